@@ -1,0 +1,59 @@
+// Package actors hosts a run on protoactor: a coordinator actor, under it an actor for each shard,
+// and under those the model's own actors. It knows no grids.
+//
+// Shards and model actors have an inline mailbox, which calls Receive on the sender's goroutine.
+// The default mailbox costs about a microsecond a message, more than most steps of a node.
+//
+// A panic fails the run. No actor is ever restarted, since it would go on with a blank state.
+package actors
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+
+	"github.com/asynkron/protoactor-go/actor"
+	"go.uber.org/zap"
+	"go.uber.org/zap/exp/zapslog"
+
+	"github.com/gridweave/gridweave/clock"
+)
+
+// A Model is what there is to run.
+type Model struct {
+	Layout *clock.Layout
+	// Build makes the actors of one shard. They may share caches with each other, but not with
+	// those of another call.
+	Build func(ids []clock.ActorID) []clock.Actor
+	Sink  clock.Sink
+}
+
+// Run simulates the model to its end and stops every actor.
+func Run(ctx context.Context, model Model, log *zap.Logger) (clock.Stats, error) {
+	system := actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger {
+		return slog.New(zapslog.NewHandler(log.Core(), zapslog.WithName("protoactor")))
+	}))
+	defer system.Shutdown()
+
+	c := &coordinator{ctx: ctx, model: model, stopped: make(chan struct{})}
+	props := actor.PropsFromProducer(func() actor.Actor { return c }, actor.WithGuardian(guardian{c}))
+	if _, err := system.Root.SpawnNamed(props, "coordinator"); err != nil {
+		return clock.Stats{}, fmt.Errorf("spawning the coordinator: %w", err)
+	}
+	<-c.stopped
+	return c.stats, c.err
+}
+
+// guardian turns a panic that reaches the coordinator's mailbox into the run's error. Those of
+// model actors do not get this far: their shard reports them with the actor and the time.
+type guardian struct {
+	coordinator *coordinator
+}
+
+func (g guardian) HandleFailure(
+	_ *actor.ActorSystem, supervisor actor.Supervisor, child *actor.PID, _ *actor.RestartStatistics, reason, _ any,
+) {
+	g.coordinator.err = fmt.Errorf("the coordinator panicked: %v\n%s", reason, debug.Stack())
+	supervisor.StopChildren(child)
+}

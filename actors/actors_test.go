@@ -1,0 +1,107 @@
+package actors
+
+import (
+	"context"
+	"errors"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"testing"
+
+	"go.uber.org/zap"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/toy"
+)
+
+func discard(*clock.Entry) error { return nil }
+
+func TestParallelShardsGiveTheSerialTranscript(t *testing.T) {
+	game := toy.Game{Seed: 1, Players: 3000, Passes: 20}
+	var want []clock.Entry
+	for _, shards := range []int{1, 2, 5} {
+		var got []clock.Entry
+		stats, err := Run(t.Context(), Model{game.Layout(shards), game.Build, func(e *clock.Entry) error {
+			got = append(got, *e)
+			return nil
+		}}, zap.NewNop())
+		if err != nil {
+			t.Fatal(err)
+		}
+		if stats.Events/stats.Windows < wideWindow {
+			t.Fatalf("%d events in %d windows: too thin to have run in parallel", stats.Events, stats.Windows)
+		}
+		if shards == 1 {
+			want = got
+		} else if !slices.Equal(got, want) {
+			t.Errorf("the transcript differs on %d shards", shards)
+		}
+	}
+}
+
+// meddler calls a function before each step of the actor that it wraps.
+type meddler struct {
+	clock.Actor
+	meddle func()
+}
+
+func (m meddler) Step(c *clock.Context, inbox []clock.Event) {
+	m.meddle()
+	m.Actor.Step(c, inbox)
+}
+
+func meddleWithPlayer3(meddle func()) Model {
+	game := toy.Game{Seed: 1, Players: 6, Passes: 1000}
+	return Model{game.Layout(2), func(ids []clock.ActorID) []clock.Actor {
+		players := game.Build(ids)
+		if i := slices.Index(ids, 3); i >= 0 {
+			players[i] = meddler{players[i], meddle}
+		}
+		return players
+	}, discard}
+}
+
+func TestAStepRunsInsideThreeActors(t *testing.T) {
+	var stack string
+	if _, err := Run(t.Context(), meddleWithPlayer3(func() { stack = string(debug.Stack()) }), zap.NewNop()); err != nil {
+		t.Fatal(err)
+	}
+	for _, frame := range []string{"(*hosted).Receive", "(*shard).Receive", "(*coordinator).Receive", "(*actorContext).InvokeUserMessage"} {
+		if !strings.Contains(stack, frame) {
+			t.Errorf("no %s in\n%s", frame, stack)
+		}
+	}
+}
+
+func TestAPanicFailsTheRunAndNothingIsRestarted(t *testing.T) {
+	steps := 0
+	_, err := Run(t.Context(), meddleWithPlayer3(func() {
+		if steps++; steps == 5 {
+			panic("dropped the ball")
+		}
+	}), zap.NewNop())
+	failure, ok := errors.AsType[*clock.Failure](err)
+	if !ok || failure.Actor != "player-3" || failure.Cause != "panic: dropped the ball" || steps != 5 {
+		t.Errorf("error %v after %d steps", err, steps)
+	}
+}
+
+func TestAPanicOutsideTheModelFailsTheRun(t *testing.T) {
+	building, writing := meddleWithPlayer3(func() {}), meddleWithPlayer3(func() {})
+	building.Build = func([]clock.ActorID) []clock.Actor { panic("no luck") }
+	writing.Sink = func(*clock.Entry) error { panic("no luck") }
+	for _, model := range []Model{building, writing} {
+		if _, err := Run(t.Context(), model, zap.NewNop()); err == nil || !strings.Contains(err.Error(), "no luck") {
+			t.Errorf("error %v", err)
+		}
+	}
+}
+
+func TestCancellingStopsTheRunAtOnce(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	steps := 0
+	_, err := Run(ctx, meddleWithPlayer3(func() { steps++; cancel() }), zap.NewNop())
+	if !errors.Is(err, context.Canceled) || steps != 1 {
+		t.Errorf("error %v after %d steps", err, steps)
+	}
+}

@@ -1,0 +1,47 @@
+package actors
+
+import (
+	"fmt"
+
+	"github.com/asynkron/protoactor-go/actor"
+)
+
+// inlineMailbox has no queue: it delivers on the caller's goroutine. Only the actor's parent may
+// post, and it does so directly, since going through the PID costs several cache misses.
+type inlineMailbox struct {
+	invoker actor.MessageInvoker
+}
+
+// spawnInline spawns a child that uses the given mailbox.
+func spawnInline(parent actor.Context, name string, child actor.Actor, mailbox *inlineMailbox) {
+	props := actor.PropsFromProducer(
+		func() actor.Actor { return child },
+		actor.WithMailbox(func() actor.Mailbox { return mailbox }),
+	)
+	if _, err := parent.SpawnNamed(props, name); err != nil {
+		panic(fmt.Errorf("spawning actor %s: %w", name, err))
+	}
+}
+
+func (m *inlineMailbox) post(message any) { m.invoker.InvokeUserMessage(message) }
+
+// PostUserMessage is reached only through the PID, and so outside virtual time.
+func (m *inlineMailbox) PostUserMessage(message any) {
+	panic(fmt.Errorf("a %T was sent to a simulated actor's PID; such messages must go through the clock", message))
+}
+
+func (m *inlineMailbox) PostSystemMessage(message any) {
+	switch message.(type) {
+	case *actor.SuspendMailbox, *actor.ResumeMailbox:
+	default:
+		m.invoker.InvokeSystemMessage(message)
+	}
+}
+
+func (m *inlineMailbox) RegisterHandlers(invoker actor.MessageInvoker, _ actor.Dispatcher) {
+	m.invoker = invoker
+}
+
+func (m *inlineMailbox) Start() {}
+
+func (m *inlineMailbox) UserMessageCount() int { return 0 }

@@ -1,0 +1,91 @@
+package actors
+
+import (
+	"strconv"
+
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/gridweave/gridweave/clock"
+)
+
+// shard is the actor around a [clock.Shard], and the parent of that shard's model actors.
+type shard struct {
+	mailbox inlineMailbox
+	index   int
+	model   *Model
+	cancel  <-chan struct{}
+	engine  *clock.Shard
+	call    call // reused, since one actor runs at a time
+}
+
+func (s *shard) Receive(ctx actor.Context) {
+	switch message := ctx.Message().(type) {
+	case *actor.Started:
+		ids := s.model.Layout.Actors(s.index)
+		hosts := make([]clock.Actor, len(ids))
+		for i, a := range s.model.Build(ids) {
+			h := &hosted{actor: a, call: &s.call}
+			spawnInline(ctx, strconv.Itoa(int(ids[i])), h, &h.mailbox)
+			hosts[i] = h
+		}
+		s.engine = clock.NewShard(s.model.Layout, s.index, hosts)
+	case *clock.Window:
+		s.engine.Run(message, s.cancel)
+	}
+}
+
+// call is the message by which a shard activates one of its actors.
+type call struct {
+	method  method
+	context *clock.Context
+	inbox   []clock.Event
+	final   clock.Time
+}
+
+type method uint8
+
+const (
+	start method = iota
+	step
+	finish
+)
+
+// hosted is the protoactor actor around a model actor. To the engine it stands in for that actor,
+// and turns each call into a message.
+type hosted struct {
+	mailbox inlineMailbox
+	actor   clock.Actor
+	call    *call
+}
+
+func (h *hosted) Name() string { return h.actor.Name() }
+
+func (h *hosted) Start(c *clock.Context) {
+	*h.call = call{method: start, context: c}
+	h.mailbox.post(h.call)
+}
+
+func (h *hosted) Step(c *clock.Context, inbox []clock.Event) {
+	h.call.method, h.call.context, h.call.inbox = step, c, inbox
+	h.mailbox.post(h.call)
+}
+
+func (h *hosted) Close(c *clock.Context, final clock.Time) {
+	*h.call = call{method: finish, context: c, final: final}
+	h.mailbox.post(h.call)
+}
+
+func (h *hosted) Receive(ctx actor.Context) {
+	c, ok := ctx.Message().(*call)
+	if !ok {
+		return // lifecycle messages
+	}
+	switch c.method {
+	case start:
+		h.actor.Start(c.context)
+	case step:
+		h.actor.Step(c.context, c.inbox)
+	case finish:
+		h.actor.Close(c.context, c.final)
+	}
+}

@@ -1,0 +1,188 @@
+package clock
+
+import (
+	"context"
+	"slices"
+)
+
+// maxUnreleased is the number of records at which a shard pauses until GVT catches up.
+const maxUnreleased = 1024
+
+// A Host carries out windows, each on its own shard, in any order or all at once, and returns when
+// all are reported.
+type Host interface {
+	Run(windows []*Window)
+}
+
+// A Sink takes the run's records, in order. An error stops the run.
+type Sink func(*Entry) error
+
+// Stats is what the engine knows about a finished run.
+type Stats struct {
+	Final    Time
+	Events   int64
+	Messages map[string]int64 // by kind
+
+	// These depend on the layout.
+	Windows    int64
+	CrossShard int64 // messages
+}
+
+// Coordinate runs the shards of a layout to the end. The error is a [*Failure], the sink's or the
+// context's.
+func Coordinate(ctx context.Context, layout *Layout, host Host, sink Sink) (Stats, error) {
+	c := coordinator{layout: layout, host: host, sink: sink, reach: -1, shards: make([]shardView, layout.Shards())}
+	c.stats.Messages = map[string]int64{}
+	for i := range c.shards {
+		c.shards[i].window.Shard = i
+	}
+	err := c.run(ctx)
+	return c.stats, err
+}
+
+type coordinator struct {
+	layout  *Layout
+	host    Host
+	sink    Sink
+	shards  []shardView
+	granted []*Window
+	reach   Time // the run is known to get this far
+	stats   Stats
+}
+
+// shardView is what the coordinator knows of a shard, counting the messages that it holds for it.
+type shardView struct {
+	window     Window
+	next       Time
+	alive      bool
+	unreleased []Entry
+	released   int // of those, during a merge
+}
+
+func (c *coordinator) run(ctx context.Context) error {
+	c.grantAll(starting)
+	for len(c.granted) > 0 {
+		if err := c.exchange(); err != nil {
+			return err
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		gvt, runnerUp := c.earliest()
+		if err := c.release(gvt); err != nil {
+			return err
+		}
+		c.grant(gvt, runnerUp)
+	}
+	c.grantAll(closing)
+	if err := c.exchange(); err != nil {
+		return err
+	}
+	return c.release(Never + 1)
+}
+
+func (c *coordinator) grantAll(s stage) {
+	for i := range c.shards {
+		w := &c.shards[i].window
+		w.Grant = Grant{Stage: s, Final: c.stats.Final}
+		c.granted = append(c.granted, w)
+	}
+}
+
+// earliest returns the next events of the first shard and of the second.
+func (c *coordinator) earliest() (gvt, runnerUp Time) {
+	gvt, runnerUp = Never, Never
+	for i := range c.shards {
+		next := c.shards[i].next
+		gvt, runnerUp = min(gvt, next), min(runnerUp, max(gvt, next))
+	}
+	return gvt, runnerUp
+}
+
+// grant lets each shard run until one lookahead after the earliest event of any other. It grants
+// nothing when the run is over.
+func (c *coordinator) grant(gvt, runnerUp Time) {
+	for i := range c.shards {
+		if c.shards[i].alive {
+			c.reach = max(c.reach, gvt)
+		}
+	}
+	for i := range c.shards {
+		s, others := &c.shards[i], gvt
+		if s.next == gvt {
+			others = runnerUp
+		}
+		g := &s.window.Grant
+		g.Stage, g.Reach, g.Room = running, c.reach, maxUnreleased-len(s.unreleased)
+		g.Until = min(others.Add(c.layout.lookahead), Never)
+		if s.next < g.Until && g.Room > 0 && (s.alive || s.next <= c.reach) {
+			c.granted = append(c.granted, &s.window)
+		}
+	}
+	if len(c.granted) > 0 {
+		c.stats.Windows++
+	}
+}
+
+// exchange has the granted windows run, and takes in their reports.
+func (c *coordinator) exchange() error {
+	c.host.Run(c.granted)
+	for _, w := range c.granted {
+		s, r := &c.shards[w.Shard], &w.Report
+		if r.Failure != nil {
+			return r.Failure
+		}
+		w.Grant.Inbox = w.Grant.Inbox[:0]
+		s.next, s.alive = r.Next, r.Alive
+		s.unreleased = append(s.unreleased, r.Entries...)
+		if r.Events > 0 {
+			c.reach = max(c.reach, r.Last)
+		}
+		c.stats.Final = max(c.stats.Final, r.Final)
+		c.stats.Events += int64(r.Events)
+		for kind, n := range r.Messages {
+			c.stats.Messages[kind] += n
+		}
+	}
+	for _, w := range c.granted {
+		c.route(w.Report.Outbox)
+	}
+	c.granted = c.granted[:0]
+	return nil
+}
+
+func (c *coordinator) route(events []Event) {
+	c.stats.CrossShard += int64(len(events))
+	for _, e := range events {
+		s := &c.shards[c.layout.owner[e.To]]
+		s.window.Grant.Inbox = append(s.window.Grant.Inbox, e)
+		s.next, s.alive = min(s.next, e.At), s.alive || !e.Background
+	}
+}
+
+// release merges the shards' records from before gvt into the sink. Nothing can precede them now.
+func (c *coordinator) release(gvt Time) error {
+	for s := c.firstUnreleased(gvt); s != nil; s = c.firstUnreleased(gvt) {
+		if err := c.sink(s.head()); err != nil {
+			return err
+		}
+		s.released++
+	}
+	for i := range c.shards {
+		s := &c.shards[i]
+		s.unreleased, s.released = slices.Delete(s.unreleased, 0, s.released), 0
+	}
+	return nil
+}
+
+func (c *coordinator) firstUnreleased(gvt Time) (first *shardView) {
+	for i := range c.shards {
+		s := &c.shards[i]
+		if s.released < len(s.unreleased) && s.head().At < gvt && (first == nil || s.head().before(first.head())) {
+			first = s
+		}
+	}
+	return first
+}
+
+func (s *shardView) head() *Entry { return &s.unreleased[s.released] }

@@ -1,0 +1,69 @@
+package clock
+
+// ActorID numbers the actors of a run from 0.
+type ActorID int32
+
+// Phase orders the messages that reach an actor at one instant.
+type Phase uint8
+
+// Decisions come before what follows from them, and questions last, so that answers are fresh.
+const (
+	Command  Phase = iota // a decision to carry out
+	Handover              // something given, or called off, under a decision
+	Reply                 // an answer or a report
+	Query                 // a question
+)
+
+// A Kind describes one type of message. Declare each once, since kinds are told apart by address.
+type Kind struct {
+	Name  string
+	Phase Phase
+}
+
+// A Message is plain data that could cross a process boundary. Its sender must not change it
+// once it is sent.
+type Message interface {
+	Kind() *Kind
+}
+
+// An Event is a message on its way.
+type Event struct {
+	At         Time
+	To, From   ActorID
+	Counter    uint64 // how many messages its sender had sent before
+	Phase      Phase
+	Background bool // it does not keep the run alive
+	Message    Message
+}
+
+// before is the one order of events. An actor sees its own by (time, phase, sender, sender's
+// counter); the receiver comes second so that those of one instant leave the queue together.
+// Nothing here may depend on shards, or results would.
+func (e *Event) before(o *Event) bool {
+	switch {
+	case e.At != o.At:
+		return e.At < o.At
+	case e.To != o.To:
+		return e.To < o.To
+	case e.Phase != o.Phase:
+		return e.Phase < o.Phase
+	case e.From != o.From:
+		return e.From < o.From
+	}
+	return e.Counter < o.Counter
+}
+
+// A Record is a piece of output. Its types belong to the model, and it is plain data too.
+type Record any
+
+// An Entry is a record with its time and author. Entries are released by (time, actor, the order
+// in which the actor made them).
+type Entry struct {
+	At     Time
+	Actor  ActorID
+	Record Record
+}
+
+func (e *Entry) before(o *Entry) bool {
+	return e.At < o.At || e.At == o.At && e.Actor < o.Actor
+}

@@ -1,0 +1,67 @@
+package clock
+
+import "slices"
+
+// A Layout divides actors among shards.
+type Layout struct {
+	owner     []int32 // by actor
+	slot      []int32 // by actor: its place in its shard
+	members   [][]ActorID
+	lookahead Duration
+}
+
+// NewLayout puts actor i on shard owners[i]; shards are numbered from 0 without gaps. Lookahead is
+// the least delay of any message between shards, or Forever if there are no such messages.
+func NewLayout(owners []int, lookahead Duration) *Layout {
+	l := &Layout{members: make([][]ActorID, slices.Max(owners)+1), lookahead: lookahead}
+	for id, shard := range owners {
+		l.owner = append(l.owner, int32(shard))
+		l.slot = append(l.slot, int32(len(l.members[shard])))
+		l.members[shard] = append(l.members[shard], ActorID(id))
+	}
+	return l
+}
+
+// Shards returns the number of shards.
+func (l *Layout) Shards() int { return len(l.members) }
+
+// Actors returns a shard's actors in ascending order.
+func (l *Layout) Actors(shard int) []ActorID { return l.members[shard] }
+
+// A Window is one exchange between the coordinator and a shard. Both halves are plain data.
+type Window struct {
+	Shard  int
+	Grant  Grant
+	Report Report
+}
+
+type stage uint8
+
+const (
+	starting stage = iota
+	running
+	closing
+)
+
+// A Grant tells a shard how far it may run.
+type Grant struct {
+	Stage stage
+	Inbox []Event // from other shards
+	Until Time    // nothing more from another shard can arrive before this
+	Reach Time    // the run is known to get this far, so background events may
+	Room  int     // pause after this many records
+	Final Time    // when closing
+}
+
+// A Report is what a shard did in a window, and where it stands.
+type Report struct {
+	Outbox   []Event // to other shards
+	Entries  []Entry
+	Events   int  // steps by alarm, and messages delivered
+	Last     Time // its latest instant
+	Next     Time // its earliest pending event
+	Alive    bool // it has a pending event that is not background
+	Final    Time
+	Messages map[string]int64 // sent in the whole run, by kind; when closing
+	Failure  *Failure
+}
