@@ -1,0 +1,126 @@
+package energy
+
+import (
+	"math"
+
+	"github.com/gridweave/gridweave/clock"
+)
+
+// A Lease is the hosts that one job holds.
+type Lease struct {
+	// WholeHosts is the number of hosts on which the job keeps every core busy. Their power is
+	// constant, so a wide job costs no more to meter than a narrow one.
+	WholeHosts int
+	Shares     []Share // every other host that it holds, once each
+
+	began   clock.Time
+	opening Job // its shares' counters at that time
+}
+
+// A Share is a job's part of one host. Cores held only for their memory are not busy.
+type Share struct {
+	Host, Held, Busy int
+}
+
+// A Meter measures one node.
+type Meter struct {
+	power        Power
+	hosts, cores int // cores of one host
+	shared       []host
+
+	settled   clock.Time
+	occupied  int   // hosts with a job
+	aboveIdle Watts // of all hosts
+	energy    Node
+}
+
+// host keeps running counters, so that a change costs the same however many jobs share the host.
+// A job's energy is the difference of two readings.
+type host struct {
+	held, busy int
+	settled    clock.Time
+	used       Joules
+	perCore    Joules // used, divided at each moment by the cores held
+	dynamic    Joules // the same for the power above idle
+}
+
+// NewMeter starts to meter idle hosts of the given number of cores each.
+func NewMeter(power Power, hosts, cores int, from clock.Time) *Meter {
+	return &Meter{power: power, hosts: hosts, cores: cores, settled: from}
+}
+
+// Power returns the node's present power.
+func (m *Meter) Power() Watts { return m.power.Idle.times(m.hosts) + m.aboveIdle }
+
+// Begin puts a job on its hosts.
+func (m *Meter) Begin(now clock.Time, l *Lease) {
+	if m.shared == nil && len(l.Shares) > 0 {
+		m.shared = make([]host, m.hosts)
+	}
+	l.began, l.opening = now, m.change(now, l, +1)
+}
+
+// End takes a job off its hosts and returns its energy.
+func (m *Meter) End(now clock.Time, l *Lease) Job {
+	closing, ran := m.change(now, l, -1), now.Sub(l.began)
+	whole := m.power.Full.times(l.WholeHosts).Over(ran)
+	job := Job{
+		Consumed:   whole + (closing.Consumed - l.opening.Consumed),
+		Attributed: whole + (closing.Attributed - l.opening.Attributed),
+		Dynamic:    (m.power.Full - m.power.Idle).times(l.WholeHosts).Over(ran) + (closing.Dynamic - l.opening.Dynamic),
+	}
+	m.energy.Attributed += job.Attributed
+	return job
+}
+
+// change adds or removes a lease, and returns the reading of its shares' counters.
+func (m *Meter) change(now clock.Time, l *Lease, sign int) (reading Job) {
+	m.settle(now)
+	m.occupied += sign * l.WholeHosts
+	m.aboveIdle += (m.power.Full - m.power.Idle).times(sign * l.WholeHosts)
+	for _, s := range l.Shares {
+		h := &m.shared[s.Host]
+		before := m.power.At(h.busy, m.cores)
+		if h.held == 0 {
+			// Counters start afresh with each busy spell, which keeps their differences precise.
+			*h = host{}
+			m.occupied++
+		} else {
+			span, held := now.Sub(h.settled), Joules(h.held)
+			h.used += before.Over(span)
+			h.perCore += before.Over(span) / held
+			h.dynamic += (before - m.power.Idle).Over(span) / held
+		}
+		reading.Consumed += h.used
+		reading.Attributed += Joules(h.perCore * Joules(s.Held))
+		reading.Dynamic += Joules(h.dynamic * Joules(s.Held))
+
+		h.settled, h.held, h.busy = now, h.held+sign*s.Held, h.busy+sign*s.Busy
+		m.aboveIdle += m.power.At(h.busy, m.cores) - before
+		if h.held == 0 {
+			m.occupied--
+		}
+	}
+	if m.occupied == 0 {
+		m.aboveIdle = 0 // drop the rounding errors of the running sum
+	}
+	return reading
+}
+
+func (m *Meter) settle(now clock.Time) {
+	span := now.Sub(m.settled)
+	m.energy.Total += m.Power().Over(span)
+	m.energy.Unattributed += m.power.Idle.times(m.hosts - m.occupied).Over(span)
+	m.settled = now
+}
+
+// Close ends the metering once every job has ended. The total and its parts are measured
+// independently, and the run stops if they disagree.
+func (m *Meter) Close(to clock.Time) Node {
+	m.settle(max(to, m.settled))
+	e := m.energy
+	if gap := math.Abs(float64(e.Total - e.Attributed - e.Unattributed)); !(gap <= 1e-9*float64(e.Total)) {
+		clock.Failf("energy does not add up: %g J attributed and %g J unattributed of %g J", e.Attributed, e.Unattributed, e.Total)
+	}
+	return e
+}

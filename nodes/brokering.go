@@ -1,0 +1,98 @@
+package nodes
+
+import (
+	"fmt"
+
+	"github.com/gridweave/gridweave/clock"
+)
+
+// Schedule gives the policy a pass, if there is news for it or its timer is due.
+func (n *Node) Schedule() {
+	if n.timer <= n.now {
+		n.timer = clock.Never
+	} else if len(n.news.Ended)+len(n.news.Arrived) == 0 {
+		return
+	}
+	n.policy = n.parts.PolicyName
+	n.parts.Policy.Schedule(&n.Cluster, n.news)
+	n.policy = ""
+	n.news = News{n.news.Ended[:0], n.news.Arrived[:0]}
+}
+
+// Enqueue adds a job that has arrived to the queue, as news for the policy.
+func (n *Node) Enqueue(j *Job) *Waiting {
+	w := n.admit(&j.Request, j, n.now)
+	n.news.Arrived = append(n.news.Arrived, w)
+	return w
+}
+
+// Place adds a job to the queue and reserves it the earliest hole from ready on. It is for schemes
+// that plan in the policy's stead.
+func (n *Node) Place(j *Job, ready clock.Time) *Waiting {
+	w := n.admit(&j.Request, j, ready)
+	n.Reserve(w)
+	return w
+}
+
+// Hold reserves the earliest hole for a job that is expected at ready. If the job would then end
+// later than it was promised, that counts as a regret.
+func (n *Node) Hold(r *Request, ready, promised clock.Time) *Waiting {
+	w := n.admit(r, nil, ready)
+	n.Reserve(w)
+	if w.booking.Start.Add(w.booking.Length) > promised {
+		n.totals.Regrets++
+	}
+	return w
+}
+
+// Redeem turns a hold into the reservation of its job.
+func (n *Node) Redeem(hold *Waiting, j *Job) {
+	n.mustBeQueued(hold, "redeem the hold for")
+	hold.job, hold.booking.Hold = j, false
+}
+
+// Withdraw drops a hold whose job is not coming.
+func (n *Node) Withdraw(hold *Waiting) {
+	n.Release(hold)
+	n.totals.Withdrawals++
+}
+
+func (n *Node) admit(r *Request, j *Job, ready clock.Time) *Waiting {
+	w := &Waiting{job: j, booking: Booking{
+		Request: *r, Held: n.spec.Held(r), Length: n.spec.Length(r), Ready: ready, Start: clock.Never, Hold: j == nil,
+	}}
+	if w.booking.Held > n.spec.Capacity() {
+		n.refuse(w, "queue", "it is too large for this node")
+	}
+	n.queue.insert(w)
+	return w
+}
+
+// FitsNow reports whether a job could start at once without delaying any reservation.
+func (n *Node) FitsNow(r *Request) bool {
+	held := n.spec.Held(r)
+	return held <= n.hosts.free && n.free.Earliest(n.now, n.now+1, n.spec.Length(r), held) == n.now
+}
+
+// RejectAsTooLarge gives up a job that no node within its reach can hold.
+func (n *Node) RejectAsTooLarge(j *Job) {
+	need := fmt.Sprintf("%d cores", j.Cores)
+	if n.spec.Memory > 0 && j.Memory > 0 {
+		need += fmt.Sprintf(" with %v of memory", j.Memory)
+	}
+	n.Reject(j, "too large: no node that it can reach has "+need)
+}
+
+// Send delivers a message to another node after the latency of the route to it.
+func (n *Node) Send(to clock.ActorID, m clock.Message) {
+	n.ctx.Send(to, n.grid.Route(n.id, to).Latency, m)
+}
+
+// Depart records that a job leaves for another node, and returns when it will have arrived.
+// Promised is the estimated finish that justified the move, or Never. The caller then sends it.
+func (n *Node) Depart(j *Job, to clock.ActorID, promised clock.Time) (arrival clock.Time) {
+	j.Migrations++
+	arrival = n.now.Add(n.grid.Transit(n.id, to))
+	n.ctx.Emit(&Migration{Job: j.Key, From: n.id, To: to, Arrival: arrival, Promised: promised})
+	return arrival
+}

@@ -1,0 +1,202 @@
+package nodes
+
+import (
+	"fmt"
+	"iter"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/energy"
+	"github.com/gridweave/gridweave/nodes/profile"
+)
+
+// A Policy is a node's local scheduler.
+type Policy interface {
+	// Schedule is one pass. It may start waiting jobs, or reserve a start for them.
+	Schedule(c *Cluster, news News)
+}
+
+// Abilities is what a policy offers a brokering scheme, beyond running its jobs.
+type Abilities uint8
+
+// Reserves marks a policy that gives every job a reservation as it arrives.
+const Reserves Abilities = 1 << iota
+
+// News is what has happened since a policy's last pass. It is valid during the pass.
+type News struct {
+	Ended   []*Job
+	Arrived []*Waiting
+}
+
+// A Cluster is a node as its policy sees it: the queue and the cores.
+type Cluster struct {
+	id     clock.ActorID
+	grid   *Grid
+	spec   *Spec
+	ctx    *clock.Context
+	now    clock.Time
+	policy string // its name while its pass runs, for errors
+
+	queue     queue
+	free      profile.Profile // by the estimates of running jobs and reservations
+	nextStart clock.Time      // no reservation is earlier
+	timer     clock.Time
+	decisions uint64
+
+	hosts   hosts
+	running executions
+	meter   *energy.Meter // nil if energy is not modelled
+	change  Change        // since the last one emitted
+}
+
+// Now returns the virtual time.
+func (c *Cluster) Now() clock.Time { return c.now }
+
+// Spec describes the node.
+func (c *Cluster) Spec() *Spec { return c.spec }
+
+// Free returns the cores that no running job holds.
+func (c *Cluster) Free() int { return c.hosts.free }
+
+// Profile returns the cores expected to be free, given the running jobs' estimates and the
+// reservations. It is for reading, and valid until the schedule next changes.
+func (c *Cluster) Profile() profile.Profile { return c.free }
+
+// Queue walks the waiting jobs and holds in submit order. Entries may leave during a walk, but
+// none may be added.
+func (c *Cluster) Queue() iter.Seq[*Waiting] {
+	return func(yield func(*Waiting) bool) {
+		for _, w := range c.queue.entries[c.queue.head:] {
+			if !w.gone && !yield(w) {
+				return
+			}
+		}
+	}
+}
+
+// Find returns the entry of a job that is waiting here, or nil.
+func (c *Cluster) Find(key Key) *Waiting {
+	for _, w := range c.queue.entries[c.queue.search(key):] {
+		if w.booking.Key != key {
+			break
+		}
+		if !w.gone && w.job != nil {
+			return w
+		}
+	}
+	return nil
+}
+
+// WakeAt asks for a pass at a later time, in place of any asked for before.
+func (c *Cluster) WakeAt(t clock.Time) {
+	if t <= c.now {
+		clock.Failf("%s set a timer for %v, which is not in the future", c.proposer(), t)
+	}
+	c.timer = t
+}
+
+// Reserve gives a job the earliest hole, or moves its reservation there. A reservation never
+// moves later. The node starts the job when the time comes.
+func (c *Cluster) Reserve(w *Waiting) {
+	c.mustBeQueued(w, "reserve cores for")
+	b := &w.booking
+	start := c.free.Earlier(max(c.now, b.Ready), b.Start, b.Length, b.Held)
+	if start == b.Start && start != clock.Never {
+		return
+	}
+	c.lift(w)
+	c.book(w, start)
+	c.nextStart = min(c.nextStart, start)
+}
+
+// Sweep moves each reservation to the earliest hole, once, in submit order.
+func (c *Cluster) Sweep() {
+	for w := range c.Queue() {
+		if w.booking.Start != clock.Never {
+			c.Reserve(w)
+		}
+	}
+}
+
+// Start starts a waiting job now.
+func (c *Cluster) Start(w *Waiting) {
+	c.mustBeQueued(w, "start")
+	switch b := &w.booking; {
+	case b.Hold || b.Ready > c.now:
+		c.refuse(w, "start", "it has not arrived")
+	case b.Held > c.hosts.free:
+		c.refuse(w, "start", fmt.Sprintf("it needs %d cores and %d are free", b.Held, c.hosts.free))
+	case b.Start != c.now:
+		c.lift(w)
+		if c.free.Earliest(c.now, c.now+1, b.Length, b.Held) != c.now {
+			c.refuse(w, "start", "it would delay a reservation")
+		}
+		c.book(w, c.now)
+	}
+	c.queue.remove(w)
+	c.launch(w)
+}
+
+// Release takes an entry out of the queue, with its reservation. The caller now owns the job,
+// which is nil for a hold.
+func (c *Cluster) Release(w *Waiting) *Job {
+	c.mustBeQueued(w, "release")
+	c.lift(w)
+	c.queue.remove(w)
+	return w.job
+}
+
+// Reject gives up a job that the caller owns.
+func (c *Cluster) Reject(j *Job, reason string) { c.abandon(j, Rejected, reason) }
+
+func (c *Cluster) abandon(j *Job, state State, reason string) {
+	c.change.Waiting--
+	c.ctx.Emit(&Outcome{Job: j, State: state, Reason: reason})
+}
+
+func (c *Cluster) book(w *Waiting, start clock.Time) {
+	c.free.Take(start, w.booking.Length, w.booking.Held)
+	c.decisions++
+	w.booking.Start, w.decided = start, c.decisions
+}
+
+func (c *Cluster) lift(w *Waiting) {
+	if b := &w.booking; b.Start != clock.Never {
+		c.free.Give(b.Start, b.Length, b.Held)
+		b.Start = clock.Never
+	}
+}
+
+// startReserved starts the jobs whose time has come, and returns when to look again.
+func (c *Cluster) startReserved() clock.Time {
+	if c.queue.live == 0 {
+		c.nextStart = clock.Never
+	}
+	if c.nextStart <= c.now {
+		c.nextStart = clock.Never
+		for w := range c.Queue() {
+			if w.booking.Start == c.now {
+				c.Start(w)
+			} else {
+				c.nextStart = min(c.nextStart, w.booking.Start)
+			}
+		}
+	}
+	return c.nextStart
+}
+
+func (c *Cluster) mustBeQueued(w *Waiting, action string) {
+	if w.gone {
+		c.refuse(w, action, "it is no longer waiting")
+	}
+}
+
+func (c *Cluster) refuse(w *Waiting, action, reason string) {
+	clock.Failf("%s tried to %s job %s, but %s", c.proposer(), action, c.grid.JobName(w.booking.Key), reason)
+}
+
+func (c *Cluster) proposer() string {
+	if c.policy == "" {
+		return "the brokering scheme"
+	}
+	return "policy " + c.policy
+}

@@ -1,0 +1,58 @@
+package nodes
+
+import "github.com/gridweave/gridweave/clock"
+
+// A Route is the path of least latency between two nodes. Of equal paths it is the widest.
+type Route struct {
+	Latency   clock.Duration
+	Bandwidth Bandwidth // of its narrowest link
+}
+
+// A Network answers questions about the links between nodes. Links do not congest.
+type Network interface {
+	// Route returns the route between two different, connected nodes.
+	Route(a, b clock.ActorID) Route
+	// Within returns the other nodes at most so many hops away, in ascending order.
+	Within(centre clock.ActorID, hops int) []clock.ActorID
+	// Nearest returns the suitable other node of least latency, then of lowest number.
+	Nearest(from clock.ActorID, suitable func(clock.ActorID) bool) (clock.ActorID, bool)
+}
+
+// A Grid is the common knowledge: what every actor may know without being told.
+// Nodes are the actors numbered from 0.
+type Grid struct {
+	Network
+	Specs []*Spec // by node
+	Kinds []*Spec // each distinct spec once
+	Names []string
+	Seed  uint64
+	Began clock.Time // the first submission anywhere
+
+	MigrationDelay clock.Duration
+	MigrationData  Bytes
+
+	// JobName returns the name by which users know a job.
+	JobName func(Key) string
+}
+
+// Transit returns how long a job takes to migrate between two nodes.
+func (g *Grid) Transit(from, to clock.ActorID) clock.Duration {
+	route := g.Route(from, to)
+	transit := route.Latency + g.MigrationDelay
+	if g.MigrationData > 0 {
+		const bitMicroseconds = 8 * int64(clock.Second)
+		transit += clock.Duration(scaleUp(int64(g.MigrationData), bitMicroseconds, int64(route.Bandwidth), int64(clock.Forever/4)))
+	}
+	return transit
+}
+
+// NearestHolder returns the nearest other node that can hold the job.
+func (g *Grid) NearestHolder(from clock.ActorID, r *Request) (clock.ActorID, bool) {
+	for _, kind := range g.Kinds {
+		// Asking first spares a search of the whole grid for a job that fits nowhere.
+		if kind.CanHold(r) {
+			return g.Nearest(from, func(id clock.ActorID) bool { return g.Specs[id].CanHold(r) })
+		}
+	}
+	return 0, false
+}

@@ -1,0 +1,134 @@
+// Package profile tracks how many cores are expected to be free at each future time.
+// It knows only times and counts. Intervals are half-open.
+package profile
+
+import (
+	"slices"
+
+	"github.com/gridweave/gridweave/clock"
+)
+
+// A Step gives the free cores from its time until the next step's.
+type Step struct {
+	At   clock.Time
+	Free int
+}
+
+// A Profile is a step function: at least one step, in order of time, with no two neighbours
+// equal. The last step has every core free.
+type Profile []Step
+
+// New returns the profile of an empty node.
+func New(cores int) Profile { return Profile{{0, cores}} }
+
+// Earliest returns the first start in [from, limit) at which the cores are free for length, or
+// limit if there is none. The node must have that many cores.
+func (p Profile) Earliest(from, limit clock.Time, length clock.Duration, cores int) clock.Time {
+	return p.search(from, limit, clock.Never, length, cores)
+}
+
+// Earlier returns the earliest start, no sooner than from, that the reservation at start could
+// have if it were lifted out. From start on it can count on its own cores, so nothing is lifted.
+func (p Profile) Earlier(from, start clock.Time, length clock.Duration, cores int) clock.Time {
+	return p.search(from, start, start, length, cores)
+}
+
+// search takes the cores to be free from horizon on.
+func (p Profile) search(from, limit, horizon clock.Time, length clock.Duration, cores int) clock.Time {
+	if from >= limit {
+		return limit
+	}
+	end := min(from.Add(length), horizon)
+	for i, s := range p {
+		if s.At >= end {
+			break
+		}
+		if s.Free < cores && p[i+1].At > from {
+			if from = p[i+1].At; from >= limit {
+				return limit
+			}
+			end = min(from.Add(length), horizon)
+		}
+	}
+	return from
+}
+
+// FirstWith returns the first step that has the cores free.
+func (p Profile) FirstWith(cores int) Step {
+	return p[slices.IndexFunc(p, func(s Step) bool { return s.Free >= cores })]
+}
+
+// Take marks the cores as used from start for length. Overbooking stops the run.
+func (p *Profile) Take(start clock.Time, length clock.Duration, cores int) {
+	if start.Add(length) >= clock.Never {
+		clock.Failf("the schedule runs past the end of virtual time; check the estimates and the speeds")
+	}
+	p.add(start, start.Add(length), -cores)
+}
+
+// Give undoes a Take, or the tail of one.
+func (p *Profile) Give(start clock.Time, length clock.Duration, cores int) {
+	p.add(start, start.Add(length), cores)
+}
+
+func (p *Profile) add(from, to clock.Time, cores int) {
+	if from >= to {
+		return
+	}
+	first := p.split(p.locate(from), from)
+	s, last := *p, first
+	for last+1 < len(s) && s[last+1].At <= to {
+		last++
+	}
+	last = p.split(last, to)
+	s = *p
+	for i := first; i < last; i++ {
+		if s[i].Free += cores; s[i].Free < 0 {
+			clock.Failf("%d cores too many are booked at %v", -s[i].Free, s[i].At)
+		}
+	}
+	p.join(last)
+	p.join(first)
+}
+
+// locate returns the step that holds at t.
+func (p Profile) locate(t clock.Time) int {
+	low, high := 0, len(p)
+	for high-low > 8 {
+		if middle := (low + high) / 2; p[middle].At <= t {
+			low = middle
+		} else {
+			high = middle
+		}
+	}
+	for low+1 < high && p[low+1].At <= t {
+		low++
+	}
+	return low
+}
+
+// split cuts step i at t, and returns the step that begins there.
+func (p *Profile) split(i int, t clock.Time) int {
+	if (*p)[i].At == t {
+		return i
+	}
+	s := append(*p, Step{})
+	copy(s[i+1:], s[i:])
+	s[i+1].At = t
+	*p = s
+	return i + 1
+}
+
+// join removes step i if it equals the one before.
+func (p *Profile) join(i int) {
+	if s := *p; i > 0 && s[i].Free == s[i-1].Free {
+		*p = append(s[:i], s[i+1:]...)
+	}
+}
+
+// Forget drops the steps that ended by now. Earlier times must not be used again.
+func (p *Profile) Forget(now clock.Time) {
+	if s := *p; len(s) > 1 && s[1].At <= now {
+		*p = append(s[:0], s[s.locate(now):]...)
+	}
+}

@@ -1,0 +1,82 @@
+package nodes
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/energy"
+)
+
+// Allocation is how a starting job's hosts are chosen.
+type Allocation string
+
+// The allocations. Among equal hosts the lowest-numbered goes first.
+const (
+	Pack      Allocation = "pack"      // partly used hosts first
+	Spread    Allocation = "spread"    // the emptiest hosts first
+	Exclusive Allocation = "exclusive" // whole hosts only
+)
+
+// Ties is how a node handles several events at one instant.
+type Ties string
+
+// The tie rules.
+const (
+	PerInstant Ties = "instant"   // all completions, all arrivals, one pass
+	PerEvent   Ties = "per-event" // a pass after each, in the order of the pyss simulator
+)
+
+// A Spec describes a node. Its hosts are alike.
+type Spec struct {
+	Hosts      int
+	Cores      int   // of one host
+	Memory     Bytes // of one host; 0 for unlimited
+	Speed      float64
+	Allocation Allocation
+	Ties       Ties
+	Power      *energy.Power // nil if energy is not modelled
+}
+
+// Capacity returns the node's cores in all.
+func (s *Spec) Capacity() int { return s.Hosts * s.Cores }
+
+// CanHold reports whether the job would fit if the node were empty.
+func (s *Spec) CanHold(r *Request) bool { return s.Held(r) <= s.Capacity() }
+
+// Held returns the cores that the job would hold here: its own, more if their share of the memory
+// is too small, and whole hosts under exclusive allocation.
+func (s *Spec) Held(r *Request) int {
+	held := r.Cores
+	if s.Memory > 0 && r.Memory > 0 {
+		held = max(held, int(scaleUp(int64(r.Memory), int64(s.Cores), int64(s.Memory), math.MaxInt32)))
+	}
+	if s.Allocation == Exclusive {
+		held = (held + s.Cores - 1) / s.Cores * s.Cores
+	}
+	return held
+}
+
+// Length returns the time to plan for the job here. It is at least a microsecond, so that a job of
+// length 0 still waits for its cores.
+func (s *Spec) Length(r *Request) clock.Duration { return max(s.scaled(r.Estimate), clock.Microsecond) }
+
+// scaled returns how long work lasts at this node's speed, rounded up.
+func (s *Spec) scaled(work clock.Duration) clock.Duration {
+	if s.Speed == 1 {
+		return work
+	}
+	// A speed such as 0.7 is not exact in binary, and must not make 7 s last 10.000001 s.
+	const slack = 1 - 0x1p-50
+	return clock.Duration(min(math.Ceil(float64(work)/s.Speed*slack), float64(clock.Forever)))
+}
+
+// scaleUp returns n x times / over, rounded up, or limit if that is less.
+func scaleUp(n, times, over, limit int64) int64 {
+	high, low := bits.Mul64(uint64(n), uint64(times))
+	if high >= uint64(over) {
+		return limit
+	}
+	quotient, rest := bits.Div64(high, low, uint64(over))
+	return int64(min(min(quotient, uint64(limit))+min(rest, 1), uint64(limit)))
+}
