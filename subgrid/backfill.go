@@ -1,0 +1,147 @@
+package subgrid
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+// Settings are the scenario's keys for [Backfill] and [Neighbour].
+type Settings struct {
+	Radius int `key:"radius" default:"1" min:"1"` // in hops
+}
+
+// Backfill returns an agent for distributed backfilling. It places each arriving job where it will
+// complete first in the subgrid, and whenever a job terminates here it places every job waiting in
+// the subgrid again. Every node must reserve, as conservative backfilling does.
+func Backfill(s Settings, self clock.ActorID, grid *nodes.Grid) nodes.Agent {
+	return newAgent(s, self, grid, true)
+}
+
+// Neighbour returns the control for [Backfill]: arrivals are placed in the same way, but a
+// termination only sweeps its own node.
+func Neighbour(s Settings, self clock.ActorID, grid *nodes.Grid) nodes.Agent {
+	return newAgent(s, self, grid, false)
+}
+
+// agent is the centre of its own subgrid, and a member of those around it.
+type agent struct {
+	members      []member // the centre, then the others in ascending order: the order of ties
+	replans      bool     // a termination opens a full round
+	fasterMember bool
+
+	rounds   uint64
+	open     bool
+	full     bool // the open round is
+	fullNext bool // a full round is to open as soon as it can
+	awaited  int  // snapshots
+	unplaced []*nodes.Job
+
+	holds map[ticket]*nodes.Waiting
+	own   []*nodes.Waiting // scratch for following a plan
+}
+
+func newAgent(s Settings, self clock.ActorID, grid *nodes.Grid, replans bool) *agent {
+	a := &agent{members: []member{{id: self, spec: grid.Specs[self]}}}
+	for _, id := range grid.Within(self, s.Radius) {
+		a.members = append(a.members, member{id: id, spec: grid.Specs[id], latency: grid.Route(self, id).Latency})
+		a.fasterMember = a.fasterMember || grid.Specs[id].Speed > grid.Specs[self].Speed
+	}
+	a.replans = replans && len(a.members) > 1
+	return a
+}
+
+func (a *agent) Act(n *nodes.Node, due nodes.Instant) {
+	if len(due.Ended) > 0 {
+		if a.replans {
+			a.fullNext = true
+		} else {
+			n.Sweep()
+		}
+	}
+	for i := range due.Inbox {
+		a.receive(n, &due.Inbox[i])
+	}
+	for _, j := range due.Submitted {
+		a.submit(n, j)
+	}
+	if a.open && a.awaited == 0 {
+		a.closeRound(n)
+	}
+	if !a.open && (a.fullNext || len(a.unplaced) > 0) {
+		a.openRound(n)
+	}
+}
+
+func (a *agent) receive(n *nodes.Node, e *clock.Event) {
+	switch m := e.Message.(type) {
+	case ask:
+		n.Send(e.From, takeSnapshot(n, m.Full))
+	case *snapshot:
+		others := a.members[1:]
+		i, _ := slices.BinarySearchFunc(others, e.From, func(m member, id clock.ActorID) int { return cmp.Compare(m.id, id) })
+		others[i].copy = m
+		a.awaited--
+	case *plan:
+		a.follow(n, e.From, m, nil)
+	case *transfer:
+		if m.Ticket.Round == 0 {
+			n.Place(m.Job, m.Arrival)
+		} else {
+			n.Redeem(a.takeHold(n, m.Ticket), m.Job)
+		}
+	case withdraw:
+		n.Withdraw(a.takeHold(n, m.Ticket))
+		n.Sweep()
+	}
+}
+
+func (a *agent) submit(n *nodes.Node, j *nodes.Job) {
+	// An arrival must not take a hole that a round is about to offer to older jobs.
+	planning := a.open || a.fullNext || len(a.unplaced) > 0
+	switch {
+	case !slices.ContainsFunc(a.members, func(m member) bool { return m.spec.CanHold(&j.Request) }):
+		sendAfar(n, j)
+	case len(a.members) == 1, !planning && !a.fasterMember && n.FitsNow(&j.Request):
+		n.Place(j, n.Now())
+	default:
+		a.unplaced = append(a.unplaced, j)
+	}
+}
+
+// sendAfar handles a job that is too large for the whole subgrid.
+func sendAfar(n *nodes.Node, j *nodes.Job) {
+	if to, ok := n.Grid().NearestHolder(n.ID(), &j.Request); ok {
+		n.Send(to, &transfer{Job: j, Arrival: n.Depart(j, to, clock.Never)})
+	} else {
+		n.RejectAsTooLarge(j)
+	}
+}
+
+func (a *agent) openRound(n *nodes.Node) {
+	a.rounds++
+	a.open, a.full, a.fullNext, a.awaited = true, a.fullNext, false, len(a.members)-1
+	for i := range a.members[1:] {
+		n.Send(a.members[1+i].id, ask{a.full})
+	}
+}
+
+func (a *agent) closeRound(n *nodes.Node) {
+	a.members[0].copy = takeSnapshot(n, a.full)
+	planner{n.Grid(), a.members}.plan(n.Now(), a.unplaced)
+	for i := range a.members {
+		m := &a.members[i]
+		switch {
+		case i == 0 && (m.changed || len(a.unplaced) > 0):
+			a.follow(n, m.id, &plan{a.rounds, a.full, m.moves}, a.unplaced)
+		case m.changed:
+			n.Send(m.id, &plan{a.rounds, a.full, m.moves})
+		}
+		snapshots.Put(m.copy)
+		m.copy, m.moves, m.changed = nil, nil, false
+	}
+	clear(a.unplaced)
+	a.open, a.unplaced = false, a.unplaced[:0]
+}

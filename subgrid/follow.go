@@ -1,0 +1,81 @@
+package subgrid
+
+import (
+	"slices"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+// follow acts on a plan in one walk, in submit order, over its moves, the centre's unplaced jobs
+// and, in a full round, the node's own queue. That is the order in which the centre planned, so
+// on a fresh snapshot the walk gives exactly the planned schedule.
+func (a *agent) follow(n *nodes.Node, centre clock.ActorID, p *plan, unplaced []*nodes.Job) {
+	a.own = a.own[:0]
+	if p.Full {
+		a.own = slices.AppendSeq(a.own, n.Queue())
+	}
+	w := walk{n, a.own, unplaced}
+	for i := range p.Moves {
+		m := &p.Moves[i]
+		w.keepUntil(m.Job.Key)
+		t := ticket{Centre: centre, Source: m.From, Round: p.Round, Job: m.Job.Key}
+		if m.To == n.ID() {
+			if a.holds == nil {
+				a.holds = map[ticket]*nodes.Waiting{}
+			}
+			a.holds[t] = n.Hold(&m.Job, m.Arrival, m.Finish)
+		} else if j := w.release(m.Job.Key); j != nil {
+			n.Send(m.To, &transfer{t, j, n.Depart(j, m.To, m.Finish)})
+		} else {
+			n.Send(m.To, withdraw{t})
+		}
+	}
+	w.keepUntil(nodes.Key{Submit: clock.Never})
+	clear(a.own)
+}
+
+func (a *agent) takeHold(n *nodes.Node, t ticket) *nodes.Waiting {
+	hold := a.holds[t]
+	if hold == nil {
+		clock.Failf("job %s was handed over before its plan came", n.Grid().JobName(t.Job))
+	}
+	delete(a.holds, t)
+	return hold
+}
+
+// walk is the jobs that have not yet had their turn.
+type walk struct {
+	node     *nodes.Node
+	own      []*nodes.Waiting
+	unplaced []*nodes.Job
+}
+
+// keepUntil gives each job that was submitted before the given one the earliest hole here.
+func (w *walk) keepUntil(key nodes.Key) {
+	for len(w.unplaced) > 0 && w.unplaced[0].Compare(key) < 0 {
+		w.sweepUntil(w.unplaced[0].Key)
+		w.node.Place(w.unplaced[0], w.node.Now())
+		w.unplaced = w.unplaced[1:]
+	}
+	w.sweepUntil(key)
+}
+
+func (w *walk) sweepUntil(key nodes.Key) {
+	for ; len(w.own) > 0 && w.own[0].Booking().Compare(key) < 0; w.own = w.own[1:] {
+		if w.own[0].Queued() {
+			w.node.Reserve(w.own[0])
+		}
+	}
+}
+
+// release gives up an outgoing job. It returns nil if the job has meanwhile started or left, or is
+// in transit again.
+func (w *walk) release(key nodes.Key) (j *nodes.Job) {
+	if len(w.unplaced) > 0 && w.unplaced[0].Key == key {
+		j, w.unplaced = w.unplaced[0], w.unplaced[1:]
+	} else if entry := w.node.Find(key); entry != nil && entry.Booking().Ready <= w.node.Now() {
+		j = w.node.Release(entry)
+	}
+	return j
+}

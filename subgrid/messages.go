@@ -1,0 +1,89 @@
+package subgrid
+
+import (
+	"sync"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/nodes"
+	"github.com/gridweave/gridweave/nodes/profile"
+)
+
+// BackfillMessages lists one of each message that [Backfill] and [Neighbour] send.
+func BackfillMessages() []clock.Message {
+	return []clock.Message{ask{}, &snapshot{}, &plan{}, &transfer{}, withdraw{}}
+}
+
+// The phases put a plan before the transfer or withdrawal that follows from it. Latencies obey the
+// triangle inequality, so the plan is never the later of the two.
+var (
+	askKind      = clock.Kind{Name: "ask", Phase: clock.Query}
+	snapshotKind = clock.Kind{Name: "snapshot", Phase: clock.Reply}
+	planKind     = clock.Kind{Name: "plan", Phase: clock.Command}
+	transferKind = clock.Kind{Name: "transfer", Phase: clock.Handover}
+	withdrawKind = clock.Kind{Name: "withdraw", Phase: clock.Handover}
+)
+
+func (ask) Kind() *clock.Kind       { return &askKind }
+func (*snapshot) Kind() *clock.Kind { return &snapshotKind }
+func (*plan) Kind() *clock.Kind     { return &planKind }
+func (*transfer) Kind() *clock.Kind { return &transferKind }
+func (withdraw) Kind() *clock.Kind  { return &withdrawKind }
+
+// ask opens a round. A full round places every waiting job again; any other only new arrivals.
+type ask struct {
+	Full bool
+}
+
+// snapshot answers an ask with a copy of the member's schedule, which the centre may scribble on.
+type snapshot struct {
+	Profile  profile.Profile
+	Bookings []nodes.Booking // in submit order; for a full round only
+}
+
+// Snapshots are a third of all messages and the only large ones, so the centre recycles them.
+var snapshots = sync.Pool{New: func() any { return new(snapshot) }}
+
+func takeSnapshot(n *nodes.Node, full bool) *snapshot {
+	s := snapshots.Get().(*snapshot)
+	s.Profile, s.Bookings = append(s.Profile[:0], n.Profile()...), s.Bookings[:0]
+	if full {
+		for w := range n.Queue() {
+			s.Bookings = append(s.Bookings, *w.Booking())
+		}
+	}
+	return s
+}
+
+// plan tells a member that its schedule changes.
+type plan struct {
+	Round uint64
+	Full  bool
+	Moves []move // from or to this member, in submit order
+}
+
+type move struct {
+	Job      nodes.Request
+	From, To clock.ActorID
+	Arrival  clock.Time
+	Finish   clock.Time // by the estimate, on the centre's copy
+}
+
+// ticket names a hold. Snapshots of different ages can show one job on two nodes, so it needs the
+// source as well as the round.
+type ticket struct {
+	Centre, Source clock.ActorID
+	Round          uint64 // from 1; 0 for a job that comes unannounced
+	Job            nodes.Key
+}
+
+// transfer hands a job over for good. The job is in transit until its arrival.
+type transfer struct {
+	Ticket  ticket
+	Job     *nodes.Job
+	Arrival clock.Time
+}
+
+// withdraw says that the job for a hold is not coming.
+type withdraw struct {
+	Ticket ticket
+}

@@ -1,0 +1,112 @@
+// Package topology builds the links between nodes and finds routes over them.
+//
+// It keeps no table of all pairs. Regular shapes answer by formula, and any other graph by a search
+// that goes only as far as the question needs.
+package topology
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+// A Shape is a pattern of equal links.
+type Shape struct {
+	size       int
+	neighbours func(node int) []int // may repeat a node, or name the node itself
+	hops       func(a, b int) int   // nil if there is no formula
+}
+
+// A Link joins two nodes in both directions.
+type Link struct {
+	A, B clock.ActorID
+	nodes.Route
+}
+
+// A Graph is a shape and the links that are added to it. It never changes.
+type Graph struct {
+	shape   Shape
+	regular nodes.Route              // of each of the shape's links
+	extra   map[clock.ActorID][]Link // by A, each link both ways, in order of B
+}
+
+// New adds links to a shape. A link between two of the shape's neighbours replaces the shape's.
+func New(shape Shape, regular nodes.Route, links []Link) *Graph {
+	g := &Graph{shape: shape, regular: regular, extra: map[clock.ActorID][]Link{}}
+	for _, l := range links {
+		for _, way := range []Link{l, {l.B, l.A, l.Route}} {
+			i, _ := g.findExtra(way.A, way.B)
+			g.extra[way.A] = slices.Insert(g.extra[way.A], i, way)
+		}
+	}
+	return g
+}
+
+func (g *Graph) findExtra(a, b clock.ActorID) (int, bool) {
+	return slices.BinarySearchFunc(g.extra[a], b, func(l Link, b clock.ActorID) int { return cmp.Compare(l.B, b) })
+}
+
+// Links yields a node's neighbours, each once, with the link to each.
+func (g *Graph) Links(from clock.ActorID) iter.Seq2[clock.ActorID, nodes.Route] {
+	return func(yield func(clock.ActorID, nodes.Route) bool) {
+		around := slices.Clone(g.shape.neighbours(int(from)))
+		slices.Sort(around)
+		for _, n := range slices.Compact(around) {
+			to := clock.ActorID(n)
+			if _, replaced := g.findExtra(from, to); to != from && !replaced && !yield(to, g.regular) {
+				return
+			}
+		}
+		for _, l := range g.extra[from] {
+			if !yield(l.B, l.Route) {
+				return
+			}
+		}
+	}
+}
+
+// Components returns the number of parts that no link joins.
+func (g *Graph) Components() int {
+	if g.shape.hops != nil {
+		return 1
+	}
+	seen, count := make([]bool, g.shape.size), 0
+	for first := range seen {
+		if seen[first] {
+			continue
+		}
+		count++
+		seen[first] = true
+		for stack := []clock.ActorID{clock.ActorID(first)}; len(stack) > 0; {
+			node := stack[len(stack)-1]
+			stack = stack[:len(stack)-1]
+			for to := range g.Links(node) {
+				if !seen[to] {
+					seen[to] = true
+					stack = append(stack, to)
+				}
+			}
+		}
+	}
+	return count
+}
+
+// Lookahead returns the least latency of a link between two shards, or Forever. Every route
+// between shards uses such a link. Owners gives each node's shard.
+func (g *Graph) Lookahead(owners []int) clock.Duration {
+	least := clock.Forever
+	for from := range g.shape.size {
+		for to, link := range g.Links(clock.ActorID(from)) {
+			if owners[from] != owners[to] {
+				least = min(least, link.Latency)
+			}
+		}
+		if len(g.extra) == 0 && least == g.regular.Latency {
+			break
+		}
+	}
+	return least
+}
