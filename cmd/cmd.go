@@ -1,0 +1,100 @@
+// Package cmd is the gridweave command line. A program with policies or schemes of its own gets
+// all of it by calling [Main].
+//
+// Results go to standard output; progress, notices and logs to standard error.
+package cmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"go.uber.org/zap"
+
+	"github.com/gridweave/gridweave"
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/configs"
+)
+
+const (
+	exitDone        = 0
+	exitFailure     = 1
+	exitBadInput    = 2
+	exitInterrupted = 130
+)
+
+// Main runs the command that the program's arguments give, and exits.
+func Main(extensions ...gridweave.Extension) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // so that a second Ctrl-C kills at once
+	os.Exit(execute(ctx, os.Args[1:], &app{extensions: extensions, stdout: os.Stdout, stderr: os.Stderr}))
+}
+
+// app is what the commands share.
+type app struct {
+	extensions     []gridweave.Extension
+	stdout, stderr io.Writer
+	log            *zap.Logger // nil until the command line has been understood
+}
+
+func execute(ctx context.Context, args []string, a *app) int {
+	root := a.rootCommand()
+	root.SetArgs(args)
+	command, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return exitDone
+	}
+	if errors.Is(err, context.Canceled) {
+		a.tell("interrupted")
+		return exitInterrupted
+	}
+	for line := range strings.Lines(err.Error()) {
+		a.tell("error: " + strings.TrimSuffix(line, "\n"))
+	}
+	switch failure, ok := errors.AsType[*clock.Failure](err); {
+	case errors.Is(err, configs.ErrInvalid):
+		return exitBadInput
+	case a.log == nil:
+		a.tell(fmt.Sprintf("See \"%s --help\".", command.CommandPath()))
+		return exitBadInput
+	case ok && failure.Stack != "":
+		a.tell(failure.Stack)
+	}
+	return exitFailure
+}
+
+// tell writes a line to standard error, where a failure could not be reported anyway.
+func (a *app) tell(line string) { _, _ = fmt.Fprintln(a.stderr, line) }
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "gridweave",
+		Short: "Simulate decentralised computing grids",
+		Long: `Gridweave simulates decentralised computing grids.
+
+Flags can also come from GRIDWEAVE_* variables (GRIDWEAVE_SHARDS=2) and from a settings file.`,
+		Example:       "  gridweave init torus\n  gridweave run torus.yaml",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	level := zap.WarnLevel
+	root.PersistentFlags().TextVar(&level, "log-level", level, "log from this `LEVEL` up: debug, info, warn or error")
+	root.PersistentFlags().String("settings", "", "read flags from this `FILE` (default: gridweave/settings.yaml in the user's configuration folder)")
+	root.PersistentPreRunE = func(c *cobra.Command, _ []string) error {
+		if err := applySettings(c); err != nil {
+			return err
+		}
+		a.log = newLogger(a.stderr, level)
+		return nil
+	}
+	root.AddCommand(a.runCommand(), a.checkCommand(), a.initCommand(), a.versionCommand())
+	return root
+}

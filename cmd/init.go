@@ -1,0 +1,64 @@
+package cmd
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gridweave/gridweave/configs"
+)
+
+func (a *app) initCommand() *cobra.Command {
+	var path string
+	var force bool
+	examples := configs.Examples()
+	var names, listing []string
+	for _, e := range examples {
+		names, listing = append(names, e.Name), append(listing, e.Name+"\t"+e.Summary)
+	}
+	c := &cobra.Command{
+		Use:         "init [EXAMPLE]",
+		Short:       "Write a commented scenario to start from, or list the examples",
+		Args:        cobra.MaximumNArgs(1),
+		ValidArgs:   listing,
+		Annotations: map[string]string{ownFlags: "yes"},
+		RunE: func(_ *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return a.print(append(listing, "", "Write one with \"gridweave init NAME\"."))
+			}
+			i := slices.Index(names, strings.TrimSuffix(args[0], ".yaml"))
+			if i < 0 {
+				return configs.Invalidf(args[0], "there is no such example; use one of %s", strings.Join(names, ", "))
+			}
+			path = cmp.Or(path, names[i]+".yaml")
+			if err := writeScenario(path, examples[i].Text, force); err != nil {
+				return err
+			}
+			return a.print([]string{fmt.Sprintf("Wrote %s. Simulate it with \"gridweave run %s\".", path, path)})
+		},
+	}
+	c.Flags().StringVarP(&path, "output", "o", "", "write to `FILE` (default: EXAMPLE.yaml)")
+	c.Flags().BoolVar(&force, "force", false, "replace the file if it exists")
+	return c
+}
+
+func writeScenario(path string, text []byte, force bool) error {
+	mode := os.O_EXCL
+	if force {
+		mode = os.O_TRUNC
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|mode, 0o666)
+	if errors.Is(err, fs.ErrExist) {
+		return configs.Invalidf(path, "this exists already; add --force to replace it, or name another file with -o")
+	} else if err != nil {
+		return configs.Invalidf(path, "cannot write here: %v; name another file with -o", errors.Unwrap(err))
+	}
+	_, err = file.Write(text)
+	return errors.Join(err, file.Close())
+}

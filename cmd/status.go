@@ -1,0 +1,51 @@
+package cmd
+
+import (
+	"os"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+)
+
+// status shows notices and, on a terminal, a progress bar that keeps out of their way.
+type status struct {
+	app      *app
+	quiet    bool
+	terminal bool
+	bar      *progressbar.ProgressBar
+}
+
+func (a *app) newStatus(quiet bool) *status {
+	file, ok := a.stderr.(*os.File)
+	return &status{app: a, quiet: quiet, terminal: ok && term.IsTerminal(int(file.Fd()))}
+}
+
+func (s *status) notice(text string) {
+	if !s.quiet {
+		s.clear()
+		s.app.tell("notice: " + text)
+	}
+}
+
+// show and clear ignore the bar's errors: it is only a courtesy.
+func (s *status) show(unit string, done, expected int64) {
+	if s.quiet || !s.terminal {
+		return
+	}
+	if s.bar == nil {
+		s.bar = progressbar.NewOptions64(max(expected, 1),
+			progressbar.OptionSetWriter(s.app.stderr), progressbar.OptionSetDescription(unit), progressbar.OptionShowCount(),
+			progressbar.OptionSetPredictTime(true), progressbar.OptionSetWidth(24), progressbar.OptionThrottle(100*time.Millisecond))
+	}
+	if done >= s.bar.GetMax64() {
+		s.bar.ChangeMax64(done + done/50 + 1) // a model made more jobs than its mean
+	}
+	_ = s.bar.Set64(done)
+}
+
+func (s *status) clear() {
+	if s.bar != nil {
+		_ = s.bar.Clear()
+	}
+}

@@ -1,0 +1,193 @@
+package configs
+
+import (
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+const (
+	formatVersion   = 1
+	maxNodes        = 4_000_000
+	maxCoresPerNode = 1 << 24
+)
+
+// Resolve checks the scenario and fills in its defaults. The error matches [ErrInvalid], and has a
+// line for each mistake.
+func (s *Scenario) Resolve(catalog Catalog) (*Resolved, error) {
+	r := resolver{
+		decoder:  decoder{scenario: s, catalog: &catalog, failed: map[string]bool{}},
+		Resolved: &Resolved{scenario: s},
+	}
+	r.decode(s.root, "", "", reflect.ValueOf(r.Resolved).Elem())
+	if r.Version > formatVersion {
+		// Its other keys cannot be judged.
+		return nil, r.Errorf("version", "this build reads version %d; use a newer gridweave", formatVersion)
+	}
+	r.nameNodes()
+	for i := range r.Nodes {
+		r.checkGroup(entry("nodes", i), &r.Nodes[i])
+	}
+	r.checkTopology()
+	r.checkWorkloads()
+	if err := r.err(); err != nil {
+		return nil, err
+	}
+	r.Brokering.Kind, r.Notices = r.Brokering.Scheme.Name, r.notices
+	return r.Resolved, nil
+}
+
+// Errorf returns an error that matches [ErrInvalid] and names the line of the key at path.
+func (r *Resolved) Errorf(path, format string, args ...any) error {
+	n, _ := nearest(r.scenario.root, path)
+	return Invalidf(r.scenario.place(n)+": "+path, format, args...)
+}
+
+// resolver checks what concerns more than one key.
+type resolver struct {
+	decoder
+	*Resolved
+	byName map[string]NodeRange // nil if the nodes' names cannot be trusted
+}
+
+// reject reports a mistake, unless one at or above its path is the likely cause.
+func (r *resolver) reject(path, format string, args ...any) {
+	if r.sound(path) {
+		n, _ := nearest(r.decoder.scenario.root, path)
+		r.fail(n, path, format, args...)
+	}
+}
+
+func (r *resolver) sound(paths ...string) bool {
+	for _, path := range paths {
+		for ; path != ""; path = path[:max(strings.LastIndexByte(path, '.'), 0)] {
+			if r.failed[path] {
+				return false
+			}
+		}
+	}
+	return !r.failed[""]
+}
+
+func (r *resolver) nameNodes() {
+	byName, trusted := map[string]NodeRange{}, len(r.Nodes) > 0
+	claim := func(path, name string, members NodeRange) {
+		if _, taken := byName[name]; taken {
+			r.reject(path+".name", "the name %q is used twice; choose another", name)
+		}
+		byName[name] = members
+	}
+	for i := range r.Nodes {
+		g, path := &r.Nodes[i], entry("nodes", i)
+		trusted = trusted && r.sound(path+".name", path+".count")
+		g.Members = NodeRange{clock.ActorID(len(r.Names)), 1}
+		if g.Count != nil {
+			g.Members.Count = *g.Count
+			if g.Name != "" {
+				claim(path, g.Name, g.Members)
+			}
+		}
+		if len(r.Names)+g.Members.Count > maxNodes {
+			r.reject(path+".count", "the grid has more than %d nodes; use fewer", maxNodes)
+			return
+		}
+		for k := range g.Members.Count {
+			name := g.Name
+			if name == "" {
+				name = "node-" + strconv.Itoa(len(r.Names))
+			} else if g.Count != nil {
+				name += "-" + strconv.Itoa(k)
+			}
+			claim(path, name, NodeRange{clock.ActorID(len(r.Names)), 1})
+			r.Names = append(r.Names, name)
+		}
+	}
+	if trusted {
+		r.byName = byName
+	}
+}
+
+// findNodes looks up a node or a group by its name, or else a node by its number.
+func (r *resolver) findNodes(path, name string) (NodeRange, bool) {
+	if found, ok := r.byName[name]; ok || r.byName == nil {
+		return found, ok
+	}
+	if i, err := strconv.Atoi(name); err == nil && i >= 0 && i < len(r.Names) {
+		return NodeRange{clock.ActorID(i), 1}, true
+	}
+	names := r.Names
+	if len(names) > 1000 {
+		names = append(names[:999:999], names[len(names)-1])
+	}
+	r.reject(path, "there is no node %q; %s", name, suggest(name, names))
+	return NodeRange{}, false
+}
+
+func (r *resolver) findNode(path, name string) (clock.ActorID, bool) {
+	found, ok := r.findNodes(path, name)
+	if found.Count > 1 {
+		r.reject(path, "%q is a group of %d nodes; name one of them, such as %q", name, found.Count, r.Names[found.First])
+	}
+	return found.First, ok && found.Count == 1
+}
+
+func (r *resolver) checkGroup(path string, g *NodeGroup) {
+	if g.Hosts*g.Cores > maxCoresPerNode {
+		r.reject(path+".hosts", "the node has more than %d cores; split it into several", maxCoresPerNode)
+	}
+	if g.Power != nil {
+		r.checkPower(path+".power", g.Power)
+	}
+	if g.Policy.Name != "" && r.Brokering.Scheme.Name != "" && r.byName != nil {
+		g.PolicyName = g.Policy.Name
+		r.checkScheme(path, g)
+	}
+}
+
+func (r *resolver) checkScheme(path string, g *NodeGroup) {
+	scheme := r.Brokering.Scheme
+	unable, unordered := scheme.Abilities&^g.Policy.Abilities != 0, g.Ties == nodes.PerEvent && !scheme.Silent
+	// Whoever simulates one cluster should not have to switch off a scheme that they never chose.
+	if _, chosen := nearest(r.decoder.scenario.root, "brokering.kind"); !chosen && len(r.Names) == 1 && (unable || unordered) {
+		local := r.catalog.Schemes[slices.IndexFunc(r.catalog.Schemes, func(c Choice) bool { return c.Name == "local" })]
+		r.Brokering.Scheme = Chosen{local, local.NewSettings()}
+		return
+	}
+	if unable {
+		r.reject(path+".policy", "%s brokering cannot work with %s; use the policy %s, or set brokering.kind to %s",
+			scheme.Name, g.Policy.Name,
+			namesOf(r.catalog.Policies, func(c Choice) bool { return scheme.Abilities&^c.Abilities == 0 }),
+			namesOf(r.catalog.Schemes, func(c Choice) bool { return c.Abilities&^g.Policy.Abilities == 0 }))
+	}
+	if unordered {
+		r.reject(path+".ties", "per-event is only for nodes that work alone; use instant, or set brokering.kind to local")
+	}
+}
+
+func namesOf(choices []Choice, wanted func(Choice) bool) string {
+	var names []string
+	for _, c := range choices {
+		if wanted(c) {
+			names = append(names, c.Name)
+		}
+	}
+	return strings.Join(names, " or ")
+}
+
+func (r *resolver) checkPower(path string, p *Power) {
+	if p.Epsilon == nil {
+		p.Epsilon = &p.Idle
+	}
+	const order = "give idle <= epsilon <= full"
+	switch {
+	case !r.sound(path+".idle", path+".epsilon", path+".full"):
+	case p.Full < p.Idle:
+		r.reject(path+".full", "%v W is below the idle power; %s", p.Full, order)
+	case *p.Epsilon < p.Idle || *p.Epsilon > p.Full:
+		r.reject(path+".epsilon", "%v W is not between the idle and the full power; %s", *p.Epsilon, order)
+	}
+}

@@ -1,0 +1,133 @@
+package configs
+
+import (
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/energy"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+// Resolved is a checked scenario with every default filled in. It is for reading; to change a value,
+// use [Scenario.Set]. docs/scenario.md explains the keys.
+type Resolved struct {
+	Version   int         `key:"version" default:"1" min:"1"`
+	Seed      uint64      `key:"seed" default:"1"`
+	Nodes     []NodeGroup `key:"nodes" required:"yes"`
+	Topology  Topology    `key:"topology"`
+	Workloads []Workload  `key:"workloads" required:"yes"`
+	Brokering Brokering   `key:"brokering"`
+	Migration Migration   `key:"migration"`
+	Measures  Measures    `key:"measures"`
+
+	Names   []string // of the nodes, by number
+	Notices []string
+
+	scenario *Scenario
+}
+
+// A NodeGroup is one node, or several that are alike.
+type NodeGroup struct {
+	Name       string           `key:"name"`
+	Count      *int             `key:"count" min:"1" max:"4000000"`
+	Hosts      int              `key:"hosts" default:"1" min:"1" max:"16777216"`
+	Cores      int              `key:"cores" default:"1" min:"1" max:"16777216"`
+	Memory     *nodes.Bytes     `key:"memory" min:"1B"`
+	Speed      float64          `key:"speed" default:"1" min:"0.001" max:"1000000"`
+	PolicyName string           `key:"policy" default:"conservative"`
+	Allocation nodes.Allocation `key:"allocation" default:"pack" oneof:"pack spread exclusive"`
+	Ties       nodes.Ties       `key:"ties" default:"instant" oneof:"instant per-event"`
+	Power      *Power           `key:"power"`
+
+	Policy  Chosen
+	Members NodeRange
+}
+
+func (g *NodeGroup) extension(c *Catalog) (string, []Choice, *Chosen) {
+	return "policy", c.Policies, &g.Policy
+}
+
+// A NodeRange is consecutive nodes.
+type NodeRange struct {
+	First clock.ActorID
+	Count int
+}
+
+// Contains reports whether the node is in the range.
+func (r NodeRange) Contains(id clock.ActorID) bool { return id >= r.First && int(id-r.First) < r.Count }
+
+// Power is the power of one host.
+type Power struct {
+	Idle    energy.Watts  `key:"idle" required:"yes" min:"0" max:"1e9"`
+	Epsilon *energy.Watts `key:"epsilon" min:"0" max:"1e9"` // never nil once resolved
+	Full    energy.Watts  `key:"full" required:"yes" min:"0" max:"1e9"`
+	Down    energy.Watts  `key:"down" default:"0" min:"0" max:"1e9"`
+}
+
+// Topology is the links between the nodes.
+type Topology struct {
+	Kind      string          `key:"kind" default:"ring" oneof:"ring torus mesh star tree random small-world full links"`
+	Width     *int            `key:"width" only:"torus mesh" min:"1"` // never nil once resolved, if it applies
+	Fanout    int             `key:"fanout" only:"tree" default:"2" min:"1" max:"4000000"`
+	Degree    int             `key:"degree" only:"random small-world" default:"4" min:"2" max:"1000"`
+	Rewire    float64         `key:"rewire" only:"small-world" default:"0.1" min:"0" max:"1"`
+	Latency   clock.Duration  `key:"latency" default:"50ms" min:"1us" max:"1d"`
+	Bandwidth nodes.Bandwidth `key:"bandwidth" default:"1Gbit/s" min:"1bit/s"`
+	Links     []Link          `key:"links" default:"[]"`
+}
+
+func (t *Topology) variant() string { return t.Kind }
+
+// A Link is added to the topology's own, or replaces one. Nothing is nil once it is resolved.
+type Link struct {
+	Between   []string         `key:"between" required:"yes"`
+	Latency   *clock.Duration  `key:"latency" min:"1us" max:"1d"`
+	Bandwidth *nodes.Bandwidth `key:"bandwidth" min:"1bit/s"`
+
+	Ends [2]clock.ActorID
+}
+
+// Brokering is the scheme that moves jobs between nodes.
+type Brokering struct {
+	Kind string `key:"kind" default:"subgrid"`
+
+	Scheme Chosen
+}
+
+func (b *Brokering) extension(c *Catalog) (string, []Choice, *Chosen) {
+	return "kind", c.Schemes, &b.Scheme
+}
+
+// Migration is what moving a job costs, beyond the latency.
+type Migration struct {
+	Delay clock.Duration `key:"delay" default:"0"`
+	Data  nodes.Bytes    `key:"data" default:"0"`
+}
+
+// Measures sets how results are summarised. It never changes a schedule.
+type Measures struct {
+	SlowdownBound clock.Duration `key:"slowdown_bound" default:"10s" min:"1us"`
+	TimelineStep  clock.Duration `key:"timeline_step" default:"1s" min:"1us"`
+}
+
+// A Catalog is the policies and brokering schemes that a scenario may name.
+type Catalog struct {
+	Policies, Schemes []Choice
+}
+
+// A Choice is one policy or scheme.
+type Choice struct {
+	Name    string
+	Aliases []string
+	// NewSettings returns a pointer to an empty struct whose tagged fields are the choice's own
+	// keys. docs/library.md lists the tags.
+	NewSettings func() any
+	// Abilities is what a policy offers, or what a scheme needs of every policy.
+	Abilities nodes.Abilities
+	// Silent marks a scheme that sends no message.
+	Silent bool
+}
+
+// Chosen is a choice with the settings that the scenario gives it.
+type Chosen struct {
+	Choice
+	Settings any
+}

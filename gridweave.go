@@ -1,0 +1,124 @@
+// Package gridweave simulates decentralised computing grids.
+//
+// Read a scenario with [configs.Load] or [configs.Parse], and give it to [Run]. Results depend on
+// the scenario and its seed alone. Any number of runs may go on at once in one process.
+package gridweave
+
+import (
+	"context"
+	"math"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/gridweave/gridweave/actors"
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/results"
+)
+
+// Summary is what a run's summary.json holds. docs/results.md explains the fields.
+type Summary = results.Summary
+
+// Options say how to carry out a run. None of them changes its results. The callbacks are never
+// called at the same time.
+type Options struct {
+	Dir     string // the results folder; if empty, no files are kept
+	Replace bool   // the results that Dir already holds may be replaced
+	Shards  int    // 0 for automatic; no more are used than there are nodes
+
+	Extensions []Extension
+	Log        *zap.Logger
+	Notice     func(text string) // each of Summary.Notices, as soon as it is known
+	Progress   func(Progress)
+}
+
+// Progress is how far a run has come.
+type Progress struct {
+	Ended    int64 // jobs
+	Expected int64 // in all; for a model that runs for a duration, only the mean
+}
+
+// Run simulates a scenario. An error that the input caused matches [configs.ErrInvalid], and comes
+// before anything is simulated. A run that fails or is cancelled leaves no results.
+func Run(ctx context.Context, scenario *configs.Scenario, options Options) (*Summary, error) {
+	started := time.Now()
+	s, err := prepare(ctx, scenario, options)
+	if err != nil {
+		return nil, err
+	}
+	if options.Dir == "" {
+		return s.run(ctx, results.Discard{}, started)
+	}
+	folder, err := results.NewFolder(options.Dir, options.Replace)
+	if err != nil {
+		return nil, folder.Explain(err)
+	}
+	summary, err := s.run(ctx, folder, started)
+	if err == nil {
+		err = folder.Commit()
+	}
+	if err != nil {
+		folder.Abandon()
+		return nil, folder.Explain(err)
+	}
+	return summary, nil
+}
+
+func (s *simulation) run(ctx context.Context, files results.Files, started time.Time) (*Summary, error) {
+	writer, err := results.NewWriter(files, results.Subject{
+		Scenario: s.scenario, Specs: s.grid.Specs, Workloads: s.workloads, Notify: s.notify,
+	})
+	if err != nil {
+		return nil, err
+	}
+	layout := s.layout()
+	s.options.Log.Info("simulating", zap.Int("nodes", len(s.grid.Specs)), zap.Int("shards", layout.Shards()),
+		zap.String("brokering", s.scenario.Brokering.Kind), zap.Duration("preparation", time.Since(started)))
+	stats, err := actors.Run(ctx, actors.Model{Layout: layout, Build: s.build, Sink: s.sink(writer)}, s.options.Log)
+	if err != nil {
+		return nil, err
+	}
+	for _, m := range s.scheme.messages {
+		stats.Messages[m.Kind().Name] += 0 // listed even if none was sent
+	}
+	summary, err := writer.Finish(&stats)
+	if err != nil {
+		return nil, err
+	}
+	summary.Notices = s.notices
+	run := s.describe(&stats, layout, started)
+	s.options.Log.Info("finished", zap.Int64("events", run.Events), zap.Int64("windows", run.Windows), zap.Float64("seconds", run.WallTime))
+	return summary, results.WriteDocuments(files, s.scenario, summary, run)
+}
+
+// sink feeds the writer, and reports progress once in so many jobs.
+func (s *simulation) sink(writer *results.Writer) clock.Sink {
+	if s.options.Progress == nil {
+		return writer.Take
+	}
+	const every = 64
+	p := Progress{Expected: s.workloads.ExpectedJobs()}
+	return func(e *clock.Entry) error {
+		if ended := writer.Ended(); ended >= p.Ended+every {
+			p.Ended = ended
+			s.options.Progress(p)
+		}
+		return writer.Take(e)
+	}
+}
+
+func (s *simulation) describe(stats *clock.Stats, layout *clock.Layout, started time.Time) *results.Run {
+	run := &results.Run{
+		Build: results.ThisBuild(), Inputs: []results.Input{},
+		Started: started.UTC().Truncate(time.Second), WallTime: time.Since(started).Round(time.Millisecond).Seconds(),
+		Shards: layout.Shards(), Events: stats.Events, Windows: stats.Windows, CrossShardMessages: stats.CrossShard,
+		EventsPerWindow: math.Round(100*float64(stats.Events)/float64(stats.Windows)) / 100,
+	}
+	for _, r := range s.workloads.Readings {
+		if r.Path != "" {
+			run.Inputs = append(run.Inputs, results.Input{Workload: r.Name, Path: r.Path, SHA256: r.SHA256})
+		}
+	}
+	return run
+}

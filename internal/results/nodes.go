@@ -1,0 +1,49 @@
+package results
+
+import (
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+// The digest covers these columns. One that is added must stay outside it.
+const nodesHeader = "node,hosts,cores,first_core,speed,jobs_submitted,jobs_run,utilisation,mean_wait," +
+	"mean_bounded_slowdown,messages_sent,energy,attributed_energy,unattributed_energy"
+
+type nodeTotals struct {
+	nodes.Totals
+	name      string // escaped
+	firstCore int64
+
+	ranHere int64
+	busy    float64 // core-seconds
+
+	// Of the jobs that were submitted here and ran anywhere:
+	ran            int64
+	wait, slowdown float64
+}
+
+func (w *Writer) writeNodes(window clock.Duration) (*table, error) {
+	t, err := newTable(w.files, nodesFile, nodesHeader)
+	if err != nil {
+		return nil, err
+	}
+	for i, spec := range w.Specs {
+		n := &w.nodes[i]
+		t.word(n.name)
+		t.integer(int64(spec.Hosts))
+		t.integer(int64(spec.Capacity()))
+		t.integer(n.firstCore)
+		t.decimal(spec.Speed)
+		t.integer(n.Submitted)
+		t.integer(n.ranHere)
+		t.ratio(n.busy, float64(spec.Capacity())*window.Seconds())
+		t.ratio(n.wait, float64(n.ran))
+		t.ratio(n.slowdown, float64(n.ran))
+		t.integer(int64(n.Messages))
+		t.energy(spec.Power != nil, n.Energy.Total, n.Energy.Attributed, n.Energy.Unattributed)
+		if err := t.endRow(); err != nil {
+			return nil, err
+		}
+	}
+	return t, t.close()
+}

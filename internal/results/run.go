@@ -1,0 +1,84 @@
+package results
+
+import (
+	"encoding/json"
+	"errors"
+	"runtime"
+	"runtime/debug"
+	"time"
+
+	"github.com/gridweave/gridweave/configs"
+)
+
+const (
+	program = "gridweave"
+	module  = "github.com/gridweave/gridweave"
+)
+
+// Run is run.json: what may differ between repeats of one scenario.
+type Run struct {
+	Build              Build     `json:"build"`
+	Inputs             []Input   `json:"inputs"`
+	Started            time.Time `json:"started"`
+	WallTime           float64   `json:"wall_time"` // seconds
+	Shards             int       `json:"shards"`
+	Workers            int       `json:"workers"` // other processes that took part
+	Events             int64     `json:"events"`
+	Windows            int64     `json:"windows"`
+	EventsPerWindow    float64   `json:"events_per_window"`
+	CrossShardMessages int64     `json:"cross_shard_messages"`
+}
+
+// Input is a trace that a run read.
+type Input struct {
+	Workload string `json:"workload"`
+	Path     string `json:"path"`
+	SHA256   string `json:"sha256"`
+}
+
+// Build identifies the program.
+type Build struct {
+	Program  string `json:"program"`
+	Version  string `json:"version"` // a release, or a pseudo-version that names the commit, if Go recorded one
+	Go       string `json:"go"`
+	Platform string `json:"platform"`
+}
+
+// ThisBuild describes the running program, which may be another module's.
+func ThisBuild() Build {
+	b := Build{Program: program, Version: "(devel)", Go: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH}
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, m := range append(info.Deps[:len(info.Deps):len(info.Deps)], &info.Main) {
+			if m.Path == module && m.Version != "" {
+				b.Version = m.Version
+			}
+		}
+	}
+	return b
+}
+
+// WriteDocuments writes the files that are not tables.
+func WriteDocuments(files Files, scenario *configs.Resolved, summary *Summary, run *Run) error {
+	text, err := scenario.YAML()
+	if err != nil {
+		return err
+	}
+	return errors.Join(writeFile(files, scenarioFile, text), writeJSON(files, runFile, run), writeJSON(files, summaryFile, summary))
+}
+
+func writeJSON[T any](files Files, name string, value *T) error {
+	text, err := json.MarshalIndent(value, "", "  ")
+	if err != nil {
+		return err
+	}
+	return writeFile(files, name, append(text, '\n'))
+}
+
+func writeFile(files Files, name string, text []byte) error {
+	file, err := files.Create(name)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(text)
+	return errors.Join(err, file.Close())
+}

@@ -1,0 +1,186 @@
+package results
+
+import (
+	"math"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/workload"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+const summaryFormat = 1
+
+// Summary is summary.json. Times are seconds and energy is joules. A pointer is nil for a value
+// that does not exist. Means cover the jobs that ran, killed ones included.
+type Summary struct {
+	Format int       `json:"format"`
+	Jobs   JobCounts `json:"jobs"`
+
+	Makespan               *float64 `json:"makespan"`
+	Utilisation            *float64 `json:"utilisation"`
+	MeanWait               *float64 `json:"mean_wait"`
+	MeanTurnaround         *float64 `json:"mean_turnaround"`
+	MeanBoundedSlowdown    *float64 `json:"mean_bounded_slowdown"`
+	MeanSpeedup            *float64 `json:"mean_speedup"`
+	AreaWeightedTurnaround *float64 `json:"area_weighted_turnaround"`
+
+	Percentiles Distributions `json:"percentiles"`
+
+	Migrations     int64            `json:"migrations"`
+	JobsMigrated   int64            `json:"jobs_migrated"`
+	Regrets        int64            `json:"regrets"`
+	Withdrawals    int64            `json:"withdrawals"`
+	Messages       int64            `json:"messages"`
+	MessagesByType map[string]int64 `json:"messages_by_type"`
+
+	Energy    Energy            `json:"energy"`
+	Workloads []WorkloadSummary `json:"workloads"`
+	Notices   []string          `json:"notices"`
+	Digest    string            `json:"digest"`
+}
+
+// JobCounts accounts for every job: Read is the sum of the others.
+type JobCounts struct {
+	Read       int64 `json:"read"`
+	Skipped    int64 `json:"skipped"`
+	Completed  int64 `json:"completed"`
+	Killed     int64 `json:"killed"`
+	Rejected   int64 `json:"rejected"`
+	Failed     int64 `json:"failed"`
+	Unfinished int64 `json:"unfinished"`
+}
+
+// Distributions gives percentiles, which are below the exact ones by at most RelativeError.
+type Distributions struct {
+	RelativeError   float64      `json:"relative_error"`
+	Wait            *Percentiles `json:"wait"`
+	Turnaround      *Percentiles `json:"turnaround"`
+	BoundedSlowdown *Percentiles `json:"bounded_slowdown"`
+}
+
+// Percentiles describes one measure. Max is exact.
+type Percentiles struct {
+	P50 float64 `json:"p50"`
+	P90 float64 `json:"p90"`
+	P95 float64 `json:"p95"`
+	P99 float64 `json:"p99"`
+	Max float64 `json:"max"`
+}
+
+// Energy is that of the nodes that have a power model, over one window. It is partial if only
+// some have.
+type Energy struct {
+	Total        *float64 `json:"total"`
+	Attributed   *float64 `json:"attributed"`
+	Unattributed *float64 `json:"unattributed"`
+	From         *float64 `json:"from"`
+	To           *float64 `json:"to"`
+	Partial      bool     `json:"partial"`
+}
+
+// WorkloadSummary is what became of one workload's input.
+type WorkloadSummary struct {
+	Name    string                  `json:"name"`
+	Read    int64                   `json:"read"`
+	Skipped int64                   `json:"skipped"`
+	Records map[workload.Rule]int64 `json:"records"`
+}
+
+type jobTotals struct {
+	ended, migrations, migrated int64
+	byState                     [len(successAndState)]int64
+	byWorkload                  []int64
+
+	turnaround, speedup, weightedTurnaround float64
+	waits, turnarounds, slowdowns           histogram
+}
+
+func (w *Writer) count(node clock.ActorID, o *nodes.Outcome, m *measures) {
+	t := &w.totals
+	t.ended++
+	t.byState[o.State]++
+	t.byWorkload[o.Job.Workload]++
+	if o.Job.Migrations > 0 {
+		t.migrated++
+	}
+	if !o.State.Ran() {
+		return
+	}
+	area, turnaround := float64(float64(o.Job.Cores)*m.execution.Seconds()), m.turnaround.Seconds()
+	here, origin := &w.nodes[node], &w.nodes[o.Job.Origin]
+	here.ranHere++
+	here.busy += area
+	origin.ran++
+	origin.wait += m.wait.Seconds()
+	origin.slowdown += m.slowdown
+	t.turnaround += turnaround
+	t.speedup += m.speedup
+	t.weightedTurnaround += float64(area * turnaround)
+	t.waits.add(m.wait.Seconds())
+	t.turnarounds.add(turnaround)
+	t.slowdowns.add(m.slowdown)
+}
+
+func (w *Writer) summarise(stats *clock.Stats) *Summary {
+	t := &w.totals
+	s := &Summary{
+		Format: summaryFormat, Migrations: t.migrations, JobsMigrated: t.migrated, MessagesByType: stats.Messages,
+		Jobs: JobCounts{
+			Completed: t.byState[nodes.Completed], Killed: t.byState[nodes.Killed],
+			Rejected: t.byState[nodes.Rejected], Unfinished: t.byState[nodes.Unfinished],
+		},
+		Percentiles: Distributions{0.008, t.waits.percentiles(), t.turnarounds.percentiles(), t.slowdowns.percentiles()},
+		Energy:      w.energy(stats.Final),
+	}
+	var cores, busy, wait, slowdown float64
+	for i := range w.nodes {
+		n := &w.nodes[i]
+		s.Jobs.Read += n.Submitted
+		s.Regrets, s.Withdrawals = s.Regrets+n.Regrets, s.Withdrawals+n.Withdrawals
+		cores, busy, wait, slowdown = cores+float64(w.Specs[i].Capacity()), busy+n.busy, wait+n.wait, slowdown+n.slowdown
+	}
+	for _, n := range stats.Messages {
+		s.Messages += n
+	}
+	for i, r := range w.Workloads.Readings {
+		s.Jobs.Read, s.Jobs.Skipped = s.Jobs.Read+r.Skipped, s.Jobs.Skipped+r.Skipped
+		s.Workloads = append(s.Workloads, WorkloadSummary{r.Name, r.Skipped + t.byWorkload[i], r.Skipped, r.Counts})
+	}
+	ran, makespan := float64(t.waits.count), w.window(stats.Final).Seconds()
+	if ran > 0 {
+		s.Makespan = new(makespan)
+	}
+	s.Utilisation, s.AreaWeightedTurnaround = ratio(busy, cores*makespan), ratio(t.weightedTurnaround, busy)
+	s.MeanWait, s.MeanTurnaround = ratio(wait, ran), ratio(t.turnaround, ran)
+	s.MeanBoundedSlowdown, s.MeanSpeedup = ratio(slowdown, ran), ratio(t.speedup, ran)
+	return s
+}
+
+func (w *Writer) energy(final clock.Time) Energy {
+	var total, attributed, unattributed float64
+	metered := 0
+	for i, spec := range w.Specs {
+		if e := &w.nodes[i].Energy; spec.Power != nil {
+			metered++
+			total, attributed, unattributed = total+float64(e.Total), attributed+float64(e.Attributed), unattributed+float64(e.Unattributed)
+		}
+	}
+	if metered == 0 {
+		return Energy{}
+	}
+	from := w.Workloads.Began
+	return Energy{
+		Total: new(rounded(total)), Attributed: new(rounded(attributed)), Unattributed: new(rounded(unattributed)),
+		From: new(from.Seconds()), To: new(max(from, final).Seconds()), Partial: metered < len(w.Specs),
+	}
+}
+
+func ratio(sum, count float64) *float64 {
+	if count == 0 {
+		return nil
+	}
+	return new(rounded(sum / count))
+}
+
+// rounded keeps six decimals, as the tables do.
+func rounded(x float64) float64 { return math.Round(x*1e6) / 1e6 }

@@ -1,0 +1,122 @@
+package results
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"errors"
+	"hash"
+	"io"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/energy"
+	"github.com/gridweave/gridweave/internal/quantity"
+)
+
+const tableBuffer = 64 << 10
+
+// table writes one CSV file. It prints cells itself, because encoding/csv would need a string for
+// each, and writing is much of a run's time.
+type table struct {
+	file   io.WriteCloser
+	buffer []byte
+	digest hash.Hash
+	err    error
+}
+
+func newTable(files Files, name, header string) (*table, error) {
+	file, err := files.Create(name)
+	return &table{file: file, buffer: []byte(header + "\n"), digest: sha256.New()}, err
+}
+
+// endRow replaces the comma that follows every cell, and returns the first error in writing.
+func (t *table) endRow() error {
+	t.buffer[len(t.buffer)-1] = '\n'
+	if len(t.buffer) >= tableBuffer {
+		t.flush()
+	}
+	return t.err
+}
+
+func (t *table) flush() {
+	if t.err == nil {
+		t.digest.Write(t.buffer)
+		_, t.err = t.file.Write(t.buffer)
+	}
+	t.buffer = t.buffer[:0]
+}
+
+func (t *table) close() error {
+	t.flush()
+	return errors.Join(t.err, t.file.Close())
+}
+
+func (t *table) empty(cells int) {
+	for range cells {
+		t.buffer = append(t.buffer, ',')
+	}
+}
+
+// word writes text that is known to need no escaping.
+func (t *table) word(s string) { t.buffer = append(append(t.buffer, s...), ',') }
+
+func (t *table) integer(n int64) { t.buffer = append(strconv.AppendInt(t.buffer, n, 10), ',') }
+
+func (t *table) duration(d clock.Duration) {
+	t.buffer = append(quantity.AppendMillionths(t.buffer, int64(d)), ',')
+}
+
+func (t *table) time(at clock.Time) { t.duration(clock.Duration(at)) }
+
+// decimal writes a number with up to six decimals.
+func (t *table) decimal(x float64) {
+	if math.Abs(x) < 1e12 {
+		t.buffer = quantity.AppendMillionths(t.buffer, int64(math.Round(x*1e6)))
+	} else {
+		t.buffer = strconv.AppendFloat(t.buffer, math.Round(x), 'f', 0, 64)
+	}
+	t.buffer = append(t.buffer, ',')
+}
+
+// ratio leaves the cell empty if the ratio does not exist.
+func (t *table) ratio(sum, count float64) {
+	if count == 0 {
+		t.empty(1)
+	} else {
+		t.decimal(sum / count)
+	}
+}
+
+// escapeFrom makes a cell of the user's text that was appended from the given offset on.
+func (t *table) escapeFrom(offset int) {
+	if text := t.buffer[offset:]; bytes.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' }) {
+		t.buffer = append(t.buffer[:offset], escape(string(text))...)
+	}
+	t.buffer = append(t.buffer, ',')
+}
+
+// escape keeps text from breaking a row, or from being run as a formula by a spreadsheet.
+func escape(text string) string {
+	if trimmed := strings.TrimLeft(text, " "); trimmed != "" && strings.ContainsRune("=+-@", rune(trimmed[0])) {
+		if _, err := strconv.ParseInt(text, 10, 64); err != nil {
+			text = "'" + text
+		}
+	}
+	if strings.ContainsAny(text, "\",;\r\n") {
+		return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
+	}
+	return text
+}
+
+// energy writes a cell for each amount, all empty if there is no power model.
+func (t *table) energy(metered bool, amounts ...energy.Joules) {
+	if !metered {
+		t.empty(len(amounts))
+		return
+	}
+	for _, amount := range amounts {
+		t.decimal(float64(amount))
+	}
+}

@@ -1,0 +1,126 @@
+// Package results turns a run's records into its files and its summary, as the run goes.
+//
+// Everything is folded from the one merged stream of records, so every sum is taken in the same
+// order whatever the shards, and memory does not grow with the jobs.
+package results
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/workload"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+// A Subject is the run that is being written up.
+type Subject struct {
+	Scenario  *configs.Resolved
+	Specs     []*nodes.Spec
+	Workloads *workload.Set
+	Notify    func(notice string)
+}
+
+// A Writer takes the records of one run.
+type Writer struct {
+	Subject
+	files            Files
+	jobs, migrations *table
+	workloadNames    []string // escaped
+	nodes            []nodeTotals
+	totals           jobTotals
+	timeline         *timeline
+	longQueue        bool
+}
+
+// NewWriter begins the files that are written as the run goes.
+func NewWriter(files Files, subject Subject) (_ *Writer, err error) {
+	w := &Writer{Subject: subject, files: files, nodes: make([]nodeTotals, len(subject.Specs))}
+	w.timeline = newTimeline(subject.Workloads.Began, subject.Scenario.Measures.TimelineStep, subject.Specs)
+	for _, r := range subject.Workloads.Readings {
+		w.workloadNames = append(w.workloadNames, escape(r.Name))
+	}
+	w.totals.byWorkload = make([]int64, len(w.workloadNames))
+	firstCore := int64(0)
+	for i, spec := range subject.Specs {
+		w.nodes[i].name, w.nodes[i].firstCore = escape(subject.Scenario.Names[i]), firstCore
+		firstCore += int64(spec.Capacity())
+	}
+	if w.jobs, err = newTable(files, jobsFile, jobsHeader); err != nil {
+		return nil, err
+	}
+	w.migrations, err = newTable(files, migrationsFile, migrationsHeader)
+	return w, err
+}
+
+// Take is a [clock.Sink].
+func (w *Writer) Take(e *clock.Entry) error {
+	switch r := e.Record.(type) {
+	case nodes.Change:
+		w.timeline.change(e.At, r)
+	case *nodes.Outcome:
+		m := measure(r, w.Scenario.Measures.SlowdownBound)
+		w.count(e.Actor, r, &m)
+		return w.writeJob(e.Actor, r, &m)
+	case *nodes.Migration:
+		w.totals.migrations++
+		return w.writeMigration(e.At, r)
+	case *nodes.Totals:
+		w.nodes[e.Actor].Totals = *r
+	case nodes.LongQueue:
+		w.noteLongQueue(e, r)
+	default:
+		return fmt.Errorf("actor %d emitted a %T, which no table takes", e.Actor, r)
+	}
+	return nil
+}
+
+// Ended returns how many jobs have been accounted for.
+func (w *Writer) Ended() int64 { return w.totals.ended }
+
+func (w *Writer) noteLongQueue(e *clock.Entry, q nodes.LongQueue) {
+	if !w.longQueue {
+		w.longQueue = true
+		w.Notify(fmt.Sprintf("node %s holds %s reservations at %v; every completion sweeps them all, so the run will be slow; a lower load or the policy easy avoids this",
+			w.Scenario.Names[e.Actor], humanize.Comma(int64(q.Jobs)), e.At))
+	}
+}
+
+// Finish completes the tables and returns the summary. It fails if a job has been lost or doubled.
+func (w *Writer) Finish(stats *clock.Stats) (*Summary, error) {
+	nodesTable, err := w.writeNodes(w.window(stats.Final))
+	if err != nil {
+		return nil, err
+	}
+	attempts, err := newTable(w.files, attemptsFile, attemptsHeader)
+	if err != nil {
+		return nil, err
+	}
+	if err := errors.Join(w.jobs.close(), w.migrations.close(), attempts.close(), w.timeline.write(w.files, stats.Final)); err != nil {
+		return nil, err
+	}
+	summary := w.summarise(stats)
+	digest := sha256.New()
+	for _, t := range []*table{w.jobs, nodesTable, w.migrations} {
+		digest.Write(t.digest.Sum(nil))
+	}
+	summary.Digest = hex.EncodeToString(digest.Sum(nil))
+	if j := summary.Jobs; j.Read != j.Skipped+w.totals.ended {
+		return nil, fmt.Errorf("%d jobs were read but %d are accounted for: the brokering scheme lost or doubled some", j.Read, j.Skipped+w.totals.ended)
+	}
+	if n := summary.Jobs.Rejected; n > 0 {
+		w.Notify(fmt.Sprintf("jobs rejected: %s; %s gives the reason for each", humanize.Comma(n), jobsFile))
+	}
+	if n := summary.Jobs.Unfinished; n > 0 {
+		w.Notify(fmt.Sprintf("jobs left unfinished when nothing more could happen: %s", humanize.Comma(n)))
+	}
+	return summary, nil
+}
+
+// window returns the time from the first submission to the last finish, or 0 if no job ran.
+func (w *Writer) window(final clock.Time) clock.Duration { return max(final.Sub(w.Workloads.Began), 0) }

@@ -1,0 +1,79 @@
+package workload
+
+import (
+	"fmt"
+
+	"github.com/dustin/go-humanize"
+)
+
+// A Rule is one way in which an odd record is treated. Nothing is changed without being counted.
+type Rule string
+
+// The rules, under their names in summary.json.
+const (
+	Malformed         Rule = "skipped_malformed"
+	NoSubmitTime      Rule = "skipped_no_submit_time"
+	NoSize            Rule = "skipped_no_size"
+	NoRunTime         Rule = "skipped_no_run_time"
+	SizeFromAllocated Rule = "size_from_allocated"
+	ZeroRunTime       Rule = "zero_run_time"
+	NoEstimate        Rule = "no_estimate"
+	OverEstimate      Rule = "over_estimate"
+	OutOfOrder        Rule = "out_of_order"
+	RepeatedID        Rule = "repeated_id"
+	StatusIgnored     Rule = "status_ignored"
+	DependencyIgnored Rule = "dependency_ignored"
+	ExtraColumns      Rule = "extra_columns"
+)
+
+var explanations = []struct {
+	rule Rule
+	text string
+}{
+	{Malformed, "skipped as malformed"},
+	{NoSubmitTime, "skipped: no submit time"},
+	{NoSize, "skipped: no requested or allocated processors"},
+	{NoRunTime, "skipped: run time unknown"},
+	{SizeFromAllocated, "with no requested processors: the allocated ones stand in"},
+	{ZeroRunTime, "with run time 0: each waits for its cores and ends as it starts"},
+	{NoEstimate, "with no estimate: the run time stands in"},
+	{OverEstimate, "with a run time above the estimate: killed at the estimate"},
+	{OutOfOrder, "out of order: sorted by submit time"},
+	{RepeatedID, "with a repeated id: told apart by a suffix such as #2"},
+	{StatusIgnored, "marked as failed, cancelled or partial: run like any other"},
+	{DependencyIgnored, "with a preceding job: the dependency is ignored"},
+	{ExtraColumns, "with more than 18 columns: the rest is ignored"},
+}
+
+// A Reading is what became of one workload's input.
+type Reading struct {
+	Name    string
+	Path    string // absolute; empty unless it is a trace
+	SHA256  string // of the file as stored
+	Records int64  // 0 for a model
+	Skipped int64
+	Counts  map[Rule]int64
+}
+
+func (r *Reading) skip(rule Rule) {
+	r.Counts[rule]++
+	r.Skipped++
+}
+
+func (r *Reading) countIf(applies bool, rule Rule) {
+	if applies {
+		r.Counts[rule]++
+	}
+}
+
+func (r *Reading) notices() (notices []string) {
+	for _, e := range explanations {
+		switch n := r.Counts[e.rule]; {
+		case n == 1:
+			notices = append(notices, fmt.Sprintf("%s: 1 record %s", r.Name, e.text))
+		case n > 1:
+			notices = append(notices, fmt.Sprintf("%s: %s records %s", r.Name, humanize.Comma(n), e.text))
+		}
+	}
+	return notices
+}

@@ -1,0 +1,169 @@
+package workload
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"strconv"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+// The fields of the Standard Workload Format, version 2.2. In each, -1 means unknown.
+const (
+	swfID = iota
+	swfSubmit
+	swfWait
+	swfRunTime
+	swfAllocated
+	swfCPUTime
+	swfUsedMemory
+	swfRequested
+	swfEstimate
+	swfMemory // KiB for each processor
+	swfStatus
+	swfUser
+	swfGroup
+	swfExecutable
+	swfQueue
+	swfPartition
+	swfPreceding
+	swfThinkTime
+	swfFields
+)
+
+var swfNames = [swfFields]string{
+	"job number", "submit time", "wait time", "run time", "allocated processors", "CPU time", "used memory",
+	"requested processors", "requested time", "requested memory", "status", "user", "group", "executable",
+	"queue", "partition", "preceding job", "think time",
+}
+
+// swfParser ignores the header, which real files get wrong or leave out.
+type swfParser struct {
+	settings *configs.Workload
+	reading  *Reading
+	jobs     *replay
+	fields   [swfFields]float64
+}
+
+// parse takes in one line. Its error ends with a remedy.
+func (p *swfParser) parse(line []byte) error {
+	line = bytes.TrimSpace(line)
+	if len(line) == 0 || line[0] == ';' || line[0] == '#' {
+		return nil
+	}
+	p.reading.Records++
+	rest, err := p.split(line)
+	if err != nil {
+		return err
+	}
+	if err := p.checkRanges(); err != nil {
+		return err
+	}
+	f := &p.fields
+	cores := f[swfRequested]
+	if cores <= 0 {
+		cores = f[swfAllocated]
+	}
+	switch {
+	case f[swfSubmit] < 0:
+		p.reading.skip(NoSubmitTime)
+	case cores <= 0:
+		p.reading.skip(NoSize)
+	case f[swfRunTime] < 0:
+		p.reading.skip(NoRunTime)
+	default:
+		return p.accept(cores, len(rest) > 0)
+	}
+	return nil
+}
+
+func (p *swfParser) accept(cores float64, extraColumns bool) error {
+	f, node := &p.fields, p.settings.Targets.First
+	if p.settings.NodeFrom != "" {
+		if count := p.settings.Targets.Count; f[swfPartition] < 1 || f[swfPartition] > float64(count) {
+			return fmt.Errorf("partition %v is no node, as the grid has nodes for 1 to %d; add nodes, submit everything at one with \"node: NAME\"", f[swfPartition], count)
+		}
+		node = clock.ActorID(f[swfPartition] - 1)
+	}
+	seconds := func(field int) clock.Duration { return microseconds(max(f[field], 0) * float64(clock.Second)) }
+	p.jobs.add(&record{
+		submit: clock.Time(seconds(swfSubmit)), runTime: seconds(swfRunTime), estimate: seconds(swfEstimate),
+		memory: nodes.Bytes(min(math.Ceil(max(f[swfMemory], 0)*1024*cores), float64(nodes.MaxBytes))),
+		cores:  int32(cores), node: node,
+		user: int32(f[swfUser]), group: int32(f[swfGroup]), queue: int32(f[swfQueue]),
+	}, int64(f[swfID]))
+	p.reading.countIf(f[swfRequested] <= 0, SizeFromAllocated)
+	p.reading.countIf(f[swfStatus] != 1 && f[swfStatus] != -1, StatusIgnored)
+	p.reading.countIf(f[swfPreceding] > 0, DependencyIgnored)
+	p.reading.countIf(extraColumns, ExtraColumns)
+	return nil
+}
+
+func (p *swfParser) checkRanges() error {
+	for _, field := range [...]int{swfID, swfAllocated, swfRequested, swfUser, swfGroup, swfQueue, swfPartition} {
+		most := float64(math.MaxInt32)
+		if field == swfID {
+			most = 1<<53 - 1
+		}
+		if v := p.fields[field]; v != math.Trunc(v) || math.Abs(v) > most {
+			return fmt.Errorf("field %d (%s) is %v, not a whole number up to %.0f; correct it", field+1, swfNames[field], v, most)
+		}
+	}
+	for _, field := range [...]int{swfSubmit, swfRunTime, swfEstimate} {
+		if v := p.fields[field]; v > clock.MaxInput.Seconds() {
+			return fmt.Errorf("field %d (%s) is %v s, which is centuries; give times in seconds", field+1, swfNames[field], v)
+		}
+	}
+	return nil
+}
+
+// split reads the record's numbers, and returns what follows them.
+func (p *swfParser) split(line []byte) (rest []byte, err error) {
+	at := 0
+	for i := range p.fields {
+		for at < len(line) && line[at] <= ' ' {
+			at++
+		}
+		from := at
+		for at < len(line) && line[at] > ' ' {
+			at++
+		}
+		if from == at {
+			return nil, fmt.Errorf("the record stops after %d of its %d fields, so the file may be cut off; fetch it again, complete the line", i, swfFields)
+		}
+		var ok bool
+		if p.fields[i], ok = parseNumber(line[from:at]); !ok {
+			return nil, fmt.Errorf("field %d (%s) is %.40q, not a number; write %d numbers between spaces, begin a comment with \";\"", i+1, swfNames[i], line[from:at], swfFields)
+		}
+	}
+	return line[at:], nil
+}
+
+// parseNumber reads short decimals itself, since strconv takes most of the time of reading a trace.
+// Up to 15 digits, and their power of ten, are exact in a float64, so the quotient is what strconv
+// would give.
+func parseNumber(word []byte) (float64, bool) {
+	digits, sign := word, 1.0
+	if word[0] == '-' {
+		digits, sign = word[1:], -1
+	}
+	value, scale, point := int64(0), 1.0, false
+	for _, c := range digits {
+		switch {
+		case c == '.' && !point && len(digits) > 1:
+			point = true
+		case c < '0' || c > '9' || len(digits) > 15:
+			f, err := strconv.ParseFloat(string(word), 64)
+			return f, err == nil && !bytes.ContainsAny(word, "xXnN_") // no hexadecimal, Inf or NaN
+		case point:
+			scale *= 10
+			fallthrough
+		default:
+			value = value*10 + int64(c-'0')
+		}
+	}
+	return sign * float64(value) / scale, len(digits) > 0
+}

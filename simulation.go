@@ -1,0 +1,147 @@
+package gridweave
+
+import (
+	"context"
+	"fmt"
+
+	"go.uber.org/zap"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/energy"
+	"github.com/gridweave/gridweave/internal/workload"
+	"github.com/gridweave/gridweave/nodes"
+	"github.com/gridweave/gridweave/subgrid/topology"
+)
+
+// simulation is a checked scenario with its inputs read, from which actors can be built.
+type simulation struct {
+	options   Options
+	scenario  *configs.Resolved
+	tables    *tables
+	scheme    scheme
+	graph     *topology.Graph
+	grid      nodes.Grid           // but for its network, of which each shard has its own view
+	groups    []*configs.NodeGroup // by node
+	workloads *workload.Set
+	notices   []string
+}
+
+func prepare(ctx context.Context, scenario *configs.Scenario, options Options) (_ *simulation, err error) {
+	if options.Log == nil {
+		options.Log = zap.NewNop()
+	}
+	s := &simulation{options: options, notices: []string{}}
+	if s.tables, err = newTables(options.Extensions); err != nil {
+		return nil, err
+	}
+	if s.scenario, err = scenario.Resolve(s.tables.catalog); err != nil {
+		return nil, err
+	}
+	s.scheme, s.graph = s.tables.schemes[s.scenario.Brokering.Kind], graphOf(s.scenario)
+	s.describeGrid()
+	if s.workloads, err = workload.Open(ctx, s.scenario, s.grid.Specs); err != nil {
+		return nil, err
+	}
+	s.grid.Began, s.grid.JobName = s.workloads.Began, s.workloads.JobName
+	s.notifyOfInputs()
+	return s, nil
+}
+
+func (s *simulation) describeGrid() {
+	s.grid = nodes.Grid{
+		Names: s.scenario.Names, Seed: s.scenario.Seed,
+		MigrationDelay: s.scenario.Migration.Delay, MigrationData: s.scenario.Migration.Data,
+	}
+	for i := range s.scenario.Nodes {
+		g := &s.scenario.Nodes[i]
+		spec := &nodes.Spec{Hosts: g.Hosts, Cores: g.Cores, Speed: g.Speed, Allocation: g.Allocation, Ties: g.Ties}
+		if g.Memory != nil {
+			spec.Memory = *g.Memory
+		}
+		if p := g.Power; p != nil {
+			spec.Power = &energy.Power{Idle: p.Idle, Epsilon: *p.Epsilon, Full: p.Full}
+		}
+		s.grid.Kinds = append(s.grid.Kinds, spec)
+		for range g.Members.Count {
+			s.grid.Specs, s.groups = append(s.grid.Specs, spec), append(s.groups, g)
+		}
+	}
+}
+
+func graphOf(scenario *configs.Resolved) *topology.Graph {
+	t, size := &scenario.Topology, len(scenario.Names)
+	random := clock.NewStream(scenario.Seed, "topology", t.Kind)
+	shape := topology.Unlinked(size)
+	switch t.Kind {
+	case "ring":
+		shape = topology.Ring(size)
+	case "torus":
+		shape = topology.Torus(size, *t.Width)
+	case "mesh":
+		shape = topology.Mesh(size, *t.Width)
+	case "star":
+		shape = topology.Star(size)
+	case "tree":
+		shape = topology.Tree(size, t.Fanout)
+	case "random":
+		shape = topology.Random(size, t.Degree, random)
+	case "small-world":
+		shape = topology.SmallWorld(size, t.Degree, t.Rewire, random)
+	case "full":
+		shape = topology.Full(size)
+	}
+	var links []topology.Link
+	for _, l := range t.Links {
+		links = append(links, topology.Link{A: l.Ends[0], B: l.Ends[1], Route: nodes.Route{Latency: *l.Latency, Bandwidth: *l.Bandwidth}})
+	}
+	return topology.New(shape, nodes.Route{Latency: t.Latency, Bandwidth: t.Bandwidth}, links)
+}
+
+func (s *simulation) notifyOfInputs() {
+	for _, text := range s.scenario.Notices {
+		s.notify(text)
+	}
+	if parts := s.graph.Components(); parts > 1 {
+		s.notify(fmt.Sprintf("the topology is in %d parts with no link between them; no job can leave its part", parts))
+	}
+	for _, text := range s.workloads.Notices {
+		s.notify(text)
+	}
+}
+
+func (s *simulation) notify(text string) {
+	s.notices = append(s.notices, text)
+	if s.options.Notice != nil {
+		s.options.Notice(text)
+	}
+}
+
+// layout gives each shard consecutive nodes, which on most topologies are close together.
+func (s *simulation) layout() *clock.Layout {
+	owners := make([]int, len(s.grid.Specs))
+	shards := min(max(s.options.Shards, 1), len(owners))
+	for i := range owners {
+		owners[i] = i * shards / len(owners)
+	}
+	if shards == 1 || len(s.scheme.messages) == 0 {
+		return clock.NewLayout(owners, clock.Forever)
+	}
+	return clock.NewLayout(owners, s.graph.Lookahead(owners))
+}
+
+// build makes the actors of one shard.
+func (s *simulation) build(ids []clock.ActorID) []clock.Actor {
+	grid := s.grid
+	grid.Network = s.graph.Router()
+	built := make([]clock.Actor, len(ids))
+	for i, id := range ids {
+		policy := &s.groups[id].Policy
+		built[i] = nodes.New(id, &grid, nodes.Parts{
+			Source: s.workloads.Source(id),
+			Agent:  s.scheme.agent(s.scenario.Brokering.Scheme.Settings, id, &grid),
+			Policy: s.tables.policies[policy.Name](policy.Settings), PolicyName: policy.Name,
+		})
+	}
+	return built
+}

@@ -1,0 +1,100 @@
+package gridweave
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/nodes"
+	"github.com/gridweave/gridweave/nodes/policy"
+	"github.com/gridweave/gridweave/subgrid"
+)
+
+var builtIn = []Extension{
+	Policy[NoSettings]{Name: "fcfs", New: plain(policy.FCFS)},
+	Policy[NoSettings]{Name: "easy", New: plain(policy.EASY)},
+	Policy[NoSettings]{Name: "easy-sjbf", New: plain(policy.EASYShortestFirst)},
+	Policy[NoSettings]{Name: "conservative", New: plain(policy.Conservative), Offers: nodes.Reserves},
+
+	Scheme[NoSettings]{Name: "local", Agent: func(NoSettings, clock.ActorID, *nodes.Grid) nodes.Agent { return subgrid.Local() }},
+	Scheme[subgrid.Settings]{
+		Name: "neighbour", Aliases: []string{"neighbor"},
+		Agent: subgrid.Neighbour, Needs: nodes.Reserves, Messages: subgrid.BackfillMessages(),
+	},
+	Scheme[subgrid.Settings]{Name: "subgrid", Agent: subgrid.Backfill, Needs: nodes.Reserves, Messages: subgrid.BackfillMessages()},
+}
+
+func plain(policy func() nodes.Policy) func(NoSettings) nodes.Policy {
+	return func(NoSettings) nodes.Policy { return policy() }
+}
+
+// An Extension is a [Policy] or a [Scheme] that scenarios may name.
+type Extension interface {
+	addTo(*tables) error
+}
+
+// NoSettings is the settings type of a policy or scheme that has none.
+type NoSettings struct{}
+
+// A Policy is a local scheduler. The tagged fields of the struct S are its keys in a node's entry.
+type Policy[S any] struct {
+	Name   string
+	Offers nodes.Abilities
+	New    func(settings S) nodes.Policy // called for each node
+}
+
+// A Scheme is a way of brokering. The tagged fields of the struct S are its keys under brokering.
+type Scheme[S any] struct {
+	Name     string
+	Aliases  []string
+	Needs    nodes.Abilities // of every node's policy
+	Messages []clock.Message // one of each type that it sends
+	Agent    func(settings S, node clock.ActorID, grid *nodes.Grid) nodes.Agent
+}
+
+// tables is the rows with their settings' types erased.
+type tables struct {
+	catalog  configs.Catalog
+	policies map[string]func(settings any) nodes.Policy
+	schemes  map[string]scheme
+}
+
+type scheme struct {
+	messages []clock.Message
+	agent    func(settings any, node clock.ActorID, grid *nodes.Grid) nodes.Agent
+}
+
+func newTables(extensions []Extension) (*tables, error) {
+	t := &tables{policies: map[string]func(any) nodes.Policy{}, schemes: map[string]scheme{}}
+	for _, e := range slices.Concat(builtIn, extensions) {
+		if err := e.addTo(t); err != nil {
+			return nil, err
+		}
+	}
+	return t, nil
+}
+
+func (p Policy[S]) addTo(t *tables) error {
+	if _, taken := t.policies[p.Name]; taken || p.Name == "" || p.New == nil {
+		return fmt.Errorf("policy %q needs a name of its own and a New function", p.Name)
+	}
+	t.policies[p.Name] = func(settings any) nodes.Policy { return p.New(*settings.(*S)) }
+	t.catalog.Policies = append(t.catalog.Policies, configs.Choice{Name: p.Name, NewSettings: newSettings[S], Abilities: p.Offers})
+	return nil
+}
+
+func (s Scheme[S]) addTo(t *tables) error {
+	if _, taken := t.schemes[s.Name]; taken || s.Name == "" || s.Agent == nil {
+		return fmt.Errorf("scheme %q needs a name of its own and an Agent function", s.Name)
+	}
+	t.schemes[s.Name] = scheme{s.Messages, func(settings any, node clock.ActorID, grid *nodes.Grid) nodes.Agent {
+		return s.Agent(*settings.(*S), node, grid)
+	}}
+	t.catalog.Schemes = append(t.catalog.Schemes, configs.Choice{
+		Name: s.Name, Aliases: s.Aliases, NewSettings: newSettings[S], Abilities: s.Needs, Silent: len(s.Messages) == 0,
+	})
+	return nil
+}
+
+func newSettings[S any]() any { return new(S) }
