@@ -66,9 +66,7 @@ func Run(ctx context.Context, scenario *configs.Scenario, options Options) (*Sum
 }
 
 func (s *simulation) run(ctx context.Context, files results.Files, started time.Time) (*Summary, error) {
-	writer, err := results.NewWriter(files, results.Subject{
-		Scenario: s.scenario, Specs: s.grid.Specs, Workloads: s.workloads, Notify: s.notify,
-	})
+	writer, err := results.NewWriter(files, s.subject())
 	if err != nil {
 		return nil, err
 	}
@@ -90,6 +88,10 @@ func (s *simulation) run(ctx context.Context, files results.Files, started time.
 	run := s.describe(&stats, layout, started)
 	s.options.Log.Info("finished", zap.Int64("events", run.Events), zap.Int64("windows", run.Windows), zap.Float64("seconds", run.WallTime))
 	return summary, results.WriteDocuments(files, s.scenario, summary, run)
+}
+
+func (s *simulation) subject() results.Subject {
+	return results.Subject{Scenario: s.scenario, Specs: s.grid.Specs, Workloads: s.workloads, Notify: s.notify}
 }
 
 // sink feeds the writer, and reports progress once in so many jobs.

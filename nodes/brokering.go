@@ -2,6 +2,7 @@ package nodes
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/gridweave/gridweave/clock"
 )
@@ -77,7 +78,10 @@ func (n *Node) FitsNow(r *Request) bool {
 // RejectAsTooLarge gives up a job that no node within its reach can hold.
 func (n *Node) RejectAsTooLarge(j *Job) {
 	need := fmt.Sprintf("%d cores", j.Cores)
-	if n.spec.Memory > 0 && j.Memory > 0 {
+	if j.Cores == 1 {
+		need = "1 core"
+	}
+	if j.Memory > 0 && slices.ContainsFunc(n.grid.Kinds, func(s *Spec) bool { return s.Memory > 0 }) {
 		need += fmt.Sprintf(" with %v of memory", j.Memory)
 	}
 	n.Reject(j, "too large: no node that it can reach has "+need)

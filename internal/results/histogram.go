@@ -9,8 +9,11 @@ const (
 	buckets     = 85 << 7
 )
 
-// histogram gives percentiles in constant memory. Each is a value that occurred, and is at most
-// 0.8% below the exact one.
+// percentileError is just above the relative width of a bucket.
+const percentileError = 0.008
+
+// histogram gives percentiles in constant memory. Each is a value that occurred, and is below the
+// exact one by at most percentileError.
 type histogram struct {
 	count   int64
 	max     float64

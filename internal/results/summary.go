@@ -129,7 +129,7 @@ func (w *Writer) summarise(stats *clock.Stats) *Summary {
 			Completed: t.byState[nodes.Completed], Killed: t.byState[nodes.Killed],
 			Rejected: t.byState[nodes.Rejected], Unfinished: t.byState[nodes.Unfinished],
 		},
-		Percentiles: Distributions{0.008, t.waits.percentiles(), t.turnarounds.percentiles(), t.slowdowns.percentiles()},
+		Percentiles: Distributions{percentileError, t.waits.percentiles(), t.turnarounds.percentiles(), t.slowdowns.percentiles()},
 		Energy:      w.energy(stats.Final),
 	}
 	var cores, busy, wait, slowdown float64

@@ -126,9 +126,10 @@ func (p *Profile) join(i int) {
 	}
 }
 
-// Forget drops the steps that ended by now. Earlier times must not be used again.
+// Forget makes the profile begin at now. Earlier times must not be used again.
 func (p *Profile) Forget(now clock.Time) {
 	if s := *p; len(s) > 1 && s[1].At <= now {
 		*p = append(s[:0], s[s.locate(now):]...)
 	}
+	(*p)[0].At = now
 }

@@ -1,0 +1,31 @@
+package gridweave
+
+import (
+	"testing"
+
+	"github.com/gridweave/gridweave/configs"
+)
+
+func TestEveryExampleShowsWhatItSays(t *testing.T) {
+	shows := map[string]func(*testing.T, result) bool{
+		"torus": func(t *testing.T, r result) bool {
+			alone := summarise(t, example("torus"), "brokering.kind=local", "workloads.0.duration=3d")
+			shared := summarise(t, example("torus"), "workloads.0.duration=3d")
+			return r.Migrations > 0 && *r.Energy.Total > 0 && *shared.MeanTurnaround < *alone.MeanTurnaround/2
+		},
+		"cluster":   func(_ *testing.T, r result) bool { return r.Jobs.Completed == 20000 && r.Messages == 0 },
+		"two-sites": func(_ *testing.T, r result) bool { return r.Migrations == 1 },
+	}
+	for _, e := range configs.Examples() {
+		if e.Name == "lcg" {
+			continue // it needs its trace, and has a test of its own
+		}
+		t.Run(e.Name, func(t *testing.T) {
+			t.Parallel()
+			got := simulate(t, string(e.Text))
+			if !shows[e.Name](t, got) || len(got.Notices) > 0 || got.Jobs.Completed != got.Jobs.Read {
+				t.Errorf("summary %s", got.file("summary.json"))
+			}
+		})
+	}
+}

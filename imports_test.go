@@ -1,0 +1,53 @@
+package gridweave
+
+import (
+	"go/build"
+	"io/fs"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// layers ranks the packages. One may import only those of a lower rank.
+var layers = map[string]int{
+	"internal/portable": 0, "internal/quantity": 0,
+	"clock":  1,
+	"energy": 2, "nodes/profile": 2, "internal/toy": 2,
+	"actors":       2, // so it knows no grids
+	"nodes":        3,
+	"nodes/policy": 4, "subgrid": 4, "subgrid/topology": 4, "configs": 4,
+	"internal/workload": 5,
+	"internal/results":  6,
+	".":                 7,
+	"cmd":               9,
+	"cmd/gridweave":     10,
+}
+
+func TestImportsRunOneWay(t *testing.T) {
+	const module = "github.com/gridweave/gridweave"
+	err := filepath.WalkDir(".", func(dir string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.IsDir() {
+			return err
+		}
+		if dir != "." && strings.HasPrefix(entry.Name(), ".") {
+			return fs.SkipDir
+		}
+		p, _ := build.ImportDir(dir, 0) // a folder without Go files has no imports
+		rank, ranked := layers[filepath.ToSlash(dir)]
+		if len(p.GoFiles) > 0 && !ranked {
+			t.Errorf("%s has no rank", dir)
+		}
+		for _, path := range p.Imports {
+			if rest, ours := strings.CutPrefix(path, module); ours {
+				imported := filepath.ToSlash(filepath.Join(".", rest))
+				if layers[imported] >= rank || imported == "actors" && dir != "." {
+					t.Errorf("%s imports %s", dir, imported)
+				}
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}

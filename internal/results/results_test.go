@@ -1,0 +1,109 @@
+package results
+
+import (
+	"errors"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+func TestPercentilesAreWithinTheirStatedError(t *testing.T) {
+	random, h := clock.NewStream(1, "test", "histogram"), new(histogram)
+	values := make([]float64, 10_001)
+	for i := range values {
+		if i%10 > 0 {
+			values[i] = math.Exp(4 * random.Normal())
+		}
+		h.add(values[i])
+	}
+	slices.Sort(values)
+	for p := int64(1); p <= 100; p++ {
+		if got, want := h.percentile(p), values[p*100]; got > want || got < want*(1-percentileError) {
+			t.Errorf("percentile %d is %v, want %v", p, got, want)
+		}
+	}
+}
+
+func TestTheTimelineDoublesItsStepAndKeepsItsSums(t *testing.T) {
+	line := newTimeline(5e6, clock.Second, nil)
+	line.change(5e6, nodes.Change{Busy: 3})
+	line.change(10_005e6, nodes.Change{Busy: -3})
+	sum := 0.0
+	for _, row := range line.rows {
+		sum += row.busy
+	}
+	if line.step != 8*clock.Second || len(line.rows) != 1250 || sum != 30_000 {
+		t.Errorf("%d rows of %v, with %v core-seconds", len(line.rows), line.step, sum)
+	}
+}
+
+// finish fills a folder with files that hold the given text.
+func finish(t *testing.T, dir string, replace bool, text string) error {
+	t.Helper()
+	f, err := NewFolder(dir, replace)
+	if err != nil {
+		return err
+	}
+	for _, name := range resultFiles[1:] {
+		err = errors.Join(err, writeFile(f, name, []byte(text)))
+	}
+	return errors.Join(err, writeJSON(f, runFile, &Run{Build: ThisBuild()}), f.Commit())
+}
+
+func TestResultsAreReplacedOnlyWhenAskedAndOnlyWhenTheNewAreWhole(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "a", "b")
+	expect := func(want string) {
+		t.Helper()
+		entries, _ := os.ReadDir(dir)
+		if got, _ := os.ReadFile(filepath.Join(dir, jobsFile)); string(got) != want || len(entries) != len(resultFiles) {
+			t.Fatalf("the folder has %v, with %q; want %q", entries, got, want)
+		}
+	}
+	if err := finish(t, dir, false, "first"); err != nil {
+		t.Fatal(err)
+	}
+	if err := finish(t, dir, false, "second"); !errors.Is(err, configs.ErrInvalid) || !strings.Contains(err.Error(), "--force") {
+		t.Errorf("error %v", err)
+	}
+	abandoned, _ := NewFolder(dir, true)
+	_ = writeFile(abandoned, jobsFile, []byte("third"))
+	abandoned.Abandon()
+	expect("first")
+
+	killed, _ := NewFolder(dir, true)
+	_ = writeFile(killed, jobsFile, []byte("fourth"))
+	if err := finish(t, dir, true, "fifth"); err != nil {
+		t.Fatal(err)
+	}
+	expect("fifth")
+}
+
+func TestAFolderWithAnythingElseIsNeverReplaced(t *testing.T) {
+	for _, name := range []string{"notes.txt", scenarioFile, jobsFile, runFile} {
+		dir := t.TempDir()
+		if name == "notes.txt" {
+			_ = finish(t, dir, false, "results")
+		}
+		_ = os.WriteFile(filepath.Join(dir, name), []byte("{}"), 0o666)
+		if err := finish(t, dir, true, "new"); !errors.Is(err, configs.ErrInvalid) || !strings.Contains(err.Error(), name) {
+			t.Errorf("%s: error %v", name, err)
+		}
+	}
+}
+
+func TestEscape(t *testing.T) {
+	for text, want := range map[string]string{
+		"site-1": "site-1", "-1": "-1", "": "", "=1+1": "'=1+1", " +A1": "' +A1", "-x": "'-x", `a"b`: `"a""b"`, "a;=1": `"a;=1"`,
+	} {
+		if got := escape(text); got != want {
+			t.Errorf("%s becomes %s, want %s", text, got, want)
+		}
+	}
+}

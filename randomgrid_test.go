@@ -1,0 +1,140 @@
+package gridweave
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gridweave/gridweave/clock"
+)
+
+// randomGrid is a small, awkward scenario: unequal nodes and links, jobs of length 0, jobs that
+// are too large, and whole-second times, so that ties abound.
+type randomGrid struct {
+	*clock.Stream
+	nodes     []randomNode
+	links     []randomLink
+	jobs      []randomJob
+	brokering string
+	delay     int // seconds
+	data      int // megabytes
+}
+
+type randomNode struct {
+	hosts, cores, memory     int // memory in GiB, or 0
+	speed                    float64
+	idle, epsilon, full      int
+	policy, allocation, ties string
+}
+
+type randomLink struct {
+	a, b     int
+	latency  clock.Duration
+	megabits int
+}
+
+type randomJob struct {
+	node, submit, cores, runTime, estimate, memory int
+}
+
+func pick[T any](s *clock.Stream, choices ...T) T { return choices[s.IntN(len(choices))] }
+
+func newRandomGrid(seed uint64) *randomGrid {
+	s := clock.NewStream(seed, "test", "grid")
+	g := &randomGrid{Stream: s, delay: pick(s, 0, 0, 1, 5, 30), data: pick(s, 0, 0, 10)}
+	policies, ties := []string{"conservative"}, []string{"instant"}
+	kind := pick(s, "local", "neighbour", "subgrid", "subgrid", "subgrid")
+	if kind == "local" {
+		policies, ties = []string{"fcfs", "easy", "easy-sjbf", "conservative"}, []string{"instant", "per-event"}
+	}
+	g.brokering = fmt.Sprintf("{kind: %s, radius: %d}", kind, 1+s.IntN(3))
+	for range 5 + s.IntN(5) {
+		idle := pick(s, 0, 10, 95)
+		g.nodes = append(g.nodes, randomNode{
+			hosts: 1 + s.IntN(3), cores: 1 + s.IntN(4), memory: pick(s, 0, 0, 8), speed: pick(s, 1, 1, 1, 0.5, 2, 1.25),
+			idle: idle, epsilon: idle + pick(s, 0, 25), full: idle + 30 + s.IntN(100),
+			policy: pick(s, policies...), allocation: pick(s, "pack", "spread", "exclusive"), ties: pick(s, ties...),
+		})
+	}
+	g.drawLinks()
+	for range 20 + s.IntN(120) {
+		j := randomJob{
+			node: s.IntN(1 + s.IntN(len(g.nodes))), submit: s.IntN(150), cores: pick(s, 1, 1, 1, 2, 2, 3, 4, 6, 9, 13),
+			runTime: pick(s, 0, 1, s.IntN(20), s.IntN(60)), memory: pick(s, 0, 0, 0, 3, 10),
+		}
+		j.estimate = max(1, pick(s, j.runTime, j.runTime/2, j.runTime*3, j.runTime+50))
+		g.jobs = append(g.jobs, j)
+	}
+	return g
+}
+
+func (g *randomGrid) drawLinks() {
+	latencies := pick(g.Stream, []clock.Duration{clock.Second}, []clock.Duration{clock.Second, 2 * clock.Second, 7 * clock.Second},
+		[]clock.Duration{1, 50 * clock.Millisecond, clock.Second})
+	density, connected := pick(g.Stream, 0.1, 0.3, 0.9), g.IntN(8) > 0
+	for b := range g.nodes {
+		parent := g.IntN(b)
+		for a := range b {
+			if connected && a == parent || g.Float64() < density {
+				g.links = append(g.links, randomLink{a, b, pick(g.Stream, latencies...), pick(g.Stream, 10, 80)})
+			}
+		}
+	}
+}
+
+func (g *randomGrid) String() string {
+	var text strings.Builder
+	line := func(format string, args ...any) { fmt.Fprintf(&text, format+"\n", args...) }
+	memory := func(gib int) string {
+		if gib == 0 {
+			return ""
+		}
+		return fmt.Sprintf(", memory: %dGiB", gib)
+	}
+	line("brokering: %s\nmigration: {delay: %d, data: %dMB}\nnodes:", g.brokering, g.delay, g.data)
+	for i, n := range g.nodes {
+		line("- {name: %d, hosts: %d, cores: %d, speed: %v, power: {idle: %d, epsilon: %d, full: %d}, policy: %s, allocation: %s, ties: %s%s}",
+			i, n.hosts, n.cores, n.speed, n.idle, n.epsilon, n.full, n.policy, n.allocation, n.ties, memory(n.memory))
+	}
+	line("topology: {kind: links, links: [")
+	for _, l := range g.links {
+		line("  {between: [%d, %d], latency: %v, bandwidth: %dMbit/s},", l.a, l.b, l.latency, l.megabits)
+	}
+	line("  ]}\nworkloads:\n- jobs:")
+	for _, j := range g.jobs {
+		line("  - {node: %d, submit: %d, cores: %d, run_time: %d, estimate: %d%s}", j.node, j.submit, j.cores, j.runTime, j.estimate, memory(j.memory))
+	}
+	return text.String()
+}
+
+// routes is the algorithm of Floyd and Warshall. A pair with no route has the latency Forever.
+func (g *randomGrid) routes() [][]randomLink {
+	routes := make([][]randomLink, len(g.nodes))
+	for i := range routes {
+		routes[i] = slices.Repeat([]randomLink{{latency: clock.Forever}}, len(g.nodes))
+		routes[i][i] = randomLink{megabits: 1e9}
+	}
+	for _, l := range g.links {
+		routes[l.a][l.b], routes[l.b][l.a] = l, l
+	}
+	for via := range routes {
+		for a := range routes {
+			for b, old := range routes[a] {
+				r := randomLink{a, b, routes[a][via].latency + routes[via][b].latency, min(routes[a][via].megabits, routes[via][b].megabits)}
+				if r.latency < old.latency || r.latency == old.latency && r.megabits > old.megabits {
+					routes[a][b] = r
+				}
+			}
+		}
+	}
+	return routes
+}
+
+// held returns the cores that a job holds on the node.
+func (n randomNode) held(j randomJob) int {
+	held := j.cores
+	for n.memory > 0 && held*n.memory < j.memory*n.cores || n.allocation == "exclusive" && held%n.cores != 0 {
+		held++
+	}
+	return held
+}

@@ -1,0 +1,102 @@
+package topology
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+var regular = nodes.Route{Latency: 10, Bandwidth: 100}
+
+func stream(seed uint64) *clock.Stream { return clock.NewStream(seed, "test", "topology") }
+
+func link(a, b clock.ActorID, latency clock.Duration, bandwidth nodes.Bandwidth) Link {
+	return Link{a, b, nodes.Route{Latency: latency, Bandwidth: bandwidth}}
+}
+
+func TestNeighbourhoods(t *testing.T) {
+	for name, c := range map[string]struct {
+		shape        Shape
+		centre, hops int
+		want         string
+	}{
+		"ring":           {Ring(6), 0, 1, "[1 5]"},
+		"ring of two":    {Ring(2), 0, 1, "[1]"},
+		"ring of one":    {Ring(1), 0, 3, "[]"},
+		"torus":          {Torus(12, 4), 0, 1, "[1 3 4 8]"},
+		"torus, further": {Torus(25, 5), 12, 2, "[2 6 7 8 10 11 13 14 16 17 18 22]"},
+		"mesh corner":    {Mesh(12, 4), 3, 1, "[2 7]"},
+		"mesh edge":      {Mesh(12, 4), 4, 1, "[0 5 8]"},
+		"mesh column":    {Mesh(3, 1), 1, 1, "[0 2]"},
+		"star hub":       {Star(4), 0, 1, "[1 2 3]"},
+		"star leaf":      {Star(4), 2, 1, "[0]"},
+		"tree":           {Tree(9, 3), 2, 1, "[0 7 8]"},
+		"full":           {Full(4), 2, 1, "[0 1 3]"},
+		"unlinked":       {Unlinked(4), 2, 9, "[]"},
+		"unwired world":  {SmallWorld(10, 4, 0, stream(1)), 0, 1, "[1 2 8 9]"},
+	} {
+		if got := fmt.Sprint(New(c.shape, regular, nil).Router().Within(clock.ActorID(c.centre), c.hops)); got != c.want {
+			t.Errorf("%s: %s, want %s", name, got, c.want)
+		}
+	}
+}
+
+func TestFormulasAgreeWithTheSearch(t *testing.T) {
+	for i, shape := range []Shape{Ring(7), Ring(2), Torus(20, 5), Torus(6, 3), Mesh(20, 4), Star(6), Tree(20, 3), Tree(5, 1), Full(5)} {
+		g := New(shape, regular, nil)
+		formula, search := g.Router(), &router{graph: g}
+		for a := range clock.ActorID(shape.size) {
+			for b := range clock.ActorID(shape.size) {
+				if a != b && formula.Route(a, b) != search.Route(a, b) {
+					t.Errorf("shape %d, %d to %d: %v by formula, %v by search", i, a, b, formula.Route(a, b), search.Route(a, b))
+				}
+			}
+		}
+	}
+}
+
+func TestRoutesTakeTheLeastLatencyThenTheWidestPath(t *testing.T) {
+	// The direct link from 0 to 1 is slowed, and the ways round by 2 and by 3 tie.
+	g := New(Full(4), regular, []Link{link(0, 1, 50, 1000), link(2, 0, 10, 40)})
+	r := g.Router()
+	if got := r.Route(0, 1); got != (nodes.Route{Latency: 20, Bandwidth: 100}) || r.Route(1, 0) != got {
+		t.Errorf("route %v, and back %v", got, r.Route(1, 0))
+	}
+	if got := r.Within(0, 1); len(got) != 3 {
+		t.Errorf("members %v: hops, not latency, decide them", got)
+	}
+	for want, suitable := range map[clock.ActorID][]clock.ActorID{2: {1, 2, 3}, 3: {0, 1, 3}, 1: {1}} {
+		if got, ok := r.Nearest(0, func(id clock.ActorID) bool { return slices.Contains(suitable, id) }); !ok || got != want {
+			t.Errorf("the nearest of %v is %d, want %d", suitable, got, want)
+		}
+	}
+}
+
+func TestLookaheadCountsOnlyLinksBetweenShards(t *testing.T) {
+	g := New(Unlinked(5), regular, []Link{link(0, 1, 1, 1), link(1, 2, 30, 1), link(0, 3, 20, 1)})
+	if got, apart := g.Lookahead([]int{0, 0, 1, 1, 1}), g.Lookahead([]int{0, 0, 0, 0, 1}); got != 20 || apart != clock.Forever || g.Components() != 2 {
+		t.Errorf("lookaheads %d and %d, %d components", got, apart, g.Components())
+	}
+}
+
+func TestRandomShapesHaveTheirMeanDegree(t *testing.T) {
+	for seed := range uint64(50) {
+		size := 6 + int(seed)
+		for i, shape := range []Shape{Random(size, 4, stream(seed)), SmallWorld(size, 4, 0.5, stream(seed))} {
+			g, ends := New(shape, regular, nil), 0
+			for a := range clock.ActorID(size) {
+				for b := range g.Links(a) {
+					if ends++; !slices.Contains(g.Router().Within(b, 1), a) {
+						t.Errorf("seed %d, shape %d: the link from %d to %d is one way", seed, i, a, b)
+					}
+				}
+			}
+			if ends != 4*size || i == 0 && g.Components() != 1 {
+				t.Errorf("seed %d, shape %d: %d link ends on %d nodes in %d parts", seed, i, ends, size, g.Components())
+			}
+		}
+	}
+}
