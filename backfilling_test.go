@@ -70,3 +70,10 @@ func TestWithoutLinksEverySchemeIsConservativeBackfilling(t *testing.T) {
 		}
 	}
 }
+
+// Small grids never leave the coordinator's goroutine, so this is the race detector's case.
+func TestWideWindowsRunInParallelAndChangeNothing(t *testing.T) {
+	scenario := parse(`{nodes: [{count: 400, hosts: 2, cores: 4, power: {idle: 1, full: 9}}], topology: {kind: small-world, latency: 10m},
+		workloads: [{model: poisson, jobs: 25, load: [1.3, 0.4], cores: [1, 4], run_time: {mean: 20m}, estimates: uniform}]}`)
+	expectSameFiles(t, simulateWith(t, Options{}, scenario), simulateWith(t, Options{Shards: 3}, scenario))
+}

@@ -7,6 +7,7 @@ import (
 )
 
 func TestEveryExampleShowsWhatItSays(t *testing.T) {
+	t.Parallel()
 	shows := map[string]func(*testing.T, result) bool{
 		"torus": func(t *testing.T, r result) bool {
 			alone := summarise(t, example("torus"), "brokering.kind=local", "workloads.0.duration=3d")

@@ -50,6 +50,10 @@ func (d *decoder) err() error {
 
 func (d *decoder) decode(n *yaml.Node, path string, tag reflect.StructTag, into reflect.Value) {
 	switch {
+	case isNull(n) && tag.Get("default") == "[]":
+	case isNull(n) && into.Kind() == reflect.Struct && path != "":
+		// All the keys of a block may have been commented out.
+		d.object(&yaml.Node{Kind: yaml.MappingNode, Line: n.Line}, path, into)
 	case isNull(n):
 		d.fail(n, path, "there is no value; give one, or remove the line")
 	case into.Kind() == reflect.Pointer:

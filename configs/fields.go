@@ -14,6 +14,7 @@ import (
 //	min, max  its bounds, written as in a scenario; for a list, those of each entry
 //	oneof     its allowed values, between spaces
 //	only      the variants of its struct that it applies to
+//	verbatim  "yes" for a path, whose text is not put into Unicode's composed form
 //	bare      "yes" if a value or list written in place of the whole struct is this field
 //
 // A pointer is nil when its key is absent.

@@ -11,11 +11,17 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // setScalar reads a value from its text, not from what YAML makes of it, so that 010 is ten and
 // the name 007 keeps its zeros. It changes nothing if the value is wrong.
 func setScalar(into reflect.Value, text string, tag reflect.StructTag) error {
+	// Names seed random streams, and editors differ in how they store an accent.
+	if tag.Get("verbatim") == "" {
+		text = norm.NFC.String(text)
+	}
 	value, err := parseScalar(into.Type(), text)
 	if err != nil {
 		return err

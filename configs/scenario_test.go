@@ -115,7 +115,7 @@ func TestEveryFormOfAFileGivesOneScenario(t *testing.T) {
 	for name, text := range map[string]string{
 		"CRLF": strings.ReplaceAll(base, "\n", "\r\n"), "mark": "\uFEFF" + base, "UTF-16": wide, "JSON": json, "marked JSON": "\uFEFF" + json,
 		"markers": "---\n" + base + "---\n", "leading zero": strings.Replace(base, "10", "010", 1), "as run": written(t, base),
-		"alias": base + "brokering: {kind: sub-grid}", "merge": strings.Replace(base, "cores: 4", "<<: [{cores: 4, count: 9}, {cores: 8}]", 1),
+		"empty block": base + "migration:\n  # delay: 5s\n", "alias": base + "brokering: {kind: sub-grid}", "merge": strings.Replace(base, "cores: 4", "<<: [{cores: 4, count: 9}, {cores: 8}]", 1),
 	} {
 		if got := written(t, text); got != written(t, base) {
 			t.Errorf("%s gives\n%s", name, got)
@@ -134,6 +134,12 @@ func TestValuesSurviveBeingWritten(t *testing.T) {
 	}
 	if again := written(t, text); again != text {
 		t.Errorf("read again, it is\n%s", again)
+	}
+}
+
+func TestAnAccentIsOneNameHoweverItIsStored(t *testing.T) {
+	if composed, decomposed := written(t, base, "nodes.0.name=Li\u00e8ge"), written(t, base, "nodes.0.name=Lie\u0300ge"); composed != decomposed {
+		t.Errorf("%+q against %+q", composed, decomposed)
 	}
 }
 
@@ -216,10 +222,11 @@ func TestEachMistakeGivesOneError(t *testing.T) {
 }
 
 func TestFilesThatAreNoScenario(t *testing.T) {
-	bomb := "a: &a [x, x, x, x, x, x, x, x, x, x]\n"
+	levels := []string{"a: &a [x, x, x, x, x, x, x, x, x, x]"}
 	for _, pair := range []string{"ba", "cb", "dc", "ed", "fe", "gf", "hg"} {
-		bomb += pair[:1] + ": &" + pair[:1] + " [" + strings.Repeat("*"+pair[1:]+", ", 10) + "]\n"
+		levels = append(levels, pair[:1]+": &"+pair[:1]+" ["+strings.Repeat("*"+pair[1:]+", ", 10)+"]")
 	}
+	bomb := strings.Join(levels, "\n")
 	for text, want := range map[string]string{
 		"": "is empty", "# nothing\n": "is empty", "just words": "must be a block of keys", "nodes:\n\t- a": "s.yaml:2: not valid YAML",
 		base + "---\nseed: 2": "s.yaml:10: a second document", "a: &a [*a]": "includes itself", bomb: "repeated beyond any use",

@@ -8,7 +8,7 @@ import (
 // A Workload is a trace file, a model, or a list of jobs.
 type Workload struct {
 	Name  string `key:"name"`
-	File  string `key:"file"`
+	File  string `key:"file" verbatim:"yes"`
 	Model string `key:"model" oneof:"lublin poisson"`
 	Jobs  *Jobs  `key:"jobs"`
 

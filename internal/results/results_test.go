@@ -100,7 +100,7 @@ func TestAFolderWithAnythingElseIsNeverReplaced(t *testing.T) {
 
 func TestEscape(t *testing.T) {
 	for text, want := range map[string]string{
-		"site-1": "site-1", "-1": "-1", "": "", "=1+1": "'=1+1", " +A1": "' +A1", "-x": "'-x", `a"b`: `"a""b"`, "a;=1": `"a;=1"`,
+		"site-1": "site-1", "-1": "-1", "": "", "=1+1": "'=1+1", "+A1": "'+A1", "-x": "'-x", `a"b`: `"a""b"`, "a;=1": `"a;=1"`,
 	} {
 		if got := escape(text); got != want {
 			t.Errorf("%s becomes %s, want %s", text, got, want)

@@ -122,14 +122,14 @@ func (p *Profile) split(i int, t clock.Time) int {
 // join removes step i if it equals the one before.
 func (p *Profile) join(i int) {
 	if s := *p; i > 0 && s[i].Free == s[i-1].Free {
-		*p = append(s[:i], s[i+1:]...)
+		*p = s[:i+copy(s[i:], s[i+1:])]
 	}
 }
 
 // Forget makes the profile begin at now. Earlier times must not be used again.
 func (p *Profile) Forget(now clock.Time) {
 	if s := *p; len(s) > 1 && s[1].At <= now {
-		*p = append(s[:0], s[s.locate(now):]...)
+		*p = s[:copy(s, s[s.locate(now):])]
 	}
 	(*p)[0].At = now
 }

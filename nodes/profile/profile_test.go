@@ -39,7 +39,8 @@ func TestAgreesWithATableOfEveryMicrosecond(t *testing.T) {
 			p.Forget(now)
 			from := now + clock.Time(random.IntN(5))
 			b := booking{length: clock.Duration(1 + random.IntN(12)), cores: 1 + random.IntN(cores)}
-			got, limit := clock.Time(0), clock.Never
+			var got clock.Time
+			limit := clock.Never
 			if i := random.IntN(2*len(bookings) + 1); i < len(bookings) && bookings[i].start >= from {
 				b, bookings = bookings[i], append(bookings[:i:i], bookings[i+1:]...)
 				got = p.Earlier(from, b.start, b.length, b.cores)
