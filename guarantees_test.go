@@ -19,7 +19,7 @@ import (
 	"github.com/gridweave/gridweave/clock"
 )
 
-var grids = flag.Uint64("grids", 250, "how many random grids to check")
+var grids = flag.Uint64("grids", 390, "how many random grids to check")
 
 // TestGuarantees checks random grids from their files alone. A subtest's name is its seed.
 func TestGuarantees(t *testing.T) {
@@ -147,7 +147,7 @@ func (a *audit) everyJobIsAccountedFor() {
 	for _, j := range a.jobs {
 		in, want := a.input(j), "REJECTED"
 		for i, n := range a.grid.nodes {
-			reachable := i == in.node || a.routes[in.node][i].latency < clock.Forever && !strings.Contains(a.grid.brokering, "local")
+			reachable := i == in.node || a.routes[in.node][i].latency < clock.Forever && a.grid.kind != "local"
 			if reachable && n.held(in) <= n.hosts*n.cores {
 				want = map[bool]string{true: "COMPLETED_SUCCESSFULLY", false: "COMPLETED_WALLTIME_REACHED"}[in.runTime <= in.estimate]
 			}

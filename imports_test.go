@@ -12,15 +12,16 @@ import (
 var layers = map[string]int{
 	"internal/portable": 0, "internal/quantity": 0,
 	"clock":  1,
-	"energy": 2, "nodes/profile": 2, "internal/toy": 2,
+	"energy": 2, "nodes/profile": 2, "internal/toy": 2, "internal/pace": 2,
 	"actors":       2, // so it knows no grids
 	"nodes":        3,
-	"nodes/policy": 4, "subgrid": 4, "subgrid/topology": 4, "configs": 4,
-	"internal/workload": 5,
-	"internal/results":  6,
-	".":                 7,
-	"cmd":               9,
-	"cmd/gridweave":     10,
+	"nodes/policy": 4, "subgrid": 4, "broker": 4, "subgrid/topology": 4, "configs": 4,
+	"internal/workload":   5,
+	"internal/results":    6,
+	".":                   7,
+	"internal/experiment": 8,
+	"cmd":                 9,
+	"cmd/gridweave":       10,
 }
 
 func TestImportsRunOneWay(t *testing.T) {

@@ -15,6 +15,7 @@ type randomGrid struct {
 	nodes     []randomNode
 	links     []randomLink
 	jobs      []randomJob
+	kind      string
 	brokering string
 	delay     int // seconds
 	data      int // megabytes
@@ -39,15 +40,33 @@ type randomJob struct {
 
 func pick[T any](s *clock.Stream, choices ...T) T { return choices[s.IntN(len(choices))] }
 
+// kinds is every scheme, with more turns for those that have more cases.
+var kinds = func() []string {
+	names := []string{"subgrid", "subgrid", "central", "central-push"}
+	for _, c := range must(newTables(nil)).catalog.Schemes {
+		names = append(names, c.Name)
+	}
+	return names
+}()
+
+func schemeSettings(s *clock.Stream) string {
+	return fmt.Sprintf("rule: %s, d: %d, report_period: %d, count_assigned: %v, window: %d, quiet_period: %d, k: %d, threshold: %d, max_hops: %d, backoff: %d%s",
+		pick(s, "random", "round-robin", "least-loaded", "best-of", "earliest-completion"), 1+s.IntN(3), pick(s, 0, 0, 10), pick(s, true, false),
+		s.IntN(3), s.IntN(2), 1+s.IntN(4), pick(s, 0, 10), 1+s.IntN(3), pick(s, 1, 10), pick(s, "", ", at: 3"))
+}
+
 func newRandomGrid(seed uint64) *randomGrid {
 	s := clock.NewStream(seed, "test", "grid")
 	g := &randomGrid{Stream: s, delay: pick(s, 0, 0, 1, 5, 30), data: pick(s, 0, 0, 10)}
 	policies, ties := []string{"conservative"}, []string{"instant"}
-	kind := pick(s, "local", "neighbour", "subgrid", "subgrid", "subgrid")
-	if kind == "local" {
-		policies, ties = []string{"fcfs", "easy", "easy-sjbf", "conservative"}, []string{"instant", "per-event"}
+	g.kind = kinds[seed%uint64(len(kinds))]
+	if !slices.Contains([]string{"neighbour", "subgrid", "central"}, g.kind) {
+		policies = []string{"fcfs", "easy", "easy-sjbf", "conservative"}
 	}
-	g.brokering = fmt.Sprintf("{kind: %s, radius: %d}", kind, 1+s.IntN(3))
+	if g.kind == "local" {
+		ties = []string{"instant", "per-event"}
+	}
+	g.brokering = fmt.Sprintf("{kind: %s, radius: %d, decision_time: %s, %s}", g.kind, 1+s.IntN(3), pick(s, "0", "0", "1s", "2500ms"), schemeSettings(s))
 	for range 5 + s.IntN(5) {
 		idle := pick(s, 0, 10, 95)
 		g.nodes = append(g.nodes, randomNode{
@@ -71,7 +90,7 @@ func newRandomGrid(seed uint64) *randomGrid {
 func (g *randomGrid) drawLinks() {
 	latencies := pick(g.Stream, []clock.Duration{clock.Second}, []clock.Duration{clock.Second, 2 * clock.Second, 7 * clock.Second},
 		[]clock.Duration{1, 50 * clock.Millisecond, clock.Second})
-	density, connected := pick(g.Stream, 0.1, 0.3, 0.9), g.IntN(8) > 0
+	density, connected := pick(g.Stream, 0.1, 0.3, 0.9), g.IntN(8) > 0 || strings.HasPrefix(g.kind, "central")
 	for b := range g.nodes {
 		parent := g.IntN(b)
 		for a := range b {

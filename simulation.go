@@ -40,6 +40,9 @@ func prepare(ctx context.Context, scenario *configs.Scenario, options Options) (
 	}
 	s.scheme, s.graph = s.tables.schemes[s.scenario.Brokering.Kind], graphOf(s.scenario)
 	s.describeGrid()
+	if err := s.fitScheme(); err != nil {
+		return nil, err
+	}
 	if s.workloads, err = workload.Open(ctx, s.scenario, s.grid.Specs); err != nil {
 		return nil, err
 	}
@@ -52,6 +55,7 @@ func (s *simulation) describeGrid() {
 	s.grid = nodes.Grid{
 		Names: s.scenario.Names, Seed: s.scenario.Seed,
 		MigrationDelay: s.scenario.Migration.Delay, MigrationData: s.scenario.Migration.Data,
+		DecisionTime: s.scenario.Brokering.DecisionTime,
 	}
 	for i := range s.scenario.Nodes {
 		g := &s.scenario.Nodes[i]
@@ -67,6 +71,32 @@ func (s *simulation) describeGrid() {
 			s.grid.Specs, s.groups = append(s.grid.Specs, spec), append(s.groups, g)
 		}
 	}
+}
+
+// fitScheme checks what the scheme needs of the grid, and seats its broker.
+func (s *simulation) fitScheme() error {
+	b := &s.scenario.Brokering
+	if settings, ok := b.Scheme.Settings.(interface{ Check(*nodes.Grid) error }); ok {
+		grid := s.grid
+		grid.Network = s.graph.Router()
+		if err := settings.Check(&grid); err != nil {
+			return s.scenario.Errorf("brokering", "%s: %v", b.Kind, err)
+		}
+	}
+	if s.scheme.broker == nil {
+		return nil
+	}
+	if parts := s.graph.Components(); parts > 1 {
+		return s.scenario.Errorf("topology", "the broker of %s must reach every node, but the topology is in %d parts; link them", b.Kind, parts)
+	}
+	switch kind := s.scenario.Topology.Kind; {
+	case b.At != "":
+		s.grid.BrokerAt = b.AtNode
+	case kind != "ring" && kind != "torus" && kind != "full": // on these, all nodes are alike
+		s.grid.BrokerAt = s.graph.Centre()
+	}
+	b.At = s.grid.Names[s.grid.BrokerAt]
+	return nil
 }
 
 func graphOf(scenario *configs.Resolved) *topology.Graph {
@@ -124,6 +154,9 @@ func (s *simulation) layout() *clock.Layout {
 	for i := range owners {
 		owners[i] = i * shards / len(owners)
 	}
+	if s.scheme.broker != nil {
+		owners = append(owners, owners[s.grid.BrokerAt])
+	}
 	if shards == 1 || len(s.scheme.messages) == 0 {
 		return clock.NewLayout(owners, clock.Forever)
 	}
@@ -134,12 +167,16 @@ func (s *simulation) layout() *clock.Layout {
 func (s *simulation) build(ids []clock.ActorID) []clock.Actor {
 	grid := s.grid
 	grid.Network = s.graph.Router()
-	built := make([]clock.Actor, len(ids))
+	built, settings := make([]clock.Actor, len(ids)), s.scenario.Brokering.Scheme.Settings
 	for i, id := range ids {
+		if id == grid.Broker() {
+			built[i] = nodes.NewDesk(&grid, s.scheme.broker(settings, &grid))
+			continue
+		}
 		policy := &s.groups[id].Policy
 		built[i] = nodes.New(id, &grid, nodes.Parts{
 			Source: s.workloads.Source(id),
-			Agent:  s.scheme.agent(s.scenario.Brokering.Scheme.Settings, id, &grid),
+			Agent:  s.scheme.agent(settings, id, &grid),
 			Policy: s.tables.policies[policy.Name](policy.Settings), PolicyName: policy.Name,
 		})
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gridweave/gridweave/broker"
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/configs"
 	"github.com/gridweave/gridweave/nodes"
@@ -11,22 +12,38 @@ import (
 	"github.com/gridweave/gridweave/subgrid"
 )
 
-var builtIn = []Extension{
-	Policy[NoSettings]{Name: "fcfs", New: plain(policy.FCFS)},
-	Policy[NoSettings]{Name: "easy", New: plain(policy.EASY)},
-	Policy[NoSettings]{Name: "easy-sjbf", New: plain(policy.EASYShortestFirst)},
-	Policy[NoSettings]{Name: "conservative", New: plain(policy.Conservative), Offers: nodes.Reserves},
+const cooperative = nodes.Predicts | nodes.HoldsBack
 
-	Scheme[NoSettings]{Name: "local", Agent: func(NoSettings, clock.ActorID, *nodes.Grid) nodes.Agent { return subgrid.Local() }},
+var builtIn = []Extension{
+	Policy[NoSettings]{Name: "fcfs", New: plain(policy.FCFS), Offers: cooperative},
+	Policy[NoSettings]{Name: "easy", New: plain(policy.EASY), Offers: cooperative},
+	Policy[NoSettings]{Name: "easy-sjbf", New: plain(policy.EASYShortestFirst), Offers: cooperative},
+	Policy[NoSettings]{Name: "conservative", New: plain(policy.Conservative), Offers: cooperative | nodes.Reserves},
+
+	Scheme[NoSettings]{Name: "local", Agent: everywhere(subgrid.Local())},
 	Scheme[subgrid.Settings]{
 		Name: "neighbour", Aliases: []string{"neighbor"},
 		Agent: subgrid.Neighbour, Needs: nodes.Reserves, Messages: subgrid.BackfillMessages(),
 	},
 	Scheme[subgrid.Settings]{Name: "subgrid", Agent: subgrid.Backfill, Needs: nodes.Reserves, Messages: subgrid.BackfillMessages()},
+	Scheme[subgrid.KSettings]{Name: "k-distributed", Agent: subgrid.KDistributed, Needs: nodes.HoldsBack, Messages: subgrid.KMessages()},
+	Scheme[subgrid.SenderSettings]{Name: "sender-initiated", Agent: subgrid.SenderInitiated, Needs: nodes.Predicts, Messages: subgrid.SenderMessages()},
+	Scheme[subgrid.StealingSettings]{Name: "stealing", Agent: subgrid.Stealing, Needs: nodes.Predicts, Messages: subgrid.StealingMessages()},
+	Scheme[NoSettings]{
+		Name: "central", Agent: everywhere(broker.CentralAgent()), Needs: nodes.Reserves, Messages: broker.CentralMessages(),
+		Broker: func(_ NoSettings, grid *nodes.Grid) nodes.Broker { return broker.Central(grid) },
+	},
+	Scheme[broker.PushSettings]{Name: "central-push", Agent: broker.PushAgent, Broker: broker.Push, Messages: broker.PushMessages()},
+	Scheme[broker.CapacitySettings]{Name: "central-capacity", Agent: broker.CapacityAgent, Broker: broker.Capacity, Messages: broker.CapacityMessages()},
 }
 
 func plain(policy func() nodes.Policy) func(NoSettings) nodes.Policy {
 	return func(NoSettings) nodes.Policy { return policy() }
+}
+
+// everywhere gives every node one agent that has no state.
+func everywhere(agent nodes.Agent) func(NoSettings, clock.ActorID, *nodes.Grid) nodes.Agent {
+	return func(NoSettings, clock.ActorID, *nodes.Grid) nodes.Agent { return agent }
 }
 
 // An Extension is a [Policy] or a [Scheme] that scenarios may name.
@@ -45,12 +62,16 @@ type Policy[S any] struct {
 }
 
 // A Scheme is a way of brokering. The tagged fields of the struct S are its keys under brokering.
+//
+// S may have a method Needs() nodes.Abilities, for needs that depend on the settings, and a method
+// Check(*nodes.Grid) error, to refuse a grid before anything is simulated.
 type Scheme[S any] struct {
 	Name     string
 	Aliases  []string
 	Needs    nodes.Abilities // of every node's policy
 	Messages []clock.Message // one of each type that it sends
 	Agent    func(settings S, node clock.ActorID, grid *nodes.Grid) nodes.Agent
+	Broker   func(settings S, grid *nodes.Grid) nodes.Broker // nil if it has no central broker
 }
 
 // tables is the rows with their settings' types erased.
@@ -63,6 +84,7 @@ type tables struct {
 type scheme struct {
 	messages []clock.Message
 	agent    func(settings any, node clock.ActorID, grid *nodes.Grid) nodes.Agent
+	broker   func(settings any, grid *nodes.Grid) nodes.Broker // or nil
 }
 
 func newTables(extensions []Extension) (*tables, error) {
@@ -88,9 +110,13 @@ func (s Scheme[S]) addTo(t *tables) error {
 	if _, taken := t.schemes[s.Name]; taken || s.Name == "" || s.Agent == nil {
 		return fmt.Errorf("scheme %q needs a name of its own and an Agent function", s.Name)
 	}
-	t.schemes[s.Name] = scheme{s.Messages, func(settings any, node clock.ActorID, grid *nodes.Grid) nodes.Agent {
+	row := scheme{messages: s.Messages, agent: func(settings any, node clock.ActorID, grid *nodes.Grid) nodes.Agent {
 		return s.Agent(*settings.(*S), node, grid)
 	}}
+	if s.Broker != nil {
+		row.broker = func(settings any, grid *nodes.Grid) nodes.Broker { return s.Broker(*settings.(*S), grid) }
+	}
+	t.schemes[s.Name] = row
 	t.catalog.Schemes = append(t.catalog.Schemes, configs.Choice{
 		Name: s.Name, Aliases: s.Aliases, NewSettings: newSettings[S], Abilities: s.Needs, Silent: len(s.Messages) == 0,
 	})

@@ -30,6 +30,9 @@ func (d distant) Step(c *clock.Context, inbox []clock.Event) {
 		if !slices.ContainsFunc(d.declared, func(m clock.Message) bool { return reflect.TypeOf(m) == kind }) {
 			clock.Failf("the message type %v is not declared", kind)
 		}
+		if kind.Size() == 0 {
+			continue // its type says it all
+		}
 		received := reflect.New(kind)
 		if err := d.encoder.Encode(e.Message); err != nil {
 			panic(err)

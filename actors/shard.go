@@ -45,7 +45,7 @@ type call struct {
 type method uint8
 
 const (
-	start method = iota
+	open method = iota
 	step
 	finish
 )
@@ -60,8 +60,8 @@ type hosted struct {
 
 func (h *hosted) Name() string { return h.actor.Name() }
 
-func (h *hosted) Start(c *clock.Context) {
-	*h.call = call{method: start, context: c}
+func (h *hosted) Open(c *clock.Context) {
+	*h.call = call{method: open, context: c}
 	h.mailbox.post(h.call)
 }
 
@@ -81,8 +81,8 @@ func (h *hosted) Receive(ctx actor.Context) {
 		return // lifecycle messages
 	}
 	switch c.method {
-	case start:
-		h.actor.Start(c.context)
+	case open:
+		h.actor.Open(c.context)
 	case step:
 		h.actor.Step(c.context, c.inbox)
 	case finish:

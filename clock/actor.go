@@ -7,8 +7,8 @@ import "fmt"
 type Actor interface {
 	// Name identifies the actor in errors.
 	Name() string
-	// Start is called once, before time 0. It may only set the first alarm.
-	Start(c *Context)
+	// Open is called once, before time 0. It may only set the first alarm.
+	Open(c *Context)
 	// Step is called when the actor's alarm rings or messages reach it, with all the messages of
 	// that instant in order. The inbox is valid during the call. Every step clears the alarm.
 	Step(c *Context, inbox []Event)

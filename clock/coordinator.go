@@ -60,7 +60,7 @@ type shardView struct {
 }
 
 func (c *coordinator) run(ctx context.Context) error {
-	c.grantAll(starting)
+	c.grantAll(opening)
 	for len(c.granted) > 0 {
 		if err := c.exchange(); err != nil {
 			return err

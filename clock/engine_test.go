@@ -62,7 +62,7 @@ type script struct {
 }
 
 func (script) Name() string                                 { return "scripted" }
-func (s script) Start(c *clock.Context)                     { c.WakeAt(s.first) }
+func (s script) Open(c *clock.Context)                      { c.WakeAt(s.first) }
 func (s script) Step(c *clock.Context, inbox []clock.Event) { s.step(c, inbox) }
 func (script) Close(*clock.Context, clock.Time)             {}
 

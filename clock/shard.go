@@ -52,8 +52,8 @@ func (s *Shard) Run(w *Window, cancel <-chan struct{}) {
 	w.Report = Report{Outbox: w.Report.Outbox[:0], Entries: w.Report.Entries[:0]}
 	defer s.reportFailure()
 	switch w.Grant.Stage {
-	case starting:
-		s.start()
+	case opening:
+		s.open()
 	case running:
 		s.advance(&w.Grant, cancel)
 	case closing:
@@ -75,9 +75,9 @@ func (s *Shard) reportFailure() {
 	s.window.Report.Failure = f
 }
 
-func (s *Shard) start() {
+func (s *Shard) open() {
 	for i := range s.slots {
-		s.enter(int32(i)).Start(&s.context)
+		s.enter(int32(i)).Open(&s.context)
 		s.leave()
 	}
 }

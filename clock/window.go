@@ -38,7 +38,7 @@ type Window struct {
 type stage uint8
 
 const (
-	starting stage = iota
+	opening stage = iota
 	running
 	closing
 )

@@ -102,6 +102,8 @@ func (d *decoder) object(n *yaml.Node, path string, into reflect.Value) {
 		var own []field
 		own, dormant = d.choose(n, path, e, fields)
 		fields = append(fields, own...)
+		_, _, chosen := e.extension(d.catalog)
+		chosen.dormant = slices.DeleteFunc(slices.Clone(dormant), func(f field) bool { return indexOf(n, f.key) < 0 })
 	}
 	d.checkKeys(n, path, slices.Concat(fields, dormant))
 	for _, f := range fields {
@@ -195,7 +197,7 @@ func (d *decoder) choose(n *yaml.Node, path string, e extensible, fields []field
 	for _, c := range choices {
 		names = append(names, c.Name)
 		if c.Name == name || slices.Contains(c.Aliases, name) {
-			*chosen = Chosen{c, c.NewSettings()}
+			*chosen = Chosen{Choice: c, Settings: c.NewSettings()}
 			own = settingsFields(chosen.Settings)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strconv"
 
 	"go.yaml.in/yaml/v3"
@@ -65,7 +66,7 @@ func encodeObject(v reflect.Value) *yaml.Node {
 	fields := fieldsOf(v)
 	if e, ok := v.Addr().Interface().(extensible); ok {
 		_, _, chosen := e.extension(&Catalog{})
-		fields = append(fields, settingsFields(chosen.Settings)...)
+		fields = slices.Concat(fields, settingsFields(chosen.Settings), chosen.dormant)
 	}
 	object, bare := &yaml.Node{Kind: yaml.MappingNode}, false
 	for _, f := range fields {

@@ -32,6 +32,9 @@ func (s *Scenario) Resolve(catalog Catalog) (*Resolved, error) {
 	for i := range r.Nodes {
 		r.checkGroup(entry("nodes", i), &r.Nodes[i])
 	}
+	if r.Brokering.At != "" {
+		r.Brokering.AtNode, _ = r.findNode("brokering.at", r.Brokering.At)
+	}
 	r.checkTopology()
 	r.checkWorkloads()
 	if err := r.err(); err != nil {
@@ -150,18 +153,18 @@ func (r *resolver) checkGroup(path string, g *NodeGroup) {
 
 func (r *resolver) checkScheme(path string, g *NodeGroup) {
 	scheme := r.Brokering.Scheme
-	unable, unordered := scheme.Abilities&^g.Policy.Abilities != 0, g.Ties == nodes.PerEvent && !scheme.Silent
+	unable, unordered := scheme.needs()&^g.Policy.Abilities != 0, g.Ties == nodes.PerEvent && !scheme.Silent
 	// Whoever simulates one cluster should not have to switch off a scheme that they never chose.
 	if _, chosen := nearest(r.decoder.scenario.root, "brokering.kind"); !chosen && len(r.Names) == 1 && (unable || unordered) {
 		local := r.catalog.Schemes[slices.IndexFunc(r.catalog.Schemes, func(c Choice) bool { return c.Name == "local" })]
-		r.Brokering.Scheme = Chosen{local, local.NewSettings()}
+		r.Brokering.Scheme = Chosen{Choice: local, Settings: local.NewSettings()}
 		return
 	}
 	if unable {
-		r.reject(path+".policy", "%s brokering cannot work with %s; use the policy %s, or set brokering.kind to %s",
+		r.reject(path+".policy", "%s brokering cannot work with %s; use the policy %s, or a brokering kind that can: %s",
 			scheme.Name, g.Policy.Name,
-			namesOf(r.catalog.Policies, func(c Choice) bool { return scheme.Abilities&^c.Abilities == 0 }),
-			namesOf(r.catalog.Schemes, func(c Choice) bool { return c.Abilities&^g.Policy.Abilities == 0 }))
+			namesOf(r.catalog.Policies, func(c Choice) bool { return scheme.needs()&^c.Abilities == 0 }),
+			namesOf(r.catalog.Schemes, func(c Choice) bool { return c.Name != scheme.Name && c.Abilities&^g.Policy.Abilities == 0 }))
 	}
 	if unordered {
 		r.reject(path+".ties", "per-event is only for nodes that work alone; use instant, or set brokering.kind to local")
@@ -175,7 +178,7 @@ func namesOf(choices []Choice, wanted func(Choice) bool) string {
 			names = append(names, c.Name)
 		}
 	}
-	return strings.Join(names, " or ")
+	return strings.Join(names, ", ")
 }
 
 func (r *resolver) checkPower(path string, p *Power) {

@@ -96,6 +96,7 @@ workloads:
     estimates: exact
 brokering:
   kind: subgrid
+  decision_time: 0
   radius: 1
 migration:
   delay: 0
@@ -103,6 +104,8 @@ migration:
 measures:
   slowdown_bound: 10s
   timeline_step: 1s
+  warm_up: 0
+  cool_down: 0
 `
 	if got := written(t, base); got != want {
 		t.Errorf("got\n%s", got)
@@ -178,7 +181,8 @@ func TestEachMistakeGivesOneError(t *testing.T) {
 		"nodes.0.speed=.nan":                           "not a number",
 		"nodes.0.memory=64":                            "not a size",
 		"nodes.0.policy=Easy":                          `did you mean "easy"?`,
-		"nodes.0.policy=easy":                          "--set nodes.0.policy=easy: nodes.0.policy: subgrid brokering cannot work with easy; use the policy conservative, or set brokering.kind to local",
+		"nodes.0.policy=easy":                          "--set nodes.0.policy=easy: nodes.0.policy: subgrid brokering cannot work with easy; use the policy conservative, or a brokering kind that can: local",
+		"brokering.at=sight-2":                         `did you mean "site-2"?`,
 		"nodes.0.ties=per-event":                       "only for nodes that work alone",
 		"nodes.0.allocation=random":                    "use one of pack, spread, exclusive",
 		"nodes.0.hosts=16000000":                       "split it",

@@ -1,6 +1,8 @@
 package configs
 
 import (
+	"slices"
+
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/energy"
 	"github.com/gridweave/gridweave/nodes"
@@ -87,9 +89,12 @@ type Link struct {
 
 // Brokering is the scheme that moves jobs between nodes.
 type Brokering struct {
-	Kind string `key:"kind" default:"subgrid"`
+	Kind         string         `key:"kind" default:"subgrid"`
+	At           string         `key:"at"`
+	DecisionTime clock.Duration `key:"decision_time" default:"0" max:"1d"`
 
 	Scheme Chosen
+	AtNode clock.ActorID
 }
 
 func (b *Brokering) extension(c *Catalog) (string, []Choice, *Chosen) {
@@ -106,6 +111,8 @@ type Migration struct {
 type Measures struct {
 	SlowdownBound clock.Duration `key:"slowdown_bound" default:"10s" min:"1us"`
 	TimelineStep  clock.Duration `key:"timeline_step" default:"1s" min:"1us"`
+	WarmUp        clock.Duration `key:"warm_up" default:"0"`
+	CoolDown      clock.Duration `key:"cool_down" default:"0"`
 }
 
 // A Catalog is the policies and brokering schemes that a scenario may name.
@@ -130,4 +137,19 @@ type Choice struct {
 type Chosen struct {
 	Choice
 	Settings any
+
+	dormant []field // the settings that the scenario gives for other choices
+}
+
+// Has reports whether a key is one of the choice's own settings.
+func (c *Chosen) Has(key string) bool {
+	return slices.ContainsFunc(settingsFields(c.Settings), func(f field) bool { return f.key == key })
+}
+
+// needs returns what a scheme with these settings needs of every policy.
+func (c *Chosen) needs() nodes.Abilities {
+	if s, ok := c.Settings.(interface{ Needs() nodes.Abilities }); ok {
+		return c.Abilities | s.Needs()
+	}
+	return c.Abilities
 }

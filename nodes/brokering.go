@@ -11,13 +11,14 @@ import (
 func (n *Node) Schedule() {
 	if n.timer <= n.now {
 		n.timer = clock.Never
-	} else if len(n.news.Ended)+len(n.news.Arrived) == 0 {
+	} else if !n.news.Freed && len(n.news.Arrived) == 0 {
 		return
 	}
+	n.news.Arrived = slices.DeleteFunc(n.news.Arrived, func(w *Waiting) bool { return w.gone })
 	n.policy = n.parts.PolicyName
 	n.parts.Policy.Schedule(&n.Cluster, n.news)
 	n.policy = ""
-	n.news = News{n.news.Ended[:0], n.news.Arrived[:0]}
+	n.news.clear()
 }
 
 // Enqueue adds a job that has arrived to the queue, as news for the policy.
@@ -66,6 +67,7 @@ func (n *Node) admit(r *Request, j *Job, ready clock.Time) *Waiting {
 		n.refuse(w, "queue", "it is too large for this node")
 	}
 	n.queue.insert(w)
+	n.demand += w.booking.Held
 	return w
 }
 
@@ -87,16 +89,23 @@ func (n *Node) RejectAsTooLarge(j *Job) {
 	n.Reject(j, "too large: no node that it can reach has "+need)
 }
 
-// Send delivers a message to another node after the latency of the route to it.
-func (n *Node) Send(to clock.ActorID, m clock.Message) {
-	n.ctx.Send(to, n.grid.Route(n.id, to).Latency, m)
-}
+// Load returns the cores that the jobs here and on their way here hold or ask for, over the node's
+// cores times its speed. On a one-core node of speed 1 it is the number of jobs present.
+func (n *Node) Load() float64 { return n.spec.Load(n.demand) }
 
-// Depart records that a job leaves for another node, and returns when it will have arrived.
-// Promised is the estimated finish that justified the move, or Never. The caller then sends it.
-func (n *Node) Depart(j *Job, to clock.ActorID, promised clock.Time) (arrival clock.Time) {
-	j.Migrations++
-	arrival = n.now.Add(n.grid.Transit(n.id, to))
-	n.ctx.Emit(&Migration{Job: j.Key, From: n.id, To: to, Arrival: arrival, Promised: promised})
-	return arrival
+// Demand returns the cores that the jobs here and on their way here hold or ask for.
+func (n *Node) Demand() int { return n.demand }
+
+// Remind asks for the agent to act again at t. Every step clears the reminder.
+func (n *Node) Remind(t clock.Time) { n.ctx.WakeAt(t) }
+
+// RemindInBackground is Remind for a timer that must not keep a finished run alive.
+func (n *Node) RemindInBackground(t clock.Time) { n.ctx.WakeInBackground(t) }
+
+// Send delivers a message to another node or the broker after the latency of the route to it.
+func (n *Node) Send(to clock.ActorID, m clock.Message) { n.ctx.Send(to, n.grid.Latency(n.id, to), m) }
+
+// SendInBackground is Send for a message that must not keep a finished run alive.
+func (n *Node) SendInBackground(to clock.ActorID, m clock.Message) {
+	n.ctx.SendInBackground(to, n.grid.Latency(n.id, to), m)
 }

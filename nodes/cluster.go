@@ -18,14 +18,21 @@ type Policy interface {
 // Abilities is what a policy offers a brokering scheme, beyond running its jobs.
 type Abilities uint8
 
-// Reserves marks a policy that gives every job a reservation as it arrives.
-const Reserves Abilities = 1 << iota
+// The abilities.
+const (
+	Reserves  Abilities = 1 << iota // it gives every job a reservation as it arrives
+	Predicts                        // it is a [Predictor]
+	HoldsBack                       // it never gives up a job, so some may be tentative: see [Node.Propose]
+)
 
 // News is what has happened since a policy's last pass. It is valid during the pass.
 type News struct {
 	Ended   []*Job
 	Arrived []*Waiting
+	Freed   bool // a job has ended or left, so there may be room for others
 }
+
+func (n *News) clear() { *n = News{Ended: n.Ended[:0], Arrived: n.Arrived[:0]} }
 
 // A Cluster is a node as its policy sees it: the queue and the cores.
 type Cluster struct {
@@ -41,6 +48,9 @@ type Cluster struct {
 	nextStart clock.Time      // no reservation is earlier
 	timer     clock.Time
 	decisions uint64
+	news      News
+	claimed   []*Waiting // tentative entries that have started, which the agent has yet to hear of
+	demand    int        // the cores of all entries, claims, running and expected jobs
 
 	hosts   hosts
 	running executions
@@ -79,7 +89,7 @@ func (c *Cluster) Find(key Key) *Waiting {
 		if w.booking.Key != key {
 			break
 		}
-		if !w.gone && w.job != nil {
+		if !w.gone && w.owned() {
 			return w
 		}
 	}
@@ -133,6 +143,11 @@ func (c *Cluster) Start(w *Waiting) {
 		c.book(w, c.now)
 	}
 	c.queue.remove(w)
+	if w.tentative {
+		c.hosts.free -= w.booking.Held
+		c.claimed = append(c.claimed, w)
+		return
+	}
 	c.launch(w)
 }
 
@@ -142,6 +157,8 @@ func (c *Cluster) Release(w *Waiting) *Job {
 	c.mustBeQueued(w, "release")
 	c.lift(w)
 	c.queue.remove(w)
+	c.demand -= w.booking.Held
+	c.news.Freed = true
 	return w.job
 }
 

@@ -53,7 +53,7 @@ func (h *executions) popDue(due []*execution, now clock.Time) []*execution {
 func (c *Cluster) launch(w *Waiting) {
 	e := &execution{
 		job: w.job, held: w.booking.Held, decided: w.decided,
-		start: c.now, finish: c.now.Add(c.spec.scaled(w.job.work())), limit: c.now.Add(w.booking.Length),
+		start: c.now, finish: c.now.Add(c.spec.scaled(w.job.work())), limit: w.booking.Start.Add(w.booking.Length),
 	}
 	c.hosts.take(&e.placement, demand{held: e.held, busy: e.job.Cores})
 	if c.meter != nil {
@@ -71,6 +71,7 @@ func (c *Cluster) finish(e *execution) {
 	e.released = true
 	c.hosts.release(&e.placement)
 	c.free.Give(c.now, e.limit.Sub(c.now), e.held)
+	c.demand -= e.held
 	c.change.Busy -= e.job.Cores
 	outcome := &Outcome{
 		Job: e.job, State: Completed, Start: e.start, Finish: c.now, Cores: e.placement.cores,

@@ -1,6 +1,10 @@
 package nodes
 
-import "github.com/gridweave/gridweave/clock"
+import (
+	"slices"
+
+	"github.com/gridweave/gridweave/clock"
+)
 
 // A Route is the path of least latency between two nodes. Of equal paths it is the widest.
 type Route struct {
@@ -30,9 +34,26 @@ type Grid struct {
 
 	MigrationDelay clock.Duration
 	MigrationData  Bytes
+	DecisionTime   clock.Duration // what each brokering decision takes
+	BrokerAt       clock.ActorID  // the node beside which a central broker sits
 
 	// JobName returns the name by which users know a job.
 	JobName func(Key) string
+}
+
+// Broker returns the central broker, if the scheme has one. It is the actor after the nodes.
+func (g *Grid) Broker() clock.ActorID { return clock.ActorID(len(g.Specs)) }
+
+// Latency returns how long a message takes between two different actors. The broker is a
+// microsecond from the node beside it.
+func (g *Grid) Latency(a, b clock.ActorID) clock.Duration {
+	if a != g.Broker() && b != g.Broker() {
+		return g.Route(a, b).Latency
+	}
+	if node := min(a, b); node != g.BrokerAt {
+		return g.Route(g.BrokerAt, node).Latency + clock.Microsecond
+	}
+	return clock.Microsecond
 }
 
 // Transit returns how long a job takes to migrate between two nodes.
@@ -46,13 +67,15 @@ func (g *Grid) Transit(from, to clock.ActorID) clock.Duration {
 	return transit
 }
 
+// CanHold reports whether any node can hold the job.
+func (g *Grid) CanHold(r *Request) bool {
+	return slices.ContainsFunc(g.Kinds, func(s *Spec) bool { return s.CanHold(r) })
+}
+
 // NearestHolder returns the nearest other node that can hold the job.
 func (g *Grid) NearestHolder(from clock.ActorID, r *Request) (clock.ActorID, bool) {
-	for _, kind := range g.Kinds {
-		// Asking first spares a search of the whole grid for a job that fits nowhere.
-		if kind.CanHold(r) {
-			return g.Nearest(from, func(id clock.ActorID) bool { return g.Specs[id].CanHold(r) })
-		}
+	if !g.CanHold(r) {
+		return 0, false // spares a search of the whole grid
 	}
-	return 0, false
+	return g.Nearest(from, func(id clock.ActorID) bool { return g.Specs[id].CanHold(r) })
 }

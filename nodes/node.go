@@ -2,6 +2,8 @@ package nodes
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/energy"
@@ -24,6 +26,7 @@ type Instant struct {
 	Ended     []*Job // their cores are already free
 	Inbox     []clock.Event
 	Submitted []*Job
+	Claimed   []*Waiting // tentative entries that the policy has started
 }
 
 // A Node is the actor for one node, and that node as its agent sees it.
@@ -34,7 +37,9 @@ type Node struct {
 	totals   Totals
 	warned   bool
 
-	news      News
+	parked   map[Key]*Job
+	expected []expected // by arrival
+
 	due       []*execution
 	ended     []*Job
 	submitted []*Job
@@ -70,8 +75,9 @@ func (n *Node) Grid() *Grid { return n.grid }
 // Name implements [clock.Actor].
 func (n *Node) Name() string { return "node " + n.grid.Names[n.id] }
 
-// Start implements [clock.Actor].
-func (n *Node) Start(c *clock.Context) {
+// Open implements [clock.Actor].
+func (n *Node) Open(c *clock.Context) {
+	c.WakeInBackground(n.grid.Began) // an agent may have something to do without any job
 	if n.upcoming = n.parts.Source.Next(); n.upcoming != nil {
 		c.WakeAt(n.upcoming.Submit)
 	}
@@ -80,6 +86,7 @@ func (n *Node) Start(c *clock.Context) {
 // Step implements [clock.Actor].
 func (n *Node) Step(c *clock.Context, inbox []clock.Event) {
 	n.ctx, n.now = c, c.Now()
+	n.totals.Received += uint64(len(inbox))
 	n.free.Forget(n.now)
 	n.due = n.running.popDue(n.due[:0], n.now)
 	n.takeSubmissions()
@@ -97,8 +104,12 @@ func (n *Node) Step(c *clock.Context, inbox []clock.Event) {
 	if n.upcoming != nil {
 		c.WakeAt(n.upcoming.Submit)
 	}
+	if len(n.claimed) > 0 {
+		c.WakeAt(n.now)
+	}
+	n.awaitExpected()
 	n.queue.compact()
-	n.news = News{n.news.Ended[:0], n.news.Arrived[:0]}
+	n.news.clear()
 	n.report()
 }
 
@@ -118,9 +129,11 @@ func (n *Node) act(due []*execution, inbox []clock.Event, submitted []*Job) {
 			n.finish(e)
 		}
 		n.ended = append(n.ended, e.job)
-		n.news.Ended = append(n.news.Ended, e.job)
+		n.news.Ended, n.news.Freed = append(n.news.Ended, e.job), true
 	}
-	n.parts.Agent.Act(n, Instant{n.ended, inbox, submitted})
+	claimed := n.claimed
+	n.claimed = nil
+	n.parts.Agent.Act(n, Instant{n.ended, inbox, submitted, claimed})
 }
 
 // actPerEvent takes the arrivals one at a time, and then the completions. As in pyss, a job that
@@ -154,13 +167,16 @@ func (n *Node) report() {
 func (n *Node) Close(c *clock.Context, final clock.Time) {
 	n.ctx = c
 	for w := range n.Queue() {
-		if w.job != nil {
+		if w.owned() {
 			n.abandon(w.job, Unfinished, fmt.Sprintf("policy %s never started it", n.parts.PolicyName))
 		}
+	}
+	for _, key := range slices.SortedFunc(maps.Keys(n.parked), Key.Compare) {
+		n.abandon(n.parked[key], Unfinished, "the brokering scheme never placed it")
 	}
 	if n.meter != nil {
 		n.totals.Energy = n.meter.Close(final)
 	}
-	n.totals.Messages = c.Sent()
+	n.totals.Sent = c.Sent()
 	c.Emit(&n.totals)
 }

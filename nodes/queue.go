@@ -22,7 +22,11 @@ type Waiting struct {
 	job     *Job   // nil for a hold
 	decided uint64 // orders the starts by when they were last decided
 	gone    bool
+	// tentative marks a stand-in for a job that another node owns.
+	tentative bool
 }
+
+func (w *Waiting) owned() bool { return w.job != nil && !w.tentative }
 
 // Booking returns the entry's claim. It is for reading: change it through the [Cluster].
 func (w *Waiting) Booking() *Booking { return &w.booking }

@@ -52,10 +52,15 @@ type LongQueue struct {
 	Jobs int
 }
 
+// Traffic is an actor's messages. It is a broker's last record.
+type Traffic struct {
+	Sent, Received uint64
+}
+
 // Totals is each node's last record.
 type Totals struct {
+	Traffic
 	Submitted   int64
-	Messages    uint64
 	Regrets     int64 // holds that came out later than their plan promised
 	Withdrawals int64 // holds that were called off
 	Energy      energy.Node

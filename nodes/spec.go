@@ -41,6 +41,9 @@ type Spec struct {
 // Capacity returns the node's cores in all.
 func (s *Spec) Capacity() int { return s.Hosts * s.Cores }
 
+// Load returns a demand for cores as a share of what the node can do.
+func (s *Spec) Load(cores int) float64 { return float64(cores) / (float64(s.Capacity()) * s.Speed) }
+
 // CanHold reports whether the job would fit if the node were empty.
 func (s *Spec) CanHold(r *Request) bool { return s.Held(r) <= s.Capacity() }
 

@@ -30,14 +30,17 @@ func Neighbour(s Settings, self clock.ActorID, grid *nodes.Grid) nodes.Agent {
 type agent struct {
 	members      []member // the centre, then the others in ascending order: the order of ties
 	replans      bool     // a termination opens a full round
+	alone        bool     // a round would have nobody to ask and take no time, so none is held
 	fasterMember bool
 
 	rounds   uint64
 	open     bool
-	full     bool // the open round is
-	fullNext bool // a full round is to open as soon as it can
-	awaited  int  // snapshots
+	full     bool       // the open round is
+	fullNext bool       // a full round is to open as soon as it can
+	awaited  int        // snapshots
+	decided  clock.Time // when the open round's decision ends; Never until its snapshots are in
 	unplaced []*nodes.Job
+	placing  int // how many of those came before the decision began
 
 	holds map[ticket]*nodes.Waiting
 	own   []*nodes.Waiting // scratch for following a plan
@@ -49,7 +52,8 @@ func newAgent(s Settings, self clock.ActorID, grid *nodes.Grid, replans bool) *a
 		a.members = append(a.members, member{id: id, spec: grid.Specs[id], latency: grid.Route(self, id).Latency})
 		a.fasterMember = a.fasterMember || grid.Specs[id].Speed > grid.Specs[self].Speed
 	}
-	a.replans = replans && len(a.members) > 1
+	a.alone = len(a.members) == 1 && grid.DecisionTime == 0
+	a.replans = replans && !a.alone
 	return a
 }
 
@@ -67,12 +71,27 @@ func (a *agent) Act(n *nodes.Node, due nodes.Instant) {
 	for _, j := range due.Submitted {
 		a.submit(n, j)
 	}
-	if a.open && a.awaited == 0 {
+	if a.isDecided(n) {
 		a.closeRound(n)
 	}
 	if !a.open && (a.fullNext || len(a.unplaced) > 0) {
 		a.openRound(n)
+		a.isDecided(n) // with nobody to ask, the decision begins at once
 	}
+}
+
+// isDecided begins the open round's decision once its snapshots are in, and reports whether it has ended.
+func (a *agent) isDecided(n *nodes.Node) bool {
+	if !a.open || a.awaited > 0 {
+		return false
+	}
+	if a.decided == clock.Never {
+		a.decided, a.placing = n.Now().Add(n.Grid().DecisionTime), len(a.unplaced)
+	}
+	if a.decided > n.Now() {
+		n.Remind(a.decided)
+	}
+	return a.decided == n.Now()
 }
 
 func (a *agent) receive(n *nodes.Node, e *clock.Event) {
@@ -87,11 +106,9 @@ func (a *agent) receive(n *nodes.Node, e *clock.Event) {
 	case *plan:
 		a.follow(n, e.From, m, nil)
 	case *transfer:
-		if m.Ticket.Round == 0 {
-			n.Place(m.Job, m.Arrival)
-		} else {
-			n.Redeem(a.takeHold(n, m.Ticket), m.Job)
-		}
+		n.Redeem(a.takeHold(n, m.Ticket), m.Job)
+	case *nodes.Transfer:
+		n.Place(m.Job, m.Arrival)
 	case withdraw:
 		n.Withdraw(a.takeHold(n, m.Ticket))
 		n.Sweep()
@@ -104,17 +121,17 @@ func (a *agent) submit(n *nodes.Node, j *nodes.Job) {
 	switch {
 	case !slices.ContainsFunc(a.members, func(m member) bool { return m.spec.CanHold(&j.Request) }):
 		sendAfar(n, j)
-	case len(a.members) == 1, !planning && !a.fasterMember && n.FitsNow(&j.Request):
+	case a.alone, !planning && !a.fasterMember && n.FitsNow(&j.Request):
 		n.Place(j, n.Now())
 	default:
 		a.unplaced = append(a.unplaced, j)
 	}
 }
 
-// sendAfar handles a job that is too large for the whole subgrid.
+// sendAfar hands a job that cannot stay to the nearest node that can hold it, or rejects it.
 func sendAfar(n *nodes.Node, j *nodes.Job) {
 	if to, ok := n.Grid().NearestHolder(n.ID(), &j.Request); ok {
-		n.Send(to, &transfer{Job: j, Arrival: n.Depart(j, to, clock.Never)})
+		n.Migrate(j, to, clock.Never)
 	} else {
 		n.RejectAsTooLarge(j)
 	}
@@ -123,6 +140,7 @@ func sendAfar(n *nodes.Node, j *nodes.Job) {
 func (a *agent) openRound(n *nodes.Node) {
 	a.rounds++
 	a.open, a.full, a.fullNext, a.awaited = true, a.fullNext, false, len(a.members)-1
+	a.decided = clock.Never
 	for i := range a.members[1:] {
 		n.Send(a.members[1+i].id, ask{a.full})
 	}
@@ -130,18 +148,18 @@ func (a *agent) openRound(n *nodes.Node) {
 
 func (a *agent) closeRound(n *nodes.Node) {
 	a.members[0].copy = takeSnapshot(n, a.full)
-	planner{n.Grid(), a.members}.plan(n.Now(), a.unplaced)
+	placing := a.unplaced[:a.placing]
+	planner{n.Grid(), a.members}.plan(n.Now(), placing)
 	for i := range a.members {
 		m := &a.members[i]
 		switch {
-		case i == 0 && (m.changed || len(a.unplaced) > 0):
-			a.follow(n, m.id, &plan{a.rounds, a.full, m.moves}, a.unplaced)
+		case i == 0 && (m.changed || len(placing) > 0):
+			a.follow(n, m.id, &plan{a.rounds, a.full, m.moves}, placing)
 		case m.changed:
 			n.Send(m.id, &plan{a.rounds, a.full, m.moves})
 		}
 		snapshots.Put(m.copy)
 		m.copy, m.moves, m.changed = nil, nil, false
 	}
-	clear(a.unplaced)
-	a.open, a.unplaced = false, a.unplaced[:0]
+	a.open, a.unplaced = false, slices.Delete(a.unplaced, 0, a.placing)
 }

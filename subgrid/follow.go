@@ -26,7 +26,7 @@ func (a *agent) follow(n *nodes.Node, centre clock.ActorID, p *plan, unplaced []
 			}
 			a.holds[t] = n.Hold(&m.Job, m.Arrival, m.Finish)
 		} else if j := w.release(m.Job.Key); j != nil {
-			n.Send(m.To, &transfer{t, j, n.Depart(j, m.To, m.Finish)})
+			n.Send(m.To, &transfer{n.Depart(j, m.To, m.Finish), t})
 		} else {
 			n.Send(m.To, withdraw{t})
 		}

@@ -10,7 +10,7 @@ import (
 
 // BackfillMessages lists one of each message that [Backfill] and [Neighbour] send.
 func BackfillMessages() []clock.Message {
-	return []clock.Message{ask{}, &snapshot{}, &plan{}, &transfer{}, withdraw{}}
+	return []clock.Message{ask{}, &snapshot{}, &plan{}, &transfer{}, withdraw{}, &nodes.Transfer{}}
 }
 
 // The phases put a plan before the transfer or withdrawal that follows from it. Latencies obey the
@@ -19,14 +19,12 @@ var (
 	askKind      = clock.Kind{Name: "ask", Phase: clock.Query}
 	snapshotKind = clock.Kind{Name: "snapshot", Phase: clock.Reply}
 	planKind     = clock.Kind{Name: "plan", Phase: clock.Command}
-	transferKind = clock.Kind{Name: "transfer", Phase: clock.Handover}
 	withdrawKind = clock.Kind{Name: "withdraw", Phase: clock.Handover}
 )
 
 func (ask) Kind() *clock.Kind       { return &askKind }
 func (*snapshot) Kind() *clock.Kind { return &snapshotKind }
 func (*plan) Kind() *clock.Kind     { return &planKind }
-func (*transfer) Kind() *clock.Kind { return &transferKind }
 func (withdraw) Kind() *clock.Kind  { return &withdrawKind }
 
 // ask opens a round. A full round places every waiting job again; any other only new arrivals.
@@ -72,15 +70,14 @@ type move struct {
 // source as well as the round.
 type ticket struct {
 	Centre, Source clock.ActorID
-	Round          uint64 // from 1; 0 for a job that comes unannounced
+	Round          uint64
 	Job            nodes.Key
 }
 
-// transfer hands a job over for good. The job is in transit until its arrival.
+// transfer is a [nodes.Transfer] for which a hold is waiting.
 type transfer struct {
-	Ticket  ticket
-	Job     *nodes.Job
-	Arrival clock.Time
+	nodes.Transfer
+	Ticket ticket
 }
 
 // withdraw says that the job for a hold is not coming.

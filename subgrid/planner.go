@@ -57,73 +57,43 @@ func (p planner) oldest() (holder *member, oldest *nodes.Booking) {
 	return holder, oldest
 }
 
-// An offer is a hole for a job on one member.
-type offer struct {
-	at            *member
-	start, finish clock.Time
-	held          int
-	arrival       clock.Time // if the job has to move
-}
-
 func (p planner) placeArrival(r *nodes.Request) {
 	centre := &p.members[0]
-	best := offer{finish: clock.Never}
-	if held := centre.spec.Held(r); held <= centre.spec.Capacity() {
-		length := centre.spec.Length(r)
-		start := centre.copy.Profile.Earliest(centre.acts, clock.Never, length, held)
-		best = offer{at: centre, start: start, finish: start.Add(length), held: held}
-	}
-	p.improve(&best, centre, r)
-	p.accept(&best, centre, r)
+	best := p.grid.OfferAtHome(r, centre.id, centre.acts, centre.copy.Profile)
+	p.accept(&best, centre, p.improve(&best, centre, r), r)
 }
 
 func (p planner) placeAgain(holder *member, b *nodes.Booking) {
 	if b.Start <= holder.acts {
 		return // it will have started
 	}
-	start := holder.copy.Profile.Earlier(max(holder.acts, b.Ready), b.Start, b.Length, b.Held)
-	best := offer{at: holder, start: start, finish: start.Add(b.Length), held: b.Held}
+	best, to := b.Offer(holder.id, holder.acts, holder.copy.Profile), holder
 	if inTransit := b.Hold || b.Ready > holder.acts; !inTransit {
-		p.improve(&best, holder, &b.Request)
+		to = p.improve(&best, holder, &b.Request)
 	}
-	if best.at != holder || best.start != b.Start {
+	if to != holder || best.Start != b.Start {
 		holder.copy.Profile.Give(b.Start, b.Length, b.Held)
 		holder.changed = true
-		p.accept(&best, holder, &b.Request)
+		p.accept(&best, holder, to, &b.Request)
 	}
 }
 
-// improve replaces the offer with any that completes strictly earlier on another member.
-func (p planner) improve(best *offer, holder *member, r *nodes.Request) {
-	// Most members lose even at this bound on the arrival, and then need no route looked up.
-	soonest := holder.acts.Add(p.grid.MigrationDelay)
+// improve tries the other members in the order of ties, and returns the one with the best offer.
+func (p planner) improve(best *nodes.Offer, holder *member, r *nodes.Request) *member {
+	to := holder
 	for i := range p.members {
-		m := &p.members[i]
-		held := m.spec.Held(r)
-		if m == holder || held > m.spec.Capacity() {
-			continue
-		}
-		length := m.spec.Length(r)
-		limit := best.finish.Add(-length)
-		start := m.copy.Profile.Earliest(soonest, limit, length, held)
-		if start >= limit {
-			continue
-		}
-		arrival := holder.acts.Add(p.grid.Transit(holder.id, m.id))
-		if start < arrival {
-			start = m.copy.Profile.Earliest(arrival, limit, length, held)
-		}
-		if start < limit {
-			*best = offer{at: m, start: start, finish: start.Add(length), held: held, arrival: arrival}
+		if m := &p.members[i]; m != holder && p.grid.Improve(best, r, holder.id, holder.acts, m.id, m.copy.Profile) {
+			to = m
 		}
 	}
+	return to
 }
 
-func (p planner) accept(o *offer, holder *member, r *nodes.Request) {
-	o.at.copy.Profile.Take(o.start, o.finish.Sub(o.start), o.held)
-	if o.at != holder {
-		mv := move{Job: *r, From: holder.id, To: o.at.id, Arrival: o.arrival, Finish: o.finish}
-		holder.moves, o.at.moves = append(holder.moves, mv), append(o.at.moves, mv)
-		holder.changed, o.at.changed = true, true
+func (p planner) accept(o *nodes.Offer, from, to *member, r *nodes.Request) {
+	to.copy.Profile.Take(o.Start, o.Length(), o.Held)
+	if to != from {
+		mv := move{Job: *r, From: from.id, To: to.id, Arrival: o.Ready, Finish: o.Finish}
+		from.moves, to.moves = append(from.moves, mv), append(to.moves, mv)
+		from.changed, to.changed = true, true
 	}
 }

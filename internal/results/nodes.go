@@ -39,7 +39,7 @@ func (w *Writer) writeNodes(window clock.Duration) (*table, error) {
 		t.ratio(n.busy, float64(spec.Capacity())*window.Seconds())
 		t.ratio(n.wait, float64(n.ran))
 		t.ratio(n.slowdown, float64(n.ran))
-		t.integer(int64(n.Messages))
+		t.integer(int64(n.Sent))
 		t.energy(spec.Power != nil, n.Energy.Total, n.Energy.Attributed, n.Energy.Unattributed)
 		if err := t.endRow(); err != nil {
 			return nil, err

@@ -33,6 +33,7 @@ type Writer struct {
 	jobs, migrations *table
 	workloadNames    []string // escaped
 	nodes            []nodeTotals
+	broker           nodes.Traffic
 	totals           jobTotals
 	timeline         *timeline
 	longQueue        bool
@@ -72,6 +73,8 @@ func (w *Writer) Take(e *clock.Entry) error {
 		return w.writeMigration(e.At, r)
 	case *nodes.Totals:
 		w.nodes[e.Actor].Totals = *r
+	case nodes.Traffic:
+		w.broker = r
 	case nodes.LongQueue:
 		w.noteLongQueue(e, r)
 	default:

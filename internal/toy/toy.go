@@ -59,7 +59,7 @@ type player struct {
 
 func (p *player) Name() string { return p.name }
 
-func (p *player) Start(c *clock.Context) {
+func (p *player) Open(c *clock.Context) {
 	c.WakeAt(p.serve)
 	c.WakeInBackground(p.shout)
 }
@@ -83,7 +83,7 @@ func (p *player) Step(c *clock.Context, inbox []clock.Event) {
 		p.pass(c.SendInBackground, 0)
 	}
 	c.Emit(p.memory)
-	p.Start(c)
+	p.Open(c)
 }
 
 func (p *player) pass(send func(clock.ActorID, clock.Duration, clock.Message), left int) {

@@ -9,10 +9,12 @@ func Conservative() nodes.Policy { return conservative{} }
 type conservative struct{}
 
 func (conservative) Schedule(c *nodes.Cluster, news nodes.News) {
-	if len(news.Ended) > 0 {
+	if news.Freed {
 		c.Sweep()
 	}
 	for _, w := range news.Arrived {
 		c.Reserve(w)
 	}
 }
+
+func (conservative) Predict(c *nodes.Cluster, f *nodes.Forecast) { project(c, f) }

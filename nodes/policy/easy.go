@@ -50,6 +50,9 @@ func (e *easy) Schedule(c *nodes.Cluster, _ nodes.News) {
 	}
 }
 
+// Predict is only approximate: it plans as conservative backfilling would.
+func (*easy) Predict(c *nodes.Cluster, f *nodes.Forecast) { project(c, f) }
+
 // shadow is the head's implicit reservation.
 type shadow struct {
 	left  clock.Duration // until the head is expected to fit

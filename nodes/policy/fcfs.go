@@ -2,7 +2,10 @@
 // with estimates; the node chooses the hosts.
 package policy
 
-import "github.com/gridweave/gridweave/nodes"
+import (
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/nodes"
+)
 
 // FCFS returns first come, first served: jobs start from the head of the queue while they fit.
 func FCFS() nodes.Policy { return fcfs{} }
@@ -20,4 +23,18 @@ func startFromHead(c *nodes.Cluster) *nodes.Waiting {
 		c.Start(w)
 	}
 	return nil
+}
+
+func (fcfs) Predict(c *nodes.Cluster, f *nodes.Forecast) {
+	f.InOrder = true
+	project(c, f)
+}
+
+// project gives each job that has no reservation its earliest hole in a forecast, in submit order.
+func project(c *nodes.Cluster, f *nodes.Forecast) {
+	for w := range c.Queue() {
+		if b := w.Booking(); b.Start == clock.Never {
+			f.Add(c.Now(), b.Length, b.Held)
+		}
+	}
 }

@@ -133,3 +133,12 @@ func (p *Profile) Forget(now clock.Time) {
 	}
 	(*p)[0].At = now
 }
+
+// CloseUntil leaves no core free before t.
+func (p *Profile) CloseUntil(t clock.Time) {
+	if first := (*p)[0].At; first < t {
+		p.Forget(t)
+		*p = slices.Insert(*p, 0, Step{first, 0})
+		p.join(1)
+	}
+}

@@ -110,3 +110,28 @@ func (g *Graph) Lookahead(owners []int) clock.Duration {
 	}
 	return least
 }
+
+// Centre returns a node that is few hops from all others: the midpoint of a double breadth-first
+// sweep. The graph must be connected.
+func (g *Graph) Centre() clock.ActorID {
+	path := g.longestWayFrom(g.longestWayFrom(0)[0])
+	return path[len(path)/2]
+}
+
+// longestWayFrom returns the fewest hops back from the last node that a breadth-first search finds.
+func (g *Graph) longestWayFrom(root clock.ActorID) (path []clock.ActorID) {
+	parent := slices.Repeat([]clock.ActorID{-1}, g.shape.size)
+	parent[root] = root
+	found := []clock.ActorID{root}
+	for i := 0; i < len(found); i++ {
+		for to := range g.Links(found[i]) {
+			if parent[to] < 0 {
+				parent[to], found = found[i], append(found, to)
+			}
+		}
+	}
+	for node := found[len(found)-1]; node != root; node = parent[node] {
+		path = append(path, node)
+	}
+	return append(path, root)
+}

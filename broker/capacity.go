@@ -1,0 +1,178 @@
+package broker
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/pace"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+// CapacitySettings are the scenario's keys for [Capacity] and [CapacityAgent].
+type CapacitySettings struct {
+	Size           string         `key:"size" default:"cores" oneof:"cores memory"`
+	QuietPeriod    clock.Duration `key:"quiet_period" default:"1s"`
+	AnnouncePeriod clock.Duration `key:"announce_period" default:"5s" min:"1ms"`
+	Window         clock.Duration `key:"window" default:"1s"`
+}
+
+// Check refuses to pack by memory on nodes that have no limit to it.
+func (s CapacitySettings) Check(grid *nodes.Grid) error {
+	if s.Size == "memory" && slices.ContainsFunc(grid.Kinds, func(k *nodes.Spec) bool { return k.Memory == 0 }) {
+		return errors.New("packing by memory needs a memory on every node; add it, or use \"size: cores\"")
+	}
+	return nil
+}
+
+func (s CapacitySettings) capacityOf(spec *nodes.Spec) int64 {
+	if s.Size == "memory" {
+		return int64(min(spec.Memory, nodes.MaxBytes/nodes.Bytes(spec.Hosts))) * int64(spec.Hosts)
+	}
+	return int64(spec.Capacity())
+}
+
+func (s CapacitySettings) sizeOf(r *nodes.Request, spec *nodes.Spec) int64 {
+	if s.Size == "memory" {
+		return int64(r.Memory)
+	}
+	return int64(spec.Held(r))
+}
+
+// CapacityMessages lists one of each message of [Capacity] and [CapacityAgent].
+func CapacityMessages() []clock.Message {
+	return []clock.Message{&submission{}, &order{}, &nodes.Transfer{}, announcement{}, noWork{}, &workRequest{}}
+}
+
+// announcement says that there is work.
+type announcement struct{}
+
+// noWork answers a request that finds the backlog empty.
+type noWork struct{}
+
+// workRequest offers a node's free capacity. Taken lets the broker subtract the jobs that it has
+// sent and the node has not yet heard of; both sides let the sum wrap around.
+type workRequest struct {
+	Node  clock.ActorID
+	Free  int64
+	Taken int64 // the sizes of all the jobs that the node has been given
+}
+
+var (
+	announcementKind = clock.Kind{Name: "announcement", Phase: clock.Query}
+	noWorkKind       = clock.Kind{Name: "no_work", Phase: clock.Reply}
+	workRequestKind  = clock.Kind{Name: "work_request", Phase: clock.Query}
+)
+
+func (announcement) Kind() *clock.Kind { return &announcementKind }
+func (noWork) Kind() *clock.Kind       { return &noWorkKind }
+func (*workRequest) Kind() *clock.Kind { return &workRequestKind }
+
+// CapacityAgent returns a node's side of [Capacity]. It asks for work when it hears an
+// announcement, and whenever one of its jobs ends.
+func CapacityAgent(s CapacitySettings, self clock.ActorID, grid *nodes.Grid) nodes.Agent {
+	return &puller{s, workRequest{Node: self, Free: s.capacityOf(grid.Specs[self])}}
+}
+
+type puller struct {
+	settings CapacitySettings
+	state    workRequest
+}
+
+func (p *puller) Act(n *nodes.Node, due nodes.Instant) {
+	for _, j := range due.Ended {
+		p.state.Free += p.settings.sizeOf(&j.Request, n.Spec())
+	}
+	takeAssigned(n, due.Inbox, func(j *nodes.Job) {
+		size := p.settings.sizeOf(&j.Request, n.Spec())
+		p.state.Free, p.state.Taken = p.state.Free-size, p.state.Taken+size
+	})
+	for _, j := range due.Submitted {
+		if p.settings.sizeOf(&j.Request, n.Spec()) == 0 {
+			n.Reject(j, "no size: the broker packs by memory, and the job asks for none")
+		} else {
+			submit(n, j)
+		}
+	}
+	if len(due.Ended) > 0 || slices.ContainsFunc(due.Inbox, func(e clock.Event) bool { return e.Message.Kind() == &announcementKind }) {
+		n.Send(n.Grid().Broker(), new(p.state))
+	}
+}
+
+// Capacity returns a broker from which nodes pull work. It announces a backlog, collects the nodes'
+// requests for a window, and packs the backlog onto them by best fit. Nothing is reserved, so small
+// jobs can starve a large one. After the capacity scheduler of oncue, by Michael Marconi.
+func Capacity(s CapacitySettings, grid *nodes.Grid) nodes.Broker {
+	return &capacity{settings: s, grid: grid, sent: make([]int64, len(grid.Specs)), announces: clock.Never, closes: clock.Never}
+}
+
+type capacity struct {
+	settings  CapacitySettings
+	grid      *nodes.Grid
+	backlog   []*submission // in order of arrival
+	sent      []int64       // by node: the sizes of all the jobs assigned to it
+	announces clock.Time
+	window    []*workRequest
+	closes    clock.Time
+	closed    pace.Queue[*workRequest]
+}
+
+func (c *capacity) Act(d *nodes.Desk, inbox []clock.Event) {
+	for _, e := range inbox {
+		if s, ok := e.Message.(*submission); ok {
+			c.backlog = append(c.backlog, s)
+			c.announces = min(c.announces, d.Now().Add(c.settings.QuietPeriod))
+		}
+	}
+	for _, e := range inbox {
+		if r, ok := e.Message.(*workRequest); ok {
+			c.collect(d, r)
+		}
+	}
+	if c.closes == d.Now() {
+		for _, r := range c.window {
+			c.closed.Add(r)
+		}
+		c.window, c.closes = c.window[:0], clock.Never
+	}
+	c.pack(d, c.closed.Decided(d.Now(), c.grid.DecisionTime))
+	if c.announces == d.Now() {
+		c.announce(d)
+	}
+	d.Remind(min(c.announces, c.closes, c.closed.Next()))
+}
+
+func (c *capacity) collect(d *nodes.Desk, r *workRequest) {
+	if len(c.backlog) == 0 {
+		d.Send(r.Node, noWork{})
+		return
+	}
+	c.window, c.closes = append(c.window, r), min(c.closes, d.Now().Add(c.settings.Window))
+}
+
+// announce stops with the backlog. Every job in it fits some empty node, so it does empty.
+func (c *capacity) announce(d *nodes.Desk) {
+	if c.announces = clock.Never; len(c.backlog) > 0 {
+		for node := range c.grid.Broker() {
+			d.Send(node, announcement{})
+		}
+		c.announces = d.Now().Add(c.settings.AnnouncePeriod)
+	}
+}
+
+func (c *capacity) pack(d *nodes.Desk, requests []*workRequest) {
+	if len(requests) == 0 {
+		return
+	}
+	bids := make([]bid, len(requests))
+	for i, r := range requests {
+		bids[i] = bid{r.Node, r.Free - (c.sent[r.Node] - r.Taken)}
+	}
+	size := func(s *submission, node clock.ActorID) (int64, bool) {
+		return c.settings.sizeOf(&s.Job, c.grid.Specs[node]), c.grid.Specs[node].CanHold(&s.Job)
+	}
+	c.backlog = bestFit(c.backlog, bids, size, func(s *submission, node clock.ActorID) {
+		c.sent[node] += c.settings.sizeOf(&s.Job, c.grid.Specs[node])
+		d.Send(s.Origin, &order{s.Job.Key, node, clock.Never})
+	})
+}

@@ -1,0 +1,171 @@
+package broker
+
+import (
+	"slices"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/nodes"
+	"github.com/gridweave/gridweave/nodes/profile"
+)
+
+// gridPlan is a conservative plan of every node, in the nodes' own times.
+//
+// Searching the whole grid for every waiting job at every termination would be most of a run. But a
+// node on which a job could not do better stays so until cores are given back there. The plan
+// therefore logs where that happens, and a job looks only at the nodes logged since it last looked.
+type gridPlan struct {
+	grid    *nodes.Grid
+	all     []clock.ActorID
+	latency []clock.Duration  // from the broker, by node
+	free    []profile.Profile // by node
+
+	waiting   []*entry // in submit order
+	started   map[nodes.Key]*entry
+	nextOrder clock.Time // no start order is due earlier
+
+	freed      []clock.ActorID // the end of the log
+	logged     int             // its whole length
+	candidates []clock.ActorID // scratch
+	exhaustive bool            // ignore the log; for testing it
+}
+
+// An entry is a job's booking on the node that holds it, or to which it is in transit.
+type entry struct {
+	nodes.Booking
+	node   clock.ActorID
+	looked int // the log's length when it last searched from this node, or unseen
+}
+
+const unseen = -1
+
+func newGridPlan(grid *nodes.Grid) *gridPlan {
+	p := &gridPlan{grid: grid, started: map[nodes.Key]*entry{}, nextOrder: clock.Never}
+	for i, spec := range grid.Specs {
+		id := clock.ActorID(i)
+		p.all, p.free = append(p.all, id), append(p.free, profile.New(spec.Capacity()))
+		p.latency = append(p.latency, grid.Latency(grid.Broker(), id))
+	}
+	return p
+}
+
+// end frees the unused tail of a job.
+func (p *gridPlan) end(now clock.Time, key nodes.Key) {
+	e := p.started[key]
+	delete(p.started, key)
+	p.free[e.node].Forget(now)
+	if limit := e.Start.Add(e.Length); limit > now {
+		p.give(e, now, limit.Sub(now))
+	}
+}
+
+func (p *gridPlan) give(e *entry, from clock.Time, length clock.Duration) {
+	p.free[e.node].Give(from, length, e.Held)
+	// A job that has missed more of the log than there are nodes searches them all.
+	if len(p.freed) == 2*len(p.all) {
+		p.freed = slices.Delete(p.freed, 0, len(p.all))
+	}
+	p.freed = append(p.freed, e.node)
+	p.logged++
+}
+
+// place places the submitted jobs, which are in submit order, and if again is set every waiting
+// job in its turn among them.
+func (p *gridPlan) place(d *nodes.Desk, submitted []*submission, again bool) {
+	var placed []*entry
+	placeNext := func() {
+		s := submitted[0]
+		e := &entry{Booking: nodes.Booking{Request: s.Job}, node: s.Origin, looked: unseen}
+		acts := d.Now().Add(p.latency[e.node])
+		best := p.grid.OfferAtHome(&e.Request, e.node, acts, p.free[e.node])
+		p.improve(&best, e, acts)
+		p.accept(d, e, &best)
+		submitted, placed = submitted[1:], append(placed, e)
+	}
+	for i := 0; again && i < len(p.waiting); i++ {
+		for len(submitted) > 0 && submitted[0].Job.Compare(p.waiting[i].Key) < 0 {
+			placeNext()
+		}
+		p.placeAgain(d, p.waiting[i])
+	}
+	for len(submitted) > 0 {
+		placeNext()
+	}
+	for _, e := range placed {
+		i, _ := slices.BinarySearchFunc(p.waiting, e.Key, func(w *entry, key nodes.Key) int { return w.Compare(key) })
+		p.waiting = slices.Insert(p.waiting, i, e)
+	}
+}
+
+func (p *gridPlan) placeAgain(d *nodes.Desk, e *entry) {
+	acts := d.Now().Add(p.latency[e.node])
+	if e.Start <= acts || e.Start == e.Ready {
+		return // its start order is due, or it starts as it arrives
+	}
+	best := nodes.Offer{Node: e.node, Ready: e.Ready, Start: e.Start, Finish: e.Start.Add(e.Length), Held: e.Held}
+	if missed, known := p.missedBy(e); !known || slices.Contains(missed, e.node) {
+		best = e.Offer(e.node, acts, p.free[e.node])
+	}
+	if inTransit := e.Ready > acts; !inTransit {
+		p.improve(&best, e, acts)
+	}
+	if best.Node != e.node || best.Start != e.Start {
+		p.give(e, e.Start, e.Length)
+		p.accept(d, e, &best)
+	}
+}
+
+// missedBy returns the part of the log that a job has not seen, if it is known and worth having.
+func (p *gridPlan) missedBy(e *entry) (_ []clock.ActorID, known bool) {
+	missed := p.logged - e.looked
+	if e.looked == unseen || missed > len(p.all) || p.exhaustive {
+		return nil, false
+	}
+	return p.freed[len(p.freed)-missed:], true
+}
+
+// improve tries the other nodes in ascending order, so a tie goes to the lowest.
+func (p *gridPlan) improve(best *nodes.Offer, e *entry, leaves clock.Time) {
+	candidates := p.all
+	if missed, known := p.missedBy(e); known {
+		p.candidates = append(p.candidates[:0], missed...)
+		slices.Sort(p.candidates)
+		candidates = slices.Compact(p.candidates)
+	}
+	for _, id := range candidates {
+		if id != e.node {
+			p.grid.Improve(best, &e.Request, e.node, leaves, id, p.free[id])
+		}
+	}
+	e.looked = p.logged
+}
+
+func (p *gridPlan) accept(d *nodes.Desk, e *entry, o *nodes.Offer) {
+	if o.Node != e.node {
+		d.Send(e.node, &order{e.Key, o.Node, o.Finish})
+		e.node, e.looked = o.Node, unseen
+	}
+	e.Ready, e.Start, e.Length, e.Held = o.Ready, o.Start, o.Length(), o.Held
+	p.free[e.node].Take(e.Start, e.Length, e.Held)
+	p.nextOrder = min(p.nextOrder, p.orderTime(e))
+}
+
+func (p *gridPlan) orderTime(e *entry) clock.Time { return e.Start.Add(-p.latency[e.node]) }
+
+// dispatch sends the start orders that are due, which makes their jobs final, and returns when to
+// look again.
+func (p *gridPlan) dispatch(d *nodes.Desk) clock.Time {
+	if p.nextOrder > d.Now() && len(p.waiting) > 0 {
+		return p.nextOrder
+	}
+	p.nextOrder = clock.Never
+	p.waiting = slices.DeleteFunc(p.waiting, func(e *entry) bool {
+		if at := p.orderTime(e); at > d.Now() {
+			p.nextOrder = min(p.nextOrder, at)
+			return false
+		}
+		d.Send(e.node, &startOrder{e.Key})
+		p.started[e.Key] = e
+		return true
+	})
+	return p.nextOrder
+}

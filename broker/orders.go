@@ -1,0 +1,65 @@
+// Package broker holds the brokering schemes that have a central broker.
+//
+// A broker pays what the nodes pay. It learns of jobs and loads only by messages over the grid's
+// links, and a job migrates from the node that holds it, at the usual cost, once an order has got there.
+package broker
+
+import (
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+// submission tells the broker of a job that is parked at its origin.
+type submission struct {
+	Job    nodes.Request
+	Origin clock.ActorID
+}
+
+// order tells the node that holds a job where it is to go, which may be that node itself.
+type order struct {
+	Job      nodes.Key
+	To       clock.ActorID
+	Promised clock.Time // the estimated finish there, or Never
+}
+
+// An order is a reply, so it comes after a transfer of the same instant that brings its job.
+var (
+	submissionKind = clock.Kind{Name: "submission", Phase: clock.Query}
+	orderKind      = clock.Kind{Name: "order", Phase: clock.Reply}
+)
+
+func (*submission) Kind() *clock.Kind { return &submissionKind }
+func (*order) Kind() *clock.Kind      { return &orderKind }
+
+// submit parks a job and tells the broker, unless no node can hold it.
+func submit(n *nodes.Node, j *nodes.Job) {
+	if !n.Grid().CanHold(&j.Request) {
+		n.RejectAsTooLarge(j)
+		return
+	}
+	n.Park(j)
+	n.Send(n.Grid().Broker(), &submission{j.Request, n.ID()})
+}
+
+// takeAssigned is a node's part in the schemes that assign a job once and leave the rest to the
+// local policy. It calls assigned for each job that the node now knows to be its own.
+func takeAssigned(n *nodes.Node, inbox []clock.Event, assigned func(*nodes.Job)) {
+	for _, e := range inbox {
+		switch m := e.Message.(type) {
+		case *nodes.Transfer:
+			assigned(m.Job)
+			n.Expect(m)
+		case *order:
+			if j := n.Unpark(m.Job); m.To == n.ID() {
+				assigned(j)
+				n.Enqueue(j)
+			} else {
+				n.Migrate(j, m.To, m.Promised)
+			}
+		}
+	}
+	for j := range n.Arrivals() {
+		n.Enqueue(j)
+	}
+	n.Schedule()
+}

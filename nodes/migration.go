@@ -1,0 +1,90 @@
+package nodes
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/gridweave/gridweave/clock"
+)
+
+// A Transfer hands a job to another node for good. It takes one latency, and the job is in transit
+// until its arrival.
+type Transfer struct {
+	Job     *Job
+	Arrival clock.Time
+}
+
+var transferKind = clock.Kind{Name: "transfer", Phase: clock.Handover}
+
+// Kind implements [clock.Message].
+func (*Transfer) Kind() *clock.Kind { return &transferKind }
+
+// Migrate sends a job that the agent owns to another node. Promised is the estimated finish that
+// justified the move, or Never.
+func (n *Node) Migrate(j *Job, to clock.ActorID, promised clock.Time) {
+	n.Send(to, new(n.Depart(j, to, promised)))
+}
+
+// Depart is Migrate for an agent that sends the transfer inside a message of its own.
+func (n *Node) Depart(j *Job, to clock.ActorID, promised clock.Time) Transfer {
+	j.Migrations++
+	arrival := n.now.Add(n.grid.Transit(n.id, to))
+	n.ctx.Emit(&Migration{Job: j.Key, From: n.id, To: to, Arrival: arrival, Promised: promised})
+	return Transfer{j, arrival}
+}
+
+type expected struct {
+	job     *Job
+	arrival clock.Time
+}
+
+// Expect keeps a job that is in transit, and counts it in the node's load and forecast. The agent
+// acts again when it arrives, and must then take it from [Node.Arrivals].
+func (n *Node) Expect(t *Transfer) {
+	i := len(n.expected)
+	for i > 0 && n.expected[i-1].arrival > t.Arrival {
+		i--
+	}
+	n.expected = slices.Insert(n.expected, i, expected{t.Job, t.Arrival})
+	n.demand += n.spec.Held(&t.Job.Request)
+}
+
+// Arrivals hands the agent the expected jobs that have arrived.
+func (n *Node) Arrivals() iter.Seq[*Job] {
+	return func(yield func(*Job) bool) {
+		for more := true; more && len(n.expected) > 0 && n.expected[0].arrival <= n.now; {
+			j := n.expected[0].job
+			n.expected[0].job, n.expected = nil, n.expected[1:]
+			n.demand -= n.spec.Held(&j.Request)
+			more = yield(j)
+		}
+	}
+}
+
+func (n *Node) awaitExpected() {
+	if len(n.expected) == 0 {
+		return
+	}
+	if first := n.expected[0]; first.arrival <= n.now {
+		clock.Failf("job %s has arrived, and the brokering scheme did not take it", n.grid.JobName(first.job.Key))
+	}
+	n.ctx.WakeAt(n.expected[0].arrival)
+}
+
+// Park keeps a job outside the queue while its place is decided.
+func (n *Node) Park(j *Job) {
+	if n.parked == nil {
+		n.parked = map[Key]*Job{}
+	}
+	n.parked[j.Key] = j
+}
+
+// Unpark returns a parked job to the agent.
+func (n *Node) Unpark(key Key) *Job {
+	j := n.parked[key]
+	if j == nil {
+		clock.Failf("the brokering scheme asked for job %s, which is not here", n.grid.JobName(key))
+	}
+	delete(n.parked, key)
+	return j
+}

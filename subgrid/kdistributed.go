@@ -1,0 +1,164 @@
+package subgrid
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+// KSettings are the scenario's keys for [KDistributed].
+type KSettings struct {
+	Radius int `key:"radius" default:"1" min:"1"`
+	K      int `key:"k" default:"2" min:"1"`
+}
+
+// KMessages lists one of each message that [KDistributed] sends.
+func KMessages() []clock.Message {
+	return []clock.Message{&poll{}, &answer{}, &propose{}, claim{}, cancel{}, &nodes.Transfer{}}
+}
+
+// propose queues a stand-in for a job at a member.
+type propose struct {
+	StandIn *nodes.Job
+}
+
+// claim says that a member is ready to start the job. The first is answered with a transfer.
+type claim struct {
+	Job nodes.Key
+}
+
+// cancel says that the job runs elsewhere. It also answers any claim that crosses it.
+type cancel struct {
+	Job nodes.Key
+}
+
+var (
+	proposeKind = clock.Kind{Name: "propose", Phase: clock.Command}
+	claimKind   = clock.Kind{Name: "claim", Phase: clock.Query}
+	cancelKind  = clock.Kind{Name: "cancel", Phase: clock.Handover}
+)
+
+func (*propose) Kind() *clock.Kind { return &proposeKind }
+func (claim) Kind() *clock.Kind    { return &claimKind }
+func (cancel) Kind() *clock.Kind   { return &cancelKind }
+
+// KDistributed returns an agent that queues each job at the k least loaded members of its subgrid.
+// The first that is ready to start it gets it, and keeps the cores idle while it migrates.
+// After Subramani et al. (HPDC 2002).
+func KDistributed(s KSettings, self clock.ActorID, grid *nodes.Grid) nodes.Agent {
+	return &kDistributed{
+		k: s.K, poller: newPoller(s.Radius, self, grid),
+		queuedAt: map[nodes.Key][]clock.ActorID{}, entries: map[nodes.Key]*nodes.Waiting{},
+	}
+}
+
+type kDistributed struct {
+	k int
+	poller
+	queuedAt map[nodes.Key][]clock.ActorID // of this node's jobs that nobody has claimed
+	entries  map[nodes.Key]*nodes.Waiting  // the stand-ins here
+	granted  []*nodes.Transfer             // in transit to the cores claimed for them
+}
+
+func (a *kDistributed) Act(n *nodes.Node, due nodes.Instant) {
+	for _, w := range due.Claimed {
+		if j := w.Job(); j.Origin == n.ID() {
+			a.grant(n, j.Key, n.ID())
+		} else {
+			n.Send(j.Origin, claim{j.Key})
+		}
+	}
+	for _, e := range due.Inbox {
+		a.receive(n, e)
+	}
+	for _, s := range a.decided(n) {
+		a.distribute(n, s)
+	}
+	for j := range n.Arrivals() {
+		n.Enqueue(j)
+	}
+	a.startGranted(n)
+	for _, j := range due.Submitted {
+		a.start(n, j)
+	}
+	n.Schedule()
+}
+
+func (a *kDistributed) receive(n *nodes.Node, e clock.Event) {
+	switch m := e.Message.(type) {
+	case *poll:
+		n.Send(e.From, &answer{Job: m.Job.Key, Node: n.ID(), Load: n.Load()})
+	case *answer:
+		a.note(m)
+	case *propose:
+		lead := n.Grid().Latency(n.ID(), e.From) + n.Grid().Transit(e.From, n.ID())
+		a.entries[m.StandIn.Key] = n.Propose(m.StandIn, lead)
+	case claim:
+		if a.queuedAt[m.Job] != nil {
+			a.grant(n, m.Job, e.From)
+		}
+	case cancel:
+		n.Retract(a.take(m.Job))
+	case *nodes.Transfer:
+		if a.entries[m.Job.Key] == nil {
+			n.Expect(m) // it comes from afar
+		} else {
+			a.granted = append(a.granted, m)
+		}
+	}
+}
+
+func (a *kDistributed) distribute(n *nodes.Node, s *survey) {
+	j, members := s.job, s.answers
+	if n.Spec().CanHold(&j.Request) {
+		members = slices.Insert(members, 0, answer{Node: n.ID(), Load: n.Load()})
+	}
+	slices.SortStableFunc(members, func(x, y answer) int { return cmp.Compare(x.Load, y.Load) })
+	standIn := *j
+	standIn.RunTime = nodes.Sealed{}
+	for _, m := range members[:min(a.k, len(members))] {
+		a.queuedAt[j.Key] = append(a.queuedAt[j.Key], m.Node)
+		if m.Node == n.ID() {
+			a.entries[j.Key] = n.Propose(&standIn, 0)
+		} else {
+			n.Send(m.Node, &propose{&standIn})
+		}
+	}
+}
+
+func (a *kDistributed) grant(n *nodes.Node, key nodes.Key, winner clock.ActorID) {
+	for _, id := range a.queuedAt[key] {
+		switch {
+		case id == winner && id == n.ID():
+			n.Confirm(a.take(key), n.Unpark(key))
+		case id == winner:
+			n.Migrate(n.Unpark(key), id, clock.Never)
+		case id == n.ID():
+			n.Retract(a.take(key))
+		default:
+			n.Send(id, cancel{key})
+		}
+	}
+	delete(a.queuedAt, key)
+}
+
+func (a *kDistributed) startGranted(n *nodes.Node) {
+	inTransit := a.granted[:0]
+	for _, t := range a.granted {
+		if t.Arrival == n.Now() {
+			n.Confirm(a.take(t.Job.Key), t.Job)
+		} else {
+			inTransit = append(inTransit, t)
+			n.Remind(t.Arrival)
+		}
+	}
+	a.granted = inTransit
+}
+
+func (a *kDistributed) take(key nodes.Key) *nodes.Waiting {
+	w := a.entries[key]
+	delete(a.entries, key)
+	return w
+}

@@ -1,0 +1,79 @@
+package subgrid
+
+import (
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+// SenderSettings are the scenario's keys for [SenderInitiated].
+type SenderSettings struct {
+	Radius    int            `key:"radius" default:"1" min:"1"`
+	Threshold clock.Duration `key:"threshold" default:"60s"`
+	MaxHops   int            `key:"max_hops" default:"2" min:"1"`
+}
+
+// SenderMessages lists one of each message that [SenderInitiated] sends.
+func SenderMessages() []clock.Message { return []clock.Message{&poll{}, &answer{}, &nodes.Transfer{}} }
+
+// SenderInitiated returns an agent that polls its subgrid for a job whose predicted wait exceeds
+// the threshold, and sends it to the earliest predicted completion. There the same happens again,
+// up to the limit on hops. After Shan, Oliker and Biswas (SC 2003).
+func SenderInitiated(s SenderSettings, self clock.ActorID, grid *nodes.Grid) nodes.Agent {
+	return &sender{s, newPoller(s.Radius, self, grid)}
+}
+
+type sender struct {
+	settings SenderSettings
+	poller
+}
+
+func (s *sender) Act(n *nodes.Node, due nodes.Instant) {
+	for _, e := range due.Inbox {
+		switch m := e.Message.(type) {
+		case *nodes.Transfer:
+			n.Expect(m)
+		case *answer:
+			s.note(m)
+		case *poll:
+			arrival := m.Leaves.Add(n.Grid().Transit(e.From, n.ID()))
+			n.Send(e.From, &answer{Job: m.Job.Key, Node: n.ID(), Finish: predict(n, &m.Job, arrival).Finish})
+		}
+	}
+	for _, survey := range s.decided(n) {
+		place(n, n.Unpark(survey.job.Key), survey.answers)
+	}
+	for j := range n.Arrivals() {
+		s.consider(n, j)
+	}
+	for _, j := range due.Submitted {
+		s.consider(n, j)
+	}
+	n.Schedule()
+}
+
+func predict(n *nodes.Node, r *nodes.Request, ready clock.Time) nodes.Offer {
+	return n.Grid().OfferAtHome(r, n.ID(), ready, n.Forecast().Free)
+}
+
+func (s *sender) consider(n *nodes.Node, j *nodes.Job) {
+	if n.Spec().CanHold(&j.Request) &&
+		(j.Migrations >= s.settings.MaxHops || predict(n, &j.Request, n.Now()).Start.Sub(n.Now()) <= s.settings.Threshold) {
+		n.Enqueue(j)
+	} else {
+		s.start(n, j)
+	}
+}
+
+func place(n *nodes.Node, j *nodes.Job, answers []answer) {
+	best := answer{Node: n.ID(), Finish: predict(n, &j.Request, n.Now()).Finish}
+	for _, a := range answers {
+		if a.Finish < best.Finish {
+			best = a
+		}
+	}
+	if best.Node == n.ID() {
+		n.Enqueue(j)
+	} else {
+		n.Migrate(j, best.Node, best.Finish)
+	}
+}

@@ -1,0 +1,123 @@
+package subgrid
+
+import (
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/pace"
+	"github.com/gridweave/gridweave/nodes"
+	"github.com/gridweave/gridweave/nodes/profile"
+)
+
+// StealingSettings are the scenario's keys for [Stealing].
+type StealingSettings struct {
+	Radius  int            `key:"radius" default:"1" min:"1"`
+	Backoff clock.Duration `key:"backoff" default:"10s" min:"1ms" max:"30d"`
+}
+
+// maxDoublings bounds the back-off, so that a long idle node still finds new work.
+const maxDoublings = 5
+
+// StealingMessages lists one of each message that [Stealing] sends.
+func StealingMessages() []clock.Message {
+	return []clock.Message{&steal{}, refusal{}, &loot{}, &nodes.Transfer{}}
+}
+
+// steal asks for a job that could start on arrival.
+type steal struct {
+	Thief clock.ActorID
+	Free  profile.Profile
+}
+
+type refusal struct{}
+
+// loot is the transfer that answers a steal.
+type loot struct {
+	nodes.Transfer
+}
+
+var (
+	stealKind   = clock.Kind{Name: "steal", Phase: clock.Query}
+	refusalKind = clock.Kind{Name: "refusal", Phase: clock.Reply}
+)
+
+func (*steal) Kind() *clock.Kind  { return &stealKind }
+func (refusal) Kind() *clock.Kind { return &refusalKind }
+
+// Stealing returns an agent that, while its node has free cores and nothing to start on them, asks
+// a random member for the oldest waiting job that fits. Each refusal doubles the pause before the
+// next attempt; a theft or a termination ends it. Attempts never keep a run alive.
+func Stealing(s StealingSettings, self clock.ActorID, grid *nodes.Grid) nodes.Agent {
+	return &thief{backoff: s.Backoff, victims: grid.Within(self, s.Radius), random: clock.NewStream(grid.Seed, grid.Names[self], "stealing")}
+}
+
+type thief struct {
+	backoff  clock.Duration
+	victims  []clock.ActorID
+	random   *clock.Stream
+	asking   bool
+	refusals int
+	resumes  clock.Time
+	requests pace.Queue[*steal]
+}
+
+func (t *thief) Act(n *nodes.Node, due nodes.Instant) {
+	for _, e := range due.Inbox {
+		t.receive(n, e.Message)
+	}
+	if len(due.Ended) > 0 {
+		t.refusals, t.resumes = 0, 0
+	}
+	for j := range n.Arrivals() {
+		n.Enqueue(j)
+	}
+	for _, j := range due.Submitted {
+		keepOrSendAfar(n, j)
+	}
+	n.Schedule() // so that nothing is given away that can start here now
+	for _, s := range t.requests.Decided(n.Now(), n.Grid().DecisionTime) {
+		yieldTo(n, s)
+	}
+	n.RemindInBackground(t.requests.Next())
+	n.Schedule()
+	t.prowl(n)
+}
+
+func (t *thief) receive(n *nodes.Node, message clock.Message) {
+	switch m := message.(type) {
+	case *steal:
+		t.requests.Add(m)
+	case refusal:
+		t.asking, t.resumes = false, n.Now().Add(t.backoff<<min(t.refusals, maxDoublings))
+		t.refusals++
+	case *loot:
+		t.asking, t.refusals = false, 0
+		n.Expect(&m.Transfer)
+	case *nodes.Transfer:
+		n.Expect(m)
+	}
+}
+
+func yieldTo(n *nodes.Node, s *steal) {
+	spec, arrival := n.Grid().Specs[s.Thief], n.Now().Add(n.Grid().Transit(n.ID(), s.Thief))
+	for w := range n.Queue() {
+		b := w.Booking()
+		if length := spec.Length(&b.Request); b.Start > n.Now() && spec.CanHold(&b.Request) &&
+			s.Free.Earliest(arrival, arrival+1, length, spec.Held(&b.Request)) == arrival {
+			n.Send(s.Thief, &loot{n.Depart(n.Release(w), s.Thief, arrival.Add(length))})
+			return
+		}
+	}
+	n.SendInBackground(s.Thief, refusal{})
+}
+
+func (t *thief) prowl(n *nodes.Node) {
+	switch {
+	case t.asking || len(t.victims) == 0 || n.Profile()[0].Free == 0:
+	case t.resumes > n.Now():
+		n.RemindInBackground(t.resumes)
+	default:
+		if free := n.Forecast().Free; free[0].Free > 0 {
+			t.asking = true
+			n.SendInBackground(t.victims[t.random.IntN(len(t.victims))], &steal{n.ID(), free})
+		}
+	}
+}
