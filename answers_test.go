@@ -205,10 +205,10 @@ func TestAnUnsortedTraceGivesTheSortedOnesResult(t *testing.T) {
 
 func TestALongQueueOfReservationsGetsOneNotice(t *testing.T) {
 	const scenario = "{nodes: [{policy: conservative}], workloads: [{model: poisson, jobs: 2500, load: 1000, run_time: {mean: 1s, distribution: constant}}]}"
-	if got := summarise(t, scenario).Notices; len(got) != 1 || !strings.Contains(got[0], "2,000 reservations") {
+	if got := summarise(t, scenario).Notices; strings.Count(fmt.Sprint(got), "reservations") != 1 || !strings.Contains(got[0], "2,000") {
 		t.Errorf("notices %q", got)
 	}
-	if got := summarise(t, scenario, "nodes.0.policy=easy").Notices; len(got) != 0 {
+	if got := summarise(t, scenario, "nodes.0.policy=easy").Notices; strings.Contains(fmt.Sprint(got), "reservations") {
 		t.Errorf("notices %q under easy", got)
 	}
 }

@@ -1,8 +1,11 @@
 package gridweave
 
 import (
+	"encoding/json"
 	"os"
 	"testing"
+
+	"github.com/gridweave/gridweave/internal/results"
 )
 
 func example(name string) string { return string(must(os.ReadFile("configs/" + name + ".yaml"))) }
@@ -45,6 +48,64 @@ func TestAHoldIsWithdrawnWhenItsJobHasLeft(t *testing.T) {
 	}
 }
 
+func TestAWithdrawalSweepsTheNode(t *testing.T) {
+	// From 22.2, c holds a place for job 4, which goes to a. Job 5 is placed behind that hold at the
+	// instant at which it is dropped.
+	got := simulate(t, row3, "topology.links=[{between: [b, c], latency: 1100ms}]", "migration.delay=10s",
+		`workloads.0.jobs=[{node: a, run_time: 20, estimate: 2000}, {node: b, run_time: 1000},
+		{node: c, run_time: 20, estimate: 2000}, {node: b, submit: 1, run_time: 50}, {node: c, submit: 21, run_time: 60}]`)
+	got.jobsByID()["5"].expect(t, "node", "c", "starting_time", "24.4")
+}
+
+// pair is a and b, with a one-second link, and a migration too slow to pay.
+const pair = `{nodes: [{name: a, cores: 2}, {name: b}], topology: {latency: 1s}, migration: {delay: 1h}, workloads: [{node: a}]}`
+
+func TestAnArrivalJoinsAnOpenRoundThoughItFits(t *testing.T) {
+	// The round from 10 to 12 offers the freed cores to the older job first.
+	got := simulate(t, pair, "workloads.0.jobs=[{cores: 2, run_time: 10, estimate: 100}, {submit: 1, cores: 2, run_time: 30}, {submit: 11, run_time: 5}]")
+	expectColumn(t, got, "starting_time", "0|12|42")
+}
+
+func TestATerminationDuringARoundMakesAFullRoundFollow(t *testing.T) {
+	// Job 3's placement round is open from 9 to 11, and the full round from 11 to 13.
+	got := simulate(t, pair, "workloads.0.jobs=[{cores: 2, run_time: 10, estimate: 100}, {submit: 1, cores: 2, run_time: 30}, {submit: 9, run_time: 500}]")
+	expectColumn(t, got, "starting_time", "0|13|43")
+}
+
+func TestAJobThatStartsBeforeThePlanCouldComeIsLeftAlone(t *testing.T) {
+	// The fast b plans at 22 and could finish job 3 much sooner, but a starts it at 23.
+	got := simulate(t, row3, "nodes=[{name: a}, {name: b, speed: 10}]", "topology.width=2", `workloads.0.jobs=[
+		{node: b, run_time: 200, estimate: 50000}, {node: a, submit: 1, run_time: 20}, {node: a, submit: 5, run_time: 1000}]`)
+	got.jobsByID()["3"].expect(t, "node", "a", "starting_time", "23")
+	if got.MessagesByType["plan"] != 0 {
+		t.Errorf("messages %v", got.MessagesByType)
+	}
+}
+
+func TestAJobInTransitIsNotPlannedAway(t *testing.T) {
+	// Job 4 is on its way from a to b from 5 to 106, when c comes free.
+	got := simulate(t, row3, "brokering.radius=2", "migration.delay=100s", `workloads.0.jobs=[
+		{node: a, run_time: 1000}, {node: b, run_time: 500}, {node: c, run_time: 20, estimate: 2000}, {node: a, submit: 1, run_time: 50}]`)
+	if got.Withdrawals != 0 || got.Migrations != 1 {
+		t.Errorf("messages %v, migrations\n%s", got.MessagesByType, got.file("migrations.csv"))
+	}
+}
+
+func TestADecisionDelaysOnlyItsOwnPlan(t *testing.T) {
+	// Job 2's round has its snapshot at 3 and its plan at 8. Job 3 comes meanwhile and is planned from 10 to 15.
+	got := simulate(t, pair, "brokering.decision_time=5s", "migration.delay=0", "nodes.1.cores=2",
+		"workloads.0.jobs=[{cores: 2, run_time: 100}, {submit: 1, run_time: 30}, {submit: 4, run_time: 30}]")
+	expectColumn(t, got, "starting_time", "0|9|16")
+}
+
+// This digest was not worked out by hand. It shows any change to the protocol where snapshots go stale.
+func TestSlowLinksGiveTheKnownDigest(t *testing.T) {
+	got := summarise(t, example("torus"), "workloads.0.duration=3d", "topology.latency=10s")
+	if want := "149ef85909673ab8e90aba9f7e250b117058e9876afb19c800be0d72268c8fd8"; got.Digest != want {
+		t.Errorf("digest %s, want %s", got.Digest, want)
+	}
+}
+
 func TestTheRadiusDecidesWhoIsAsked(t *testing.T) {
 	const jobs = `workloads.0.jobs=[{node: a, run_time: 100}, {node: b, run_time: 200}, {node: a, submit: 1, run_time: 50}]`
 	simulate(t, row3, jobs).jobsByID()["3"].expect(t, "node", "a", "starting_time", "100")
@@ -75,5 +136,10 @@ func TestWithoutLinksEverySchemeIsConservativeBackfilling(t *testing.T) {
 func TestWideWindowsRunInParallelAndChangeNothing(t *testing.T) {
 	scenario := parse(`{nodes: [{count: 400, hosts: 2, cores: 4, power: {idle: 1, full: 9}}], topology: {kind: small-world, latency: 10m},
 		workloads: [{model: poisson, jobs: 25, load: [1.3, 0.4], cores: [1, 4], run_time: {mean: 20m}, estimates: uniform}]}`)
-	expectSameFiles(t, simulateWith(t, Options{}, scenario), simulateWith(t, Options{Shards: 3}, scenario))
+	parallel := simulateWith(t, Options{Shards: 3}, scenario)
+	expectSameFiles(t, simulateWith(t, Options{}, scenario), parallel)
+	var run results.Run
+	if err := json.Unmarshal(parallel.file("run.json"), &run); err != nil || run.EventsPerWindow < 512 {
+		t.Errorf("%v events in a window are too few to have run in parallel (error %v)", run.EventsPerWindow, err)
+	}
 }

@@ -20,6 +20,9 @@ import (
 // Summary is what a run's summary.json holds. docs/results.md explains the fields.
 type Summary = results.Summary
 
+// A Job is what became of one job.
+type Job = results.Job
+
 // Options say how to carry out a run. None of them changes its results. The callbacks are never
 // called at the same time.
 type Options struct {
@@ -31,6 +34,7 @@ type Options struct {
 	Log        *zap.Logger
 	Notice     func(text string) // each of Summary.Notices, as soon as it is known
 	Progress   func(Progress)
+	Observe    func(Job) // each row of jobs.csv
 }
 
 // Progress is how far a run has come.
@@ -91,7 +95,7 @@ func (s *simulation) run(ctx context.Context, files results.Files, started time.
 }
 
 func (s *simulation) subject() results.Subject {
-	return results.Subject{Scenario: s.scenario, Specs: s.grid.Specs, Workloads: s.workloads, Notify: s.notify}
+	return results.Subject{Scenario: s.scenario, Specs: s.grid.Specs, Workloads: s.workloads, Measured: s.measured, Notify: s.notify, Observe: s.options.Observe}
 }
 
 // sink feeds the writer, and reports progress once in so many jobs.
@@ -111,16 +115,10 @@ func (s *simulation) sink(writer *results.Writer) clock.Sink {
 }
 
 func (s *simulation) describe(stats *clock.Stats, layout *clock.Layout, started time.Time) *results.Run {
-	run := &results.Run{
-		Build: results.ThisBuild(), Inputs: []results.Input{},
+	return &results.Run{
+		Build: results.ThisBuild(), Inputs: results.InputsOf(s.workloads),
 		Started: started.UTC().Truncate(time.Second), WallTime: time.Since(started).Round(time.Millisecond).Seconds(),
 		Shards: layout.Shards(), Events: stats.Events, Windows: stats.Windows, CrossShardMessages: stats.CrossShard,
 		EventsPerWindow: math.Round(100*float64(stats.Events)/float64(stats.Windows)) / 100,
 	}
-	for _, r := range s.workloads.Readings {
-		if r.Path != "" {
-			run.Inputs = append(run.Inputs, results.Input{Workload: r.Name, Path: r.Path, SHA256: r.SHA256})
-		}
-	}
-	return run
 }

@@ -82,6 +82,9 @@ func newRandomGrid(seed uint64) *randomGrid {
 			runTime: pick(s, 0, 1, s.IntN(20), s.IntN(60)), memory: pick(s, 0, 0, 0, 3, 10),
 		}
 		j.estimate = max(1, pick(s, j.runTime, j.runTime/2, j.runTime*3, j.runTime+50))
+		if j.runTime == 0 && s.IntN(2) == 0 {
+			j.estimate = 0 // left out, so it is planned as a microsecond
+		}
 		g.jobs = append(g.jobs, j)
 	}
 	return g
@@ -104,16 +107,16 @@ func (g *randomGrid) drawLinks() {
 func (g *randomGrid) String() string {
 	var text strings.Builder
 	line := func(format string, args ...any) { fmt.Fprintf(&text, format+"\n", args...) }
-	memory := func(gib int) string {
-		if gib == 0 {
+	unlessZero := func(format string, n int) string {
+		if n == 0 {
 			return ""
 		}
-		return fmt.Sprintf(", memory: %dGiB", gib)
+		return fmt.Sprintf(format, n)
 	}
 	line("brokering: %s\nmigration: {delay: %d, data: %dMB}\nnodes:", g.brokering, g.delay, g.data)
 	for i, n := range g.nodes {
 		line("- {name: %d, hosts: %d, cores: %d, speed: %v, power: {idle: %d, epsilon: %d, full: %d}, policy: %s, allocation: %s, ties: %s%s}",
-			i, n.hosts, n.cores, n.speed, n.idle, n.epsilon, n.full, n.policy, n.allocation, n.ties, memory(n.memory))
+			i, n.hosts, n.cores, n.speed, n.idle, n.epsilon, n.full, n.policy, n.allocation, n.ties, unlessZero(", memory: %dGiB", n.memory))
 	}
 	line("topology: {kind: links, links: [")
 	for _, l := range g.links {
@@ -121,7 +124,8 @@ func (g *randomGrid) String() string {
 	}
 	line("  ]}\nworkloads:\n- jobs:")
 	for _, j := range g.jobs {
-		line("  - {node: %d, submit: %d, cores: %d, run_time: %d, estimate: %d%s}", j.node, j.submit, j.cores, j.runTime, j.estimate, memory(j.memory))
+		line("  - {node: %d, submit: %d, cores: %d, run_time: %d%s%s}", j.node, j.submit, j.cores, j.runTime,
+			unlessZero(", estimate: %d", j.estimate), unlessZero(", memory: %dGiB", j.memory))
 	}
 	return text.String()
 }

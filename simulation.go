@@ -9,6 +9,7 @@ import (
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/configs"
 	"github.com/gridweave/gridweave/energy"
+	"github.com/gridweave/gridweave/internal/results"
 	"github.com/gridweave/gridweave/internal/workload"
 	"github.com/gridweave/gridweave/nodes"
 	"github.com/gridweave/gridweave/subgrid/topology"
@@ -24,6 +25,7 @@ type simulation struct {
 	grid      nodes.Grid           // but for its network, of which each shard has its own view
 	groups    []*configs.NodeGroup // by node
 	workloads *workload.Set
+	measured  results.Cut
 	notices   []string
 }
 
@@ -48,7 +50,21 @@ func prepare(ctx context.Context, scenario *configs.Scenario, options Options) (
 	}
 	s.grid.Began, s.grid.JobName = s.workloads.Began, s.workloads.JobName
 	s.notifyOfInputs()
-	return s, nil
+	return s, s.cut(ctx)
+}
+
+// cut works out which jobs the means cover.
+func (s *simulation) cut(ctx context.Context) error {
+	m := s.scenario.Measures
+	s.measured = results.Cut{From: s.grid.Began.Add(m.WarmUp), To: clock.Never}
+	if m.WarmUp+m.CoolDown == 0 {
+		return nil
+	}
+	survey, err := s.workloads.Survey(ctx, &s.grid)
+	if s.measured.To = survey.Last.Add(-m.CoolDown); err == nil && s.measured.To < s.measured.From {
+		return s.scenario.Errorf("measures", "the warm-up and the cool-down leave nothing of the %v over which jobs are submitted; shorten them", clock.Time(survey.Last.Sub(survey.First)))
+	}
+	return err
 }
 
 func (s *simulation) describeGrid() {

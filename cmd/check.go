@@ -15,19 +15,20 @@ func (a *app) checkCommand() *cobra.Command {
 		Use:   "check SCENARIO",
 		Short: "Validate a scenario and its traces, and print the grid's size and offered load",
 		RunE: func(c *cobra.Command, args []string) error {
-			scenario, err := input.load(args[0])
+			status := a.newStatus(false)
+			scenario, err := input.load(c, args[0], status)
 			if err != nil {
 				return err
 			}
-			o, err := gridweave.Check(c.Context(), scenario, gridweave.Options{Extensions: a.extensions, Log: a.log, Notice: a.newStatus(false).notice})
+			o, err := gridweave.Check(c.Context(), scenario, gridweave.Options{Extensions: a.extensions, Log: a.log, Notice: status.notice})
 			if err != nil {
 				return err
 			}
 			return a.print([]string{
 				args[0] + " is valid.",
-				fmt.Sprintf("Grid\t%s, %s, %s", count(int64(o.Nodes), "node"), count(o.Hosts, "host"), count(o.Cores, "core")),
-				"Topology\t" + o.Topology,
-				"Brokering\t" + o.Brokering,
+				fmt.Sprintf("Grid\t%s, %s, %s", count(int64(len(o.Scenario.Names)), "node"), count(o.Hosts, "host"), count(o.Cores, "core")),
+				"Topology\t" + o.Scenario.Topology.Kind,
+				"Brokering\t" + o.Scenario.Brokering.Kind,
 				fmt.Sprintf("Workload\t%s, submitted over %s", count(o.Jobs, "job"), span(o.Span.Seconds())),
 				"Offered load\t" + describeLoad(o),
 			})
@@ -44,6 +45,8 @@ func describeLoad(o *gridweave.Overview) string {
 	case 1:
 		return figure(o.Load)
 	}
-	at := func(load float64) string { return figure(load) + " at " + o.NodeNames[slices.Index(o.NodeLoads, load)] }
+	at := func(load float64) string {
+		return figure(load) + " at " + o.Scenario.Names[slices.Index(o.NodeLoads, load)]
+	}
 	return fmt.Sprintf("%s, from %s to %s", figure(o.Load), at(slices.Min(o.NodeLoads)), at(slices.Max(o.NodeLoads)))
 }

@@ -40,6 +40,7 @@ func Main(extensions ...gridweave.Extension) {
 type app struct {
 	extensions     []gridweave.Extension
 	stdout, stderr io.Writer
+	ambient        []override  // from the environment and the settings file
 	log            *zap.Logger // nil until the command line has been understood
 }
 
@@ -89,12 +90,17 @@ Flags can also come from GRIDWEAVE_* variables (GRIDWEAVE_SHARDS=2) and from a s
 	root.PersistentFlags().TextVar(&level, "log-level", level, "log from this `LEVEL` up: debug, info, warn or error")
 	root.PersistentFlags().String("settings", "", "read flags from this `FILE` (default: gridweave/settings.yaml in the user's configuration folder)")
 	root.PersistentPreRunE = func(c *cobra.Command, _ []string) error {
-		if err := applySettings(c); err != nil {
+		if err := a.applySettings(c); err != nil {
 			return err
 		}
 		a.log = newLogger(a.stderr, level)
 		return nil
 	}
 	root.AddCommand(a.runCommand(), a.checkCommand(), a.initCommand(), a.versionCommand())
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		// Cobra checks the arguments only of a command that can run.
+		completion.RunE = func(c *cobra.Command, _ []string) error { return c.Help() }
+	}
 	return root
 }

@@ -40,7 +40,8 @@ func (a *app) runCommand() *cobra.Command {
 		Short:   "Simulate a scenario, print a summary and write a results folder",
 		Example: "  gridweave run torus.yaml\n  gridweave run torus.yaml --set brokering.kind=local -o results/local",
 		RunE: func(c *cobra.Command, args []string) error {
-			scenario, err := input.load(args[0])
+			status := a.newStatus(output.quiet)
+			scenario, err := input.load(c, args[0], status)
 			if err != nil {
 				return err
 			}
@@ -49,7 +50,6 @@ func (a *app) runCommand() *cobra.Command {
 				return err
 			}
 			defer release()
-			status := a.newStatus(output.quiet)
 			summary, err := gridweave.Run(c.Context(), scenario, gridweave.Options{
 				Dir: output.dir, Replace: output.force, Shards: int(output.shards), Extensions: a.extensions, Log: a.log,
 				Notice: status.notice, Progress: func(p gridweave.Progress) { status.show("jobs", p.Ended, p.Expected) },

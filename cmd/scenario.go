@@ -2,6 +2,8 @@ package cmd
 
 import (
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -27,22 +29,36 @@ func (f *scenarioFlags) addTo(c *cobra.Command) {
 	c.ValidArgsFunction = cobra.FixedCompletions([]string{"yaml", "yml", "json"}, cobra.ShellCompDirectiveFilterFileExt)
 }
 
-func (f *scenarioFlags) load(path string) (*configs.Scenario, error) {
+// An override is PATH=VALUE, and what to call it in messages.
+type override struct {
+	source, text string
+}
+
+// load reads a scenario and applies the overrides: those from outside the command line first, and
+// with a notice, since they change results unseen.
+func (f *scenarioFlags) load(c *cobra.Command, path string, status *status) (*configs.Scenario, error) {
 	scenario, err := configs.Load(path)
 	if err != nil {
 		return nil, err
 	}
-	for _, override := range f.overrides {
-		key, value, ok := strings.Cut(override, "=")
+	overrides := slices.Clone(status.app.ambient)
+	for _, o := range overrides {
+		status.notice("applying " + o.source)
+	}
+	for _, text := range f.overrides {
+		overrides = append(overrides, override{"--set " + text, text})
+	}
+	if c.Flag("seed").Changed {
+		overrides = append(overrides, override{"--seed " + f.seed, "seed=" + strconv.Quote(f.seed)})
+	}
+	for _, o := range overrides {
+		key, value, ok := strings.Cut(o.text, "=")
 		if !ok {
-			return nil, configs.Invalidf("--set "+override, "there is no \"=\"; write it like nodes.0.policy=easy")
+			return nil, configs.Invalidf(o.source, "there is no \"=\"; write it like nodes.0.policy=easy")
 		}
-		if scenario, err = scenario.Set(key, value); err != nil {
+		if scenario, err = scenario.SetFrom(o.source, key, value); err != nil {
 			return nil, err
 		}
-	}
-	if f.seed != "" {
-		return scenario.SetFrom("--seed "+f.seed, "seed", f.seed)
 	}
 	return scenario, nil
 }

@@ -2,7 +2,7 @@ package cmd
 
 import (
 	"cmp"
-	"fmt"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/viper"
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/gridweave/gridweave/configs"
 )
@@ -20,12 +21,12 @@ import (
 const envPrefix = "GRIDWEAVE"
 
 // settable lists the flags that may also come from the environment or the settings file.
-var settable = []string{"force", "json", "log-level", "output", "quiet", "seed", "set", "shards"}
+var settable = []string{"force", "json", "log-level", "output", "quiet", "set", "seed", "shards"}
 
 // applySettings fills the flags that were not given: from the environment, or else from the file.
 // Viper only finds the values. The flags parse them, since viper would read a mistake as 0.
-func applySettings(c *cobra.Command) error {
-	v := viper.New()
+func (a *app) applySettings(c *cobra.Command) error {
+	v := viper.NewWithOptions(viper.WithDecoderRegistry(verbatimYAML{}))
 	v.SetEnvPrefix(envPrefix)
 	v.SetEnvKeyReplacer(strings.NewReplacer("-", "_"))
 	v.AutomaticEnv()
@@ -33,25 +34,56 @@ func applySettings(c *cobra.Command) error {
 		return err
 	}
 	for _, name := range settable {
-		flag := c.Flag(name)
-		if flag == nil || flag.Changed || !v.IsSet(name) || c.Annotations[ownFlags] != "" && c.InheritedFlags().Lookup(name) == nil {
+		if c.Flag(name) == nil || !v.IsSet(name) || c.Annotations[ownFlags] != "" && c.InheritedFlags().Lookup(name) == nil {
 			continue
 		}
 		source := envPrefix + "_" + strings.ToUpper(strings.ReplaceAll(name, "-", "_"))
 		if os.Getenv(source) == "" {
 			source = v.ConfigFileUsed() + ": " + name
 		}
-		values, isList := v.Get(name).([]any)
+		values, isList := v.Get(name).([]string)
 		if !isList {
-			values = []any{v.Get(name)}
+			values = []string{v.GetString(name)}
 		}
 		for _, value := range values {
-			if err := c.Flags().Set(name, fmt.Sprint(value)); err != nil {
-				return configs.Invalidf(source, "%q is not a value for --%s; see \"%s --help\"", fmt.Sprint(value), name, c.CommandPath())
+			if err := a.applySetting(c, name, source, value); err != nil {
+				return err
 			}
 		}
 	}
 	return nil
+}
+
+// applySetting keeps what changes a scenario apart from the flags, which go on top of it.
+func (a *app) applySetting(c *cobra.Command, name, source, value string) error {
+	switch {
+	case name == "set":
+		a.ambient = append(a.ambient, override{source + " " + value, value})
+	case c.Flag(name).Changed:
+	case name == "seed":
+		a.ambient = append(a.ambient, override{source + " " + value, "seed=" + value})
+	case c.Flags().Set(name, value) != nil:
+		return configs.Invalidf(source, "%q is not a value for --%s; see \"%s --help\"", value, name, c.CommandPath())
+	}
+	return nil
+}
+
+// verbatimYAML has viper keep each value's text, so that the seed 010 is ten here too.
+type verbatimYAML struct{}
+
+func (d verbatimYAML) Decoder(string) (viper.Decoder, error) { return d, nil }
+
+func (verbatimYAML) Decode(text []byte, into map[string]any) error {
+	var settings map[string]yaml.Node
+	err := yaml.Unmarshal(text, &settings)
+	for key, node := range settings {
+		var list []string
+		if into[key] = node.Value; node.Kind != yaml.ScalarNode {
+			err = errors.Join(err, node.Decode(&list))
+			into[key] = list
+		}
+	}
+	return err
 }
 
 // ownFlags annotates a command whose flags mean something else than those of a run, and so take
@@ -65,9 +97,7 @@ func readSettingsFile(v *viper.Viper, path string) error {
 		}
 	}
 	v.SetConfigFile(path)
-	if !slices.Contains(viper.SupportedExts, strings.TrimPrefix(filepath.Ext(path), ".")) {
-		v.SetConfigType("yaml")
-	}
+	v.SetConfigType("yaml")
 	if err := v.ReadInConfig(); err != nil {
 		return configs.Invalidf(path, "cannot read the settings: %v; correct or remove the file", err)
 	}

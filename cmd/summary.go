@@ -18,8 +18,13 @@ func summaryLines(s *gridweave.Summary, dir string) []string {
 		if s.Utilisation != nil {
 			makespan += ", with the cores " + percent(*s.Utilisation) + " busy"
 		}
+		lines = append(lines, "Makespan\t"+makespan)
+	}
+	if ran := s.Jobs.Completed + s.Jobs.Killed; s.JobsMeasured < ran {
+		lines = append(lines, "Measured\t"+count(s.JobsMeasured, "job")+", without the warm-up and the cool-down")
+	}
+	if s.JobsMeasured > 0 {
 		lines = append(lines,
-			"Makespan\t"+makespan,
 			"Wait\t"+describeSpread(*s.MeanWait, s.Percentiles.Wait, span),
 			"Turnaround\t"+describeSpread(*s.MeanTurnaround, s.Percentiles.Turnaround, span),
 			"Bounded slowdown\t"+describeSpread(*s.MeanBoundedSlowdown, s.Percentiles.BoundedSlowdown, figure),
@@ -34,6 +39,7 @@ func summaryLines(s *gridweave.Summary, dir string) []string {
 	}
 	if s.Messages > 0 {
 		messages = fmt.Sprintf("%s, or %s a job", humanize.Comma(s.Messages), figure(float64(s.Messages)/jobs))
+		messages += fmt.Sprintf("; %s sent or received the most, %s", s.BusiestActor.Name, humanize.Comma(int64(s.BusiestActor.Messages)))
 	}
 	return append(lines, "Migrations\t"+migrations, "Messages\t"+messages, "Energy\t"+describeEnergy(s.Energy),
 		"Digest\t"+s.Digest[:16], "Results\t"+dir)

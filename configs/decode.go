@@ -86,7 +86,11 @@ func (d *decoder) list(n *yaml.Node, path string, tag reflect.StructTag, into re
 	default:
 		into.Set(reflect.MakeSlice(into.Type(), len(n.Content), len(n.Content)))
 		for i, item := range n.Content {
-			d.decode(item, entry(path, i), tag, into.Index(i))
+			if isNull(item) {
+				d.fail(item, entry(path, i), "the entry is empty; fill it in, or remove its \"-\"")
+			} else {
+				d.decode(item, entry(path, i), tag, into.Index(i))
+			}
 		}
 	}
 }

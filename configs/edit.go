@@ -14,6 +14,7 @@ type edit struct {
 	source string
 	line   int // marks its nodes
 	value  *yaml.Node
+	hits   int // the places that it has changed
 }
 
 func newEdit(source string, line int, text string) (*edit, error) {
@@ -29,7 +30,7 @@ func newEdit(source string, line int, text string) (*edit, error) {
 		return nil, err
 	}
 	mark(value, line)
-	return &edit{source, line, value}, nil
+	return &edit{source: source, line: line, value: value}, nil
 }
 
 func mark(n *yaml.Node, line int) {
@@ -42,7 +43,11 @@ func mark(n *yaml.Node, line int) {
 // apply returns the node, which is at path, with the value put at keys below it.
 func (e *edit) apply(n *yaml.Node, path string, keys []string) (*yaml.Node, error) {
 	if len(keys) == 0 {
+		e.hits++
 		return e.value, nil
+	}
+	if isNull(e.value) && keys[0] != "*" && indexOf(n, keys[0]) < 0 {
+		return n, nil
 	}
 	out := *n
 	out.Content = slices.Clone(n.Content)
@@ -53,8 +58,10 @@ func (e *edit) apply(n *yaml.Node, path string, keys []string) (*yaml.Node, erro
 	for _, i := range slices.Backward(places) {
 		switch remove := len(keys) == 1 && isNull(e.value); {
 		case remove && out.Kind == yaml.MappingNode:
+			e.hits++
 			out.Content = slices.Delete(out.Content, i-1, i+1)
 		case remove:
+			e.hits++
 			out.Content = slices.Delete(out.Content, i, i+1)
 		default:
 			if out.Content[i], err = e.apply(out.Content[i], join(path, keys[0]), keys[1:]); err != nil {

@@ -2,6 +2,7 @@ package configs
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/gridweave/gridweave/clock"
 )
@@ -45,6 +46,9 @@ func (r *resolver) checkWidth(t *Topology) {
 	}
 	if t.Width == nil {
 		t.Width = &squarest
+		if squarest == size && size > 3 {
+			r.notices = append(r.notices, fmt.Sprintf("%d nodes fill no rectangle, so the %s is a single row", size, t.Kind))
+		}
 	} else if *t.Width > 0 && size%*t.Width != 0 {
 		r.reject("topology.width", "%d nodes do not fill rows of %d; use a divisor, such as %d", size, *t.Width, squarest)
 	}

@@ -8,6 +8,7 @@ package configs
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -41,7 +42,7 @@ func Load(path string) (*Scenario, error) {
 // Parse reads a scenario from text. Errors name the given path, and the scenario's own paths are
 // relative to it.
 func Parse(path string, text []byte) (*Scenario, error) {
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	decoder := yaml.NewDecoder(bytes.NewReader(respellJSON(text)))
 	var document yaml.Node
 	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 		return nil, Invalidf(path, "the scenario is empty; it needs nodes and workloads")
@@ -61,6 +62,22 @@ func Parse(path string, text []byte) (*Scenario, error) {
 	}
 	root, err := expand(path, document.Content[0])
 	return &Scenario{file: path, root: root}, err
+}
+
+var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+
+// respellJSON rewrites the strings of a JSON text, since YAML lacks some of JSON's escapes. It moves
+// nothing to another line.
+func respellJSON(text []byte) []byte {
+	plain := bytes.TrimPrefix(text, []byte("\uFEFF"))
+	if !json.Valid(plain) {
+		return text
+	}
+	return jsonString.ReplaceAllFunc(plain, func(quoted []byte) []byte {
+		var s string
+		_ = json.Unmarshal(quoted, &s) // the text is valid
+		return strconv.AppendQuote(nil, s)
+	})
 }
 
 var yamlMessage = regexp.MustCompile(`^yaml: (?:line (\d+): )?(?s:(.*))`)
@@ -109,6 +126,9 @@ func (s *Scenario) SetFrom(source, path, value string) (*Scenario, error) {
 	root, err := edit.apply(s.root, "", splitPath(path))
 	if err != nil {
 		return nil, err
+	}
+	if edit.hits == 0 {
+		return nil, Invalidf(source, "the scenario has nothing at %s, so this would change nothing; check the path", path)
 	}
 	return &Scenario{s.file, root, append(s.overrides[:len(s.overrides):len(s.overrides)], source)}, nil
 }

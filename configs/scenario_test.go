@@ -171,6 +171,9 @@ s.yaml:11: workloads.0.file: cannot read missing.swf: `)
 func TestEachMistakeGivesOneError(t *testing.T) {
 	for override, want := range map[string]string{
 		"version=2":                                    "use a newer gridweave",
+		"migraton=null":                                "would change nothing",
+		"nodes.*.powr=null":                            "would change nothing",
+		"nodes=[{cores: 2}, null]":                     "the entry is empty",
 		"seed=-1":                                      "-1 is negative",
 		"nodes=[]":                                     "the list is empty",
 		"nodes={cores: 1}":                             "must be a list",
@@ -182,7 +185,7 @@ func TestEachMistakeGivesOneError(t *testing.T) {
 		"nodes.0.memory=64":                            "not a size",
 		"nodes.0.policy=Easy":                          `did you mean "easy"?`,
 		"nodes.0.policy=easy":                          "--set nodes.0.policy=easy: nodes.0.policy: subgrid brokering cannot work with easy; use the policy conservative, or a brokering kind that can: local",
-		"brokering.at=sight-2":                         `did you mean "site-2"?`,
+		"brokering.at=sites-2":                         `did you mean "site-2"?`,
 		"nodes.0.ties=per-event":                       "only for nodes that work alone",
 		"nodes.0.allocation=random":                    "use one of pack, spread, exclusive",
 		"nodes.0.hosts=16000000":                       "split it",
@@ -266,8 +269,17 @@ func TestALoneNodeNeedsNoBrokeringKey(t *testing.T) {
 	expectError(t, err, "cannot work with easy")
 }
 
-func TestAKeyOfAnotherTopologyGetsANotice(t *testing.T) {
-	if r, err := resolve(base, "topology={kind: ring, width: 2}"); err != nil || len(r.Notices) != 1 {
+func TestJSONEscapes(t *testing.T) {
+	r, err := resolve(`{"nodes": [{"name": "a\/b \"\ud83d\ude00\""}], "workloads": [{"model": "lublin", "jobs": 1}]}`)
+	if err != nil || r.Names[0] != "a/b \"\U0001F600\"" {
 		t.Errorf("%+v, %v", r, err)
+	}
+}
+
+func TestASurprisingTopologyGetsANotice(t *testing.T) {
+	for _, override := range []string{"topology={kind: ring, width: 2}", "nodes.0.count=17"} {
+		if r, err := resolve(base, override); err != nil || len(r.Notices) != 1 {
+			t.Errorf("%+v, %v", r, err)
+		}
 	}
 }

@@ -22,6 +22,7 @@ type Workload struct {
 	NodeFrom  string          `key:"node_from" only:"file" oneof:"partition"`
 	OnError   string          `key:"on_error" only:"file" default:"fail" oneof:"fail skip"`
 	Estimates Estimates       `key:"estimates" default:"trace"`
+	Shake     *clock.Duration `key:"shake" only:"file list"`
 	StartAt   *clock.Duration `key:"start_at"`
 
 	Path    string    // File, from the working directory
@@ -35,7 +36,7 @@ func (w *Workload) variant() string {
 	case w.File != "":
 		return "file"
 	case w.Jobs != nil && w.Jobs.List != nil && w.Model == "":
-		return "listed jobs"
+		return "list"
 	}
 	return w.Model
 }

@@ -31,6 +31,7 @@ var successAndState = [...]string{
 type measures struct {
 	wait, execution, turnaround clock.Duration
 	slowdown, speedup           float64
+	measured                    bool // it counts in the means
 }
 
 func measure(o *nodes.Outcome, bound clock.Duration) measures {

@@ -18,8 +18,10 @@ type nodeTotals struct {
 	busy    float64 // core-seconds
 
 	// Of the jobs that were submitted here and ran anywhere:
-	ran            int64
-	wait, slowdown float64
+	offered        float64 // core-seconds at this node's speed
+	lastSubmit     clock.Time
+	measured       int64
+	wait, slowdown float64 // of the measured ones
 }
 
 func (w *Writer) writeNodes(window clock.Duration) (*table, error) {
@@ -37,8 +39,8 @@ func (w *Writer) writeNodes(window clock.Duration) (*table, error) {
 		t.integer(n.Submitted)
 		t.integer(n.ranHere)
 		t.ratio(n.busy, float64(spec.Capacity())*window.Seconds())
-		t.ratio(n.wait, float64(n.ran))
-		t.ratio(n.slowdown, float64(n.ran))
+		t.ratio(n.wait, float64(n.measured))
+		t.ratio(n.slowdown, float64(n.measured))
 		t.integer(int64(n.Sent))
 		t.energy(spec.Power != nil, n.Energy.Total, n.Energy.Attributed, n.Energy.Unattributed)
 		if err := t.endRow(); err != nil {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/workload"
 )
 
 const (
@@ -34,6 +35,17 @@ type Input struct {
 	Workload string `json:"workload"`
 	Path     string `json:"path"`
 	SHA256   string `json:"sha256"`
+}
+
+// InputsOf lists the traces among some workloads.
+func InputsOf(workloads *workload.Set) []Input {
+	inputs := []Input{}
+	for _, r := range workloads.Readings {
+		if r.Path != "" {
+			inputs = append(inputs, Input{r.Name, r.Path, r.SHA256})
+		}
+	}
+	return inputs
 }
 
 // Build identifies the program.

@@ -11,10 +11,14 @@ import (
 const summaryFormat = 1
 
 // Summary is summary.json. Times are seconds and energy is joules. A pointer is nil for a value
-// that does not exist. Means cover the jobs that ran, killed ones included.
+// that does not exist. Means cover the jobs that ran, killed ones included, less the warm-up and the
+// cool-down.
 type Summary struct {
 	Format int       `json:"format"`
 	Jobs   JobCounts `json:"jobs"`
+
+	JobsMeasured int64 `json:"jobs_measured"`
+	Saturated    bool  `json:"saturated"`
 
 	Makespan               *float64 `json:"makespan"`
 	Utilisation            *float64 `json:"utilisation"`
@@ -32,6 +36,7 @@ type Summary struct {
 	Withdrawals    int64            `json:"withdrawals"`
 	Messages       int64            `json:"messages"`
 	MessagesByType map[string]int64 `json:"messages_by_type"`
+	BusiestActor   *Actor           `json:"busiest_actor"`
 
 	Energy    Energy            `json:"energy"`
 	Workloads []WorkloadSummary `json:"workloads"`
@@ -48,6 +53,13 @@ type JobCounts struct {
 	Rejected   int64 `json:"rejected"`
 	Failed     int64 `json:"failed"`
 	Unfinished int64 `json:"unfinished"`
+}
+
+// An Actor is a node or the broker, with the messages that it sent and received.
+type Actor struct {
+	Name     string `json:"name"`
+	Broker   bool   `json:"broker"`
+	Messages uint64 `json:"messages"`
 }
 
 // Distributions gives percentiles, which are below the exact ones by at most RelativeError.
@@ -75,6 +87,7 @@ type Energy struct {
 	Unattributed *float64 `json:"unattributed"`
 	From         *float64 `json:"from"`
 	To           *float64 `json:"to"`
+	RestingPower *float64 `json:"resting_power"` // watts, once the last job has ended
 	Partial      bool     `json:"partial"`
 }
 
@@ -91,8 +104,8 @@ type jobTotals struct {
 	byState                     [len(successAndState)]int64
 	byWorkload                  []int64
 
-	turnaround, speedup, weightedTurnaround float64
-	waits, turnarounds, slowdowns           histogram
+	turnaround, speedup, area, weightedTurnaround float64
+	waits, turnarounds, slowdowns                 histogram
 }
 
 func (w *Writer) count(node clock.ActorID, o *nodes.Outcome, m *measures) {
@@ -110,7 +123,13 @@ func (w *Writer) count(node clock.ActorID, o *nodes.Outcome, m *measures) {
 	here, origin := &w.nodes[node], &w.nodes[o.Job.Origin]
 	here.ranHere++
 	here.busy += area
-	origin.ran++
+	origin.offered += float64(float64(o.Job.Cores) * o.AtOrigin.Seconds())
+	origin.lastSubmit = max(origin.lastSubmit, o.Job.Submit)
+	if !m.measured {
+		return
+	}
+	origin.measured++
+	t.area += area
 	origin.wait += m.wait.Seconds()
 	origin.slowdown += m.slowdown
 	t.turnaround += turnaround
@@ -130,7 +149,7 @@ func (w *Writer) summarise(stats *clock.Stats) *Summary {
 			Rejected: t.byState[nodes.Rejected], Unfinished: t.byState[nodes.Unfinished],
 		},
 		Percentiles: Distributions{percentileError, t.waits.percentiles(), t.turnarounds.percentiles(), t.slowdowns.percentiles()},
-		Energy:      w.energy(stats.Final),
+		Energy:      w.energy(stats.Final), BusiestActor: w.busiest(),
 	}
 	var cores, busy, wait, slowdown float64
 	for i := range w.nodes {
@@ -147,21 +166,35 @@ func (w *Writer) summarise(stats *clock.Stats) *Summary {
 		s.Workloads = append(s.Workloads, WorkloadSummary{r.Name, r.Skipped + t.byWorkload[i], r.Skipped, r.Counts})
 	}
 	ran, makespan := float64(t.waits.count), w.window(stats.Final).Seconds()
-	if ran > 0 {
+	if s.JobsMeasured = t.waits.count; s.Jobs.Completed+s.Jobs.Killed > 0 {
 		s.Makespan = new(makespan)
 	}
-	s.Utilisation, s.AreaWeightedTurnaround = ratio(busy, cores*makespan), ratio(t.weightedTurnaround, busy)
+	s.Utilisation, s.AreaWeightedTurnaround = ratio(busy, cores*makespan), ratio(t.weightedTurnaround, t.area)
 	s.MeanWait, s.MeanTurnaround = ratio(wait, ran), ratio(t.turnaround, ran)
 	s.MeanBoundedSlowdown, s.MeanSpeedup = ratio(slowdown, ran), ratio(t.speedup, ran)
 	return s
 }
 
+func (w *Writer) busiest() (most *Actor) {
+	consider := func(a Actor) {
+		if a.Messages > 0 && (most == nil || a.Messages > most.Messages) {
+			most = &a
+		}
+	}
+	consider(Actor{"broker", true, w.broker.Sent + w.broker.Received})
+	for i := range w.nodes {
+		consider(Actor{w.Scenario.Names[i], false, w.nodes[i].Sent + w.nodes[i].Received})
+	}
+	return most
+}
+
 func (w *Writer) energy(final clock.Time) Energy {
-	var total, attributed, unattributed float64
+	var total, attributed, unattributed, resting float64
 	metered := 0
 	for i, spec := range w.Specs {
 		if e := &w.nodes[i].Energy; spec.Power != nil {
 			metered++
+			resting += float64(float64(spec.Power.Idle) * float64(spec.Hosts))
 			total, attributed, unattributed = total+float64(e.Total), attributed+float64(e.Attributed), unattributed+float64(e.Unattributed)
 		}
 	}
@@ -171,7 +204,7 @@ func (w *Writer) energy(final clock.Time) Energy {
 	from := w.Workloads.Began
 	return Energy{
 		Total: new(rounded(total)), Attributed: new(rounded(attributed)), Unattributed: new(rounded(unattributed)),
-		From: new(from.Seconds()), To: new(max(from, final).Seconds()), Partial: metered < len(w.Specs),
+		From: new(from.Seconds()), To: new(max(from, final).Seconds()), RestingPower: new(rounded(resting)), Partial: metered < len(w.Specs),
 	}
 }
 

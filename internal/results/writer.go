@@ -23,7 +23,26 @@ type Subject struct {
 	Scenario  *configs.Resolved
 	Specs     []*nodes.Spec
 	Workloads *workload.Set
+	Measured  Cut
 	Notify    func(notice string)
+	Observe   func(Job) // or nil
+}
+
+// A Cut is the submit times, both included, of the jobs that the means cover.
+type Cut struct {
+	From, To clock.Time
+}
+
+// A Job is what became of one job.
+type Job struct {
+	Key      nodes.Key
+	Origin   clock.ActorID
+	Ran      bool
+	Measured bool // it ran, and was submitted after the warm-up and before the cool-down
+	Migrated bool
+
+	Wait, Turnaround         clock.Duration
+	BoundedSlowdown, Speedup float64
 }
 
 // A Writer takes the records of one run.
@@ -66,7 +85,11 @@ func (w *Writer) Take(e *clock.Entry) error {
 		w.timeline.change(e.At, r)
 	case *nodes.Outcome:
 		m := measure(r, w.Scenario.Measures.SlowdownBound)
+		m.measured = r.State.Ran() && w.Measured.From <= r.Job.Submit && r.Job.Submit <= w.Measured.To
 		w.count(e.Actor, r, &m)
+		if w.Observe != nil {
+			w.Observe(Job{r.Job.Key, r.Job.Origin, r.State.Ran(), m.measured, r.Job.Migrations > 0, m.wait, m.turnaround, m.slowdown, m.speedup})
+		}
 		return w.writeJob(e.Actor, r, &m)
 	case *nodes.Migration:
 		w.totals.migrations++
@@ -89,7 +112,7 @@ func (w *Writer) Ended() int64 { return w.totals.ended }
 func (w *Writer) noteLongQueue(e *clock.Entry, q nodes.LongQueue) {
 	if !w.longQueue {
 		w.longQueue = true
-		w.Notify(fmt.Sprintf("node %s holds %s reservations at %v; every completion sweeps them all, so the run will be slow; a lower load or the policy easy avoids this",
+		w.Notify(fmt.Sprintf("node %s holds %s reservations at %v; every completion sweeps them all, so the run will be slow; a lower load avoids this, and so does easy under a scheme that allows it",
 			w.Scenario.Names[e.Actor], humanize.Comma(int64(q.Jobs)), e.At))
 	}
 }
@@ -115,6 +138,10 @@ func (w *Writer) Finish(stats *clock.Stats) (*Summary, error) {
 	summary.Digest = hex.EncodeToString(digest.Sum(nil))
 	if j := summary.Jobs; j.Read != j.Skipped+w.totals.ended {
 		return nil, fmt.Errorf("%d jobs were read but %d are accounted for: the brokering scheme lost or doubled some", j.Read, j.Skipped+w.totals.ended)
+	}
+	if text := w.saturation(summary); text != "" {
+		summary.Saturated = true
+		w.Notify(text)
 	}
 	if n := summary.Jobs.Rejected; n > 0 {
 		w.Notify(fmt.Sprintf("jobs rejected: %s; %s gives the reason for each", humanize.Comma(n), jobsFile))

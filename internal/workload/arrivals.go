@@ -45,6 +45,14 @@ func newArrivalPattern(logGap, slot *gamma) *arrivalPattern {
 	})}
 }
 
+// rate returns the mean arrivals in a second over so long from midnight. Part of a day has more or
+// less than its share.
+func (p *arrivalPattern) rate(over clock.Duration) float64 {
+	t, days := p.tables(), over.Seconds()/daySeconds
+	whole, part := math.Modf(days)
+	return (whole + t.day.at(part)) / days / t.meanGap
+}
+
 // arrivalClock keeps fractions of a second. The authors' generator drops them from the printed
 // time only, so its daily cycle drifts by half a second a job.
 type arrivalClock struct {
@@ -90,6 +98,12 @@ func newCumulative(bins int, weight func(bin int) float64) cumulative {
 		c[i] /= c[bins]
 	}
 	return c
+}
+
+// at returns the share that lies below a point less than 1.
+func (c cumulative) at(x float64) float64 {
+	bin, within := math.Modf(x * float64(len(c)-1))
+	return mix(within, c[int(bin)+1], c[int(bin)])
 }
 
 // inverse returns the point below which the given share, less than 1, lies.

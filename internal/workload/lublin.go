@@ -49,17 +49,16 @@ var lublinClasses = map[int][]jobClass{
 
 // lublin is the model for a node of one size.
 type lublin struct {
-	classes    []jobClass
-	cores      int
-	jobs, work float64 // per second
+	classes  []jobClass
+	cores    int
+	meanWork []float64 // by class
 }
 
 func newLublin(classes, cores int) *lublin {
 	l := &lublin{cores: cores}
 	for _, c := range lublinClasses[classes] {
 		c.resize(cores)
-		gap := c.arrivals.tables().meanGap
-		l.classes, l.jobs, l.work = append(l.classes, c), l.jobs+1/gap, l.work+c.meanWork(cores)/gap
+		l.classes, l.meanWork = append(l.classes, c), append(l.meanWork, c.meanWork(cores))
 	}
 	return l
 }
@@ -76,7 +75,13 @@ func (c *jobClass) resize(cores int) {
 	}
 }
 
-func (l *lublin) rates() (jobs, work float64) { return l.jobs, l.work }
+func (l *lublin) rates(over clock.Duration) (jobs, work float64) {
+	for i := range l.classes {
+		rate := l.classes[i].arrivals.rate(over)
+		jobs, work = jobs+rate, work+float64(rate*l.meanWork[i])
+	}
+	return jobs, work
+}
 
 func (l *lublin) start(stretch float64, arrivals, shapes *clock.Stream) func() draw {
 	clocks := make([]arrivalClock, len(l.classes))

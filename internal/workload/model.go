@@ -11,8 +11,9 @@ import (
 
 // A process is a statistical model of the jobs at a node of one size.
 type process interface {
-	// rates returns the jobs, and the core-seconds of work, that it submits in a second on average.
-	rates() (jobs, work float64)
+	// rates returns the jobs, and the core-seconds of work, that it submits in a second, on average
+	// over so long from time 0.
+	rates(over clock.Duration) (jobs, work float64)
 	// start returns a function that draws one job after another, with all gaps multiplied by stretch.
 	start(stretch float64, arrivals, shapes *clock.Stream) func() draw
 }
@@ -49,7 +50,7 @@ func newModel(scenario *configs.Resolved, path string, settings *configs.Workloa
 		if p == nil {
 			continue
 		}
-		rate, _ := p.rates()
+		rate, _ := p.rates(m.duration())
 		if rate /= stretch; settings.Duration != nil {
 			m.expected += float64(rate * settings.Duration.Seconds())
 			m.lasts = settings.Duration.Seconds()
@@ -63,6 +64,8 @@ func newModel(scenario *configs.Resolved, path string, settings *configs.Workloa
 	}
 	return m, nil
 }
+
+func (m *model) duration() clock.Duration { return valueOr(m.settings.Duration, clock.Forever) }
 
 // at returns a node's process and the stretch that gives it its load, or nil if it has no jobs.
 func (m *model) at(node clock.ActorID) (p process, stretch float64) {
@@ -78,7 +81,7 @@ func (m *model) at(node clock.ActorID) (p process, stretch float64) {
 	if load == 0 {
 		return nil, 0
 	}
-	_, work := p.rates()
+	_, work := p.rates(m.duration())
 	return p, work / (load * float64(spec.Capacity()) * spec.Speed)
 }
 
@@ -92,7 +95,7 @@ func (m *model) stream(node clock.ActorID) stream {
 		return clock.NewStream(m.scenario.Seed, m.scenario.Names[node], purpose+" of "+m.settings.Name)
 	}
 	next, estimate := p.start(stretch, random("arrivals"), random("shapes")), newEstimator(m.settings, random("estimates"))
-	jobs, duration := int64(math.MaxInt64), valueOr(m.settings.Duration, clock.Forever)
+	jobs, duration := int64(math.MaxInt64), m.duration()
 	if m.settings.Jobs != nil {
 		jobs = int64(*m.settings.Jobs.PerNode)
 	}

@@ -7,31 +7,33 @@ import (
 	"testing"
 
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/nodes"
 )
 
-// Many nodes for a single day: the load must be right from the start, not only in the long run.
+// Many nodes for a day or so: the load must be right from the start, not only in the long run.
 func TestModelsOfferTheirTargetLoadOnAnyNode(t *testing.T) {
 	const count = 4000
 	for _, c := range []struct {
 		cores int
 		model string
+		hours int
 	}{
-		{1, "lublin"}, {3, "lublin, classes: 1"}, {12, "lublin"}, {100, "lublin, classes: 1"}, {4096, "lublin"},
-		{8, "poisson, cores: [1, 4], run_time: {mean: 1h}"},
+		{1, "lublin", 24}, {3, "lublin, classes: 1", 6}, {12, "lublin", 8}, {100, "lublin, classes: 1", 36}, {4096, "lublin", 24},
+		{8, "poisson, cores: [1, 4], run_time: {mean: 1h}", 24},
 	} {
 		t.Run(fmt.Sprint(c), func(t *testing.T) {
 			t.Parallel()
-			set := mustOpen(t, fmt.Sprintf("{nodes: [{count: %d, cores: %d, speed: 2}], workloads: [{model: %s, duration: 1d, load: [1.5, 0, 0.75]}]}", count*3, c.cores, c.model), nil)
-			survey, _ := set.Survey(t.Context())
+			set := mustOpen(t, fmt.Sprintf("{nodes: [{count: %d, cores: %d, speed: 2}], workloads: [{model: %s, duration: %dh, load: [1.5, 0, 0.75]}]}", count*3, c.cores, c.model, c.hours), nil)
+			survey, _ := set.Survey(t.Context(), &nodes.Grid{Kinds: set.specs[:1]})
 			var loads [3]float64
 			for node, work := range survey.Work {
-				loads[node%3] += work / (count * float64(c.cores) * 2 * 86400)
+				loads[node%3] += work / (count * float64(c.cores) * 2 * 3600 * float64(c.hours))
 			}
 			for i, want := range []float64{1.5, 0, 0.75} {
 				near(t, "load", loads[i], want, 0.06*want)
 			}
 			near(t, "jobs", float64(survey.Jobs), float64(set.ExpectedJobs()), 0.04*float64(survey.Jobs))
-			if slices.ContainsFunc(recordsAt(set, 0), func(r record) bool { return r.cores < 1 || int(r.cores) > c.cores }) || survey.Last >= clock.Time(clock.Day) {
+			if slices.ContainsFunc(recordsAt(set, 0), func(r record) bool { return r.cores < 1 || int(r.cores) > c.cores }) || survey.Last >= clock.Time(clock.Hour)*clock.Time(c.hours) {
 				t.Errorf("a job does not fit its node, or comes after the end, at %v", survey.Last)
 			}
 		})

@@ -35,7 +35,7 @@ func newPoisson(settings *configs.Workload) *poisson {
 	return p
 }
 
-func (p *poisson) rates() (jobs, work float64) {
+func (p *poisson) rates(clock.Duration) (jobs, work float64) {
 	sum := 0
 	for _, c := range p.cores {
 		sum += c

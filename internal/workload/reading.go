@@ -30,7 +30,7 @@ var explanations = []struct {
 	rule Rule
 	text string
 }{
-	{Malformed, "skipped as malformed"},
+	{Malformed, "skipped as malformed or for no node"},
 	{NoSubmitTime, "skipped: no submit time"},
 	{NoSize, "skipped: no requested or allocated processors"},
 	{NoRunTime, "skipped: run time unknown"},

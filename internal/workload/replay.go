@@ -40,21 +40,36 @@ func (p *replay) finish(scenario *configs.Resolved, settings *configs.Workload, 
 		reading.countIf(i > 0 && r.submit < p.records[i-1].submit, OutOfOrder)
 	}
 	p.tellApart(reading)
-	if reading.Counts[OutOfOrder] > 0 {
-		slices.SortFunc(p.records, func(a, b record) int {
-			return cmp.Or(cmp.Compare(a.submit, b.submit), cmp.Compare(a.position, b.position))
-		})
-	}
-	var shift clock.Duration
+	p.sort()
 	if settings.StartAt != nil {
-		shift = clock.Time(*settings.StartAt).Sub(p.records[0].submit)
+		shift := clock.Time(*settings.StartAt).Sub(p.records[0].submit)
+		for i := range p.records {
+			p.records[i].submit = p.records[i].submit.Add(shift)
+		}
+	}
+	if most := valueOr(settings.Shake, 0); most > 0 {
+		p.shake(most, clock.NewStream(scenario.Seed, settings.Name, "shake"))
 	}
 	p.byNode = make([][]int32, len(scenario.Names))
 	for i := range p.records {
-		r := &p.records[i]
-		r.submit = r.submit.Add(shift)
-		p.byNode[r.node] = append(p.byNode[r.node], int32(i))
+		node := p.records[i].node
+		p.byNode[node] = append(p.byNode[node], int32(i))
 	}
+}
+
+func (p *replay) sort() {
+	slices.SortFunc(p.records, func(a, b record) int {
+		return cmp.Or(cmp.Compare(a.submit, b.submit), cmp.Compare(a.position, b.position))
+	})
+}
+
+// shake moves each submission by up to most either way, but not before time 0.
+func (p *replay) shake(most clock.Duration, random *clock.Stream) {
+	for i := range p.records {
+		r := &p.records[i]
+		r.submit = max(r.submit.Add(clock.Duration(random.IntN(int(2*most+1)))-most), 0)
+	}
+	p.sort()
 }
 
 // tellApart gives the second job with an id the suffix #2, and so on.

@@ -4,32 +4,54 @@ import (
 	"context"
 
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/nodes"
 )
 
 // A Survey measures the jobs that a run would be given.
 type Survey struct {
 	Jobs        int64
+	TooLarge    int64      // for every node; their work is left out
 	First, Last clock.Time // submissions
-	Work        []float64  // by origin: core-seconds at speed 1, cut at the estimates
+
+	// By origin:
+	Work  []float64    // core-seconds at speed 1, cut at the estimates
+	Until []clock.Time // Last, but a node that runs dry after so many jobs has its own
 }
 
 // Survey goes through every job.
-func (s *Set) Survey(ctx context.Context) (Survey, error) {
-	survey := Survey{First: s.Began, Work: make([]float64, len(s.specs))}
-	for node := range s.specs {
-		for _, w := range s.workloads {
-			next := w.stream(clock.ActorID(node))
-			if next == nil {
-				continue
-			}
-			for r := next(); r != nil; r = next() {
-				if survey.Jobs++; survey.Jobs%(1<<16) == 0 && ctx.Err() != nil {
-					return survey, ctx.Err()
+func (s *Set) Survey(ctx context.Context, grid *nodes.Grid) (Survey, error) {
+	survey := Survey{First: s.Began, Work: make([]float64, len(s.specs)), Until: make([]clock.Time, len(s.specs))}
+	runsDry := make([]bool, len(s.specs))
+	for _, w := range s.workloads {
+		m, isModel := w.(*model)
+		for node := range s.specs {
+			if next := w.stream(clock.ActorID(node)); next != nil {
+				runsDry[node] = runsDry[node] || isModel && m.settings.Jobs != nil
+				if err := survey.add(ctx, grid, next); err != nil {
+					return survey, err
 				}
-				survey.Last = max(survey.Last, r.submit)
-				survey.Work[node] += float64(float64(r.cores) * min(r.runTime, r.estimate).Seconds())
 			}
 		}
 	}
+	for node, dry := range runsDry {
+		if !dry {
+			survey.Until[node] = survey.Last
+		}
+	}
 	return survey, nil
+}
+
+func (s *Survey) add(ctx context.Context, grid *nodes.Grid, next stream) error {
+	for r := next(); r != nil; r = next() {
+		if s.Jobs++; s.Jobs%(1<<16) == 0 && ctx.Err() != nil {
+			return ctx.Err()
+		}
+		s.Last, s.Until[r.node] = max(s.Last, r.submit), max(s.Until[r.node], r.submit)
+		if grid.CanHold(&nodes.Request{Cores: int(r.cores), Memory: r.memory}) {
+			s.Work[r.node] += float64(float64(r.cores) * min(r.runTime, r.estimate).Seconds())
+		} else {
+			s.TooLarge++
+		}
+	}
+	return nil
 }

@@ -83,7 +83,10 @@ func (p *swfParser) parse(line []byte) error {
 func (p *swfParser) accept(cores float64, extraColumns bool) error {
 	f, node := &p.fields, p.settings.Targets.First
 	if p.settings.NodeFrom != "" {
-		if count := p.settings.Targets.Count; f[swfPartition] < 1 || f[swfPartition] > float64(count) {
+		switch count := p.settings.Targets.Count; {
+		case f[swfPartition] < 1:
+			return fmt.Errorf("the partition is %v, and sites count from 1; renumber them, submit everything at one node with \"node: NAME\"", f[swfPartition])
+		case f[swfPartition] > float64(count):
 			return fmt.Errorf("partition %v is no node, as the grid has nodes for 1 to %d; add nodes, submit everything at one with \"node: NAME\"", f[swfPartition], count)
 		}
 		node = clock.ActorID(f[swfPartition] - 1)

@@ -20,6 +20,8 @@ func (g *Graph) Router() nodes.Network {
 	r := &router{graph: g}
 	if len(g.extra) == 0 {
 		r.hops = g.shape.hops
+	} else if g.shape.full && g.shape.size > len(g.extra)+standIns {
+		return newFullRouter(r)
 	}
 	return r
 }

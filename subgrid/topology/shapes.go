@@ -76,7 +76,7 @@ func Full(size int) Shape {
 	for n := range all {
 		all[n] = n
 	}
-	return Shape{size: size, neighbours: func(int) []int { return all }, hops: func(int, int) int { return 1 }}
+	return Shape{size: size, full: true, neighbours: func(int) []int { return all }, hops: func(int, int) int { return 1 }}
 }
 
 // Random is a random tree, so that it is connected, with random links added until the nodes have

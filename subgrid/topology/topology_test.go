@@ -45,8 +45,12 @@ func TestNeighbourhoods(t *testing.T) {
 }
 
 func TestFormulasAgreeWithTheSearch(t *testing.T) {
-	for i, shape := range []Shape{Ring(7), Ring(2), Torus(20, 5), Torus(6, 3), Mesh(20, 4), Star(6), Tree(20, 3), Tree(5, 1), Full(5)} {
-		g := New(shape, regular, nil)
+	graphs := []*Graph{New(Full(12), regular, []Link{link(9, 2, 50, 1000), link(2, 4, 1, 5), link(4, 7, 2, 500), link(7, 11, 20, 900)})}
+	for _, shape := range []Shape{Ring(7), Ring(2), Torus(20, 5), Torus(6, 3), Mesh(20, 4), Star(6), Tree(20, 3), Tree(5, 1), Full(5)} {
+		graphs = append(graphs, New(shape, regular, nil))
+	}
+	for i, g := range graphs {
+		shape := g.shape
 		formula, search := g.Router(), &router{graph: g}
 		for a := range clock.ActorID(shape.size) {
 			for b := range clock.ActorID(shape.size) {
@@ -79,6 +83,14 @@ func TestLookaheadCountsOnlyLinksBetweenShards(t *testing.T) {
 	g := New(Unlinked(5), regular, []Link{link(0, 1, 1, 1), link(1, 2, 30, 1), link(0, 3, 20, 1)})
 	if got, apart := g.Lookahead([]int{0, 0, 1, 1, 1}), g.Lookahead([]int{0, 0, 0, 0, 1}); got != 20 || apart != clock.Forever || g.Components() != 2 {
 		t.Errorf("lookaheads %d and %d, %d components", got, apart, g.Components())
+	}
+}
+
+func TestTheCentreIsMidwayAlongTheLongestWay(t *testing.T) {
+	for want, shape := range map[clock.ActorID]Shape{3: Mesh(7, 7), 0: Tree(15, 2)} {
+		if got := New(shape, regular, nil).Centre(); got != want {
+			t.Errorf("centre %d, want %d", got, want)
+		}
 	}
 }
 

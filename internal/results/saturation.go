@@ -1,0 +1,47 @@
+package results
+
+import (
+	"fmt"
+
+	"github.com/gridweave/gridweave/clock"
+)
+
+// fewJobs is the number below which neither a load nor a trend says anything.
+const fewJobs = 100
+
+// saturation returns a notice if queues grow for as long as jobs keep coming, and otherwise "".
+// Mean waits then measure the length of the run as much as the scheduler.
+func (w *Writer) saturation(s *Summary) string {
+	const consequence = ", so waits grow with the length of the run"
+	var work, capacity float64 // at speed 1
+	last, swamped := w.Workloads.Began, 0
+	for i, spec := range w.Specs {
+		n, cores := &w.nodes[i], float64(spec.Capacity())
+		work, capacity, last = work+float64(n.offered*spec.Speed), capacity+float64(cores*spec.Speed), max(last, n.lastSubmit)
+		if span := n.lastSubmit.Sub(w.Workloads.Began); n.Submitted >= fewJobs && span > 0 && n.offered >= cores*span.Seconds() {
+			swamped++
+		}
+	}
+	ran, span := s.Jobs.Completed+s.Jobs.Killed, last.Sub(w.Workloads.Began)
+	switch {
+	case ran < fewJobs || span == 0:
+	case work >= capacity*span.Seconds():
+		return fmt.Sprintf("the grid is saturated: its offered load is %.2f%s", work/capacity/span.Seconds(), consequence)
+	case swamped > 0 && s.Migrations == 0:
+		return fmt.Sprintf("the grid is saturated in part: no job migrates, and the offered load is 1 or more at %d of its %d nodes%s", swamped, len(w.Specs), consequence)
+	case w.timeline.keepsGrowing(last, float64(ran)/20):
+		return "the grid is saturated: its queues grew until the last submission" + consequence
+	}
+	return ""
+}
+
+// keepsGrowing reports whether the mean number of waiting jobs rose in every quarter up to the given
+// time, at least trebled, and ended above a floor. Steady growth would give 1 : 3 : 5 : 7.
+func (t *timeline) keepsGrowing(until clock.Time, floor float64) bool {
+	rows := min(int(until.Sub(t.began)/t.step), len(t.rows)) / 4
+	var quarters [4]float64
+	for i, row := range t.rows[:4*rows] {
+		quarters[i/rows] += row.waiting / (float64(rows) * t.step.Seconds())
+	}
+	return quarters[0] < quarters[1] && quarters[1] < quarters[2] && quarters[2] < quarters[3] && quarters[3] >= max(3*quarters[0], floor)
+}

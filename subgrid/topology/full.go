@@ -1,0 +1,47 @@
+package topology
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+// standIns is how many ordinary nodes a route can need: its two ends and a relay.
+const standIns = 3
+
+// fullRouter serves a full graph with a few links of its own. Searching it whole would cost the
+// square of its size for every source. But the nodes that those links do not touch are all alike,
+// so a small graph with a few stand-ins for them has the same routes.
+type fullRouter struct {
+	*router
+	touched []clock.ActorID // ascending; they follow the stand-ins in the small graph
+	small   nodes.Network
+}
+
+func newFullRouter(whole *router) *fullRouter {
+	g := whole.graph
+	r := &fullRouter{router: whole, touched: slices.Sorted(maps.Keys(g.extra))}
+	var links []Link
+	for _, a := range r.touched {
+		for _, l := range g.extra[a] {
+			if a < l.B {
+				links = append(links, Link{r.place(a, 0), r.place(l.B, 0), l.Route})
+			}
+		}
+	}
+	r.small = New(Full(standIns+len(r.touched)), g.regular, links).Router()
+	return r
+}
+
+func (r *fullRouter) place(node, standIn clock.ActorID) clock.ActorID {
+	if i, ok := slices.BinarySearch(r.touched, node); ok {
+		return clock.ActorID(standIns + i)
+	}
+	return standIn
+}
+
+func (r *fullRouter) Route(a, b clock.ActorID) nodes.Route {
+	return r.small.Route(r.place(a, 0), r.place(b, 1))
+}
