@@ -51,20 +51,13 @@ func Run(ctx context.Context, scenario *configs.Scenario, options Options) (*Sum
 	if err != nil {
 		return nil, err
 	}
-	if options.Dir == "" {
-		return s.run(ctx, results.Discard{}, started)
-	}
-	folder, err := results.NewFolder(options.Dir, options.Replace)
+	var summary *Summary
+	err = results.Fill(options.Dir, options.Replace, func(files results.Files) (err error) {
+		summary, err = s.run(ctx, files, started)
+		return err
+	})
 	if err != nil {
-		return nil, folder.Explain(err)
-	}
-	summary, err := s.run(ctx, folder, started)
-	if err == nil {
-		err = folder.Commit()
-	}
-	if err != nil {
-		folder.Abandon()
-		return nil, folder.Explain(err)
+		return nil, err
 	}
 	return summary, nil
 }
@@ -91,7 +84,7 @@ func (s *simulation) run(ctx context.Context, files results.Files, started time.
 	summary.Notices = s.notices
 	run := s.describe(&stats, layout, started)
 	s.options.Log.Info("finished", zap.Int64("events", run.Events), zap.Int64("windows", run.Windows), zap.Float64("seconds", run.WallTime))
-	return summary, results.WriteDocuments(files, s.scenario, summary, run)
+	return summary, results.WriteRun(files, s.scenario, summary, run)
 }
 
 func (s *simulation) subject() results.Subject {
@@ -115,10 +108,10 @@ func (s *simulation) sink(writer *results.Writer) clock.Sink {
 }
 
 func (s *simulation) describe(stats *clock.Stats, layout *clock.Layout, started time.Time) *results.Run {
-	return &results.Run{
-		Build: results.ThisBuild(), Inputs: results.InputsOf(s.workloads),
-		Started: started.UTC().Truncate(time.Second), WallTime: time.Since(started).Round(time.Millisecond).Seconds(),
+	run := results.NewRun(started, time.Since(started), results.InputsOf(s.workloads))
+	run.Engine = &results.Engine{
 		Shards: layout.Shards(), Events: stats.Events, Windows: stats.Windows, CrossShardMessages: stats.CrossShard,
 		EventsPerWindow: math.Round(100*float64(stats.Events)/float64(stats.Windows)) / 100,
 	}
+	return run
 }

@@ -118,7 +118,8 @@ func (s Scheme[S]) addTo(t *tables) error {
 	}
 	t.schemes[s.Name] = row
 	t.catalog.Schemes = append(t.catalog.Schemes, configs.Choice{
-		Name: s.Name, Aliases: s.Aliases, NewSettings: newSettings[S], Abilities: s.Needs, Silent: len(s.Messages) == 0,
+		Name: s.Name, Aliases: s.Aliases, NewSettings: newSettings[S], Abilities: s.Needs,
+		Silent: len(s.Messages) == 0, Central: s.Broker != nil,
 	})
 	return nil
 }

@@ -80,7 +80,7 @@ func (a *app) rootCommand() *cobra.Command {
 		Long: `Gridweave simulates decentralised computing grids.
 
 Flags can also come from GRIDWEAVE_* variables (GRIDWEAVE_SHARDS=2) and from a settings file.`,
-		Example:       "  gridweave init torus\n  gridweave run torus.yaml",
+		Example:       "  gridweave init torus\n  gridweave run torus.yaml\n  gridweave compare torus.yaml",
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -96,7 +96,7 @@ Flags can also come from GRIDWEAVE_* variables (GRIDWEAVE_SHARDS=2) and from a s
 		a.log = newLogger(a.stderr, level)
 		return nil
 	}
-	root.AddCommand(a.runCommand(), a.checkCommand(), a.initCommand(), a.versionCommand())
+	root.AddCommand(a.runCommand(), a.compareCommand(), a.checkCommand(), a.initCommand(), a.versionCommand())
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
 		// Cobra checks the arguments only of a command that can run.

@@ -1,23 +1,35 @@
 package cmd
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/dustin/go-humanize"
+	"github.com/mitchellh/go-wordwrap"
 )
+
+var trailingSpace = regexp.MustCompile(`(?m) +$`)
 
 // print writes lines to standard output, lining up the cells between their tabs.
 func (a *app) print(lines []string) error {
-	w := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
-	if _, err := w.Write([]byte(strings.Join(lines, "\n") + "\n")); err != nil {
+	var text strings.Builder
+	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	_, err := io.WriteString(w, strings.Join(lines, "\n")+"\n")
+	if err := errors.Join(err, w.Flush()); err != nil {
 		return err
 	}
-	return w.Flush()
+	_, err = io.WriteString(a.stdout, trailingSpace.ReplaceAllString(text.String(), ""))
+	return err
 }
+
+// wrap breaks prose into lines that fit a terminal.
+func wrap(prose string) string { return wordwrap.WrapString(prose, 100) }
 
 // count writes "1 job" or "1,200 jobs".
 func count(n int64, noun string) string {
@@ -55,9 +67,10 @@ func span(seconds float64) string {
 
 func percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
 
+const kilowattHour = 3.6e6 // joules
+
 // joules writes an energy in joules or, where that is easier to picture, in kilowatt-hours.
 func joules(j float64) string {
-	const kilowattHour = 3.6e6
 	if j < kilowattHour {
 		return figure(j) + " J"
 	}

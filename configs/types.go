@@ -101,6 +101,12 @@ func (b *Brokering) extension(c *Catalog) (string, []Choice, *Chosen) {
 	return "kind", c.Schemes, &b.Scheme
 }
 
+// Uses reports whether a key has any effect under the chosen scheme.
+func (b *Brokering) Uses(key string) bool {
+	return key == "at" && b.Scheme.Central || key == "decision_time" && !b.Scheme.Silent ||
+		slices.ContainsFunc(settingsFields(b.Scheme.Settings), func(f field) bool { return f.key == key })
+}
+
 // Migration is what moving a job costs, beyond the latency.
 type Migration struct {
 	Delay clock.Duration `key:"delay" default:"0"`
@@ -129,8 +135,8 @@ type Choice struct {
 	NewSettings func() any
 	// Abilities is what a policy offers, or what a scheme needs of every policy.
 	Abilities nodes.Abilities
-	// Silent marks a scheme that sends no message.
-	Silent bool
+	// Silent marks a scheme that sends no message, and Central one that has a broker.
+	Silent, Central bool
 }
 
 // Chosen is a choice with the settings that the scenario gives it.
@@ -139,11 +145,6 @@ type Chosen struct {
 	Settings any
 
 	dormant []field // the settings that the scenario gives for other choices
-}
-
-// Has reports whether a key is one of the choice's own settings.
-func (c *Chosen) Has(key string) bool {
-	return slices.ContainsFunc(settingsFields(c.Settings), func(f field) bool { return f.key == key })
 }
 
 // needs returns what a scheme with these settings needs of every policy.

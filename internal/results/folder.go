@@ -22,14 +22,30 @@ const (
 	migrationsFile = "migrations.csv"
 	nodesFile      = "nodes.csv"
 	timelineFile   = "timeline.csv"
-	scenarioFile   = "scenario.yaml"
-	runFile        = "run.json"
 	summaryFile    = "summary.json"
 )
 
-// resultFiles is in the order in which a finished folder is filled. The run file marks a folder as
-// ours, and the summary as finished.
-var resultFiles = []string{runFile, jobsFile, attemptsFile, migrationsFile, nodesFile, timelineFile, scenarioFile, summaryFile}
+// The files of an experiment's folder.
+const (
+	RunsFile       = "runs.csv"
+	SettingsFile   = "summary.csv"
+	OriginsFile    = "origins.csv"
+	experimentFile = "experiment.json"
+)
+
+// The files of both.
+const (
+	scenarioFile = "scenario.yaml"
+	runFile      = "run.json"
+)
+
+// The run file marks a folder as ours, and comes first. One of the last files marks it as finished.
+var (
+	lastFiles   = []string{summaryFile, experimentFile}
+	resultFiles = append([]string{
+		runFile, scenarioFile, jobsFile, attemptsFile, migrationsFile, nodesFile, timelineFile, RunsFile, SettingsFile, OriginsFile,
+	}, lastFiles...)
+)
 
 // File browsers leave these in any folder that they show.
 var litter = []string{".DS_Store", "Thumbs.db", "desktop.ini"}
@@ -51,19 +67,19 @@ func (Discard) Write(p []byte) (int, error)             { return len(p), nil }
 // Close implements [io.Closer].
 func (Discard) Close() error { return nil }
 
-// A Folder is a results folder in the making. Files are written in a subfolder and moved up once
+// A folder is a results folder in the making. Files are written in a subfolder and moved up once
 // all are complete, so neither a failure nor a kill leaves anything that looks finished, and the
 // results being replaced survive until then.
-type Folder struct {
+type folder struct {
 	dir, staging string
 	created      bool
-	open         []*os.File
+	open         map[string]*os.File
 }
 
-// NewFolder claims a folder that is new or empty or, if replace is set, holds only results.
-func NewFolder(dir string, replace bool) (*Folder, error) {
+// newFolder claims a folder that is new or empty or, if replace is set, holds only results.
+func newFolder(dir string, replace bool) (*folder, error) {
 	entries, err := os.ReadDir(dir)
-	f := &Folder{dir: dir, created: errors.Is(err, fs.ErrNotExist)}
+	f := &folder{dir: dir, open: map[string]*os.File{}, created: errors.Is(err, fs.ErrNotExist)}
 	if f.created {
 		err = os.MkdirAll(dir, 0o777)
 	} else if err == nil {
@@ -78,7 +94,7 @@ func NewFolder(dir string, replace bool) (*Folder, error) {
 	return f, err
 }
 
-func (f *Folder) makeWay(entries []os.DirEntry, replace bool) error {
+func (f *folder) makeWay(entries []os.DirEntry, replace bool) error {
 	entries = slices.DeleteFunc(entries, func(e os.DirEntry) bool { return slices.Contains(litter, e.Name()) })
 	isStaging := func(e os.DirEntry) bool { return e.IsDir() && strings.HasPrefix(e.Name(), stagingPrefix) }
 	// A jobs.csv or a scenario.yaml is ours only beside our run file.
@@ -112,12 +128,12 @@ func hasRunFile(dir string) bool {
 }
 
 // Create implements [Files].
-func (f *Folder) Create(name string) (io.WriteCloser, error) {
+func (f *folder) Create(name string) (io.WriteCloser, error) {
 	file, err := os.Create(filepath.Join(f.staging, name))
 	if err != nil {
 		return nil, err
 	}
-	f.open = append(f.open, file)
+	f.open[name] = file
 	return durable{file}, nil
 }
 
@@ -126,12 +142,17 @@ type durable struct{ *os.File }
 
 func (d durable) Close() error { return errors.Join(d.Sync(), d.File.Close()) }
 
-// Commit makes the folder a finished one.
-func (f *Folder) Commit() error {
-	if err := os.Remove(filepath.Join(f.dir, summaryFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
+// commit makes the folder a finished one.
+func (f *folder) commit() error {
+	for _, name := range slices.Backward(resultFiles[1:]) {
+		if err := os.Remove(filepath.Join(f.dir, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
 	}
 	for _, name := range resultFiles {
+		if _, written := f.open[name]; !written {
+			continue
+		}
 		if err := os.Rename(filepath.Join(f.staging, name), filepath.Join(f.dir, name)); err != nil {
 			return err
 		}
@@ -139,8 +160,8 @@ func (f *Folder) Commit() error {
 	return os.Remove(f.staging)
 }
 
-// Abandon removes what the run has written. Whatever it cannot remove is still marked unfinished.
-func (f *Folder) Abandon() {
+// abandon removes what the run has written. Whatever it cannot remove is still marked unfinished.
+func (f *folder) abandon() {
 	for _, file := range f.open {
 		_ = file.Close()
 	}
@@ -150,10 +171,22 @@ func (f *Folder) Abandon() {
 	}
 }
 
-// Explain adds the remedy to an error in writing.
-func (f *Folder) Explain(err error) error {
+// Fill has write fill a results folder, which is kept only if it succeeds. With no dir, nothing is kept.
+func Fill(dir string, replace bool, write func(Files) error) error {
+	if dir == "" {
+		return write(Discard{})
+	}
+	f, err := newFolder(dir, replace)
+	if err == nil {
+		if err = write(f); err == nil {
+			err = f.commit()
+		}
+		if err != nil {
+			f.abandon()
+		}
+	}
 	if isFull(err) {
-		return fmt.Errorf("%s: the disk is full, so no results were kept; free some space, or choose another folder with -o (%w)", f.dir, err)
+		return fmt.Errorf("%s: the disk is full, so no results were kept; free some space, or choose another folder with -o (%w)", dir, err)
 	}
 	return err
 }

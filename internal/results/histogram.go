@@ -47,6 +47,6 @@ func (h *histogram) percentiles() *Percentiles {
 	if h.count == 0 {
 		return nil
 	}
-	at := func(p int64) float64 { return rounded(h.percentile(p)) }
-	return &Percentiles{P50: at(50), P90: at(90), P95: at(95), P99: at(99), Max: rounded(h.max)}
+	at := func(p int64) float64 { return Rounded(h.percentile(p)) }
+	return &Percentiles{P50: at(50), P90: at(90), P95: at(95), P99: at(99), Max: Rounded(h.max)}
 }

@@ -47,14 +47,14 @@ func TestTheTimelineDoublesItsStepAndKeepsItsSums(t *testing.T) {
 // finish fills a folder with files that hold the given text.
 func finish(t *testing.T, dir string, replace bool, text string) error {
 	t.Helper()
-	f, err := NewFolder(dir, replace)
+	f, err := newFolder(dir, replace)
 	if err != nil {
 		return err
 	}
 	for _, name := range resultFiles[1:] {
 		err = errors.Join(err, writeFile(f, name, []byte(text)))
 	}
-	return errors.Join(err, writeJSON(f, runFile, &Run{Build: ThisBuild()}), f.Commit())
+	return errors.Join(err, writeJSON(f, runFile, &Run{Build: ThisBuild()}), f.commit())
 }
 
 func TestResultsAreReplacedOnlyWhenAskedAndOnlyWhenTheNewAreWhole(t *testing.T) {
@@ -72,12 +72,12 @@ func TestResultsAreReplacedOnlyWhenAskedAndOnlyWhenTheNewAreWhole(t *testing.T) 
 	if err := finish(t, dir, false, "second"); !errors.Is(err, configs.ErrInvalid) || !strings.Contains(err.Error(), "--force") {
 		t.Errorf("error %v", err)
 	}
-	abandoned, _ := NewFolder(dir, true)
+	abandoned, _ := newFolder(dir, true)
 	_ = writeFile(abandoned, jobsFile, []byte("third"))
-	abandoned.Abandon()
+	abandoned.abandon()
 	expect("first")
 
-	killed, _ := NewFolder(dir, true)
+	killed, _ := newFolder(dir, true)
 	_ = writeFile(killed, jobsFile, []byte("fourth"))
 	if err := finish(t, dir, true, "fifth"); err != nil {
 		t.Fatal(err)

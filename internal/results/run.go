@@ -18,16 +18,27 @@ const (
 
 // Run is run.json: what may differ between repeats of one scenario.
 type Run struct {
-	Build              Build     `json:"build"`
-	Inputs             []Input   `json:"inputs"`
-	Started            time.Time `json:"started"`
-	WallTime           float64   `json:"wall_time"` // seconds
-	Shards             int       `json:"shards"`
-	Workers            int       `json:"workers"` // other processes that took part
-	Events             int64     `json:"events"`
-	Windows            int64     `json:"windows"`
-	EventsPerWindow    float64   `json:"events_per_window"`
-	CrossShardMessages int64     `json:"cross_shard_messages"`
+	Build    Build     `json:"build"`
+	Inputs   []Input   `json:"inputs"`
+	Started  time.Time `json:"started"`
+	WallTime float64   `json:"wall_time"` // seconds
+	Workers  int       `json:"workers"`   // other processes that took part
+
+	*Engine // nil for an experiment
+}
+
+// NewRun describes finished work.
+func NewRun(started time.Time, took time.Duration, inputs []Input) *Run {
+	return &Run{Build: ThisBuild(), Inputs: inputs, Started: started.UTC().Truncate(time.Second), WallTime: took.Round(time.Millisecond).Seconds()}
+}
+
+// Engine is how one simulation was carried out.
+type Engine struct {
+	Shards             int     `json:"shards"`
+	Events             int64   `json:"events"`
+	Windows            int64   `json:"windows"`
+	EventsPerWindow    float64 `json:"events_per_window"`
+	CrossShardMessages int64   `json:"cross_shard_messages"`
 }
 
 // Input is a trace that a run read.
@@ -69,13 +80,22 @@ func ThisBuild() Build {
 	return b
 }
 
-// WriteDocuments writes the files that are not tables.
-func WriteDocuments(files Files, scenario *configs.Resolved, summary *Summary, run *Run) error {
+// WriteRun writes those of a run's files that are not tables.
+func WriteRun(files Files, scenario *configs.Resolved, summary *Summary, run *Run) error {
+	return errors.Join(writeCommon(files, scenario, run), writeJSON(files, summaryFile, summary))
+}
+
+// WriteExperiment is WriteRun for an experiment.
+func WriteExperiment[T any](files Files, scenario *configs.Resolved, outcome *T, run *Run) error {
+	return errors.Join(writeCommon(files, scenario, run), writeJSON(files, experimentFile, outcome))
+}
+
+func writeCommon(files Files, scenario *configs.Resolved, run *Run) error {
 	text, err := scenario.YAML()
 	if err != nil {
 		return err
 	}
-	return errors.Join(writeFile(files, scenarioFile, text), writeJSON(files, runFile, run), writeJSON(files, summaryFile, summary))
+	return errors.Join(writeFile(files, scenarioFile, text), writeJSON(files, runFile, run))
 }
 
 func writeJSON[T any](files Files, name string, value *T) error {

@@ -203,8 +203,8 @@ func (w *Writer) energy(final clock.Time) Energy {
 	}
 	from := w.Workloads.Began
 	return Energy{
-		Total: new(rounded(total)), Attributed: new(rounded(attributed)), Unattributed: new(rounded(unattributed)),
-		From: new(from.Seconds()), To: new(max(from, final).Seconds()), RestingPower: new(rounded(resting)), Partial: metered < len(w.Specs),
+		Total: new(Rounded(total)), Attributed: new(Rounded(attributed)), Unattributed: new(Rounded(unattributed)),
+		From: new(from.Seconds()), To: new(max(from, final).Seconds()), RestingPower: new(Rounded(resting)), Partial: metered < len(w.Specs),
 	}
 }
 
@@ -212,8 +212,8 @@ func ratio(sum, count float64) *float64 {
 	if count == 0 {
 		return nil
 	}
-	return new(rounded(sum / count))
+	return new(Rounded(sum / count))
 }
 
-// rounded keeps six decimals, as the tables do.
-func rounded(x float64) float64 { return math.Round(x*1e6) / 1e6 }
+// Rounded keeps six decimals, as the tables do.
+func Rounded(x float64) float64 { return math.Round(x*1e6) / 1e6 }

@@ -1,0 +1,40 @@
+package cmd
+
+import (
+	"runtime"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gridweave/gridweave"
+	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/experiment"
+)
+
+func (a *app) compareCommand() *cobra.Command {
+	var flags simulationFlags
+	var schemes, baseline string
+	var seeds uint16
+	c := &cobra.Command{
+		Use:   "compare SCENARIO",
+		Short: "Run the same workloads under several brokering schemes and seeds, and say which is better",
+		Example: "  gridweave compare torus.yaml\n" +
+			"  gridweave compare torus.yaml --brokering subgrid:radius=1,subgrid:radius=2 --seeds 10",
+		RunE: func(c *cobra.Command, args []string) error {
+			if seeds == 0 {
+				return configs.Invalidf("--seeds 0", "there would be nothing to run; ask for at least 1")
+			}
+			return simulate(a, c, args[0], &flags, func(scenario *configs.Scenario, options gridweave.Options) (*experiment.Outcome, error) {
+				e, err := experiment.Comparison(scenario, schemes, baseline, int(seeds))
+				if err != nil {
+					return nil, err
+				}
+				return experiment.Run(c.Context(), e, experiment.Options{Options: options, Parallel: runtime.GOMAXPROCS(0)})
+			}, comparisonLines)
+		},
+	}
+	flags.addTo(c)
+	c.Flags().StringVar(&schemes, "brokering", experiment.DefaultSchemes, "the `SCHEMES`, each with any settings, as in subgrid:radius=2")
+	c.Flags().StringVar(&baseline, "baseline", "", "take differences from this `SCHEME` (default: the first)")
+	c.Flags().Uint16Var(&seeds, "seeds", 5, "run `N` seeds, counted from the scenario's")
+	return c
+}

@@ -1,0 +1,76 @@
+package experiment
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gridweave/gridweave/configs"
+)
+
+// DefaultSchemes is what a comparison covers unless it is told otherwise.
+const DefaultSchemes = "local,neighbour,subgrid,central,central-push"
+
+const (
+	kindPath = "brokering.kind"
+	alone    = "local"
+)
+
+// Comparison returns the experiment that varies only the brokering. Schemes is a list such as
+// "local,subgrid:radius=2,central-push:rule=best-of:d=3". Baseline is one of its entries, or "" for
+// the first.
+func Comparison(scenario *configs.Scenario, schemes, baseline string, seeds int) (Experiment, error) {
+	e := Experiment{Paths: []string{kindPath}, Seeds: seeds}
+	var labels []string
+	for label := range strings.SplitSeq(strings.ReplaceAll(schemes, " ", ""), ",") {
+		if slices.Contains(labels, label) {
+			return e, configs.Invalidf("--brokering "+schemes, "%s is listed twice; remove one", label)
+		}
+		setting, err := schemeSetting(scenario, label)
+		if err != nil {
+			return e, err
+		}
+		labels, e.Settings = append(labels, label), append(e.Settings, setting)
+	}
+	if baseline != "" {
+		if e.Baseline = slices.Index(labels, baseline); e.Baseline < 0 {
+			return e, configs.Invalidf("--baseline "+baseline, "this is not among the schemes; use one of %s", strings.Join(labels, ", "))
+		}
+	}
+	if e.Reference = slices.Index(labels, alone); e.Reference < 0 {
+		e.Reference = e.Baseline
+	}
+	return e, nil
+}
+
+func schemeSetting(scenario *configs.Scenario, label string) (s Setting, err error) {
+	source, parts := "--brokering "+label, strings.Split(label, ":")
+	malformed := configs.Invalidf(source, "write the schemes like local,subgrid:radius=2,central-push:rule=best-of:d=3")
+	if parts[0] == "" || strings.Contains(parts[0], "=") {
+		return s, malformed
+	}
+	if scenario, err = scenario.SetFrom(source, kindPath, strconv.Quote(parts[0])); err != nil {
+		return s, err
+	}
+	var keys []string
+	for _, part := range parts[1:] {
+		key, value, ok := strings.Cut(part, "=")
+		if !ok {
+			return s, malformed
+		}
+		if scenario, err = scenario.SetFrom(source, "brokering."+key, value); err != nil {
+			return s, err
+		}
+		keys = append(keys, key)
+	}
+	// A file may keep the settings of other schemes, but here one would only mislabel a column.
+	verify := func(r *configs.Resolved) error {
+		for _, key := range keys {
+			if !r.Brokering.Uses(key) {
+				return configs.Invalidf(source, "%s has no effect under %s; remove it", key, r.Brokering.Kind)
+			}
+		}
+		return nil
+	}
+	return Setting{Label: label, Values: parts[:1], Scenario: scenario, Verify: verify}, nil
+}

@@ -1,0 +1,88 @@
+package experiment
+
+import (
+	"math"
+
+	"github.com/gridweave/gridweave"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+// A trial is the runs of one seed.
+type trial struct {
+	runs    []run // by setting
+	pending int
+}
+
+// A run is one simulation. Its figures are NaN where they do not exist.
+type run struct {
+	summary *gridweave.Summary
+	jobs    []gridweave.Job // the measured ones, until they are paired
+	notRun  []nodes.Key
+
+	// Over the measured jobs that ran under every setting:
+	paired                              int64
+	wait, turnaround, slowdown, speedup float64
+	slowdownByOrigin                    []float64
+
+	energy float64 // up to the last finish of any setting
+}
+
+func (r *run) observe(j gridweave.Job) {
+	if j.Measured {
+		r.jobs = append(r.jobs, j)
+	} else if !j.Ran {
+		r.notRun = append(r.notRun, j.Key)
+	}
+}
+
+// pair puts the runs on an equal footing. Otherwise a scheme would gain by dropping hard jobs, and
+// be spared its idle energy by ending sooner.
+func (t *trial) pair(origins int) {
+	dropped, end := map[nodes.Key]bool{}, 0.0
+	for i := range t.runs {
+		for _, key := range t.runs[i].notRun {
+			dropped[key] = true
+		}
+		if to := t.runs[i].summary.Energy.To; to != nil {
+			end = max(end, *to)
+		}
+	}
+	for i := range t.runs {
+		r := &t.runs[i]
+		r.average(dropped, origins)
+		r.jobs, r.notRun, r.energy = nil, nil, math.NaN()
+		if e := r.summary.Energy; e.Total != nil {
+			r.energy = *e.Total + float64(*e.RestingPower*(end-*e.To))
+		}
+	}
+}
+
+func (r *run) average(dropped map[nodes.Key]bool, origins int) {
+	r.slowdownByOrigin = make([]float64, origins)
+	counts := make([]float64, origins)
+	for _, j := range r.jobs {
+		if !dropped[j.Key] {
+			r.paired++
+			r.wait, r.turnaround = r.wait+j.Wait.Seconds(), r.turnaround+j.Turnaround.Seconds()
+			r.slowdown, r.speedup = r.slowdown+j.BoundedSlowdown, r.speedup+j.Speedup
+			r.slowdownByOrigin[j.Origin] += j.BoundedSlowdown
+			counts[j.Origin]++
+		}
+	}
+	n := float64(r.paired)
+	r.wait, r.turnaround, r.slowdown, r.speedup = r.wait/n, r.turnaround/n, r.slowdown/n, r.speedup/n
+	for origin, count := range counts {
+		r.slowdownByOrigin[origin] /= count
+	}
+}
+
+// fairness is Jain's index of the origins' mean slowdowns: 1 if all are equal, 1/n if one has it all.
+func (r *run) fairness() float64 {
+	var n, sum, squares float64
+	for _, x := range r.slowdownByOrigin {
+		if !math.IsNaN(x) {
+			n, sum, squares = n+1, sum+x, squares+float64(x*x)
+		}
+	}
+	return sum * sum / (n * squares)
+}

@@ -1,0 +1,110 @@
+package experiment
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+)
+
+// verdict says in plain words what the figures show, and what they do not.
+func (r *runner) verdict(o *Outcome) (sentences []string) {
+	if o.Settings[0].Measures[Turnaround].Mean == nil {
+		return []string{"No measured job ran under every setting, so there is nothing to compare."}
+	}
+	if len(o.Settings) > 1 {
+		sentences = append(sentences,
+			r.rank("mean turnaround", func(one *run) float64 { return one.turnaround }),
+			r.rank("mean bounded slowdown", func(one *run) float64 { return one.slowdown }))
+	}
+	var saturated, dropping []string
+	for _, f := range o.Settings {
+		if f.SaturatedSeeds > 0 {
+			saturated = append(saturated, fmt.Sprintf("%s (%d of %d seeds)", f.Label, f.SaturatedSeeds, o.Seeds))
+		}
+		if *f.Measures[JobsNotRun].Mean > 0 {
+			dropping = append(dropping, f.Label)
+		}
+	}
+	if saturated != nil {
+		sentences = append(sentences, "The grid is saturated under "+enumerate(saturated)+", so waits there grow with the length of the run.")
+	}
+	if dropping != nil {
+		sentences = append(sentences, "Some jobs did not run under "+enumerate(dropping)+". The means cover only the jobs that ran under all.")
+	}
+	return sentences
+}
+
+// rank names the setting with the lowest value, and those that cannot be told from it.
+func (r *runner) rank(what string, of func(*run) float64) string {
+	means := make([]float64, len(r.Settings))
+	for i := range means {
+		means[i] = *estimate(r.sample(i, of)).Mean
+	}
+	best, next := slices.Index(means, slices.Min(means)), -1
+	var equal, unclear, untested []string
+	for i, s := range r.Settings {
+		if i == best {
+			continue
+		}
+		switch d := difference(r.sample(i, of), r.sample(best, of)); {
+		case d.Significant == nil && *d.Mean == 0:
+			equal = append(equal, s.Label)
+			continue
+		case d.Significant == nil:
+			untested = append(untested, s.Label)
+		case !d.isSignificant():
+			unclear = append(unclear, s.Label)
+		}
+		if next < 0 || means[i] < means[next] {
+			next = i
+		}
+	}
+	if next < 0 {
+		return "All have the same " + what + "."
+	}
+	below := func(i int) string {
+		return fmt.Sprintf("%s below %s", percent(1-means[best]/means[i]), r.Settings[i].Label)
+	}
+	sentence := fmt.Sprintf("%s has the lowest %s: %s", r.Settings[best].Label, what, below(next))
+	if r.Baseline != next && means[r.Baseline] > means[best] {
+		sentence += " and " + below(r.Baseline)
+	}
+	return sentence + "." + caveats(equal, unclear, untested)
+}
+
+func caveats(equal, unclear, untested []string) (text string) {
+	if equal != nil {
+		text += " It ties with " + enumerate(equal) + "."
+	}
+	if unclear != nil {
+		text += " Its lead over " + enumerate(unclear) + " is not significant; more seeds may settle it."
+	}
+	if untested != nil {
+		text += " Its lead over " + enumerate(untested) + " cannot be tested without seeds that differ."
+	}
+	if text == "" {
+		return " The lead is significant."
+	}
+	return text
+}
+
+// percent keeps a small share from reading as 0, and a large one as 100.
+func percent(share float64) string {
+	switch p := 100 * share; {
+	case p < 0.05:
+		return "under 0.1%"
+	case p < 10 || p > 99:
+		return fmt.Sprintf("%.1f%%", math.Min(p, 99.9))
+	default:
+		return fmt.Sprintf("%.0f%%", p)
+	}
+}
+
+func enumerate(words []string) string {
+	last := len(words) - 1
+	if last == 0 {
+		return words[0]
+	}
+	return strings.Join(words[:last], ", ") + " and " + words[last]
+}
