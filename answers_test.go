@@ -213,6 +213,45 @@ func TestALongQueueOfReservationsGetsOneNotice(t *testing.T) {
 	}
 }
 
+func TestCutsLeaveJobsOutOfTheMeansOnly(t *testing.T) {
+	// The waits are 0, 90, 180 and 270.
+	scenario := oneNode("", "100 1 100", "110 1 100", "120 1 100", "130 1 100")
+	got := simulate(t, scenario, "measures={warm_up: 10, cool_down: 10}")
+	got.table("nodes")[0].expect(t, "mean_wait", "135", "jobs_run", "4")
+	if got.JobsMeasured != 2 || *got.MeanWait != 135 || got.Percentiles.Wait.Max != 180 || *got.Makespan != 400 || len(got.table("jobs")) != 4 {
+		t.Errorf("summary %s", got.file("summary.json"))
+	}
+	if _, err := Run(t.Context(), parse(scenario, "measures={warm_up: 20, cool_down: 11}"), Options{}); err == nil || !strings.Contains(err.Error(), "leave nothing") {
+		t.Errorf("error %v", err)
+	}
+}
+
+func TestSaturationGetsANotice(t *testing.T) {
+	const scenario = `{nodes: [{count: 2, cores: 8, policy: fcfs}], brokering: {kind: local},
+		workloads: [{model: poisson, duration: 4000, load: 0.5, cores: [1, 8], run_time: {mean: 1}}]}`
+	for load, want := range map[string]string{
+		"0.5": "", "1.2": "its offered load is 1.", "[1.2, 0.2]": "at 1 of its 2 nodes",
+		"0.9": "queues grew", // fcfs cannot use 90% of the cores with these sizes
+	} {
+		got := summarise(t, scenario, "workloads.0.load="+load)
+		if notices := strings.Join(got.Notices, ""); got.Saturated != (want != "") || got.Saturated == (notices == "") || !strings.Contains(notices, want) {
+			t.Errorf("load %s: saturated %v, notices %q", load, got.Saturated, got.Notices)
+		}
+	}
+}
+
+func TestCheckGivesEachNodeItsOwnLoad(t *testing.T) {
+	var notices []string
+	got := must(Check(t.Context(), parse(`{nodes: [{count: 2, cores: 16}], workloads: [
+		{model: poisson, jobs: 5000, load: [1.5, 0.3], run_time: {mean: 1h}}, {node: 0, jobs: [{cores: 17, run_time: 999d}]}]}`),
+		Options{Notice: func(text string) { notices = append(notices, text) }}))
+	near(t, "the busy node's load", got.NodeLoads[0], 1.5, 0.1)
+	near(t, "the grid's load", got.Load, 0.9, 0.05)
+	if len(notices) != 1 || !strings.Contains(notices[0], "1 of the 10001 jobs fit on no node") {
+		t.Errorf("notices %q", notices)
+	}
+}
+
 func TestUsersTextStaysText(t *testing.T) {
 	got := simulate(t, `{nodes: [{name: '=1+1'}], workloads: [{name: 'a,"b"', jobs: [{id: '@x', run_time: 1}, {id: 007, run_time: 1}]}]}`)
 	got.table("jobs")[0].expect(t, "job_id", "'@x", "workload_name", `a,"b"`, "node", "'=1+1")

@@ -15,6 +15,7 @@ func TestEveryExampleShowsWhatItSays(t *testing.T) {
 			return r.Migrations > 0 && *r.Energy.Total > 0 && *shared.MeanTurnaround < *alone.MeanTurnaround/2
 		},
 		"cluster":   func(_ *testing.T, r result) bool { return r.Jobs.Completed == 20000 && r.Messages == 0 },
+		"scaling":   func(_ *testing.T, r result) bool { return r.BusiestActor.Broker }, // the crossing is an experiment's test
 		"two-sites": func(_ *testing.T, r result) bool { return r.Migrations == 1 },
 	}
 	for _, e := range configs.Examples() {

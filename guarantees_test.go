@@ -121,6 +121,25 @@ func (a *audit) rowsAreInOneOrder() {
 	}
 }
 
+func TestChangingTheSchemeChangesNoJob(t *testing.T) {
+	trace := writeFile(t, "a.swf", swf("1 0 10", "2 100 50", "3 200 5"))
+	scenario := fmt.Sprintf(`{nodes: [{count: 6, cores: 8}], topology: {kind: random}, brokering: {rule: random}, workloads: [
+		{model: lublin, jobs: 100, load: 0.8, estimates: uniform}, {file: %q, node: 2, shake: 1m, estimates: rounded}]}`, trace)
+	var want []string
+	for _, kind := range kinds {
+		var got []string
+		for _, j := range simulate(t, scenario, "brokering.kind="+kind).table("jobs") {
+			got = append(got, fmt.Sprint(j.cells[:6], j.text("origin"), j.text("execution_time")))
+		}
+		if slices.Sort(got); want == nil {
+			want = got
+		}
+		if len(got) != 603 || !slices.Equal(got, want) {
+			t.Errorf("the jobs differ under %s", kind)
+		}
+	}
+}
+
 func expectSameFiles(t *testing.T, want, got result) {
 	t.Helper()
 	for _, name := range []string{"jobs.csv", "attempts.csv", "nodes.csv", "migrations.csv", "timeline.csv", "summary.json", "scenario.yaml"} {

@@ -16,16 +16,6 @@ import (
 	"github.com/gridweave/gridweave/configs"
 )
 
-// dataPath returns a path among the outside data, or skips the test if there is none.
-func dataPath(t *testing.T, parts ...string) string {
-	t.Helper()
-	root := os.Getenv("GRIDWEAVE_DATA")
-	if root == "" {
-		t.Skip("GRIDWEAVE_DATA is not set, so the real traces are not at hand")
-	}
-	return filepath.Join(append([]string{root}, parts...)...)
-}
-
 func must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)

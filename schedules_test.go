@@ -3,6 +3,8 @@ package gridweave
 import (
 	"fmt"
 	"testing"
+
+	"github.com/gridweave/gridweave/internal/outside"
 )
 
 func replay(trace string, cores int, policy, ties string) string {
@@ -53,9 +55,9 @@ func TestRealSchedulesMatchPyss(t *testing.T) {
 	} {
 		t.Run(c.trace+"/"+c.schedule+"/"+c.ties, func(t *testing.T) {
 			t.Parallel()
-			scenario := replay(dataPath(t, "traces", c.trace+"-sc15.swf.gz"), realCores[c.trace], c.policy, c.ties)
+			scenario := replay(outside.Path(t, "traces", c.trace+"-sc15.swf.gz"), realCores[c.trace], c.policy, c.ties)
 			got := simulate(t, scenario, "workloads.0.estimates="+c.estimates)
-			expectSchedule(t, got, dataPath(t, "cases", "schedules", c.trace+"."+c.schedule+".csv.gz"))
+			expectSchedule(t, got, outside.Path(t, "cases", "schedules", c.trace+"."+c.schedule+".csv.gz"))
 		})
 	}
 }
@@ -81,7 +83,7 @@ func TestRealTracesGiveTheKnownMeans(t *testing.T) {
 	} {
 		t.Run(c.trace+"/"+c.policy+"/"+c.ties, func(t *testing.T) {
 			t.Parallel()
-			got := summarise(t, replay(dataPath(t, "traces", c.trace+"-sc15.swf.gz"), realCores[c.trace], c.policy, c.ties))
+			got := summarise(t, replay(outside.Path(t, "traces", c.trace+"-sc15.swf.gz"), realCores[c.trace], c.policy, c.ties))
 			near(t, "mean bounded slowdown", *got.MeanBoundedSlowdown, c.slowdown, 0)
 			if c.wait != unknown {
 				near(t, "mean wait", *got.MeanWait, c.wait, 0.0000505) // half a unit in the last place of each

@@ -44,3 +44,46 @@ func TestOtherRunTimesGiveTheWaitOfMG1(t *testing.T) {
 		})
 	}
 }
+
+func TestACentralBrokerWithNoCostsIsOneSubgrid(t *testing.T) {
+	t.Parallel()
+	const scenario = `{nodes: [{count: 16, cores: 64}], topology: {kind: full, latency: 1us}, workloads: [{model: poisson, jobs: 1000, load: 0.7,
+		cores: [1, 2, 4, 8, 16, 32, 64], run_time: {distribution: lognormal, mean: 2150, cv: 2.5}, estimates: uniform}]}`
+	means := map[string]float64{}
+	for _, kind := range []string{"subgrid", "central"} {
+		for seed := 1; seed <= 5; seed++ {
+			means[kind] += *summarise(t, scenario, "brokering.kind="+kind, fmt.Sprint("seed=", seed)).MeanTurnaround / 5
+		}
+	}
+	t.Log(means)
+	near(t, "central's mean turnaround", means["central"], means["subgrid"], 0.03*means["subgrid"])
+}
+
+// supermarket is Mitzenmacher's model: many one-core nodes at load 0.9, with a mean run time of 1.
+const supermarket = `{nodes: [{count: 200, policy: fcfs}], topology: {kind: full, latency: 1us}, brokering: {kind: central-push},
+	workloads: [{model: poisson, duration: 3000, load: 0.9, run_time: {mean: 1}}], measures: {warm_up: 1000}}`
+
+func TestTwoChoicesGiveTheTurnaroundOfTheSupermarketModel(t *testing.T) {
+	for rule, want := range map[string]float64{"random": 10, "best-of": 2.61} {
+		t.Run(rule, func(t *testing.T) {
+			t.Parallel()
+			got := *summarise(t, supermarket, "brokering.rule="+rule).MeanTurnaround
+			t.Log(got)
+			near(t, "mean turnaround", got, want, 0.05*want)
+		})
+	}
+}
+
+func TestLeastLoadedHerdsOnStaleReports(t *testing.T) {
+	t.Parallel()
+	turnaround := func(settings ...string) float64 {
+		return *summarise(t, supermarket, append(settings, "workloads.0.duration=300", "measures.warm_up=100")...).MeanTurnaround
+	}
+	const least, stale = "brokering.rule=least-loaded", "brokering.report_period=5s"
+	fresh, herding, sampling := turnaround(least), turnaround(least, stale), turnaround("brokering.rule=best-of", stale)
+	counting := turnaround(least, stale, "brokering.count_assigned=true")
+	t.Log(fresh, herding, sampling, counting)
+	if !(fresh < counting && counting < sampling && 2*sampling < herding) {
+		t.Errorf("least-loaded gives %v when fresh, %v when stale and %v if it counts its own jobs; best-of %v", fresh, herding, counting, sampling)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/gridweave/gridweave/internal/outside"
 	"github.com/gridweave/gridweave/internal/workload"
 )
 
@@ -22,7 +23,7 @@ func TestEveryRealTraceRunsAsItIs(t *testing.T) {
 	for name, want := range known {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			got := summarise(t, replay(dataPath(t, "traces", name+".swf.gz"), want.cores, "easy", "instant"))
+			got := summarise(t, replay(outside.Path(t, "traces", name+".swf.gz"), want.cores, "easy", "instant"))
 			j := got.Jobs
 			if j.Read != want.records || j.Skipped != want.skipped || j.Killed != want.killed || j.Completed != j.Read-j.Skipped-j.Killed {
 				t.Errorf("jobs %+v, want %+v", j, want)
@@ -36,7 +37,7 @@ func TestEveryRealTraceRunsAsItIs(t *testing.T) {
 
 func TestTheLCGExampleAccountsForEveryJobAtItsSite(t *testing.T) {
 	t.Parallel()
-	trace := dataPath(t, "traces", "LCG.swf.gz")
+	trace := outside.Path(t, "traces", "LCG.swf.gz")
 	got := simulate(t, example("lcg"), "workloads.0.file="+trace)
 	if got.Jobs.Read != 188041 || got.Jobs.Completed != 188041 || got.Migrations == 0 {
 		t.Errorf("jobs %+v, with %d migrations", got.Jobs, got.Migrations)

@@ -3,30 +3,11 @@ package gridweave
 import (
 	"fmt"
 	"math"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/gridweave/gridweave/internal/outside"
 )
-
-// yardstick is the reference program among the outside data. It computes what distributed
-// backfilling should give, with no messages.
-type yardstick string
-
-func buildYardstick(t *testing.T) yardstick {
-	t.Helper()
-	program := filepath.Join(t.TempDir(), "yardstick.exe")
-	if out, err := exec.CommandContext(t.Context(), "go", "build", "-C", dataPath(t, "yardstick"), "-o", program, ".").CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, out)
-	}
-	return yardstick(program)
-}
-
-// file returns the path of a command's output.
-func (y yardstick) file(t *testing.T, command string, paths ...string) string {
-	t.Helper()
-	return writeFile(t, "out", string(must(exec.CommandContext(t.Context(), string(y), append(strings.Fields(command), paths...)...).Output())))
-}
 
 func yardstickTorus(trace string, speeds []string, delay int) string {
 	var nodes []string
@@ -39,16 +20,16 @@ func yardstickTorus(trace string, speeds []string, delay int) string {
 
 func TestFastLinksGiveTheYardsticksSchedule(t *testing.T) {
 	t.Parallel()
-	y := buildYardstick(t)
+	y := outside.BuildYardstick(t)
 	for seed := 1; seed <= 10; seed++ {
-		trace := y.file(t, fmt.Sprint("gen -nodes 16 -jobs 200 -load 0.9 -seed ", seed))
+		trace := y.Output(t, fmt.Sprint("gen -nodes 16 -jobs 200 -load 0.9 -seed ", seed))
 		for _, kind := range []string{"subgrid", "neighbour"} {
 			for _, c := range []struct {
 				speeds string
 				delay  int
 			}{{"1,1.25,0.8", 30}, {"1", 30}, {"1,1.25,0.8", 0}} {
 				t.Run(fmt.Sprint(seed, kind, c), func(t *testing.T) {
-					want := readTable(y.file(t, fmt.Sprintf("run -policy %s -side 4 -delay %d -speeds %s", kind, c.delay, c.speeds), trace))
+					want := readTable(y.Output(t, fmt.Sprintf("run -policy %s -side 4 -delay %d -speeds %s", kind, c.delay, c.speeds), trace))
 					got := simulate(t, yardstickTorus(trace, strings.Split(c.speeds, ","), c.delay), "brokering.kind="+kind).jobsByID()
 					if len(got) != 3200 || len(want) != 3200 {
 						t.Fatalf("%d jobs against %d", len(got), len(want))

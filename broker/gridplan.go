@@ -26,7 +26,6 @@ type gridPlan struct {
 	freed      []clock.ActorID // the end of the log
 	logged     int             // its whole length
 	candidates []clock.ActorID // scratch
-	exhaustive bool            // ignore the log; for testing it
 }
 
 // An entry is a job's booking on the node that holds it, or to which it is in transit.
@@ -117,7 +116,7 @@ func (p *gridPlan) placeAgain(d *nodes.Desk, e *entry) {
 // missedBy returns the part of the log that a job has not seen, if it is known and worth having.
 func (p *gridPlan) missedBy(e *entry) (_ []clock.ActorID, known bool) {
 	missed := p.logged - e.looked
-	if e.looked == unseen || missed > len(p.all) || p.exhaustive {
+	if e.looked == unseen || missed > len(p.all) {
 		return nil, false
 	}
 	return p.freed[len(p.freed)-missed:], true

@@ -138,3 +138,17 @@ func TestNumbersAreReadAsStrconvReadsThem(t *testing.T) {
 		}
 	}
 }
+
+func TestShakingMovesSubmissionsALittleAndByTheSeed(t *testing.T) {
+	shaken := func(seed string) []record {
+		return recordsAt(mustOpen(t, "{seed: "+seed+", nodes: [{}], workloads: [{file: t.swf, shake: 1m}]}", []byte(strings.Repeat(clean, 500))), 0)
+	}
+	jobs := shaken("1")
+	const late = 1356996147
+	if first, last := jobs[500].submit.Seconds(), jobs[999].submit.Seconds(); jobs[0].submit != 0 || first < late-60 || first > late-55 || last < late+55 || last > late+60.1 {
+		t.Errorf("submissions from %v, and from %v to %v", jobs[0].submit, first, last)
+	}
+	if !slices.Equal(jobs, shaken("1")) || slices.Equal(jobs, shaken("2")) {
+		t.Error("the shaking does not follow the seed")
+	}
+}

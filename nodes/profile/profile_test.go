@@ -74,6 +74,16 @@ func (t ticks) steps(now clock.Time) (p Profile) {
 	return p
 }
 
+func TestCloseUntil(t *testing.T) {
+	p := Profile{{5, 2}, {10, 0}, {20, 4}}
+	if p.CloseUntil(7); !slices.Equal(p, Profile{{5, 0}, {7, 2}, {10, 0}, {20, 4}}) {
+		t.Error(p)
+	}
+	if p.CloseUntil(15); !slices.Equal(p, Profile{{5, 0}, {20, 4}}) {
+		t.Error(p)
+	}
+}
+
 func TestImpossibleBookingsStopTheRun(t *testing.T) {
 	for name, b := range map[string]booking{"overbooked": {5, 10, 2}, "endless": {20, clock.Forever, 1}} {
 		t.Run(name, func(t *testing.T) {

@@ -1,0 +1,18 @@
+package broker
+
+import (
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+// Exhaustive is the slow twin of [Central]: every job searches every node, every time.
+func Exhaustive(grid *nodes.Grid) nodes.Broker { return exhaustive{&central{plan: newGridPlan(grid)}} }
+
+type exhaustive struct{ *central }
+
+func (x exhaustive) Act(d *nodes.Desk, inbox []clock.Event) {
+	for _, e := range x.plan.waiting {
+		e.looked = unseen
+	}
+	x.central.Act(d, inbox)
+}

@@ -1,0 +1,39 @@
+# A central broker is best on a small grid, and subgrids overtake it as the grid grows.
+#
+#     gridweave compare scaling.yaml --brokering subgrid,central --seeds 10
+#     gridweave compare scaling.yaml --brokering subgrid,central --seeds 10 --set nodes.0.count=256
+#
+# The broker sees the whole grid, which is worth a little at any size. But every job waits for a round
+# trip to it, and on a torus that grows with the square root of the nodes. The jobs are short on
+# purpose: with jobs of an hour, no such delay matters.
+
+version: 1
+seed: 1
+
+nodes:
+  - name: site
+    count: 16
+    hosts: 4
+    cores: 4
+
+topology:
+  kind: torus
+  latency: 50ms             # a hop between sites on different continents
+
+workloads:
+  - model: poisson          # many small tasks
+    duration: 20m
+    load: 0.8
+    cores: [1, 2, 4, 8]
+    run_time: {distribution: lognormal, mean: 30s, cv: 1.5}
+    estimates: {model: uniform, factor: 2}
+
+brokering:
+  kind: central
+  decision_time: 100ms      # the same for the broker as for a subgrid's centre, whatever the size
+
+migration:
+  delay: 1s
+
+measures:
+  warm_up: 2m               # the grid starts empty
