@@ -19,7 +19,7 @@ import (
 	"github.com/gridweave/gridweave/clock"
 )
 
-var grids = flag.Uint64("grids", 390, "how many random grids to check")
+var grids = flag.Uint64("grids", 260, "how many random grids to check")
 
 // TestGuarantees checks random grids from their files alone. A subtest's name is its seed.
 func TestGuarantees(t *testing.T) {

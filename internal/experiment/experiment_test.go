@@ -110,10 +110,10 @@ const modelled = `{nodes: [{count: 9, cores: 8}], topology: {kind: torus},
 
 func TestTheVerdictClaimsOnlyWhatTheSeedsShow(t *testing.T) {
 	for schemes, want := range map[string]string{
-		"local,subgrid":                     "below local. The lead is significant.",
-		"subgrid,local":                     "The grid is saturated under local (3 of 3 seeds)",
-		"subgrid,subgrid:radius=1":          "All have the same mean turnaround.",
-		"subgrid,subgrid:decision_time=1us": "is not significant",
+		"local,subgrid":                       "below local. The lead is significant.",
+		"subgrid,local":                       "The grid is saturated under local (3 of 3 seeds)",
+		"subgrid,subgrid:radius=1":            "All have the same mean turnaround.",
+		"subgrid,subgrid:decision_time=100ms": "is not significant",
 	} {
 		if o := compare(t, modelled, schemes, 3); !o.says(want) {
 			t.Errorf("%s: verdict %q, want %s", schemes, o.Verdict, want)
