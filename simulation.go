@@ -165,10 +165,10 @@ func (s *simulation) notify(text string) {
 
 // layout gives each shard consecutive nodes, which on most topologies are close together.
 func (s *simulation) layout() *clock.Layout {
-	owners := make([]int, len(s.grid.Specs))
-	shards := min(max(s.options.Shards, 1), len(owners))
-	for i := range owners {
-		owners[i] = i * shards / len(owners)
+	var owners []int
+	shards := min(max(s.options.Shards, 1), len(s.grid.Specs))
+	for i := range s.grid.Specs {
+		owners = append(owners, i*shards/len(s.grid.Specs))
 	}
 	if s.scheme.broker != nil {
 		owners = append(owners, owners[s.grid.BrokerAt])

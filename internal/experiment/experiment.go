@@ -98,7 +98,7 @@ func (r *runner) check(ctx context.Context) error {
 }
 
 func addDistinct(all []error, err error) []error {
-	if joined, ok := err.(interface{ Unwrap() []error }); ok { //nolint:errorlint // only the outermost join is to be split
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
 		for _, one := range joined.Unwrap() {
 			all = addDistinct(all, one)
 		}

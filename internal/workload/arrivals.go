@@ -102,7 +102,7 @@ func newCumulative(bins int, weight func(bin int) float64) cumulative {
 
 // at returns the share that lies below a point less than 1.
 func (c cumulative) at(x float64) float64 {
-	bin, within := math.Modf(x * float64(len(c)-1))
+	bin, within := math.Modf(float64(x * float64(len(c)-1)))
 	return mix(within, c[int(bin)+1], c[int(bin)])
 }
 
