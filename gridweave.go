@@ -77,7 +77,7 @@ func (s *simulation) run(ctx context.Context, files results.Files, started time.
 	for _, m := range s.scheme.messages {
 		stats.Messages[m.Kind().Name] += 0 // listed even if none was sent
 	}
-	summary, err := writer.Finish(&stats)
+	summary, err := writer.Finish(&stats.Stats)
 	if err != nil {
 		return nil, err
 	}
@@ -107,10 +107,11 @@ func (s *simulation) sink(writer *results.Writer) clock.Sink {
 	}
 }
 
-func (s *simulation) describe(stats *clock.Stats, layout *clock.Layout, started time.Time) *results.Run {
+func (s *simulation) describe(stats *actors.Stats, layout *clock.Layout, started time.Time) *results.Run {
 	run := results.NewRun(started, time.Since(started), results.InputsOf(s.workloads))
 	run.Engine = &results.Engine{
 		Shards: layout.Shards(), Events: stats.Events, Windows: stats.Windows, CrossShardMessages: stats.CrossShard,
+		ParallelShare:   math.Round(1000*float64(stats.ParallelEvents)/float64(stats.Events)) / 1000,
 		EventsPerWindow: math.Round(100*float64(stats.Events)/float64(stats.Windows)) / 100,
 	}
 	return run

@@ -30,7 +30,7 @@ func TestImportsRunOneWay(t *testing.T) {
 		if err != nil || !entry.IsDir() {
 			return err
 		}
-		if dir != "." && strings.HasPrefix(entry.Name(), ".") {
+		if dir != "." && strings.ContainsAny(entry.Name()[:1], "._") {
 			return fs.SkipDir
 		}
 		p, _ := build.ImportDir(dir, 0) // a folder without Go files has no imports

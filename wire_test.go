@@ -60,5 +60,5 @@ func digestOverTheWire(t *testing.T, scenario *configs.Scenario) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return must(writer.Finish(&stats)).Digest
+	return must(writer.Finish(&stats.Stats)).Digest
 }

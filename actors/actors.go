@@ -26,11 +26,17 @@ type Model struct {
 	// Build makes the actors of one shard. They may share caches with each other, but not with
 	// those of another call.
 	Build func(ids []clock.ActorID) []clock.Actor
-	Sink  clock.Sink
+	Sink  clock.Sink // called from one goroutine at a time, but not always the same
+}
+
+// Stats is what is known about a finished run.
+type Stats struct {
+	clock.Stats
+	ParallelEvents int64 // those in windows that were shared among threads; this varies from run to run
 }
 
 // Run simulates the model to its end and stops every actor.
-func Run(ctx context.Context, model Model, log *zap.Logger) (clock.Stats, error) {
+func Run(ctx context.Context, model Model, log *zap.Logger) (Stats, error) {
 	system := actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger {
 		return slog.New(zapslog.NewHandler(log.Core(), zapslog.WithName("protoactor")))
 	}))
@@ -39,7 +45,7 @@ func Run(ctx context.Context, model Model, log *zap.Logger) (clock.Stats, error)
 	c := &coordinator{ctx: ctx, model: model, stopped: make(chan struct{})}
 	props := actor.PropsFromProducer(func() actor.Actor { return c }, actor.WithGuardian(guardian{c}))
 	if _, err := system.Root.SpawnNamed(props, "coordinator"); err != nil {
-		return clock.Stats{}, fmt.Errorf("spawning the coordinator: %w", err)
+		return Stats{}, fmt.Errorf("spawning the coordinator: %w", err)
 	}
 	<-c.stopped
 	return c.stats, c.err

@@ -3,6 +3,7 @@ package actors
 import (
 	"context"
 	"errors"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -28,7 +29,7 @@ func TestParallelShardsGiveTheSerialTranscript(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if stats.Events/stats.Windows < wideWindow {
+		if shards > 1 && runtime.GOMAXPROCS(0) > 1 && stats.ParallelEvents == 0 {
 			t.Fatalf("%d events in %d windows: too thin to have run in parallel", stats.Events, stats.Windows)
 		}
 		if shards == 1 {

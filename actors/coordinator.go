@@ -2,26 +2,29 @@ package actors
 
 import (
 	"context"
+	"runtime"
 	"strconv"
-	"sync"
+	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/gridweave/gridweave/clock"
 )
 
-// wideWindow is the number of events from which a window repays waking other threads.
-const wideWindow = 512
+// thinWindow is the number of events below which handing a shard to another thread cannot pay.
+const thinWindow = 24
 
 // coordinator is the root actor. It runs the whole simulation when it starts, then stops itself
 // and so every other actor.
 type coordinator struct {
-	ctx    context.Context
-	model  Model
-	shards []*shard
-	width  int // events in the last window
+	ctx      context.Context
+	model    Model
+	shards   []*shard
+	crew     *crew
+	governor governor
+	width    int // events in a recent window
 
-	stats   clock.Stats
+	stats   Stats
 	err     error
 	stopped chan struct{}
 }
@@ -31,32 +34,59 @@ func (c *coordinator) Receive(ctx actor.Context) {
 	case *actor.Started:
 		for i := range c.model.Layout.Shards() {
 			s := &shard{index: i, model: &c.model, cancel: c.ctx.Done()}
-			spawnInline(ctx, "shard-"+strconv.Itoa(i), s, &s.mailbox)
+			newSpawner(ctx).spawn("shard-"+strconv.Itoa(i), s, &s.mailbox)
 			c.shards = append(c.shards, s)
 		}
-		c.stats, c.err = clock.Coordinate(c.ctx, c.model.Layout, c, c.model.Sink)
+		c.err = c.simulate()
 		ctx.Stop(ctx.Self())
 	case *actor.Stopped:
 		close(c.stopped)
 	}
 }
 
-// Run implements [clock.Host]. It expects a window to be as wide as the last, and runs a thin one
-// on its own goroutine.
+func (c *coordinator) simulate() (err error) {
+	if len(c.shards) == 1 || runtime.GOMAXPROCS(0) == 1 {
+		c.stats.Stats, err = clock.Coordinate(c.ctx, c.model.Layout, c, c.model.Sink)
+		return err
+	}
+	c.crew, c.governor = newCrew(c.shards, c.model.Sink), newGovernor(time.Now())
+	func() {
+		defer c.crew.stop()
+		c.stats.Stats, err = clock.Coordinate(c.ctx, c.model.Layout, c, c.crew.output.put)
+	}()
+	if err != nil {
+		return err
+	}
+	return c.crew.output.flush()
+}
+
+// Run implements [clock.Host].
 func (c *coordinator) Run(windows []*clock.Window) {
-	if len(windows) > 1 && c.width >= wideWindow {
-		var group sync.WaitGroup
-		for _, w := range windows {
-			group.Go(func() { c.shards[w.Shard].mailbox.post(w) })
-		}
-		group.Wait()
+	shared := c.crew != nil && c.governor.sharing && len(windows) > 1 && c.width >= thinWindow
+	if shared {
+		c.crew.share(windows)
 	} else {
 		for _, w := range windows {
 			c.shards[w.Shard].mailbox.post(w)
 		}
 	}
-	c.width = 0
+	if c.crew != nil {
+		c.learn(windows, shared)
+	}
+}
+
+func (c *coordinator) learn(windows []*clock.Window, shared bool) {
+	events := 0
 	for _, w := range windows {
-		c.width += w.Report.Events
+		events += w.Report.Events
+	}
+	if c.width += (events - c.width) / 4; shared {
+		c.stats.ParallelEvents += int64(events)
+	}
+	if c.governor.count(events) {
+		c.governor.review(time.Now())
+	}
+	if spin := c.governor.sharing && c.width >= thinWindow; spin != c.crew.spinning.Load() {
+		c.crew.spinning.Store(spin)
 	}
 }

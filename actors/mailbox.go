@@ -12,13 +12,24 @@ type inlineMailbox struct {
 	invoker actor.MessageInvoker
 }
 
-// spawnInline spawns a child that uses the given mailbox.
-func spawnInline(parent actor.Context, name string, child actor.Actor, mailbox *inlineMailbox) {
-	props := actor.PropsFromProducer(
-		func() actor.Actor { return child },
-		actor.WithMailbox(func() actor.Mailbox { return mailbox }),
-	)
-	if _, err := parent.SpawnNamed(props, name); err != nil {
+// A spawner makes children with inline mailboxes. They share one Props, which protoactor reads
+// at every message: one each would be a cache miss each.
+type spawner struct {
+	parent  actor.Context
+	props   *actor.Props
+	child   actor.Actor
+	mailbox *inlineMailbox
+}
+
+func newSpawner(parent actor.Context) *spawner {
+	s := &spawner{parent: parent}
+	s.props = actor.PropsFromProducer(func() actor.Actor { return s.child }, actor.WithMailbox(func() actor.Mailbox { return s.mailbox }))
+	return s
+}
+
+func (s *spawner) spawn(name string, child actor.Actor, mailbox *inlineMailbox) {
+	s.child, s.mailbox = child, mailbox
+	if _, err := s.parent.SpawnNamed(s.props, name); err != nil {
 		panic(fmt.Errorf("spawning actor %s: %w", name, err))
 	}
 }

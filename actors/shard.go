@@ -22,13 +22,15 @@ func (s *shard) Receive(ctx actor.Context) {
 	switch message := ctx.Message().(type) {
 	case *actor.Started:
 		ids := s.model.Layout.Actors(s.index)
-		hosts := make([]clock.Actor, len(ids))
-		for i, a := range s.model.Build(ids) {
-			h := &hosted{actor: a, call: &s.call}
-			spawnInline(ctx, strconv.Itoa(int(ids[i])), h, &h.mailbox)
-			hosts[i] = h
+		actors, hosts, children := s.model.Build(ids), make([]hosted, len(ids)), newSpawner(ctx)
+		for i, a := range actors {
+			h := &hosts[i]
+			h.actor, h.call = a, &s.call
+			h.warmer, _ = a.(clock.Warmer)
+			children.spawn(strconv.Itoa(int(ids[i])), h, &h.mailbox)
+			actors[i] = h
 		}
-		s.engine = clock.NewShard(s.model.Layout, s.index, hosts)
+		s.engine = clock.NewShard(s.model.Layout, s.index, actors)
 	case *clock.Window:
 		s.engine.Run(message, s.cancel)
 	}
@@ -55,10 +57,22 @@ const (
 type hosted struct {
 	mailbox inlineMailbox
 	actor   clock.Actor
+	warmer  clock.Warmer // or nil
+	context actor.Context
 	call    *call
 }
 
 func (h *hosted) Name() string { return h.actor.Name() }
+
+func (h *hosted) Warm(depth int) (sum int) {
+	if depth == 0 && h.context.Self() == nil && h.context.ActorSystem() == nil {
+		sum++
+	}
+	if h.warmer != nil {
+		sum += h.warmer.Warm(depth)
+	}
+	return sum
+}
 
 func (h *hosted) Open(c *clock.Context) {
 	*h.call = call{method: open, context: c}
@@ -78,7 +92,8 @@ func (h *hosted) Close(c *clock.Context, final clock.Time) {
 func (h *hosted) Receive(ctx actor.Context) {
 	c, ok := ctx.Message().(*call)
 	if !ok {
-		return // lifecycle messages
+		h.context = ctx // a lifecycle message
+		return
 	}
 	switch c.method {
 	case open:

@@ -16,6 +16,14 @@ type Actor interface {
 	Close(c *Context, final Time)
 }
 
+// A Warmer is an actor that can read its state ahead of a step. On a large grid a step is mostly cache
+// misses, each waiting for the last. Reads that depend on nothing overlap instead.
+type Warmer interface {
+	// Warm reads what a step will need: at depth 0 the actor's own fields, and at depth 1 what they
+	// point to. It changes nothing, and returns any sum of what it read, so that the reads are kept.
+	Warm(depth int) int
+}
+
 // A Context is an actor's access to the run, valid during one call.
 type Context struct {
 	shard      *Shard
@@ -30,6 +38,14 @@ func (c *Context) Now() Time { return c.shard.now }
 
 // WakeAt asks for a step no later than t. Asking for Now gives a further step at this instant.
 func (c *Context) WakeAt(t Time) { c.foreground = min(c.foreground, t) }
+
+// WakeToSend is WakeAt for a step that may send although it is at no tick of the layout.
+func (c *Context) WakeToSend(t Time) {
+	c.WakeAt(t)
+	if tick := Time(c.shard.layout.tick); tick > 0 && t != Never && t > c.shard.now && t%tick != 0 {
+		c.shard.events.bucketFor(t) // it then counts as a message would
+	}
+}
 
 // WakeInBackground is WakeAt for timers that could go on for ever. A background event happens
 // only if other work is still pending when its instant comes.

@@ -6,7 +6,7 @@ import (
 )
 
 // maxUnreleased is the number of records at which a shard pauses until GVT catches up.
-const maxUnreleased = 1024
+const maxUnreleased = 4096
 
 // A Host carries out windows, each on its own shard, in any order or all at once, and returns when
 // all are reported.
@@ -52,11 +52,11 @@ type coordinator struct {
 
 // shardView is what the coordinator knows of a shard, counting the messages that it holds for it.
 type shardView struct {
-	window     Window
-	next       Time
-	alive      bool
-	unreleased []Entry
-	released   int // of those, during a merge
+	window         Window
+	next, nextSend Time
+	alive          bool
+	unreleased     []Entry
+	released       int // of those, during a merge
 }
 
 func (c *coordinator) run(ctx context.Context) error {
@@ -68,11 +68,14 @@ func (c *coordinator) run(ctx context.Context) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		gvt, runnerUp := c.earliest()
+		gvt := Never
+		for i := range c.shards {
+			gvt = min(gvt, c.shards[i].next)
+		}
 		if err := c.release(gvt); err != nil {
 			return err
 		}
-		c.grant(gvt, runnerUp)
+		c.grant(gvt)
 	}
 	c.grantAll(closing)
 	if err := c.exchange(); err != nil {
@@ -89,28 +92,29 @@ func (c *coordinator) grantAll(s stage) {
 	}
 }
 
-// earliest returns the next events of the first shard and of the second.
-func (c *coordinator) earliest() (gvt, runnerUp Time) {
-	gvt, runnerUp = Never, Never
+// earliestSends returns when the first shard may next send, and when the second may.
+func (c *coordinator) earliestSends() (first, second Time) {
+	first, second = Never, Never
 	for i := range c.shards {
-		next := c.shards[i].next
-		gvt, runnerUp = min(gvt, next), min(runnerUp, max(gvt, next))
+		at := c.shards[i].nextSend
+		first, second = min(first, at), min(second, max(first, at))
 	}
-	return gvt, runnerUp
+	return first, second
 }
 
-// grant lets each shard run until one lookahead after the earliest event of any other. It grants
+// grant lets each shard run until one lookahead after any other may send. It grants
 // nothing when the run is over.
-func (c *coordinator) grant(gvt, runnerUp Time) {
+func (c *coordinator) grant(gvt Time) {
+	first, second := c.earliestSends()
 	for i := range c.shards {
 		if c.shards[i].alive {
 			c.reach = max(c.reach, gvt)
 		}
 	}
 	for i := range c.shards {
-		s, others := &c.shards[i], gvt
-		if s.next == gvt {
-			others = runnerUp
+		s, others := &c.shards[i], first
+		if s.nextSend == first {
+			others = second
 		}
 		g := &s.window.Grant
 		g.Stage, g.Reach, g.Room = running, c.reach, maxUnreleased-len(s.unreleased)
@@ -133,7 +137,7 @@ func (c *coordinator) exchange() error {
 			return r.Failure
 		}
 		w.Grant.Inbox = w.Grant.Inbox[:0]
-		s.next, s.alive = r.Next, r.Alive
+		s.next, s.nextSend, s.alive = r.Next, r.NextSend, r.Alive
 		s.unreleased = append(s.unreleased, r.Entries...)
 		if r.Events > 0 {
 			c.reach = max(c.reach, r.Last)
@@ -156,7 +160,7 @@ func (c *coordinator) route(events []Event) {
 	for _, e := range events {
 		s := &c.shards[c.layout.owner[e.To]]
 		s.window.Grant.Inbox = append(s.window.Grant.Inbox, e)
-		s.next, s.alive = min(s.next, e.At), s.alive || !e.Background
+		s.next, s.nextSend, s.alive = min(s.next, e.At), min(s.nextSend, e.At), s.alive || !e.Background
 	}
 }
 

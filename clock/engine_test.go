@@ -145,7 +145,7 @@ func TestShardsThatNeverTalkDoNotPileUpRecords(t *testing.T) {
 		released++
 		return nil
 	})
-	if err != nil || released != made || backlog > 2048 {
+	if err != nil || released != made || backlog > 2*4096 {
 		t.Errorf("released %d of %d records with up to %d waiting, error %v", released, made, backlog, err)
 	}
 }

@@ -1,49 +1,104 @@
 package clock
 
+import "slices"
+
 // Both heaps are written out, because container/heap allocates for every element and compares
 // through an interface, and these are the engine's hottest loops.
 
-// eventQueue is a binary heap of messages in flight.
-type eventQueue []Event
+// eventQueue holds the messages in flight. Those sent in a row are mostly due at one instant, and
+// none is sent for the present one. So they are kept unsorted in buckets, the heap orders only the
+// buckets, and an instant's events are sorted once, when it comes.
+type eventQueue struct {
+	heap  []*bucket
+	last  *bucket // the latest to be added to, if it is still in the heap
+	spare []*bucket
+}
 
-func (q eventQueue) next() Time {
-	if len(q) == 0 {
+type bucket struct {
+	at     Time
+	events []Event
+}
+
+func (q *eventQueue) next() Time {
+	if len(q.heap) == 0 {
 		return Never
 	}
-	return q[0].At
+	return q.heap[0].at
 }
 
 func (q *eventQueue) push(e *Event) {
-	h := append(*q, Event{})
-	*q = h
-	i := len(h) - 1
-	for parent := (i - 1) / 2; i > 0 && e.before(&h[parent]); parent = (i - 1) / 2 {
-		h[i], i = h[parent], parent
-	}
-	h[i] = *e
+	b := q.bucketFor(e.At)
+	b.events = append(b.events, *e)
 }
 
-// drop removes the first event.
-func (q *eventQueue) drop() {
-	h := *q
-	n := len(h) - 1
-	last, i := &h[n], 0
+func (q *eventQueue) bucketFor(at Time) *bucket {
+	if q.last != nil && q.last.at == at {
+		return q.last
+	}
+	if n := len(q.spare) - 1; n >= 0 {
+		q.last, q.spare = q.spare[n], q.spare[:n]
+	} else {
+		q.last = new(bucket)
+	}
+	q.last.at = at
+	q.heap = append(q.heap, nil)
+	i := len(q.heap) - 1
+	for parent := (i - 1) / 2; i > 0 && at < q.heap[parent].at; parent = (i - 1) / 2 {
+		q.heap[i], i = q.heap[parent], parent
+	}
+	q.heap[i] = q.last
+	return q.last
+}
+
+// take appends the events of the next instant, in order.
+func (q *eventQueue) take(due []Event) []Event {
+	for at := q.next(); q.next() == at; q.dropFirst() {
+		b := q.heap[0]
+		due = append(due, b.events...)
+		// A burst must not leave every recycled bucket its size.
+		if clear(b.events); cap(b.events) <= 64 {
+			b.events, q.spare = b.events[:0], append(q.spare, b)
+		}
+		if b == q.last {
+			q.last = nil
+		}
+	}
+	sortEvents(due)
+	return due
+}
+
+func (q *eventQueue) dropFirst() {
+	n := len(q.heap) - 1
+	moved, i := q.heap[n], 0
 	for child := 1; child < n; child = 2*i + 1 {
-		if child+1 < n && h[child+1].before(&h[child]) {
+		if child+1 < n && q.heap[child+1].at < q.heap[child].at {
 			child++
 		}
-		if !h[child].before(last) {
+		if q.heap[child].at >= moved.at {
 			break
 		}
-		h[i], i = h[child], child
+		q.heap[i], i = q.heap[child], child
 	}
-	h[i] = *last
-	last.Message = nil
-	*q = h[:n]
+	q.heap[i] = moved
+	q.heap = q.heap[:n]
 }
 
-// alarmQueue is a binary heap that holds exactly one alarm for each actor of a shard. Moving an
-// alarm in place leaves no cancelled timers behind.
+func sortEvents(events []Event) {
+	for i := 1; i < len(events); i++ {
+		if events[i].before(&events[i-1]) {
+			slices.SortFunc(events, func(a, b Event) int {
+				if a.before(&b) {
+					return -1
+				}
+				return +1 // no two are equal
+			})
+			return
+		}
+	}
+}
+
+// alarmQueue is a heap that holds exactly one alarm for each actor of a shard. Moving an alarm in
+// place leaves no cancelled timers behind. Each parent has four children, which share a cache line.
 type alarmQueue struct {
 	heap     []alarm
 	position []int32 // by slot
@@ -57,7 +112,8 @@ type alarm struct {
 func (a alarm) before(b alarm) bool { return a.at < b.at || a.at == b.at && a.slot < b.slot }
 
 func newAlarmQueue(actors int) alarmQueue {
-	q := alarmQueue{heap: make([]alarm, actors), position: make([]int32, actors)}
+	const padding = 3 // before the root, so that siblings begin at a multiple of four
+	q := alarmQueue{heap: make([]alarm, padding+actors)[padding:], position: make([]int32, actors)}
 	for i := range actors {
 		q.put(i, alarm{Never, int32(i)})
 	}
@@ -67,24 +123,23 @@ func newAlarmQueue(actors int) alarmQueue {
 func (q *alarmQueue) first() alarm { return q.heap[0] }
 
 func (q *alarmQueue) set(slot int32, at Time) {
-	i := int(q.position[slot])
-	if q.heap[i].at == at {
-		return
-	}
-	moved := alarm{at, slot}
-	for parent := (i - 1) / 2; i > 0 && moved.before(q.heap[parent]); parent = (i - 1) / 2 {
+	i, moved := int(q.position[slot]), alarm{at, slot}
+	for parent := (i - 1) / 4; i > 0 && moved.before(q.heap[parent]); parent = (i - 1) / 4 {
 		q.put(i, q.heap[parent])
 		i = parent
 	}
-	for child := 2*i + 1; child < len(q.heap); child = 2*i + 1 {
-		if child+1 < len(q.heap) && q.heap[child+1].before(q.heap[child]) {
-			child++
+	for first := 4*i + 1; first < len(q.heap); first = 4*i + 1 {
+		least := first
+		for child := first + 1; child < min(first+4, len(q.heap)); child++ {
+			if q.heap[child].before(q.heap[least]) {
+				least = child
+			}
 		}
-		if !q.heap[child].before(moved) {
+		if !q.heap[least].before(moved) {
 			break
 		}
-		q.put(i, q.heap[child])
-		i = child
+		q.put(i, q.heap[least])
+		i = least
 	}
 	q.put(i, moved)
 }

@@ -5,6 +5,11 @@ import (
 	"runtime/debug"
 )
 
+const (
+	cachedActors = 500 // fewer stay in the processor's cache by themselves
+	readAhead    = 16  // events
+)
+
 // A Shard runs some of a run's actors, one at a time, in (time, actor) order.
 type Shard struct {
 	index  int32
@@ -19,12 +24,16 @@ type Shard struct {
 	now, until, final Time
 	window            *Window
 	context           Context
-	inbox             []Event
+	due               []Event // at this instant
+
+	warmers []Warmer // by slot; nil if the actors fit in the cache or cannot be warmed
+	warmth  int
 }
 
 type slot struct {
 	actor Actor
 	sent  uint64
+	alarm Time
 	id    ActorID
 	alive bool // it has a foreground alarm
 }
@@ -40,7 +49,13 @@ func NewShard(layout *Layout, index int, actors []Actor) *Shard {
 	s.context.shard = s
 	s.slots = make([]slot, len(actors))
 	for i, id := range layout.Actors(index) {
-		s.slots[i] = slot{actor: actors[i], id: id}
+		s.slots[i] = slot{actor: actors[i], alarm: Never, id: id}
+		if w, ok := actors[i].(Warmer); ok {
+			s.warmers = append(s.warmers, w)
+		}
+	}
+	if len(s.warmers) != len(actors) || len(layout.owner) < cachedActors {
+		s.warmers = nil
 	}
 	return s
 }
@@ -60,6 +75,7 @@ func (s *Shard) Run(w *Window, cancel <-chan struct{}) {
 		s.close(w.Grant.Final)
 	}
 	w.Report.Last, w.Report.Next, w.Report.Final = s.now, s.next(), s.final
+	w.Report.NextSend = min(s.events.next(), s.layout.nextSend(s.alarms.first().at))
 	w.Report.Alive = s.foreground > 0
 }
 
@@ -112,33 +128,68 @@ func (s *Shard) advance(g *Grant, cancel <-chan struct{}) {
 			return
 		default:
 		}
-		for s.now = at; s.next() == at; {
-			s.step()
-		}
+		s.runInstant(at)
 	}
 }
 
 func (s *Shard) next() Time { return min(s.alarms.first().at, s.events.next()) }
 
-// step activates the lowest-numbered actor that has something due now.
-func (s *Shard) step() {
-	due := s.alarms.first()
-	if s.events.next() == s.now {
-		if receiver := (alarm{s.now, s.layout.slot[s.events[0].To]}); receiver.before(due) {
-			due = receiver
+// runInstant steps the actors that have something due, the lowest-numbered first.
+func (s *Shard) runInstant(at Time) {
+	s.now, s.due = at, s.due[:0]
+	if s.events.next() == at {
+		s.due = s.events.take(s.due)
+	}
+	for rest, warmed := s.due, 0; ; {
+		ringing := s.alarms.first()
+		if len(rest) == 0 || ringing.before(alarm{at, s.layout.slot[rest[0].To]}) {
+			if ringing.at != at {
+				return
+			}
+			s.warmOne(ringing.slot)
+			s.step(ringing.slot, nil)
+			continue
+		}
+		if done := len(s.due) - len(rest); done >= warmed {
+			warmed = done + s.warm(rest)
+		}
+		n := 0
+		for ; n < len(rest) && rest[n].To == rest[0].To; n++ {
+			if !rest[n].Background {
+				s.foreground--
+			}
+		}
+		s.step(s.layout.slot[rest[0].To], rest[:n])
+		rest = rest[n:]
+	}
+}
+
+// warm has the receivers of the first few events read their state, and returns how many events
+// that covers.
+func (s *Shard) warm(events []Event) int {
+	events = events[:min(len(events), readAhead)]
+	if s.warmers == nil || events[0].To == events[len(events)-1].To {
+		return len(events) // most often answers, whose receiver has just run
+	}
+	for depth := range 2 {
+		for i := range events {
+			if i == 0 || events[i].To != events[i-1].To {
+				s.warmth += s.warmers[s.layout.slot[events[i].To]].Warm(depth)
+			}
 		}
 	}
-	actor := s.enter(due.slot)
-	s.inbox = s.inbox[:0]
-	for s.events.next() == s.now && s.events[0].To == s.context.self {
-		if !s.events[0].Background {
-			s.foreground--
-		}
-		s.inbox = append(s.inbox, s.events[0])
-		s.events.drop()
+	return len(events)
+}
+
+func (s *Shard) warmOne(slot int32) {
+	if s.warmers != nil {
+		s.warmth += s.warmers[slot].Warm(0) + s.warmers[slot].Warm(1)
 	}
-	s.window.Report.Events += max(len(s.inbox), 1)
-	actor.Step(&s.context, s.inbox)
+}
+
+func (s *Shard) step(slot int32, inbox []Event) {
+	s.window.Report.Events += max(len(inbox), 1)
+	s.enter(slot).Step(&s.context, inbox)
 	s.leave()
 }
 
@@ -155,8 +206,12 @@ func (s *Shard) leave() {
 	if at < s.now {
 		Failf("asked to wake in the past, at %v", at)
 	}
-	s.alarms.set(c.slot, at)
-	switch slot, alive := &s.slots[c.slot], c.foreground != Never; {
+	slot := &s.slots[c.slot]
+	if at != slot.alarm {
+		slot.alarm = at
+		s.alarms.set(c.slot, at)
+	}
+	switch alive := c.foreground != Never; {
 	case alive && !slot.alive:
 		slot.alive = true
 		s.foreground++

@@ -8,6 +8,7 @@ type Layout struct {
 	slot      []int32 // by actor: its place in its shard
 	members   [][]ActorID
 	lookahead Duration
+	tick      Duration
 }
 
 // NewLayout puts actor i on shard owners[i]; shards are numbered from 0 without gaps. Lookahead is
@@ -20,6 +21,19 @@ func NewLayout(owners []int, lookahead Duration) *Layout {
 		l.members[shard] = append(l.members[shard], ActorID(id))
 	}
 	return l
+}
+
+// Promise declares that an actor sends only at multiples of the tick, at an instant when a message
+// reaches it, or at one that it has named to [Context.WakeToSend]. Windows can then span the time
+// between ticks. A broken promise stops the run if it would have mattered.
+func (l *Layout) Promise(tick Duration) { l.tick = tick }
+
+// nextSend returns the earliest time from t on at which an actor may send unprompted.
+func (l *Layout) nextSend(t Time) Time {
+	if tick := Time(l.tick); tick > 0 && t != Never {
+		return (t + tick - 1) / tick * tick
+	}
+	return t
 }
 
 // Shards returns the number of shards.
@@ -60,6 +74,7 @@ type Report struct {
 	Events   int  // steps by alarm, and messages delivered
 	Last     Time // its latest instant
 	Next     Time // its earliest pending event
+	NextSend Time // it sends nothing before this, unless a message from another shard prompts it
 	Alive    bool // it has a pending event that is not background
 	Final    Time
 	Messages map[string]int64 // sent in the whole run, by kind; when closing

@@ -5,7 +5,7 @@ import "math/bits"
 // bitset is a set of the numbers below a fixed bound, read and changed a word at a time.
 type bitset []uint64
 
-func newBitset(n int) bitset { return make(bitset, (n+63)/64) }
+func bitsetWords(bound int) int { return (bound + 63) / 64 }
 
 // next returns the first member from i on, or -1.
 func (b bitset) next(i int) int {

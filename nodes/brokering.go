@@ -97,7 +97,7 @@ func (n *Node) Load() float64 { return n.spec.Load(n.demand) }
 func (n *Node) Demand() int { return n.demand }
 
 // Remind asks for the agent to act again at t. Every step clears the reminder.
-func (n *Node) Remind(t clock.Time) { n.ctx.WakeAt(t) }
+func (n *Node) Remind(t clock.Time) { n.ctx.WakeToSend(t) }
 
 // RemindInBackground is Remind for a timer that must not keep a finished run alive.
 func (n *Node) RemindInBackground(t clock.Time) { n.ctx.WakeInBackground(t) }

@@ -32,30 +32,46 @@ type News struct {
 	Freed   bool // a job has ended or left, so there may be room for others
 }
 
-func (n *News) clear() { *n = News{Ended: n.Ended[:0], Arrived: n.Arrived[:0]} }
+func (n *News) clear() { n.Ended, n.Arrived, n.Freed = n.Ended[:0], n.Arrived[:0], false }
 
 // A Cluster is a node as its policy sees it: the queue and the cores.
 type Cluster struct {
-	id     clock.ActorID
-	grid   *Grid
-	spec   *Spec
+	// What every step reads comes first, to share few cache lines.
+	grid       *Grid
+	free       profile.Profile // by the estimates of running jobs and reservations
+	queue      queue
+	nextStart  clock.Time // no reservation is earlier
+	nextFinish clock.Time
+	timer      clock.Time
+	id         clock.ActorID
+	*turn
+
+	spec      *Spec
+	decisions uint64
+	demand    int // the cores of all entries, claims, running and expected jobs
+	running   executions
+	meter     *energy.Meter // nil if energy is not modelled
+	hosts     hosts
+}
+
+// turn is what a node needs only during a step. The nodes of a shard take turns, so they share one,
+// and it is always in the cache.
+type turn struct {
 	ctx    *clock.Context
 	now    clock.Time
 	policy string // its name while its pass runs, for errors
+	news   News
+	change Change
 
-	queue     queue
-	free      profile.Profile // by the estimates of running jobs and reservations
-	nextStart clock.Time      // no reservation is earlier
-	timer     clock.Time
-	decisions uint64
-	news      News
-	claimed   []*Waiting // tentative entries that have started, which the agent has yet to hear of
-	demand    int        // the cores of all entries, claims, running and expected jobs
+	due              []*execution
+	ended, submitted []*Job
+	claims           []*Waiting // tentative entries that have started in this step
 
-	hosts   hosts
-	running executions
-	meter   *energy.Meter // nil if energy is not modelled
-	change  Change        // since the last one emitted
+	spare      []*execution
+	changes    slab[Change]
+	outcomes   slab[Outcome]
+	migrations slab[Migration]
+	ranges     slab[CoreRange]
 }
 
 // Now returns the virtual time.
@@ -145,7 +161,7 @@ func (c *Cluster) Start(w *Waiting) {
 	c.queue.remove(w)
 	if w.tentative {
 		c.hosts.free -= w.booking.Held
-		c.claimed = append(c.claimed, w)
+		c.claims = append(c.claims, w)
 		return
 	}
 	c.launch(w)

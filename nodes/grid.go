@@ -23,7 +23,7 @@ type Network interface {
 }
 
 // A Grid is the common knowledge: what every actor may know without being told.
-// Nodes are the actors numbered from 0.
+// Nodes are the actors numbered from 0. Each shard has its own copy.
 type Grid struct {
 	Network
 	Specs []*Spec // by node
@@ -39,6 +39,8 @@ type Grid struct {
 
 	// JobName returns the name by which users know a job.
 	JobName func(Key) string
+
+	turn *turn
 }
 
 // Broker returns the central broker, if the scheme has one. It is the actor after the nodes.

@@ -18,6 +18,10 @@ type placement struct {
 	lease energy.Lease
 }
 
+func (p *placement) reset() {
+	p.cores, p.lease.Shares, p.lease.WholeHosts = p.cores[:0], p.lease.Shares[:0], 0
+}
+
 // hosts hands out a node's cores. It takes empty hosts in runs, so the cost of placing a job
 // follows its fragments and not its size.
 type hosts struct {
@@ -33,9 +37,12 @@ type hosts struct {
 func newHosts(spec *Spec) hosts {
 	h := hosts{
 		perHost: spec.Cores, spread: spec.Allocation == Spread, free: spec.Capacity(),
-		idle: newBitset(spec.Capacity()), empty: newBitset(spec.Hosts), partial: newBitset(spec.Hosts),
 		taken: make([]int32, spec.Hosts),
 	}
+	// One allocation, so that on a small node they share a cache line.
+	coreWords, hostWords := bitsetWords(spec.Capacity()), bitsetWords(spec.Hosts)
+	words := make(bitset, coreWords+2*hostWords)
+	h.idle, h.empty, h.partial = words[:coreWords], words[coreWords:][:hostWords], words[coreWords+hostWords:]
 	h.idle.flip(0, spec.Capacity())
 	h.empty.flip(0, spec.Hosts)
 	return h

@@ -29,7 +29,9 @@ func (n *Node) Migrate(j *Job, to clock.ActorID, promised clock.Time) {
 func (n *Node) Depart(j *Job, to clock.ActorID, promised clock.Time) Transfer {
 	j.Migrations++
 	arrival := n.now.Add(n.grid.Transit(n.id, to))
-	n.ctx.Emit(&Migration{Job: j.Key, From: n.id, To: to, Arrival: arrival, Promised: promised})
+	record := n.migrations.one()
+	*record = Migration{Job: j.Key, From: n.id, To: to, Arrival: arrival, Promised: promised}
+	n.ctx.Emit(record)
 	return Transfer{j, arrival}
 }
 
@@ -47,6 +49,7 @@ func (n *Node) Expect(t *Transfer) {
 	}
 	n.expected = slices.Insert(n.expected, i, expected{t.Job, t.Arrival})
 	n.demand += n.spec.Held(&t.Job.Request)
+	n.nextOther = min(n.nextOther, t.Arrival)
 }
 
 // Arrivals hands the agent the expected jobs that have arrived.
@@ -59,16 +62,6 @@ func (n *Node) Arrivals() iter.Seq[*Job] {
 			more = yield(j)
 		}
 	}
-}
-
-func (n *Node) awaitExpected() {
-	if len(n.expected) == 0 {
-		return
-	}
-	if first := n.expected[0]; first.arrival <= n.now {
-		clock.Failf("job %s has arrived, and the brokering scheme did not take it", n.grid.JobName(first.job.Key))
-	}
-	n.ctx.WakeAt(n.expected[0].arrival)
 }
 
 // Park keeps a job outside the queue while its place is decided.

@@ -31,18 +31,20 @@ type Instant struct {
 
 // A Node is the actor for one node, and that node as its agent sees it.
 type Node struct {
+	agent      Agent
+	nextSubmit clock.Time
+	nextOther  clock.Time // an expected job arrives, or the agent is to hear of claims
+	received   uint64
 	Cluster
+
 	parts    Parts
 	upcoming *Job // the next to be submitted here
 	totals   Totals
 	warned   bool
 
+	claimed  []*Waiting // of which the agent has yet to hear
 	parked   map[Key]*Job
 	expected []expected // by arrival
-
-	due       []*execution
-	ended     []*Job
-	submitted []*Job
 }
 
 // Parts is what is plugged into a node.
@@ -56,9 +58,12 @@ type Parts struct {
 // New returns an empty node of the grid.
 func New(id clock.ActorID, grid *Grid, parts Parts) *Node {
 	spec := grid.Specs[id]
-	n := &Node{parts: parts, Cluster: Cluster{
-		id: id, grid: grid, spec: spec, free: profile.New(spec.Capacity()), hosts: newHosts(spec),
-		nextStart: clock.Never, timer: clock.Never,
+	if grid.turn == nil {
+		grid.turn = new(turn)
+	}
+	n := &Node{agent: parts.Agent, parts: parts, nextOther: clock.Never, Cluster: Cluster{
+		id: id, grid: grid, turn: grid.turn, spec: spec, free: profile.New(spec.Capacity()), hosts: newHosts(spec),
+		nextStart: clock.Never, nextFinish: clock.Never, timer: clock.Never,
 	}}
 	if spec.Power != nil {
 		n.meter = energy.NewMeter(*spec.Power, spec.Hosts, spec.Cores, grid.Began)
@@ -78,44 +83,64 @@ func (n *Node) Name() string { return "node " + n.grid.Names[n.id] }
 // Open implements [clock.Actor].
 func (n *Node) Open(c *clock.Context) {
 	c.WakeInBackground(n.grid.Began) // an agent may have something to do without any job
-	if n.upcoming = n.parts.Source.Next(); n.upcoming != nil {
-		c.WakeAt(n.upcoming.Submit)
+	n.drawJob()
+	c.WakeAt(n.nextSubmit)
+}
+
+func (n *Node) drawJob() {
+	if n.upcoming, n.nextSubmit = n.parts.Source.Next(), clock.Never; n.upcoming != nil {
+		n.nextSubmit = n.upcoming.Submit
 	}
+}
+
+// Warm implements [clock.Warmer].
+func (n *Node) Warm(depth int) (sum int) {
+	if depth == 0 {
+		return int(n.nextSubmit) + len(n.queue.entries) + int(n.timer)
+	}
+	if w, ok := n.agent.(clock.Warmer); ok {
+		sum = w.Warm(0)
+	}
+	if len(n.queue.entries) > 0 && n.queue.entries[len(n.queue.entries)-1] != nil {
+		sum++
+	}
+	return sum + n.free[0].Free + n.free[len(n.free)/2].Free + n.free[len(n.free)-1].Free
 }
 
 // Step implements [clock.Actor].
 func (n *Node) Step(c *clock.Context, inbox []clock.Event) {
-	n.ctx, n.now = c, c.Now()
-	n.totals.Received += uint64(len(inbox))
-	n.free.Forget(n.now)
-	n.due = n.running.popDue(n.due[:0], n.now)
-	n.takeSubmissions()
-	if n.spec.Ties == PerEvent && len(n.due)+len(n.submitted) > 1 {
+	t := n.turn
+	t.ctx, t.now, t.due, t.submitted = c, c.Now(), t.due[:0], t.submitted[:0]
+	n.received += uint64(len(inbox))
+	n.free.Forget(t.now)
+	if n.nextFinish == t.now {
+		n.takeFinished()
+	}
+	if n.nextSubmit == t.now {
+		n.takeSubmissions()
+	}
+	if len(t.due)+len(t.submitted) > 1 && n.spec.Ties == PerEvent {
 		n.actPerEvent()
 	} else {
-		n.act(n.due, inbox, n.submitted)
+		n.act(t.due, inbox, t.submitted)
 	}
-	if n.timer <= n.now {
+	if n.timer <= t.now {
 		n.Schedule()
 	}
-	// A job that ends as it starts makes this ask for a further step at the same instant.
 	c.WakeAt(n.startReserved())
-	c.WakeAt(min(n.running.nextFinish(), n.timer))
-	if n.upcoming != nil {
-		c.WakeAt(n.upcoming.Submit)
+	if n.nextOther <= t.now || len(t.claims) > 0 {
+		n.awaitOthers()
 	}
-	if len(n.claimed) > 0 {
-		c.WakeAt(n.now)
-	}
-	n.awaitExpected()
+	// A job that ends as it starts makes this ask for a further step at the same instant.
+	c.WakeAt(min(n.nextFinish, n.nextSubmit, n.timer, n.nextOther))
 	n.queue.compact()
-	n.news.clear()
+	t.news.clear()
+	t.spare = append(t.spare, t.due...)
 	n.report()
 }
 
 func (n *Node) takeSubmissions() {
-	n.submitted = n.submitted[:0]
-	for ; n.upcoming != nil && n.upcoming.Submit == n.now; n.upcoming = n.parts.Source.Next() {
+	for ; n.nextSubmit == n.now; n.drawJob() {
 		n.submitted = append(n.submitted, n.upcoming)
 	}
 	n.totals.Submitted += int64(len(n.submitted))
@@ -131,9 +156,24 @@ func (n *Node) act(due []*execution, inbox []clock.Event, submitted []*Job) {
 		n.ended = append(n.ended, e.job)
 		n.news.Ended, n.news.Freed = append(n.news.Ended, e.job), true
 	}
-	claimed := n.claimed
-	n.claimed = nil
-	n.parts.Agent.Act(n, Instant{n.ended, inbox, submitted, claimed})
+	var claimed []*Waiting
+	if n.nextOther == n.now {
+		claimed, n.claimed = n.claimed, nil
+	}
+	n.agent.Act(n, Instant{n.ended, inbox, submitted, claimed})
+}
+
+// awaitOthers works out when the next expected job arrives, or the agent is to hear of claims.
+func (n *Node) awaitOthers() {
+	if n.nextOther = clock.Never; len(n.expected) > 0 {
+		first := n.expected[0]
+		if n.nextOther = first.arrival; first.arrival <= n.now {
+			clock.Failf("job %s has arrived, and the brokering scheme did not take it", n.grid.JobName(first.job.Key))
+		}
+	}
+	if len(n.claims) > 0 {
+		n.claimed, n.claims, n.nextOther = n.claims, nil, n.now
+	}
 }
 
 // actPerEvent takes the arrivals one at a time, and then the completions. As in pyss, a job that
@@ -154,10 +194,11 @@ func (n *Node) actPerEvent() {
 
 func (n *Node) report() {
 	if n.change != (Change{}) {
-		n.ctx.Emit(n.change)
-		n.change = Change{}
+		record := n.changes.one()
+		*record, n.change = n.change, Change{}
+		n.ctx.Emit(record)
 	}
-	if n.queue.live >= longQueue && n.nextStart != clock.Never && !n.warned {
+	if n.queue.live >= longQueue && !n.warned && n.queue.entries[len(n.queue.entries)-1].reserved() {
 		n.warned = true
 		n.ctx.Emit(LongQueue{n.queue.live})
 	}
@@ -177,6 +218,6 @@ func (n *Node) Close(c *clock.Context, final clock.Time) {
 	if n.meter != nil {
 		n.totals.Energy = n.meter.Close(final)
 	}
-	n.totals.Sent = c.Sent()
+	n.totals.Traffic, n.change = Traffic{c.Sent(), n.received}, Change{}
 	c.Emit(&n.totals)
 }

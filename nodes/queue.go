@@ -26,6 +26,8 @@ type Waiting struct {
 	tentative bool
 }
 
+func (w *Waiting) reserved() bool { return !w.gone && w.booking.Start != clock.Never }
+
 func (w *Waiting) owned() bool { return w.job != nil && !w.tentative }
 
 // Booking returns the entry's claim. It is for reading: change it through the [Cluster].

@@ -1,23 +1,54 @@
 package quantity
 
-import "strconv"
+import (
+	"encoding/binary"
+	"math/bits"
+	"slices"
+	"strconv"
+)
+
+// Printing numbers is a large part of a run, so these make eight digits at a time, in one word.
+
+const asciiZeros = 0x3030303030303030
+
+// eightDigits returns the digits of n < 1e8, one to a byte, with the first in the lowest.
+func eightDigits(n uint64) uint64 {
+	x := n/1e4 | n%1e4<<32
+	hundreds := x * 10486 >> 20 & 0x0000007f0000007f // each half over 100
+	x = hundreds | (x-100*hundreds)<<16
+	tens := x * 103 >> 10 & 0x000f000f000f000f // each quarter over 10
+	return tens | (x-10*tens)<<8
+}
+
+// appendWord appends the first few bytes of a word.
+func appendWord(b []byte, word uint64, count int) []byte {
+	n := len(b)
+	if cap(b)-n < 8 {
+		b = slices.Grow(b, 8)
+	}
+	binary.LittleEndian.PutUint64(b[n:n+8], word)
+	return b[:n+count]
+}
+
+// AppendInt is strconv.AppendInt in base 10.
+func AppendInt(b []byte, n int64) []byte {
+	if uint64(n) >= 1e8 {
+		return strconv.AppendInt(b, n, 10)
+	}
+	digits := eightDigits(uint64(n))
+	leading := bits.TrailingZeros64(digits|1<<56) / 8
+	return appendWord(b, (digits|asciiZeros)>>(8*leading), 8-leading)
+}
 
 // AppendMillionths appends n / 1,000,000 as a decimal with no trailing zeros.
 func AppendMillionths(b []byte, n int64) []byte {
 	if n < 0 {
 		b, n = append(b, '-'), -n
 	}
-	b = strconv.AppendInt(b, n/1e6, 10)
-	fraction := n % 1e6
-	if fraction == 0 {
+	b = AppendInt(b, n/1e6)
+	if n%1e6 == 0 {
 		return b
 	}
-	// The extra million keeps the leading zeros, and its digit becomes the point.
-	point := len(b)
-	b = strconv.AppendInt(b, 1e6+fraction, 10)
-	b[point] = '.'
-	for b[len(b)-1] == '0' {
-		b = b[:len(b)-1]
-	}
-	return b
+	digits := eightDigits(uint64(n%1e6)) >> 16
+	return appendWord(b, (digits|asciiZeros)<<8|'.', 9-bits.LeadingZeros64(digits)/8)
 }

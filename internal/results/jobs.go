@@ -1,9 +1,8 @@
 package results
 
 import (
-	"strconv"
-
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/quantity"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -92,8 +91,8 @@ func (w *Writer) writeExecution(node clock.ActorID, o *nodes.Outcome, m *measure
 func writeCores(t *table, firstCore int64, cores []nodes.CoreRange) {
 	for _, r := range cores {
 		first := firstCore + int64(r.First)
-		if t.buffer = strconv.AppendInt(t.buffer, first, 10); r.Count > 1 {
-			t.buffer = strconv.AppendInt(append(t.buffer, '-'), first+int64(r.Count)-1, 10)
+		if t.buffer = quantity.AppendInt(t.buffer, first); r.Count > 1 {
+			t.buffer = quantity.AppendInt(append(t.buffer, '-'), first+int64(r.Count)-1)
 		}
 		t.buffer = append(t.buffer, ' ')
 	}

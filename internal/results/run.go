@@ -38,6 +38,7 @@ type Engine struct {
 	Events             int64   `json:"events"`
 	Windows            int64   `json:"windows"`
 	EventsPerWindow    float64 `json:"events_per_window"`
+	ParallelShare      float64 `json:"parallel_share"` // of the events
 	CrossShardMessages int64   `json:"cross_shard_messages"`
 }
 

@@ -62,7 +62,7 @@ func (t *table) empty(cells int) {
 // word writes text that is known to need no escaping.
 func (t *table) word(s string) { t.buffer = append(append(t.buffer, s...), ',') }
 
-func (t *table) integer(n int64) { t.buffer = append(strconv.AppendInt(t.buffer, n, 10), ',') }
+func (t *table) integer(n int64) { t.buffer = append(quantity.AppendInt(t.buffer, n), ',') }
 
 func (t *table) duration(d clock.Duration) {
 	t.buffer = append(quantity.AppendMillionths(t.buffer, int64(d)), ',')

@@ -81,8 +81,8 @@ func NewWriter(files Files, subject Subject) (_ *Writer, err error) {
 // Take is a [clock.Sink].
 func (w *Writer) Take(e *clock.Entry) error {
 	switch r := e.Record.(type) {
-	case nodes.Change:
-		w.timeline.change(e.At, r)
+	case *nodes.Change:
+		w.timeline.change(e.At, *r)
 	case *nodes.Outcome:
 		m := measure(r, w.Scenario.Measures.SlowdownBound)
 		m.measured = r.State.Ran() && w.Measured.From <= r.Job.Submit && r.Job.Submit <= w.Measured.To

@@ -2,10 +2,10 @@ package workload
 
 import (
 	"math"
-	"strconv"
 
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/quantity"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -118,7 +118,7 @@ func (m *model) stream(node clock.ActorID) stream {
 }
 
 func (m *model) appendID(b []byte, position int64) []byte {
-	return strconv.AppendInt(b, position+1, 10)
+	return quantity.AppendInt(b, position+1)
 }
 
 func (m *model) expectedJobs() float64 { return m.expected }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/quantity"
 )
 
 // replay is a workload whose jobs are all known: a trace or a list. A job's position is its place
@@ -40,7 +41,9 @@ func (p *replay) finish(scenario *configs.Resolved, settings *configs.Workload, 
 		reading.countIf(i > 0 && r.submit < p.records[i-1].submit, OutOfOrder)
 	}
 	p.tellApart(reading)
-	p.sort()
+	if reading.Counts[OutOfOrder] > 0 {
+		p.sort()
+	}
 	if settings.StartAt != nil {
 		shift := clock.Time(*settings.StartAt).Sub(p.records[0].submit)
 		for i := range p.records {
@@ -113,7 +116,7 @@ func (p *replay) appendID(b []byte, position int64) []byte {
 	if label, ok := p.labels[position]; ok {
 		return append(b, label...)
 	}
-	return strconv.AppendInt(b, p.numbers[position], 10)
+	return quantity.AppendInt(b, p.numbers[position])
 }
 
 func (p *replay) expectedJobs() float64 { return float64(len(p.records)) }

@@ -125,48 +125,56 @@ func (p *swfParser) checkRanges() error {
 
 // split reads the record's numbers, and returns what follows them.
 func (p *swfParser) split(line []byte) (rest []byte, err error) {
-	at := 0
 	for i := range p.fields {
-		for at < len(line) && line[at] <= ' ' {
-			at++
+		// Half the fields of a usual trace are unknown.
+		if len(line) > 3 && string(line[:3]) == "-1 " {
+			p.fields[i], line = -1, line[3:]
+			continue
 		}
-		from := at
-		for at < len(line) && line[at] > ' ' {
-			at++
+		for len(line) > 0 && line[0] <= ' ' {
+			line = line[1:]
 		}
-		if from == at {
+		if len(line) == 0 {
 			return nil, fmt.Errorf("the record stops after %d of its %d fields, so the file may be cut off; fetch it again, complete the line", i, swfFields)
 		}
-		var ok bool
-		if p.fields[i], ok = parseNumber(line[from:at]); !ok {
-			return nil, fmt.Errorf("field %d (%s) is %.40q, not a number; write %d numbers between spaces, begin a comment with \";\"", i+1, swfNames[i], line[from:at], swfFields)
+		value, length, ok := parseNumber(line)
+		if !ok {
+			return nil, fmt.Errorf("field %d (%s) is %.40q, not a number; write %d numbers between spaces, begin a comment with \";\"", i+1, swfNames[i], line[:length], swfFields)
 		}
+		p.fields[i], line = value, line[min(length+1, len(line)):]
 	}
-	return line[at:], nil
+	return line, nil
 }
 
-// parseNumber reads short decimals itself, since strconv takes most of the time of reading a trace.
-// Up to 15 digits, and their power of ten, are exact in a float64, so the quotient is what strconv
-// would give.
-func parseNumber(word []byte) (float64, bool) {
-	digits, sign := word, 1.0
-	if word[0] == '-' {
-		digits, sign = word[1:], -1
+var powersOfTen = [16]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
+
+// parseNumber reads the word with which the text begins. It reads short decimals itself, since strconv
+// would take most of the time of reading a trace. Up to 15 digits, and their power of ten, are exact in a
+// float64, so the quotient is what strconv would give.
+func parseNumber(text []byte) (value float64, length int, ok bool) {
+	i, sign, point, whole := 0, 1.0, -1, int64(0)
+	if text[0] == '-' {
+		i, sign = 1, -1
 	}
-	value, scale, point := int64(0), 1.0, false
-	for _, c := range digits {
-		switch {
-		case c == '.' && !point && len(digits) > 1:
-			point = true
-		case c < '0' || c > '9' || len(digits) > 15:
-			f, err := strconv.ParseFloat(string(word), 64)
-			return f, err == nil && !bytes.ContainsAny(word, "xXnN_") // no hexadecimal, Inf or NaN
-		case point:
-			scale *= 10
-			fallthrough
-		default:
-			value = value*10 + int64(c-'0')
+	first := i
+	for ; i < len(text); i++ {
+		if digit := text[i] - '0'; digit <= 9 {
+			whole = whole*10 + int64(digit)
+		} else if text[i] == '.' && point < 0 && i > first {
+			point = i
+		} else {
+			break
 		}
 	}
-	return sign * float64(value) / scale, len(digits) > 0
+	if i > first && i-first <= 15 && (i == len(text) || text[i] <= ' ') {
+		if value = sign * float64(whole); point >= 0 {
+			value /= powersOfTen[i-point-1]
+		}
+		return value, i, true
+	}
+	for i < len(text) && text[i] > ' ' {
+		i++
+	}
+	value, err := strconv.ParseFloat(string(text[:i]), 64)
+	return value, i, err == nil && !bytes.ContainsAny(text[:i], "xXnN_") // no hexadecimal, Inf or NaN
 }

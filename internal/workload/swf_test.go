@@ -132,7 +132,7 @@ func TestNumbersAreReadAsStrconvReadsThem(t *testing.T) {
 			const alphabet = "01234567890123456789012345678901234567890123456789..-e"
 			word[i] = alphabet[random.IntN(len(alphabet))]
 		}
-		got, ok := parseNumber(word)
+		got, _, ok := parseNumber(word)
 		if want, err := strconv.ParseFloat(string(word), 64); ok != (err == nil) || ok && got != want {
 			t.Fatalf("%s: %v, %v; want %v, %v", word, got, ok, want, err)
 		}

@@ -22,6 +22,8 @@ import (
 const (
 	maxLineBytes     = 16 << 20
 	maxMistakesShown = 5
+	shortRecordBytes = 50
+	maxRoom          = 1 << 24 // records
 )
 
 func openTrace(ctx context.Context, scenario *configs.Resolved, settings *configs.Workload, reading *Reading) (*replay, error) {
@@ -36,6 +38,11 @@ func openTrace(ctx context.Context, scenario *configs.Resolved, settings *config
 		return nil, configs.Invalidf(settings.Path, "%v", err)
 	}
 	p := &replay{labels: map[int64]string{}}
+	if info, err := file.Stat(); err == nil {
+		// Growing would copy every record several times, and room that stays unused is never touched.
+		room := min(info.Size()/shortRecordBytes, maxRoom)
+		p.records, p.numbers = make([]record, 0, room), make([]int64, 0, room)
+	}
 	parser := swfParser{settings: settings, reading: reading, jobs: p}
 	if err := parser.read(ctx, text); err != nil {
 		return nil, err

@@ -30,8 +30,9 @@ func (e *easy) Schedule(c *nodes.Cluster, _ nodes.News) {
 
 	// Free and extra cores only shrink during a pass, so a job that is not allowed now never is.
 	e.candidates = e.candidates[:0]
+	free := c.Free()
 	for w := range c.Queue() {
-		if s.allows(w.Booking(), c.Free()) {
+		if s.allows(w.Booking(), free) {
 			e.candidates = append(e.candidates, w)
 		}
 	}

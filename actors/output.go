@@ -1,0 +1,132 @@
+package actors
+
+import (
+	"fmt"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+
+	"github.com/gridweave/gridweave/clock"
+)
+
+const (
+	batchEntries = 512
+	someEntries  = 16 // a few microseconds' worth, so that a window is never kept waiting long
+	behind       = 16 // batches at which a helper leaves the shards and catches up
+	tooFarBehind = 64 // batches at which the coordinator does
+)
+
+// output carries the released records to the sink, so that whichever worker is idle can write them.
+// One worker feeds the sink at a time, and in order.
+type output struct {
+	sink  clock.Sink
+	ready func() // a batch is waiting
+
+	filling []clock.Entry // the coordinator's
+	waiting atomic.Int32  // batches not yet fed to their end
+	failure atomic.Pointer[error]
+
+	queueing      sync.Mutex
+	queued, spare [][]clock.Entry
+
+	feeding sync.Mutex
+	current []clock.Entry
+	fed     int
+}
+
+// put is the coordinator's sink.
+func (o *output) put(e *clock.Entry) error {
+	if o.filling = append(o.filling, *e); len(o.filling) < batchEntries {
+		return nil
+	}
+	if o.queue(); o.waiting.Load() >= tooFarBehind {
+		o.feeding.Lock()
+		defer o.feeding.Unlock()
+		o.feed(batchEntries)
+	}
+	return o.err()
+}
+
+func (o *output) queue() {
+	o.queueing.Lock()
+	o.queued, o.filling = append(o.queued, o.filling), nil
+	if n := len(o.spare) - 1; n >= 0 {
+		o.filling, o.spare = o.spare[n], o.spare[:n]
+	}
+	o.queueing.Unlock()
+	o.waiting.Add(1)
+	o.ready()
+}
+
+// flush feeds the sink all that is left. The helpers must have stopped.
+func (o *output) flush() error {
+	for o.queue(); o.feedSome(); {
+	}
+	return o.err()
+}
+
+func (o *output) err() error {
+	if failure := o.failure.Load(); failure != nil {
+		return *failure
+	}
+	return nil
+}
+
+// feedSome reports whether it found anything to do.
+func (o *output) feedSome() bool {
+	if o.waiting.Load() == 0 || !o.feeding.TryLock() {
+		return false
+	}
+	defer o.feeding.Unlock()
+	o.feed(someEntries)
+	return true
+}
+
+func (o *output) feedIfBehind() bool {
+	if o.waiting.Load() < behind || !o.feeding.TryLock() {
+		return false
+	}
+	defer o.feeding.Unlock()
+	for o.waiting.Load() > 0 {
+		o.feed(batchEntries)
+	}
+	return true
+}
+
+// feed gives the sink up to so many entries of one batch. After a failure it discards them.
+func (o *output) feed(most int) {
+	if o.waiting.Load() == 0 {
+		return
+	}
+	if o.fed == 0 {
+		o.queueing.Lock()
+		o.current, o.queued = o.queued[0], o.queued[1:]
+		o.queueing.Unlock()
+	}
+	entries := o.current[o.fed:min(o.fed+most, len(o.current))]
+	if o.err() == nil {
+		if err := o.deliver(entries); err != nil {
+			o.failure.Store(new(err))
+		}
+	}
+	if o.fed += len(entries); o.fed == len(o.current) {
+		clear(o.current)
+		o.queueing.Lock()
+		o.spare, o.fed = append(o.spare, o.current[:0]), 0
+		o.queueing.Unlock()
+		o.waiting.Add(-1)
+	}
+}
+
+// deliver may run on a helper's goroutine, where no guardian would catch a panic.
+func (o *output) deliver(entries []clock.Entry) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("writing the results panicked: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	for i := 0; i < len(entries) && err == nil; i++ {
+		err = o.sink(&entries[i])
+	}
+	return err
+}
