@@ -79,6 +79,17 @@ func TestStartTimes(t *testing.T) {
 	}
 }
 
+func TestADepthLimitsWhoHoldsAReservation(t *testing.T) {
+	jobs := []string{"0 3 100", "1 2 100", "2 4 100", "3 1 300"}
+	for depth, want := range map[string]string{"1": "0|100|303|3", "2": "0|100|200|300"} {
+		expectColumn(t, simulate(t, oneNode("cores: 4, depth: "+depth, jobs...)), "starting_time", want)
+	}
+	const busy = "{nodes: [{cores: 64}], brokering: {kind: local}, workloads: [{model: lublin, jobs: 3000, load: 1, estimates: uniform}]}"
+	if whole := summarise(t, busy); summarise(t, busy, "nodes.0.depth=3000").Digest != whole.Digest || summarise(t, busy, "nodes.0.depth=3").Digest == whole.Digest {
+		t.Error("a depth beyond the queue changes the schedule, or a small one does not")
+	}
+}
+
 func TestPerEventHandlesAnArrivalBeforeAnEarlyEnd(t *testing.T) {
 	jobs := []string{"0 1 10 100", "1 2 50", "10 1 20"}
 	expectColumn(t, simulate(t, oneNode("cores: 2, policy: easy", jobs...)), "starting_time", "0|10|60")
@@ -205,7 +216,7 @@ func TestAnUnsortedTraceGivesTheSortedOnesResult(t *testing.T) {
 
 func TestALongQueueOfReservationsGetsOneNotice(t *testing.T) {
 	const scenario = "{nodes: [{policy: conservative}], workloads: [{model: poisson, jobs: 2500, load: 1000, run_time: {mean: 1s, distribution: constant}}]}"
-	if got := summarise(t, scenario).Notices; strings.Count(fmt.Sprint(got), "reservations") != 1 || !strings.Contains(got[0], "2,000") {
+	if got := summarise(t, scenario).Notices; strings.Count(fmt.Sprint(got), "sweeps") != 1 || !strings.Contains(got[0], "2,000") {
 		t.Errorf("notices %q", got)
 	}
 	if got := summarise(t, scenario, "nodes.0.policy=easy").Notices; strings.Contains(fmt.Sprint(got), "reservations") {
@@ -237,6 +248,14 @@ func TestSaturationGetsANotice(t *testing.T) {
 		if notices := strings.Join(got.Notices, ""); got.Saturated != (want != "") || got.Saturated == (notices == "") || !strings.Contains(notices, want) {
 			t.Errorf("load %s: saturated %v, notices %q", load, got.Saturated, got.Notices)
 		}
+	}
+}
+
+func TestOneSwampedCornerOfALargeGridGetsANotice(t *testing.T) {
+	const scenario = `{nodes: [{count: 100, cores: 2}], brokering: {kind: neighbour}, workloads: [
+		{model: poisson, duration: 2h, load: 0.3, run_time: {mean: 10}}, {model: poisson, node: 7, duration: 2h, load: 3.5, run_time: {mean: 10}}]}`
+	if got := simulate(t, scenario); !got.noticed("each job waits longer") || summarise(t, scenario, "workloads.1.load=1.2").Saturated {
+		t.Errorf("notices %q, or a notice at the lower load", got.Notices)
 	}
 }
 

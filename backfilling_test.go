@@ -98,6 +98,24 @@ func TestADecisionDelaysOnlyItsOwnPlan(t *testing.T) {
 	expectColumn(t, got, "starting_time", "0|9|16")
 }
 
+func TestWithAPeriodRoundsOpenOnlyAtTicks(t *testing.T) {
+	// Job 2 reserves at home, and moves after the tick at 30. Job 3 waits unplaced, and job 4 for the tick.
+	scenario := parse(row3, "brokering.period=30s", "nodes.1.cores=3", "nodes.2.cores=9", `workloads.0={node: a, jobs: [
+		{submit: 1, run_time: 100}, {submit: 2, run_time: 50}, {submit: 3, cores: 2, run_time: 5}, {submit: 31, cores: 9, run_time: 5}]}`)
+	got := simulateWith(t, Options{}, scenario)
+	expectColumn(t, got, "starting_time", "1|33|33|62")
+	expectColumn(t, got, "node", "a|b|b|c")
+}
+
+func TestPromisesLetAWindowSpanTheTimeBetweenTicks(t *testing.T) {
+	got := simulateWith(t, Options{Shards: 2}, parse(`{nodes: [{count: 100, cores: 8}], topology: {kind: torus}, brokering: {period: 30s},
+		workloads: [{model: poisson, duration: 3000s, load: 0.8, run_time: {mean: 60}, estimates: uniform}]}`))
+	var run results.Run
+	if err := json.Unmarshal(got.file("run.json"), &run); err != nil || float64(run.Windows) > 6**got.Makespan/30 {
+		t.Errorf("%d windows in %v s (error %v)", run.Windows, *got.Makespan, err)
+	}
+}
+
 // This digest was not worked out by hand. It shows any change to the protocol where snapshots go stale.
 func TestSlowLinksGiveTheKnownDigest(t *testing.T) {
 	got := summarise(t, example("torus"), "workloads.0.duration=3d", "topology.latency=10s")

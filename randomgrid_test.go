@@ -50,9 +50,9 @@ var kinds = func() []string {
 }()
 
 func schemeSettings(s *clock.Stream) string {
-	return fmt.Sprintf("rule: %s, d: %d, report_period: %d, count_assigned: %v, window: %d, quiet_period: %d, k: %d, threshold: %d, max_hops: %d, backoff: %d%s",
+	return fmt.Sprintf("rule: %s, d: %d, report_period: %d, count_assigned: %v, window: %d, quiet_period: %d, k: %d, threshold: %d, max_hops: %d, backoff: %d, period: %s%s",
 		pick(s, "random", "round-robin", "least-loaded", "best-of", "earliest-completion"), 1+s.IntN(3), pick(s, 0, 0, 10), pick(s, true, false),
-		s.IntN(3), s.IntN(2), 1+s.IntN(4), pick(s, 0, 10), 1+s.IntN(3), pick(s, 1, 10), pick(s, "", ", at: 3"))
+		s.IntN(3), s.IntN(2), 1+s.IntN(4), pick(s, 0, 10), 1+s.IntN(3), pick(s, 1, 10), pick(s, "0", "0", "3s", "20s"), pick(s, "", ", at: 3"))
 }
 
 func newRandomGrid(seed uint64) *randomGrid {
@@ -61,7 +61,7 @@ func newRandomGrid(seed uint64) *randomGrid {
 	policies, ties := []string{"conservative"}, []string{"instant"}
 	g.kind = kinds[seed%uint64(len(kinds))]
 	if !slices.Contains([]string{"neighbour", "subgrid", "central"}, g.kind) {
-		policies = []string{"fcfs", "easy", "easy-sjbf", "conservative"}
+		policies = []string{"fcfs", "easy", "easy-sjbf", "conservative", "conservative, depth: 1", "conservative, depth: 4"}
 	}
 	if g.kind == "local" {
 		ties = []string{"instant", "per-event"}

@@ -121,6 +121,15 @@ func TestSenderInitiatedMovesAboveItsThresholdAndWithinItsHops(t *testing.T) {
 	}
 }
 
+func TestABurstIsSpreadOverTheSubgrid(t *testing.T) {
+	for _, kind := range []string{"subgrid", "sender-initiated", "k-distributed", "central-push"} {
+		got := simulate(t, "{nodes: [{count: 9}], topology: {kind: full}, workloads: ["+listed(repeated(180, "0 1 100")...)+"]}", "brokering.kind="+kind)
+		if *got.Makespan > 2300 { // 2,000 s at best
+			t.Errorf("%s takes %v s:\n%s", kind, *got.Makespan, got.file("nodes.csv"))
+		}
+	}
+}
+
 func TestAnIdleNodeStealsTheOldestJobThatFitsAndBacksOff(t *testing.T) {
 	// b asks at 0, 12, 34 and 76: each refusal takes two seconds and doubles the pause.
 	got := simulate(t, pair, "brokering.kind=stealing", "migration.delay=0",
@@ -140,9 +149,10 @@ func TestNoTimerKeepsAFinishedRunAlive(t *testing.T) {
 
 func TestASchemeThatCannotWorkIsRefusedWithTheRemedy(t *testing.T) {
 	for overrides, want := range map[string]string{
-		"brokering.kind=central nodes.1.policy=easy":            "central brokering cannot work with easy; use the policy conservative",
-		"brokering.kind=central-push nodes.1.policy=lazy":       "use the policy fcfs, easy, easy-sjbf, conservative",
-		"brokering.kind=k-distributed nodes.1.policy=lazy":      "cannot work with lazy",
+		"brokering.kind=central nodes.1.policy=easy":       "central brokering cannot work with easy; use the policy conservative",
+		"brokering.kind=central-push nodes.1.policy=lazy":  "use the policy fcfs, easy, easy-sjbf, conservative",
+		"brokering.kind=k-distributed nodes.1.policy=lazy": "cannot work with lazy",
+		"nodes.1.depth=5": "remove them (such as depth)",
 		"brokering.kind=central topology.kind=links":            "the topology is in 3 parts; link them",
 		"brokering.kind=central-capacity brokering.size=memory": "needs a memory on every node",
 	} {

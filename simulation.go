@@ -3,6 +3,7 @@ package gridweave
 import (
 	"context"
 	"fmt"
+	"runtime"
 
 	"go.uber.org/zap"
 
@@ -163,20 +164,32 @@ func (s *simulation) notify(text string) {
 	}
 }
 
-// layout gives each shard consecutive nodes, which on most topologies are close together.
+// nodesPerShard is about the least for which windows can be wide enough to repay a thread.
+const nodesPerShard = 500
+
 func (s *simulation) layout() *clock.Layout {
-	var owners []int
-	shards := min(max(s.options.Shards, 1), len(s.grid.Specs))
-	for i := range s.grid.Specs {
-		owners = append(owners, i*shards/len(s.grid.Specs))
+	size, silent := len(s.grid.Specs), len(s.scheme.messages) == 0
+	shards := s.options.Shards
+	switch {
+	case shards > 0:
+	case silent:
+		shards = min(runtime.GOMAXPROCS(0), size/16)
+	case s.scheme.broker == nil: // a broker does most of the work alone
+		shards = min(runtime.GOMAXPROCS(0), size/nodesPerShard)
+	}
+	shards = min(max(shards, 1), size)
+	owners, lookahead := s.graph.Partition(shards), clock.Forever
+	if shards > 1 && !silent {
+		lookahead = s.graph.Lookahead(owners)
 	}
 	if s.scheme.broker != nil {
 		owners = append(owners, owners[s.grid.BrokerAt])
 	}
-	if shards == 1 || len(s.scheme.messages) == 0 {
-		return clock.NewLayout(owners, clock.Forever)
+	layout := clock.NewLayout(owners, lookahead)
+	if settings, ok := s.scenario.Brokering.Scheme.Settings.(interface{ Tick() clock.Duration }); ok {
+		layout.Promise(settings.Tick())
 	}
-	return clock.NewLayout(owners, s.graph.Lookahead(owners))
+	return layout
 }
 
 // build makes the actors of one shard.

@@ -18,10 +18,10 @@ var builtIn = []Extension{
 	Policy[NoSettings]{Name: "fcfs", New: plain(policy.FCFS), Offers: cooperative},
 	Policy[NoSettings]{Name: "easy", New: plain(policy.EASY), Offers: cooperative},
 	Policy[NoSettings]{Name: "easy-sjbf", New: plain(policy.EASYShortestFirst), Offers: cooperative},
-	Policy[NoSettings]{Name: "conservative", New: plain(policy.Conservative), Offers: cooperative | nodes.Reserves},
+	Policy[policy.ConservativeSettings]{Name: "conservative", New: policy.Conservative, Offers: cooperative | nodes.Reserves},
 
 	Scheme[NoSettings]{Name: "local", Agent: everywhere(subgrid.Local())},
-	Scheme[subgrid.Settings]{
+	Scheme[subgrid.NeighbourSettings]{
 		Name: "neighbour", Aliases: []string{"neighbor"},
 		Agent: subgrid.Neighbour, Needs: nodes.Reserves, Messages: subgrid.BackfillMessages(),
 	},
@@ -55,6 +55,7 @@ type Extension interface {
 type NoSettings struct{}
 
 // A Policy is a local scheduler. The tagged fields of the struct S are its keys in a node's entry.
+// S may have a method Lacks() nodes.Abilities, for those of its offers that the settings take away.
 type Policy[S any] struct {
 	Name   string
 	Offers nodes.Abilities
@@ -63,8 +64,12 @@ type Policy[S any] struct {
 
 // A Scheme is a way of brokering. The tagged fields of the struct S are its keys under brokering.
 //
-// S may have a method Needs() nodes.Abilities, for needs that depend on the settings, and a method
-// Check(*nodes.Grid) error, to refuse a grid before anything is simulated.
+// S may have these methods:
+//
+//	Needs() nodes.Abilities    further needs, that depend on the settings
+//	Check(*nodes.Grid) error   refuses a grid before anything is simulated
+//	Ignores(key string) bool   the other settings leave this key without effect
+//	Tick() clock.Duration      a promise, if not 0: see [clock.Layout.Promise]
 type Scheme[S any] struct {
 	Name     string
 	Aliases  []string

@@ -25,6 +25,11 @@ func (s PushSettings) Needs() nodes.Abilities {
 	return 0
 }
 
+// Ignores reports whether the rule makes no use of a key.
+func (s PushSettings) Ignores(key string) bool {
+	return key == "d" && s.Rule != "best-of" || key == "report_period" && s.blind() || key == "count_assigned" && (s.blind() || s.forecasts())
+}
+
 func (s PushSettings) forecasts() bool { return s.Rule == "earliest-completion" }
 
 func (s PushSettings) blind() bool { return s.Rule == "random" || s.Rule == "round-robin" }

@@ -2,6 +2,8 @@ package cmd
 
 import (
 	"runtime"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -22,6 +24,9 @@ func (a *app) compareCommand() *cobra.Command {
 		RunE: func(c *cobra.Command, args []string) error {
 			if seeds == 0 {
 				return configs.Invalidf("--seeds 0", "there would be nothing to run; ask for at least 1")
+			}
+			if i := slices.IndexFunc(flags.overrides, func(o string) bool { return strings.HasPrefix(o, "brokering.kind=") }); i >= 0 {
+				return configs.Invalidf("--set "+flags.overrides[i], "compare sets the kind itself; list the schemes with --brokering")
 			}
 			return simulate(a, c, args[0], &flags, func(scenario *configs.Scenario, options gridweave.Options) (*experiment.Outcome, error) {
 				e, err := experiment.Comparison(scenario, schemes, baseline, int(seeds))

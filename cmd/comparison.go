@@ -25,7 +25,7 @@ var comparisonRows = []struct {
 	{"Energy (kWh)", experiment.Energy, kilowattHour, true},
 	{"Jobs migrated (%)", experiment.MigratedShare, 0.01, false},
 	{"Messages a job", experiment.MessagesPerJob, 1, false},
-	{"Busiest actor's", experiment.BusiestActor, 1, false},
+	{"Most at one actor", experiment.BusiestActor, 1, false},
 	{"Fairness (Jain)", experiment.Fairness, 1, false},
 }
 
@@ -54,9 +54,12 @@ func comparisonLines(o *experiment.Outcome, dir string) (lines []string) {
 	}
 	legend := "Means of " + count(int64(o.Seeds), "seed") + ", ± their 95% intervals where the seeds differ."
 	if len(o.Settings) > 1 {
-		add("Nodes that lose", ofOrigins(func(f *experiment.Finding) string { return fmt.Sprint(f.Losers, ", and ", f.Winners, " win") }))
-		add("Worst node", ofOrigins(func(f *experiment.Finding) string { return f.WorstNode.Node + " x" + figure(*f.WorstNode.Ratio) }))
-		legend += fmt.Sprintf(" Differences are from %s, seed by seed; n.s. is not significant. A node loses if its own jobs' slowdown is higher than under %s.", o.Baseline, o.Reference)
+		add("Nodes better off", ofOrigins(func(f *experiment.Finding) string { return fmt.Sprint(f.Winners) }))
+		add("Nodes worse off", ofOrigins(func(f *experiment.Finding) string { return fmt.Sprint(f.Losers) }))
+		add("Worst node", ofOrigins(func(f *experiment.Finding) string {
+			return f.WorstNode.Node + " x" + figure(*f.WorstNode.Ratio) + significance(&f.WorstNode.Difference)
+		}))
+		legend += fmt.Sprintf(" Differences are from %s, seed by seed; n.s. is not significant. Nodes are judged by their own jobs' slowdown against %s.", o.Baseline, o.Reference)
 	}
 	lines = append(lines, "", wrap(legend), "")
 	for _, sentence := range o.Verdict {
@@ -97,8 +100,12 @@ func describeDifference(d *experiment.Difference, unit float64) string {
 	if *d.Mean > 0 {
 		text = "+" + text
 	}
+	return text + significance(d)
+}
+
+func significance(d *experiment.Difference) string {
 	if d.Significant != nil && !*d.Significant {
-		text += " n.s."
+		return " n.s."
 	}
-	return text
+	return ""
 }

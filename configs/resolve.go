@@ -153,18 +153,21 @@ func (r *resolver) checkGroup(path string, g *NodeGroup) {
 
 func (r *resolver) checkScheme(path string, g *NodeGroup) {
 	scheme := r.Brokering.Scheme
-	unable, unordered := scheme.needs()&^g.Policy.Abilities != 0, g.Ties == nodes.PerEvent && !scheme.Silent
+	unable, unordered := scheme.needs()&^g.Policy.offers() != 0, g.Ties == nodes.PerEvent && !scheme.Silent
 	// Whoever simulates one cluster should not have to switch off a scheme that they never chose.
 	if _, chosen := nearest(r.decoder.scenario.root, "brokering.kind"); !chosen && len(r.Names) == 1 && (unable || unordered) {
 		local := r.catalog.Schemes[slices.IndexFunc(r.catalog.Schemes, func(c Choice) bool { return c.Name == "local" })]
 		r.Brokering.Scheme = Chosen{Choice: local, Settings: local.NewSettings()}
 		return
 	}
-	if unable {
+	others := namesOf(r.catalog.Schemes, func(c Choice) bool { return c.Name != scheme.Name && c.Abilities&^g.Policy.offers() == 0 })
+	if unable && scheme.needs()&^g.Policy.Abilities == 0 {
+		r.reject(path+".policy", "%s brokering cannot work with the settings of this policy; remove them (such as depth), or use a brokering kind that can do without: %s", scheme.Name, others)
+	} else if unable {
 		r.reject(path+".policy", "%s brokering cannot work with %s; use the policy %s, or a brokering kind that can: %s",
 			scheme.Name, g.Policy.Name,
 			namesOf(r.catalog.Policies, func(c Choice) bool { return scheme.needs()&^c.Abilities == 0 }),
-			namesOf(r.catalog.Schemes, func(c Choice) bool { return c.Name != scheme.Name && c.Abilities&^g.Policy.Abilities == 0 }))
+			others)
 	}
 	if unordered {
 		r.reject(path+".ties", "per-event is only for nodes that work alone; use instant, or set brokering.kind to local")

@@ -18,22 +18,22 @@ nodes:
 
 topology:
   kind: torus
-  latency: 50ms             # a hop between sites on different continents
+  latency: 10ms             # 2,000 km of fibre; 256 sites are then at most 160 ms apart
 
 workloads:
   - model: poisson          # many small tasks
-    duration: 20m
+    duration: 4m
     load: 0.8
     cores: [1, 2, 4, 8]
-    run_time: {distribution: lognormal, mean: 30s, cv: 1.5}
+    run_time: {distribution: lognormal, mean: 6s, cv: 1.5}
     estimates: {model: uniform, factor: 2}
 
 brokering:
   kind: central
-  decision_time: 100ms      # the same for the broker as for a subgrid's centre, whatever the size
+  decision_time: 20ms       # the same for the broker as for a subgrid's centre, whatever the size
 
 migration:
-  delay: 1s
+  delay: 200ms
 
 measures:
-  warm_up: 2m               # the grid starts empty
+  warm_up: 24s              # the grid starts empty

@@ -103,6 +103,9 @@ func (b *Brokering) extension(c *Catalog) (string, []Choice, *Chosen) {
 
 // Uses reports whether a key has any effect under the chosen scheme.
 func (b *Brokering) Uses(key string) bool {
+	if s, ok := b.Scheme.Settings.(interface{ Ignores(key string) bool }); ok && s.Ignores(key) {
+		return false
+	}
 	return key == "at" && b.Scheme.Central || key == "decision_time" && !b.Scheme.Silent ||
 		slices.ContainsFunc(settingsFields(b.Scheme.Settings), func(f field) bool { return f.key == key })
 }
@@ -145,6 +148,14 @@ type Chosen struct {
 	Settings any
 
 	dormant []field // the settings that the scenario gives for other choices
+}
+
+// offers returns what a policy with these settings offers a scheme.
+func (c *Chosen) offers() nodes.Abilities {
+	if s, ok := c.Settings.(interface{ Lacks() nodes.Abilities }); ok {
+		return c.Abilities &^ s.Lacks()
+	}
+	return c.Abilities
 }
 
 // needs returns what a scheme with these settings needs of every policy.

@@ -89,10 +89,6 @@ func (n *Node) RejectAsTooLarge(j *Job) {
 	n.Reject(j, "too large: no node that it can reach has "+need)
 }
 
-// Load returns the cores that the jobs here and on their way here hold or ask for, over the node's
-// cores times its speed. On a one-core node of speed 1 it is the number of jobs present.
-func (n *Node) Load() float64 { return n.spec.Load(n.demand) }
-
 // Demand returns the cores that the jobs here and on their way here hold or ask for.
 func (n *Node) Demand() int { return n.demand }
 

@@ -198,9 +198,11 @@ func (n *Node) report() {
 		*record, n.change = n.change, Change{}
 		n.ctx.Emit(record)
 	}
-	if n.queue.live >= longQueue && !n.warned && n.queue.entries[len(n.queue.entries)-1].reserved() {
-		n.warned = true
-		n.ctx.Emit(LongQueue{n.queue.live})
+	if n.queue.live >= longQueue && !n.warned {
+		// The newest may be unplaced or about to start, so one from the middle says whether all reserve.
+		if n.warned = n.queue.entries[(n.queue.head+len(n.queue.entries))/2].reserved(); n.warned {
+			n.ctx.Emit(LongQueue{n.queue.live})
+		}
 	}
 }
 

@@ -41,7 +41,8 @@ type Spec struct {
 // Capacity returns the node's cores in all.
 func (s *Spec) Capacity() int { return s.Hosts * s.Cores }
 
-// Load returns a demand for cores as a share of what the node can do.
+// Load returns a demand for cores as a share of what the node can do. On a one-core node of speed 1
+// it is the number of jobs.
 func (s *Spec) Load(cores int) float64 { return float64(cores) / (float64(s.Capacity()) * s.Speed) }
 
 // CanHold reports whether the job would fit if the node were empty.

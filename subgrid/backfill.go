@@ -1,39 +1,51 @@
 package subgrid
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/nodes"
 )
 
-// Settings are the scenario's keys for [Backfill] and [Neighbour].
+// Settings are the scenario's keys for [Backfill].
 type Settings struct {
-	Radius int `key:"radius" default:"1" min:"1"` // in hops
+	Radius int            `key:"radius" default:"1" min:"1"` // in hops
+	Period clock.Duration `key:"period" default:"0"`
+}
+
+// Tick promises that an agent sends unprompted only at multiples of the period.
+func (s Settings) Tick() clock.Duration { return s.Period }
+
+// NeighbourSettings are the scenario's keys for [Neighbour].
+type NeighbourSettings struct {
+	Radius int `key:"radius" default:"1" min:"1"`
 }
 
 // Backfill returns an agent for distributed backfilling. It places each arriving job where it will
 // complete first in the subgrid, and whenever a job terminates here it places every job waiting in
-// the subgrid again. Every node must reserve, as conservative backfilling does.
+// the subgrid again. With a period it does both only at the ticks. Every node must reserve, as
+// conservative backfilling does.
 func Backfill(s Settings, self clock.ActorID, grid *nodes.Grid) nodes.Agent {
-	return newAgent(s, self, grid, true)
+	a := newAgent(s.Radius, self, grid)
+	if s.Period > 0 {
+		return &periodic{agent: a, period: clock.Time(s.Period)}
+	}
+	a.replans = !a.alone
+	return &a
 }
 
 // Neighbour returns the control for [Backfill]: arrivals are placed in the same way, but a
 // termination only sweeps its own node.
-func Neighbour(s Settings, self clock.ActorID, grid *nodes.Grid) nodes.Agent {
-	return newAgent(s, self, grid, false)
+func Neighbour(s NeighbourSettings, self clock.ActorID, grid *nodes.Grid) nodes.Agent {
+	return new(newAgent(s.Radius, self, grid))
 }
 
 // agent is the centre of its own subgrid, and a member of those around it.
 type agent struct {
-	members      []member // the centre, then the others in ascending order: the order of ties
-	replans      bool     // a termination opens a full round
-	alone        bool     // a round would have nobody to ask and take no time, so none is held
+	replans      bool // a termination opens a full round
+	alone        bool // a round would have nobody to ask and take no time, so none is held
 	fasterMember bool
 
-	rounds   uint64
 	open     bool
 	full     bool       // the open round is
 	fullNext bool       // a full round is to open as soon as it can
@@ -41,19 +53,20 @@ type agent struct {
 	decided  clock.Time // when the open round's decision ends; Never until its snapshots are in
 	unplaced []*nodes.Job
 	placing  int // how many of those came before the decision began
+	rounds   uint64
 
-	holds map[ticket]*nodes.Waiting
-	own   []*nodes.Waiting // scratch for following a plan
+	members []member // the centre, then the others in ascending order: the order of ties
+	holds   []hold   // few at a time
 }
 
-func newAgent(s Settings, self clock.ActorID, grid *nodes.Grid, replans bool) *agent {
-	a := &agent{members: []member{{id: self, spec: grid.Specs[self]}}}
-	for _, id := range grid.Within(self, s.Radius) {
-		a.members = append(a.members, member{id: id, spec: grid.Specs[id], latency: grid.Route(self, id).Latency})
+func newAgent(radius int, self clock.ActorID, grid *nodes.Grid) agent {
+	others := grid.Within(self, radius)
+	a := agent{members: make([]member, 1, 1+len(others)), alone: len(others) == 0 && grid.DecisionTime == 0}
+	a.members[0] = member{id: self}
+	for _, id := range others {
+		a.members = append(a.members, member{id: id, latency: grid.Route(self, id).Latency})
 		a.fasterMember = a.fasterMember || grid.Specs[id].Speed > grid.Specs[self].Speed
 	}
-	a.alone = len(a.members) == 1 && grid.DecisionTime == 0
-	a.replans = replans && !a.alone
 	return a
 }
 
@@ -71,37 +84,40 @@ func (a *agent) Act(n *nodes.Node, due nodes.Instant) {
 	for _, j := range due.Submitted {
 		a.submit(n, j)
 	}
-	if a.isDecided(n) {
-		a.closeRound(n)
-	}
+	a.advanceRound(n)
 	if !a.open && (a.fullNext || len(a.unplaced) > 0) {
 		a.openRound(n)
-		a.isDecided(n) // with nobody to ask, the decision begins at once
 	}
 }
 
-// isDecided begins the open round's decision once its snapshots are in, and reports whether it has ended.
-func (a *agent) isDecided(n *nodes.Node) bool {
+// advanceRound begins the open round's decision once its snapshots are in, and closes the round when
+// the decision ends.
+func (a *agent) advanceRound(n *nodes.Node) {
 	if !a.open || a.awaited > 0 {
-		return false
+		return
 	}
 	if a.decided == clock.Never {
 		a.decided, a.placing = n.Now().Add(n.Grid().DecisionTime), len(a.unplaced)
 	}
 	if a.decided > n.Now() {
 		n.Remind(a.decided)
+	} else {
+		a.closeRound(n)
 	}
-	return a.decided == n.Now()
+}
+
+func (a *agent) canHold(n *nodes.Node, r *nodes.Request) bool {
+	return n.Spec().CanHold(r) || slices.ContainsFunc(a.members, func(m member) bool { return n.Grid().Specs[m.id].CanHold(r) })
 }
 
 func (a *agent) receive(n *nodes.Node, e *clock.Event) {
 	switch m := e.Message.(type) {
-	case ask:
-		n.Send(e.From, takeSnapshot(n, m.Full))
+	case *ask:
+		s := takeSnapshot(n, m.Full)
+		s.Seat = m.Seat
+		n.Send(e.From, s)
 	case *snapshot:
-		others := a.members[1:]
-		i, _ := slices.BinarySearchFunc(others, e.From, func(m member, id clock.ActorID) int { return cmp.Compare(m.id, id) })
-		others[i].copy = m
+		a.members[m.Seat].copy = m
 		a.awaited--
 	case *plan:
 		a.follow(n, e.From, m, nil)
@@ -119,7 +135,7 @@ func (a *agent) submit(n *nodes.Node, j *nodes.Job) {
 	// An arrival must not take a hole that a round is about to offer to older jobs.
 	planning := a.open || a.fullNext || len(a.unplaced) > 0
 	switch {
-	case !slices.ContainsFunc(a.members, func(m member) bool { return m.spec.CanHold(&j.Request) }):
+	case !a.canHold(n, &j.Request):
 		sendAfar(n, j)
 	case a.alone, !planning && !a.fasterMember && n.FitsNow(&j.Request):
 		n.Place(j, n.Now())
@@ -141,9 +157,10 @@ func (a *agent) openRound(n *nodes.Node) {
 	a.rounds++
 	a.open, a.full, a.fullNext, a.awaited = true, a.fullNext, false, len(a.members)-1
 	a.decided = clock.Never
-	for i := range a.members[1:] {
-		n.Send(a.members[1+i].id, ask{a.full})
+	for seat := 1; seat < len(a.members); seat++ {
+		n.Send(a.members[seat].id, newAsk(a.full, seat))
 	}
+	a.advanceRound(n) // with nobody to ask, the decision begins at once
 }
 
 func (a *agent) closeRound(n *nodes.Node) {
@@ -153,13 +170,13 @@ func (a *agent) closeRound(n *nodes.Node) {
 	for i := range a.members {
 		m := &a.members[i]
 		switch {
-		case i == 0 && (m.changed || len(placing) > 0):
-			a.follow(n, m.id, &plan{a.rounds, a.full, m.moves}, placing)
-		case m.changed:
-			n.Send(m.id, &plan{a.rounds, a.full, m.moves})
+		case i == 0 && (m.copy.changed || len(placing) > 0):
+			a.follow(n, m.id, &plan{a.rounds, a.full, m.copy.moves}, placing)
+		case m.copy.changed:
+			n.Send(m.id, &plan{a.rounds, a.full, m.copy.moves})
 		}
-		snapshots.Put(m.copy)
-		m.copy, m.moves, m.changed = nil, nil, false
+		m.copy.recycle()
+		m.copy = nil
 	}
 	a.open, a.unplaced = false, slices.Delete(a.unplaced, 0, a.placing)
 }

@@ -11,20 +11,19 @@ import (
 // and, in a full round, the node's own queue. That is the order in which the centre planned, so
 // on a fresh snapshot the walk gives exactly the planned schedule.
 func (a *agent) follow(n *nodes.Node, centre clock.ActorID, p *plan, unplaced []*nodes.Job) {
-	a.own = a.own[:0]
+	w := walk{node: n, unplaced: unplaced}
 	if p.Full {
-		a.own = slices.AppendSeq(a.own, n.Queue())
+		w.own = make([]*nodes.Waiting, 0, 32) // on the stack, unless the queue is long
+		for entry := range n.Queue() {
+			w.own = append(w.own, entry)
+		}
 	}
-	w := walk{n, a.own, unplaced}
 	for i := range p.Moves {
 		m := &p.Moves[i]
 		w.keepUntil(m.Job.Key)
 		t := ticket{Centre: centre, Source: m.From, Round: p.Round, Job: m.Job.Key}
 		if m.To == n.ID() {
-			if a.holds == nil {
-				a.holds = map[ticket]*nodes.Waiting{}
-			}
-			a.holds[t] = n.Hold(&m.Job, m.Arrival, m.Finish)
+			a.holds = append(a.holds, hold{t, n.Hold(&m.Job, m.Arrival, m.Finish)})
 		} else if j := w.release(m.Job.Key); j != nil {
 			n.Send(m.To, &transfer{n.Depart(j, m.To, m.Finish), t})
 		} else {
@@ -32,16 +31,21 @@ func (a *agent) follow(n *nodes.Node, centre clock.ActorID, p *plan, unplaced []
 		}
 	}
 	w.keepUntil(nodes.Key{Submit: clock.Never})
-	clear(a.own)
+}
+
+type hold struct {
+	ticket ticket
+	entry  *nodes.Waiting
 }
 
 func (a *agent) takeHold(n *nodes.Node, t ticket) *nodes.Waiting {
-	hold := a.holds[t]
-	if hold == nil {
+	i := slices.IndexFunc(a.holds, func(h hold) bool { return h.ticket == t })
+	if i < 0 {
 		clock.Failf("job %s was handed over before its plan came", n.Grid().JobName(t.Job))
 	}
-	delete(a.holds, t)
-	return hold
+	entry := a.holds[i].entry
+	a.holds = slices.Delete(a.holds, i, i+1)
+	return entry
 }
 
 // walk is the jobs that have not yet had their turn.

@@ -89,7 +89,7 @@ func (a *kDistributed) Act(n *nodes.Node, due nodes.Instant) {
 func (a *kDistributed) receive(n *nodes.Node, e clock.Event) {
 	switch m := e.Message.(type) {
 	case *poll:
-		n.Send(e.From, &answer{Job: m.Job.Key, Node: n.ID(), Load: n.Load()})
+		n.Send(e.From, &answer{Job: m.Job, Node: n.ID(), Demand: n.Demand()})
 	case *answer:
 		a.note(m)
 	case *propose:
@@ -113,12 +113,14 @@ func (a *kDistributed) receive(n *nodes.Node, e clock.Event) {
 func (a *kDistributed) distribute(n *nodes.Node, s *survey) {
 	j, members := s.job, s.answers
 	if n.Spec().CanHold(&j.Request) {
-		members = slices.Insert(members, 0, answer{Node: n.ID(), Load: n.Load()})
+		members = slices.Insert(members, 0, &answer{Node: n.ID(), Demand: n.Demand()})
 	}
-	slices.SortStableFunc(members, func(x, y answer) int { return cmp.Compare(x.Load, y.Load) })
+	specs := n.Grid().Specs
+	slices.SortStableFunc(members, func(x, y *answer) int { return cmp.Compare(specs[x.Node].Load(x.Demand), specs[y.Node].Load(y.Demand)) })
 	standIn := *j
 	standIn.RunTime = nodes.Sealed{}
 	for _, m := range members[:min(a.k, len(members))] {
+		m.Demand += specs[m.Node].Held(&j.Request)
 		a.queuedAt[j.Key] = append(a.queuedAt[j.Key], m.Node)
 		if m.Node == n.ID() {
 			a.entries[j.Key] = n.Propose(&standIn, 0)

@@ -10,7 +10,7 @@ import (
 
 // BackfillMessages lists one of each message that [Backfill] and [Neighbour] send.
 func BackfillMessages() []clock.Message {
-	return []clock.Message{ask{}, &snapshot{}, &plan{}, &transfer{}, withdraw{}, &nodes.Transfer{}}
+	return []clock.Message{&ask{}, &snapshot{}, &plan{}, &transfer{}, withdraw{}, &nodes.Transfer{}}
 }
 
 // The phases put a plan before the transfer or withdrawal that follows from it. Latencies obey the
@@ -22,7 +22,7 @@ var (
 	withdrawKind = clock.Kind{Name: "withdraw", Phase: clock.Handover}
 )
 
-func (ask) Kind() *clock.Kind       { return &askKind }
+func (*ask) Kind() *clock.Kind      { return &askKind }
 func (*snapshot) Kind() *clock.Kind { return &snapshotKind }
 func (*plan) Kind() *clock.Kind     { return &planKind }
 func (withdraw) Kind() *clock.Kind  { return &withdrawKind }
@@ -30,16 +30,47 @@ func (withdraw) Kind() *clock.Kind  { return &withdrawKind }
 // ask opens a round. A full round places every waiting job again; any other only new arrivals.
 type ask struct {
 	Full bool
+	Seat int // the member's place in the centre's subgrid, which it is to quote
+}
+
+// usualAsks are never changed, so they can be sent again and again.
+var usualAsks = func() (asks [32][2]ask) {
+	for seat := range asks {
+		asks[seat] = [2]ask{{false, seat}, {true, seat}}
+	}
+	return asks
+}()
+
+func newAsk(full bool, seat int) *ask {
+	switch {
+	case seat >= len(usualAsks):
+		return &ask{full, seat}
+	case full:
+		return &usualAsks[seat][1]
+	}
+	return &usualAsks[seat][0]
 }
 
 // snapshot answers an ask with a copy of the member's schedule, which the centre may scribble on.
 type snapshot struct {
 	Profile  profile.Profile
 	Bookings []nodes.Booking // in submit order; for a full round only
+	Seat     int
+
+	// The centre's notes:
+	acts    clock.Time // when a plan would reach the member; its times count from then
+	placed  int        // how many of the bookings have had their turn
+	moves   []move
+	changed bool
 }
 
 // Snapshots are a third of all messages and the only large ones, so the centre recycles them.
 var snapshots = sync.Pool{New: func() any { return new(snapshot) }}
+
+func (s *snapshot) recycle() {
+	s.placed, s.moves, s.changed = 0, nil, false
+	snapshots.Put(s)
+}
 
 func takeSnapshot(n *nodes.Node, full bool) *snapshot {
 	s := snapshots.Get().(*snapshot)

@@ -8,15 +8,8 @@ import (
 // member is a node of a subgrid, as its centre sees it.
 type member struct {
 	id      clock.ActorID
-	spec    *nodes.Spec
 	latency clock.Duration // from the centre
-
-	// During a round:
-	copy    *snapshot
-	acts    clock.Time // when a plan would reach it; its times count from then
-	placed  int        // how many of the copy's bookings have had their turn
-	moves   []move
-	changed bool
+	copy    *snapshot      // during a round
 }
 
 // planner places jobs on the copies of a subgrid's schedules. It sends nothing.
@@ -29,7 +22,7 @@ type planner struct {
 func (p planner) plan(now clock.Time, unplaced []*nodes.Job) {
 	for i := range p.members {
 		m := &p.members[i]
-		m.acts, m.placed = now.Add(m.latency), 0
+		m.copy.acts = now.Add(m.latency)
 	}
 	for {
 		holder, b := p.oldest()
@@ -38,7 +31,7 @@ func (p planner) plan(now clock.Time, unplaced []*nodes.Job) {
 			p.placeArrival(&unplaced[0].Request)
 			unplaced = unplaced[1:]
 		case b != nil:
-			holder.placed++
+			holder.copy.placed++
 			p.placeAgain(holder, b)
 		default:
 			return
@@ -48,8 +41,8 @@ func (p planner) plan(now clock.Time, unplaced []*nodes.Job) {
 
 func (p planner) oldest() (holder *member, oldest *nodes.Booking) {
 	for i := range p.members {
-		if m := &p.members[i]; m.placed < len(m.copy.Bookings) {
-			if b := &m.copy.Bookings[m.placed]; oldest == nil || b.Compare(oldest.Key) < 0 {
+		if m := &p.members[i]; m.copy.placed < len(m.copy.Bookings) {
+			if b := &m.copy.Bookings[m.copy.placed]; oldest == nil || b.Compare(oldest.Key) < 0 {
 				holder, oldest = m, b
 			}
 		}
@@ -59,21 +52,21 @@ func (p planner) oldest() (holder *member, oldest *nodes.Booking) {
 
 func (p planner) placeArrival(r *nodes.Request) {
 	centre := &p.members[0]
-	best := p.grid.OfferAtHome(r, centre.id, centre.acts, centre.copy.Profile)
+	best := p.grid.OfferAtHome(r, centre.id, centre.copy.acts, centre.copy.Profile)
 	p.accept(&best, centre, p.improve(&best, centre, r), r)
 }
 
 func (p planner) placeAgain(holder *member, b *nodes.Booking) {
-	if b.Start <= holder.acts {
+	if b.Start <= holder.copy.acts {
 		return // it will have started
 	}
-	best, to := b.Offer(holder.id, holder.acts, holder.copy.Profile), holder
-	if inTransit := b.Hold || b.Ready > holder.acts; !inTransit {
+	best, to := b.Offer(holder.id, holder.copy.acts, holder.copy.Profile), holder
+	if inTransit := b.Hold || b.Ready > holder.copy.acts; !inTransit {
 		to = p.improve(&best, holder, &b.Request)
 	}
 	if to != holder || best.Start != b.Start {
 		holder.copy.Profile.Give(b.Start, b.Length, b.Held)
-		holder.changed = true
+		holder.copy.changed = true
 		p.accept(&best, holder, to, &b.Request)
 	}
 }
@@ -82,7 +75,7 @@ func (p planner) placeAgain(holder *member, b *nodes.Booking) {
 func (p planner) improve(best *nodes.Offer, holder *member, r *nodes.Request) *member {
 	to := holder
 	for i := range p.members {
-		if m := &p.members[i]; m != holder && p.grid.Improve(best, r, holder.id, holder.acts, m.id, m.copy.Profile) {
+		if m := &p.members[i]; m != holder && p.grid.Improve(best, r, holder.id, holder.copy.acts, m.id, m.copy.Profile) {
 			to = m
 		}
 	}
@@ -93,7 +86,7 @@ func (p planner) accept(o *nodes.Offer, from, to *member, r *nodes.Request) {
 	to.copy.Profile.Take(o.Start, o.Length(), o.Held)
 	if to != from {
 		mv := move{Job: *r, From: from.id, To: to.id, Arrival: o.Ready, Finish: o.Finish}
-		from.moves, to.moves = append(from.moves, mv), append(to.moves, mv)
-		from.changed, to.changed = true, true
+		from.copy.moves, to.copy.moves = append(from.copy.moves, mv), append(to.copy.moves, mv)
+		from.copy.changed, to.copy.changed = true, true
 	}
 }

@@ -9,18 +9,17 @@ import (
 	"github.com/gridweave/gridweave/nodes"
 )
 
-// poll asks a member about one job.
+// poll asks a member for its state, on behalf of one job.
 type poll struct {
-	Job    nodes.Request
-	Leaves clock.Time // the earliest that the job could
+	Job nodes.Key
 }
 
-// answer is what a member says: its load, or the job's predicted finish there.
+// answer is a member's demand for cores or its forecast, whichever the scheme goes by.
 type answer struct {
-	Job    nodes.Key
-	Node   clock.ActorID
-	Load   float64
-	Finish clock.Time
+	Job      nodes.Key
+	Node     clock.ActorID
+	Demand   int
+	Forecast nodes.Forecast
 }
 
 var (
@@ -41,7 +40,7 @@ type poller struct {
 type survey struct {
 	job     *nodes.Job // parked
 	asked   int
-	answers []answer // in order of node
+	answers []*answer // in order of node
 }
 
 func newPoller(radius int, self clock.ActorID, grid *nodes.Grid) poller {
@@ -51,16 +50,13 @@ func newPoller(radius int, self clock.ActorID, grid *nodes.Grid) poller {
 // start parks a job and polls the members that can hold it. If there are none, the job stays here
 // or goes afar.
 func (p *poller) start(n *nodes.Node, j *nodes.Job) {
-	grid, furthest := n.Grid(), clock.Duration(0)
+	grid := n.Grid()
 	able := slices.DeleteFunc(slices.Clone(p.members), func(id clock.ActorID) bool { return !grid.Specs[id].CanHold(&j.Request) })
 	if len(able) == 0 {
 		keepOrSendAfar(n, j)
 		return
 	}
-	for _, id := range able {
-		furthest = max(furthest, grid.Latency(n.ID(), id))
-	}
-	question := &poll{j.Request, n.Now().Add(2*furthest + grid.DecisionTime)}
+	question := &poll{j.Key}
 	for _, id := range able {
 		n.Send(id, question)
 	}
@@ -78,16 +74,26 @@ func keepOrSendAfar(n *nodes.Node, j *nodes.Job) {
 
 func (p *poller) note(a *answer) {
 	s := p.open[a.Job]
-	if s.answers = append(s.answers, *a); len(s.answers) == s.asked {
-		slices.SortFunc(s.answers, func(x, y answer) int { return cmp.Compare(x.Node, y.Node) })
+	if s.answers = append(s.answers, a); len(s.answers) == s.asked {
+		slices.SortFunc(s.answers, func(x, y *answer) int { return cmp.Compare(x.Node, y.Node) })
 		delete(p.open, a.Job)
 		p.decisions.Add(s)
 	}
 }
 
-// decided returns the surveys whose decision ends now.
+// decided returns the surveys whose decision ends now. They share each member's latest answer, to
+// which the caller adds what it sends there. A burst of jobs would otherwise all go to one member.
 func (p *poller) decided(n *nodes.Node) []*survey {
 	surveys := p.decisions.Decided(n.Now(), n.Grid().DecisionTime)
 	n.Remind(p.decisions.Next())
+	if len(surveys) > 1 {
+		latest := map[clock.ActorID]*answer{}
+		for _, s := range slices.Backward(surveys) {
+			for i, a := range s.answers {
+				latest[a.Node] = cmp.Or(latest[a.Node], a)
+				s.answers[i] = latest[a.Node]
+			}
+		}
+	}
 	return surveys
 }

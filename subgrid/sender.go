@@ -35,8 +35,7 @@ func (s *sender) Act(n *nodes.Node, due nodes.Instant) {
 		case *answer:
 			s.note(m)
 		case *poll:
-			arrival := m.Leaves.Add(n.Grid().Transit(e.From, n.ID()))
-			n.Send(e.From, &answer{Job: m.Job.Key, Node: n.ID(), Finish: predict(n, &m.Job, arrival).Finish})
+			n.Send(e.From, &answer{Job: m.Job, Node: n.ID(), Forecast: n.Forecast()})
 		}
 	}
 	for _, survey := range s.decided(n) {
@@ -51,29 +50,30 @@ func (s *sender) Act(n *nodes.Node, due nodes.Instant) {
 	n.Schedule()
 }
 
-func predict(n *nodes.Node, r *nodes.Request, ready clock.Time) nodes.Offer {
-	return n.Grid().OfferAtHome(r, n.ID(), ready, n.Forecast().Free)
+func predict(n *nodes.Node, r *nodes.Request) nodes.Offer {
+	return n.Grid().OfferAtHome(r, n.ID(), n.Now(), n.Forecast().Free)
 }
 
 func (s *sender) consider(n *nodes.Node, j *nodes.Job) {
 	if n.Spec().CanHold(&j.Request) &&
-		(j.Migrations >= s.settings.MaxHops || predict(n, &j.Request, n.Now()).Start.Sub(n.Now()) <= s.settings.Threshold) {
+		(j.Migrations >= s.settings.MaxHops || predict(n, &j.Request).Start.Sub(n.Now()) <= s.settings.Threshold) {
 		n.Enqueue(j)
 	} else {
 		s.start(n, j)
 	}
 }
 
-func place(n *nodes.Node, j *nodes.Job, answers []answer) {
-	best := answer{Node: n.ID(), Finish: predict(n, &j.Request, n.Now()).Finish}
+func place(n *nodes.Node, j *nodes.Job, answers []*answer) {
+	best, chosen := predict(n, &j.Request), (*answer)(nil)
 	for _, a := range answers {
-		if a.Finish < best.Finish {
-			best = a
+		if n.Grid().Improve(&best, &j.Request, n.ID(), n.Now(), a.Node, a.Forecast.Free) {
+			chosen = a
 		}
 	}
-	if best.Node == n.ID() {
+	if chosen == nil {
 		n.Enqueue(j)
-	} else {
-		n.Migrate(j, best.Node, best.Finish)
+		return
 	}
+	chosen.Forecast.Add(best.Ready, best.Length(), best.Held)
+	n.Migrate(j, best.Node, best.Finish)
 }

@@ -58,6 +58,9 @@ func schemeSetting(scenario *configs.Scenario, label string) (s Setting, err err
 		if !ok {
 			return s, malformed
 		}
+		if slices.Contains(keys, key) {
+			return s, configs.Invalidf(source, "%s is given twice; to compare two values, list the scheme twice", key)
+		}
 		if scenario, err = scenario.SetFrom(source, "brokering."+key, value); err != nil {
 			return s, err
 		}
@@ -67,7 +70,7 @@ func schemeSetting(scenario *configs.Scenario, label string) (s Setting, err err
 	verify := func(r *configs.Resolved) error {
 		for _, key := range keys {
 			if !r.Brokering.Uses(key) {
-				return configs.Invalidf(source, "%s has no effect under %s; remove it", key, r.Brokering.Kind)
+				return configs.Invalidf(source, "%s has no effect under %s with these settings; remove it", key, r.Brokering.Kind)
 			}
 		}
 		return nil

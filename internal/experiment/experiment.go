@@ -47,17 +47,13 @@ type Options struct {
 // Run checks every setting, and only then simulates. The outcome does not depend on the options.
 func Run(ctx context.Context, e Experiment, options Options) (*Outcome, error) {
 	started := time.Now()
-	r := &runner{Experiment: e, options: options, notices: []string{}}
+	r := &runner{Experiment: e, options: options, central: -1, notices: []string{}, told: map[string]bool{}}
 	r.Settings = slices.Clone(e.Settings)
 	if err := r.check(ctx); err != nil {
 		return nil, err
 	}
-	if shaken, err := r.shakeFixedWorkloads(); err != nil {
+	if err := errors.Join(r.shakeFixedWorkloads(ctx), r.checkLaterSeeds(ctx)); err != nil {
 		return nil, err
-	} else if shaken {
-		if err := r.check(ctx); err != nil {
-			return nil, err
-		}
 	}
 	var outcome *Outcome
 	err := results.Fill(options.Dir, options.Replace, func(files results.Files) error {
@@ -81,6 +77,9 @@ func (r *runner) check(ctx context.Context) error {
 		overview, err := gridweave.Check(ctx, s.Scenario, gridweave.Options{Extensions: r.options.Extensions, Notice: r.noteOnce})
 		if err == nil && s.Verify != nil {
 			err = s.Verify(overview.Scenario)
+		}
+		if err == nil && overview.Scenario.Brokering.Scheme.Central {
+			r.central = i
 		}
 		switch {
 		case err == nil && i == r.Baseline:
@@ -109,11 +108,15 @@ func addDistinct(all []error, err error) []error {
 }
 
 // shakeFixedWorkloads makes the seeds differ if no workload is a model or says how to shake it.
-func (r *runner) shakeFixedWorkloads() (shaken bool, err error) {
+func (r *runner) shakeFixedWorkloads(ctx context.Context) (err error) {
 	varies := func(w configs.Workload) bool { return w.Model != "" || w.Shake != nil }
 	meanGap := r.overview.Span / clock.Duration(r.overview.Jobs)
-	if r.Seeds == 1 || slices.ContainsFunc(r.overview.Scenario.Workloads, varies) || meanGap == 0 {
-		return false, nil
+	if r.Seeds == 1 || slices.ContainsFunc(r.overview.Scenario.Workloads, varies) {
+		return nil
+	}
+	if meanGap == 0 {
+		r.noteOnce("the jobs are fixed and all come at once, so the seeds may not differ; give the workload a shake, such as 1s")
+		return nil
 	}
 	shake := clock.Minute
 	if meanGap < shake {
@@ -124,10 +127,26 @@ func (r *runner) shakeFixedWorkloads() (shaken bool, err error) {
 	r.noteOnce(fmt.Sprintf("the jobs are fixed, so each seed moves their submit times by up to %v; a workload's shake sets this, and 0 turns it off", shake))
 	for i := range r.Settings {
 		if r.Settings[i].Scenario, err = r.Settings[i].Scenario.Set("workloads.*.shake", shake.String()); err != nil {
-			return false, err
+			return err
 		}
 	}
-	return true, nil
+	r.shaken = true
+	return r.check(ctx)
+}
+
+// checkLaterSeeds is for the one topology that some seeds leave in parts, which a broker refuses.
+func (r *runner) checkLaterSeeds(ctx context.Context) error {
+	for seed := 1; seed < r.Seeds && r.overview.Scenario.Topology.Kind == "small-world" && r.central >= 0; seed++ {
+		s := r.Settings[r.central]
+		scenario, err := s.Scenario.Set("seed", r.seed(seed))
+		if err == nil {
+			_, err = gridweave.Check(ctx, scenario, gridweave.Options{Extensions: r.options.Extensions})
+		}
+		if err != nil {
+			return fmt.Errorf("%s, seed %s: %w", s.Label, r.seed(seed), err)
+		}
+	}
+	return nil
 }
 
 func (r *runner) seed(i int) string {

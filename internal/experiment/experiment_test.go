@@ -94,6 +94,30 @@ func TestOnlyJobsThatRanUnderEverySchemeArePaired(t *testing.T) {
 	}
 }
 
+func TestPartialEnergyIsNotCompared(t *testing.T) {
+	if o := compare(t, uneven, "local,subgrid", 1, "nodes.1.power=null"); !math.IsNaN(o.mean(1, Energy)) || !o.says("Energy is left out") {
+		t.Errorf("energy %v, verdict %q", o.mean(1, Energy), o.Verdict)
+	}
+}
+
+func TestALaterSeedsDisconnectedGridIsRefusedAtOnceOrNoticed(t *testing.T) {
+	overrides, ran := []string{"topology={kind: small-world, degree: 2, rewire: 0.6}", "workloads.0.duration=1h", "nodes.0.count=30"}, false
+	o := compare(t, modelled, "subgrid", 20, overrides...)
+	if text := strings.Join(o.Notices, "\n"); strings.Count(text, "parts with no link") != 1 || !strings.Contains(text, ": the topology is in") {
+		t.Errorf("notices %q", o.Notices)
+	}
+	_, err := tryCompare(t, modelled, "subgrid,central", 20, Options{Options: gridweave.Options{Progress: func(gridweave.Progress) { ran = true }}}, overrides...)
+	if !errors.Is(err, configs.ErrInvalid) || ran {
+		t.Errorf("error %v", err)
+	}
+}
+
+func TestNoiseMakesNoWinners(t *testing.T) {
+	if f := compare(t, modelled, "subgrid,subgrid:decision_time=100ms", 3).Settings[1]; f.Winners+f.Losers > 2 {
+		t.Errorf("%d of 9 nodes win and %d lose", f.Winners, f.Losers)
+	}
+}
+
 func jain(a, b float64) float64 { return (a + b) * (a + b) / (2 * (a*a + b*b)) }
 
 func TestFixedJobsAreShakenUnlessTheScenarioSaysOtherwise(t *testing.T) {
@@ -151,14 +175,16 @@ func TestFilesDoNotDependOnTheRunsAtATimeAndMatchSingleRuns(t *testing.T) {
 
 func TestMistakesAreFoundBeforeAnyRun(t *testing.T) {
 	for schemes, want := range map[string]string{
-		"local,stealing,central":  "central brokering cannot work with easy; use the policy conservative",
-		"local,centrl":            `--brokering centrl: brokering.kind: "centrl" is not known; did you mean "central"?`,
-		"local,stealing:radius=0": "--brokering stealing:radius=0: brokering.radius: 0 is too small",
-		"local,stealing:k=3":      "k has no effect under stealing",
-		"local:decision_time=1s":  "no effect under local",
-		"local,local":             "listed twice",
-		"stealing:radius=1,k=2":   "write the schemes like",
-		"local,":                  "write the schemes like",
+		"local,stealing,central":     "central brokering cannot work with easy; use the policy conservative",
+		"local,centrl":               `--brokering centrl: brokering.kind: "centrl" is not known; did you mean "central"?`,
+		"local,stealing:radius=0":    "--brokering stealing:radius=0: brokering.radius: 0 is too small",
+		"local,stealing:k=3":         "k has no effect under stealing",
+		"local:decision_time=1s":     "no effect under local",
+		"central-push:d=8":           "d has no effect",
+		"stealing:radius=1:radius=2": "given twice",
+		"local,local":                "listed twice",
+		"stealing:radius=1,k=2":      "write the schemes like",
+		"local,":                     "write the schemes like",
 	} {
 		dir, ran := filepath.Join(t.TempDir(), "out"), false
 		_, err := tryCompare(t, modelled, schemes, 2, Options{Options: gridweave.Options{Dir: dir, Progress: func(gridweave.Progress) { ran = true }}}, "nodes.0.policy=easy")

@@ -29,7 +29,8 @@ type Finding struct {
 	SaturatedSeeds int                 `json:"saturated_seeds"`
 	Measures       map[Measure]Figures `json:"measures"`
 
-	// Origin nodes whose jobs' mean bounded slowdown is lower, or higher, than under the reference.
+	// Origin nodes whose jobs' mean bounded slowdown is lower, or higher, than under the reference:
+	// significantly so, where that can be tested.
 	Winners   int     `json:"winners"`
 	Losers    int     `json:"losers"`
 	WorstNode *Origin `json:"worst_node"` // by ratio; nil for the reference
@@ -63,6 +64,7 @@ func (r *runner) analyse() *Outcome {
 		Format: outcomeFormat, Paths: r.Paths, FirstSeed: r.overview.Scenario.Seed, Seeds: r.Seeds,
 		Baseline: r.Settings[r.Baseline].Label, Reference: r.Settings[r.Reference].Label, Notices: slices.Clone(r.notices),
 	}
+	told := map[string]bool{}
 	for i, s := range r.Settings {
 		f := Finding{Label: s.Label, Values: s.Values, Measures: map[Measure]Figures{}}
 		for _, m := range measures {
@@ -72,14 +74,14 @@ func (r *runner) analyse() *Outcome {
 			}
 			f.Measures[m.name] = figures
 		}
-		for _, t := range r.trials {
+		for seed, t := range r.trials {
 			if t.runs[i].summary.Saturated {
 				f.SaturatedSeeds++
 			}
-		}
-		for _, text := range r.trials[0].runs[i].summary.Notices {
-			if !slices.Contains(r.notices, text) {
-				o.Notices = append(o.Notices, s.Label+": "+text)
+			for _, text := range t.runs[i].summary.Notices {
+				if text, fresh := r.attribute(told, seed, i, text); fresh {
+					o.Notices = append(o.Notices, text)
+				}
 			}
 		}
 		if i != r.Reference {
@@ -107,6 +109,7 @@ func (r *runner) countWinners(f *Finding, setting int) {
 		switch {
 		case o.Ratio == nil:
 			continue
+		case o.Difference.Significant != nil && !*o.Difference.Significant:
 		case *o.Ratio < 1:
 			f.Winners++
 		case *o.Ratio > 1:

@@ -3,6 +3,7 @@ package experiment
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"sync"
 
@@ -16,7 +17,10 @@ type runner struct {
 	options  Options
 	overview *gridweave.Overview // of the baseline
 	notices  []string            // about the inputs
-	trials   []trial             // by seed
+	shaken   bool
+	central  int             // a setting that has a broker, or -1
+	told     map[string]bool // the gists of the runs' notices
+	trials   []trial         // by seed
 
 	mutex sync.Mutex // guards the trials and the callbacks
 	ended int64      // jobs, over all runs
@@ -33,6 +37,17 @@ func (r *runner) tell(text string) {
 	if r.options.Notice != nil {
 		r.options.Notice(text)
 	}
+}
+
+var figures = regexp.MustCompile(`\S*\d\S*`)
+
+// attribute labels a run's notice. It is fresh unless it is about the inputs, or another seed of the
+// setting has said the same with other figures.
+func (r *runner) attribute(told map[string]bool, seed, setting int, text string) (_ string, fresh bool) {
+	label := r.Settings[setting].Label
+	gist := label + figures.ReplaceAllString(text, "")
+	fresh, told[gist] = !told[gist] && !slices.Contains(r.notices, text), true
+	return fmt.Sprintf("%s, seed %s: %s", label, r.seed(seed), text), fresh
 }
 
 // runAll goes seed by seed, because a seed's jobs are held until all its runs are done.
@@ -62,15 +77,13 @@ func (r *runner) runOne(ctx context.Context, seed, setting int) error {
 		return err
 	}
 	one := &t.runs[setting]
-	options := gridweave.Options{Shards: r.options.Shards, Extensions: r.options.Extensions, Log: r.options.Log, Observe: one.observe, Progress: r.progress()}
-	// Later seeds would say much the same.
-	if seed == 0 {
-		options.Notice = func(text string) {
-			r.mutex.Lock()
-			defer r.mutex.Unlock()
-			if !slices.Contains(r.notices, text) {
-				r.tell(s.Label + ": " + text)
-			}
+	// Whole runs use the cores better than shards do.
+	options := gridweave.Options{Shards: max(r.options.Shards, 1), Extensions: r.options.Extensions, Log: r.options.Log, Observe: one.observe, Progress: r.progress()}
+	options.Notice = func(text string) {
+		r.mutex.Lock()
+		defer r.mutex.Unlock()
+		if text, fresh := r.attribute(r.told, seed, setting, text); fresh {
+			r.tell(text)
 		}
 	}
 	if one.summary, err = gridweave.Run(ctx, scenario, options); err != nil {

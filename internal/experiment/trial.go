@@ -51,7 +51,7 @@ func (t *trial) pair(origins int) {
 		r := &t.runs[i]
 		r.average(dropped, origins)
 		r.jobs, r.notRun, r.energy = nil, nil, math.NaN()
-		if e := r.summary.Energy; e.Total != nil {
+		if e := r.summary.Energy; e.Total != nil && !e.Partial {
 			r.energy = *e.Total + float64(*e.RestingPower*(end-*e.To))
 		}
 	}

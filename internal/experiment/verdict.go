@@ -30,7 +30,13 @@ func (r *runner) verdict(o *Outcome) (sentences []string) {
 		sentences = append(sentences, "The grid is saturated under "+enumerate(saturated)+", so waits there grow with the length of the run.")
 	}
 	if dropping != nil {
-		sentences = append(sentences, "Some jobs did not run under "+enumerate(dropping)+". The means cover only the jobs that ran under all.")
+		sentences = append(sentences, "Some jobs did not run under "+enumerate(dropping)+". Waits, slowdowns and speedups cover only the jobs that ran under all; utilisation and energy do not.")
+	}
+	if r.trials[0].runs[0].summary.Energy.Partial {
+		sentences = append(sentences, "Energy is left out: some nodes have no power, and work sent there would look like a saving.")
+	}
+	if r.shaken {
+		sentences = append(sentences, "The seeds only shake one set of jobs, so this holds for those jobs and not for others like them.")
 	}
 	return sentences
 }

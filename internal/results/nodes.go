@@ -19,6 +19,7 @@ type nodeTotals struct {
 
 	// Of the jobs that were submitted here and ran anywhere:
 	offered        float64 // core-seconds at this node's speed
+	trend          trend
 	lastSubmit     clock.Time
 	measured       int64
 	wait, slowdown float64 // of the measured ones

@@ -22,6 +22,12 @@ func (w *Writer) saturation(s *Summary) string {
 			swamped++
 		}
 	}
+	growing := 0
+	for i := range w.nodes {
+		if w.nodes[i].trend.rises(last.Sub(w.Workloads.Began).Seconds()) {
+			growing++
+		}
+	}
 	ran, span := s.Jobs.Completed+s.Jobs.Killed, last.Sub(w.Workloads.Began)
 	switch {
 	case ran < fewJobs || span == 0:
@@ -31,8 +37,29 @@ func (w *Writer) saturation(s *Summary) string {
 		return fmt.Sprintf("the grid is saturated in part: no job migrates, and the offered load is 1 or more at %d of its %d nodes%s", swamped, len(w.Specs), consequence)
 	case w.timeline.keepsGrowing(last, float64(ran)/20):
 		return "the grid is saturated: its queues grew until the last submission" + consequence
+	case growing > 0:
+		return fmt.Sprintf("the grid is saturated in part: at %d of its %d nodes each job waits longer than the last%s", growing, len(w.Specs), consequence)
 	}
 	return ""
+}
+
+// trend is the running regression of one origin's waits on their submit times, by Welford's method.
+type trend struct {
+	n, submit, wait float64 // the count and the means
+	xx, xy, yy      float64
+}
+
+func (t *trend) add(submit, wait float64) {
+	t.n++
+	dx, dy := submit-t.submit, wait-t.wait
+	t.submit, t.wait = t.submit+dx/t.n, t.wait+dy/t.n
+	t.xx, t.xy, t.yy = t.xx+float64(dx*(submit-t.submit)), t.xy+float64(dx*(wait-t.wait)), t.yy+float64(dy*(wait-t.wait))
+}
+
+// rises reports whether the waits grow by at least 1% of the time that passes, with a correlation
+// above 0.9, among jobs that are spread over the span and not one burst.
+func (t *trend) rises(span float64) bool {
+	return t.n >= 5*fewJobs && t.xx/t.n > span*span/48 && t.xy > t.xx/100 && t.xy*t.xy > 0.81*t.xx*t.yy
 }
 
 // keepsGrowing reports whether the mean number of waiting jobs rose in every quarter up to the given

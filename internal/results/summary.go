@@ -102,6 +102,7 @@ type WorkloadSummary struct {
 type jobTotals struct {
 	ended, migrations, migrated int64
 	byState                     [len(successAndState)]int64
+	firstRejection              string
 	byWorkload                  []int64
 
 	turnaround, speedup, area, weightedTurnaround float64
@@ -113,6 +114,9 @@ func (w *Writer) count(node clock.ActorID, o *nodes.Outcome, m *measures) {
 	t.ended++
 	t.byState[o.State]++
 	t.byWorkload[o.Job.Workload]++
+	if o.State == nodes.Rejected && t.firstRejection == "" {
+		t.firstRejection = o.Reason
+	}
 	if o.Job.Migrations > 0 {
 		t.migrated++
 	}
@@ -125,6 +129,7 @@ func (w *Writer) count(node clock.ActorID, o *nodes.Outcome, m *measures) {
 	here.busy += area
 	origin.offered += float64(float64(o.Job.Cores) * o.AtOrigin.Seconds())
 	origin.lastSubmit = max(origin.lastSubmit, o.Job.Submit)
+	origin.trend.add(o.Job.Submit.Sub(w.Workloads.Began).Seconds(), m.wait.Seconds())
 	if !m.measured {
 		return
 	}

@@ -112,7 +112,7 @@ func (w *Writer) Ended() int64 { return w.totals.ended }
 func (w *Writer) noteLongQueue(e *clock.Entry, q nodes.LongQueue) {
 	if !w.longQueue {
 		w.longQueue = true
-		w.Notify(fmt.Sprintf("node %s holds %s reservations at %v; every completion sweeps them all, so the run will be slow; a lower load avoids this, and so does easy under a scheme that allows it",
+		w.Notify(fmt.Sprintf("node %s holds %s reservations at %v; every completion sweeps them all, so the run will be slow; a lower load avoids this, and so does \"depth: 100\" on the node, under a scheme that needs no reservations such as local",
 			w.Scenario.Names[e.Actor], humanize.Comma(int64(q.Jobs)), e.At))
 	}
 }
@@ -144,7 +144,7 @@ func (w *Writer) Finish(stats *clock.Stats) (*Summary, error) {
 		w.Notify(text)
 	}
 	if n := summary.Jobs.Rejected; n > 0 {
-		w.Notify(fmt.Sprintf("jobs rejected: %s; %s gives the reason for each", humanize.Comma(n), jobsFile))
+		w.Notify(fmt.Sprintf("jobs rejected: %s; the first for this reason: %s", humanize.Comma(n), w.totals.firstRejection))
 	}
 	if n := summary.Jobs.Unfinished; n > 0 {
 		w.Notify(fmt.Sprintf("jobs left unfinished when nothing more could happen: %s", humanize.Comma(n)))

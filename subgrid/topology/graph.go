@@ -95,23 +95,6 @@ func (g *Graph) Components() int {
 	return count
 }
 
-// Lookahead returns the least latency of a link between two shards, or Forever. Every route
-// between shards uses such a link. Owners gives each node's shard.
-func (g *Graph) Lookahead(owners []int) clock.Duration {
-	least := clock.Forever
-	for from := range g.shape.size {
-		for to, link := range g.Links(clock.ActorID(from)) {
-			if owners[from] != owners[to] {
-				least = min(least, link.Latency)
-			}
-		}
-		if len(g.extra) == 0 && least == g.regular.Latency {
-			break
-		}
-	}
-	return least
-}
-
 // Centre returns a node that is few hops from all others: the midpoint of a double breadth-first
 // sweep. The graph must be connected.
 func (g *Graph) Centre() clock.ActorID {

@@ -107,8 +107,8 @@ func (r *router) Within(centre clock.ActorID, hops int) []clock.ActorID {
 // outward is Dijkstra's search. It yields the other reachable nodes by latency, then by number.
 func (g *Graph) outward(from clock.ActorID) iter.Seq[destination] {
 	return func(yield func(destination) bool) {
-		open := &frontier{{from, nodes.Route{Bandwidth: math.MaxInt64}}}
-		best := map[clock.ActorID]nodes.Route{from: (*open)[0].Route}
+		open := &minHeap[destination]{items: []destination{{from, nodes.Route{Bandwidth: math.MaxInt64}}}}
+		best := map[clock.ActorID]nodes.Route{from: open.items[0].Route}
 		for open.Len() > 0 {
 			d := heap.Pop(open).(destination)
 			if d.Route != best[d.node] {
@@ -129,16 +129,21 @@ func (g *Graph) outward(from clock.ActorID) iter.Seq[destination] {
 	}
 }
 
-type frontier []destination
-
-func (f frontier) Len() int      { return len(f) }
-func (f frontier) Swap(i, k int) { f[i], f[k] = f[k], f[i] }
-func (f frontier) Less(i, k int) bool {
-	return f[i].Latency < f[k].Latency || f[i].Latency == f[k].Latency && f[i].node < f[k].node
+func (d destination) before(o destination) bool {
+	return d.Latency < o.Latency || d.Latency == o.Latency && d.node < o.node
 }
-func (f *frontier) Push(d any) { *f = append(*f, d.(destination)) }
-func (f *frontier) Pop() any {
-	d := (*f)[len(*f)-1]
-	*f = (*f)[:len(*f)-1]
-	return d
+
+// minHeap is for container/heap.
+type minHeap[T interface{ before(T) bool }] struct {
+	items []T
+}
+
+func (h *minHeap[T]) Len() int           { return len(h.items) }
+func (h *minHeap[T]) Swap(i, k int)      { h.items[i], h.items[k] = h.items[k], h.items[i] }
+func (h *minHeap[T]) Less(i, k int) bool { return h.items[i].before(h.items[k]) }
+func (h *minHeap[T]) Push(item any)      { h.items = append(h.items, item.(T)) }
+func (h *minHeap[T]) Pop() any {
+	last := h.items[len(h.items)-1]
+	h.items = h.items[:len(h.items)-1]
+	return last
 }

@@ -86,6 +86,23 @@ func TestLookaheadCountsOnlyLinksBetweenShards(t *testing.T) {
 	}
 }
 
+func TestPartitionsCutTheSlowLinks(t *testing.T) {
+	// Three interleaved rings of 21, 20 and 20 nodes, with slow links between them.
+	links := []Link{link(0, 1, 500, 1), link(31, 32, 700, 1)}
+	for n := range clock.ActorID(58) {
+		links = append(links, link(n, n+3, 1, 1))
+	}
+	g := New(Unlinked(61), regular, links)
+	if got := g.Lookahead(g.Partition(3)); got != 500 {
+		t.Errorf("lookahead %d with shards %v", got, g.Partition(3))
+	}
+	for shards := 1; shards <= 61; shards++ {
+		if used := slices.Compact(slices.Sorted(slices.Values(g.Partition(shards)))); len(used) != shards {
+			t.Errorf("%d shards: only %v have nodes", shards, used)
+		}
+	}
+}
+
 func TestTheCentreIsMidwayAlongTheLongestWay(t *testing.T) {
 	for want, shape := range map[clock.ActorID]Shape{3: Mesh(7, 7), 0: Tree(15, 2)} {
 		if got := New(shape, regular, nil).Centre(); got != want {

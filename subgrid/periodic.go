@@ -1,0 +1,58 @@
+package subgrid
+
+import (
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+// periodic is distributed backfilling whose rounds open only at multiples of a period, on all nodes
+// at once. Between ticks a node is plain conservative backfilling.
+type periodic struct {
+	stirred bool // a job was submitted or has ended since the last round opened
+	agent
+	period clock.Time
+	afar   []*nodes.Job // too large for the subgrid
+}
+
+func (p *periodic) Act(n *nodes.Node, due nodes.Instant) {
+	if len(due.Ended) > 0 {
+		n.Sweep()
+	}
+	for i := range due.Inbox {
+		p.receive(n, &due.Inbox[i])
+	}
+	for _, j := range due.Submitted {
+		switch {
+		case n.Spec().CanHold(&j.Request):
+			n.Place(j, n.Now())
+		case p.canHold(n, &j.Request):
+			p.unplaced = append(p.unplaced, j)
+		default:
+			if _, ok := n.Grid().NearestHolder(n.ID(), &j.Request); ok {
+				p.afar = append(p.afar, j)
+			} else {
+				n.RejectAsTooLarge(j)
+			}
+		}
+	}
+	p.advanceRound(n)
+	if p.stirred = p.stirred || len(due.Ended)+len(due.Submitted) > 0; !p.stirred {
+		return
+	}
+	// A tick that finds a round open is put off to the next.
+	if n.Now()%p.period == 0 && !p.open {
+		p.tick(n)
+	} else {
+		n.Remind((n.Now()/p.period + 1) * p.period)
+	}
+}
+
+func (p *periodic) tick(n *nodes.Node) {
+	for _, j := range p.afar {
+		sendAfar(n, j)
+	}
+	if p.afar, p.stirred = nil, false; !p.alone {
+		p.fullNext = true
+		p.openRound(n)
+	}
+}

@@ -1,0 +1,87 @@
+package topology
+
+import (
+	"container/heap"
+
+	"github.com/gridweave/gridweave/clock"
+)
+
+// Partition divides the nodes among shards of about equal size, so that few and slow links cross.
+// It returns each node's shard.
+//
+// The nodes are put in a line, which is cut into pieces. A regular shape is in a good order already:
+// a torus falls into bands. Any other graph is lined up by growing along the fastest links, and each
+// cut may shift by a tenth of a piece to where the link is slowest.
+func (g *Graph) Partition(shards int) []int {
+	size := g.shape.size
+	owners := make([]int, size)
+	if shards == 1 || g.shape.full || g.shape.hops != nil && len(g.extra) == 0 {
+		for i := range owners {
+			owners[i] = i * shards / size
+		}
+		return owners
+	}
+	line, slack, from := g.grow(), size/shards/10, 0
+	for shard := range shards {
+		to := (shard + 1) * size / shards
+		for even, shift := to, 1; even < size && shift <= slack; shift++ {
+			for _, cut := range [...]int{even - shift, even + shift} {
+				if line[cut].latency > line[to].latency {
+					to = cut
+				}
+			}
+		}
+		for ; from < to; from++ {
+			owners[line[from].node] = shard
+		}
+	}
+	return owners
+}
+
+// joiner is a node, and the link by which it would join those already lined up.
+type joiner struct {
+	node    clock.ActorID
+	latency clock.Duration
+	found   int // among equal links, the order is breadth first
+}
+
+// grow is Prim's algorithm.
+func (g *Graph) grow() (line []joiner) {
+	joined, found := make([]bool, g.shape.size), 0
+	for root := range joined {
+		for open := (&minHeap[joiner]{items: []joiner{{clock.ActorID(root), clock.Forever, 0}}}); open.Len() > 0; {
+			next := heap.Pop(open).(joiner)
+			if joined[next.node] {
+				continue
+			}
+			joined[next.node], line = true, append(line, next)
+			for to, link := range g.Links(next.node) {
+				if found++; !joined[to] {
+					heap.Push(open, joiner{to, link.Latency, found})
+				}
+			}
+		}
+	}
+	return line
+}
+
+func (j joiner) before(o joiner) bool {
+	return j.latency < o.latency || j.latency == o.latency && j.found < o.found
+}
+
+// Lookahead returns the least latency of a link between two shards, or Forever. Every route
+// between shards uses such a link. Owners gives each node's shard.
+func (g *Graph) Lookahead(owners []int) clock.Duration {
+	least := clock.Forever
+	for from := range g.shape.size {
+		for to, link := range g.Links(clock.ActorID(from)) {
+			if owners[from] != owners[to] {
+				least = min(least, link.Latency)
+			}
+		}
+		if len(g.extra) == 0 && least == g.regular.Latency {
+			break
+		}
+	}
+	return least
+}
