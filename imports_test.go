@@ -10,7 +10,7 @@ import (
 
 // layers ranks the packages. One may import only those of a lower rank.
 var layers = map[string]int{
-	"internal/outside": 0, "internal/portable": 0, "internal/quantity": 0,
+	"internal/benchmark": 0, "internal/outside": 0, "internal/portable": 0, "internal/quantity": 0,
 	"clock":  1,
 	"energy": 2, "nodes/profile": 2, "internal/toy": 2, "internal/pace": 2,
 	"actors":       2, // so it knows no grids

@@ -123,7 +123,7 @@ func TestSenderInitiatedMovesAboveItsThresholdAndWithinItsHops(t *testing.T) {
 
 func TestABurstIsSpreadOverTheSubgrid(t *testing.T) {
 	for _, kind := range []string{"subgrid", "sender-initiated", "k-distributed", "central-push"} {
-		got := simulate(t, "{nodes: [{count: 9}], topology: {kind: full}, workloads: ["+listed(repeated(180, "0 1 100")...)+"]}", "brokering.kind="+kind)
+		got := simulate(t, "{nodes: [{count: 9}], topology: {kind: full}, workloads: ["+listed(repeated(180, "0 1 100")...)+"]}", "brokering={max_hops: 1, kind: "+kind+"}")
 		if *got.Makespan > 2300 { // 2,000 s at best
 			t.Errorf("%s takes %v s:\n%s", kind, *got.Makespan, got.file("nodes.csv"))
 		}

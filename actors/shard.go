@@ -26,7 +26,9 @@ func (s *shard) Receive(ctx actor.Context) {
 		for i, a := range actors {
 			h := &hosts[i]
 			h.actor, h.call = a, &s.call
-			h.warmer, _ = a.(clock.Warmer)
+			if h.warmer, _ = a.(clock.Warmer); h.warmer == nil {
+				h.warmer = cold{}
+			}
 			children.spawn(strconv.Itoa(int(ids[i])), h, &h.mailbox)
 			actors[i] = h
 		}
@@ -57,7 +59,7 @@ const (
 type hosted struct {
 	mailbox inlineMailbox
 	actor   clock.Actor
-	warmer  clock.Warmer // or nil
+	warmer  clock.Warmer
 	context actor.Context
 	call    *call
 }
@@ -65,14 +67,27 @@ type hosted struct {
 func (h *hosted) Name() string { return h.actor.Name() }
 
 func (h *hosted) Warm(depth int) (sum int) {
-	if depth == 0 && h.context.Self() == nil && h.context.ActorSystem() == nil {
-		sum++
+	if depth == 0 {
+		sum = h.warmContext()
 	}
-	if h.warmer != nil {
-		sum += h.warmer.Warm(depth)
-	}
-	return sum
+	return sum + h.warmer.Warm(depth)
 }
+
+func (h *hosted) WarmForAlarm(at clock.Time) int { return h.warmContext() + h.warmer.WarmForAlarm(at) }
+
+// warmContext reads protoactor's own state.
+func (h *hosted) warmContext() int {
+	if h.context.ActorSystem() == nil {
+		return 0
+	}
+	return int(h.context.ReceiveTimeout())
+}
+
+// cold stands in for an actor that cannot read ahead.
+type cold struct{}
+
+func (cold) Warm(int) int                { return 0 }
+func (cold) WarmForAlarm(clock.Time) int { return 0 }
 
 func (h *hosted) Open(c *clock.Context) {
 	*h.call = call{method: open, context: c}

@@ -183,7 +183,7 @@ func (s *Shard) warm(events []Event) int {
 
 func (s *Shard) warmOne(slot int32) {
 	if s.warmers != nil {
-		s.warmth += s.warmers[slot].Warm(0) + s.warmers[slot].Warm(1)
+		s.warmth += s.warmers[slot].WarmForAlarm(s.now)
 	}
 }
 

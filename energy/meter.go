@@ -52,6 +52,9 @@ func NewMeter(power Power, hosts, cores int, from clock.Time) *Meter {
 // Power returns the node's present power.
 func (m *Meter) Power() Watts { return m.power.Idle.times(m.hosts) + m.aboveIdle }
 
+// Warm reads the meter into the cache: see [clock.Warmer].
+func (m *Meter) Warm() int { return m.hosts + m.occupied }
+
 // Begin puts a job on its hosts.
 func (m *Meter) Begin(now clock.Time, l *Lease) {
 	if m.shared == nil && len(l.Shares) > 0 {

@@ -93,20 +93,6 @@ func (n *Node) drawJob() {
 	}
 }
 
-// Warm implements [clock.Warmer].
-func (n *Node) Warm(depth int) (sum int) {
-	if depth == 0 {
-		return int(n.nextSubmit) + len(n.queue.entries) + int(n.timer)
-	}
-	if w, ok := n.agent.(clock.Warmer); ok {
-		sum = w.Warm(0)
-	}
-	if len(n.queue.entries) > 0 && n.queue.entries[len(n.queue.entries)-1] != nil {
-		sum++
-	}
-	return sum + n.free[0].Free + n.free[len(n.free)/2].Free + n.free[len(n.free)-1].Free
-}
-
 // Step implements [clock.Actor].
 func (n *Node) Step(c *clock.Context, inbox []clock.Event) {
 	t := n.turn

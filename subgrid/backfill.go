@@ -181,5 +181,5 @@ func (a *agent) closeRound(n *nodes.Node) {
 	a.open, a.unplaced = false, slices.Delete(a.unplaced, 0, a.placing)
 }
 
-// Warm implements [clock.Warmer].
-func (a *agent) Warm(int) int { return len(a.unplaced) + a.awaited }
+// Warm reads the agent into the cache: see [clock.Warmer].
+func (a *agent) Warm() int { return a.awaited + len(a.members) }

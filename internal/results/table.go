@@ -15,7 +15,7 @@ import (
 	"github.com/gridweave/gridweave/internal/quantity"
 )
 
-const tableBuffer = 64 << 10
+const tableBuffer = 128 << 10
 
 // table writes one CSV file. It prints cells itself, because encoding/csv would need a string for
 // each, and writing is much of a run's time.

@@ -14,7 +14,7 @@ import (
 // in the input, which breaks ties between equal submit times.
 type replay struct {
 	records []record         // in submit order
-	numbers []int64          // by position: the id, unless labels has one
+	numbers []int64          // by position: the id, unless labels has one; nil if they count from 1
 	labels  map[int64]string // by position
 	byNode  [][]int32        // indexes of records
 }
@@ -54,6 +54,13 @@ func (p *replay) finish(scenario *configs.Resolved, settings *configs.Workload, 
 		p.shake(most, clock.NewStream(scenario.Seed, settings.Name, "shake"))
 	}
 	p.byNode = make([][]int32, len(scenario.Names))
+	counts, all := make([]int, len(p.byNode)), make([]int32, len(p.records))
+	for i := range p.records {
+		counts[p.records[i].node]++
+	}
+	for node, count := range counts {
+		p.byNode[node], all = all[:0:count], all[count:]
+	}
 	for i := range p.records {
 		node := p.records[i].node
 		p.byNode[node] = append(p.byNode[node], int32(i))
@@ -82,6 +89,9 @@ func (p *replay) tellApart(reading *Reading) {
 		ascending = p.numbers[i-1] < p.numbers[i]
 	}
 	if ascending {
+		if last := len(p.numbers) - 1; p.numbers[0] == 1 && p.numbers[last] == int64(last+1) {
+			p.numbers = nil
+		}
 		return
 	}
 	uses := make(map[string]int, len(p.numbers))
@@ -115,6 +125,9 @@ func (p *replay) stream(node clock.ActorID) stream {
 func (p *replay) appendID(b []byte, position int64) []byte {
 	if label, ok := p.labels[position]; ok {
 		return append(b, label...)
+	}
+	if p.numbers == nil {
+		return quantity.AppendInt(b, position+1)
 	}
 	return quantity.AppendInt(b, p.numbers[position])
 }

@@ -145,7 +145,8 @@ func (s *Set) JobName(job nodes.Key) string {
 
 // Source returns the jobs submitted at a node, from every workload.
 func (s *Set) Source(node clock.ActorID) nodes.Source {
-	merged := &source{node: node}
+	merged := new(source)
+	merged.feeds = merged.room[:0]
 	for i, w := range s.workloads {
 		if next := w.stream(node); next != nil {
 			merged.feeds = append(merged.feeds, feed{int32(i), next, next()})
@@ -155,14 +156,22 @@ func (s *Set) Source(node clock.ActorID) nodes.Source {
 }
 
 type source struct {
-	node  clock.ActorID
 	feeds []feed
+	room  [1]feed // for the usual case, in the same cache line
 }
 
 type feed struct {
 	workload int32
 	next     stream
 	head     *record
+}
+
+// Warm reads the next job into the cache: see [clock.Warmer].
+func (s *source) Warm() int {
+	if head := s.room[0].head; head != nil {
+		return int(head.submit) + int(head.queue)
+	}
+	return 0
 }
 
 func (s *source) Next() *nodes.Job {
@@ -181,7 +190,7 @@ func (s *source) Next() *nodes.Job {
 			Key:   nodes.Key{Submit: r.submit, Workload: first.workload, Position: r.position},
 			Cores: int(r.cores), Memory: r.memory, Estimate: r.estimate,
 		},
-		Origin: s.node, User: r.user, Group: r.group, Queue: r.queue, RunTime: nodes.Seal(r.runTime),
+		Origin: r.node, User: r.user, Group: r.group, Queue: r.queue, RunTime: nodes.Seal(r.runTime),
 	}
 	first.head = first.next()
 	return job

@@ -1,0 +1,111 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"runtime"
+	"slices"
+	"sync/atomic"
+	"time"
+)
+
+// A command is one side of a comparison.
+type command struct {
+	args []string
+	env  []string
+}
+
+// A cost is what one whole process took.
+type cost struct {
+	wall, cpu float64 // seconds
+	memory    float64 // megabytes at the peak
+}
+
+// gridweave runs a scenario, with all files written. Shards is 0 for automatic.
+func (b *bench) gridweave(scenario string, shards int) command {
+	file, err := os.CreateTemp(b.dir, "*.yaml")
+	if err != nil {
+		b.fail(err)
+		return command{}
+	}
+	_, err = file.WriteString(scenario)
+	b.fail(errors.Join(err, file.Close()))
+	return command{args: []string{b.product, "run", file.Name(), "--quiet", "--shards", fmt.Sprint(shards), "-o", filepath.Join(b.dir, "output")}}
+}
+
+func (c command) onOneCore() command { return command{c.args, []string{"GOMAXPROCS=1"}} }
+
+// medians runs the commands in turn, so that a slow spell of the machine falls on all alike.
+func (b *bench) medians(repeats int, commands ...command) []cost {
+	samples := make([][]cost, len(commands))
+	for range repeats {
+		for i, c := range commands {
+			samples[i] = append(samples[i], b.once(c))
+		}
+	}
+	var medians []cost
+	for _, s := range samples {
+		median := func(of func(cost) float64) float64 {
+			slices.SortFunc(s, func(x, y cost) int { return cmp.Compare(of(x), of(y)) })
+			return of(s[len(s)/2])
+		}
+		medians = append(medians, cost{
+			median(func(c cost) float64 { return c.wall }), median(func(c cost) float64 { return c.cpu }), median(func(c cost) float64 { return c.memory }),
+		})
+	}
+	return medians
+}
+
+func (b *bench) once(c command) cost {
+	printed := filepath.Join(b.dir, "printed")
+	b.fail(errors.Join(os.RemoveAll(filepath.Join(b.dir, "output")), os.RemoveAll(printed)))
+	return b.runInto(printed, c)
+}
+
+func (b *bench) runInto(path string, c command) cost {
+	out, err := os.Create(path)
+	if b.fail(err); b.err != nil {
+		return cost{}
+	}
+	defer out.Close()
+	var complaints bytes.Buffer
+	process := exec.Command(c.args[0], c.args[1:]...)
+	process.Env, process.Stdout, process.Stderr = append(os.Environ(), c.env...), out, &complaints
+	started := time.Now()
+	if err := process.Run(); err != nil {
+		b.fail(fmt.Errorf("%q: %w: %s", c.args, err, &complaints))
+		return cost{}
+	}
+	state := process.ProcessState
+	return cost{time.Since(started).Seconds(), (state.UserTime() + state.SystemTime()).Seconds(), peakMegabytes(state)}
+}
+
+// peakMegabytes finds the field by name, so that this also builds where there is none.
+func peakMegabytes(state *os.ProcessState) float64 {
+	peak := reflect.ValueOf(state.SysUsage()).Elem().FieldByName("Maxrss")
+	switch {
+	case !peak.IsValid():
+		return 0
+	case runtime.GOOS == "darwin":
+		return float64(peak.Int()) / 1e6
+	}
+	return float64(peak.Int()) * 1024 / 1e6
+}
+
+// keepOthersBusy occupies every core but one until the returned function is called.
+func keepOthersBusy() (stop func()) {
+	stopped := new(atomic.Bool)
+	for range runtime.NumCPU() - 1 {
+		go func() {
+			for !stopped.Load() { //nolint:revive // spinning is the point
+			}
+		}()
+	}
+	return func() { stopped.Store(true) }
+}
