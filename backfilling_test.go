@@ -3,6 +3,7 @@ package gridweave
 import (
 	"encoding/json"
 	"os"
+	"runtime"
 	"testing"
 
 	"github.com/gridweave/gridweave/internal/results"
@@ -157,7 +158,7 @@ func TestWideWindowsRunInParallelAndChangeNothing(t *testing.T) {
 	parallel := simulateWith(t, Options{Shards: 3}, scenario)
 	expectSameFiles(t, simulateWith(t, Options{}, scenario), parallel)
 	var run results.Run
-	if err := json.Unmarshal(parallel.file("run.json"), &run); err != nil || run.EventsPerWindow < 512 {
-		t.Errorf("%v events in a window are too few to have run in parallel (error %v)", run.EventsPerWindow, err)
+	if err := json.Unmarshal(parallel.file("run.json"), &run); err != nil || runtime.GOMAXPROCS(0) > 1 && run.ParallelShare == 0 {
+		t.Errorf("nothing ran in parallel: %s (error %v)", parallel.file("run.json"), err)
 	}
 }

@@ -29,7 +29,7 @@ func TestParallelShardsGiveTheSerialTranscript(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if shards > 1 && runtime.GOMAXPROCS(0) > 1 && stats.ParallelEvents == 0 {
+		if shards > 1 && runtime.GOMAXPROCS(0) > 1 && stats.ParallelEvents < stats.Events/10 {
 			t.Fatalf("%d events in %d windows: too thin to have run in parallel", stats.Events, stats.Windows)
 		}
 		if shards == 1 {

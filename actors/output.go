@@ -6,6 +6,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"golang.org/x/sys/cpu"
+
 	"github.com/gridweave/gridweave/clock"
 )
 
@@ -23,11 +25,16 @@ type output struct {
 	ready func() // a batch is waiting
 
 	filling []clock.Entry // the coordinator's
-	waiting atomic.Int32  // batches not yet fed to their end
+	_       cpu.CacheLinePad
+	waiting atomic.Int32 // batches not yet fed to their end
 	failure atomic.Pointer[error]
+
+	_ cpu.CacheLinePad
 
 	queueing      sync.Mutex
 	queued, spare [][]clock.Entry
+
+	_ cpu.CacheLinePad
 
 	feeding sync.Mutex
 	current []clock.Entry

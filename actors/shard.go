@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"github.com/asynkron/protoactor-go/actor"
+	"golang.org/x/sys/cpu"
 
 	"github.com/gridweave/gridweave/clock"
 )
@@ -15,7 +16,8 @@ type shard struct {
 	model   *Model
 	cancel  <-chan struct{}
 	engine  *clock.Shard
-	call    call // reused, since one actor runs at a time
+	call    call             // reused, since one actor runs at a time
+	_       cpu.CacheLinePad // shards run on different cores
 }
 
 func (s *shard) Receive(ctx actor.Context) {

@@ -68,7 +68,7 @@ func (c *Context) Sent() uint64 { return c.shard.slots[c.slot].sent }
 
 // Emit adds a record to the run's output.
 func (c *Context) Emit(r Record) {
-	out := &c.shard.window.Report
+	out := &c.shard.report
 	out.Entries = append(out.Entries, Entry{c.shard.now, c.self, r})
 }
 

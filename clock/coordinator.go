@@ -102,23 +102,28 @@ func (c *coordinator) earliestSends() (first, second Time) {
 	return first, second
 }
 
-// grant lets each shard run until one lookahead after any other may send. It grants
-// nothing when the run is over.
+// grant lets the shards run until one lookahead after the first may send, and that one until the
+// second may. It grants nothing when the run is over.
 func (c *coordinator) grant(gvt Time) {
 	first, second := c.earliestSends()
+	room := maxUnreleased
+	if len(c.shards) == 1 {
+		room /= 32 // a window costs next to nothing then, and records are best written while cached
+	}
 	for i := range c.shards {
 		if c.shards[i].alive {
 			c.reach = max(c.reach, gvt)
 		}
 	}
 	for i := range c.shards {
-		s, others := &c.shards[i], first
-		if s.nextSend == first {
-			others = second
-		}
+		s := &c.shards[i]
 		g := &s.window.Grant
-		g.Stage, g.Reach, g.Room = running, c.reach, maxUnreleased-len(s.unreleased)
-		g.Until = min(others.Add(c.layout.lookahead), Never)
+		g.Stage, g.Reach, g.Room = running, c.reach, room-len(s.unreleased)
+		// The first could safely go a lookahead past the second. The two would then leapfrog, and never
+		// run at the same time.
+		if g.Until = min(first.Add(c.layout.lookahead), Never); s.nextSend == first {
+			g.Until = max(g.Until, second)
+		}
 		if s.next < g.Until && g.Room > 0 && (s.alive || s.next <= c.reach) {
 			c.granted = append(c.granted, &s.window)
 		}

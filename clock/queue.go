@@ -12,11 +12,18 @@ type eventQueue struct {
 	heap  []*bucket
 	last  *bucket // the latest to be added to, if it is still in the heap
 	spare []*bucket
+
+	unsorted []Event // scratch
+	starts   []int32
 }
+
+// burst is the number of events from which an instant counts as crowded.
+const burst = 64
 
 type bucket struct {
 	at     Time
 	events []Event
+	_      [32]byte // fills the cache line
 }
 
 func (q *eventQueue) next() Time {
@@ -50,21 +57,58 @@ func (q *eventQueue) bucketFor(at Time) *bucket {
 	return q.last
 }
 
-// take appends the events of the next instant, in order.
+// take returns the events of the next instant, in order, in the given memory if it suffices.
 func (q *eventQueue) take(due []Event) []Event {
+	due = due[:0]
 	for at := q.next(); q.next() == at; q.dropFirst() {
 		b := q.heap[0]
 		due = append(due, b.events...)
 		// A burst must not leave every recycled bucket its size.
-		if clear(b.events); cap(b.events) <= 64 {
+		if clear(b.events); cap(b.events) <= burst || len(q.spare) < 4 {
 			b.events, q.spare = b.events[:0], append(q.spare, b)
 		}
 		if b == q.last {
 			q.last = nil
 		}
 	}
-	sortEvents(due)
-	return due
+	if len(due) < burst {
+		sortEvents(due)
+		return due
+	}
+	return q.sortBurst(due)
+}
+
+// sortBurst is for an instant at which many actors get messages, such as after a tick. It counts
+// them out by receiver first.
+func (q *eventQueue) sortBurst(events []Event) []Event {
+	low, high := events[0].To, events[0].To
+	for i := range events {
+		low, high = min(low, events[i].To), max(high, events[i].To)
+	}
+	if int(high-low) > 32*len(events) {
+		sortEvents(events)
+		return events
+	}
+	q.starts = append(q.starts[:0], make([]int32, high-low+2)...)
+	for i := range events {
+		q.starts[events[i].To-low+1]++
+	}
+	for i := 1; i < len(q.starts); i++ {
+		q.starts[i] += q.starts[i-1]
+	}
+	sorted := slices.Grow(q.unsorted[:0], len(events))[:len(events)]
+	for i := range events {
+		next := &q.starts[events[i].To-low]
+		sorted[*next] = events[i]
+		*next++
+	}
+	from := int32(0)
+	for _, to := range q.starts {
+		sortEvents(sorted[from:to])
+		from = to
+	}
+	q.unsorted = events
+	return sorted
 }
 
 func (q *eventQueue) dropFirst() {

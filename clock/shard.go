@@ -3,6 +3,8 @@ package clock
 import (
 	"fmt"
 	"runtime/debug"
+
+	"golang.org/x/sys/cpu"
 )
 
 const (
@@ -22,12 +24,14 @@ type Shard struct {
 	sent       []tally
 
 	now, until, final Time
-	window            *Window
+	report            Report // kept here while it is written, away from other shards' windows
 	context           Context
 	due               []Event // at this instant
 
 	warmers []Warmer // by slot; nil if the actors fit in the cache or cannot be warmed
 	warmth  int
+
+	_ cpu.CacheLinePad // shards run on different cores
 }
 
 type slot struct {
@@ -46,7 +50,7 @@ type tally struct {
 // NewShard makes one shard of a layout from its actors, given in the order of [Layout.Actors].
 func NewShard(layout *Layout, index int, actors []Actor) *Shard {
 	s := &Shard{index: int32(index), layout: layout, alarms: newAlarmQueue(len(actors))}
-	s.context.shard = s
+	s.context.shard, s.sent = s, make([]tally, 0, 16) // whole cache lines
 	s.slots = make([]slot, len(actors))
 	for i, id := range layout.Actors(index) {
 		s.slots[i] = slot{actor: actors[i], alarm: Never, id: id}
@@ -63,9 +67,13 @@ func NewShard(layout *Layout, index int, actors []Actor) *Shard {
 // Run carries out the window's grant and fills in its report. It returns early, between two
 // instants, once cancel is closed. A shard that has reported a failure must not run again.
 func (s *Shard) Run(w *Window, cancel <-chan struct{}) {
-	s.window = w
-	w.Report = Report{Outbox: w.Report.Outbox[:0], Entries: w.Report.Entries[:0]}
-	defer s.reportFailure()
+	s.report = Report{Outbox: w.Report.Outbox[:0], Entries: w.Report.Entries[:0]}
+	defer func() {
+		if cause := recover(); cause != nil {
+			s.reportFailure(cause)
+		}
+		w.Report = s.report
+	}()
 	switch w.Grant.Stage {
 	case opening:
 		s.open()
@@ -74,21 +82,17 @@ func (s *Shard) Run(w *Window, cancel <-chan struct{}) {
 	case closing:
 		s.close(w.Grant.Final)
 	}
-	w.Report.Last, w.Report.Next, w.Report.Final = s.now, s.next(), s.final
-	w.Report.NextSend = min(s.events.next(), s.layout.nextSend(s.alarms.first().at))
-	w.Report.Alive = s.foreground > 0
+	s.report.Last, s.report.Next, s.report.Final = s.now, s.next(), s.final
+	s.report.NextSend = min(s.events.next(), s.layout.nextSend(s.alarms.first().at))
+	s.report.Alive = s.foreground > 0
 }
 
-func (s *Shard) reportFailure() {
-	cause := recover()
-	if cause == nil {
-		return
-	}
+func (s *Shard) reportFailure(cause any) {
 	f := &Failure{Actor: s.slots[s.context.slot].actor.Name(), At: s.now, Cause: fmt.Sprint(cause)}
 	if _, intended := cause.(violation); !intended {
 		f.Cause, f.Stack = "panic: "+f.Cause, string(debug.Stack())
 	}
-	s.window.Report.Failure = f
+	s.report.Failure = f
 }
 
 func (s *Shard) open() {
@@ -103,9 +107,9 @@ func (s *Shard) close(final Time) {
 	for i := range s.slots {
 		s.enter(int32(i)).Close(&s.context, final)
 	}
-	s.window.Report.Messages = map[string]int64{}
+	s.report.Messages = map[string]int64{}
 	for _, t := range s.sent {
-		s.window.Report.Messages[t.kind.Name] += t.count
+		s.report.Messages[t.kind.Name] += t.count
 	}
 }
 
@@ -119,7 +123,7 @@ func (s *Shard) advance(g *Grant, cancel <-chan struct{}) {
 		s.enqueue(e)
 	}
 	s.until = g.Until
-	for at := s.next(); at < s.until && len(s.window.Report.Entries) < g.Room; at = s.next() {
+	for at := s.next(); at < s.until && len(s.report.Entries) < g.Room; at = s.next() {
 		if s.foreground == 0 && at > g.Reach {
 			return
 		}
@@ -188,7 +192,7 @@ func (s *Shard) warmOne(slot int32) {
 }
 
 func (s *Shard) step(slot int32, inbox []Event) {
-	s.window.Report.Events += max(len(inbox), 1)
+	s.report.Events += max(len(inbox), 1)
 	s.enter(slot).Step(&s.context, inbox)
 	s.leave()
 }
@@ -242,7 +246,7 @@ func (s *Shard) send(to ActorID, delay Duration, m Message, background bool) {
 	if delay < s.layout.lookahead {
 		Failf("sent a %s to actor %d with the delay %v, below the lookahead between shards", kind.Name, to, delay)
 	}
-	s.window.Report.Outbox = append(s.window.Report.Outbox, e)
+	s.report.Outbox = append(s.report.Outbox, e)
 	// The grant did not foresee that this message may wake its receiver, and be answered.
 	s.until = min(s.until, e.At.Add(s.layout.lookahead))
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"iter"
 
+	"golang.org/x/sys/cpu"
+
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/energy"
 	"github.com/gridweave/gridweave/nodes/profile"
@@ -72,6 +74,17 @@ type turn struct {
 	outcomes   slab[Outcome]
 	migrations slab[Migration]
 	ranges     slab[CoreRange]
+
+	_ cpu.CacheLinePad // shards run on different cores
+}
+
+// newTurn gives the lists whole cache lines, which small allocations would share with another shard's.
+func newTurn() *turn {
+	const room = 16
+	return &turn{
+		news: News{Ended: make([]*Job, 0, room), Arrived: make([]*Waiting, 0, room)},
+		due:  make([]*execution, 0, room), ended: make([]*Job, 0, room), submitted: make([]*Job, 0, room),
+	}
 }
 
 // Now returns the virtual time.

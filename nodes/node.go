@@ -59,7 +59,7 @@ type Parts struct {
 func New(id clock.ActorID, grid *Grid, parts Parts) *Node {
 	spec := grid.Specs[id]
 	if grid.turn == nil {
-		grid.turn = new(turn)
+		grid.turn = newTurn()
 	}
 	n := &Node{agent: parts.Agent, parts: parts, nextOther: clock.Never, Cluster: Cluster{
 		id: id, grid: grid, turn: grid.turn, spec: spec, free: profile.New(spec.Capacity()), hosts: newHosts(spec),
