@@ -151,12 +151,12 @@ func TestWithoutLinksEverySchemeIsConservativeBackfilling(t *testing.T) {
 	}
 }
 
-// Small grids never leave the coordinator's goroutine, so this is the race detector's case.
+// Small grids are neither read ahead nor shared among threads, so this is the race detector's case.
 func TestWideWindowsRunInParallelAndChangeNothing(t *testing.T) {
-	scenario := parse(`{nodes: [{count: 400, hosts: 2, cores: 4, power: {idle: 1, full: 9}}], topology: {kind: small-world, latency: 10m},
+	scenario := parse(`{nodes: [{count: 600, hosts: 2, cores: 4, power: {idle: 1, full: 9}}], topology: {kind: small-world, latency: 10m},
 		workloads: [{model: poisson, jobs: 25, load: [1.3, 0.4], cores: [1, 4], run_time: {mean: 20m}, estimates: uniform}]}`)
 	parallel := simulateWith(t, Options{Shards: 3}, scenario)
-	expectSameFiles(t, simulateWith(t, Options{}, scenario), parallel)
+	expectSameFiles(t, simulateWith(t, Options{Shards: 1}, scenario), parallel)
 	var run results.Run
 	if err := json.Unmarshal(parallel.file("run.json"), &run); err != nil || runtime.GOMAXPROCS(0) > 1 && run.ParallelShare == 0 {
 		t.Errorf("nothing ran in parallel: %s (error %v)", parallel.file("run.json"), err)

@@ -83,6 +83,7 @@ func (s *simulation) run(ctx context.Context, files results.Files, started time.
 	}
 	summary.Notices = s.notices
 	run := s.describe(&stats, layout, started)
+	summary.Engine = run.Engine
 	s.options.Log.Info("finished", zap.Int64("events", run.Events), zap.Int64("windows", run.Windows), zap.Float64("seconds", run.WallTime))
 	return summary, results.WriteRun(files, s.scenario, summary, run)
 }

@@ -67,7 +67,8 @@ func (o *output) queue() {
 
 // flush feeds the sink all that is left. The helpers must have stopped.
 func (o *output) flush() error {
-	for o.queue(); o.feedSome(); {
+	for o.queue(); o.waiting.Load() > 0; {
+		o.feed(batchEntries)
 	}
 	return o.err()
 }

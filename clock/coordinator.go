@@ -106,10 +106,6 @@ func (c *coordinator) earliestSends() (first, second Time) {
 // second may. It grants nothing when the run is over.
 func (c *coordinator) grant(gvt Time) {
 	first, second := c.earliestSends()
-	room := maxUnreleased
-	if len(c.shards) == 1 {
-		room /= 32 // a window costs next to nothing then, and records are best written while cached
-	}
 	for i := range c.shards {
 		if c.shards[i].alive {
 			c.reach = max(c.reach, gvt)
@@ -118,7 +114,7 @@ func (c *coordinator) grant(gvt Time) {
 	for i := range c.shards {
 		s := &c.shards[i]
 		g := &s.window.Grant
-		g.Stage, g.Reach, g.Room = running, c.reach, room-len(s.unreleased)
+		g.Stage, g.Reach, g.Room = running, c.reach, maxUnreleased-len(s.unreleased)
 		// The first could safely go a lookahead past the second. The two would then leapfrog, and never
 		// run at the same time.
 		if g.Until = min(first.Add(c.layout.lookahead), Never); s.nextSend == first {

@@ -42,7 +42,15 @@ func summaryLines(s *gridweave.Summary, dir string) []string {
 		messages += fmt.Sprintf("; %s sent or received the most, %s", s.BusiestActor.Name, humanize.Comma(int64(s.BusiestActor.Messages)))
 	}
 	return append(lines, "Migrations\t"+migrations, "Messages\t"+messages, "Energy\t"+describeEnergy(s.Energy),
-		"Digest\t"+s.Digest[:16], "Results\t"+dir)
+		"Engine\t"+describeEngine(s.Engine), "Digest\t"+s.Digest[:16], "Results\t"+dir)
+}
+
+func describeEngine(e *results.Engine) string {
+	text := count(e.Events, "event") + " on " + count(int64(e.Shards), "shard")
+	if e.Shards > 1 {
+		text += fmt.Sprintf(", %s to a window, %s of them in parallel", figure(e.EventsPerWindow), percent(e.ParallelShare))
+	}
+	return text
 }
 
 func describeJobs(j results.JobCounts) string {

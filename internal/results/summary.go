@@ -42,6 +42,8 @@ type Summary struct {
 	Workloads []WorkloadSummary `json:"workloads"`
 	Notices   []string          `json:"notices"`
 	Digest    string            `json:"digest"`
+
+	Engine *Engine `json:"-"` // it may differ between repeats, so it goes into run.json
 }
 
 // JobCounts accounts for every job: Read is the sum of the others.

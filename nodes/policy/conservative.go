@@ -48,16 +48,20 @@ func (conservative) Predict(c *nodes.Cluster, f *nodes.Forecast) { project(c, f)
 type shallow struct {
 	conservative
 	depth    int
-	reserved []*nodes.Waiting // in the order in which they reserved
+	reserved []*nodes.Waiting // so that a sweep need not walk the whole queue
 }
 
 func (s *shallow) Schedule(c *nodes.Cluster, news nodes.News) {
-	s.reserved = slices.DeleteFunc(s.reserved, func(w *nodes.Waiting) bool {
-		if w.Queued() && news.Freed {
-			c.Reserve(w)
+	if news.Freed {
+		// Only a job that migrates here reserves out of its turn.
+		slices.SortFunc(s.reserved, func(a, b *nodes.Waiting) int { return a.Booking().Compare(b.Booking().Key) })
+		for _, w := range s.reserved {
+			if w.Queued() {
+				c.Reserve(w)
+			}
 		}
-		return !w.Queued() || w.Booking().Start == c.Now()
-	})
+	}
+	s.reserved = slices.DeleteFunc(s.reserved, func(w *nodes.Waiting) bool { return !w.Queued() || w.Booking().Start == c.Now() })
 	// How long the cores that are free now stay so, by their number, spares most jobs a search.
 	free, limits := c.Profile()[0].Free, limitsOf(c, nil)
 	for w := range c.Queue() {

@@ -98,3 +98,27 @@ func TestImpossibleBookingsStopTheRun(t *testing.T) {
 		})
 	}
 }
+
+// BenchmarkSweep pulls each of 200 reservations forward, as a termination does.
+func BenchmarkSweep(b *testing.B) {
+	random, full := clock.NewStream(1, "benchmark", "profile"), New(64)
+	bookings := make([]booking, 200)
+	full.Take(0, 5000, 64)
+	for i := range bookings {
+		k := booking{length: clock.Duration(1 + random.IntN(10_000)), cores: 1 << random.IntN(7)}
+		k.start = full.Earliest(0, clock.Never, k.length, k.cores)
+		full.Take(k.start, k.length, k.cores)
+		bookings[i] = k
+	}
+	full.Give(0, 5000, 64)
+	var p Profile
+	for b.Loop() {
+		p = append(p[:0], full...)
+		for _, k := range bookings {
+			if start := p.Earlier(0, k.start, k.length, k.cores); start < k.start {
+				p.Give(k.start, k.length, k.cores)
+				p.Take(start, k.length, k.cores)
+			}
+		}
+	}
+}

@@ -49,7 +49,7 @@ type joiner struct {
 func (g *Graph) grow() (line []joiner) {
 	joined, found := make([]bool, g.shape.size), 0
 	for root := range joined {
-		for open := (&minHeap[joiner]{items: []joiner{{clock.ActorID(root), clock.Forever, 0}}}); open.Len() > 0; {
+		for open := (&minHeap[joiner]{[]joiner{{clock.ActorID(root), clock.Forever, 0}}, joiner.before}); open.Len() > 0; {
 			next := heap.Pop(open).(joiner)
 			if joined[next.node] {
 				continue

@@ -107,7 +107,7 @@ func (r *router) Within(centre clock.ActorID, hops int) []clock.ActorID {
 // outward is Dijkstra's search. It yields the other reachable nodes by latency, then by number.
 func (g *Graph) outward(from clock.ActorID) iter.Seq[destination] {
 	return func(yield func(destination) bool) {
-		open := &minHeap[destination]{items: []destination{{from, nodes.Route{Bandwidth: math.MaxInt64}}}}
+		open := &minHeap[destination]{[]destination{{from, nodes.Route{Bandwidth: math.MaxInt64}}}, destination.before}
 		best := map[clock.ActorID]nodes.Route{from: open.items[0].Route}
 		for open.Len() > 0 {
 			d := heap.Pop(open).(destination)
@@ -134,13 +134,14 @@ func (d destination) before(o destination) bool {
 }
 
 // minHeap is for container/heap.
-type minHeap[T interface{ before(T) bool }] struct {
-	items []T
+type minHeap[T any] struct {
+	items  []T
+	before func(a, b T) bool
 }
 
 func (h *minHeap[T]) Len() int           { return len(h.items) }
 func (h *minHeap[T]) Swap(i, k int)      { h.items[i], h.items[k] = h.items[k], h.items[i] }
-func (h *minHeap[T]) Less(i, k int) bool { return h.items[i].before(h.items[k]) }
+func (h *minHeap[T]) Less(i, k int) bool { return h.before(h.items[i], h.items[k]) }
 func (h *minHeap[T]) Push(item any)      { h.items = append(h.items, item.(T)) }
 func (h *minHeap[T]) Pop() any {
 	last := h.items[len(h.items)-1]
