@@ -32,7 +32,7 @@ type Model struct {
 // Stats is what is known about a finished run.
 type Stats struct {
 	clock.Stats
-	ParallelEvents int64 // those in windows that were shared among threads; this varies from run to run
+	ParallelEvents int64 // those in windows of which a helper ran a part; this varies from run to run
 }
 
 // Run simulates the model to its end and stops every actor.

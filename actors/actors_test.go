@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"go.uber.org/zap"
 
@@ -29,8 +30,8 @@ func TestParallelShardsGiveTheSerialTranscript(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if shards > 1 && runtime.GOMAXPROCS(0) > 1 && stats.ParallelEvents < stats.Events/10 {
-			t.Fatalf("%d events in %d windows: too thin to have run in parallel", stats.Events, stats.Windows)
+		if shards > 1 && runtime.GOMAXPROCS(0) > 1 && stats.ParallelEvents == 0 {
+			t.Fatalf("%d events in %d windows: none ran in parallel", stats.Events, stats.Windows)
 		}
 		if shards == 1 {
 			want = got
@@ -95,6 +96,29 @@ func TestAPanicOutsideTheModelFailsTheRun(t *testing.T) {
 		if _, err := Run(t.Context(), model, zap.NewNop()); err == nil || !strings.Contains(err.Error(), "no luck") {
 			t.Errorf("error %v", err)
 		}
+	}
+}
+
+// The sink is far slower than the shards, so the backlog reaches its bound.
+func TestASlowSinkHoldsTheShardsBackAndItsErrorEndsTheRun(t *testing.T) {
+	const failAt = 3 * tooFarBehind * batchEntries
+	game, full := toy.Game{Seed: 1, Players: 3000, Passes: 1_000_000}, errors.New("the disk is full")
+	taken, last := 0, clock.Time(0)
+	stats, err := Run(t.Context(), Model{game.Layout(4), game.Build, func(e *clock.Entry) error {
+		if taken++; taken%64 == 0 {
+			time.Sleep(50 * time.Microsecond)
+		}
+		if e.At < last {
+			t.Errorf("an entry of %v follows one of %v", e.At, last)
+		}
+		last = e.At
+		if taken == failAt {
+			return full
+		}
+		return nil
+	}}, zap.NewNop())
+	if !errors.Is(err, full) || taken != failAt || stats.Events > 3*failAt {
+		t.Errorf("error %v after %d entries and %d events", err, taken, stats.Events)
 	}
 }
 

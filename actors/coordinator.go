@@ -62,25 +62,26 @@ func (c *coordinator) simulate() (err error) {
 
 // Run implements [clock.Host].
 func (c *coordinator) Run(windows []*clock.Window) {
-	shared := c.crew != nil && c.governor.sharing && len(windows) > 1 && c.width >= thinWindow
-	if shared {
-		c.crew.share(windows)
+	helped := false
+	if c.crew != nil && c.governor.sharing && len(windows) > 1 && c.width >= thinWindow {
+		helped = c.crew.share(windows)
 	} else {
 		for _, w := range windows {
 			c.shards[w.Shard].mailbox.post(w)
 		}
 	}
 	if c.crew != nil {
-		c.learn(windows, shared)
+		c.learn(windows, helped)
 	}
 }
 
-func (c *coordinator) learn(windows []*clock.Window, shared bool) {
+func (c *coordinator) learn(windows []*clock.Window, helped bool) {
 	events := 0
 	for _, w := range windows {
 		events += w.Report.Events
 	}
-	if c.width += (events - c.width) / 4; shared {
+	c.width += (events - c.width) / 4
+	if helped {
 		c.stats.ParallelEvents += int64(events)
 	}
 	if c.governor.count(events) {

@@ -17,7 +17,7 @@ const spins = 20_000
 //
 // Work is claimed, never assigned. Each worker tries its own shards first, for the sake of its
 // cache, and then takes any other. A helper that is asleep, or has lost its core to another program,
-// therefore holds nobody up.
+// therefore holds the others up only by what it has already taken.
 type crew struct {
 	shards  []*shard
 	output  *output
@@ -43,7 +43,7 @@ func newCrew(shards []*shard, sink clock.Sink) *crew {
 	for i := range c.workers {
 		c.workers[i].bell = make(chan struct{}, 1)
 	}
-	c.output = &output{sink: sink, ready: c.wakeHelpers}
+	c.output = &output{sink: sink, ready: c.workers[1].wake}
 	for i := 1; i < len(c.workers); i++ {
 		c.group.Go(func() { c.help(i) })
 	}
@@ -56,29 +56,33 @@ func (c *crew) stop() {
 	c.group.Wait()
 }
 
-// share offers the windows to everyone, and returns when all are reported.
-func (c *crew) share(windows []*clock.Window) {
+// share offers the windows to everyone, and returns when all are reported. It says whether a helper took any.
+func (c *crew) share(windows []*clock.Window) (helped bool) {
 	c.pending.Store(int32(len(windows)))
 	for _, w := range windows {
 		c.offered[w.Shard].Store(w)
 	}
 	c.wakeHelpers()
+	own := 0
 	for c.claim(0) {
+		own++
 	}
 	for done := func() bool { return c.pending.Load() == 0 }; !done(); {
 		if !c.output.feedSome() {
 			c.await(0, done)
 		}
 	}
+	return own < len(windows)
 }
 
 func (c *crew) help(self int) {
-	wanted := func() bool { return c.hasOffers() || c.output.waiting.Load() > 0 || c.stopped.Load() }
+	writes := self == 1 // only one can feed the sink at a time, and the rest would spin for their turn
+	wanted := func() bool { return c.hasOffers() || writes && c.output.waiting.Load() > 0 || c.stopped.Load() }
 	for !c.stopped.Load() {
 		switch {
-		case c.output.feedIfBehind():
+		case writes && c.output.feedIfBehind():
 		case c.claim(self):
-		case c.output.feedSome():
+		case writes && c.output.feedSome():
 		default:
 			c.await(self, wanted)
 		}
@@ -121,7 +125,8 @@ func (c *crew) await(self int, condition func() bool) {
 		}
 	}
 	w := &c.workers[self]
-	if w.asleep.Store(true); !condition() {
+	w.asleep.Store(true)
+	if !condition() {
 		<-w.bell
 	}
 	w.asleep.Store(false)

@@ -43,10 +43,12 @@ type output struct {
 
 // put is the coordinator's sink.
 func (o *output) put(e *clock.Entry) error {
-	if o.filling = append(o.filling, *e); len(o.filling) < batchEntries {
+	o.filling = append(o.filling, *e)
+	if len(o.filling) < batchEntries {
 		return nil
 	}
-	if o.queue(); o.waiting.Load() >= tooFarBehind {
+	o.queue()
+	if o.waiting.Load() >= tooFarBehind {
 		o.feeding.Lock()
 		defer o.feeding.Unlock()
 		o.feed(batchEntries)
@@ -67,7 +69,8 @@ func (o *output) queue() {
 
 // flush feeds the sink all that is left. The helpers must have stopped.
 func (o *output) flush() error {
-	for o.queue(); o.waiting.Load() > 0; {
+	o.queue()
+	for o.waiting.Load() > 0 {
 		o.feed(batchEntries)
 	}
 	return o.err()
@@ -117,7 +120,8 @@ func (o *output) feed(most int) {
 			o.failure.Store(new(err))
 		}
 	}
-	if o.fed += len(entries); o.fed == len(o.current) {
+	o.fed += len(entries)
+	if o.fed == len(o.current) {
 		clear(o.current)
 		o.queueing.Lock()
 		o.spare, o.fed = append(o.spare, o.current[:0]), 0

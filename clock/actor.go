@@ -35,6 +35,7 @@ type Context struct {
 	slot       int32
 	foreground Time
 	background Time
+	quiet      bool // the layout has promised that this step sends nothing
 }
 
 // Now returns the virtual time.
@@ -43,11 +44,14 @@ func (c *Context) Now() Time { return c.shard.now }
 // WakeAt asks for a step no later than t. Asking for Now gives a further step at this instant.
 func (c *Context) WakeAt(t Time) { c.foreground = min(c.foreground, t) }
 
-// WakeToSend is WakeAt for a step that may send although it is at no tick of the layout.
+// WakeToSend is WakeAt for a step that is to send although it is at no tick of the layout. Only a
+// step that may itself send can give that leave; from any other, this merely renews the alarm.
 func (c *Context) WakeToSend(t Time) {
 	c.WakeAt(t)
-	if tick := Time(c.shard.layout.tick); tick > 0 && t != Never && t > c.shard.now && t%tick != 0 {
-		c.shard.events.bucketFor(t) // it then counts as a message would
+	s := c.shard
+	if !c.quiet && t != Never && t > s.now && s.layout.nextSend(t) != t {
+		s.slots[c.slot].sends = min(s.slots[c.slot].sends, t)
+		s.events.bucketFor(t) // it then bounds the windows as a message would
 	}
 }
 

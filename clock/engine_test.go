@@ -170,6 +170,27 @@ func TestBrokenInvariantsNameTheActorAndTheTime(t *testing.T) {
 	}
 }
 
+func TestAPromiseIsKeptOrTheRunStops(t *testing.T) {
+	listener := script{20, func(*clock.Context, []clock.Event) {}}
+	// The sender names a time two after its first step, and sends then. Ticks are every 30.
+	for first, kept := range map[clock.Time]bool{0: true, 5: false} {
+		sender := script{first, func(c *clock.Context, _ []clock.Event) {
+			if c.Now() == first {
+				c.WakeToSend(first + 2)
+			} else {
+				c.Send(1, 1, note{kind: order})
+			}
+		}}
+		for _, owners := range [][]int{{0, 0}, {0, 1}} {
+			layout := clock.NewLayout(owners, 1)
+			layout.Promise(30)
+			if _, _, err := play(layout, cast(sender, listener)); kept != (err == nil) || !kept && !strings.Contains(err.Error(), "against its promise") {
+				t.Errorf("from %v on shards %v: error %v", first, owners, err)
+			}
+		}
+	}
+}
+
 func BenchmarkToyModel(b *testing.B) {
 	game := toy.Game{Seed: 1, Players: 1000, Passes: 100}
 	layout, events := game.Layout(1), int64(0)

@@ -64,7 +64,8 @@ func (q *eventQueue) take(due []Event) []Event {
 		b := q.heap[0]
 		due = append(due, b.events...)
 		// A burst must not leave every recycled bucket its size.
-		if clear(b.events); cap(b.events) <= burst || len(q.spare) < 4 {
+		clear(b.events)
+		if cap(b.events) <= burst || len(q.spare) < 4 {
 			b.events, q.spare = b.events[:0], append(q.spare, b)
 		}
 		if b == q.last {

@@ -38,6 +38,7 @@ type slot struct {
 	actor Actor
 	sent  uint64
 	alarm Time
+	sends Time // the step that WakeToSend has named
 	id    ActorID
 	alive bool // it has a foreground alarm
 }
@@ -53,7 +54,7 @@ func NewShard(layout *Layout, index int, actors []Actor) *Shard {
 	s.context.shard, s.sent = s, make([]tally, 0, 16) // whole cache lines
 	s.slots = make([]slot, len(actors))
 	for i, id := range layout.Actors(index) {
-		s.slots[i] = slot{actor: actors[i], alarm: Never, id: id}
+		s.slots[i] = slot{actor: actors[i], alarm: Never, sends: Never, id: id}
 		if w, ok := actors[i].(Warmer); ok {
 			s.warmers = append(s.warmers, w)
 		}
@@ -178,7 +179,8 @@ func (s *Shard) warm(events []Event) int {
 	for depth := range 2 {
 		for i := range events {
 			if i == 0 || events[i].To != events[i-1].To {
-				s.warmth += s.warmers[s.layout.slot[events[i].To]].Warm(depth)
+				s.context.slot = s.layout.slot[events[i].To] // whom to blame for a panic
+				s.warmth += s.warmers[s.context.slot].Warm(depth)
 			}
 		}
 	}
@@ -187,12 +189,20 @@ func (s *Shard) warm(events []Event) int {
 
 func (s *Shard) warmOne(slot int32) {
 	if s.warmers != nil {
+		s.context.slot = slot
 		s.warmth += s.warmers[slot].WarmForAlarm(s.now)
 	}
 }
 
 func (s *Shard) step(slot int32, inbox []Event) {
 	s.report.Events += max(len(inbox), 1)
+	if s.layout.tick > 0 {
+		own := &s.slots[slot]
+		s.context.quiet = len(inbox) == 0 && own.sends != s.now && s.layout.nextSend(s.now) != s.now
+		if !s.context.quiet {
+			own.sends = Never
+		}
+	}
 	s.enter(slot).Step(&s.context, inbox)
 	s.leave()
 }
@@ -230,6 +240,8 @@ func (s *Shard) send(to ActorID, delay Duration, m Message, background bool) {
 	switch {
 	case to < 0 || int(to) >= len(s.layout.owner):
 		Failf("sent a %s to actor %d, which does not exist", kind.Name, to)
+	case s.context.quiet:
+		Failf("sent a %s between ticks, against its promise", kind.Name)
 	case delay < Microsecond || delay >= Never.Sub(s.now):
 		Failf("sent a %s to actor %d with the impossible delay %v", kind.Name, to, delay)
 	}

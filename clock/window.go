@@ -24,8 +24,8 @@ func NewLayout(owners []int, lookahead Duration) *Layout {
 }
 
 // Promise declares that an actor sends only at multiples of the tick, at an instant when a message
-// reaches it, or at one that it has named to [Context.WakeToSend]. Windows can then span the time
-// between ticks. A broken promise stops the run if it would have mattered.
+// reaches it, or at one that it has then named to [Context.WakeToSend]. Windows can then span the time
+// between ticks. A broken promise stops the run, on any number of shards.
 func (l *Layout) Promise(tick Duration) { l.tick = tick }
 
 // nextSend returns the earliest time from t on at which an actor may send unprompted.

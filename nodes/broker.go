@@ -32,7 +32,7 @@ func (d *Desk) Reaches(node clock.ActorID) clock.Time {
 func (d *Desk) Send(to clock.ActorID, m clock.Message) { d.ctx.Send(to, d.Reaches(to).Sub(d.Now()), m) }
 
 // Remind asks for the broker to act again at t. Every step clears the reminder.
-func (d *Desk) Remind(t clock.Time) { d.ctx.WakeAt(t) }
+func (d *Desk) Remind(t clock.Time) { d.ctx.WakeToSend(t) }
 
 // Name implements [clock.Actor].
 func (d *Desk) Name() string { return "the broker" }

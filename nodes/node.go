@@ -151,9 +151,11 @@ func (n *Node) act(due []*execution, inbox []clock.Event, submitted []*Job) {
 
 // awaitOthers works out when the next expected job arrives, or the agent is to hear of claims.
 func (n *Node) awaitOthers() {
-	if n.nextOther = clock.Never; len(n.expected) > 0 {
+	n.nextOther = clock.Never
+	if len(n.expected) > 0 {
 		first := n.expected[0]
-		if n.nextOther = first.arrival; first.arrival <= n.now {
+		n.nextOther = first.arrival
+		if first.arrival <= n.now {
 			clock.Failf("job %s has arrived, and the brokering scheme did not take it", n.grid.JobName(first.job.Key))
 		}
 	}
@@ -184,11 +186,16 @@ func (n *Node) report() {
 		*record, n.change = n.change, Change{}
 		n.ctx.Emit(record)
 	}
-	if n.queue.live >= longQueue && !n.warned {
-		// The newest may be unplaced or about to start, so one from the middle says whether all reserve.
-		if n.warned = n.queue.entries[(n.queue.head+len(n.queue.entries))/2].reserved(); n.warned {
-			n.ctx.Emit(LongQueue{n.queue.live})
+	// The entry in the middle tells, without a walk, a queue that reserves from one that does not.
+	if q := &n.queue; q.live >= longQueue && !n.warned && q.entries[(q.head+len(q.entries))/2].reserved() {
+		n.warned = true
+		reservations := 0
+		for w := range n.Queue() {
+			if w.reserved() {
+				reservations++
+			}
 		}
+		n.ctx.Emit(LongQueue{reservations})
 	}
 }
 

@@ -36,7 +36,8 @@ func (p *periodic) Act(n *nodes.Node, due nodes.Instant) {
 		}
 	}
 	p.advanceRound(n)
-	if p.stirred = p.stirred || len(due.Ended)+len(due.Submitted) > 0; !p.stirred {
+	p.stirred = p.stirred || len(due.Ended)+len(due.Submitted) > 0
+	if !p.stirred {
 		return
 	}
 	// A tick that finds a round open is put off to the next.
@@ -51,7 +52,8 @@ func (p *periodic) tick(n *nodes.Node) {
 	for _, j := range p.afar {
 		sendAfar(n, j)
 	}
-	if p.afar, p.stirred = nil, false; !p.alone {
+	p.afar, p.stirred = nil, false
+	if !p.alone {
 		p.fullNext = true
 		p.openRound(n)
 	}

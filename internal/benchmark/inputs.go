@@ -59,14 +59,20 @@ func clean(from, to string, jobs int) error {
 	if err != nil {
 		return err
 	}
-	var out []byte
+	// A child's peak memory is never reported below this process's own, so the log is not held.
+	cleaned, err := os.Create(to)
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriter(cleaned)
 	lines := bufio.NewScanner(text)
 	for jobs > 0 && lines.Scan() {
 		if record, ok := cleanRecord(strings.Fields(lines.Text())); ok {
-			out, jobs = append(append(out, record...), '\n'), jobs-1
+			_, _ = out.WriteString(record + "\n") // Flush reports it
+			jobs--
 		}
 	}
-	return errors.Join(lines.Err(), os.WriteFile(to, out, 0o666))
+	return errors.Join(lines.Err(), out.Flush(), cleaned.Close())
 }
 
 func cleanRecord(fields []string) (record string, ok bool) {

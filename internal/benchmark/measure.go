@@ -39,7 +39,9 @@ func (b *bench) gridweave(scenario string, shards int) command {
 	return command{args: []string{b.product, "run", file.Name(), "--quiet", "--shards", fmt.Sprint(shards), "-o", filepath.Join(b.dir, "output")}}
 }
 
-func (c command) onOneCore() command { return command{c.args, []string{"GOMAXPROCS=1"}} }
+func (c command) onCores(n int) command {
+	return command{c.args, []string{fmt.Sprint("GOMAXPROCS=", n)}}
+}
 
 // medians runs the commands in turn, so that a slow spell of the machine falls on all alike.
 func (b *bench) medians(repeats int, commands ...command) []cost {

@@ -76,13 +76,13 @@ func (b *bench) againstYardstick(scenario, flags, trace string, most float64) []
 	return []finding{judge("", fmt.Sprintf("%.2f s of CPU against %.2f s: %.2f x", c[0].cpu, c[1].cpu, c[0].cpu/c[1].cpu), target, c[0].cpu <= most*c[1].cpu)}
 }
 
-// shards compares one shard on one core with the automatic number: on a quiet machine, where it is
+// shards compares one shard on one core with the automatic number for two, which is two: on a quiet machine, where it is
 // to be at least so many times faster, and with the other cores busy.
 func (b *bench) shards(latency, brokering string, least float64) []finding {
 	workload, _ := b.synthetic(10_000, 100, 0.85)
 	scenario := torus(10_000, latency, brokering, workload)
 	compare := func(variant string, least float64) finding {
-		c := b.medians(b.repeats, b.gridweave(scenario, 1).onOneCore(), b.gridweave(scenario, 0))
+		c := b.medians(b.repeats, b.gridweave(scenario, 1).onCores(1), b.gridweave(scenario, 0).onCores(2))
 		speedup := c[0].wall / c[1].wall
 		return judge(variant, fmt.Sprintf("%.1f s against %.1f s: %.2f x as fast", c[1].wall, c[0].wall, speedup), fmt.Sprintf("at least %.3g x", least), speedup >= least)
 	}

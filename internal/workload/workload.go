@@ -167,11 +167,13 @@ type feed struct {
 }
 
 // Warm reads the next job into the cache: see [clock.Warmer].
-func (s *source) Warm() int {
-	if head := s.room[0].head; head != nil {
-		return int(head.submit) + int(head.queue)
+func (s *source) Warm() (sum int) {
+	for i := range s.feeds {
+		if head := s.feeds[i].head; head != nil {
+			sum += int(head.submit) + int(head.queue)
+		}
 	}
-	return 0
+	return sum
 }
 
 func (s *source) Next() *nodes.Job {

@@ -16,7 +16,7 @@ import (
 // A Shape is a pattern of equal links.
 type Shape struct {
 	size       int
-	full       bool
+	full, tree bool
 	neighbours func(node int) []int // may repeat a node, or name the node itself
 	hops       func(a, b int) int   // nil if there is no formula
 }

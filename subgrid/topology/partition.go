@@ -9,13 +9,13 @@ import (
 // Partition divides the nodes among shards of about equal size, so that few and slow links cross.
 // It returns each node's shard.
 //
-// The nodes are put in a line, which is cut into pieces. A regular shape is in a good order already:
-// a torus falls into bands. Any other graph is lined up by growing along the fastest links, and each
+// The nodes are put in a line, which is cut into pieces. A ring, mesh or torus is in a good order
+// already, and falls into bands. Any other graph is lined up by growing along the fastest links, and each
 // cut may shift by a tenth of a piece to where the link is slowest.
 func (g *Graph) Partition(shards int) []int {
 	size := g.shape.size
 	owners := make([]int, size)
-	if shards == 1 || g.shape.full || g.shape.hops != nil && len(g.extra) == 0 {
+	if shards == 1 || g.shape.full || g.shape.hops != nil && !g.shape.tree && len(g.extra) == 0 {
 		for i := range owners {
 			owners[i] = i * shards / size
 		}
@@ -42,12 +42,15 @@ func (g *Graph) Partition(shards int) []int {
 type joiner struct {
 	node    clock.ActorID
 	latency clock.Duration
-	found   int // among equal links, the order is breadth first
+	found   int // breaks ties: breadth first, but depth first on a tree, to keep its branches whole
 }
 
 // grow is Prim's algorithm.
 func (g *Graph) grow() (line []joiner) {
-	joined, found := make([]bool, g.shape.size), 0
+	joined, found, step := make([]bool, g.shape.size), 0, 1
+	if g.shape.tree {
+		step = -1
+	}
 	for root := range joined {
 		for open := (&minHeap[joiner]{[]joiner{{clock.ActorID(root), clock.Forever, 0}}, joiner.before}); open.Len() > 0; {
 			next := heap.Pop(open).(joiner)
@@ -56,7 +59,8 @@ func (g *Graph) grow() (line []joiner) {
 			}
 			joined[next.node], line = true, append(line, next)
 			for to, link := range g.Links(next.node) {
-				if found++; !joined[to] {
+				found += step
+				if !joined[to] {
 					heap.Push(open, joiner{to, link.Latency, found})
 				}
 			}

@@ -53,7 +53,7 @@ func Star(size int) Shape { return Tree(size, size) }
 func Tree(size, fanout int) Shape {
 	parent := func(n int) int { return max(n-1, 0) / fanout }
 	return Shape{
-		size: size,
+		size: size, tree: true,
 		neighbours: func(n int) []int {
 			around := []int{parent(n)}
 			for child := n*fanout + 1; child <= (n+1)*fanout && child < size; child++ {

@@ -103,6 +103,19 @@ func TestPartitionsCutTheSlowLinks(t *testing.T) {
 	}
 }
 
+func TestATreeIsCutIntoBranches(t *testing.T) {
+	g, crossing := New(Tree(1000, 2), regular, nil), 0
+	owners := g.Partition(2)
+	for child := 1; child < 1000; child++ {
+		if owners[child] != owners[(child-1)/2] {
+			crossing++
+		}
+	}
+	if crossing > 10 { // the depth
+		t.Errorf("%d links cross", crossing)
+	}
+}
+
 func TestTheCentreIsMidwayAlongTheLongestWay(t *testing.T) {
 	for want, shape := range map[clock.ActorID]Shape{3: Mesh(7, 7), 0: Tree(15, 2)} {
 		if got := New(shape, regular, nil).Centre(); got != want {
