@@ -69,7 +69,8 @@ type reporter struct {
 func (r *reporter) Act(n *nodes.Node, due nodes.Instant) {
 	changed := len(due.Ended) > 0
 	takeAssigned(n, due.Inbox, func(j *nodes.Job) {
-		if changed = true; r.settings.remembers() {
+		changed = true
+		if r.settings.remembers() {
 			r.received = append(r.received, j.Key)
 		}
 	})
@@ -77,8 +78,7 @@ func (r *reporter) Act(n *nodes.Node, due nodes.Instant) {
 		submit(n, j)
 	}
 	if changed && !r.settings.blind() {
-		period := clock.Time(max(r.settings.ReportPeriod, clock.Microsecond))
-		r.due = (n.Now() + period - 1) / period * period
+		r.due = n.Now().RoundUp(r.settings.ReportPeriod)
 	}
 	if r.due == n.Now() {
 		message := &report{Node: n.ID(), Demand: n.Demand(), Received: r.received}
@@ -163,7 +163,8 @@ func (v *view) update(r *report) {
 
 func (v *view) add(a assignment) {
 	held := v.spec.Held(a.job)
-	if v.demand += held; v.forecast.Free != nil {
+	v.demand += held
+	if v.forecast.Free != nil {
 		v.forecast.Add(a.ready, v.spec.Length(a.job), held)
 	}
 }

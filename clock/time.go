@@ -45,6 +45,14 @@ func (t Time) Add(d Duration) Time { return t + Time(d) }
 // Sub returns the span from u to t.
 func (t Time) Sub(u Time) Duration { return Duration(t - u) }
 
+// RoundUp returns the first multiple of a period from t on. A period of 0 leaves t as it is.
+func (t Time) RoundUp(period Duration) Time {
+	if period == 0 || t == Never {
+		return t
+	}
+	return (t.Add(period) - 1) / Time(period) * Time(period)
+}
+
 // Seconds returns the seconds since time 0.
 func (t Time) Seconds() float64 { return Duration(t).Seconds() }
 

@@ -29,12 +29,7 @@ func NewLayout(owners []int, lookahead Duration) *Layout {
 func (l *Layout) Promise(tick Duration) { l.tick = tick }
 
 // nextSend returns the earliest time from t on at which an actor may send unprompted.
-func (l *Layout) nextSend(t Time) Time {
-	if tick := Time(l.tick); tick > 0 && t != Never {
-		return (t + tick - 1) / tick * tick
-	}
-	return t
-}
+func (l *Layout) nextSend(t Time) Time { return t.RoundUp(l.tick) }
 
 // Shards returns the number of shards.
 func (l *Layout) Shards() int { return len(l.members) }

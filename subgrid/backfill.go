@@ -28,7 +28,7 @@ type NeighbourSettings struct {
 func Backfill(s Settings, self clock.ActorID, grid *nodes.Grid) nodes.Agent {
 	a := newAgent(s.Radius, self, grid)
 	if s.Period > 0 {
-		return &periodic{agent: a, period: clock.Time(s.Period)}
+		return &periodic{agent: a, period: s.Period}
 	}
 	a.replans = !a.alone
 	return &a

@@ -10,7 +10,7 @@ import (
 type periodic struct {
 	stirred bool // a job was submitted or has ended since the last round opened
 	agent
-	period clock.Time
+	period clock.Duration
 	afar   []*nodes.Job // too large for the subgrid
 }
 
@@ -41,10 +41,10 @@ func (p *periodic) Act(n *nodes.Node, due nodes.Instant) {
 		return
 	}
 	// A tick that finds a round open is put off to the next.
-	if n.Now()%p.period == 0 && !p.open {
+	if n.Now().RoundUp(p.period) == n.Now() && !p.open {
 		p.tick(n)
 	} else {
-		n.Remind((n.Now()/p.period + 1) * p.period)
+		n.Remind(n.Now().Add(clock.Microsecond).RoundUp(p.period))
 	}
 }
 

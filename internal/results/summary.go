@@ -201,7 +201,7 @@ func (w *Writer) energy(final clock.Time) Energy {
 	for i, spec := range w.Specs {
 		if e := &w.nodes[i].Energy; spec.Power != nil {
 			metered++
-			resting += float64(float64(spec.Power.Idle) * float64(spec.Hosts))
+			resting += restingPower(spec)
 			total, attributed, unattributed = total+float64(e.Total), attributed+float64(e.Attributed), unattributed+float64(e.Unattributed)
 		}
 	}

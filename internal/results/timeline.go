@@ -31,12 +31,17 @@ func (l *levels) add(o levels, weight float64) {
 	l.power += float64(o.power * weight)
 }
 
+// restingPower is what a metered node draws with no job, in watts.
+func restingPower(spec *nodes.Spec) float64 {
+	return float64(float64(spec.Power.Idle) * float64(spec.Hosts))
+}
+
 func newTimeline(began clock.Time, step clock.Duration, specs []*nodes.Spec) *timeline {
 	t := &timeline{began: began, settled: began, step: step}
 	for _, spec := range specs {
 		if spec.Power != nil {
 			t.metered = true
-			t.level.power += float64(float64(spec.Power.Idle) * float64(spec.Hosts))
+			t.level.power += restingPower(spec)
 		}
 	}
 	return t
