@@ -261,9 +261,10 @@ func TestOneSwampedCornerOfALargeGridGetsANotice(t *testing.T) {
 
 func TestCheckGivesEachNodeItsOwnLoad(t *testing.T) {
 	var notices []string
-	got := must(Check(t.Context(), parse(`{nodes: [{count: 2, cores: 16}], workloads: [
+	overview := must(Check(t.Context(), parse(`{nodes: [{count: 2, cores: 16}], workloads: [
 		{model: poisson, jobs: 5000, load: [1.5, 0.3], run_time: {mean: 1h}}, {node: 0, jobs: [{cores: 17, run_time: 999d}]}]}`),
 		Options{Notice: func(text string) { notices = append(notices, text) }}))
+	got := must(overview.Survey(t.Context()))
 	near(t, "the busy node's load", got.NodeLoads[0], 1.5, 0.1)
 	near(t, "the grid's load", got.Load, 0.9, 0.05)
 	if len(notices) != 1 || !strings.Contains(notices[0], "1 of the 10001 jobs fit on no node") {

@@ -14,9 +14,10 @@ func TestEveryExampleShowsWhatItSays(t *testing.T) {
 			shared := summarise(t, example("torus"), "workloads.0.duration=3d")
 			return r.Migrations > 0 && *r.Energy.Total > 0 && *shared.MeanTurnaround < *alone.MeanTurnaround/2
 		},
-		"cluster":   func(_ *testing.T, r result) bool { return r.Jobs.Completed == 20000 && r.Messages == 0 },
-		"scaling":   func(_ *testing.T, r result) bool { return r.BusiestActor.Broker }, // the crossing is an experiment's test
-		"two-sites": func(_ *testing.T, r result) bool { return r.Migrations == 1 },
+		"break-even": func(_ *testing.T, r result) bool { return r.Migrations > 0 }, // its figure is the tutorial's test
+		"cluster":    func(_ *testing.T, r result) bool { return r.Jobs.Completed == 20000 && r.Messages == 0 },
+		"scaling":    func(_ *testing.T, r result) bool { return r.BusiestActor.Broker }, // the crossing is an experiment's test
+		"two-sites":  func(_ *testing.T, r result) bool { return r.Migrations == 1 },
 	}
 	for _, e := range configs.Examples() {
 		if e.Name == "lcg" {

@@ -70,7 +70,7 @@ func (s *simulation) run(ctx context.Context, files results.Files, started time.
 	layout := s.layout()
 	s.options.Log.Info("simulating", zap.Int("nodes", len(s.grid.Specs)), zap.Int("shards", layout.Shards()),
 		zap.String("brokering", s.scenario.Brokering.Kind), zap.Duration("preparation", time.Since(started)))
-	stats, err := actors.Run(ctx, actors.Model{Layout: layout, Build: s.build, Sink: s.sink(writer)}, s.options.Log)
+	stats, err := actors.Run(ctx, actors.Model{Layout: layout, Build: s.build, Sink: s.watch.Sink(s.sink(writer))}, s.options.Log)
 	if err != nil {
 		return nil, err
 	}
@@ -83,7 +83,7 @@ func (s *simulation) run(ctx context.Context, files results.Files, started time.
 	}
 	summary.Notices = s.notices
 	run := s.describe(&stats, layout, started)
-	summary.Engine = run.Engine
+	summary.Engine, summary.Inputs = run.Engine, run.Inputs
 	s.options.Log.Info("finished", zap.Int64("events", run.Events), zap.Int64("windows", run.Windows), zap.Float64("seconds", run.WallTime))
 	return summary, results.WriteRun(files, s.scenario, summary, run)
 }

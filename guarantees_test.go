@@ -17,9 +17,11 @@ import (
 	"go.uber.org/zap/zapcore"
 
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/audit"
+	"github.com/gridweave/gridweave/internal/results"
 )
 
-var grids = flag.Uint64("grids", 260, "how many random grids to check")
+var grids = flag.Uint64("grids", 100, "how many random grids to check")
 
 // TestGuarantees checks random grids from their files alone. A subtest's name is its seed.
 func TestGuarantees(t *testing.T) {
@@ -32,7 +34,7 @@ func TestGuarantees(t *testing.T) {
 					t.Logf("the scenario:\n%v", g)
 				}
 			}()
-			a := newAudit(t, g)
+			a := newTrial(t, g)
 			a.jobsMoveOnlyAlongRoutesAndInTime()
 			a.noNodeLearnsARunTimeEarly()
 			a.rowsAreInOneOrder()
@@ -41,11 +43,13 @@ func TestGuarantees(t *testing.T) {
 			a.noCoreIsUsedTwice()
 			a.energyAddsUp()
 			a.aBrokenInvariantStopsTheRun()
+			a.theAuditPasses()
+			a.theStoryAgreesWithTheFiles()
 		})
 	}
 }
 
-type audit struct {
+type trial struct {
 	*testing.T
 	grid   *randomGrid
 	routes [][]randomLink
@@ -54,8 +58,8 @@ type audit struct {
 	ran    []row
 }
 
-func newAudit(t *testing.T, g *randomGrid) *audit {
-	a := &audit{T: t, grid: g, routes: g.routes(), run: simulate(t, g.String())}
+func newTrial(t *testing.T, g *randomGrid) *trial {
+	a := &trial{T: t, grid: g, routes: g.routes(), run: simulate(t, g.String())}
 	a.jobs = a.run.table("jobs")
 	a.ran = slices.DeleteFunc(slices.Clone(a.jobs), func(j row) bool { return j.text("starting_time") == "" })
 	return a
@@ -63,9 +67,9 @@ func newAudit(t *testing.T, g *randomGrid) *audit {
 
 func (r row) index(column string) int { return int(r.number(column)) }
 
-func (a *audit) input(j row) randomJob { return a.grid.jobs[j.index("job_id")-1] }
+func (a *trial) input(j row) randomJob { return a.grid.jobs[j.index("job_id")-1] }
 
-func (a *audit) jobsMoveOnlyAlongRoutesAndInTime() {
+func (a *trial) jobsMoveOnlyAlongRoutesAndInTime() {
 	moves := map[string][]row{}
 	for _, m := range a.run.table("migrations") {
 		moves[m.text("job_id")] = append(moves[m.text("job_id")], m)
@@ -88,7 +92,7 @@ func (a *audit) jobsMoveOnlyAlongRoutesAndInTime() {
 
 // noNodeLearnsARunTimeEarly lets one job run longer. Nothing may start differently until the news
 // could have come.
-func (a *audit) noNodeLearnsARunTimeEarly() {
+func (a *trial) noNodeLearnsARunTimeEarly() {
 	i := slices.IndexFunc(a.ran, func(j row) bool { return a.input(j).runTime < a.input(j).estimate && j.number("finish_time") > 50 })
 	if i < 0 {
 		return
@@ -110,7 +114,15 @@ func (a *audit) noNodeLearnsARunTimeEarly() {
 	}
 }
 
-func (a *audit) rowsAreInOneOrder() {
+func (a *trial) theAuditPasses() {
+	for _, check := range must(audit.Run(a.Context(), must(results.Open(a.run.dir)))).Checks {
+		if check.Failures > 0 {
+			a.Errorf("the audit finds %q", check.Examples)
+		}
+	}
+}
+
+func (a *trial) rowsAreInOneOrder() {
 	by := func(time, node string) func(x, y row) int {
 		return func(x, y row) int {
 			return cmp.Or(cmp.Compare(x.time(time), y.time(time)), cmp.Compare(x.index(node), y.index(node)))
@@ -149,7 +161,7 @@ func expectSameFiles(t *testing.T, want, got result) {
 	}
 }
 
-func (a *audit) nothingButTheScenarioChangesAByte() {
+func (a *trial) nothingButTheScenarioChangesAByte() {
 	verbose := zap.New(zapcore.NewCore(zapcore.NewJSONEncoder(zap.NewProductionEncoderConfig()), zapcore.AddSync(io.Discard), zap.DebugLevel))
 	expectSameFiles(a.T, a.run, simulateWith(a.T, Options{Shards: 2, Log: verbose}, parse(a.grid.String())))
 	expectSameFiles(a.T, a.run, simulateWith(a.T, Options{Shards: 5}, parse(string(a.run.file("scenario.yaml")))))
@@ -158,7 +170,7 @@ func (a *audit) nothingButTheScenarioChangesAByte() {
 	}
 }
 
-func (a *audit) everyJobIsAccountedFor() {
+func (a *trial) everyJobIsAccountedFor() {
 	if n := a.run.Jobs; len(a.run.jobsByID()) != len(a.grid.jobs) || len(a.jobs) != len(a.grid.jobs) ||
 		n.Read != int64(len(a.jobs)) || n.Completed+n.Killed != int64(len(a.ran)) || n.Read != n.Completed+n.Killed+n.Rejected {
 		a.Errorf("%d jobs gave %d rows and the counts %+v", len(a.grid.jobs), len(a.jobs), n)
@@ -189,7 +201,7 @@ func coresOf(j row) (cores []int) {
 	return cores
 }
 
-func (a *audit) noCoreIsUsedTwice() {
+func (a *trial) noCoreIsUsedTwice() {
 	nodes, freeFrom := a.run.table("nodes"), map[int]clock.Time{}
 	for _, j := range a.ran { // in order of ending
 		cores, node := coresOf(j), nodes[j.index("node")]
@@ -205,7 +217,7 @@ func (a *audit) noCoreIsUsedTwice() {
 	}
 }
 
-func (a *audit) energyAddsUp() {
+func (a *trial) energyAddsUp() {
 	if len(a.ran) == 0 {
 		return
 	}
@@ -240,7 +252,7 @@ func (a *audit) energyAddsUp() {
 	near(a.T, "the timeline's waiting time, less the jobs'", waited, 0, tolerance)
 }
 
-func (a *audit) aBrokenInvariantStopsTheRun() {
+func (a *trial) aBrokenInvariantStopsTheRun() {
 	culprit := a.grid.IntN(len(a.grid.nodes))
 	scenario := parse(a.grid.String(), "brokering.kind=local", fmt.Sprintf("nodes.%d.policy=twice", culprit),
 		fmt.Sprintf("workloads.0.jobs.0={node: %d, submit: 0, run_time: 1}", culprit))

@@ -10,18 +10,20 @@ import (
 
 // layers ranks the packages. One may import only those of a lower rank.
 var layers = map[string]int{
-	"internal/benchmark": 0, "internal/outside": 0, "internal/portable": 0, "internal/quantity": 0,
+	"internal/benchmark": 0, "internal/outside": 0, "internal/portable": 0, "internal/human": 0, "internal/quantity": 0,
 	"clock":  1,
 	"energy": 2, "nodes/profile": 2, "internal/toy": 2, "internal/pace": 2,
 	"actors":       2, // so it knows no grids
 	"nodes":        3,
-	"nodes/policy": 4, "subgrid": 4, "broker": 4, "subgrid/topology": 4, "configs": 4,
+	"nodes/policy": 4, "subgrid": 4, "broker": 4, "subgrid/topology": 4, "configs": 4, "internal/story": 4,
 	"internal/workload":   5,
 	"internal/results":    6,
 	".":                   7,
 	"internal/experiment": 8,
-	"cmd":                 9,
-	"cmd/gridweave":       10,
+	"internal/audit":      8,
+	"internal/report":     9, "internal/repeat": 9,
+	"cmd":           10,
+	"cmd/gridweave": 11,
 }
 
 func TestImportsRunOneWay(t *testing.T) {

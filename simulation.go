@@ -3,7 +3,6 @@ package gridweave
 import (
 	"context"
 	"fmt"
-	"runtime"
 
 	"go.uber.org/zap"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/gridweave/gridweave/configs"
 	"github.com/gridweave/gridweave/energy"
 	"github.com/gridweave/gridweave/internal/results"
+	"github.com/gridweave/gridweave/internal/story"
 	"github.com/gridweave/gridweave/internal/workload"
 	"github.com/gridweave/gridweave/nodes"
 	"github.com/gridweave/gridweave/subgrid/topology"
@@ -28,6 +28,7 @@ type simulation struct {
 	workloads *workload.Set
 	measured  results.Cut
 	notices   []string
+	watch     *story.Watch // nil but for Explain
 }
 
 func prepare(ctx context.Context, scenario *configs.Scenario, options Options) (_ *simulation, err error) {
@@ -118,31 +119,15 @@ func (s *simulation) fitScheme() error {
 
 func graphOf(scenario *configs.Resolved) *topology.Graph {
 	t, size := &scenario.Topology, len(scenario.Names)
-	random := clock.NewStream(scenario.Seed, "topology", t.Kind)
-	shape := topology.Unlinked(size)
-	switch t.Kind {
-	case "ring":
-		shape = topology.Ring(size)
-	case "torus":
-		shape = topology.Torus(size, *t.Width)
-	case "mesh":
-		shape = topology.Mesh(size, *t.Width)
-	case "star":
-		shape = topology.Star(size)
-	case "tree":
-		shape = topology.Tree(size, t.Fanout)
-	case "random":
-		shape = topology.Random(size, t.Degree, random)
-	case "small-world":
-		shape = topology.SmallWorld(size, t.Degree, t.Rewire, random)
-	case "full":
-		shape = topology.Full(size)
+	pattern := topology.Pattern{Kind: t.Kind, Fanout: t.Fanout, Degree: t.Degree, Rewire: t.Rewire}
+	if t.Width != nil {
+		pattern.Width = *t.Width
 	}
 	var links []topology.Link
 	for _, l := range t.Links {
 		links = append(links, topology.Link{A: l.Ends[0], B: l.Ends[1], Route: nodes.Route{Latency: *l.Latency, Bandwidth: *l.Bandwidth}})
 	}
-	return topology.New(shape, nodes.Route{Latency: t.Latency, Bandwidth: t.Bandwidth}, links)
+	return topology.New(pattern.Shape(size, scenario.Seed), nodes.Route{Latency: t.Latency, Bandwidth: t.Bandwidth}, links)
 }
 
 func (s *simulation) notifyOfInputs() {
@@ -164,34 +149,6 @@ func (s *simulation) notify(text string) {
 	}
 }
 
-// nodesPerShard is about the least for which windows can be wide enough to repay a thread.
-const nodesPerShard = 500
-
-func (s *simulation) layout() *clock.Layout {
-	size, silent := len(s.grid.Specs), len(s.scheme.messages) == 0
-	shards := s.options.Shards
-	switch {
-	case shards > 0:
-	case silent:
-		shards = min(runtime.GOMAXPROCS(0), size/16)
-	case s.scheme.broker == nil: // a broker does most of the work alone
-		shards = min(runtime.GOMAXPROCS(0), size/nodesPerShard)
-	}
-	shards = min(max(shards, 1), size)
-	owners, lookahead := s.graph.Partition(shards), clock.Forever
-	if shards > 1 && !silent {
-		lookahead = s.graph.Lookahead(owners)
-	}
-	if s.scheme.broker != nil {
-		owners = append(owners, owners[s.grid.BrokerAt])
-	}
-	layout := clock.NewLayout(owners, lookahead)
-	if settings, ok := s.scenario.Brokering.Scheme.Settings.(interface{ Tick() clock.Duration }); ok {
-		layout.Promise(settings.Tick())
-	}
-	return layout
-}
-
 // build makes the actors of one shard.
 func (s *simulation) build(ids []clock.ActorID) []clock.Actor {
 	grid := s.grid
@@ -199,15 +156,15 @@ func (s *simulation) build(ids []clock.ActorID) []clock.Actor {
 	built, settings := make([]clock.Actor, len(ids)), s.scenario.Brokering.Scheme.Settings
 	for i, id := range ids {
 		if id == grid.Broker() {
-			built[i] = nodes.NewDesk(&grid, s.scheme.broker(settings, &grid))
+			built[i] = nodes.NewDesk(&grid, s.watch.Broker(s.scheme.broker(settings, &grid)))
 			continue
 		}
 		policy := &s.groups[id].Policy
-		built[i] = nodes.New(id, &grid, nodes.Parts{
+		built[i] = nodes.New(id, &grid, s.watch.Node(nodes.Parts{
 			Source: s.workloads.Source(id),
 			Agent:  s.scheme.agent(settings, id, &grid),
 			Policy: s.tables.policies[policy.Name](policy.Settings), PolicyName: policy.Name,
-		})
+		}))
 	}
 	return built
 }

@@ -37,6 +37,10 @@ type entry struct {
 
 const unseen = -1
 
+func (e *entry) offer() nodes.Offer {
+	return nodes.Offer{Node: e.node, Ready: e.Ready, Start: e.Start, Finish: e.Start.Add(e.Length), Held: e.Held}
+}
+
 func newGridPlan(grid *nodes.Grid) *gridPlan {
 	p := &gridPlan{grid: grid, started: map[nodes.Key]*entry{}, nextOrder: clock.Never}
 	for i, spec := range grid.Specs {
@@ -90,9 +94,13 @@ func (p *gridPlan) place(d *nodes.Desk, submitted []*submission, again bool) {
 		placeNext()
 	}
 	for _, e := range placed {
-		i, _ := slices.BinarySearchFunc(p.waiting, e.Key, func(w *entry, key nodes.Key) int { return w.Compare(key) })
+		i, _ := p.search(e.Key)
 		p.waiting = slices.Insert(p.waiting, i, e)
 	}
+}
+
+func (p *gridPlan) search(key nodes.Key) (int, bool) {
+	return slices.BinarySearchFunc(p.waiting, key, func(w *entry, key nodes.Key) int { return w.Compare(key) })
 }
 
 func (p *gridPlan) placeAgain(d *nodes.Desk, e *entry) {
@@ -100,7 +108,7 @@ func (p *gridPlan) placeAgain(d *nodes.Desk, e *entry) {
 	if e.Start <= acts || e.Start == e.Ready {
 		return // its start order is due, or it starts as it arrives
 	}
-	best := nodes.Offer{Node: e.node, Ready: e.Ready, Start: e.Start, Finish: e.Start.Add(e.Length), Held: e.Held}
+	best := e.offer()
 	if missed, known := p.missedBy(e); !known || slices.Contains(missed, e.node) {
 		best = e.Offer(e.node, acts, p.free[e.node])
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gridweave/gridweave"
+	"github.com/gridweave/gridweave/internal/human"
 )
 
 func (a *app) checkCommand() *cobra.Command {
@@ -24,13 +25,17 @@ func (a *app) checkCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			survey, err := o.Survey(c.Context())
+			if err != nil {
+				return err
+			}
 			return a.print([]string{
 				args[0] + " is valid.",
-				fmt.Sprintf("Grid\t%s, %s, %s", count(int64(len(o.Scenario.Names)), "node"), count(o.Hosts, "host"), count(o.Cores, "core")),
+				fmt.Sprintf("Grid\t%s, %s, %s", human.Count(len(o.Scenario.Names), "node"), human.Count(o.Hosts, "host"), human.Count(o.Cores, "core")),
 				"Topology\t" + o.Scenario.Topology.Kind,
 				"Brokering\t" + o.Scenario.Brokering.Kind,
-				fmt.Sprintf("Workload\t%s, submitted over %s", count(o.Jobs, "job"), span(o.Span.Seconds())),
-				"Offered load\t" + describeLoad(o),
+				fmt.Sprintf("Workload\t%s, submitted over %s", human.Count(survey.Jobs, "job"), human.Span(survey.Span.Seconds())),
+				"Offered load\t" + describeLoad(survey, o.Scenario.Names),
 			})
 		},
 	}
@@ -38,15 +43,15 @@ func (a *app) checkCommand() *cobra.Command {
 	return c
 }
 
-func describeLoad(o *gridweave.Overview) string {
+func describeLoad(o *gridweave.Survey, names []string) string {
 	switch len(o.NodeLoads) {
 	case 0:
 		return "not defined, as all the jobs are submitted at once"
 	case 1:
-		return figure(o.Load)
+		return human.Figure(o.Load)
 	}
 	at := func(load float64) string {
-		return figure(load) + " at " + o.Scenario.Names[slices.Index(o.NodeLoads, load)]
+		return human.Figure(load) + " at " + names[slices.Index(o.NodeLoads, load)]
 	}
-	return fmt.Sprintf("%s, from %s to %s", figure(o.Load), at(slices.Min(o.NodeLoads)), at(slices.Max(o.NodeLoads)))
+	return fmt.Sprintf("%s, from %s to %s", human.Figure(o.Load), at(slices.Min(o.NodeLoads)), at(slices.Max(o.NodeLoads)))
 }

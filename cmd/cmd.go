@@ -96,7 +96,10 @@ Flags can also come from GRIDWEAVE_* variables (GRIDWEAVE_SHARDS=2) and from a s
 		a.log = newLogger(a.stderr, level)
 		return nil
 	}
-	root.AddCommand(a.runCommand(), a.compareCommand(), a.checkCommand(), a.initCommand(), a.versionCommand())
+	root.AddCommand(
+		a.runCommand(), a.compareCommand(), a.sweepCommand(), a.checkCommand(), a.initCommand(), a.versionCommand(),
+		a.reportCommand(), a.explainCommand(), a.auditCommand(), a.reproduceCommand(),
+	)
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
 		// Cobra checks the arguments only of a command that can run.

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -20,7 +21,8 @@ func TestMain(m *testing.M) {
 // TestScripts runs the transcripts in testdata against the real program.
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{Dir: "testdata", Cmds: map[string]func(*testscript.TestScript, bool, []string){
-		"exits": exits, "interrupt": interrupt,
+		"exits": exits, "replace": replace,
+		"interrupt": stopWith(os.Interrupt, "130"), "kill-at": stopWith(os.Kill, "-1"),
 	}})
 }
 
@@ -35,18 +37,29 @@ func expectStatus(ts *testscript.TestScript, err error, want string) {
 	}
 }
 
-// interrupt runs a program, presses Ctrl-C once a file matches the pattern, and checks that the
-// status is 130: "interrupt PATTERN gridweave run x".
-func interrupt(ts *testscript.TestScript, _ bool, args []string) {
-	program := exec.CommandContext(context.Background(), args[1], args[2:]...)
-	program.Dir, program.Stderr = ts.MkAbs("."), ts.Stderr()
-	ts.Check(program.Start())
-	appeared := await(ts.MkAbs(args[0]))
-	ts.Check(program.Process.Signal(os.Interrupt))
-	expectStatus(ts, program.Wait(), "130")
-	if !appeared {
-		ts.Fatalf("%s never appeared", args[0])
+// stopWith returns a command that runs a program, signals it once a file matches the pattern, and
+// checks its status: "interrupt PATTERN gridweave run x".
+func stopWith(signal os.Signal, status string) func(*testscript.TestScript, bool, []string) {
+	return func(ts *testscript.TestScript, _ bool, args []string) {
+		program := exec.CommandContext(context.Background(), args[1], args[2:]...)
+		program.Dir, program.Stderr = ts.MkAbs("."), ts.Stderr()
+		ts.Check(program.Start())
+		appeared := await(ts.MkAbs(args[0]))
+		ts.Check(program.Process.Signal(signal))
+		expectStatus(ts, program.Wait(), status)
+		if !appeared {
+			ts.Fatalf("%s never appeared", args[0])
+		}
 	}
+}
+
+// replace changes a text that a file must have: "replace FILE OLD NEW".
+func replace(ts *testscript.TestScript, _ bool, args []string) {
+	text := ts.ReadFile(args[0])
+	if !strings.Contains(text, args[1]) {
+		ts.Fatalf("%s has no %s", args[0], args[1])
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.Replace(text, args[1], args[2], 1)), 0o666))
 }
 
 func await(pattern string) bool {

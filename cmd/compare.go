@@ -1,7 +1,6 @@
 package cmd
 
 import (
-	"runtime"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/gridweave/gridweave"
 	"github.com/gridweave/gridweave/configs"
 	"github.com/gridweave/gridweave/internal/experiment"
+	"github.com/gridweave/gridweave/internal/report"
 )
 
 func (a *app) compareCommand() *cobra.Command {
@@ -23,18 +23,22 @@ func (a *app) compareCommand() *cobra.Command {
 			"  gridweave compare torus.yaml --brokering subgrid:radius=1,subgrid:radius=2 --seeds 10",
 		RunE: func(c *cobra.Command, args []string) error {
 			if seeds == 0 {
-				return configs.Invalidf("--seeds 0", "there would be nothing to run; ask for at least 1")
+				return errNoSeeds
 			}
 			if i := slices.IndexFunc(flags.overrides, func(o string) bool { return strings.HasPrefix(o, "brokering.kind=") }); i >= 0 {
 				return configs.Invalidf("--set "+flags.overrides[i], "compare sets the kind itself; list the schemes with --brokering")
 			}
-			return simulate(a, c, args[0], &flags, func(scenario *configs.Scenario, options gridweave.Options) (*experiment.Outcome, error) {
-				e, err := experiment.Comparison(scenario, schemes, baseline, int(seeds))
-				if err != nil {
-					return nil, err
-				}
-				return experiment.Run(c.Context(), e, experiment.Options{Options: options, Parallel: runtime.GOMAXPROCS(0)})
-			}, comparisonLines)
+			return simulate(a, c, args[0], &flags, simulation[experiment.Outcome]{
+				unit: "jobs",
+				run: func(scenario *configs.Scenario, options gridweave.Options) (*experiment.Outcome, error) {
+					e, err := experiment.Comparison(scenario, schemes, baseline, int(seeds))
+					if err != nil {
+						return nil, err
+					}
+					return experiment.Run(c.Context(), e, onAllCores(options))
+				},
+				describe: func(o *experiment.Outcome) []string { return experimentLines(report.ComparisonTable(o), o.Verdict) },
+			})
 		},
 	}
 	flags.addTo(c)

@@ -1,11 +1,19 @@
 package cmd
 
 import (
+	"fmt"
+
 	"github.com/spf13/cobra"
 
 	"github.com/gridweave/gridweave"
 	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/human"
+	"github.com/gridweave/gridweave/internal/report"
+	"github.com/gridweave/gridweave/internal/results"
 )
+
+// largeRun is the number of jobs above which reading them back for a report would be felt.
+const largeRun = 200_000
 
 func (a *app) runCommand() *cobra.Command {
 	var flags simulationFlags
@@ -14,11 +22,26 @@ func (a *app) runCommand() *cobra.Command {
 		Short:   "Simulate a scenario, print a summary and write a results folder",
 		Example: "  gridweave run torus.yaml\n  gridweave run torus.yaml --set brokering.kind=local -o results/local",
 		RunE: func(c *cobra.Command, args []string) error {
-			return simulate(a, c, args[0], &flags, func(scenario *configs.Scenario, options gridweave.Options) (*gridweave.Summary, error) {
-				return gridweave.Run(c.Context(), scenario, options)
-			}, summaryLines)
+			return simulate(a, c, args[0], &flags, simulation[gridweave.Summary]{
+				unit: "jobs",
+				run: func(scenario *configs.Scenario, options gridweave.Options) (*gridweave.Summary, error) {
+					return gridweave.Run(c.Context(), scenario, options)
+				},
+				describe: func(s *gridweave.Summary) []string {
+					return append(tableLines(report.SummaryTable(s).Rows...), "Engine\t"+describeEngine(s.Engine), "Digest\t"+s.Digest[:16])
+				},
+				isLarge: func(s *gridweave.Summary) bool { return s.Jobs.Read > largeRun },
+			})
 		},
 	}
 	flags.addTo(c)
 	return c
+}
+
+func describeEngine(e *results.Engine) string {
+	text := human.Count(e.Events, "event") + " on " + human.Count(e.Shards, "shard")
+	if e.Shards > 1 {
+		text += fmt.Sprintf(", %s to a window, %s of them in parallel", human.Figure(e.EventsPerWindow), human.Percent(e.ParallelShare))
+	}
+	return text
 }

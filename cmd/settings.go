@@ -21,7 +21,7 @@ import (
 const envPrefix = "GRIDWEAVE"
 
 // settable lists the flags that may also come from the environment or the settings file.
-var settable = []string{"baseline", "brokering", "force", "json", "log-level", "output", "quiet", "set", "seed", "seeds", "shards"}
+var settable = []string{"baseline", "brokering", "data", "force", "job-files", "json", "log-level", "output", "quiet", "report", "set", "seed", "seeds", "shards"}
 
 // applySettings fills the flags that were not given: from the environment, or else from the file.
 // Viper only finds the values. The flags parse them, since viper would read a mistake as 0.

@@ -1,99 +1,121 @@
 package cmd
 
 import (
-	"encoding/json"
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"strings"
-	"time"
+	"runtime"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gridweave/gridweave"
 	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/experiment"
+	"github.com/gridweave/gridweave/internal/report"
+	"github.com/gridweave/gridweave/internal/results"
 )
 
-// simulationFlags are the flags of every command that simulates.
+// outputFlags are the flags of every command that prints a result.
+type outputFlags struct {
+	json, quiet bool
+}
+
+func (f *outputFlags) addTo(c *cobra.Command) {
+	c.Flags().BoolVar(&f.json, "json", false, "print the result as JSON")
+	c.Flags().BoolVarP(&f.quiet, "quiet", "q", false, "print only errors, and the JSON if asked for")
+}
+
+// show prints a result in the form that was asked for.
+func show[T any](a *app, f outputFlags, result *T, lines func() []string) error {
+	switch {
+	case f.json:
+		return printJSON(a, result)
+	case f.quiet:
+		return nil
+	}
+	return a.print(lines())
+}
+
+// simulationFlags are the flags of every command that simulates a scenario.
 type simulationFlags struct {
 	scenarioFlags
-	dir                string
-	force, json, quiet bool
-	shards             uint16
+	outputFlags
+	dir    string
+	force  bool
+	report when
+	shards uint16
 }
 
 func (f *simulationFlags) addTo(c *cobra.Command) {
 	f.scenarioFlags.addTo(c)
+	f.outputFlags.addTo(c)
 	c.Flags().StringVarP(&f.dir, "output", "o", "", "write the results to `DIR` (default: a new folder under results/)")
 	c.Flags().BoolVar(&f.force, "force", false, "replace the results that the folder already holds")
-	c.Flags().BoolVar(&f.json, "json", false, "print the summary as JSON")
-	c.Flags().BoolVarP(&f.quiet, "quiet", "q", false, "print only errors, and the JSON if asked for")
+	c.Flags().TextVar(&f.report, "report", auto, "`WHEN` to write report.html: always, never, or auto, for all but a large run")
 	c.Flags().Uint16Var(&f.shards, "shards", 0, "divide the nodes among `N` shards; results do not change (default: automatic)")
 	cobra.CheckErr(c.MarkFlagDirname("output"))
 }
 
+var errNoSeeds = configs.Invalidf("--seeds 0", "there would be nothing to run; ask for at least 1")
+
+// A simulation is one command's own part of the work.
+type simulation[T any] struct {
+	unit     string // of its progress
+	run      func(*configs.Scenario, gridweave.Options) (*T, error)
+	describe func(*T) []string
+
+	choosesDir bool          // run sets the flag if it is empty
+	isLarge    func(*T) bool // or nil
+}
+
 // simulate is what those commands do around their work: read the scenario, find a folder, show the
-// progress and print the outcome.
-func simulate[T any](
-	a *app, c *cobra.Command, path string, flags *simulationFlags,
-	work func(*configs.Scenario, gridweave.Options) (*T, error), describe func(outcome *T, dir string) []string,
-) error {
+// progress, write the report and print the outcome.
+func simulate[T any](a *app, c *cobra.Command, path string, flags *simulationFlags, s simulation[T]) (err error) {
 	status := a.newStatus(flags.quiet)
 	scenario, err := flags.load(c, path, status)
 	if err != nil {
 		return err
 	}
-	release, err := flags.chooseDir(path)
-	if err != nil {
+	if flags.dir == "" && !s.choosesDir {
+		if flags.dir, err = newDir(path); err != nil {
+			return err
+		}
+		defer releaseDir(flags.dir)
+	}
+	options := a.options(status, s.unit)
+	options.Dir, options.Replace, options.Shards = flags.dir, flags.force, int(flags.shards)
+	outcome, err := s.run(scenario, options)
+	if status.clear(); err != nil {
 		return err
 	}
-	defer release()
-	outcome, err := work(scenario, gridweave.Options{
-		Dir: flags.dir, Replace: flags.force, Shards: int(flags.shards), Extensions: a.extensions, Log: a.log,
-		Notice: status.notice, Progress: func(p gridweave.Progress) { status.show("jobs", p.Ended, p.Expected) },
-	})
-	status.clear()
-	switch {
-	case err != nil:
-		return err
-	case flags.json:
-		return printJSON(a, outcome)
-	case flags.quiet:
-		return nil
+	where := []string{"Results\t" + flags.dir}
+	if flags.report == auto && s.isLarge != nil && s.isLarge(outcome) {
+		where = append(where, "Report\tleft out of so large a run; \"gridweave report "+flags.dir+"\" writes it")
+	} else if flags.report != never {
+		var page string
+		if page, err = writeReport(c, flags.dir, report.Options{}); err == nil {
+			where = append(where, "Report\t"+page)
+		}
 	}
-	return a.print(describe(outcome, flags.dir))
+	if failure := show(a, flags.outputFlags, outcome, func() []string { return slices.Concat(s.describe(outcome), where) }); failure != nil {
+		return failure
+	}
+	return err
 }
 
-// chooseDir makes a new folder if none was named; making it is what keeps two runs of one second
-// apart. Release removes it again if it has stayed empty.
-func (f *simulationFlags) chooseDir(scenarioPath string) (release func(), err error) {
-	if f.dir != "" {
-		return func() {}, nil
+func (a *app) options(status *status, unit string) gridweave.Options {
+	return gridweave.Options{
+		Extensions: a.extensions, Log: a.log, Notice: status.notice,
+		Progress: func(p gridweave.Progress) { status.show(unit, p.Ended, p.Expected) },
 	}
-	const parent = "results"
-	name := strings.TrimSuffix(filepath.Base(scenarioPath), filepath.Ext(scenarioPath)) + time.Now().Format("-20060102-150405")
-	madeParent := os.Mkdir(parent, 0o777) == nil
-	f.dir = filepath.Join(parent, name)
-	for n := 2; ; n++ {
-		if err = os.Mkdir(f.dir, 0o777); !errors.Is(err, fs.ErrExist) {
-			break
-		}
-		f.dir = filepath.Join(parent, fmt.Sprint(name, "-", n))
-	}
+}
+
+func onAllCores(options gridweave.Options) experiment.Options {
+	return experiment.Options{Options: options, Parallel: runtime.GOMAXPROCS(0)}
+}
+
+func writeReport(c *cobra.Command, dir string, options report.Options) (page string, _ error) {
+	stored, err := results.Open(dir)
 	if err != nil {
-		return nil, configs.Invalidf(f.dir, "cannot write results here: %v; choose another folder with -o", errors.Unwrap(err))
+		return "", err
 	}
-	return func() {
-		if os.Remove(f.dir) == nil && madeParent {
-			_ = os.Remove(parent) // fails, rightly, if another run has used it meanwhile
-		}
-	}, nil
-}
-
-func printJSON[T any](a *app, value *T) error {
-	encoder := json.NewEncoder(a.stdout)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
+	return stored.Path(results.ReportFile), report.Write(c.Context(), stored, options)
 }

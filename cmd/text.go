@@ -1,17 +1,17 @@
 package cmd
 
 import (
+	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
-	"math"
 	"regexp"
-	"strconv"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
-	"github.com/dustin/go-humanize"
 	"github.com/mitchellh/go-wordwrap"
+
+	"github.com/gridweave/gridweave/internal/report"
 )
 
 var trailingSpace = regexp.MustCompile(`(?m) +$`)
@@ -31,48 +31,28 @@ func (a *app) print(lines []string) error {
 // wrap breaks prose into lines that fit a terminal.
 func wrap(prose string) string { return wordwrap.WrapString(prose, 100) }
 
-// count writes "1 job" or "1,200 jobs".
-func count(n int64, noun string) string {
-	if n != 1 {
-		noun += "s"
+// tableLines sets a table's rows for print.
+func tableLines(rows ...[]string) (lines []string) {
+	for _, row := range rows {
+		lines = append(lines, strings.Join(row, "\t"))
 	}
-	return humanize.Comma(n) + " " + noun
+	return lines
 }
 
-// figure writes a number to at least three digits.
-func figure(x float64) string {
-	if x >= 99.95 || x <= -99.95 {
-		return humanize.Commaf(math.Round(x))
+// experimentLines is a table with its note, and then the verdict.
+func experimentLines(t *report.Table, verdict []string) []string {
+	lines := slices.Concat(tableLines(t.Header), tableLines(t.Rows...), []string{"", wrap(t.Note), ""})
+	for _, sentence := range verdict {
+		lines = append(lines, wrap(sentence))
 	}
-	return humanize.Ftoa(roundTo(x, 3))
+	if len(verdict) > 0 {
+		lines = append(lines, "")
+	}
+	return lines
 }
 
-func roundTo(x float64, digits int) float64 {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', digits, 64), 64)
-	return rounded
-}
-
-// span writes seconds in the unit that a person would choose.
-func span(seconds float64) string {
-	switch {
-	case seconds >= 2*86400:
-		return figure(seconds/86400) + " d"
-	case seconds >= 2*3600:
-		return figure(seconds/3600) + " h"
-	case seconds >= 600:
-		return figure(seconds/60) + " min"
-	}
-	return figure(seconds) + " s"
-}
-
-func percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
-
-const kilowattHour = 3.6e6 // joules
-
-// joules writes an energy in joules or, where that is easier to picture, in kilowatt-hours.
-func joules(j float64) string {
-	if j < kilowattHour {
-		return figure(j) + " J"
-	}
-	return figure(j/kilowattHour) + " kWh"
+func printJSON[T any](a *app, value *T) error {
+	encoder := json.NewEncoder(a.stdout)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
 }

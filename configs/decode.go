@@ -53,7 +53,7 @@ func (d *decoder) decode(n *yaml.Node, path string, tag reflect.StructTag, into 
 	case isNull(n) && tag.Get("default") == "[]":
 	case isNull(n) && into.Kind() == reflect.Struct && path != "":
 		// All the keys of a block may have been commented out.
-		d.object(&yaml.Node{Kind: yaml.MappingNode, Line: n.Line}, path, into)
+		d.object(emptyBlock(n), path, into)
 	case isNull(n):
 		d.fail(n, path, "there is no value; give one, or remove the line")
 	case into.Kind() == reflect.Pointer:
@@ -132,7 +132,7 @@ func (d *decoder) bare(n *yaml.Node, path string, fields []field) {
 	}
 	d.decode(n, path, fields[i].tag, fields[i].value)
 	for _, f := range slices.Delete(fields, i, i+1) {
-		d.field(&yaml.Node{Kind: yaml.MappingNode, Line: n.Line}, path, f)
+		d.field(emptyBlock(n), path, f)
 	}
 }
 
@@ -173,7 +173,7 @@ func (d *decoder) field(object *yaml.Node, objectPath string, f field) {
 		delete(d.failed, objectPath)
 		d.failed[path] = true
 	case f.value.Kind() == reflect.Struct && f.tag.Get("default") == "":
-		d.object(&yaml.Node{Kind: yaml.MappingNode, Line: object.Line}, path, f.value)
+		d.object(emptyBlock(object), path, f.value)
 	}
 }
 

@@ -12,11 +12,16 @@ import (
 )
 
 // YAML returns the scenario with its defaults filled in and its paths as written.
-func (r *Resolved) YAML() ([]byte, error) {
+func (r *Resolved) YAML() ([]byte, error) { return marshal(encode(reflect.ValueOf(r))) }
+
+// YAML returns the scenario as it was given, with its overrides.
+func (s *Scenario) YAML() ([]byte, error) { return marshal(s.root) }
+
+func marshal(root *yaml.Node) ([]byte, error) {
 	var out bytes.Buffer
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(2)
-	err := errors.Join(encoder.Encode(encode(reflect.ValueOf(r))), encoder.Close())
+	err := errors.Join(encoder.Encode(root), encoder.Close())
 	return out.Bytes(), err
 }
 

@@ -11,9 +11,8 @@ import (
 )
 
 const (
-	formatVersion   = 1
-	maxNodes        = 4_000_000
-	maxCoresPerNode = 1 << 24
+	formatVersion = 1
+	maxNodes      = 4_000_000
 )
 
 // Resolve checks the scenario and fills in its defaults. The error matches [ErrInvalid], and has a
@@ -46,8 +45,7 @@ func (s *Scenario) Resolve(catalog Catalog) (*Resolved, error) {
 
 // Errorf returns an error that matches [ErrInvalid] and names the line of the key at path.
 func (r *Resolved) Errorf(path, format string, args ...any) error {
-	n, _ := nearest(r.scenario.root, path)
-	return Invalidf(r.scenario.place(n)+": "+path, format, args...)
+	return Invalidf(r.scenario.Place(path)+": "+path, format, args...)
 }
 
 // resolver checks what concerns more than one key.
@@ -139,8 +137,8 @@ func (r *resolver) findNode(path, name string) (clock.ActorID, bool) {
 }
 
 func (r *resolver) checkGroup(path string, g *NodeGroup) {
-	if g.Hosts*g.Cores > maxCoresPerNode {
-		r.reject(path+".hosts", "the node has more than %d cores; split it into several", maxCoresPerNode)
+	if g.Hosts*g.Cores > nodes.MaxCores {
+		r.reject(path+".hosts", "the node has more than %d cores; split it into several", nodes.MaxCores)
 	}
 	if g.Power != nil {
 		r.checkPower(path+".power", g.Power)

@@ -26,6 +26,7 @@ type Scenario struct {
 	file      string
 	root      *yaml.Node
 	overrides []string // what to call each in errors; the nodes of the i-th have the line -1-i
+	find      func(file string) string
 }
 
 // Load reads a scenario in YAML or JSON.
@@ -105,10 +106,25 @@ func (s *Scenario) place(n *yaml.Node) string {
 
 // locate returns a path that the scenario gives as one from the working directory.
 func (s *Scenario) locate(path string) string {
+	if s.find != nil {
+		return s.find(path)
+	}
 	if filepath.IsAbs(path) {
 		return path
 	}
 	return filepath.Join(filepath.Dir(s.file), path)
+}
+
+// WithFiles returns the scenario with its input files looked for elsewhere: find is given a path as
+// the scenario has it, and returns where that file is.
+func (s *Scenario) WithFiles(find func(file string) string) *Scenario {
+	return &Scenario{s.file, s.root, s.overrides, find}
+}
+
+// Place names where the value at a path was given: a line of the file, or an override.
+func (s *Scenario) Place(path string) string {
+	n, _ := nearest(s.root, path)
+	return s.place(n)
 }
 
 // Set returns the scenario with one value changed, as in Set("nodes.0.policy", "easy"). A number in
@@ -130,5 +146,5 @@ func (s *Scenario) SetFrom(source, path, value string) (*Scenario, error) {
 	if edit.hits == 0 {
 		return nil, Invalidf(source, "the scenario has nothing at %s, so this would change nothing; check the path", path)
 	}
-	return &Scenario{s.file, root, append(s.overrides[:len(s.overrides):len(s.overrides)], source)}, nil
+	return &Scenario{s.file, root, append(s.overrides[:len(s.overrides):len(s.overrides)], source), s.find}, nil
 }

@@ -73,6 +73,9 @@ func merge(mapping *yaml.Node) {
 	}
 }
 
+// emptyBlock stands in for an absent block, at the place of another node.
+func emptyBlock(at *yaml.Node) *yaml.Node { return &yaml.Node{Kind: yaml.MappingNode, Line: at.Line} }
+
 func isNull(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.ShortTag() == "!!null" }
 
 // indexOf returns the place in a node's content of the value with a key or list index, or -1.

@@ -19,6 +19,7 @@ type Resolved struct {
 	Brokering Brokering   `key:"brokering"`
 	Migration Migration   `key:"migration"`
 	Measures  Measures    `key:"measures"`
+	Sweep     *Sweep      `key:"sweep"`
 
 	Names   []string // of the nodes, by number
 	Notices []string

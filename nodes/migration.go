@@ -19,6 +19,9 @@ var transferKind = clock.Kind{Name: "transfer", Phase: clock.Handover}
 // Kind implements [clock.Message].
 func (*Transfer) Kind() *clock.Kind { return &transferKind }
 
+// Carries returns the job. A message that embeds a Transfer is known by this method.
+func (t *Transfer) Carries() *Job { return t.Job }
+
 // Migrate sends a job that the agent owns to another node. Promised is the estimated finish that
 // justified the move, or Never.
 func (n *Node) Migrate(j *Job, to clock.ActorID, promised clock.Time) {

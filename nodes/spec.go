@@ -27,6 +27,9 @@ const (
 	PerEvent   Ties = "per-event" // a pass after each, in the order of the pyss simulator
 )
 
+// MaxCores bounds the cores of a node.
+const MaxCores = 1 << 24
+
 // A Spec describes a node. Its hosts are alike.
 type Spec struct {
 	Hosts      int

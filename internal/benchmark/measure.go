@@ -29,6 +29,10 @@ type cost struct {
 
 // gridweave runs a scenario, with all files written. Shards is 0 for automatic.
 func (b *bench) gridweave(scenario string, shards int) command {
+	return b.command("run", scenario, "--shards", fmt.Sprint(shards))
+}
+
+func (b *bench) command(name, scenario string, flags ...string) command {
 	file, err := os.CreateTemp(b.dir, "*.yaml")
 	if err != nil {
 		b.fail(err)
@@ -36,7 +40,7 @@ func (b *bench) gridweave(scenario string, shards int) command {
 	}
 	_, err = file.WriteString(scenario)
 	b.fail(errors.Join(err, file.Close()))
-	return command{args: []string{b.product, "run", file.Name(), "--quiet", "--shards", fmt.Sprint(shards), "-o", filepath.Join(b.dir, "output")}}
+	return command{args: append([]string{b.product, name, file.Name(), "--quiet", "-o", filepath.Join(b.dir, "output")}, flags...)}
 }
 
 func (c command) onCores(n int) command {

@@ -23,6 +23,11 @@ func judge(variant, measured, target string, met bool) finding {
 	return finding{variant, measured, target, map[bool]string{true: "yes", false: "**no**"}[met]}
 }
 
+func faster(variant string, slow, fast cost, least float64) finding {
+	speedup := slow.wall / fast.wall
+	return judge(variant, fmt.Sprintf("%.1f s against %.1f s: %.2f x as fast", fast.wall, slow.wall, speedup), fmt.Sprintf("at least %.3g x", least), speedup >= least)
+}
+
 var rows = []row{
 	{"easy", "1 node, 1,000,000 jobs, `easy`", false, func(b *bench) []finding {
 		workload, path := b.synthetic(1, 1_000_000, 0.85)
@@ -56,6 +61,8 @@ var rows = []row{
 	{"shards-local", "10,000 nodes, `local`", false, func(b *bench) []finding { return b.shards("50ms", "kind: local", 1.6) }},
 	{"shards-thin", "10,000 nodes, 50 ms links", false, func(b *bench) []finding { return b.shards("50ms", "", 0) }},
 	{"length", "100 nodes, Lublin at load 0.7, 1 and 10 million jobs", false, (*bench).length},
+	{"sweep", "the break-even study, 250 runs", false, (*bench).sweep},
+	{"sweep-size", "a sweep of 1,000 and of 10,000 tiny runs", false, (*bench).sweepSize},
 	{"footprint-100k", "100,000 nodes x 20 jobs", false, func(b *bench) []finding { return b.footprint(100_000, 20, 1500) }},
 	{"footprint-1m", "1,000,000 nodes x 5 jobs", false, func(b *bench) []finding { return b.footprint(1_000_000, 5, 10_000) }},
 }
@@ -76,15 +83,14 @@ func (b *bench) againstYardstick(scenario, flags, trace string, most float64) []
 	return []finding{judge("", fmt.Sprintf("%.2f s of CPU against %.2f s: %.2f x", c[0].cpu, c[1].cpu, c[0].cpu/c[1].cpu), target, c[0].cpu <= most*c[1].cpu)}
 }
 
-// shards compares one shard on one core with the automatic number for two, which is two: on a quiet machine, where it is
-// to be at least so many times faster, and with the other cores busy.
+// shards compares one shard on one core with the automatic number for two: on a quiet machine, where it is to
+// be at least so many times faster, and with the other cores busy.
 func (b *bench) shards(latency, brokering string, least float64) []finding {
 	workload, _ := b.synthetic(10_000, 100, 0.85)
 	scenario := torus(10_000, latency, brokering, workload)
 	compare := func(variant string, least float64) finding {
 		c := b.medians(b.repeats, b.gridweave(scenario, 1).onCores(1), b.gridweave(scenario, 0).onCores(2))
-		speedup := c[0].wall / c[1].wall
-		return judge(variant, fmt.Sprintf("%.1f s against %.1f s: %.2f x as fast", c[1].wall, c[0].wall, speedup), fmt.Sprintf("at least %.3g x", least), speedup >= least)
+		return faster(variant, c[0], c[1], least)
 	}
 	const tenPercentSlower = 1 / 1.1
 	quiet := compare("", max(least, tenPercentSlower))

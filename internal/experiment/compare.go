@@ -20,7 +20,7 @@ const (
 // "local,subgrid:radius=2,central-push:rule=best-of:d=3". Baseline is one of its entries, or "" for
 // the first.
 func Comparison(scenario *configs.Scenario, schemes, baseline string, seeds int) (Experiment, error) {
-	e := Experiment{Paths: []string{kindPath}, Seeds: seeds}
+	e := Experiment{Scenario: scenario, Paths: []string{kindPath}, Seeds: seeds}
 	var labels []string
 	for label := range strings.SplitSeq(strings.ReplaceAll(schemes, " ", ""), ",") {
 		if slices.Contains(labels, label) {

@@ -8,19 +8,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/gridweave/gridweave"
-	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/configs"
 	"github.com/gridweave/gridweave/internal/results"
 )
 
 // An Experiment is settings of one scenario that differ at some paths, but not in their nodes or jobs.
 type Experiment struct {
+	Scenario *configs.Scenario
 	Paths    []string
 	Settings []Setting
 	Seeds    int // counted from the scenario's own
@@ -44,25 +42,32 @@ type Options struct {
 	Parallel int // runs at a time
 }
 
+func (o *Options) ofOneRun() gridweave.Options {
+	// Whole runs use the cores better than shards do.
+	return gridweave.Options{Shards: max(o.Shards, 1), Extensions: o.Extensions, Log: o.Log}
+}
+
 // Run checks every setting, and only then simulates. The outcome does not depend on the options.
-func Run(ctx context.Context, e Experiment, options Options) (*Outcome, error) {
+func Run(ctx context.Context, e Experiment, options Options) (_ *Outcome, err error) {
 	started := time.Now()
-	r := &runner{Experiment: e, options: options, central: -1, notices: []string{}, told: map[string]bool{}}
-	r.Settings = slices.Clone(e.Settings)
+	r := &runner{Experiment: e, options: options, central: -1, notices: notebook{tell: options.Notice}}
 	if err := r.check(ctx); err != nil {
 		return nil, err
 	}
-	if err := errors.Join(r.shakeFixedWorkloads(ctx), r.checkLaterSeeds(ctx)); err != nil {
+	if r.shake, err = seedsOf(ctx, r.overview, r.Seeds, r.notices.noteInput); err != nil {
+		return nil, err
+	}
+	if err := r.checkLaterSeeds(ctx); err != nil {
 		return nil, err
 	}
 	var outcome *Outcome
-	err := results.Fill(options.Dir, options.Replace, func(files results.Files) error {
+	err = results.Fill(options.Dir, options.Replace, func(files results.Files) error {
 		if err := r.runAll(ctx); err != nil {
 			return err
 		}
 		outcome = r.analyse()
 		return errors.Join(r.writeTables(files, outcome),
-			results.WriteExperiment(files, r.overview.Scenario, outcome, results.NewRun(started, time.Since(started), r.overview.Inputs)))
+			results.WriteExperiment(files, r.Scenario, outcome, results.NewRun(started, time.Since(started), r.overview.Inputs)))
 	})
 	if err != nil {
 		return nil, err
@@ -74,7 +79,7 @@ func Run(ctx context.Context, e Experiment, options Options) (*Outcome, error) {
 func (r *runner) check(ctx context.Context) error {
 	var mistakes []error
 	for i, s := range r.Settings {
-		overview, err := gridweave.Check(ctx, s.Scenario, gridweave.Options{Extensions: r.options.Extensions, Notice: r.noteOnce})
+		overview, err := gridweave.Check(ctx, s.Scenario, gridweave.Options{Extensions: r.options.Extensions, Notice: r.notices.noteInput})
 		if err == nil && s.Verify != nil {
 			err = s.Verify(overview.Scenario)
 		}
@@ -90,9 +95,6 @@ func (r *runner) check(ctx context.Context) error {
 			mistakes = addDistinct(mistakes, err)
 		}
 	}
-	if len(mistakes) == 0 && r.overview.Scenario.Seed > math.MaxUint64-uint64(r.Seeds-1) {
-		return r.overview.Scenario.Errorf("seed", "there are not %d seeds from this one on; use a smaller one", r.Seeds)
-	}
 	return errors.Join(mistakes...)
 }
 
@@ -107,48 +109,19 @@ func addDistinct(all []error, err error) []error {
 	return all
 }
 
-// shakeFixedWorkloads makes the seeds differ if no workload is a model or says how to shake it.
-func (r *runner) shakeFixedWorkloads(ctx context.Context) (err error) {
-	varies := func(w configs.Workload) bool { return w.Model != "" || w.Shake != nil }
-	meanGap := r.overview.Span / clock.Duration(r.overview.Jobs)
-	if r.Seeds == 1 || slices.ContainsFunc(r.overview.Scenario.Workloads, varies) {
-		return nil
-	}
-	if meanGap == 0 {
-		r.noteOnce("the jobs are fixed and all come at once, so the seeds may not differ; give the workload a shake, such as 1s")
-		return nil
-	}
-	shake := clock.Minute
-	if meanGap < shake {
-		for shake = clock.Microsecond; 10*shake <= meanGap; {
-			shake *= 10
-		}
-	}
-	r.noteOnce(fmt.Sprintf("the jobs are fixed, so each seed moves their submit times by up to %v; a workload's shake sets this, and 0 turns it off", shake))
-	for i := range r.Settings {
-		if r.Settings[i].Scenario, err = r.Settings[i].Scenario.Set("workloads.*.shake", shake.String()); err != nil {
-			return err
-		}
-	}
-	r.shaken = true
-	return r.check(ctx)
-}
-
 // checkLaterSeeds is for the one topology that some seeds leave in parts, which a broker refuses.
 func (r *runner) checkLaterSeeds(ctx context.Context) error {
 	for seed := 1; seed < r.Seeds && r.overview.Scenario.Topology.Kind == "small-world" && r.central >= 0; seed++ {
 		s := r.Settings[r.central]
-		scenario, err := s.Scenario.Set("seed", r.seed(seed))
+		scenario, err := seeded(s.Scenario, r.seed(seed), r.shake)
 		if err == nil {
 			_, err = gridweave.Check(ctx, scenario, gridweave.Options{Extensions: r.options.Extensions})
 		}
 		if err != nil {
-			return fmt.Errorf("%s, seed %s: %w", s.Label, r.seed(seed), err)
+			return fmt.Errorf("%s, seed %d: %w", s.Label, r.seed(seed), err)
 		}
 	}
 	return nil
 }
 
-func (r *runner) seed(i int) string {
-	return strconv.FormatUint(r.overview.Scenario.Seed+uint64(i), 10)
-}
+func (r *runner) seed(i int) uint64 { return r.overview.Scenario.Seed + uint64(i) }

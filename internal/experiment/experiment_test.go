@@ -11,6 +11,7 @@ import (
 
 	"github.com/gridweave/gridweave"
 	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/results"
 )
 
 func tryCompare(t *testing.T, text, schemes string, seeds int, options Options, overrides ...string) (*Outcome, error) {
@@ -41,7 +42,7 @@ func compare(t *testing.T, text, schemes string, seeds int, overrides ...string)
 }
 
 func (o *Outcome) mean(setting int, m Measure) float64 {
-	return orNaN(o.Settings[setting].Measures[m].Mean)
+	return results.OrNaN(o.Settings[setting].Measures[m].Mean)
 }
 
 func (o *Outcome) says(text string) bool { return strings.Contains(strings.Join(o.Verdict, " "), text) }

@@ -1,6 +1,10 @@
 package experiment
 
-import "math"
+import (
+	"math"
+
+	"github.com/gridweave/gridweave/internal/results"
+)
 
 // A Measure is a figure by which settings are compared, under its name in the files.
 type Measure string
@@ -20,22 +24,36 @@ const (
 	Fairness        Measure = "jain_index"
 )
 
-var measures = []struct {
+type measure struct {
 	name   Measure
 	column string // in runs.csv, unless the run's own summary has it already
+	ofJobs bool   // a mean over jobs, which can be compared only over the same jobs
 	of     func(*run) float64
-}{
-	{JobsNotRun, "jobs_not_run", func(r *run) float64 { return r.submitted() - float64(r.summary.Jobs.Completed+r.summary.Jobs.Killed) }},
-	{Wait, "paired_mean_wait", func(r *run) float64 { return r.wait }},
-	{Turnaround, "paired_mean_turnaround", func(r *run) float64 { return r.turnaround }},
-	{BoundedSlowdown, "paired_mean_bounded_slowdown", func(r *run) float64 { return r.slowdown }},
-	{Speedup, "paired_mean_speedup", func(r *run) float64 { return r.speedup }},
-	{Utilisation, "", func(r *run) float64 { return orNaN(r.summary.Utilisation) }},
-	{MigratedShare, "migrated_share", func(r *run) float64 { return float64(r.summary.JobsMigrated) / r.submitted() }},
-	{MessagesPerJob, "messages_per_job", func(r *run) float64 { return float64(r.summary.Messages) / r.submitted() }},
-	{BusiestActor, "busiest_actor_messages", (*run).busiest},
-	{Energy, "common_window_energy", func(r *run) float64 { return r.energy }},
-	{Fairness, "jain_index", (*run).fairness},
+}
+
+var measures = []measure{
+	{JobsNotRun, "jobs_not_run", false, func(r *run) float64 { return r.submitted() - float64(r.summary.Jobs.Completed+r.summary.Jobs.Killed) }},
+	{Wait, "paired_mean_wait", true, func(r *run) float64 { return r.wait }},
+	{Turnaround, "paired_mean_turnaround", true, func(r *run) float64 { return r.turnaround }},
+	{BoundedSlowdown, "paired_mean_bounded_slowdown", true, func(r *run) float64 { return r.slowdown }},
+	{Speedup, "paired_mean_speedup", true, func(r *run) float64 { return r.speedup }},
+	{Utilisation, "", false, func(r *run) float64 { return results.OrNaN(r.summary.Utilisation) }},
+	{MigratedShare, "migrated_share", false, func(r *run) float64 { return float64(r.summary.JobsMigrated) / r.submitted() }},
+	{MessagesPerJob, "messages_per_job", false, func(r *run) float64 { return float64(r.summary.Messages) / r.submitted() }},
+	{BusiestActor, "busiest_actor_messages", false, (*run).busiest},
+	{Energy, "common_window_energy", false, func(r *run) float64 { return r.energy }},
+	{Fairness, "jain_index", false, func(r *run) float64 { return r.fairness }},
+}
+
+// sample returns a figure of each run, which is NaN for one that failed.
+func sample(runs []run, of func(*run) float64) []float64 {
+	values := make([]float64, len(runs))
+	for i := range runs {
+		if values[i] = math.NaN(); runs[i].summary != nil {
+			values[i] = of(&runs[i])
+		}
+	}
+	return values
 }
 
 func (r *run) submitted() float64 { return float64(r.summary.Jobs.Read - r.summary.Jobs.Skipped) }
@@ -45,11 +63,4 @@ func (r *run) busiest() float64 {
 		return 0
 	}
 	return float64(r.summary.BusiestActor.Messages)
-}
-
-func orNaN(x *float64) float64 {
-	if x == nil {
-		return math.NaN()
-	}
-	return *x
 }

@@ -4,29 +4,62 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gridweave/gridweave/configs"
 	"github.com/gridweave/gridweave/internal/results"
 )
 
 const outcomeFormat = 1
 
+// The kinds of experiment.
+const (
+	ComparisonKind = "comparison"
+	SweepKind      = "sweep"
+)
+
 // Outcome is experiment.json.
 type Outcome struct {
-	Format    int       `json:"format"`
-	Paths     []string  `json:"paths"`
-	FirstSeed uint64    `json:"first_seed"`
-	Seeds     int       `json:"seeds"`
-	Baseline  string    `json:"baseline"`
-	Reference string    `json:"reference"`
-	Settings  []Finding `json:"settings"`
-	Verdict   []string  `json:"verdict"`
-	Notices   []string  `json:"notices"`
+	Format    int      `json:"format"`
+	Kind      string   `json:"kind"`
+	Paths     []string `json:"paths"`
+	Axes      Axes     `json:"axes,omitempty"` // of a sweep, whose settings are their cells
+	FirstSeed uint64   `json:"first_seed"`
+	Seeds     int      `json:"seeds"`
+
+	// Baseline is a label, or in a sweep with a BaselinePath, that path and a value.
+	Baseline     string `json:"baseline"`
+	BaselinePath string `json:"baseline_path,omitempty"`
+	Reference    string `json:"reference,omitempty"` // of a comparison
+
+	Settings []Finding `json:"settings"`
+	Verdict  []string  `json:"verdict"`
+	Notices  []string  `json:"notices"`
+
+	Tally Tally `json:"-"` // it differs if a sweep was stopped
+}
+
+// Load reads the outcome in an experiment's folder.
+func Load(stored *results.Stored) (*Outcome, error) {
+	o := new(Outcome)
+	if err := stored.ReadJSON(results.ExperimentFile, o); err != nil {
+		return nil, err
+	}
+	if err := stored.CheckFormat(results.ExperimentFile, o.Format, outcomeFormat); err != nil {
+		return nil, err
+	}
+	whole := len(o.Settings) > 0 && o.Seeds > 0 && !slices.ContainsFunc(o.Settings, func(f Finding) bool { return len(f.Values) != len(o.Paths) })
+	if sweep := len(o.Axes) > 0 && len(o.Axes) == len(o.Paths) && o.Axes.Cells() == len(o.Settings); !whole || o.Kind != ComparisonKind && (o.Kind != SweepKind || !sweep) {
+		return nil, configs.Invalidf(stored.Path(results.ExperimentFile), "its settings are incomplete; restore the file as it was written, or run the experiment again")
+	}
+	return o, nil
 }
 
 // A Finding is what the seeds show of one setting.
 type Finding struct {
 	Label          string              `json:"label"`
 	Values         []string            `json:"values"`
+	Baseline       string              `json:"baseline"` // the label from which it differs; "" for a baseline
 	SaturatedSeeds int                 `json:"saturated_seeds"`
+	FailedSeeds    int                 `json:"failed_seeds"`
 	Measures       map[Measure]Figures `json:"measures"`
 
 	// Origin nodes whose jobs' mean bounded slowdown is lower, or higher, than under the reference:
@@ -39,7 +72,7 @@ type Finding struct {
 // Figures is one measure of one setting.
 type Figures struct {
 	Estimate
-	Difference *Difference `json:"difference"` // from the baseline; nil for the baseline
+	Difference *Difference `json:"difference"` // nil for a baseline
 }
 
 // An Origin is how the jobs submitted at one node fare under one setting.
@@ -50,38 +83,60 @@ type Origin struct {
 	Ratio      *float64   `json:"ratio"`      // to the reference; above 1 it loses
 }
 
+// measure fills in a finding from its runs and its baseline's, which are by seed. If other jobs
+// ran, it leaves out the differences that would reward dropping the hard ones, and reports false.
+func (f *Finding) measure(own, base []run) (paired bool) {
+	paired, f.Measures = true, map[Measure]Figures{}
+	for seed, r := range own {
+		switch {
+		case r.summary == nil:
+			f.FailedSeeds++
+			continue
+		case r.summary.Saturated:
+			f.SaturatedSeeds++
+		}
+		paired = paired && (base == nil || base[seed].summary == nil || base[seed].dropped == r.dropped)
+	}
+	for _, m := range measures {
+		figures := Figures{Estimate: estimate(sample(own, m.of))}
+		if base != nil && (paired || !m.ofJobs) {
+			figures.Difference = new(difference(sample(own, m.of), sample(base, m.of)))
+		}
+		f.Measures[m.name] = figures
+	}
+	return paired
+}
+
+func (r *runner) runsOf(setting int) []run {
+	runs := make([]run, len(r.trials))
+	for seed := range r.trials {
+		runs[seed] = r.trials[seed].runs[setting]
+	}
+	return runs
+}
+
 // sample returns a figure of one setting for each seed.
 func (r *runner) sample(setting int, of func(*run) float64) []float64 {
-	values := make([]float64, len(r.trials))
-	for seed := range r.trials {
-		values[seed] = of(&r.trials[seed].runs[setting])
-	}
-	return values
+	return sample(r.runsOf(setting), of)
 }
 
 func (r *runner) analyse() *Outcome {
 	o := &Outcome{
-		Format: outcomeFormat, Paths: r.Paths, FirstSeed: r.overview.Scenario.Seed, Seeds: r.Seeds,
-		Baseline: r.Settings[r.Baseline].Label, Reference: r.Settings[r.Reference].Label, Notices: slices.Clone(r.notices),
+		Format: outcomeFormat, Kind: ComparisonKind, Paths: r.Paths, FirstSeed: r.seed(0), Seeds: r.Seeds,
+		Baseline: r.Settings[r.Baseline].Label, Reference: r.Settings[r.Reference].Label,
 	}
-	told := map[string]bool{}
+	notices := r.notices.retell(o)
 	for i, s := range r.Settings {
-		f := Finding{Label: s.Label, Values: s.Values, Measures: map[Measure]Figures{}}
-		for _, m := range measures {
-			figures := Figures{Estimate: estimate(r.sample(i, m.of))}
-			if i != r.Baseline {
-				figures.Difference = new(difference(r.sample(i, m.of), r.sample(r.Baseline, m.of)))
-			}
-			f.Measures[m.name] = figures
+		f, own := Finding{Label: s.Label, Values: s.Values}, r.runsOf(i)
+		if i == r.Baseline {
+			f.measure(own, nil)
+		} else {
+			f.Baseline = o.Baseline
+			f.measure(own, r.runsOf(r.Baseline))
 		}
-		for seed, t := range r.trials {
-			if t.runs[i].summary.Saturated {
-				f.SaturatedSeeds++
-			}
-			for _, text := range t.runs[i].summary.Notices {
-				if text, fresh := r.attribute(told, seed, i, text); fresh {
-					o.Notices = append(o.Notices, text)
-				}
+		for seed := range own {
+			for _, text := range own[seed].summary.Notices {
+				notices.noteRun(s.Label, s.Label, r.seed(seed), text)
 			}
 		}
 		if i != r.Reference {
@@ -97,7 +152,7 @@ func (r *runner) origin(setting, node int) Origin {
 	slowdown := func(one *run) float64 { return one.slowdownByOrigin[node] }
 	own, reference := r.sample(setting, slowdown), r.sample(r.Reference, slowdown)
 	o := Origin{Node: r.overview.Scenario.Names[node], Slowdown: estimate(own), Difference: difference(own, reference)}
-	if ratio := orNaN(o.Slowdown.Mean) / orNaN(estimate(reference).Mean); !math.IsNaN(ratio) {
+	if ratio := results.OrNaN(o.Slowdown.Mean) / results.OrNaN(estimate(reference).Mean); !math.IsNaN(ratio) {
 		o.Ratio = new(results.Rounded(ratio))
 	}
 	return o

@@ -3,91 +3,52 @@ package experiment
 import (
 	"context"
 	"fmt"
-	"regexp"
-	"slices"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/gridweave/gridweave"
+	"github.com/gridweave/gridweave/clock"
 )
 
+// runner carries out a comparison.
 type runner struct {
 	Experiment
 	options  Options
 	overview *gridweave.Overview // of the baseline
-	notices  []string            // about the inputs
-	shaken   bool
-	central  int             // a setting that has a broker, or -1
-	told     map[string]bool // the gists of the runs' notices
-	trials   []trial         // by seed
+	shake    clock.Duration
+	central  int     // a setting that has a broker, or -1
+	trials   []trial // by seed
 
-	mutex sync.Mutex // guards the trials and the callbacks
-	ended int64      // jobs, over all runs
-}
-
-func (r *runner) noteOnce(text string) {
-	if !slices.Contains(r.notices, text) {
-		r.notices = append(r.notices, text)
-		r.tell(text)
-	}
-}
-
-func (r *runner) tell(text string) {
-	if r.options.Notice != nil {
-		r.options.Notice(text)
-	}
-}
-
-var figures = regexp.MustCompile(`\S*\d\S*`)
-
-// attribute labels a run's notice. It is fresh unless it is about the inputs, or another seed of the
-// setting has said the same with other figures.
-func (r *runner) attribute(told map[string]bool, seed, setting int, text string) (_ string, fresh bool) {
-	label := r.Settings[setting].Label
-	gist := label + figures.ReplaceAllString(text, "")
-	fresh, told[gist] = !told[gist] && !slices.Contains(r.notices, text), true
-	return fmt.Sprintf("%s, seed %s: %s", label, r.seed(seed), text), fresh
+	mutex   sync.Mutex // guards the trials and the callbacks
+	notices notebook
+	ended   int64 // jobs, over all runs
 }
 
 // runAll goes seed by seed, because a seed's jobs are held until all its runs are done.
 func (r *runner) runAll(ctx context.Context) error {
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.SetLimit(max(r.options.Parallel, 1))
-	r.trials = make([]trial, r.Seeds)
-	for seed := 0; seed < r.Seeds && groupCtx.Err() == nil; seed++ {
-		r.trials[seed] = trial{runs: make([]run, len(r.Settings)), pending: len(r.Settings)}
-		for setting := range r.Settings {
-			group.Go(func() error { return r.runOne(groupCtx, seed, setting) })
-		}
+	settings := len(r.Settings)
+	for range r.Seeds {
+		r.trials = append(r.trials, trial{runs: make([]run, settings), pending: settings})
 	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	return ctx.Err()
+	return inParallel(ctx, r.options.Parallel, r.Seeds*settings, func(ctx context.Context, i int) error {
+		return r.runOne(ctx, i/settings, i%settings)
+	})
 }
 
 func (r *runner) runOne(ctx context.Context, seed, setting int) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
 	s, t := &r.Settings[setting], &r.trials[seed]
-	scenario, err := s.Scenario.Set("seed", r.seed(seed))
+	scenario, err := seeded(s.Scenario, r.seed(seed), r.shake)
 	if err != nil {
 		return err
 	}
-	one := &t.runs[setting]
-	// Whole runs use the cores better than shards do.
-	options := gridweave.Options{Shards: max(r.options.Shards, 1), Extensions: r.options.Extensions, Log: r.options.Log, Observe: one.observe, Progress: r.progress()}
+	one, options := &t.runs[setting], r.options.ofOneRun()
+	options.Observe, options.Progress = one.observe, r.progress()
 	options.Notice = func(text string) {
 		r.mutex.Lock()
 		defer r.mutex.Unlock()
-		if text, fresh := r.attribute(r.told, seed, setting, text); fresh {
-			r.tell(text)
-		}
+		r.notices.noteRun(s.Label, s.Label, r.seed(seed), text)
 	}
 	if one.summary, err = gridweave.Run(ctx, scenario, options); err != nil {
-		return fmt.Errorf("%s, seed %s: %w", s.Label, r.seed(seed), err)
+		return fmt.Errorf("%s, seed %d: %w", s.Label, r.seed(seed), err)
 	}
 	r.mutex.Lock()
 	t.pending--

@@ -5,27 +5,30 @@ import (
 	"errors"
 	"strconv"
 
+	"github.com/gridweave/gridweave"
 	"github.com/gridweave/gridweave/internal/results"
 )
 
 func (r *runner) writeTables(files results.Files, o *Outcome) error {
 	return errors.Join(
-		results.WriteRows(files, results.RunsFile, r.rows(r.Seeds, r.describeRun)),
-		results.WriteRows(files, results.SettingsFile, r.rows(1, func(row *results.Row, setting, _ int) { describeFinding(row, &o.Settings[setting], o.Seeds) })),
-		results.WriteRows(files, results.OriginsFile, r.rows(len(r.overview.Scenario.Names), r.describeOrigin)),
+		results.WriteRows(files, results.RunsFile, rows(o, r.Seeds, func(row *results.Row, setting, seed int) {
+			describeRun(row, r.seed(seed), &r.trials[seed].runs[setting], true)
+		})),
+		writeFindings(files, o),
+		results.WriteRows(files, results.OriginsFile, rows(o, len(r.overview.Scenario.Names), r.describeOrigin)),
 	)
 }
 
-// rows yields so many rows for each setting, each beginning with its label and its values.
-func (r *runner) rows(each int, describe func(row *results.Row, setting, i int)) func(func(*results.Row) bool) {
+func writeFindings(files results.Files, o *Outcome) error {
+	return results.WriteRows(files, results.SettingsFile, rows(o, 1, func(row *results.Row, setting, _ int) { describeFinding(row, o, &o.Settings[setting]) }))
+}
+
+// rows yields so many rows for each setting.
+func rows(o *Outcome, each int, describe func(row *results.Row, setting, i int)) func(func(*results.Row) bool) {
 	return func(yield func(*results.Row) bool) {
-		for setting, s := range r.Settings {
+		for setting := range o.Settings {
 			for i := range each {
-				row := new(results.Row)
-				row.Text("label", s.Label)
-				for k, path := range r.Paths {
-					row.Text(path, s.Values[k])
-				}
+				row := newRow(o.Paths, &o.Settings[setting])
 				if describe(row, setting, i); !yield(row) {
 					return
 				}
@@ -34,10 +37,22 @@ func (r *runner) rows(each int, describe func(row *results.Row, setting, i int))
 	}
 }
 
-func (r *runner) describeRun(row *results.Row, setting, seed int) {
-	one := &r.trials[seed].runs[setting]
-	s := one.summary
-	row.Text("seed", r.seed(seed))
+// newRow begins a row with a setting's label and values.
+func newRow(paths []string, f *Finding) *results.Row {
+	row := new(results.Row)
+	row.Text("label", f.Label)
+	for k, path := range paths {
+		row.Text(path, f.Values[k])
+	}
+	return row
+}
+
+func describeRun(row *results.Row, seed uint64, one *run, paired bool) {
+	row.Text("seed", strconv.FormatUint(seed, 10))
+	s := cmp.Or(one.summary, &gridweave.Summary{})
+	if one.summary == nil {
+		defer row.BlankFrom(row.Len())
+	}
 	row.Number("makespan", s.Makespan)
 	row.Number("utilisation", s.Utilisation)
 	row.Number("mean_wait", s.MeanWait)
@@ -55,21 +70,27 @@ func (r *runner) describeRun(row *results.Row, setting, seed int) {
 	row.Number("energy", s.Energy.Total)
 	row.Text("digest", s.Digest)
 	row.Count("jobs_read", s.Jobs.Read)
-	row.Count("jobs_paired", one.paired)
+	if paired {
+		row.Count("jobs_paired", one.paired)
+	}
 	for _, m := range measures {
-		if m.column != "" {
-			row.Number(m.column, new(m.of(one)))
+		if m.column != "" && (paired || !m.ofJobs) {
+			row.Number(m.column, &sample([]run{*one}, m.of)[0])
 		}
 	}
 }
 
-func describeFinding(row *results.Row, f *Finding, seeds int) {
-	row.Count("seeds", int64(seeds))
+func describeFinding(row *results.Row, o *Outcome, f *Finding) {
+	row.Count("seeds", int64(o.Seeds-f.FailedSeeds))
 	row.Count("saturated_seeds", int64(f.SaturatedSeeds))
 	for _, m := range measures {
 		figures := f.Measures[m.name]
 		addEstimate(row, string(m.name), figures.Estimate)
 		addDifference(row, string(m.name), *cmp.Or(figures.Difference, &Difference{}))
+	}
+	if o.Kind == SweepKind {
+		row.Text("baseline", f.Baseline)
+		return
 	}
 	worst := cmp.Or(f.WorstNode, &Origin{})
 	row.Count("winners", int64(f.Winners))

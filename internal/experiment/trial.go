@@ -2,6 +2,7 @@ package experiment
 
 import (
 	"math"
+	"slices"
 
 	"github.com/gridweave/gridweave"
 	"github.com/gridweave/gridweave/nodes"
@@ -15,14 +16,16 @@ type trial struct {
 
 // A run is one simulation. Its figures are NaN where they do not exist.
 type run struct {
-	summary *gridweave.Summary
-	jobs    []gridweave.Job // the measured ones, until they are paired
+	summary *gridweave.Summary // nil if it failed
+	jobs    []gridweave.Job    // the measured ones, until they are paired
 	notRun  []nodes.Key
+	dropped string // in a sweep, where jobs are not paired: a hash of those that did not run
 
 	// Over the measured jobs that ran under every setting:
 	paired                              int64
 	wait, turnaround, slowdown, speedup float64
 	slowdownByOrigin                    []float64
+	fairness                            float64
 
 	energy float64 // up to the last finish of any setting
 }
@@ -50,36 +53,59 @@ func (t *trial) pair(origins int) {
 	for i := range t.runs {
 		r := &t.runs[i]
 		r.average(dropped, origins)
-		r.jobs, r.notRun, r.energy = nil, nil, math.NaN()
-		if e := r.summary.Energy; e.Total != nil && !e.Partial {
-			r.energy = *e.Total + float64(*e.RestingPower*(end-*e.To))
-		}
+		r.jobs, r.notRun = nil, nil
+		r.extend(end)
+	}
+}
+
+// extend works out the run's energy up to a time, at its resting power.
+func (r *run) extend(end float64) {
+	if r.energy = math.NaN(); r.summary == nil {
+		return
+	}
+	if e := r.summary.Energy; e.Total != nil && !e.Partial {
+		r.energy = *e.Total + float64(*e.RestingPower*(end-*e.To))
 	}
 }
 
 func (r *run) average(dropped map[nodes.Key]bool, origins int) {
-	r.slowdownByOrigin = make([]float64, origins)
-	counts := make([]float64, origins)
+	var byOrigin originMeans
 	for _, j := range r.jobs {
 		if !dropped[j.Key] {
 			r.paired++
 			r.wait, r.turnaround = r.wait+j.Wait.Seconds(), r.turnaround+j.Turnaround.Seconds()
 			r.slowdown, r.speedup = r.slowdown+j.BoundedSlowdown, r.speedup+j.Speedup
-			r.slowdownByOrigin[j.Origin] += j.BoundedSlowdown
-			counts[j.Origin]++
+			byOrigin.add(j)
 		}
 	}
 	n := float64(r.paired)
 	r.wait, r.turnaround, r.slowdown, r.speedup = r.wait/n, r.turnaround/n, r.slowdown/n, r.speedup/n
-	for origin, count := range counts {
-		r.slowdownByOrigin[origin] /= count
+	r.slowdownByOrigin = byOrigin.means(origins)
+	r.fairness = fairness(r.slowdownByOrigin)
+}
+
+// originMeans adds up the bounded slowdowns of each origin's jobs.
+type originMeans []struct{ sum, jobs float64 }
+
+func (o *originMeans) add(j gridweave.Job) {
+	*o = append(*o, make(originMeans, max(int(j.Origin)+1-len(*o), 0))...)
+	(*o)[j.Origin].sum += j.BoundedSlowdown
+	(*o)[j.Origin].jobs++
+}
+
+// means returns at least so many, with NaN for an origin that had no job.
+func (o originMeans) means(origins int) []float64 {
+	means := slices.Repeat([]float64{math.NaN()}, max(origins, len(o)))
+	for i, own := range o {
+		means[i] = own.sum / own.jobs
 	}
+	return means
 }
 
 // fairness is Jain's index of the origins' mean slowdowns: 1 if all are equal, 1/n if one has it all.
-func (r *run) fairness() float64 {
+func fairness(slowdowns []float64) float64 {
 	var n, sum, squares float64
-	for _, x := range r.slowdownByOrigin {
+	for _, x := range slowdowns {
 		if !math.IsNaN(x) {
 			n, sum, squares = n+1, sum+x, squares+float64(x*x)
 		}

@@ -4,8 +4,11 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
+
+	"github.com/gridweave/gridweave/internal/human"
 )
+
+const partialVerdict = "Energy is left out: some nodes have no power, and work sent there would look like a saving."
 
 // verdict says in plain words what the figures show, and what they do not.
 func (r *runner) verdict(o *Outcome) (sentences []string) {
@@ -27,16 +30,16 @@ func (r *runner) verdict(o *Outcome) (sentences []string) {
 		}
 	}
 	if saturated != nil {
-		sentences = append(sentences, "The grid is saturated under "+enumerate(saturated)+", so waits there grow with the length of the run.")
+		sentences = append(sentences, "The grid is saturated under "+human.List(saturated)+", so waits there grow with the length of the run.")
 	}
 	if dropping != nil {
-		sentences = append(sentences, "Some jobs did not run under "+enumerate(dropping)+". Waits, slowdowns and speedups cover only the jobs that ran under all; utilisation and energy do not.")
+		sentences = append(sentences, "Some jobs did not run under "+human.List(dropping)+". Waits, slowdowns and speedups cover only the jobs that ran under all; utilisation and energy do not.")
 	}
 	if r.trials[0].runs[0].summary.Energy.Partial {
-		sentences = append(sentences, "Energy is left out: some nodes have no power, and work sent there would look like a saving.")
+		sentences = append(sentences, partialVerdict)
 	}
-	if r.shaken {
-		sentences = append(sentences, "The seeds only shake one set of jobs, so this holds for those jobs and not for others like them.")
+	if r.shake > 0 {
+		sentences = append(sentences, shakenVerdict)
 	}
 	return sentences
 }
@@ -81,13 +84,13 @@ func (r *runner) rank(what string, of func(*run) float64) string {
 
 func caveats(equal, unclear, untested []string) (text string) {
 	if equal != nil {
-		text += " It ties with " + enumerate(equal) + "."
+		text += " It ties with " + human.List(equal) + "."
 	}
 	if unclear != nil {
-		text += " Its lead over " + enumerate(unclear) + " is not significant; more seeds may settle it."
+		text += " Its lead over " + human.List(unclear) + " is not significant; more seeds may settle it."
 	}
 	if untested != nil {
-		text += " Its lead over " + enumerate(untested) + " cannot be tested without seeds that differ."
+		text += " Its lead over " + human.List(untested) + " cannot be tested without seeds that differ."
 	}
 	if text == "" {
 		return " The lead is significant."
@@ -105,12 +108,4 @@ func percent(share float64) string {
 	default:
 		return fmt.Sprintf("%.0f%%", p)
 	}
-}
-
-func enumerate(words []string) string {
-	last := len(words) - 1
-	if last == 0 {
-		return words[0]
-	}
-	return strings.Join(words[:last], ", ") + " and " + words[last]
 }

@@ -15,99 +15,56 @@ import (
 	"github.com/gridweave/gridweave/configs"
 )
 
-// The files of a run's folder.
-const (
-	jobsFile       = "jobs.csv"
-	attemptsFile   = "attempts.csv"
-	migrationsFile = "migrations.csv"
-	nodesFile      = "nodes.csv"
-	timelineFile   = "timeline.csv"
-	summaryFile    = "summary.json"
-)
-
-// The files of an experiment's folder.
-const (
-	RunsFile       = "runs.csv"
-	SettingsFile   = "summary.csv"
-	OriginsFile    = "origins.csv"
-	experimentFile = "experiment.json"
-)
-
-// The files of both.
-const (
-	scenarioFile = "scenario.yaml"
-	runFile      = "run.json"
-)
-
-// The run file marks a folder as ours, and comes first. One of the last files marks it as finished.
-var (
-	lastFiles   = []string{summaryFile, experimentFile}
-	resultFiles = append([]string{
-		runFile, scenarioFile, jobsFile, attemptsFile, migrationsFile, nodesFile, timelineFile, RunsFile, SettingsFile, OriginsFile,
-	}, lastFiles...)
-)
-
 // File browsers leave these in any folder that they show.
 var litter = []string{".DS_Store", "Thumbs.db", "desktop.ini"}
 
 const stagingPrefix = "gridweave-unfinished-"
 
-// Files is where a run's files go.
-type Files interface {
-	Create(name string) (io.WriteCloser, error)
-}
-
-// Discard is the Files of a run that keeps none.
-type Discard struct{}
-
-// Create implements [Files].
-func (d Discard) Create(string) (io.WriteCloser, error) { return d, nil }
-func (Discard) Write(p []byte) (int, error)             { return len(p), nil }
-
-// Close implements [io.Closer].
-func (Discard) Close() error { return nil }
-
 // A folder is a results folder in the making. Files are written in a subfolder and moved up once
 // all are complete, so neither a failure nor a kill leaves anything that looks finished, and the
 // results being replaced survive until then.
 type folder struct {
-	dir, staging string
-	created      bool
-	open         map[string]*os.File
+	dir, staging       string
+	replace, keepStore bool
+	created            bool
+	open               map[string]*os.File
 }
 
-// newFolder claims a folder that is new or empty or, if replace is set, holds only results.
-func newFolder(dir string, replace bool) (*folder, error) {
-	entries, err := os.ReadDir(dir)
-	f := &folder{dir: dir, open: map[string]*os.File{}, created: errors.Is(err, fs.ErrNotExist)}
+// claim takes a folder that is new or empty or, if replace is set, holds only results.
+func (f *folder) claim() error {
+	entries, err := os.ReadDir(f.dir)
+	f.open, f.created = map[string]*os.File{}, errors.Is(err, fs.ErrNotExist)
 	if f.created {
-		err = os.MkdirAll(dir, 0o777)
+		err = os.MkdirAll(f.dir, 0o777)
 	} else if err == nil {
-		err = f.makeWay(entries, replace)
+		err = f.makeWay(entries)
 	}
 	if err == nil {
-		f.staging, err = os.MkdirTemp(dir, stagingPrefix)
+		f.staging, err = os.MkdirTemp(f.dir, stagingPrefix)
 	}
-	if cause, ok := errors.AsType[*fs.PathError](err); ok && !isFull(err) {
-		err = configs.Invalidf(dir, "cannot write results here: %v; choose another folder with -o", cause.Err)
+	if cause, ok := errors.AsType[*fs.PathError](err); ok && !IsFull(err) {
+		err = configs.Invalidf(f.dir, "cannot write results here: %v; choose another folder with -o", cause.Err)
 	}
-	return f, err
+	return err
 }
 
-func (f *folder) makeWay(entries []os.DirEntry, replace bool) error {
+func isStaging(e os.DirEntry) bool { return e.IsDir() && strings.HasPrefix(e.Name(), stagingPrefix) }
+
+func (f *folder) makeWay(entries []os.DirEntry) error {
 	entries = slices.DeleteFunc(entries, func(e os.DirEntry) bool { return slices.Contains(litter, e.Name()) })
-	isStaging := func(e os.DirEntry) bool { return e.IsDir() && strings.HasPrefix(e.Name(), stagingPrefix) }
-	// A jobs.csv or a scenario.yaml is ours only beside our run file.
 	marked := hasRunFile(f.dir)
 	for _, e := range entries {
-		if ours := marked && e.Type().IsRegular() && slices.Contains(resultFiles, e.Name()); !ours && !isStaging(e) {
-			return configs.Invalidf(f.dir, "the folder holds %s, which is not a result, so it is never replaced; choose another with -o", e.Name())
+		if name := f.foreign(e, marked); name != "" {
+			return configs.Invalidf(f.dir, "the folder holds %s, which is not a result, so it is never replaced; choose another with -o", name)
 		}
 	}
-	if len(entries) > 0 && !replace {
+	// A sweep that was killed before it had a store has nothing to lose.
+	if lost := slices.ContainsFunc(entries, func(e os.DirEntry) bool { return !f.keepStore || !isStaging(e) }); lost && !f.replace {
 		what := "results"
 		if !marked {
 			what = "an unfinished run"
+		} else if f.keepStore && hasStore(f.dir) {
+			what = "a sweep with runs that this one has not (of other values, inputs or another build)"
 		}
 		return configs.Invalidf(f.dir, "the folder holds %s; add --force to replace it, or choose another with -o", what)
 	}
@@ -119,6 +76,21 @@ func (f *folder) makeWay(entries []os.DirEntry, replace bool) error {
 		}
 	}
 	return nil
+}
+
+// foreign names what is not ours in an entry of the folder, or returns "". A jobs.csv or a
+// scenario.yaml is ours only beside our run file.
+func (f *folder) foreign(e os.DirEntry, marked bool) string {
+	switch name := e.Name(); {
+	case isStaging(e), name == storeFolder && hasStore(f.dir), marked && e.Type().IsRegular() && slices.Contains(resultFiles, name):
+		return ""
+	case marked && e.IsDir() && slices.Contains(reportFolders, name):
+		if _, others := generated(filepath.Join(f.dir, name)); len(others) > 0 {
+			return filepath.Join(name, others[0])
+		}
+		return ""
+	}
+	return e.Name()
 }
 
 func hasRunFile(dir string) bool {
@@ -149,6 +121,16 @@ func (f *folder) commit() error {
 			return err
 		}
 	}
+	for _, name := range reportFolders {
+		if err := removeGenerated(filepath.Join(f.dir, name)); err != nil {
+			return err
+		}
+	}
+	if !f.keepStore && hasStore(f.dir) {
+		if err := os.RemoveAll(filepath.Join(f.dir, storeFolder)); err != nil {
+			return err
+		}
+	}
 	for _, name := range resultFiles {
 		if _, written := f.open[name]; !written {
 			continue
@@ -176,7 +158,11 @@ func Fill(dir string, replace bool, write func(Files) error) error {
 	if dir == "" {
 		return write(Discard{})
 	}
-	f, err := newFolder(dir, replace)
+	return fill(&folder{dir: dir, replace: replace}, func(f *folder) error { return write(f) })
+}
+
+func fill(f *folder, write func(*folder) error) error {
+	err := f.claim()
 	if err == nil {
 		if err = write(f); err == nil {
 			err = f.commit()
@@ -185,10 +171,11 @@ func Fill(dir string, replace bool, write func(Files) error) error {
 			f.abandon()
 		}
 	}
-	if isFull(err) {
-		return fmt.Errorf("%s: the disk is full, so no results were kept; free some space, or choose another folder with -o (%w)", dir, err)
+	if IsFull(err) {
+		return fmt.Errorf("%s: the disk is full, so no results were kept; free some space, or choose another folder with -o (%w)", f.dir, err)
 	}
 	return err
 }
 
-func isFull(err error) bool { return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) }
+// IsFull reports whether an error is for want of disk space.
+func IsFull(err error) bool { return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) }

@@ -26,7 +26,7 @@ type nodeTotals struct {
 }
 
 func (w *Writer) writeNodes(window clock.Duration) (*table, error) {
-	t, err := newTable(w.files, nodesFile, nodesHeader)
+	t, err := newTable(w.files, NodesFile, nodesHeader)
 	if err != nil {
 		return nil, err
 	}

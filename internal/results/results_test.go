@@ -44,10 +44,15 @@ func TestTheTimelineDoublesItsStepAndKeepsItsSums(t *testing.T) {
 	}
 }
 
+func claimed(dir string, replace bool) (*folder, error) {
+	f := &folder{dir: dir, replace: replace}
+	return f, f.claim()
+}
+
 // finish fills a folder with files that hold the given text.
 func finish(t *testing.T, dir string, replace bool, text string) error {
 	t.Helper()
-	f, err := newFolder(dir, replace)
+	f, err := claimed(dir, replace)
 	if err != nil {
 		return err
 	}
@@ -62,7 +67,7 @@ func TestResultsAreReplacedOnlyWhenAskedAndOnlyWhenTheNewAreWhole(t *testing.T) 
 	expect := func(want string) {
 		t.Helper()
 		entries, _ := os.ReadDir(dir)
-		if got, _ := os.ReadFile(filepath.Join(dir, jobsFile)); string(got) != want || len(entries) != len(resultFiles) {
+		if got, _ := os.ReadFile(filepath.Join(dir, JobsFile)); string(got) != want || len(entries) != len(resultFiles) {
 			t.Fatalf("the folder has %v, with %q; want %q", entries, got, want)
 		}
 	}
@@ -72,13 +77,13 @@ func TestResultsAreReplacedOnlyWhenAskedAndOnlyWhenTheNewAreWhole(t *testing.T) 
 	if err := finish(t, dir, false, "second"); !errors.Is(err, configs.ErrInvalid) || !strings.Contains(err.Error(), "--force") {
 		t.Errorf("error %v", err)
 	}
-	abandoned, _ := newFolder(dir, true)
-	_ = writeFile(abandoned, jobsFile, []byte("third"))
+	abandoned, _ := claimed(dir, true)
+	_ = writeFile(abandoned, JobsFile, []byte("third"))
 	abandoned.abandon()
 	expect("first")
 
-	killed, _ := newFolder(dir, true)
-	_ = writeFile(killed, jobsFile, []byte("fourth"))
+	killed, _ := claimed(dir, true)
+	_ = writeFile(killed, JobsFile, []byte("fourth"))
 	if err := finish(t, dir, true, "fifth"); err != nil {
 		t.Fatal(err)
 	}
@@ -86,7 +91,7 @@ func TestResultsAreReplacedOnlyWhenAskedAndOnlyWhenTheNewAreWhole(t *testing.T) 
 }
 
 func TestAFolderWithAnythingElseIsNeverReplaced(t *testing.T) {
-	for _, name := range []string{"notes.txt", scenarioFile, jobsFile, runFile} {
+	for _, name := range []string{"notes.txt", ScenarioFile, JobsFile, runFile} {
 		dir := t.TempDir()
 		if name == "notes.txt" {
 			_ = finish(t, dir, false, "results")
@@ -101,6 +106,7 @@ func TestAFolderWithAnythingElseIsNeverReplaced(t *testing.T) {
 func TestEscape(t *testing.T) {
 	for text, want := range map[string]string{
 		"site-1": "site-1", "-1": "-1", "": "", "=1+1": "'=1+1", "+A1": "'+A1", "-x": "'-x", `a"b`: `"a""b"`, "a;=1": `"a;=1"`,
+		"'=1": "''=1", "'a": "'a",
 	} {
 		if got := escape(text); got != want {
 			t.Errorf("%s becomes %s, want %s", text, got, want)

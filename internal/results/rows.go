@@ -10,18 +10,22 @@ import (
 type Row struct {
 	columns []string
 	cells   table
+	starts  []int // of the cells in the buffer
+}
+
+func (r *Row) begin(column string) {
+	r.columns, r.starts = append(r.columns, escape(column)), append(r.starts, len(r.cells.buffer))
 }
 
 // Text adds a cell of the user's text.
 func (r *Row) Text(column, text string) {
-	r.columns = append(r.columns, column)
+	r.begin(column)
 	r.cells.word(escape(text))
 }
 
 // Number adds a cell, which is empty if the value is nil or NaN.
 func (r *Row) Number(column string, value *float64) {
-	r.columns = append(r.columns, column)
-	if value == nil || math.IsNaN(*value) {
+	if r.begin(column); math.IsNaN(OrNaN(value)) {
 		r.cells.empty(1)
 	} else {
 		r.cells.decimal(*value)
@@ -30,11 +34,20 @@ func (r *Row) Number(column string, value *float64) {
 
 // Count adds a whole number.
 func (r *Row) Count(column string, n int64) {
-	r.columns = append(r.columns, column)
+	r.begin(column)
 	r.cells.integer(n)
 }
 
-// WriteRows writes a CSV file of one or more rows that have the same columns.
+// Len returns the number of cells.
+func (r *Row) Len() int { return len(r.columns) }
+
+// BlankFrom empties a cell and all after it.
+func (r *Row) BlankFrom(cell int) {
+	r.cells.buffer = r.cells.buffer[:r.starts[cell]]
+	r.cells.empty(r.Len() - cell)
+}
+
+// WriteRows writes a CSV file of rows that have the same columns, if there are any.
 func WriteRows(files Files, name string, rows iter.Seq[*Row]) (err error) {
 	var t *table
 	for row := range rows {
@@ -47,6 +60,9 @@ func WriteRows(files Files, name string, rows iter.Seq[*Row]) (err error) {
 		if err := t.endRow(); err != nil {
 			return err
 		}
+	}
+	if t == nil {
+		return nil
 	}
 	return t.close()
 }

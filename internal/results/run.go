@@ -3,17 +3,10 @@ package results
 import (
 	"encoding/json"
 	"errors"
-	"runtime"
-	"runtime/debug"
 	"time"
 
 	"github.com/gridweave/gridweave/configs"
 	"github.com/gridweave/gridweave/internal/workload"
-)
-
-const (
-	program = "gridweave"
-	module  = "github.com/gridweave/gridweave"
 )
 
 // Run is run.json: what may differ between repeats of one scenario.
@@ -45,6 +38,7 @@ type Engine struct {
 // Input is a trace that a run read.
 type Input struct {
 	Workload string `json:"workload"`
+	File     string `json:"file"` // as the scenario gives it
 	Path     string `json:"path"`
 	SHA256   string `json:"sha256"`
 }
@@ -54,49 +48,28 @@ func InputsOf(workloads *workload.Set) []Input {
 	inputs := []Input{}
 	for _, r := range workloads.Readings {
 		if r.Path != "" {
-			inputs = append(inputs, Input{r.Name, r.Path, r.SHA256})
+			inputs = append(inputs, Input{r.Name, r.File, r.Path, r.SHA256})
 		}
 	}
 	return inputs
 }
 
-// Build identifies the program.
-type Build struct {
-	Program  string `json:"program"`
-	Version  string `json:"version"` // a release, or a pseudo-version that names the commit, if Go recorded one
-	Go       string `json:"go"`
-	Platform string `json:"platform"`
-}
-
-// ThisBuild describes the running program, which may be another module's.
-func ThisBuild() Build {
-	b := Build{Program: program, Version: "(devel)", Go: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH}
-	if info, ok := debug.ReadBuildInfo(); ok {
-		for _, m := range append(info.Deps[:len(info.Deps):len(info.Deps)], &info.Main) {
-			if m.Path == module && m.Version != "" {
-				b.Version = m.Version
-			}
-		}
-	}
-	return b
-}
-
 // WriteRun writes those of a run's files that are not tables.
 func WriteRun(files Files, scenario *configs.Resolved, summary *Summary, run *Run) error {
-	return errors.Join(writeCommon(files, scenario, run), writeJSON(files, summaryFile, summary))
+	return errors.Join(writeCommon(files, scenario, run), writeJSON(files, SummaryFile, summary))
 }
 
 // WriteExperiment is WriteRun for an experiment.
-func WriteExperiment[T any](files Files, scenario *configs.Resolved, outcome *T, run *Run) error {
-	return errors.Join(writeCommon(files, scenario, run), writeJSON(files, experimentFile, outcome))
+func WriteExperiment[T any](files Files, scenario *configs.Scenario, outcome *T, run *Run) error {
+	return errors.Join(writeCommon(files, scenario, run), writeJSON(files, ExperimentFile, outcome))
 }
 
-func writeCommon(files Files, scenario *configs.Resolved, run *Run) error {
+func writeCommon(files Files, scenario interface{ YAML() ([]byte, error) }, run *Run) error {
 	text, err := scenario.YAML()
 	if err != nil {
 		return err
 	}
-	return errors.Join(writeFile(files, scenarioFile, text), writeJSON(files, runFile, run))
+	return errors.Join(writeFile(files, ScenarioFile, text), writeJSON(files, runFile, run))
 }
 
 func writeJSON[T any](files Files, name string, value *T) error {

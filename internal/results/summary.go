@@ -18,6 +18,7 @@ type Summary struct {
 	Jobs   JobCounts `json:"jobs"`
 
 	JobsMeasured int64 `json:"jobs_measured"`
+	Measured     Span  `json:"measured"` // their submit times
 	Saturated    bool  `json:"saturated"`
 
 	Makespan               *float64 `json:"makespan"`
@@ -43,7 +44,20 @@ type Summary struct {
 	Notices   []string          `json:"notices"`
 	Digest    string            `json:"digest"`
 
-	Engine *Engine `json:"-"` // it may differ between repeats, so it goes into run.json
+	// These may differ between repeats, so they go into run.json.
+	Engine *Engine `json:"-"`
+	Inputs []Input `json:"-"`
+}
+
+// A Span includes both its ends. To is nil if it has no end.
+type Span struct {
+	From float64  `json:"from"`
+	To   *float64 `json:"to"`
+}
+
+// Includes reports whether an instant is in the span.
+func (s Span) Includes(t clock.Time) bool {
+	return s.From <= t.Seconds() && (s.To == nil || t.Seconds() <= *s.To)
 }
 
 // JobCounts accounts for every job: Read is the sum of the others.
@@ -158,6 +172,9 @@ func (w *Writer) summarise(stats *clock.Stats) *Summary {
 		Percentiles: Distributions{percentileError, t.waits.percentiles(), t.turnarounds.percentiles(), t.slowdowns.percentiles()},
 		Energy:      w.energy(stats.Final), BusiestActor: w.busiest(),
 	}
+	if s.Measured.From = w.Measured.From.Seconds(); w.Measured.To != clock.Never {
+		s.Measured.To = new(w.Measured.To.Seconds())
+	}
 	var cores, busy, wait, slowdown float64
 	for i := range w.nodes {
 		n := &w.nodes[i]
@@ -224,3 +241,11 @@ func ratio(sum, count float64) *float64 {
 
 // Rounded keeps six decimals, as the tables do.
 func Rounded(x float64) float64 { return math.Round(x*1e6) / 1e6 }
+
+// OrNaN returns NaN for a value that does not exist.
+func OrNaN(x *float64) float64 {
+	if x == nil {
+		return math.NaN()
+	}
+	return *x
+}

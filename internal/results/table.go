@@ -98,12 +98,27 @@ func (t *table) escapeFrom(offset int) {
 }
 
 // escape keeps text from breaking a row, or from being run as a formula by a spreadsheet.
-func escape(text string) string {
-	if trimmed := strings.TrimLeft(text, " "); trimmed != "" && strings.ContainsRune("=+-@", rune(trimmed[0])) {
-		if _, err := strconv.ParseInt(text, 10, 64); err != nil {
-			text = "'" + text
-		}
+func escape(text string) string { return quote(Inert(text)) }
+
+// Inert marks text that a spreadsheet would take for a formula.
+func Inert(text string) string {
+	if isFormula(text) {
+		return "'" + text
 	}
+	return text
+}
+
+// isFormula looks past apostrophes too, so that a reader can tell ours from the user's.
+func isFormula(text string) bool {
+	trimmed := strings.TrimLeft(text, " '")
+	if trimmed == "" || !strings.ContainsRune("=+-@", rune(trimmed[0])) {
+		return false
+	}
+	_, err := strconv.ParseInt(text, 10, 64)
+	return err != nil
+}
+
+func quote(text string) string {
 	if strings.ContainsAny(text, "\",;\r\n") {
 		return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
 	}

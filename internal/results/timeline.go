@@ -103,7 +103,7 @@ func (t *timeline) coarsen() {
 
 func (t *timeline) write(files Files, final clock.Time) error {
 	t.catchUp(final)
-	out, err := newTable(files, timelineFile, timelineHeader)
+	out, err := newTable(files, TimelineFile, timelineHeader)
 	if err != nil {
 		return err
 	}

@@ -71,10 +71,10 @@ func NewWriter(files Files, subject Subject) (_ *Writer, err error) {
 		w.nodes[i].name, w.nodes[i].firstCore = escape(subject.Scenario.Names[i]), firstCore
 		firstCore += int64(spec.Capacity())
 	}
-	if w.jobs, err = newTable(files, jobsFile, jobsHeader); err != nil {
+	if w.jobs, err = newTable(files, JobsFile, jobsHeader); err != nil {
 		return nil, err
 	}
-	w.migrations, err = newTable(files, migrationsFile, migrationsHeader)
+	w.migrations, err = newTable(files, MigrationsFile, migrationsHeader)
 	return w, err
 }
 
@@ -123,7 +123,7 @@ func (w *Writer) Finish(stats *clock.Stats) (*Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	attempts, err := newTable(w.files, attemptsFile, attemptsHeader)
+	attempts, err := newTable(w.files, AttemptsFile, attemptsHeader)
 	if err != nil {
 		return nil, err
 	}

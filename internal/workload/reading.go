@@ -48,6 +48,7 @@ var explanations = []struct {
 // A Reading is what became of one workload's input.
 type Reading struct {
 	Name    string
+	File    string // as the scenario gives it
 	Path    string // absolute; empty unless it is a trace
 	SHA256  string // of the file as stored
 	Records int64  // 0 for a model

@@ -66,7 +66,7 @@ func Open(ctx context.Context, scenario *configs.Resolved, specs []*nodes.Spec) 
 
 func (s *Set) open(ctx context.Context, scenario *configs.Resolved, index int) (err error) {
 	settings, reading, path := &scenario.Workloads[index], &s.Readings[index], "workloads."+strconv.Itoa(index)
-	*reading = Reading{Name: settings.Name, Counts: map[Rule]int64{}}
+	*reading = Reading{Name: settings.Name, File: settings.File, Counts: map[Rule]int64{}}
 	var w workload
 	switch {
 	case settings.File != "":
@@ -131,6 +131,15 @@ func (s *Set) ExpectedJobs() int64 {
 		sum += w.expectedJobs()
 	}
 	return int64(min(sum, 1e18))
+}
+
+// Rate returns about how many jobs are submitted in a second.
+func (s *Set) Rate() (jobs float64) {
+	for _, w := range s.workloads {
+		first, last := w.span()
+		jobs += w.expectedJobs() / max(last.Sub(first), clock.Second).Seconds()
+	}
+	return jobs
 }
 
 // AppendID appends a job's id, which is unique within its workload.

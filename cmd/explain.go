@@ -1,0 +1,109 @@
+package cmd
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gridweave/gridweave"
+	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/human"
+	"github.com/gridweave/gridweave/internal/repeat"
+	"github.com/gridweave/gridweave/internal/results"
+	"github.com/gridweave/gridweave/internal/story"
+)
+
+func (a *app) explainCommand() *cobra.Command {
+	var flags replayFlags
+	var all bool
+	c := takesFolder(&cobra.Command{
+		Use:     "explain DIR JOB",
+		Short:   "Replay a run, and tell why one job waited, moved and ran where it did",
+		Example: "  gridweave explain out 1207\n  gridweave explain out 'lcg!1207'   # if several workloads have that id",
+		RunE: func(c *cobra.Command, args []string) error {
+			stored, err := results.Open(args[0])
+			if err != nil {
+				return err
+			}
+			job, err := findJob(stored, args[1])
+			if err != nil {
+				return err
+			}
+			scenario, err := repeat.Scenario(stored, flags.data)
+			if err != nil {
+				return err
+			}
+			status := a.newStatus(flags.quiet)
+			options := a.options(status, "replaying")
+			options.Notice = nil // the folder has them
+			told, err := gridweave.Explain(c.Context(), scenario, job, options)
+			if status.clear(); err != nil {
+				return err
+			}
+			if told.Digest != stored.Summary.Digest {
+				return fmt.Errorf("%s: the replay is not the run that the folder holds, so its story would be another's; use the build that wrote it (%s), or see \"gridweave reproduce\"", stored.Dir, stored.Run.Build.Version)
+			}
+			return show(a, flags.outputFlags, told, func() []string { return storyLines(told, all) })
+		},
+	}, "JOB")
+	flags.addTo(c)
+	c.Flags().BoolVar(&all, "all", false, "list every change of reservation, and every job that it waited for")
+	return c
+}
+
+// findJob returns the full name of the job that has an id or a name.
+func findJob(stored *results.Stored, wanted string) (string, error) {
+	if stored.Summary == nil {
+		return "", configs.Invalidf(stored.Dir, "this is a comparison or a sweep; name the folder of one run, such as those that sweep --job-files keeps")
+	}
+	var names []string
+	err := stored.Each(results.JobsFile, func(r *results.Reader) {
+		if r.Text("job_id") == wanted || r.JobName() == wanted {
+			names = append(names, r.JobName())
+		}
+	})
+	switch {
+	case err != nil:
+		return "", err
+	case slices.Contains(names, wanted):
+		return wanted, nil
+	case len(names) == 0:
+		return "", configs.Invalidf(wanted, "there is no such job; give a job_id from %s", stored.Path(results.JobsFile))
+	case len(names) > 1:
+		return "", configs.Invalidf(wanted, "several workloads have this id; give one of %s, in single quotes", strings.Join(names, ", "))
+	}
+	return names[0], nil
+}
+
+func storyLines(s *gridweave.Story, all bool) []string {
+	const few = 5
+	lines := []string{wrap(s.Headline), "", "Time (s)\tWhat happened"}
+	for steps := s.Steps; len(steps) > 0; steps = steps[1:] {
+		at := ""
+		if steps[0].Time != nil {
+			at = strconv.FormatFloat(*steps[0].Time, 'f', -1, 64)
+		}
+		lines = append(lines, at+"\t"+strings.ReplaceAll(wrap(steps[0].Text), "\n", "\n\t"))
+		// The first and the last of a long series of advances stand for it.
+		if n := slices.IndexFunc(steps, func(s story.Step) bool { return s.Kind != story.Advanced }); n > few && !all {
+			lines, steps = append(lines, fmt.Sprintf("\tIt came forward %d more times (--all lists them).", n-2)), steps[n-2:]
+		}
+	}
+	if len(s.WaitedFor) > 0 {
+		lines = append(lines, "", "While it waited on its last node, these jobs held the cores that it got:")
+	}
+	for i, b := range s.WaitedFor {
+		if i == 2*few && !all {
+			return append(lines, "  and "+human.Count(len(s.WaitedFor)-i, "earlier job")+" (--all lists them)")
+		}
+		line := fmt.Sprintf("  %s\t%s\tuntil %ss", b.Job, human.Count(b.Cores, "core"), strconv.FormatFloat(b.Finish, 'f', -1, 64))
+		if b.Overtook {
+			line += "; it was submitted later"
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}

@@ -1,0 +1,62 @@
+package cmd
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+var full = flag.Bool("full", false, "run the manual's commands at their full size, and check the README's figure")
+
+var (
+	shownCommand = regexp.MustCompile(`(?m)^    (?:go run \./cmd/)?(gridweave .*)$`)
+	days         = regexp.MustCompile(`duration: \d+d`)
+)
+
+// TestTheManualsCommands runs every gridweave command that the README and the tutorial show, in
+// order and as written. Unless it is to be full, the scenarios are cut to a day first.
+func TestTheManualsCommands(t *testing.T) {
+	scripts, root := t.TempDir(), must(filepath.Abs(".."))
+	for _, page := range []string{"README.md", "docs/tutorial.md"} {
+		script, commands := "", shownCommand.FindAllStringSubmatch(string(must(os.ReadFile(filepath.Join(root, page)))), -1)
+		for _, command := range commands {
+			script += "shorten\nexec " + command[1] + "\n"
+		}
+		if len(commands) < 2 {
+			t.Errorf("%s shows no commands", page)
+		}
+		if *full && page != "README.md" {
+			script += "cmp study/figures/gain-mean_turnaround.svg '" + filepath.Join(root, "docs", "break-even.svg") + "'\n"
+		}
+		must(0, os.WriteFile(filepath.Join(scripts, filepath.Base(page)+".txt"), []byte(script), 0o666))
+	}
+	testscript.Run(t, testscript.Params{
+		Dir: scripts,
+		Setup: func(env *testscript.Env) error {
+			return os.CopyFS(filepath.Join(env.WorkDir, "configs"), os.DirFS("../configs"))
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"shorten": shorten},
+	})
+}
+
+func shorten(ts *testscript.TestScript, _ bool, _ []string) {
+	for pattern := range strings.FieldsSeq("*.yaml configs/*.yaml") {
+		for _, path := range must(filepath.Glob(ts.MkAbs(pattern))) {
+			if !*full {
+				ts.Check(os.WriteFile(path, []byte(days.ReplaceAllString(ts.ReadFile(path), "duration: 1d")), 0o666))
+			}
+		}
+	}
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}

@@ -1,0 +1,70 @@
+package cmd
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/report"
+)
+
+// when is the value of --report.
+type when string
+
+const (
+	auto   when = "auto"
+	always when = "always"
+	never  when = "never"
+)
+
+func (w when) MarshalText() ([]byte, error) { return []byte(w), nil }
+
+func (w *when) UnmarshalText(text []byte) error {
+	if *w = when(text); *w != auto && *w != always && *w != never {
+		return errors.New("use auto, always or never")
+	}
+	return nil
+}
+
+// takesFolder has a command take a results folder, and any further arguments that are named.
+func takesFolder(c *cobra.Command, further ...string) *cobra.Command {
+	c.Args = func(_ *cobra.Command, args []string) error {
+		if len(args) != 1+len(further) {
+			return fmt.Errorf("give %s, not %d arguments", c.Use[len(c.Name())+1:], len(args))
+		}
+		return nil
+	}
+	c.ValidArgsFunction = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
+	return c
+}
+
+func (a *app) reportCommand() *cobra.Command {
+	var options report.Options
+	var quiet bool
+	c := takesFolder(&cobra.Command{
+		Use:     "report DIR",
+		Short:   "Write report.html, with its figures and tables, for a run, a comparison or a sweep",
+		Example: "  gridweave report out\n  gridweave report out --nodes site-0,site-5 --from 2d --to 3d",
+		RunE: func(c *cobra.Command, args []string) error {
+			page, err := writeReport(c, args[0], options)
+			if err != nil || quiet {
+				return err
+			}
+			return a.print([]string{"Wrote " + page + ", with its figures and tables beside it."})
+		},
+	})
+	duration := func(into **clock.Duration) func(string) error {
+		return func(text string) error {
+			*into = new(clock.Duration)
+			return (*into).UnmarshalText([]byte(text))
+		}
+	}
+	c.Flags().StringSliceVar(&options.Nodes, "nodes", nil, "draw Gantt charts of these `NAMES` (default: up to 16)")
+	c.Flags().Func("from", "begin the Gantt charts at this `TIME` after the first submission", duration(&options.From))
+	c.Flags().Func("to", "end them at this `TIME`", duration(&options.To))
+	c.Flags().StringSliceVar(&options.Measures, "measures", nil, "chart these `MEASURES` of a comparison or a sweep, as in mean_wait,utilisation")
+	c.Flags().BoolVarP(&quiet, "quiet", "q", false, "print only errors")
+	return c
+}

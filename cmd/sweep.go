@@ -1,0 +1,110 @@
+package cmd
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gridweave/gridweave"
+	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/experiment"
+	"github.com/gridweave/gridweave/internal/human"
+	"github.com/gridweave/gridweave/internal/report"
+)
+
+type sweepFlags struct {
+	simulationFlags
+	vary     []string
+	baseline string
+	seeds    uint16
+	jobFiles bool
+}
+
+func (a *app) sweepCommand() *cobra.Command {
+	var flags sweepFlags
+	c := &cobra.Command{
+		Use:   "sweep SCENARIO",
+		Short: "Run every combination of some values for several seeds; give it again to go on or to add values",
+		Example: "  gridweave sweep torus.yaml --vary workloads.0.load=0.3..0.9:0.2 --vary brokering.kind=neighbour,subgrid\n" +
+			"  gridweave sweep break-even.yaml   # its sweep block says what to vary",
+		RunE: func(c *cobra.Command, args []string) error {
+			var tally experiment.Tally
+			err := simulate(a, c, args[0], &flags.simulationFlags, simulation[experiment.Outcome]{
+				unit: "runs", choosesDir: true, describe: sweepLines,
+				run: func(scenario *configs.Scenario, options gridweave.Options) (*experiment.Outcome, error) {
+					outcome, err := flags.run(c, args[0], scenario, options)
+					if err == nil {
+						tally = outcome.Tally
+					}
+					return outcome, err
+				},
+			})
+			if err == nil && tally.Failed > 0 {
+				return fmt.Errorf("%s failed; runs.csv has the errors, and the same command tries them again", human.Count(tally.Failed, "run"))
+			}
+			return err
+		},
+	}
+	flags.addTo(c)
+	c.Flags().StringArrayVar(&flags.vary, "vary", nil, "vary `PATH=VALUES`: a list as in 0,30s,10m, or a range as in 0.1..0.9:0.2 or 1..64:x2 (repeatable)")
+	c.Flags().StringVar(&flags.baseline, "baseline", "", "take differences from this `PATH=VALUE` or scheme (default: the first brokering.kind, or the first combination)")
+	c.Flags().Uint16Var(&flags.seeds, "seeds", 5, "run `N` seeds, counted from the scenario's")
+	c.Flags().BoolVar(&flags.jobFiles, "job-files", false, "keep each run's whole folder, with a row for every job")
+	return c
+}
+
+// sweepOf lays the flags over the scenario's block.
+func (f *sweepFlags) sweepOf(c *cobra.Command, scenario *configs.Scenario) (*experiment.Sweep, error) {
+	sweep, err := experiment.NewSweep(scenario)
+	mistakes, axes := []error{err}, make(experiment.Axes, len(f.vary))
+	for i, text := range f.vary {
+		axes[i], err = experiment.ParseAxis("--vary "+text, text)
+		mistakes = append(mistakes, err)
+	}
+	if f.seeds == 0 {
+		mistakes = append(mistakes, errNoSeeds)
+	}
+	if err := errors.Join(mistakes...); err != nil {
+		return nil, err
+	}
+	sweep.Vary(axes)
+	if c.Flag("seeds").Changed {
+		sweep.Seeds = int(f.seeds)
+	}
+	if c.Flag("job-files").Changed {
+		sweep.JobFiles = f.jobFiles
+	}
+	if c.Flag("baseline").Changed {
+		sweep.Baseline, sweep.BaselineSource = f.baseline, "--baseline "+f.baseline
+	}
+	return sweep, nil
+}
+
+func (f *sweepFlags) run(c *cobra.Command, path string, scenario *configs.Scenario, options gridweave.Options) (*experiment.Outcome, error) {
+	sweep, err := f.sweepOf(c, scenario)
+	if err != nil {
+		return nil, err
+	}
+	// The folder has no time in its name, so that the same command finds it again.
+	return sweep.Run(c.Context(), onAllCores(options), func(continues func(string) bool) (_ string, err error) {
+		if f.dir == "" {
+			f.dir, err = numberedDir(path, "-sweep", continues)
+		}
+		return f.dir, err
+	})
+}
+
+func sweepLines(o *experiment.Outcome) []string {
+	const most = 60
+	t := report.SweepTable(o)
+	if len(t.Rows) > most {
+		t.Note += fmt.Sprintf(" These are the first %d of %d rows; summary.csv has all.", most, len(t.Rows))
+		t.Rows = t.Rows[:most]
+	}
+	runs := fmt.Sprintf("Runs\t%d simulated, %d kept from before", o.Tally.Simulated, o.Tally.Kept)
+	if o.Tally.Failed > 0 {
+		runs += fmt.Sprintf(", %d failed", o.Tally.Failed)
+	}
+	return append(experimentLines(t, o.Verdict), runs)
+}

@@ -1,0 +1,32 @@
+package gridweave
+
+import (
+	"context"
+	"time"
+
+	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/results"
+	"github.com/gridweave/gridweave/internal/story"
+)
+
+// A Story is what happened to one job, and why. docs/checking.md explains the fields.
+type Story = story.Story
+
+// Explain runs a scenario with a watch on one job, which is named as in "w0!12". It keeps no files.
+func Explain(ctx context.Context, scenario *configs.Scenario, job string, options Options) (*Story, error) {
+	options.Shards = 1 // the watch is shared by all actors
+	s, err := prepare(ctx, scenario, options)
+	if err != nil {
+		return nil, err
+	}
+	s.watch = story.NewWatch(&s.grid, job)
+	summary, err := s.run(ctx, results.Discard{}, time.Now())
+	if err != nil {
+		return nil, err
+	}
+	told := s.watch.Story(summary.Digest)
+	if told == nil {
+		return nil, configs.Invalidf(job, "there is no such job; name one as its workload, \"!\" and its id")
+	}
+	return told, nil
+}

@@ -1,0 +1,151 @@
+package audit
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/gridweave/gridweave/internal/results"
+)
+
+// mean is NaN if there is nothing to average.
+func mean(sum, count float64) float64 {
+	if count == 0 {
+		return math.NaN()
+	}
+	return sum / count
+}
+
+func (a *auditor) ran() int64 { return a.jobs.byState[completed] + a.jobs.byState[killed] }
+
+func (a *auditor) makespan() float64 { return max(a.jobs.last.at.Sub(a.jobs.first), 0).Seconds() }
+
+func (a *auditor) checkNodes() error {
+	firstCore := int64(0)
+	for i := range a.grid.Nodes {
+		n, t := &a.grid.Nodes[i], &a.nodes[i]
+		place := func() string { return n.Place }
+		a.cores.equal(place, "first_core", float64(n.FirstCore), float64(firstCore), 0)
+		firstCore += n.Cores
+		a.accounted.equal(place, "jobs_submitted", float64(n.Submitted), float64(t.submitted), 0)
+		a.accounted.equal(place, "jobs_run", float64(n.Ran), float64(t.ran), 0)
+		a.figures.equal(place, "utilisation", n.Utilisation, mean(t.busy, float64(n.Cores)*a.makespan()), 0)
+		a.figures.equal(place, "mean_wait", n.Wait, mean(t.wait, t.measured), 0)
+		a.figures.equal(place, "mean_bounded_slowdown", n.Slowdown, mean(t.slowdown, t.measured), 1)
+		a.energy.equal(place, "energy", n.Energy, n.Attributed+n.Unattributed, 2)
+		if !math.IsNaN(n.Energy) {
+			a.energy.equal(place, "attributed_energy", n.Attributed, t.attributed, float64(t.ran))
+		}
+	}
+	return nil
+}
+
+// overNodes adds up a figure of the nodes that have it. It is NaN if none has.
+func (a *auditor) overNodes(of func(*results.Node, *nodeTotals) float64) float64 {
+	sum := math.NaN()
+	for i := range a.nodes {
+		if x := of(&a.grid.Nodes[i], &a.nodes[i]); math.IsNaN(sum) {
+			sum = x
+		} else if !math.IsNaN(x) {
+			sum += x
+		}
+	}
+	return sum
+}
+
+func (a *auditor) busy() float64 {
+	return a.overNodes(func(_ *results.Node, t *nodeTotals) float64 { return t.busy })
+}
+
+func (a *auditor) checkTimeline() error {
+	var busy, waiting, joules float64
+	next := a.jobs.first
+	err := a.stored.Each(results.TimelineFile, func(r *results.Reader) {
+		if at := r.Time("time"); at != next {
+			a.order.failf(r.Place(), "the row begins at %v, and the last ends at %v", at, next)
+		}
+		span := r.Duration("duration")
+		next = r.Time("time").Add(span)
+		busy, waiting = busy+float64(r.Number("busy_cores")*span.Seconds()), waiting+float64(r.Number("waiting_jobs")*span.Seconds())
+		joules += float64(r.Number("power") * span.Seconds())
+	})
+	place, seconds := func() string { return a.stored.Path(results.TimelineFile) }, a.makespan()
+	a.figures.equal(place, "the length", next.Sub(a.jobs.first).Seconds(), seconds, 0)
+	a.figures.equal(place, "the sum of busy_cores x duration", busy, a.busy(), seconds)
+	if !a.jobs.lingered || waiting < a.jobs.waited {
+		a.figures.equal(place, "the sum of waiting_jobs x duration", waiting, a.jobs.waited, seconds)
+	}
+	if seconds > 0 {
+		a.energy.equal(place, "the sum of power x duration", joules, results.OrNaN(a.summary.Energy.Total), seconds)
+	}
+	return err
+}
+
+func (a *auditor) checkSummary() error {
+	s, t := a.summary, &a.jobs
+	count := func(c *Check, what string, stated, derived int64) {
+		if stated != derived {
+			c.failf(a.inSummary(), "%s is %d, but the other figures give %d", what, stated, derived)
+		}
+	}
+	count(a.accounted, "jobs.read", s.Jobs.Read, s.Jobs.Skipped+t.rows)
+	for state, stated := range []int64{s.Jobs.Completed, s.Jobs.Killed, s.Jobs.Rejected, s.Jobs.Failed, s.Jobs.Unfinished} {
+		name := []string{completed, killed, rejected, failed, unfinished}[state]
+		count(a.accounted, "the count of "+name, stated, t.byState[name])
+	}
+	skipped := int64(0)
+	for _, w := range s.Workloads {
+		count(a.accounted, "read of workload "+w.Name, w.Read, w.Skipped+t.byWorkload[w.Name])
+		skipped += w.Skipped
+	}
+	count(a.accounted, "jobs.skipped", s.Jobs.Skipped, skipped)
+	count(a.moves, "migrations", s.Migrations, a.hops)
+	count(a.moves, "jobs_migrated", s.JobsMigrated, t.migrated)
+	count(a.figures, "jobs_measured", s.JobsMeasured, int64(t.measured))
+	messages := int64(0)
+	for _, kind := range slices.Sorted(maps.Keys(s.MessagesByType)) {
+		messages += s.MessagesByType[kind]
+	}
+	count(a.figures, "messages", s.Messages, messages)
+	// No table has a broker's messages.
+	if sent := int64(a.overNodes(func(n *results.Node, _ *nodeTotals) float64 { return float64(n.MessagesSent) })); a.grid.Brokering.At == "" || sent > messages {
+		count(a.figures, "messages", s.Messages, sent)
+	}
+	a.checkMeans()
+	return nil
+}
+
+func (a *auditor) checkMeans() {
+	s, t := a.summary, &a.jobs
+	check := func(c *Check, what string, stated *float64, derived, cells float64) {
+		c.equal(a.inSummary, what, results.OrNaN(stated), derived, cells)
+	}
+	type (
+		node   = *results.Node
+		totals = *nodeTotals
+	)
+	makespan, cores := a.makespan(), a.overNodes(func(n node, _ totals) float64 { return float64(n.Cores) })
+	check(a.figures, "utilisation", s.Utilisation, mean(a.busy(), cores*makespan), 0)
+	if a.ran() == 0 {
+		makespan = math.NaN()
+	}
+	check(a.figures, "makespan", s.Makespan, makespan, 0)
+	check(a.figures, "mean_wait", s.MeanWait, mean(a.overNodes(func(_ node, t totals) float64 { return t.wait }), t.measured), 0)
+	check(a.figures, "mean_turnaround", s.MeanTurnaround, mean(t.turnaround, t.measured), 0)
+	check(a.figures, "mean_bounded_slowdown", s.MeanBoundedSlowdown, mean(a.overNodes(func(_ node, t totals) float64 { return t.slowdown }), t.measured), 1)
+	check(a.figures, "mean_speedup", s.MeanSpeedup, mean(t.speedup, t.measured), 1)
+	check(a.figures, "area_weighted_turnaround", s.AreaWeightedTurnaround, mean(t.weightedTurnaround, t.area), 0)
+	for i, p := range []*results.Percentiles{s.Percentiles.Wait, s.Percentiles.Turnaround, s.Percentiles.BoundedSlowdown} {
+		if p != nil {
+			check(a.figures, "the max of "+[]string{"wait", "turnaround", "bounded_slowdown"}[i], &p.Max, []float64{t.worstWait, t.worstTurnaround, t.worstSlowdown}[i], 1)
+		}
+	}
+	if s.Energy.Total != nil && a.ran() > 0 {
+		check(a.energy, "energy.from", s.Energy.From, t.first.Seconds(), 0)
+		check(a.energy, "energy.to", s.Energy.To, t.last.at.Seconds(), 0)
+	}
+	rows := float64(len(a.nodes))
+	check(a.energy, "energy.total", s.Energy.Total, a.overNodes(func(n node, _ totals) float64 { return n.Energy }), rows)
+	check(a.energy, "energy.attributed", s.Energy.Attributed, a.overNodes(func(n node, _ totals) float64 { return n.Attributed }), rows)
+	check(a.energy, "energy.unattributed", s.Energy.Unattributed, a.overNodes(func(n node, _ totals) float64 { return n.Unattributed }), rows)
+}

@@ -1,0 +1,164 @@
+package experiment
+
+import (
+	"cmp"
+	"math/big"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/gridweave/gridweave/configs"
+)
+
+// maxRuns bounds a sweep.
+const maxRuns = 1_000_000
+
+// An Axis is one varied path of a scenario.
+type Axis struct {
+	Path   string   `json:"path"`
+	Values []string `json:"values"` // as YAML
+
+	source string // what to call it in errors
+}
+
+// ParseAxis reads PATH=v1,v2. A value is YAML, or a range such as 0.1..0.9:0.2 or 1..64:x2.
+func ParseAxis(source, text string) (Axis, error) {
+	path, list, ok := strings.Cut(text, "=")
+	a := Axis{Path: strings.TrimSpace(path), source: source}
+	var document yaml.Node
+	if !ok || a.Path == "" || yaml.Unmarshal([]byte("["+list+"]"), &document) != nil || len(document.Content[0].Content) == 0 {
+		return a, configs.Invalidf(source, "write a path and its values, like migration.delay=0,30s,10m or workloads.0.load=0.1..0.9:0.2")
+	}
+	if first, _, _ := strings.Cut(a.Path, "."); first == "seed" || first == "sweep" {
+		return a, configs.Invalidf(source, "%s cannot be varied; --seeds N runs N seeds, and --seed sets the first", first)
+	}
+	for _, item := range document.Content[0].Content {
+		values, err := expand(source, item)
+		if err != nil {
+			return a, err
+		}
+		a.Values = append(a.Values, values...)
+	}
+	sorted := slices.Sorted(slices.Values(a.Values))
+	for i := 1; i < len(sorted); i++ {
+		if sorted[i] == sorted[i-1] {
+			return a, configs.Invalidf(source, "%s is listed twice; remove one (a decimal takes a point, not a comma)", sorted[i])
+		}
+	}
+	return a, nil
+}
+
+// String undoes ParseAxis.
+func (a Axis) String() string { return a.Path + "=" + strings.Join(a.Values, ",") }
+
+const rangeEnd = `(\d{1,18}(?:\.\d{1,9})?)(\pL[\pL/]*)?`
+
+var (
+	rangeLike = regexp.MustCompile(`^[\d.]*\d\pL*\s*\.\.[^/]`)
+	valid     = regexp.MustCompile(`^` + rangeEnd + `\s*\.\.\s*` + rangeEnd + `(?::(x?)` + rangeEnd + `)?$`)
+)
+
+// expand counts a range in exact decimals, so that 0.1 + 0.2 is 0.3.
+func expand(source string, item *yaml.Node) (values []string, err error) {
+	if item.Kind != yaml.ScalarNode || item.Style != 0 || !rangeLike.MatchString(item.Value) {
+		text, err := yaml.Marshal(item)
+		return []string{strings.TrimSpace(string(text))}, err
+	}
+	parts := valid.FindStringSubmatch(item.Value)
+	if parts == nil {
+		return nil, configs.Invalidf(source, "%s is not a range; write it like 1..8, 0.1..0.9:0.2, 0s..60s:20s or 1..64:x2", item.Value)
+	}
+	number := func(i int) *big.Rat {
+		n, _ := new(big.Rat).SetString(cmp.Or(parts[i], "1"))
+		return n
+	}
+	at, last, step, unit, times := number(1), number(3), number(6), parts[4], parts[5] != ""
+	switch {
+	case parts[2] != unit && (parts[2] != "" || at.Sign() != 0), parts[7] != "" && (times || parts[7] != unit), parts[6] != "" && !times && parts[7] != unit:
+		return nil, configs.Invalidf(source, "the range %s mixes units; give both ends and the step in one, as in 0s..600s:120s", item.Value)
+	case at.Cmp(last) > 0 || step.Sign() == 0 || times && (at.Sign() == 0 || step.Cmp(big.NewRat(1, 1)) <= 0):
+		return nil, configs.Invalidf(source, "the range %s never gets to its end; begin with the lower one, and give a step that rises", item.Value)
+	}
+	for ; at.Cmp(last) <= 0 && len(values) <= maxRuns; at = advance(at, step, times) {
+		values = append(values, strings.TrimSuffix(strings.TrimRight(at.FloatString(9), "0"), ".")+unit)
+	}
+	if len(values) == 1 && number(1).Cmp(last) < 0 {
+		return nil, configs.Invalidf(source, "the range %s holds only its first value; give a smaller step, as in 0.1..0.9:0.2", item.Value)
+	}
+	return values, nil
+}
+
+func advance(at, step *big.Rat, times bool) *big.Rat {
+	if !times {
+		return at.Add(at, step)
+	}
+	at, _ = at.SetString(at.Mul(at, step).FloatString(9)) // or the digits would grow without end
+	return at
+}
+
+// Axes span a grid of cells, which are numbered with the last axis running fastest.
+type Axes []Axis
+
+// Cells returns their number, or more than maxRuns.
+func (axes Axes) Cells() int {
+	cells := 1
+	for _, a := range axes {
+		cells = min(cells*len(a.Values), maxRuns+1)
+	}
+	return cells
+}
+
+// Index returns which of an axis's values a cell has.
+func (axes Axes) Index(cell, axis int) int {
+	return cell / axes[axis+1:].Cells() % len(axes[axis].Values)
+}
+
+// With returns the cell that differs from another only in having that value of an axis.
+func (axes Axes) With(cell, axis, index int) int {
+	return cell + (index-axes.Index(cell, axis))*axes[axis+1:].Cells()
+}
+
+// Find returns the axis of a path, or -1.
+func (axes Axes) Find(path string) int {
+	return slices.IndexFunc(axes, func(a Axis) bool { return a.Path == path })
+}
+
+func (axes Axes) paths() (paths []string) {
+	for _, a := range axes {
+		paths = append(paths, a.Path)
+	}
+	return paths
+}
+
+func (axes Axes) values(cell int) (values []string) {
+	for i, a := range axes {
+		values = append(values, a.Values[axes.Index(cell, i)])
+	}
+	return values
+}
+
+func (axes Axes) label(cell int) string {
+	parts := axes.values(cell)
+	for i, a := range axes {
+		parts[i] = a.Path + "=" + parts[i]
+	}
+	return strings.Join(parts, " ")
+}
+
+// apply returns a cell's scenario.
+func (axes Axes) apply(scenario *configs.Scenario, cell int) (_ *configs.Scenario, err error) {
+	for i, value := range axes.values(cell) {
+		if value == "null" {
+			// Here null may also mean that a key stays absent.
+			if scenario, err = scenario.SetFrom(axes[i].source, axes[i].Path, "0"); err != nil {
+				return nil, err
+			}
+		}
+		if scenario, err = scenario.SetFrom(axes[i].source, axes[i].Path, value); err != nil {
+			return nil, err
+		}
+	}
+	return scenario, nil
+}

@@ -1,0 +1,158 @@
+package experiment
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/gridweave/gridweave"
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/results"
+)
+
+// A cell is what is kept of one checked combination of values.
+type cell struct {
+	hash      [sha256.Size]byte // of the build, the scenario and its traces
+	firstSeed uint64
+	shake     clock.Duration // 0 to leave the workloads alone
+	inputs    []results.Input
+
+	// Until all are checked:
+	mistake error
+	notices []string
+	uses    []bool // by axis: its value can have an effect
+}
+
+// key names the run of one of a cell's seeds.
+func (c *cell) key(seed int) string {
+	sum := sha256.Sum256(strconv.AppendInt(c.hash[:], int64(seed), 10))
+	return hex.EncodeToString(sum[:12])
+}
+
+// includes returns a test of whether a key is that of one of the sweep's runs.
+func (w *sweeper) includes() func(string) bool {
+	var keys map[string]bool // a new folder never asks
+	return func(key string) bool {
+		if keys == nil {
+			keys = map[string]bool{}
+			for i := range len(w.cells) * w.Seeds {
+				keys[w.cells[i/w.Seeds].key(i%w.Seeds)] = true
+			}
+		}
+		return keys[key]
+	}
+}
+
+// checkCells reports the mistakes of all cells together, each once.
+func (w *sweeper) checkCells(ctx context.Context) error {
+	build, err := results.Fingerprint()
+	if err != nil {
+		return fmt.Errorf("identifying this build: %w", err)
+	}
+	w.cells = make([]cell, w.Axes.Cells())
+	err = inParallel(ctx, w.options.Parallel, len(w.cells), func(ctx context.Context, i int) error {
+		err := w.check(ctx, build, i)
+		if errors.Is(err, configs.ErrInvalid) {
+			w.cells[i].mistake, err = err, nil
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if err := w.mistakes(); err != nil {
+		return err
+	}
+	for axis, a := range w.Axes {
+		if !slices.ContainsFunc(w.cells, func(c cell) bool { return c.uses[axis] }) {
+			return configs.Invalidf(a.source, "%s has no effect under the brokering of any cell; vary the scheme too, or remove it", a.Path)
+		}
+	}
+	w.inputs = []results.Input{}
+	for i := range w.cells {
+		c := &w.cells[i]
+		for _, text := range c.notices {
+			w.notices.noteInput(text)
+		}
+		for _, input := range c.inputs {
+			if !slices.Contains(w.inputs, input) {
+				w.inputs = append(w.inputs, input)
+			}
+		}
+		c.notices, c.uses = nil, nil
+	}
+	return nil
+}
+
+func (w *sweeper) mistakes() error {
+	const most = 20
+	var mistakes []error
+	first, bad := 0, 0
+	for i, c := range slices.Backward(w.cells) {
+		if c.mistake != nil {
+			first, bad = i, bad+1
+		}
+	}
+	for i := first; bad > 0 && i < len(w.cells) && len(mistakes) < most; i++ {
+		if err := w.cells[i].mistake; err != nil {
+			mistakes = addDistinct(mistakes, err)
+		}
+	}
+	if bad > 0 && bad < len(w.cells) {
+		mistakes = append(mistakes, fmt.Errorf("this concerns %d of the %d cells, the first being %s", bad, len(w.cells), w.Axes.label(first)))
+	}
+	return errors.Join(mistakes...)
+}
+
+func (w *sweeper) check(ctx context.Context, build string, index int) error {
+	c := &w.cells[index]
+	note := func(text string) { c.notices = append(c.notices, text) }
+	scenario, err := w.Axes.apply(w.Scenario, index)
+	if err != nil {
+		return err
+	}
+	overview, err := gridweave.Check(ctx, scenario, gridweave.Options{Extensions: w.options.Extensions, Notice: note})
+	if err != nil {
+		return err
+	}
+	if c.shake, err = seedsOf(ctx, overview, w.Seeds, note); err != nil {
+		return err
+	}
+	for _, a := range w.Axes {
+		key, brokering := strings.CutPrefix(a.Path, "brokering.")
+		c.uses = append(c.uses, !brokering || a.Path == kindPath || strings.Contains(key, ".") || overview.Scenario.Brokering.Uses(key))
+	}
+	text, err := overview.Scenario.YAML()
+	text = fmt.Appendln(text, build, c.shake)
+	for _, input := range overview.Inputs {
+		text = append(text, input.SHA256...)
+	}
+	c.hash, c.firstSeed, c.inputs = sha256.Sum256(text), overview.Scenario.Seed, overview.Inputs
+	return err
+}
+
+// inParallel does the numbered pieces of some work in order, so many at a time, until one fails.
+func inParallel(ctx context.Context, atATime, pieces int, do func(ctx context.Context, piece int) error) error {
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.SetLimit(max(atATime, 1))
+	for i := 0; i < pieces && groupCtx.Err() == nil; i++ {
+		group.Go(func() error {
+			if err := groupCtx.Err(); err != nil {
+				return err
+			}
+			return do(groupCtx, i)
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	return ctx.Err()
+}

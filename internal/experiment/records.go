@@ -1,0 +1,148 @@
+package experiment
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/gridweave/gridweave"
+	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/results"
+)
+
+// A record is what a sweep keeps of a run.
+type record struct {
+	Summary  *gridweave.Summary `json:"summary"`
+	Fairness *float64           `json:"jain_index"`
+	// NotRun is a hash of the set of jobs that did not run.
+	NotRun string `json:"not_run"`
+}
+
+// recorder folds a run's jobs into its record.
+type recorder struct {
+	origins originMeans
+	notRun  [16]byte
+}
+
+func (r *recorder) observe(j gridweave.Job) {
+	if j.Measured {
+		r.origins.add(j)
+	} else if !j.Ran {
+		sum := sha256.Sum256(fmt.Append(nil, j.Key.Workload, j.Key.Position))
+		for i := range r.notRun {
+			r.notRun[i] ^= sum[i] // whatever their order
+		}
+	}
+}
+
+func (r *recorder) record(summary *gridweave.Summary) *record {
+	kept := &record{Summary: summary, NotRun: hex.EncodeToString(r.notRun[:])}
+	if index := fairness(r.origins.means(0)); !math.IsNaN(index) {
+		kept.Fairness = &index
+	}
+	return kept
+}
+
+// load returns nil for a run that is not kept.
+func (w *sweeper) load(key string) *record {
+	if r := w.store.Load(key); r != nil && r.Summary != nil {
+		return r
+	}
+	return nil
+}
+
+func (w *sweeper) isKept(key string) bool {
+	return w.load(key) != nil && (!w.JobFiles || (&results.Stored{Dir: w.store.Folder(key)}).Has(results.SummaryFile))
+}
+
+// missing returns the runs that are yet to be simulated, each as cell x seeds + seed. Cells that
+// come to the same scenario share their runs.
+func (w *sweeper) missing() (runs []int32) {
+	seen := map[[sha256.Size]byte]bool{}
+	for i := range w.cells {
+		c := &w.cells[i]
+		for seed := 0; seed < w.Seeds && !seen[c.hash]; seed++ {
+			if w.isKept(c.key(seed)) {
+				w.tally.Kept++
+			} else {
+				runs = append(runs, int32(i*w.Seeds+seed))
+			}
+		}
+		seen[c.hash] = true
+	}
+	return runs
+}
+
+func (w *sweeper) runAll(ctx context.Context) error {
+	var mutex sync.Mutex // guards the tally, the failures and the callbacks
+	runs := w.missing()
+	if w.tally.Kept > 0 {
+		w.notices.say(fmt.Sprintf("%d of the %d runs are kept from before", w.tally.Kept, w.tally.Kept+len(runs)))
+	}
+	progress := func() {
+		if w.options.Progress != nil && len(runs) > 0 {
+			w.options.Progress(gridweave.Progress{Ended: int64(w.tally.Simulated + w.tally.Failed), Expected: int64(len(runs))})
+		}
+	}
+	progress()
+	return inParallel(ctx, w.options.Parallel, len(runs), func(ctx context.Context, i int) error {
+		index, seed := int(runs[i])/w.Seeds, int(runs[i])%w.Seeds
+		c, label := &w.cells[index], w.Axes.label(index)
+		kept, err := w.simulate(ctx, index, seed, func(text string) {
+			mutex.Lock()
+			defer mutex.Unlock()
+			w.notices.noteRun("", label, c.firstSeed+uint64(seed), text)
+		})
+		switch {
+		case err == nil:
+			if err := w.store.Save(c.key(seed), kept); err != nil {
+				return err
+			}
+		case ctx.Err() != nil || results.IsFull(err) || errors.Is(err, errInputChanged):
+			return err // every further run would fail too
+		}
+		mutex.Lock()
+		defer mutex.Unlock()
+		if err == nil {
+			w.tally.Simulated++
+		} else {
+			w.tally.Failed++
+			w.failures[c.key(seed)] = err.Error()
+			w.notices.noteRun("", label, c.firstSeed+uint64(seed), "the run failed: "+err.Error())
+		}
+		progress()
+		return nil
+	})
+}
+
+var errInputChanged = configs.Invalidf("sweep", "a trace was changed while the sweep ran; give the same command again")
+
+func (w *sweeper) simulate(ctx context.Context, index, seed int, notice func(string)) (*record, error) {
+	c := &w.cells[index]
+	scenario, err := w.Axes.apply(w.Scenario, index)
+	if err == nil {
+		scenario, err = seeded(scenario, c.firstSeed+uint64(seed), c.shake)
+	}
+	if err != nil {
+		return nil, err
+	}
+	var jobs recorder
+	options := w.options.ofOneRun()
+	options.Observe, options.Notice = jobs.observe, notice
+	if w.JobFiles {
+		options.Dir, options.Replace = w.store.Folder(c.key(seed)), true
+	}
+	summary, err := gridweave.Run(ctx, scenario, options)
+	if err != nil {
+		return nil, err
+	}
+	if !slices.Equal(summary.Inputs, c.inputs) {
+		return nil, errInputChanged
+	}
+	return jobs.record(summary), nil
+}

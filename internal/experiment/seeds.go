@@ -1,0 +1,52 @@
+package experiment
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/gridweave/gridweave"
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/configs"
+)
+
+// seedsOf checks that a scenario has so many seeds, and returns by how much its jobs must be shaken
+// for them to differ. That is 0 if a workload is a model or says how to shake it.
+func seedsOf(ctx context.Context, overview *gridweave.Overview, seeds int, note func(string)) (shake clock.Duration, _ error) {
+	scenario := overview.Scenario
+	if scenario.Seed > math.MaxUint64-uint64(seeds-1) {
+		return 0, scenario.Errorf("seed", "there are not %d seeds from this one on; use a smaller one", seeds)
+	}
+	if seeds == 1 || slices.ContainsFunc(scenario.Workloads, func(w configs.Workload) bool { return w.Model != "" || w.Shake != nil }) {
+		return 0, nil
+	}
+	survey, err := overview.Survey(ctx)
+	if err != nil {
+		return 0, err
+	}
+	meanGap := survey.Span / clock.Duration(survey.Jobs)
+	if meanGap == 0 {
+		note("the jobs are fixed and all come at once, so the seeds may not differ; give the workload a shake, such as 1s")
+		return 0, nil
+	}
+	if shake = clock.Minute; meanGap < shake {
+		for shake = clock.Microsecond; 10*shake <= meanGap; {
+			shake *= 10
+		}
+	}
+	note(fmt.Sprintf("the jobs are fixed, so each seed moves their submit times by up to %v; a workload's shake sets this, and 0 turns it off", shake))
+	return shake, nil
+}
+
+// seeded returns the scenario of one run.
+func seeded(scenario *configs.Scenario, seed uint64, shake clock.Duration) (*configs.Scenario, error) {
+	scenario, err := scenario.Set("seed", strconv.FormatUint(seed, 10))
+	if err != nil || shake == 0 {
+		return scenario, err
+	}
+	return scenario.Set("workloads.*.shake", shake.String())
+}
+
+const shakenVerdict = "The seeds only shake one set of jobs, so this holds for those jobs and not for others like them."

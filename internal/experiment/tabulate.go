@@ -1,0 +1,178 @@
+package experiment
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"slices"
+
+	"github.com/gridweave/gridweave/internal/human"
+	"github.com/gridweave/gridweave/internal/results"
+)
+
+// runsOf reads back a cell's runs, by seed.
+func (w *sweeper) runsOf(cell int) ([]run, error) {
+	runs := make([]run, w.Seeds)
+	for seed := range runs {
+		key := w.cells[cell].key(seed)
+		if _, failed := w.failures[key]; failed {
+			continue
+		}
+		kept := w.load(key)
+		if kept == nil {
+			return nil, fmt.Errorf("%s.json has gone while the sweep ran; give the same command again", w.store.Folder(key))
+		}
+		s := kept.Summary
+		runs[seed] = run{
+			summary: s, dropped: kept.NotRun, fairness: results.OrNaN(kept.Fairness),
+			wait: results.OrNaN(s.MeanWait), turnaround: results.OrNaN(s.MeanTurnaround),
+			slowdown: results.OrNaN(s.MeanBoundedSlowdown), speedup: results.OrNaN(s.MeanSpeedup),
+		}
+	}
+	return runs, nil
+}
+
+// window returns the cell under which the common energy window of a cell is noted. Cells that differ
+// only in the baseline's path share one.
+func (w *sweeper) window(cell int) int {
+	if w.contrast < 0 {
+		return cell
+	}
+	return w.baselineOf(cell)
+}
+
+// tabulation is a pass through the kept runs, of which it holds only two cells' at a time.
+type tabulation struct {
+	*sweeper
+	outcome  *Outcome
+	notices  *notebook
+	ends     []float64 // of the energy windows, by cell x seeds + seed
+	prints   []uint64  // by cell: a hash of its results
+	unpaired int       // cells
+	partial  bool      // some energy is
+}
+
+func (w *sweeper) tabulate(ctx context.Context, files results.Files) (*Outcome, error) {
+	o := &Outcome{
+		Format: outcomeFormat, Kind: SweepKind, Paths: w.Axes.paths(), Axes: w.Axes, FirstSeed: w.cells[0].firstSeed, Seeds: w.Seeds,
+		Baseline: cmp.Or(w.baseline(), w.Axes.label(0)), Tally: w.tally,
+	}
+	if w.contrast >= 0 {
+		o.BaselinePath = w.Axes[w.contrast].Path
+	}
+	t := &tabulation{sweeper: w, outcome: o, notices: w.notices.retell(o), ends: make([]float64, len(w.cells)*w.Seeds)}
+	for cell := range w.cells {
+		if err := cmp.Or(ctx.Err(), t.survey(cell)); err != nil {
+			return nil, err
+		}
+	}
+	var failure error
+	err := results.WriteRows(files, results.RunsFile, func(yield func(*results.Row) bool) {
+		for cell := 0; cell < len(w.cells) && failure == nil; cell++ {
+			var runs []run
+			runs, failure = t.analyse(cell)
+			for seed := range runs {
+				if !yield(t.row(cell, seed, &runs[seed])) {
+					return
+				}
+			}
+		}
+	})
+	if err := errors.Join(failure, err); err != nil {
+		return nil, err
+	}
+	o.Verdict = t.verdict()
+	return o, writeFindings(files, o)
+}
+
+func (t *tabulation) survey(cell int) error {
+	runs, err := t.runsOf(cell)
+	sum, c := fnv.New64a(), &t.cells[cell]
+	for seed, r := range runs {
+		note := func(text string) { t.notices.noteRun("", t.Axes.label(cell), c.firstSeed+uint64(seed), text) }
+		if r.summary == nil {
+			note("the run failed: " + t.failures[c.key(seed)])
+			_, _ = fmt.Fprint(sum, cell)
+			continue
+		}
+		for _, text := range r.summary.Notices {
+			note(text)
+		}
+		_, _ = fmt.Fprint(sum, r.summary.Digest, r.summary.JobsMeasured)
+		if to := r.summary.Energy.To; to != nil {
+			end := &t.ends[t.window(cell)*t.Seeds+seed]
+			*end = max(*end, *to)
+		}
+		t.partial = t.partial || r.summary.Energy.Partial
+	}
+	t.prints = append(t.prints, sum.Sum64())
+	return err
+}
+
+func (t *tabulation) extended(cell int) ([]run, error) {
+	runs, err := t.runsOf(cell)
+	for seed := range runs {
+		runs[seed].extend(t.ends[t.window(cell)*t.Seeds+seed])
+	}
+	return runs, err
+}
+
+func (t *tabulation) analyse(cell int) (own []run, err error) {
+	if own, err = t.extended(cell); err != nil {
+		return nil, err
+	}
+	var base []run
+	f := Finding{Label: t.Axes.label(cell), Values: t.Axes.values(cell)}
+	if other := t.baselineOf(cell); other != cell {
+		if base, err = t.extended(other); err != nil {
+			return nil, err
+		}
+		f.Baseline = t.Axes.label(other)
+	}
+	if paired := f.measure(own, base); !paired {
+		t.unpaired++
+	}
+	t.outcome.Settings = append(t.outcome.Settings, f)
+	return own, nil
+}
+
+func (t *tabulation) row(cell, seed int, r *run) *results.Row {
+	c, row := &t.cells[cell], newRow(t.outcome.Paths, &t.outcome.Settings[cell])
+	describeRun(row, c.firstSeed+uint64(seed), r, false)
+	row.Text("run", c.key(seed))
+	row.Text("error", t.failures[c.key(seed)])
+	return row
+}
+
+// verdict says what a reader of the tables must know.
+func (t *tabulation) verdict() []string {
+	sentences, cells := []string{}, len(t.cells)
+	say := func(applies bool, format string, args ...any) {
+		if applies {
+			sentences = append(sentences, fmt.Sprintf(format, args...))
+		}
+	}
+	var failed, saturated, dropping int
+	for _, f := range t.outcome.Settings {
+		failed, saturated = failed+f.FailedSeeds, saturated+min(f.SaturatedSeeds, 1)
+		if results.OrNaN(f.Measures[JobsNotRun].Mean) > 0 {
+			dropping++
+		}
+	}
+	say(failed > 0, "%s failed, and the means leave them out; the column error of runs.csv says why.", human.Count(failed, "run"))
+	say(saturated > 0, "The grid is saturated in %d of the %d cells, so waits there grow with the length of the run.", saturated, cells)
+	say(dropping > 0, "Some jobs did not run in %d of the %d cells, and the means there cover only those that did.", dropping, cells)
+	say(t.unpaired > 0, "In %s the jobs that ran are not those of the baseline, so no difference is given in wait, turnaround, slowdown or speedup; compare pairs the jobs.", human.Count(t.unpaired, "cell"))
+	say(t.partial, partialVerdict)
+	say(slices.ContainsFunc(t.cells, func(c cell) bool { return c.shake > 0 }), shakenVerdict)
+	for axis, a := range t.Axes {
+		same := len(a.Values) > 1
+		for cell := 0; cell < cells && same; cell++ {
+			same = t.prints[cell] == t.prints[t.Axes.With(cell, axis, 0)]
+		}
+		say(same, "%s changed no result.", a.Path)
+	}
+	return sentences
+}

@@ -1,0 +1,104 @@
+package repeat
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gridweave/gridweave/internal/results"
+)
+
+// unsteady is the columns and keys that another build may word differently for the same results.
+var unsteady = []string{"run", "error", "reason", "notices", "verdict"}
+
+// firstDifference returns "" if there is none. It goes by the columns and keys of the old file, so
+// that a folder still reproduces once more have been added.
+func firstDifference(old, again *results.Stored, name string) (string, error) {
+	if !old.Has(name) {
+		return old.Path(name) + ": the file is missing", nil
+	}
+	if filepath.Ext(name) == ".json" {
+		var before, after json.RawMessage
+		if err := cmp.Or(old.ReadJSON(name, &before), again.ReadJSON(name, &after)); err != nil {
+			return "", err
+		}
+		if difference := firstValue("", before, after); difference != "" {
+			return old.Path(name) + ": " + difference, nil
+		}
+		return "", nil
+	}
+	before, after := old.Read(name), again.Read(name)
+	difference := firstRow(before, after)
+	if err := before.Close(); err != nil {
+		difference = err.Error() // a file that cannot be read differs from one that can
+	}
+	return difference, after.Close()
+}
+
+func firstRow(before, after *results.Reader) string {
+	for _, column := range before.Columns {
+		if !after.Has(column) {
+			return fmt.Sprintf("%s: the repeat has no column %q", before.Place(), column)
+		}
+	}
+	for {
+		switch more, moreAgain := before.Next(), after.Next(); {
+		case !more && !moreAgain:
+			return ""
+		case !more:
+			return before.Place() + ": the table ends here, and the repeat goes on" + subject(after)
+		case !moreAgain:
+			return before.Place() + ": the repeat ends before this row" + subject(before)
+		}
+		for _, column := range before.Columns {
+			if was, is := before.Text(column), after.Text(column); was != is && !slices.Contains(unsteady, column) {
+				return fmt.Sprintf("%s%s: %s was %q, and is now %q", before.Place(), subject(before), column, was, is)
+			}
+		}
+	}
+}
+
+// subject says what a row is about.
+func subject(r *results.Reader) string {
+	switch {
+	case r.Has("job_id") && r.Has("workload_name"):
+		return " (job " + r.JobName() + ")"
+	case r.Has("label") && r.Has("seed"):
+		return " (" + r.Text("label") + ", seed " + r.Text("seed") + ")"
+	case r.Has("label"):
+		return " (" + r.Text("label") + ")"
+	case r.Has("node"):
+		return " (node " + r.Text("node") + ")"
+	}
+	return ""
+}
+
+func firstValue(path string, before, after json.RawMessage) string {
+	var oldKeys, newKeys map[string]json.RawMessage
+	var oldItems, newItems []json.RawMessage
+	switch {
+	case json.Unmarshal(before, &oldKeys) == nil && json.Unmarshal(after, &newKeys) == nil && oldKeys != nil:
+		for _, key := range slices.Sorted(maps.Keys(oldKeys)) {
+			if d := firstValue(path+"."+key, oldKeys[key], newKeys[key]); d != "" && !slices.Contains(unsteady, key) {
+				return d
+			}
+		}
+	case json.Unmarshal(before, &oldItems) == nil && json.Unmarshal(after, &newItems) == nil && oldItems != nil && len(oldItems) == len(newItems):
+		for i := range oldItems {
+			if d := firstValue(path+"."+strconv.Itoa(i), oldItems[i], newItems[i]); d != "" {
+				return d
+			}
+		}
+	case !slices.Equal(before, after):
+		brief := func(value json.RawMessage) string {
+			return fmt.Sprintf("%.80s", cmp.Or(strings.Join(strings.Fields(string(value)), " "), "absent"))
+		}
+		return fmt.Sprintf("%s was %s, and is now %s", strings.TrimPrefix(path, "."), brief(before), brief(after))
+	}
+	return ""
+}

@@ -1,0 +1,85 @@
+// Package repeat runs again what a results folder holds, and compares.
+package repeat
+
+import (
+	"context"
+	"errors"
+	"os"
+	"strings"
+
+	"github.com/gridweave/gridweave"
+	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/experiment"
+	"github.com/gridweave/gridweave/internal/results"
+)
+
+// A Verdict says whether a repeat gave the same results.
+type Verdict struct {
+	Same        bool          `json:"same"`
+	Compared    []string      `json:"compared"`    // files
+	Differences []string      `json:"differences"` // the first of each file
+	Original    results.Build `json:"original_build"`
+	Repeated    results.Build `json:"repeated_build"`
+}
+
+// Run repeats a run, a comparison or a sweep in a scratch folder. Data is where else to look for inputs.
+func Run(ctx context.Context, stored *results.Stored, data []string, options experiment.Options) (_ *Verdict, err error) {
+	scenario, err := Scenario(stored, data)
+	if err != nil {
+		return nil, err
+	}
+	if options.Dir, err = os.MkdirTemp("", "gridweave-repeat-"); err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(options.Dir)) }()
+	if err := simulate(ctx, stored, scenario, options); err != nil {
+		return nil, err
+	}
+	v := &Verdict{Differences: []string{}, Original: stored.Run.Build, Repeated: results.ThisBuild()}
+	again := &results.Stored{Dir: options.Dir}
+	for _, name := range []string{
+		results.JobsFile, results.MigrationsFile, results.AttemptsFile, results.NodesFile, results.TimelineFile, results.SummaryFile,
+		results.RunsFile, results.SettingsFile, results.OriginsFile, results.ExperimentFile,
+	} {
+		if !again.Has(name) {
+			continue
+		}
+		difference, err := firstDifference(stored, again, name)
+		if err != nil {
+			return nil, err
+		}
+		if v.Compared = append(v.Compared, name); difference != "" {
+			v.Differences = append(v.Differences, difference)
+		}
+	}
+	v.Same = len(v.Differences) == 0
+	return v, nil
+}
+
+func simulate(ctx context.Context, stored *results.Stored, scenario *configs.Scenario, options experiment.Options) error {
+	if stored.Summary != nil {
+		_, err := gridweave.Run(ctx, scenario, options.Options)
+		return err
+	}
+	old, err := experiment.Load(stored)
+	if err != nil {
+		return err
+	}
+	if old.Kind == experiment.SweepKind {
+		sweep, err := experiment.NewSweep(scenario)
+		if err == nil {
+			sweep.JobFiles = false
+			_, err = sweep.Run(ctx, options, nil)
+		}
+		return err
+	}
+	var labels []string
+	for _, f := range old.Settings {
+		labels = append(labels, f.Label)
+	}
+	comparison, err := experiment.Comparison(scenario, strings.Join(labels, ","), old.Baseline, old.Seeds)
+	if err == nil {
+		_, err = experiment.Run(ctx, comparison, options)
+	}
+	return err
+}

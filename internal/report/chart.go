@@ -1,0 +1,183 @@
+package report
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"html/template"
+	"image/color"
+	"math"
+	"strings"
+
+	"golang.org/x/text/encoding/charmap"
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgpdf"
+	"gonum.org/v1/plot/vg/vgsvg"
+)
+
+// chartWidth is about a journal page's.
+const chartWidth = 7.5 * vg.Inch
+
+// A chart is one figure: some panels, with the keys that they share.
+type chart struct {
+	Name           string // of its files
+	Title, Caption string
+	Folded         bool // the page hides it until it is asked for
+
+	panels      []*plot.Plot
+	columns     int       // of panels; 0 for 1
+	panelHeight vg.Length // each
+	legend      []key
+	scale       *scale // or nil
+
+	svg, pdf []byte
+}
+
+// A key is one entry of a legend.
+type key struct {
+	text  string
+	marks []plot.Thumbnailer
+}
+
+func (c *chart) key(text string, marks ...plot.Thumbnailer) {
+	c.legend = append(c.legend, key{shorten(text, 60), marks})
+}
+
+func newPanel(xLabel, yLabel string) *plot.Plot {
+	p := plot.New()
+	p.BackgroundColor, p.Title.TextStyle.Font, p.Title.Padding = nil, sans(9.5), 4
+	p.X.Label.Text, p.Y.Label.Text = xLabel, yLabel
+	for _, a := range []*plot.Axis{&p.X, &p.Y} {
+		a.Label.TextStyle.Font, a.Label.Padding, a.Tick.Label.Font = sans(9), 3, sans(8)
+		a.Color, a.Tick.Color, a.Tick.Length, a.Tick.Marker, a.Padding = ink, ink, 4, plainTicks{}, 3
+	}
+	return p
+}
+
+func withGrid(p *plot.Plot) *plot.Plot {
+	grid := plotter.NewGrid()
+	grid.Vertical.Color, grid.Horizontal.Color = faint, faint
+	p.Add(grid)
+	return p
+}
+
+const (
+	margin      = vg.Length(6)
+	legendRow   = vg.Length(14)
+	scaleHeight = vg.Length(46)
+)
+
+// legendRows sets the keys side by side, in as many rows as they need.
+func (c *chart) legendRows() (rows [][]plot.Legend) {
+	x := chartWidth
+	for _, k := range c.legend {
+		l := plot.NewLegend()
+		l.TextStyle.Font, l.Left, l.Top, l.ThumbnailWidth = sans(8.5), true, true, 18
+		l.Add(k.text, k.marks...)
+		width := l.ThumbnailWidth + l.TextStyle.Width(k.text) + 16
+		if x+width > chartWidth-margin {
+			rows, x = append(rows, nil), 4*margin
+		}
+		l.XOffs, x = x, x+width
+		rows[len(rows)-1] = append(rows[len(rows)-1], l)
+	}
+	return rows
+}
+
+func (c *chart) tiles() draw.Tiles {
+	columns := max(c.columns, 1)
+	return draw.Tiles{Cols: columns, Rows: (len(c.panels) + columns - 1) / columns, PadX: 14, PadY: 10, PadLeft: margin, PadRight: 2 * margin, PadTop: margin, PadBottom: margin}
+}
+
+func (c *chart) height() vg.Length {
+	height := vg.Length(c.tiles().Rows)*c.panelHeight + vg.Length(len(c.legendRows()))*legendRow
+	if c.scale != nil {
+		height += scaleHeight
+	}
+	return height
+}
+
+func (c *chart) draw(on vg.Canvas) {
+	canvas := draw.NewCanvas(on, chartWidth, c.height())
+	canvas.SetColor(color.White)
+	canvas.Fill(canvas.Path())
+	for _, row := range c.legendRows() {
+		for _, l := range row {
+			l.Draw(draw.Crop(canvas, 0, 0, 0, -2))
+		}
+		canvas.Max.Y -= legendRow
+	}
+	if c.scale != nil {
+		c.scale.panel().Draw(draw.Crop(canvas, chartWidth/5, -chartWidth/5, 5, scaleHeight-canvas.Size().Y))
+		canvas.Min.Y += scaleHeight
+	}
+	tiles := c.tiles()
+	for i, p := range c.panels {
+		drawPanel(*p, tiles.At(canvas, i%tiles.Cols, i/tiles.Cols))
+	}
+}
+
+// drawPanel sets the y axis's label itself. On a log scale the library would shrink the panel for it.
+func drawPanel(p plot.Plot, canvas draw.Canvas) {
+	label, style := p.Y.Label.Text, centred(9, color.Black)
+	if label != "" {
+		p.Y.Label.Text = " "
+	}
+	p.Draw(canvas)
+	data := p.DataCanvas(canvas)
+	style.Rotation = math.Pi / 2
+	canvas.FillText(style, vg.Point{X: canvas.Min.X + 4, Y: data.Center().Y}, label)
+}
+
+func (c *chart) render(ctx context.Context) (err error) {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	defer func() {
+		// The plotting library panics on figures that it cannot place.
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("drawing %s: %v", c.Name, cause)
+		}
+	}()
+	svg, pdf := vgsvg.New(chartWidth, c.height()), vgpdf.New(chartWidth, c.height())
+	c.draw(svg)
+	c.draw(latin{pdf})
+	var svgText, pdfText bytes.Buffer
+	if _, err := svg.WriteTo(&svgText); err != nil {
+		return err
+	}
+	_, err = pdf.WriteTo(&pdfText)
+	// Arial and Helvetica have the same widths. Users' text cannot match, since its quotes are escaped.
+	c.svg = []byte(strings.NewReplacer(
+		`style="font-family:Liberation Sans;font-variant:none;font-weight:normal;font-style:normal;`, `style="font-family:Liberation Sans,Arial,Helvetica,sans-serif;`,
+		`<image `, `<image preserveAspectRatio="none" `, // or a picture would shrink away from its axes
+		`href="data:image/jpg;`, `href="data:image/png;`,
+	).Replace(svgText.String()))
+	c.pdf = pdfText.Bytes()
+	return err
+}
+
+// Inline returns the SVG file without its prologue. The library has escaped all text in it.
+func (c *chart) Inline() template.HTML {
+	_, element, _ := strings.Cut(string(c.svg), "<svg")
+	return template.HTML("<svg" + element)
+}
+
+// latin gives a PDF its text in the one code page that the library's fonts have.
+type latin struct{ vg.Canvas }
+
+func (l latin) FillString(face font.Face, at vg.Point, text string) {
+	var encoded []byte
+	for _, r := range text {
+		b, ok := charmap.Windows1252.EncodeRune(r)
+		if !ok {
+			b = '?'
+		}
+		encoded = append(encoded, b)
+	}
+	l.Canvas.FillString(face, at, string(encoded))
+}

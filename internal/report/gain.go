@@ -1,0 +1,170 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"image/color"
+	"math"
+	"slices"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/gridweave/gridweave/internal/results"
+)
+
+// A gain is how much better a cell is than its baseline.
+type gain struct {
+	percent  float64 // of the baseline's mean; NaN if there is none
+	unclear  bool    // not significant
+	baseline bool
+}
+
+// borders reports whether one of two gains is a clear gain or loss, and the other is not the same.
+func (g gain) borders(other gain) bool {
+	side := func(g gain) int {
+		if g.unclear {
+			return 0
+		}
+		return cmp.Compare(g.percent, 0)
+	}
+	return !math.IsNaN(g.percent+other.percent) && side(g) != side(other)
+}
+
+func (s *sweep) gainOf(cell int, m measure) gain {
+	f := &s.Settings[cell]
+	figures := f.Measures[m.name]
+	if figures.Difference == nil {
+		return gain{percent: math.NaN(), baseline: f.Baseline == ""}
+	}
+	base := 0
+	if s.contrast >= 0 {
+		base = s.Axes.With(cell, s.contrast, max(slices.IndexFunc(s.Axes[s.contrast].Values, func(v string) bool { return s.BaselinePath+"="+v == s.Baseline }), 0))
+	}
+	percent := 100 * m.better * results.OrNaN(figures.Difference.Mean) / results.OrNaN(s.Settings[base].Measures[m.name].Mean)
+	if math.IsInf(percent, 0) {
+		percent = math.NaN()
+	}
+	return gain{percent: percent, unclear: isUnclear(figures.Difference)}
+}
+
+// gainChart returns nil unless two paths vary, and some cell has a gain.
+func (s *sweep) gainChart(m measure) *chart {
+	axes := s.others
+	if len(axes) < 2 && s.contrast >= 0 && len(s.Axes[s.contrast].Values) > 1 {
+		axes = append(slices.Clone(axes), s.contrast)
+	}
+	if len(axes) < 2 {
+		return nil
+	}
+	across, up := axes[0], axes[1]
+	facets := s.facets(across, up)
+	if s.contrast >= 0 && up != s.contrast {
+		facets = slices.DeleteFunc(facets, func(cell int) bool { return s.Settings[cell].Baseline == "" })
+	}
+	c := &chart{
+		Name: "gain-" + string(m.name), Title: "The gain in " + m.noun() + " over " + s.Baseline,
+		Caption: "The share by which the mean is better than the baseline's: blue gains, and orange loses. A gain marked n.s. is not significant at 95%, and black lines enclose the significant gains and the significant losses.",
+		scale:   &scale{label: "Gain over " + shorten(s.Baseline, 60) + " (%)", colours: diverging},
+	}
+	shown, width := c.arrange(len(facets))
+	columns, columnLabels := ascending(s.Axes[across].Values)
+	rows, rowLabels := ascending(s.Axes[up].Values)
+	most := math.Inf(-1)
+	for _, facet := range facets[:shown] {
+		h := &heatMap{columns: len(columns), rows: len(rows), colours: c.scale}
+		for _, row := range rows {
+			for _, column := range columns {
+				g := s.gainOf(s.Axes.With(s.Axes.With(facet, across, column), up, row), m)
+				if h.gains = append(h.gains, g); math.Abs(g.percent) > most {
+					most = math.Abs(g.percent)
+				}
+			}
+		}
+		p := newPanel(s.Axes[across].Path, s.Axes[up].Path)
+		p.Title.Text = "Gain in " + m.noun()
+		if fixed := s.fixed(facet, across, up); shown > 1 {
+			p.Title.Text = fixed
+		} else if fixed != "" {
+			p.Title.Text += " of " + fixed
+		}
+		p.Add(h)
+		nameAlong(p, columnLabels, width)
+		name(&p.Y, rowLabels, 14)
+		c.panels = append(c.panels, p)
+	}
+	if math.IsInf(most, 0) {
+		return nil
+	}
+	most = min(max(most, 1), 100)
+	c.scale.low, c.scale.high = -most, most
+	return c
+}
+
+// A heatMap is gains in rows, from the bottom.
+type heatMap struct {
+	columns, rows int
+	gains         []gain
+	colours       *scale
+}
+
+func (h *heatMap) at(column, row int) gain { return h.gains[row*h.columns+column] }
+
+func (h *heatMap) colour(column, row int) color.NRGBA {
+	if g := h.at(column, row); !g.baseline {
+		return h.colours.at(g.percent)
+	}
+	return rgb(0xffffff)
+}
+
+func (h *heatMap) Plot(c draw.Canvas, p *plot.Plot) {
+	const mostBoxes = 2500
+	if len(h.gains) > mostBoxes {
+		picture := raster(h.columns, h.rows, max(800/h.columns, 1), max(400/h.rows, 1), func(column, row int) color.NRGBA { return h.colour(column, h.rows-1-row) })
+		plotter.NewImage(picture, p.X.Min, p.Y.Min, p.X.Max, p.Y.Max).Plot(c, p)
+		return
+	}
+	painter(func(c draw.Canvas, at func(x, y float64) vg.Point) {
+		corner := func(column, row int) vg.Point { return at(float64(column)-0.5, float64(row)-0.5) }
+		var edges [][]vg.Point
+		for i, g := range h.gains {
+			column, row := i%h.columns, i/h.columns
+			box := vg.Rectangle{Min: corner(column, row), Max: corner(column+1, row+1)}
+			fillBox(&c, h.colour(column, row), box.Min, box.Max)
+			g.write(&c, box, legibleOn(h.colour(column, row)))
+			if column > 0 && g.borders(h.at(column-1, row)) {
+				edges = append(edges, []vg.Point{box.Min, corner(column, row+1)})
+			}
+			if row > 0 && g.borders(h.at(column, row-1)) {
+				edges = append(edges, []vg.Point{box.Min, corner(column+1, row)})
+			}
+		}
+		c.StrokeLines(draw.LineStyle{Color: color.Black, Width: 1.4}, edges...)
+	}).Plot(c, p)
+}
+
+// write puts the gain in its box, if there is room.
+func (g gain) write(c *draw.Canvas, box vg.Rectangle, colour color.Color) {
+	text := fmt.Sprintf("%+.1f%%", g.percent)
+	switch {
+	case g.baseline:
+		text = "baseline"
+	case math.IsNaN(g.percent):
+		text = "none"
+	case math.Abs(g.percent) >= 9.95:
+		text = fmt.Sprintf("%+.0f%%", g.percent)
+	case math.Abs(g.percent) < 0.05:
+		text = "0.0%"
+	}
+	style := centred(8.5, colour)
+	if g.unclear && box.Size().X < 56 {
+		text += "\nn.s."
+	} else if g.unclear {
+		text += " n.s."
+	}
+	if style.Width("+99.9%") < box.Size().X && 2*style.Font.Size < box.Size().Y+5 {
+		c.FillText(style, box.Min.Add(box.Size().Scale(0.5)), text)
+	}
+}

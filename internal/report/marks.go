@@ -1,0 +1,151 @@
+package report
+
+import (
+	"image"
+	"image/color"
+	"math"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// A painter draws on a panel, given the place of each point of its data.
+type painter func(c draw.Canvas, at func(x, y float64) vg.Point)
+
+func (paint painter) Plot(c draw.Canvas, p *plot.Plot) {
+	placeX, placeY := p.Transforms(&c)
+	paint(c, func(x, y float64) vg.Point { return vg.Point{X: placeX(x), Y: placeY(y)} })
+}
+
+func fillBox(c *draw.Canvas, colour color.Color, from, to vg.Point) {
+	c.SetColor(colour)
+	c.Fill(vg.Rectangle{Min: from, Max: to}.Path())
+}
+
+// swatch is a legend's patch of colour.
+type swatch struct{ color.Color }
+
+func (s swatch) Thumbnail(c *draw.Canvas) { fillBox(c, s.Color, c.Min.Add(vg.Point{X: 6}), c.Max) }
+
+// raster makes a picture from cells of so many pixels each, which keeps a viewer from blurring them.
+// Row 0 is at the top.
+func raster(columns, rows, cellWidth, cellHeight int, colour func(column, row int) color.NRGBA) image.Image {
+	picture := image.NewNRGBA(image.Rect(0, 0, columns*cellWidth, rows*cellHeight))
+	for row := range rows {
+		for column := range columns {
+			c := colour(column, row)
+			for i := range cellWidth * cellHeight {
+				picture.SetNRGBA(column*cellWidth+i%cellWidth, row*cellHeight+i/cellWidth, c)
+			}
+		}
+	}
+	return picture
+}
+
+// An interval is a mean with its ends, which equal it if there are none.
+type interval struct{ mean, low, high float64 }
+
+func exactly(x float64) interval { return interval{x, x, x} }
+
+// An extent is the range of some intervals.
+type extent struct{ low, high, leastMean, greatestMean float64 }
+
+func newExtent() extent { return extent{math.Inf(1), math.Inf(-1), math.Inf(1), math.Inf(-1)} }
+
+func (e *extent) add(i interval) {
+	if !math.IsNaN(i.mean) {
+		*e = extent{min(e.low, i.low), max(e.high, i.high), min(e.leastMean, i.mean), max(e.greatestMean, i.mean)}
+	}
+}
+
+// fit gives an axis the range, of a measure that is never negative. Means that are far apart get a
+// logarithmic one.
+func (e *extent) fit(a *plot.Axis) {
+	if e.leastMean > 0 && e.greatestMean > 10*e.leastMean {
+		makeLogarithmic(a, max(e.low, e.leastMean/3)/1.15, e.high*1.15)
+	} else if a.Min, a.Max = 0, 1; e.high > 0 {
+		a.Max = e.high * 1.05
+	}
+}
+
+// A series is points with their intervals.
+type series struct {
+	x, y   []interval
+	style  int
+	joined bool
+}
+
+func (s *series) add(x, y interval) { s.x, s.y = append(s.x, x), append(s.y, y) }
+
+// Plot gives no cap to an interval that an axis cuts off, and leaves a gap for a mean that does not exist.
+func (s *series) Plot(c draw.Canvas, p *plot.Plot) {
+	line, glyph := seriesStyle(s.style)
+	whisker := draw.LineStyle{Color: line.Color, Width: 0.8}
+	painter(func(c draw.Canvas, place func(x, y float64) vg.Point) {
+		at := func(x, y float64) vg.Point {
+			return place(min(max(x, p.X.Min), p.X.Max), min(max(y, p.Y.Min), p.Y.Max))
+		}
+		arm := func(from vg.Point, x, y float64, tip vg.Point) {
+			to := at(x, y)
+			if from != to {
+				c.StrokeLines(whisker, []vg.Point{from, to})
+			}
+			if whole := x >= p.X.Min && y >= p.Y.Min; whole && from != to {
+				c.StrokeLines(whisker, []vg.Point{to.Sub(tip), to.Add(tip)})
+			}
+		}
+		for i, x := range s.x {
+			y := s.y[i]
+			if math.IsNaN(x.mean + y.mean) {
+				continue
+			}
+			if s.joined && i > 0 && !math.IsNaN(s.y[i-1].mean) {
+				c.StrokeLines(line, []vg.Point{at(s.x[i-1].mean, s.y[i-1].mean), at(x.mean, y.mean)})
+			}
+			mean := at(x.mean, y.mean)
+			arm(mean, x.low, y.mean, vg.Point{Y: 2.5})
+			arm(mean, x.high, y.mean, vg.Point{Y: 2.5})
+			arm(mean, x.mean, y.low, vg.Point{X: 2.5})
+			arm(mean, x.mean, y.high, vg.Point{X: 2.5})
+			if len(s.x) <= 60 {
+				c.DrawGlyphNoClip(glyph, mean)
+			}
+		}
+	}).Plot(c, p)
+}
+
+func (s *series) Thumbnail(c *draw.Canvas) {
+	line, glyph := seriesStyle(s.style)
+	if s.joined {
+		c.StrokeLine2(line, c.Min.X, c.Center().Y, c.Max.X, c.Center().Y)
+	}
+	c.DrawGlyphNoClip(glyph, c.Center())
+}
+
+// curve is a line through many points.
+func curve(points plotter.XYs, style int) *plotter.Line {
+	line, _ := seriesStyle(style)
+	return &plotter.Line{XYs: points, LineStyle: line}
+}
+
+// level is a dashed line across a panel.
+func level(p *plot.Plot, y float64) painter {
+	return func(c draw.Canvas, at func(x, y float64) vg.Point) {
+		c.StrokeLines(draw.LineStyle{Color: ink, Width: 0.7, Dashes: []vg.Length{3, 2}}, []vg.Point{at(p.X.Min, y), at(p.X.Max, y)})
+	}
+}
+
+// arrow draws from one point towards another, leaving a gap at each end.
+func arrow(c *draw.Canvas, colour color.Color, width vg.Length, from, to vg.Point, gap vg.Length) {
+	way := to.Sub(from)
+	length := vg.Length(math.Hypot(float64(way.X), float64(way.Y)))
+	along := way.Scale(1 / length)
+	gap = min(gap, length/3)
+	head := min(3+1.3*width, length/3)
+	across, tip := vg.Point{X: -along.Y, Y: along.X}.Scale(1.5+0.9*width), to.Sub(along.Scale(gap))
+	neck := tip.Sub(along.Scale(head))
+	c.StrokeLines(draw.LineStyle{Color: colour, Width: width}, []vg.Point{from.Add(along.Scale(gap)), neck})
+	c.FillPolygon(colour, []vg.Point{tip, neck.Add(across), neck.Sub(across)})
+}

@@ -1,0 +1,97 @@
+package report
+
+import (
+	"bytes"
+	"encoding/csv"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/gridweave/gridweave/internal/results"
+)
+
+// A Table is figures as a person reads them, rounded. The folder's own CSV files have every digit.
+type Table struct {
+	Name   string // of its files
+	Header []string
+	Rows   [][]string
+	Note   string
+	// Labels is how many of the columns, from the first, hold text. The rest are set as numbers.
+	Labels int
+}
+
+// IsNumber reports whether a column is set as numbers.
+func (t *Table) IsNumber(column int) bool { return column >= t.Labels }
+
+// OnPage returns as many rows as a browser lays out quickly.
+func (t *Table) OnPage() [][]string { return t.Rows[:min(len(t.Rows), 400)] }
+
+// all returns the header and the rows, with each cell escaped.
+func (t *Table) all(escape func(string) string) (rows [][]string) {
+	for _, row := range slices.Concat([][]string{t.Header}, t.Rows) {
+		row = slices.Clone(row)
+		for i := range row {
+			row[i] = escape(row[i])
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+var plainNumber = regexp.MustCompile(`^[-+]?[\d,]*\.?\d+%?$`)
+
+func (t *Table) csv() []byte {
+	out := bytes.NewBufferString("\uFEFF") // or Excel misreads the ±
+	// A buffer cannot fail.
+	_ = csv.NewWriter(out).WriteAll(t.all(func(cell string) string {
+		if plainNumber.MatchString(cell) {
+			return cell
+		}
+		return results.Inert(cell)
+	}))
+	return out.Bytes()
+}
+
+var markdownSigns = regexp.MustCompile("[\\\\`*_~|<>\\[\\]&$]")
+
+func (t *Table) markdown() []byte {
+	escape := func(cell string) string { return markdownSigns.ReplaceAllString(cell, `\$0`) }
+	var out bytes.Buffer
+	for i, row := range slices.Insert(t.all(escape), 1, t.alignments(":--", "--:")) {
+		if out.WriteString("| " + strings.Join(row, " | ") + " |\n"); i == len(t.Rows)+1 && t.Note != "" {
+			out.WriteString("\n" + escape(t.Note) + "\n")
+		}
+	}
+	return out.Bytes()
+}
+
+func (t *Table) alignments(text, number string) []string {
+	return append(slices.Repeat([]string{text}, t.Labels), slices.Repeat([]string{number}, len(t.Header)-t.Labels)...)
+}
+
+// A bracket or a star is in braces because a row's first would be read as part of the rule or row before.
+var latexSigns = strings.NewReplacer(
+	`\`, `\textbackslash{}`, `{`, `\{`, `}`, `\}`, `$`, `\$`, `&`, `\&`, `#`, `\#`, `%`, `\%`, `_`, `\_`,
+	`^`, `\textasciicircum{}`, `~`, `\textasciitilde{}`, `<`, `\textless{}`, `>`, `\textgreater{}`, `|`, `\textbar{}`,
+	`[`, `{[}`, `]`, `{]}`, `*`, `{*}`, `--`, `-{}-{}`, `±`, `$\pm$`,
+)
+
+var minus = regexp.MustCompile(`^-(\d)`)
+
+func (t *Table) latex() []byte {
+	out := bytes.NewBufferString("% Needs \\usepackage{booktabs}. " + t.Note + "\n")
+	out.WriteString(`\begin{tabular}{` + strings.Join(t.alignments("l", "r"), "") + "}\n\\toprule\n")
+	escape := func(cell string) string {
+		if text, indented := strings.CutPrefix(cell, "  "); indented {
+			return `\quad ` + latexSigns.Replace(text)
+		}
+		return minus.ReplaceAllString(latexSigns.Replace(cell), `$$-$$$1`)
+	}
+	for i, row := range t.all(escape) {
+		if out.WriteString(strings.Join(row, " & ") + " \\\\\n"); i == 0 {
+			out.WriteString("\\midrule\n")
+		}
+	}
+	out.WriteString("\\bottomrule\n\\end{tabular}\n")
+	return out.Bytes()
+}

@@ -1,0 +1,56 @@
+package results
+
+import "io"
+
+// The files of a run's folder.
+const (
+	JobsFile       = "jobs.csv"
+	AttemptsFile   = "attempts.csv"
+	MigrationsFile = "migrations.csv"
+	NodesFile      = "nodes.csv"
+	TimelineFile   = "timeline.csv"
+	SummaryFile    = "summary.json"
+)
+
+// The files of an experiment's folder.
+const (
+	RunsFile       = "runs.csv"
+	SettingsFile   = "summary.csv"
+	OriginsFile    = "origins.csv"
+	ExperimentFile = "experiment.json"
+)
+
+// The files of both.
+const (
+	ScenarioFile = "scenario.yaml"
+	runFile      = "run.json"
+	ReportFile   = "report.html"
+)
+
+// The subfolders of a report.
+const (
+	FiguresFolder = "figures"
+	TablesFolder  = "tables"
+)
+
+// resultFiles is in the order in which they are put in place. The run file marks a folder as ours,
+// and the summary or the experiment marks it as finished.
+var resultFiles = []string{
+	runFile, ScenarioFile, JobsFile, AttemptsFile, MigrationsFile, NodesFile, TimelineFile, RunsFile, SettingsFile, OriginsFile,
+	SummaryFile, ExperimentFile, ReportFile,
+}
+
+// Files is where a run's files go.
+type Files interface {
+	Create(name string) (io.WriteCloser, error)
+}
+
+// Discard is the Files of a run that keeps none.
+type Discard struct{}
+
+// Create implements [Files].
+func (d Discard) Create(string) (io.WriteCloser, error) { return d, nil }
+func (Discard) Write(p []byte) (int, error)             { return len(p), nil }
+
+// Close implements [io.Closer].
+func (Discard) Close() error { return nil }

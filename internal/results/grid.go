@@ -1,0 +1,113 @@
+package results
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/nodes"
+	"github.com/gridweave/gridweave/subgrid/topology"
+)
+
+// A Grid is a run's nodes and links, read back from its folder.
+type Grid struct {
+	*Setup
+	Nodes []Node
+	Graph *topology.Graph
+
+	byName map[string]clock.ActorID
+}
+
+// A Node is a row of nodes.csv. A figure is NaN where it does not exist.
+type Node struct {
+	Name                         string
+	Place                        string // of its row
+	Cores, FirstCore             int64
+	Speed                        float64
+	Submitted, Ran, MessagesSent int64
+	Utilisation, Wait, Slowdown  float64
+
+	Energy, Attributed, Unattributed float64
+}
+
+// Grid reads a run's nodes and its scenario.
+func (s *Stored) Grid() (_ *Grid, err error) {
+	g := &Grid{byName: map[string]clock.ActorID{}}
+	if g.Setup, err = s.Setup(); err != nil {
+		return nil, err
+	}
+	if err := s.Each(NodesFile, g.addNode); err != nil {
+		return nil, err
+	}
+	if err := g.link(); err != nil {
+		return nil, damaged(s.Path(ScenarioFile), err)
+	}
+	return g, nil
+}
+
+func (g *Grid) addNode(r *Reader) {
+	n := Node{
+		Name: r.Text("node"), Place: r.Place(), Cores: r.Int("cores"), FirstCore: r.Int("first_core"), Speed: r.Number("speed"),
+		Submitted: r.Int("jobs_submitted"), Ran: r.Int("jobs_run"), MessagesSent: r.Int("messages_sent"),
+		Utilisation: r.Number("utilisation"), Wait: r.Number("mean_wait"), Slowdown: r.Number("mean_bounded_slowdown"),
+		Energy: r.Number("energy"), Attributed: r.Number("attributed_energy"), Unattributed: r.Number("unattributed_energy"),
+	}
+	if _, twice := g.byName[n.Name]; twice || n.Cores < 1 || n.Cores > nodes.MaxCores || !(n.Speed > 0) {
+		r.Failf("node %q is listed twice, or has impossible cores or speed", n.Name)
+	}
+	g.byName[n.Name] = clock.ActorID(len(g.Nodes))
+	g.Nodes = append(g.Nodes, n)
+}
+
+func (g *Grid) link() error {
+	first := 0
+	groups := map[string]int{} // one of a single node may stand for that node
+	for _, group := range g.Setup.Nodes {
+		groups[group.Name] = first
+		first += max(group.Count, 1)
+	}
+	t := &g.Topology
+	if first != len(g.Nodes) || first == 0 {
+		return fmt.Errorf("it has %d nodes, and %s has %d", first, NodesFile, len(g.Nodes))
+	}
+	if !t.Fits(first) || t.Latency <= 0 || t.Bandwidth <= 0 {
+		return errors.New("its topology is incomplete")
+	}
+	var links []topology.Link
+	for _, l := range t.Links {
+		var ends [2]clock.ActorID
+		for i, name := range l.Between {
+			number, err := strconv.Atoi(name)
+			if id, ok := g.byName[name]; ok {
+				number = int(id)
+			} else if id, ok := groups[name]; ok {
+				number = id
+			} else if err != nil || number < 0 || number >= first {
+				return fmt.Errorf("a link ends at %q, which is no node", name)
+			}
+			ends[i] = clock.ActorID(number)
+		}
+		if l.Latency <= 0 || l.Bandwidth <= 0 {
+			return errors.New("a link is incomplete")
+		}
+		links = append(links, topology.Link{A: ends[0], B: ends[1], Route: nodes.Route{Latency: l.Latency, Bandwidth: l.Bandwidth}})
+	}
+	g.Graph = topology.New(t.Shape(first, g.Seed), nodes.Route{Latency: t.Latency, Bandwidth: t.Bandwidth}, links)
+	return nil
+}
+
+// Find returns the number of the node with a name.
+func (g *Grid) Find(name string) (clock.ActorID, bool) {
+	id, ok := g.byName[name]
+	return id, ok
+}
+
+// In returns the number of the node that a cell must name.
+func (g *Grid) In(r *Reader, column string) clock.ActorID {
+	id, ok := g.byName[r.Text(column)]
+	if !ok {
+		r.Failf("%s is %q, which is no node", column, r.Text(column))
+	}
+	return id
+}

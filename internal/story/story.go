@@ -1,0 +1,185 @@
+package story
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/human"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+// A Story is what happened to one job. Times are seconds.
+type Story struct {
+	Job       string    `json:"job"`
+	Headline  string    `json:"headline"`
+	Steps     []Step    `json:"steps"`
+	WaitedFor []Blocker `json:"waited_for"` // the last to end comes first
+	Digest    string    `json:"digest"`     // of the run
+}
+
+// A Kind is a kind of step.
+type Kind string
+
+// The kinds.
+const (
+	Submitted Kind = "submitted"
+	Queued    Kind = "queued"   // with no reservation
+	Proposed  Kind = "proposed" // a stand-in was queued for it
+	Reserved  Kind = "reserved"
+	Advanced  Kind = "advanced" // its reservation came forward
+	Moved     Kind = "moved"
+	Started   Kind = "started"
+	Ended     Kind = "ended"
+)
+
+// A Step is one thing that happened to a job.
+type Step struct {
+	Time *float64 `json:"time"` // nil for the end of a job that never ran
+	Kind Kind     `json:"kind"`
+	Node string   `json:"node"` // for a move, where to
+	Text string   `json:"text"`
+
+	Start *float64 `json:"start,omitempty"` // reserved
+	Gain  *float64 `json:"gain,omitempty"`  // how much sooner a move or an advance promised it would finish
+}
+
+// A Blocker is a job that held some of the same cores while the job waited on its last node.
+type Blocker struct {
+	Job    string  `json:"job"`
+	Cores  int     `json:"cores"` // in common
+	Finish float64 `json:"finish"`
+	// Overtook says that it was submitted later.
+	Overtook bool `json:"overtook"`
+}
+
+// Story returns nil if the job never came.
+func (w *Watch) Story(digest string) *Story {
+	if w.outcome == nil {
+		return nil
+	}
+	j := w.job
+	s := &Story{Job: w.name, Headline: w.headline(), WaitedFor: w.blockers(), Digest: digest}
+	s.Steps = []Step{w.step(Submitted, j.Submit, j.Origin, "Submitted at %s, for %s and at most %s.", w.grid.Names[j.Origin], human.Count(j.Cores, "core"), span(j.Estimate))}
+	moves, starts := w.migrations, map[clock.ActorID]clock.Time{}
+	promised := clock.Never
+	for _, e := range w.events {
+		if e.kind == Moved {
+			s.Steps, promised, moves = append(s.Steps, w.move(e, &moves[0])), moves[0].Promised, moves[1:]
+			continue
+		}
+		step := w.booking(e, starts[e.node])
+		if e.kind == Reserved && !w.central && e.finish > promised {
+			step.Text += fmt.Sprintf(" That is %s later than the move promised.", span(e.finish.Sub(promised)))
+		}
+		s.Steps, starts[e.node], promised = append(s.Steps, step), e.start, clock.Never
+	}
+	s.Steps = append(s.Steps, w.ending()...)
+	return s
+}
+
+func span(d clock.Duration) string { return human.Span(d.Seconds()) }
+
+func (w *Watch) step(kind Kind, at clock.Time, node clock.ActorID, format string, args ...any) Step {
+	return Step{Time: new(at.Seconds()), Kind: kind, Node: w.grid.Names[node], Text: fmt.Sprintf(format, args...)}
+}
+
+func because(cause string) string {
+	if cause == "" {
+		return ""
+	}
+	return ", " + cause
+}
+
+func (w *Watch) booking(e event, was clock.Time) (s Step) {
+	name := w.grid.Names[e.node]
+	switch e.kind {
+	case Proposed:
+		return w.step(e.kind, e.at, e.node, "A stand-in joined the queue of %s, behind %s.", name, human.Count(e.ahead, "job"))
+	case Queued:
+		return w.step(e.kind, e.at, e.node, "Joined the queue of %s, behind %s.", name, human.Count(e.ahead, "job"))
+	case Advanced:
+		s = w.step(e.kind, e.at, e.node, "Its start on %s came forward by %s, to %v%s.", name, span(was.Sub(e.start)), e.start, because(e.cause))
+		s.Gain = new(was.Sub(e.start).Seconds())
+	default:
+		s = w.step(e.kind, e.at, e.node, "Reserved a start on %s at %v, %s away%s.", name, e.start, span(e.start.Sub(e.at)), because(e.cause))
+	}
+	s.Start = new(e.start.Seconds())
+	return s
+}
+
+func (w *Watch) move(e event, m *nodes.Migration) Step {
+	from := w.grid.Names[m.From]
+	s := w.step(Moved, e.at, m.To, "Left %s for %s%s; the way took %s.", from, w.grid.Names[m.To], because(e.cause), span(m.Arrival.Sub(e.at)))
+	switch {
+	case !w.grid.Specs[m.From].CanHold(&w.job.Request):
+		s.Text += " It was too large for " + from + "."
+	case m.Promised == clock.Never:
+		s.Text += " This scheme promises no finish."
+	case e.finish == clock.Never:
+		s.Text += fmt.Sprintf(" The move promised a finish at %v.", m.Promised)
+	default:
+		gain, word := e.finish.Sub(m.Promised), "sooner"
+		if s.Gain = new(gain.Seconds()); gain < 0 {
+			gain, word = -gain, "later"
+		}
+		s.Text += fmt.Sprintf(" The move promised a finish at %v, %s %s than was then in sight on %s.", m.Promised, span(gain), word, from)
+	}
+	return s
+}
+
+func (w *Watch) ending() []Step {
+	o := w.outcome
+	if !o.State.Ran() {
+		return []Step{{Kind: Ended, Node: w.grid.Names[w.ranOn], Text: "It never ran: " + o.Reason + "."}}
+	}
+	end := "Completed"
+	if o.State != nodes.Completed {
+		end = "Was stopped (" + o.Reason + ")"
+	}
+	return []Step{
+		w.step(Started, o.Start, w.ranOn, "Started on %s.", w.grid.Names[w.ranOn]),
+		w.step(Ended, o.Finish, w.ranOn, "%s after %s.", end, span(o.Finish.Sub(o.Start))),
+	}
+}
+
+func (w *Watch) headline() string {
+	o, origin := w.outcome, w.grid.Names[w.job.Origin]
+	if !o.State.Ran() {
+		return fmt.Sprintf("Job %s, from %s, never ran.", w.name, origin)
+	}
+	wait, transit := o.Start.Sub(w.job.Submit), clock.Duration(0)
+	moves := w.migrations
+	for _, e := range w.events {
+		if e.kind == Moved {
+			transit, moves = transit+moves[0].Arrival.Sub(e.at), moves[1:]
+		}
+	}
+	switch {
+	case wait == 0:
+		return fmt.Sprintf("Job %s ran at once on %s, where it was submitted.", w.name, origin)
+	case transit == 0:
+		return fmt.Sprintf("Job %s waited %s and ran on %s, where it was submitted.", w.name, span(wait), origin)
+	}
+	return fmt.Sprintf("Job %s, from %s, ran on %s after %s. It waited %s, of which %s in transit.",
+		w.name, origin, w.grid.Names[w.ranOn], human.Count(len(w.migrations), "move"), span(wait), span(transit))
+}
+
+func (w *Watch) blockers() []Blocker {
+	blockers := []Blocker{}
+	for _, o := range slices.Backward(w.before) {
+		if common := overlap(o.Cores, w.outcome.Cores); common > 0 && o.Finish <= w.outcome.Start {
+			blockers = append(blockers, Blocker{w.grid.JobName(o.Job.Key), common, o.Finish.Seconds(), o.Job.Compare(w.job.Key) > 0})
+		}
+	}
+	return blockers
+}
+
+func overlap(these, those []nodes.CoreRange) (cores int) {
+	for _, a := range these {
+		for _, b := range those {
+			cores += int(max(min(a.First+a.Count, b.First+b.Count)-max(a.First, b.First), 0))
+		}
+	}
+	return cores
+}
