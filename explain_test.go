@@ -41,6 +41,9 @@ func TestAStoryNamesTheJobsThatHeldTheCores(t *testing.T) {
 			t.Errorf("%s: %s\n%+v", policy, words, s.WaitedFor)
 		}
 	}
+	if s, words := tell(t, example("two-sites"), "w0!waiter", "brokering.kind=k-distributed"); len(s.WaitedFor) != 1 || s.WaitedFor[0].Job != "w0!short" {
+		t.Errorf("%s\n%+v", words, s.WaitedFor)
+	}
 	if _, words := tell(t, queue, "w0!huge"); !strings.Contains(words, "It never ran: too large") {
 		t.Error(words)
 	}

@@ -7,6 +7,7 @@ package gridweave
 import (
 	"context"
 	"math"
+	"slices"
 	"time"
 
 	"go.uber.org/zap"
@@ -35,6 +36,9 @@ type Options struct {
 	Notice     func(text string) // each of Summary.Notices, as soon as it is known
 	Progress   func(Progress)
 	Observe    func(Job) // each row of jobs.csv
+
+	// Engine, if set, runs the model in place of [actors.Run]. Workers come in here.
+	Engine func(context.Context, actors.Model) (actors.Stats, error)
 }
 
 // Progress is how far a run has come.
@@ -67,10 +71,14 @@ func (s *simulation) run(ctx context.Context, files results.Files, started time.
 	if err != nil {
 		return nil, err
 	}
-	layout := s.layout()
-	s.options.Log.Info("simulating", zap.Int("nodes", len(s.grid.Specs)), zap.Int("shards", layout.Shards()),
+	model := s.model(writer)
+	s.options.Log.Info("simulating", zap.Int("nodes", len(s.grid.Specs)),
 		zap.String("brokering", s.scenario.Brokering.Kind), zap.Duration("preparation", time.Since(started)))
-	stats, err := actors.Run(ctx, actors.Model{Layout: layout, Build: s.build, Sink: s.watch.Sink(s.sink(writer))}, s.options.Log)
+	engine := s.options.Engine
+	if engine == nil {
+		engine = s.runHere
+	}
+	stats, err := engine(ctx, model)
 	if err != nil {
 		return nil, err
 	}
@@ -82,10 +90,27 @@ func (s *simulation) run(ctx context.Context, files results.Files, started time.
 		return nil, err
 	}
 	summary.Notices = s.notices
-	run := s.describe(&stats, layout, started)
-	summary.Engine, summary.Inputs = run.Engine, run.Inputs
+	run := s.describe(&stats, started)
+	summary.Engine, summary.Inputs, summary.Workers = run.Engine, run.Inputs, run.Workers
 	s.options.Log.Info("finished", zap.Int64("events", run.Events), zap.Int64("windows", run.Windows), zap.Float64("seconds", run.WallTime))
 	return summary, results.WriteRun(files, s.scenario, summary, run)
+}
+
+// model has no layout yet.
+func (s *simulation) model(writer *results.Writer) actors.Model {
+	m := actors.Model{Build: s.build, Sink: s.watch.Sink(s.sink(writer)), Divide: s.divide, Types: slices.Clone(results.Records)}
+	for _, message := range s.scheme.messages {
+		m.Types = append(m.Types, message)
+	}
+	for _, in := range results.InputsOf(s.workloads) {
+		m.Inputs = append(m.Inputs, actors.Input{File: in.File, Path: in.Path, SHA256: in.SHA256})
+	}
+	return m
+}
+
+func (s *simulation) runHere(ctx context.Context, model actors.Model) (actors.Stats, error) {
+	model.Layout = s.layout()
+	return actors.Run(ctx, model, s.options.Log)
 }
 
 func (s *simulation) subject() results.Subject {
@@ -108,10 +133,10 @@ func (s *simulation) sink(writer *results.Writer) clock.Sink {
 	}
 }
 
-func (s *simulation) describe(stats *actors.Stats, layout *clock.Layout, started time.Time) *results.Run {
-	run := results.NewRun(started, time.Since(started), results.InputsOf(s.workloads))
+func (s *simulation) describe(stats *actors.Stats, started time.Time) *results.Run {
+	run := results.NewRun(started, time.Since(started), results.InputsOf(s.workloads), stats.Workers)
 	run.Engine = &results.Engine{
-		Shards: layout.Shards(), Events: stats.Events, Windows: stats.Windows, CrossShardMessages: stats.CrossShard,
+		Shards: stats.Shards, Events: stats.Events, Windows: stats.Windows, CrossShardMessages: stats.CrossShard,
 		ParallelShare:   math.Round(1000*float64(stats.ParallelEvents)/float64(stats.Events)) / 1000,
 		EventsPerWindow: math.Round(100*float64(stats.Events)/float64(stats.Windows)) / 100,
 	}

@@ -12,18 +12,20 @@ import (
 var layers = map[string]int{
 	"internal/benchmark": 0, "internal/outside": 0, "internal/portable": 0, "internal/human": 0, "internal/quantity": 0,
 	"clock":  1,
-	"energy": 2, "nodes/profile": 2, "internal/toy": 2, "internal/pace": 2,
+	"energy": 2, "nodes/profile": 2, "internal/toy": 2, "internal/pace": 2, "internal/wire": 2,
+	"internal/cluster/frame": 0, "internal/cluster/frame/generate": 0,
 	"actors":       2, // so it knows no grids
 	"nodes":        3,
 	"nodes/policy": 4, "subgrid": 4, "broker": 4, "subgrid/topology": 4, "configs": 4, "internal/story": 4,
-	"internal/workload":   5,
+	"internal/workload": 5, "internal/cluster": 5,
 	"internal/results":    6,
 	".":                   7,
-	"internal/experiment": 8,
+	"internal/remote":     8,
+	"internal/experiment": 9,
 	"internal/audit":      8,
-	"internal/report":     9, "internal/repeat": 9,
-	"cmd":           10,
-	"cmd/gridweave": 11,
+	"internal/report":     10, "internal/repeat": 10,
+	"cmd":           11,
+	"cmd/gridweave": 12,
 }
 
 func TestImportsRunOneWay(t *testing.T) {
@@ -43,7 +45,7 @@ func TestImportsRunOneWay(t *testing.T) {
 		for _, path := range p.Imports {
 			if rest, ours := strings.CutPrefix(path, module); ours {
 				imported := filepath.ToSlash(filepath.Join(".", rest))
-				if layers[imported] >= rank || imported == "actors" && dir != "." {
+				if layers[imported] >= rank || imported == "actors" && dir != "." && dir != "internal/remote" {
 					t.Errorf("%s imports %s", dir, imported)
 				}
 			}

@@ -1,10 +1,7 @@
 package gridweave
 
 import (
-	"bytes"
-	"encoding/gob"
-	"reflect"
-	"slices"
+	"context"
 	"testing"
 
 	"go.uber.org/zap"
@@ -12,53 +9,46 @@ import (
 	"github.com/gridweave/gridweave/actors"
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/configs"
-	"github.com/gridweave/gridweave/internal/results"
+	"github.com/gridweave/gridweave/internal/wire"
 )
 
-// distant gives an actor its messages as another process would get them: decoded from bytes, and
-// only if its scheme has declared their type.
+func overTheWire[T any](codec *wire.Codec, value T) T {
+	return must(codec.Decode(must(codec.Append(nil, value)))).(T)
+}
+
+// distant gives an actor all its messages as another process would get them.
 type distant struct {
 	clock.Actor
-	declared []clock.Message
-	encoder  *gob.Encoder
-	decoder  *gob.Decoder
+	codec *wire.Codec
 }
 
 func (d distant) Step(c *clock.Context, inbox []clock.Event) {
-	for i, e := range inbox {
-		kind := reflect.TypeOf(e.Message)
-		if !slices.ContainsFunc(d.declared, func(m clock.Message) bool { return reflect.TypeOf(m) == kind }) {
-			clock.Failf("the message type %v is not declared", kind)
-		}
-		if kind.Size() == 0 {
-			continue // its type says it all
-		}
-		received := reflect.New(kind)
-		if err := d.encoder.Encode(e.Message); err != nil {
-			panic(err)
-		}
-		if err := d.decoder.DecodeValue(received); err != nil {
-			panic(err)
-		}
-		inbox[i].Message = received.Elem().Interface().(clock.Message)
+	for i := range inbox {
+		inbox[i].Message = overTheWire(d.codec, inbox[i].Message)
 	}
 	d.Actor.Step(c, inbox)
 }
 
+// digestOverTheWire fails if a type of message or record is not declared, or cannot cross whole.
 func digestOverTheWire(t *testing.T, scenario *configs.Scenario) string {
 	t.Helper()
-	s := must(prepare(t.Context(), scenario, Options{}))
-	writer := must(results.NewWriter(results.Discard{}, s.subject()))
-	stats, err := actors.Run(t.Context(), actors.Model{Layout: s.layout(), Sink: writer.Take, Build: func(ids []clock.ActorID) []clock.Actor {
-		wire := new(bytes.Buffer)
-		built, encoder, decoder := s.build(ids), gob.NewEncoder(wire), gob.NewDecoder(wire)
-		for i := range built {
-			built[i] = distant{built[i], s.scheme.messages, encoder, decoder}
+	summary, err := Run(t.Context(), scenario, Options{Engine: func(ctx context.Context, model actors.Model) (actors.Stats, error) {
+		codec, build, sink := must(wire.New(model.Types...)), model.Build, model.Sink
+		model.Layout, _ = model.Divide(1)
+		model.Build = func(ids []clock.ActorID) []clock.Actor {
+			built := build(ids)
+			for i := range built {
+				built[i] = distant{built[i], codec}
+			}
+			return built
 		}
-		return built
-	}}, zap.NewNop())
+		model.Sink = func(e *clock.Entry) error {
+			return sink(&clock.Entry{At: e.At, Actor: e.Actor, Record: overTheWire(codec, e.Record)})
+		}
+		return actors.Run(ctx, model, zap.NewNop())
+	}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return must(writer.Finish(&stats.Stats)).Digest
+	return summary.Digest
 }

@@ -27,28 +27,65 @@ type Model struct {
 	// those of another call.
 	Build func(ids []clock.ActorID) []clock.Actor
 	Sink  clock.Sink // called from one goroutine at a time, but not always the same
+
+	// An engine that spans processes also needs these.
+
+	// Divide returns a layout of up to so many shards, and about how many events its windows hold.
+	Divide func(shards int) (_ *clock.Layout, width float64)
+	Types  []any   // a value of each type of message and record
+	Inputs []Input // the files that the model was built from
+}
+
+// An Input is a file, as it was named and as it was found.
+type Input struct {
+	File, Path, SHA256 string
+}
+
+// A Part is consecutive shards.
+type Part struct {
+	First, Count int
 }
 
 // Stats is what is known about a finished run.
 type Stats struct {
 	clock.Stats
+	Shards         int
+	Workers        int   // other processes
 	ParallelEvents int64 // those in windows of which a helper ran a part; this varies from run to run
 }
 
 // Run simulates the model to its end and stops every actor.
 func Run(ctx context.Context, model Model, log *zap.Logger) (Stats, error) {
+	c := &coordinator{ctx: ctx, model: model, part: Part{0, model.Layout.Shards()}}
+	c.stats.Shards = c.part.Count
+	c.drive = func(sink clock.Sink) (err error) {
+		c.stats.Stats, err = clock.Coordinate(ctx, model.Layout, c, sink)
+		return err
+	}
+	err := c.start(log)
+	return c.stats, err
+}
+
+// Host builds a part of the model, and keeps it for as long as drive has it run windows.
+func Host(ctx context.Context, model Model, part Part, log *zap.Logger, drive func(clock.Host) error) error {
+	c := &coordinator{ctx: ctx, model: model, part: part}
+	c.drive = func(clock.Sink) error { return drive(c) }
+	return c.start(log)
+}
+
+func (c *coordinator) start(log *zap.Logger) error {
 	system := actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger {
 		return slog.New(zapslog.NewHandler(log.Core(), zapslog.WithName("protoactor")))
 	}))
 	defer system.Shutdown()
 
-	c := &coordinator{ctx: ctx, model: model, stopped: make(chan struct{})}
+	c.stopped = make(chan struct{})
 	props := actor.PropsFromProducer(func() actor.Actor { return c }, actor.WithGuardian(guardian{c}))
 	if _, err := system.Root.SpawnNamed(props, "coordinator"); err != nil {
-		return Stats{}, fmt.Errorf("spawning the coordinator: %w", err)
+		return fmt.Errorf("spawning the coordinator: %w", err)
 	}
 	<-c.stopped
-	return c.stats, c.err
+	return c.err
 }
 
 // guardian turns a panic that reaches the coordinator's mailbox into the run's error. Those of

@@ -23,7 +23,7 @@ func TestParallelShardsGiveTheSerialTranscript(t *testing.T) {
 	var want []clock.Entry
 	for _, shards := range []int{1, 2, 5} {
 		var got []clock.Entry
-		stats, err := Run(t.Context(), Model{game.Layout(shards), game.Build, func(e *clock.Entry) error {
+		stats, err := Run(t.Context(), Model{Layout: game.Layout(shards), Build: game.Build, Sink: func(e *clock.Entry) error {
 			got = append(got, *e)
 			return nil
 		}}, zap.NewNop())
@@ -54,13 +54,13 @@ func (m meddler) Step(c *clock.Context, inbox []clock.Event) {
 
 func meddleWithPlayer3(meddle func()) Model {
 	game := toy.Game{Seed: 1, Players: 6, Passes: 1000}
-	return Model{game.Layout(2), func(ids []clock.ActorID) []clock.Actor {
+	return Model{Layout: game.Layout(2), Build: func(ids []clock.ActorID) []clock.Actor {
 		players := game.Build(ids)
 		if i := slices.Index(ids, 3); i >= 0 {
 			players[i] = meddler{players[i], meddle}
 		}
 		return players
-	}, discard}
+	}, Sink: discard}
 }
 
 func TestAStepRunsInsideThreeActors(t *testing.T) {
@@ -104,7 +104,7 @@ func TestASlowSinkHoldsTheShardsBackAndItsErrorEndsTheRun(t *testing.T) {
 	const failAt = 3 * tooFarBehind * batchEntries
 	game, full := toy.Game{Seed: 1, Players: 3000, Passes: 1_000_000}, errors.New("the disk is full")
 	taken, last := 0, clock.Time(0)
-	stats, err := Run(t.Context(), Model{game.Layout(4), game.Build, func(e *clock.Entry) error {
+	stats, err := Run(t.Context(), Model{Layout: game.Layout(4), Build: game.Build, Sink: func(e *clock.Entry) error {
 		if taken++; taken%64 == 0 {
 			time.Sleep(50 * time.Microsecond)
 		}

@@ -19,6 +19,8 @@ const thinWindow = 24
 type coordinator struct {
 	ctx      context.Context
 	model    Model
+	part     Part
+	drive    func(clock.Sink) error // grants the windows
 	shards   []*shard
 	crew     *crew
 	governor governor
@@ -32,7 +34,7 @@ type coordinator struct {
 func (c *coordinator) Receive(ctx actor.Context) {
 	switch ctx.Message().(type) {
 	case *actor.Started:
-		for i := range c.model.Layout.Shards() {
+		for i := c.part.First; i < c.part.First+c.part.Count; i++ {
 			s := &shard{index: i, model: &c.model, cancel: c.ctx.Done()}
 			newSpawner(ctx).spawn("shard-"+strconv.Itoa(i), s, &s.mailbox)
 			c.shards = append(c.shards, s)
@@ -46,13 +48,12 @@ func (c *coordinator) Receive(ctx actor.Context) {
 
 func (c *coordinator) simulate() (err error) {
 	if len(c.shards) == 1 || runtime.GOMAXPROCS(0) == 1 {
-		c.stats.Stats, err = clock.Coordinate(c.ctx, c.model.Layout, c, c.model.Sink)
-		return err
+		return c.drive(c.model.Sink)
 	}
 	c.crew, c.governor = newCrew(c.shards, c.model.Sink), newGovernor(time.Now())
 	func() {
 		defer c.crew.stop()
-		c.stats.Stats, err = clock.Coordinate(c.ctx, c.model.Layout, c, c.crew.output.put)
+		err = c.drive(c.crew.output.put)
 	}()
 	if err != nil {
 		return err
@@ -67,7 +68,7 @@ func (c *coordinator) Run(windows []*clock.Window) {
 		helped = c.crew.share(windows)
 	} else {
 		for _, w := range windows {
-			c.shards[w.Shard].mailbox.post(w)
+			c.shards[w.Shard-c.part.First].mailbox.post(w)
 		}
 	}
 	if c.crew != nil {

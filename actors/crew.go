@@ -60,7 +60,7 @@ func (c *crew) stop() {
 func (c *crew) share(windows []*clock.Window) (helped bool) {
 	c.pending.Store(int32(len(windows)))
 	for _, w := range windows {
-		c.offered[w.Shard].Store(w)
+		c.offered[w.Shard-c.shards[0].index].Store(w)
 	}
 	c.wakeHelpers()
 	own := 0

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gridweave/gridweave"
 	"github.com/gridweave/gridweave/configs"
 	"github.com/gridweave/gridweave/internal/experiment"
 	"github.com/gridweave/gridweave/internal/report"
@@ -30,12 +29,12 @@ func (a *app) compareCommand() *cobra.Command {
 			}
 			return simulate(a, c, args[0], &flags, simulation[experiment.Outcome]{
 				unit: "jobs",
-				run: func(scenario *configs.Scenario, options gridweave.Options) (*experiment.Outcome, error) {
+				run: func(scenario *configs.Scenario, options experiment.Options) (*experiment.Outcome, error) {
 					e, err := experiment.Comparison(scenario, schemes, baseline, int(seeds))
 					if err != nil {
 						return nil, err
 					}
-					return experiment.Run(c.Context(), e, onAllCores(options))
+					return experiment.Run(c.Context(), e, options)
 				},
 				describe: func(o *experiment.Outcome) []string { return experimentLines(report.ComparisonTable(o), o.Verdict) },
 			})

@@ -37,7 +37,7 @@ func (a *app) initCommand() *cobra.Command {
 				return configs.Invalidf(args[0], "there is no such example; use one of %s", strings.Join(names, ", "))
 			}
 			path = cmp.Or(path, names[i]+".yaml")
-			if err := writeScenario(path, examples[i].Text, force); err != nil {
+			if err := writeNew(path, examples[i].Text, 0o666, force, "add --force to replace it"); err != nil {
 				return err
 			}
 			return a.print([]string{fmt.Sprintf("Wrote %s. Simulate it with \"gridweave run %s\".", path, path)})
@@ -48,14 +48,14 @@ func (a *app) initCommand() *cobra.Command {
 	return c
 }
 
-func writeScenario(path string, text []byte, force bool) error {
+func writeNew(path string, text []byte, permissions fs.FileMode, force bool, remedy string) error {
 	mode := os.O_EXCL
 	if force {
 		mode = os.O_TRUNC
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|mode, 0o666)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|mode, permissions)
 	if errors.Is(err, fs.ErrExist) {
-		return configs.Invalidf(path, "this exists already; add --force to replace it, or name another file with -o")
+		return configs.Invalidf(path, "this exists already; %s, or name another file with -o", remedy)
 	} else if err != nil {
 		return configs.Invalidf(path, "cannot write here: %v; name another file with -o", errors.Unwrap(err))
 	}

@@ -19,7 +19,7 @@ var (
 )
 
 // TestTheManualsCommands runs every gridweave command that the README and the tutorial show, in
-// order and as written. Unless it is to be full, the scenarios are cut to a day first.
+// order and as written. Unless it is to be full, the scenarios are cut to some hours first.
 func TestTheManualsCommands(t *testing.T) {
 	scripts, root := t.TempDir(), must(filepath.Abs(".."))
 	for _, page := range []string{"README.md", "docs/tutorial.md"} {
@@ -48,7 +48,7 @@ func shorten(ts *testscript.TestScript, _ bool, _ []string) {
 	for pattern := range strings.FieldsSeq("*.yaml configs/*.yaml") {
 		for _, path := range must(filepath.Glob(ts.MkAbs(pattern))) {
 			if !*full {
-				ts.Check(os.WriteFile(path, []byte(days.ReplaceAllString(ts.ReadFile(path), "duration: 1d")), 0o666))
+				ts.Check(os.WriteFile(path, []byte(days.ReplaceAllString(ts.ReadFile(path), "duration: 4h")), 0o666))
 			}
 		}
 	}

@@ -59,7 +59,7 @@ func verdictLines(stored *results.Stored, v *repeat.Verdict) (lines []string) {
 		lines = append(lines, fmt.Sprintf("The folder is from version %s on %s, and this is %s on %s.", v.Original.Version, v.Original.Platform, v.Repeated.Version, v.Repeated.Platform))
 	}
 	if v.Same {
-		return append(lines, wrap("Reproduced: "+human.List(v.Compared)+" are the same."))
+		return append(lines, wrap("Reproduced: "+human.List(v.Compared)+" are the same. The report's files are not compared; \"gridweave report\" makes them afresh from these."))
 	}
 	return append(lines, fmt.Sprintf("Not reproduced: %d of the %d files differ.", len(v.Differences), len(v.Compared)))
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gridweave/gridweave"
 	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/experiment"
 	"github.com/gridweave/gridweave/internal/human"
 	"github.com/gridweave/gridweave/internal/report"
 	"github.com/gridweave/gridweave/internal/results"
@@ -24,11 +25,14 @@ func (a *app) runCommand() *cobra.Command {
 		RunE: func(c *cobra.Command, args []string) error {
 			return simulate(a, c, args[0], &flags, simulation[gridweave.Summary]{
 				unit: "jobs",
-				run: func(scenario *configs.Scenario, options gridweave.Options) (*gridweave.Summary, error) {
-					return gridweave.Run(c.Context(), scenario, options)
+				run: func(scenario *configs.Scenario, options experiment.Options) (*gridweave.Summary, error) {
+					if options.Workers != nil {
+						return options.Workers.RunPartitioned(c.Context(), scenario, options.Options)
+					}
+					return gridweave.Run(c.Context(), scenario, options.Options)
 				},
 				describe: func(s *gridweave.Summary) []string {
-					return append(tableLines(report.SummaryTable(s).Rows...), "Engine\t"+describeEngine(s.Engine), "Digest\t"+s.Digest[:16])
+					return append(tableLines(report.SummaryTable(s).Rows...), "Engine\t"+describeEngine(s.Engine, s.Workers), "Digest\t"+s.Digest[:16])
 				},
 				isLarge: func(s *gridweave.Summary) bool { return s.Jobs.Read > largeRun },
 			})
@@ -38,8 +42,11 @@ func (a *app) runCommand() *cobra.Command {
 	return c
 }
 
-func describeEngine(e *results.Engine) string {
+func describeEngine(e *results.Engine, workers int) string {
 	text := human.Count(e.Events, "event") + " on " + human.Count(e.Shards, "shard")
+	if workers > 0 {
+		return text + fmt.Sprintf(" of %s, %s to a window", human.Count(workers, "worker"), human.Figure(e.EventsPerWindow))
+	}
 	if e.Shards > 1 {
 		text += fmt.Sprintf(", %s to a window, %s of them in parallel", human.Figure(e.EventsPerWindow), human.Percent(e.ParallelShare))
 	}

@@ -21,7 +21,10 @@ import (
 const envPrefix = "GRIDWEAVE"
 
 // settable lists the flags that may also come from the environment or the settings file.
-var settable = []string{"baseline", "brokering", "data", "force", "job-files", "json", "log-level", "output", "quiet", "report", "set", "seed", "seeds", "shards"}
+var settable = []string{
+	"baseline", "brokering", "cache-size", "data", "force", "job-files", "join", "json", "listen", "log-level", "output", "quiet", "report",
+	"scratch", "secret-file", "seed", "seeds", "set", "shards", "slots", "transport-address", "transport-port", "wait", "workers",
+}
 
 // applySettings fills the flags that were not given: from the environment, or else from the file.
 // Viper only finds the values. The flags parse them, since viper would read a mistake as 0.
@@ -33,6 +36,7 @@ func (a *app) applySettings(c *cobra.Command) error {
 	if err := readSettingsFile(v, cmp.Or(c.Flag("settings").Value.String(), v.GetString("settings"))); err != nil {
 		return err
 	}
+	a.secret = v.GetString("secret") // no flag, which others could read in the list of processes
 	for _, name := range settable {
 		if c.Flag(name) == nil || !v.IsSet(name) || c.Annotations[ownFlags] != "" && c.InheritedFlags().Lookup(name) == nil {
 			continue

@@ -38,6 +38,7 @@ func show[T any](a *app, f outputFlags, result *T, lines func() []string) error 
 type simulationFlags struct {
 	scenarioFlags
 	outputFlags
+	clientFlags
 	dir    string
 	force  bool
 	report when
@@ -47,6 +48,7 @@ type simulationFlags struct {
 func (f *simulationFlags) addTo(c *cobra.Command) {
 	f.scenarioFlags.addTo(c)
 	f.outputFlags.addTo(c)
+	f.clientFlags.addTo(c)
 	c.Flags().StringVarP(&f.dir, "output", "o", "", "write the results to `DIR` (default: a new folder under results/)")
 	c.Flags().BoolVar(&f.force, "force", false, "replace the results that the folder already holds")
 	c.Flags().TextVar(&f.report, "report", auto, "`WHEN` to write report.html: always, never, or auto, for all but a large run")
@@ -59,7 +61,7 @@ var errNoSeeds = configs.Invalidf("--seeds 0", "there would be nothing to run; a
 // A simulation is one command's own part of the work.
 type simulation[T any] struct {
 	unit     string // of its progress
-	run      func(*configs.Scenario, gridweave.Options) (*T, error)
+	run      func(*configs.Scenario, experiment.Options) (*T, error)
 	describe func(*T) []string
 
 	choosesDir bool          // run sets the flag if it is empty
@@ -80,10 +82,15 @@ func simulate[T any](a *app, c *cobra.Command, path string, flags *simulationFla
 		}
 		defer releaseDir(flags.dir)
 	}
-	options := a.options(status, s.unit)
+	options := onAllCores(a.options(status, s.unit))
 	options.Dir, options.Replace, options.Shards = flags.dir, flags.force, int(flags.shards)
-	outcome, err := s.run(scenario, options)
-	if status.clear(); err != nil {
+	var outcome *T
+	var leave func()
+	if options.Workers, leave, err = flags.pool(c.Context(), a, status); err == nil {
+		outcome, err = s.run(scenario, options)
+	}
+	status.clear()
+	if leave(); err != nil {
 		return err
 	}
 	where := []string{"Results\t" + flags.dir}

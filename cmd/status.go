@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"os"
+	"sync"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -13,7 +14,9 @@ type status struct {
 	app      *app
 	quiet    bool
 	terminal bool
-	bar      *progressbar.ProgressBar
+
+	mutex sync.Mutex // workers are lost at any time
+	bar   *progressbar.ProgressBar
 }
 
 func (a *app) newStatus(quiet bool) *status {
@@ -33,6 +36,8 @@ func (s *status) show(unit string, done, expected int64) {
 	if s.quiet || !s.terminal {
 		return
 	}
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
 	if s.bar == nil {
 		s.bar = progressbar.NewOptions64(max(expected, 1),
 			progressbar.OptionSetWriter(s.app.stderr), progressbar.OptionSetDescription(unit), progressbar.OptionShowCount(),
@@ -45,6 +50,8 @@ func (s *status) show(unit string, done, expected int64) {
 }
 
 func (s *status) clear() {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
 	if s.bar != nil {
 		_ = s.bar.Clear()
 	}

@@ -3,10 +3,10 @@ package cmd
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/gridweave/gridweave"
 	"github.com/gridweave/gridweave/configs"
 	"github.com/gridweave/gridweave/internal/experiment"
 	"github.com/gridweave/gridweave/internal/human"
@@ -32,7 +32,7 @@ func (a *app) sweepCommand() *cobra.Command {
 			var tally experiment.Tally
 			err := simulate(a, c, args[0], &flags.simulationFlags, simulation[experiment.Outcome]{
 				unit: "runs", choosesDir: true, describe: sweepLines,
-				run: func(scenario *configs.Scenario, options gridweave.Options) (*experiment.Outcome, error) {
+				run: func(scenario *configs.Scenario, options experiment.Options) (*experiment.Outcome, error) {
 					outcome, err := flags.run(c, args[0], scenario, options)
 					if err == nil {
 						tally = outcome.Tally
@@ -69,6 +69,11 @@ func (f *sweepFlags) sweepOf(c *cobra.Command, scenario *configs.Scenario) (*exp
 		return nil, err
 	}
 	sweep.Vary(axes)
+	for _, text := range f.overrides {
+		if path, _, _ := strings.Cut(text, "="); sweep.Overwrites(path) != "" {
+			return nil, configs.Invalidf("--set "+text, "the sweep varies %s, so this would be lost; give the value with --vary", sweep.Overwrites(path))
+		}
+	}
 	if c.Flag("seeds").Changed {
 		sweep.Seeds = int(f.seeds)
 	}
@@ -81,13 +86,13 @@ func (f *sweepFlags) sweepOf(c *cobra.Command, scenario *configs.Scenario) (*exp
 	return sweep, nil
 }
 
-func (f *sweepFlags) run(c *cobra.Command, path string, scenario *configs.Scenario, options gridweave.Options) (*experiment.Outcome, error) {
+func (f *sweepFlags) run(c *cobra.Command, path string, scenario *configs.Scenario, options experiment.Options) (*experiment.Outcome, error) {
 	sweep, err := f.sweepOf(c, scenario)
 	if err != nil {
 		return nil, err
 	}
 	// The folder has no time in its name, so that the same command finds it again.
-	return sweep.Run(c.Context(), onAllCores(options), func(continues func(string) bool) (_ string, err error) {
+	return sweep.Run(c.Context(), options, func(continues func(string) bool) (_ string, err error) {
 		if f.dir == "" {
 			f.dir, err = numberedDir(path, "-sweep", continues)
 		}

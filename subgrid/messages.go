@@ -57,7 +57,11 @@ type snapshot struct {
 	Bookings []nodes.Booking // in submit order; for a full round only
 	Seat     int
 
-	// The centre's notes:
+	notes `wire:"-"`
+}
+
+// notes are the centre's, on its copy.
+type notes struct {
 	acts    clock.Time // when a plan would reach the member; its times count from then
 	placed  int        // how many of the bookings have had their turn
 	moves   []move
@@ -68,7 +72,7 @@ type snapshot struct {
 var snapshots = sync.Pool{New: func() any { return new(snapshot) }}
 
 func (s *snapshot) recycle() {
-	s.placed, s.moves, s.changed = 0, nil, false
+	s.notes = notes{}
 	snapshots.Put(s)
 }
 

@@ -61,12 +61,13 @@ type auditor struct {
 	summary *results.Summary
 	grid    *results.Grid
 
-	digest, accounted, order, times, cores, moves, energy, figures *Check
+	digest, accounted, order, times, cores, moves, energy, figures, scenario *Check
 
 	journeys map[string]*journey // by job, until its row comes
 	hops     int64
 	jobs     jobTotals
 	nodes    []nodeTotals
+	timeline []step
 }
 
 // Run audits the folder of one run. The error is for files that cannot be read at all.
@@ -87,11 +88,14 @@ func Run(ctx context.Context, stored *results.Stored) (_ *Findings, err error) {
 	a.moves = add("migrations", "jobs moved only while waiting, and paid for the way")
 	a.energy = add("energy", "the jobs' shares and the rest add up to the total")
 	a.figures = add("figures", "the nodes, the timeline and the summary follow from the jobs")
+	a.scenario = add("scenario", "the nodes and the measured span are those of the scenario")
 	if a.grid, err = stored.Grid(); err != nil {
 		return nil, err
 	}
 	a.nodes = make([]nodeTotals, len(a.grid.Nodes))
-	for _, step := range []func() error{a.checkDigest, a.readMigrations, a.readJobs, a.checkNodes, a.checkTimeline, a.checkSummary} {
+	for _, step := range []func() error{
+		a.checkDigest, a.readTimeline, a.readMigrations, a.readJobs, a.checkNodes, a.checkTimeline, a.checkSummary, a.checkScenario,
+	} {
 		if err := cmp.Or(ctx.Err(), step()); err != nil {
 			return nil, err
 		}

@@ -91,7 +91,7 @@ func inRows(change func(rows [][]string) [][]string) func([]byte) []byte {
 func TestEveryChangedCellIsFound(t *testing.T) {
 	f := newForger(t)
 	// Only the digest vouches for these, since nothing else in the files follows from them.
-	free := []string{"profile", "metadata", "reason", "promised_finish", "hosts", "consumed_energy", "dynamic_energy"}
+	free := []string{"profile", "metadata", "reason", "promised_finish", "consumed_energy", "dynamic_energy"}
 	for name, row := range map[string]int{results.JobsFile: 3, results.NodesFile: 2, results.MigrationsFile: 1, results.TimelineFile: 2} {
 		r := f.Read(name)
 		for i, column := range r.Columns {
@@ -115,7 +115,7 @@ func TestEveryChangedCellIsFound(t *testing.T) {
 
 func TestEveryChangedFigureOfTheSummaryIsFound(t *testing.T) {
 	f := newForger(t)
-	free := []string{"p50", "p90", "p95", "p99", "relative_error", "regrets", "withdrawals", "resting_power"} // reproduce finds these
+	free := []string{"p50", "p90", "p95", "p99", "relative_error", "regrets", "withdrawals"} // reproduce finds these
 	text := must(os.ReadFile(f.Path(results.SummaryFile)))
 	text, _, _ = bytes.Cut(text, []byte(`"records"`))
 	busiest := bytes.Index(text, []byte(`"busiest_actor"`))
@@ -148,6 +148,9 @@ func TestEachGuaranteeHasItsCheck(t *testing.T) {
 		{results.JobsFile, "times", replace(",2,100,1,", ",2,99,1,")},
 		{results.JobsFile, "unreadable", func(text []byte) []byte { return text[:len(text)-30] }},
 		{results.ScenarioFile, "migrations", replace("delay: 1s", "delay: 2s")},
+		{results.ScenarioFile, "scenario", replace("kind: subgrid", "kind: local")},
+		{results.ScenarioFile, "scenario", replace("warm_up: 0", "warm_up: 1")},
+		{results.TimelineFile, "figures", inRows(func(rows [][]string) [][]string { rows[1][2], rows[3][2] = rows[3][2], rows[1][2]; return rows })},
 		{results.MigrationsFile, "migrations", inRows(func(rows [][]string) [][]string { return rows[:1] })},
 		{results.NodesFile, "energy", inRows(func(rows [][]string) [][]string { rows[1][13] = "5"; return rows })},
 	} {

@@ -30,11 +30,10 @@ type jobTotals struct {
 	rows, migrated      int64
 	byState, byWorkload map[string]int64
 	names               map[string]struct{}
-	first               clock.Time
+	first, latest       clock.Time // submissions
 	last                position
 	lingered            bool // a job that never ran may have waited, for a time that no file gives
 
-	waited                                                  float64 // by all that ran
 	measured, turnaround, speedup, area, weightedTurnaround float64
 	worstWait, worstTurnaround, worstSlowdown               float64
 }
@@ -65,7 +64,7 @@ func (a *auditor) checkJob(r *results.Reader) {
 	if _, twice := t.names[j.name]; twice {
 		a.accounted.failf(r.Place(), "job %s has an earlier row", j.name)
 	}
-	t.names[j.name], t.first = struct{}{}, min(t.first, j.submit)
+	t.names[j.name], t.first, t.latest = struct{}{}, min(t.first, j.submit), max(t.latest, j.submit)
 	t.rows++
 	t.byState[j.state]++
 	t.byWorkload[r.Text("workload_name")]++
@@ -161,7 +160,8 @@ func (a *auditor) count(r *results.Reader, j *job) {
 	t, here, origin := &a.jobs, &a.nodes[j.node], &a.nodes[j.origin]
 	wait, turnaround, slowdown := j.start.Sub(j.submit).Seconds(), j.finish.Sub(j.submit).Seconds(), r.Number("bounded_slowdown")
 	area := float64(float64(j.cores) * j.finish.Sub(j.start).Seconds())
-	here.ran, here.busy, t.waited = here.ran+1, here.busy+area, t.waited+wait
+	here.ran, here.busy = here.ran+1, here.busy+area
+	a.spread(j)
 	if !a.summary.Measured.Includes(j.submit) {
 		return
 	}

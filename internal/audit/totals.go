@@ -57,28 +57,36 @@ func (a *auditor) busy() float64 {
 	return a.overNodes(func(_ *results.Node, t *nodeTotals) float64 { return t.busy })
 }
 
-func (a *auditor) checkTimeline() error {
-	var busy, waiting, joules float64
-	next := a.jobs.first
-	err := a.stored.Each(results.TimelineFile, func(r *results.Reader) {
-		if at := r.Time("time"); at != next {
-			a.order.failf(r.Place(), "the row begins at %v, and the last ends at %v", at, next)
+func (a *auditor) checkScenario() error {
+	place, first := func() string { return a.stored.Path(results.ScenarioFile) }, 0
+	var metered, resting float64
+	for _, group := range a.grid.Setup.Nodes {
+		for _, n := range a.grid.Nodes[first : first+max(group.Count, 1)] {
+			if n.Hosts != group.Hosts || n.Cores != group.Hosts*group.Cores || math.Abs(n.Speed-group.Speed) > cell || math.IsNaN(n.Energy) != (group.Power == nil) {
+				a.scenario.failf(n.Place, "the hosts, cores, speed or power of node %s are not those of the scenario", n.Name)
+			}
+			if first++; group.Power != nil {
+				metered, resting = metered+1, resting+float64(group.Power.Idle*float64(group.Hosts))
+			}
 		}
-		span := r.Duration("duration")
-		next = r.Time("time").Add(span)
-		busy, waiting = busy+float64(r.Number("busy_cores")*span.Seconds()), waiting+float64(r.Number("waiting_jobs")*span.Seconds())
-		joules += float64(r.Number("power") * span.Seconds())
-	})
-	place, seconds := func() string { return a.stored.Path(results.TimelineFile) }, a.makespan()
-	a.figures.equal(place, "the length", next.Sub(a.jobs.first).Seconds(), seconds, 0)
-	a.figures.equal(place, "the sum of busy_cores x duration", busy, a.busy(), seconds)
-	if !a.jobs.lingered || waiting < a.jobs.waited {
-		a.figures.equal(place, "the sum of waiting_jobs x duration", waiting, a.jobs.waited, seconds)
 	}
-	if seconds > 0 {
-		a.energy.equal(place, "the sum of power x duration", joules, results.OrNaN(a.summary.Energy.Total), seconds)
+	s, m := a.summary, &a.grid.Measures
+	if metered > 0 {
+		a.scenario.equal(a.inSummary, "energy.resting_power", results.OrNaN(s.Energy.RestingPower), resting, 0)
 	}
-	return err
+	if s.Energy.Partial != (metered > 0 && int(metered) < first) {
+		a.scenario.failf(a.inSummary(), "energy.partial is %v, but %v of the %d nodes have a power", s.Energy.Partial, metered, first)
+	}
+	if a.grid.Brokering.Kind == "local" && s.Messages+a.hops > 0 {
+		a.scenario.failf(place(), "the brokering is local, but there were messages or migrations")
+	}
+	to := math.NaN()
+	if m.WarmUp+m.CoolDown > 0 {
+		to = a.jobs.latest.Add(-m.CoolDown).Seconds()
+	}
+	a.scenario.equal(a.inSummary, "measured.from", s.Measured.From, a.jobs.first.Add(m.WarmUp).Seconds(), 0)
+	a.scenario.equal(a.inSummary, "measured.to", results.OrNaN(s.Measured.To), to, 0)
+	return nil
 }
 
 func (a *auditor) checkSummary() error {
@@ -133,6 +141,13 @@ func (a *auditor) checkMeans() {
 	check(a.figures, "mean_wait", s.MeanWait, mean(a.overNodes(func(_ node, t totals) float64 { return t.wait }), t.measured), 0)
 	check(a.figures, "mean_turnaround", s.MeanTurnaround, mean(t.turnaround, t.measured), 0)
 	check(a.figures, "mean_bounded_slowdown", s.MeanBoundedSlowdown, mean(a.overNodes(func(_ node, t totals) float64 { return t.slowdown }), t.measured), 1)
+	var origins, sum, squares float64
+	for _, n := range a.nodes {
+		if own := n.slowdown / n.measured; n.measured > 0 {
+			origins, sum, squares = origins+1, sum+own, squares+float64(own*own)
+		}
+	}
+	check(a.figures, "jain_index", s.JainIndex, mean(sum*sum, origins*squares), 4)
 	check(a.figures, "mean_speedup", s.MeanSpeedup, mean(t.speedup, t.measured), 1)
 	check(a.figures, "area_weighted_turnaround", s.AreaWeightedTurnaround, mean(t.weightedTurnaround, t.area), 0)
 	for i, p := range []*results.Percentiles{s.Percentiles.Wait, s.Percentiles.Turnaround, s.Percentiles.BoundedSlowdown} {

@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -17,8 +18,9 @@ import (
 
 // A command is one side of a comparison.
 type command struct {
-	args []string
-	env  []string
+	args    []string
+	env     []string
+	workers int
 }
 
 // A cost is what one whole process took.
@@ -44,7 +46,7 @@ func (b *bench) command(name, scenario string, flags ...string) command {
 }
 
 func (c command) onCores(n int) command {
-	return command{c.args, []string{fmt.Sprint("GOMAXPROCS=", n)}}
+	return command{args: c.args, env: []string{fmt.Sprint("GOMAXPROCS=", n)}}
 }
 
 // medians runs the commands in turn, so that a slow spell of the machine falls on all alike.
@@ -71,7 +73,21 @@ func (b *bench) medians(repeats int, commands ...command) []cost {
 func (b *bench) once(c command) cost {
 	printed := filepath.Join(b.dir, "printed")
 	b.fail(errors.Join(os.RemoveAll(filepath.Join(b.dir, "output")), os.RemoveAll(printed)))
-	return b.runInto(printed, c)
+	if c.workers == 0 {
+		return b.runInto(printed, c)
+	}
+	flags, stop := b.startWorkers(c.workers)
+	c.args = slices.Concat(c.args, flags)
+	spent := b.runInto(printed, c)
+	spent.memory = stop()
+	return spent
+}
+
+func (b *bench) windowsOfLastRun() int {
+	var run struct{ Windows int }
+	text, err := os.ReadFile(filepath.Join(b.dir, "output", "run.json"))
+	b.fail(errors.Join(err, json.Unmarshal(text, &run)))
+	return run.Windows
 }
 
 func (b *bench) runInto(path string, c command) cost {

@@ -63,6 +63,10 @@ var rows = []row{
 	{"length", "100 nodes, Lublin at load 0.7, 1 and 10 million jobs", false, (*bench).length},
 	{"sweep", "the break-even study, 250 runs", false, (*bench).sweep},
 	{"sweep-size", "a sweep of 1,000 and of 10,000 tiny runs", false, (*bench).sweepSize},
+	{"workers-sweep", "the break-even study", false, (*bench).sweepOnWorkers},
+	{"workers-period", "10,000 nodes, `period: 30s`", false, (*bench).periodOnWorkers},
+	{"workers-thin", "16 nodes x 300 jobs, 50 ms links", false, (*bench).thinOnWorkers},
+	{"workers-memory", "100,000 nodes x 20 jobs, `period: 30s`", false, (*bench).memoryOnWorkers},
 	{"footprint-100k", "100,000 nodes x 20 jobs", false, func(b *bench) []finding { return b.footprint(100_000, 20, 1500) }},
 	{"footprint-1m", "1,000,000 nodes x 5 jobs", false, func(b *bench) []finding { return b.footprint(1_000_000, 5, 10_000) }},
 }

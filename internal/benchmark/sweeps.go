@@ -5,10 +5,10 @@ import (
 	"os"
 )
 
-func (b *bench) study(flags ...string) command {
+func (b *bench) study() command {
 	text, err := os.ReadFile("configs/break-even.yaml")
 	b.fail(err)
-	return b.command("sweep", string(text), flags...)
+	return b.command("sweep", string(text))
 }
 
 func (b *bench) sweep() []finding {

@@ -41,6 +41,9 @@ func ParseAxis(source, text string) (Axis, error) {
 		}
 		a.Values = append(a.Values, values...)
 	}
+	if slices.Equal(a.Values, []string{"null"}) {
+		return a, configs.Invalidf(source, "null alone changes nothing between the cells; add a value, or use --set")
+	}
 	sorted := slices.Sorted(slices.Values(a.Values))
 	for i := 1; i < len(sorted); i++ {
 		if sorted[i] == sorted[i-1] {

@@ -36,17 +36,6 @@ type Setting struct {
 	Verify func(*configs.Resolved) error
 }
 
-// Options say how to carry out an experiment. Those of a run are passed on to each.
-type Options struct {
-	gridweave.Options
-	Parallel int // runs at a time
-}
-
-func (o *Options) ofOneRun() gridweave.Options {
-	// Whole runs use the cores better than shards do.
-	return gridweave.Options{Shards: max(o.Shards, 1), Extensions: o.Extensions, Log: o.Log}
-}
-
 // Run checks every setting, and only then simulates. The outcome does not depend on the options.
 func Run(ctx context.Context, e Experiment, options Options) (_ *Outcome, err error) {
 	started := time.Now()
@@ -67,7 +56,7 @@ func Run(ctx context.Context, e Experiment, options Options) (_ *Outcome, err er
 		}
 		outcome = r.analyse()
 		return errors.Join(r.writeTables(files, outcome),
-			results.WriteExperiment(files, r.Scenario, outcome, results.NewRun(started, time.Since(started), r.overview.Inputs)))
+			results.WriteExperiment(files, r.Scenario, outcome, results.NewRun(started, time.Since(started), r.overview.Inputs, options.Workers.Used())))
 	})
 	if err != nil {
 		return nil, err

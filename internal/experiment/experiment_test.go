@@ -149,7 +149,7 @@ func TestTheVerdictClaimsOnlyWhatTheSeedsShow(t *testing.T) {
 func TestFilesDoNotDependOnTheRunsAtATimeAndMatchSingleRuns(t *testing.T) {
 	dirs := []string{t.TempDir(), t.TempDir()}
 	for i, dir := range dirs {
-		if _, err := tryCompare(t, modelled, "local,central", 3, Options{gridweave.Options{Dir: dir, Shards: 1 + i}, 1 + 4*i}, "seed=7"); err != nil {
+		if _, err := tryCompare(t, modelled, "local,central", 3, Options{Options: gridweave.Options{Dir: dir, Shards: 1 + i}, Parallel: 1 + 4*i}, "seed=7"); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -3,55 +3,21 @@ package experiment
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"sync"
 
 	"github.com/gridweave/gridweave"
 	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/remote"
 	"github.com/gridweave/gridweave/internal/results"
 )
 
-// A record is what a sweep keeps of a run.
-type record struct {
-	Summary  *gridweave.Summary `json:"summary"`
-	Fairness *float64           `json:"jain_index"`
-	// NotRun is a hash of the set of jobs that did not run.
-	NotRun string `json:"not_run"`
-}
-
-// recorder folds a run's jobs into its record.
-type recorder struct {
-	origins originMeans
-	notRun  [16]byte
-}
-
-func (r *recorder) observe(j gridweave.Job) {
-	if j.Measured {
-		r.origins.add(j)
-	} else if !j.Ran {
-		sum := sha256.Sum256(fmt.Append(nil, j.Key.Workload, j.Key.Position))
-		for i := range r.notRun {
-			r.notRun[i] ^= sum[i] // whatever their order
-		}
-	}
-}
-
-func (r *recorder) record(summary *gridweave.Summary) *record {
-	kept := &record{Summary: summary, NotRun: hex.EncodeToString(r.notRun[:])}
-	if index := fairness(r.origins.means(0)); !math.IsNaN(index) {
-		kept.Fairness = &index
-	}
-	return kept
-}
-
 // load returns nil for a run that is not kept.
-func (w *sweeper) load(key string) *record {
-	if r := w.store.Load(key); r != nil && r.Summary != nil {
-		return r
+func (w *sweeper) load(key string) *gridweave.Summary {
+	if s := w.store.Load(key); s != nil && s.Digest != "" {
+		return s
 	}
 	return nil
 }
@@ -90,7 +56,7 @@ func (w *sweeper) runAll(ctx context.Context) error {
 		}
 	}
 	progress()
-	return inParallel(ctx, w.options.Parallel, len(runs), func(ctx context.Context, i int) error {
+	return inParallel(ctx, w.options.runsAtATime(), len(runs), func(ctx context.Context, i int) error {
 		index, seed := int(runs[i])/w.Seeds, int(runs[i])%w.Seeds
 		c, label := &w.cells[index], w.Axes.label(index)
 		kept, err := w.simulate(ctx, index, seed, func(text string) {
@@ -103,7 +69,7 @@ func (w *sweeper) runAll(ctx context.Context) error {
 			if err := w.store.Save(c.key(seed), kept); err != nil {
 				return err
 			}
-		case ctx.Err() != nil || results.IsFull(err) || errors.Is(err, errInputChanged):
+		case ctx.Err() != nil || results.IsFull(err) || errors.Is(err, errInputChanged) || errors.Is(err, remote.ErrNoWorkers):
 			return err // every further run would fail too
 		}
 		mutex.Lock()
@@ -122,7 +88,7 @@ func (w *sweeper) runAll(ctx context.Context) error {
 
 var errInputChanged = configs.Invalidf("sweep", "a trace was changed while the sweep ran; give the same command again")
 
-func (w *sweeper) simulate(ctx context.Context, index, seed int, notice func(string)) (*record, error) {
+func (w *sweeper) simulate(ctx context.Context, index, seed int, notice func(string)) (*gridweave.Summary, error) {
 	c := &w.cells[index]
 	scenario, err := w.Axes.apply(w.Scenario, index)
 	if err == nil {
@@ -131,18 +97,17 @@ func (w *sweeper) simulate(ctx context.Context, index, seed int, notice func(str
 	if err != nil {
 		return nil, err
 	}
-	var jobs recorder
 	options := w.options.ofOneRun()
-	options.Observe, options.Notice = jobs.observe, notice
+	options.Notice = notice
 	if w.JobFiles {
 		options.Dir, options.Replace = w.store.Folder(c.key(seed)), true
 	}
-	summary, err := gridweave.Run(ctx, scenario, options)
+	summary, err := w.options.simulate(ctx, scenario, c.inputs, options)
 	if err != nil {
 		return nil, err
 	}
 	if !slices.Equal(summary.Inputs, c.inputs) {
 		return nil, errInputChanged
 	}
-	return jobs.record(summary), nil
+	return summary, nil
 }

@@ -29,7 +29,7 @@ func (r *runner) runAll(ctx context.Context) error {
 	for range r.Seeds {
 		r.trials = append(r.trials, trial{runs: make([]run, settings), pending: settings})
 	}
-	return inParallel(ctx, r.options.Parallel, r.Seeds*settings, func(ctx context.Context, i int) error {
+	return inParallel(ctx, r.options.runsAtATime(), r.Seeds*settings, func(ctx context.Context, i int) error {
 		return r.runOne(ctx, i/settings, i%settings)
 	})
 }
@@ -47,7 +47,7 @@ func (r *runner) runOne(ctx context.Context, seed, setting int) error {
 		defer r.mutex.Unlock()
 		r.notices.noteRun(s.Label, s.Label, r.seed(seed), text)
 	}
-	if one.summary, err = gridweave.Run(ctx, scenario, options); err != nil {
+	if one.summary, err = r.options.simulate(ctx, scenario, r.overview.Inputs, options); err != nil {
 		return fmt.Errorf("%s, seed %d: %w", s.Label, r.seed(seed), err)
 	}
 	r.mutex.Lock()

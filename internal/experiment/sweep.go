@@ -69,7 +69,7 @@ type sweeper struct {
 	cells          []cell
 	inputs         []results.Input
 
-	store    results.Store[record]
+	store    results.Store
 	failures map[string]string // by key
 	tally    Tally
 }
@@ -96,7 +96,7 @@ func (s *Sweep) Run(ctx context.Context, options Options, choose func(continues 
 		}
 	}
 	var outcome *Outcome
-	err = results.FillSweep(options.Dir, options.Replace, includes, func(files results.Files, store results.Store[record]) (err error) {
+	err = results.FillSweep(options.Dir, options.Replace, includes, func(files results.Files, store results.Store) (err error) {
 		w.store = store
 		if err := w.runAll(ctx); err != nil {
 			return err
@@ -108,7 +108,7 @@ func (s *Sweep) Run(ctx context.Context, options Options, choose func(continues 
 		if err != nil {
 			return err
 		}
-		return results.WriteExperiment(files, scenario, outcome, results.NewRun(started, time.Since(started), w.inputs))
+		return results.WriteExperiment(files, scenario, outcome, results.NewRun(started, time.Since(started), w.inputs, options.Workers.Used()))
 	})
 	if err != nil {
 		return nil, err
@@ -125,7 +125,7 @@ func (w *sweeper) plan(ctx context.Context) error {
 	}
 	for i, a := range w.Axes {
 		for _, earlier := range w.Axes[:i] {
-			if strings.HasPrefix(earlier.Path+".", a.Path+".") {
+			if covers(a.Path, earlier.Path) {
 				return configs.Invalidf(a.source, "this would overwrite %s, which is varied too; keep one of the two", earlier.Path)
 			}
 		}
@@ -134,6 +134,23 @@ func (w *sweeper) plan(ctx context.Context) error {
 		return configs.Invalidf(w.Axes[0].source, "the sweep has more than %d runs; use fewer values or seeds", maxRuns)
 	}
 	return w.checkCells(ctx)
+}
+
+// covers reports whether setting one path can overwrite what is at another.
+func covers(path, other string) bool {
+	keys, otherKeys := strings.Split(path, "."), strings.Split(other, ".")
+	return len(keys) <= len(otherKeys) && slices.EqualFunc(keys, otherKeys[:len(keys)], func(a, b string) bool { return a == b || a == "*" || b == "*" })
+}
+
+// Overwrites returns a varied path whose values would replace what is set at the given one, or "".
+func (s *Sweep) Overwrites(path string) string {
+	for _, a := range s.Axes {
+		// One entry may be varied on top of a value for all.
+		if covers(a.Path, path) && (!strings.Contains(path, "*") || strings.Contains(a.Path, "*")) {
+			return a.Path
+		}
+	}
+	return ""
 }
 
 // findBaseline takes a value that no axis has for a scheme, and sets it against the scenario's own.

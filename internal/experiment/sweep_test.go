@@ -63,7 +63,7 @@ func trySweep(ctx context.Context, text string, options gridweave.Options, vary 
 		}
 		s.Vary(Axes{a})
 	}
-	return s.Run(ctx, Options{options, 2}, nil)
+	return s.Run(ctx, Options{Options: options, Parallel: 2}, nil)
 }
 
 func sweep(t *testing.T, text, dir string, vary ...string) *Outcome {
@@ -160,10 +160,15 @@ func TestAFailingRunStopsNoOther(t *testing.T) {
 	}
 }
 
+func TestEndingSoonerSavesNoEnergy(t *testing.T) {
+	o := sweep(t, `{nodes: [{power: {idle: 10, full: 10}}], workloads: [{jobs: [{run_time: 100}]}]}`, t.TempDir(), "nodes.0.speed=1,2")
+	near(t, "the faster node's energy", o.mean(1, Energy), 1000, 0)
+}
+
 func TestDroppingJobsEarnsNoDifference(t *testing.T) {
 	o := sweep(t, uneven, t.TempDir(), "brokering.kind=subgrid,local,central")
 	if o.Settings[1].Measures[Wait].Difference != nil || *o.Settings[1].Measures[JobsNotRun].Difference.Mean != 1 ||
-		o.Settings[2].Measures[Wait].Difference == nil || !o.says("In 1 cell the jobs that ran are not those of the baseline") {
+		o.Settings[2].Measures[Wait].Difference == nil || !o.says("In 1 cell other jobs did not run than in the baseline") {
 		t.Errorf("outcome %+v", o)
 	}
 }
@@ -177,15 +182,17 @@ func TestAPathWithoutEffectIsPointedOut(t *testing.T) {
 
 func TestASweepsMistakesAreFoundBeforeAnyRun(t *testing.T) {
 	for vary, want := range map[string]string{
-		"":                                       "nothing to vary",
-		"migration.dealy=0,1":                    `--vary migration.dealy=0,1: migration.dealy: unknown key; did you mean "delay"?`,
-		"nodes.1.cores=1,2":                      "no entry",
-		"nodes.0.cores=4,2,0":                    "0 is too small",
-		"workloads.0.load=0.5,0":                 "has no jobs",
-		"brokering.k=1,2":                        "no effect under the brokering of any cell",
-		"seed=1,2":                               "--seeds N",
-		"nodes.0.cores=1..9999999":               "more than 1000000 runs",
-		"migration.delay=0;migration={delay: 1}": "would overwrite",
+		"":                                    "nothing to vary",
+		"migration.dealy=0,1":                 `--vary migration.dealy=0,1: migration.dealy: unknown key; did you mean "delay"?`,
+		"nodes.1.cores=1,2":                   "no entry",
+		"nodes.0.cores=4,2,0":                 "0 is too small",
+		"workloads.0.load=0.5,0":              "has no jobs",
+		"brokering.k=1,2":                     "no effect under the brokering of any cell",
+		"migration.dealy=null":                "changes nothing",
+		"nodes.0.speed=1,2;nodes.*.speed=1,3": "would overwrite",
+		"seed=1,2":                            "--seeds N",
+		"nodes.0.cores=1..999;nodes.0.hosts=1..999":                     "more than 1000000 runs",
+		"migration.delay=0;migration={delay: 1}":                        "would overwrite",
 		"migration.delay=0,1;baseline migration.delay=2":                "not among the values",
 		"migration.delay=0,1;baseline nodes.0.cores=2":                  "is not varied",
 		"migration.delay=0,1;baseline lcoal":                            `did you mean "local"?`,

@@ -20,13 +20,12 @@ func (w *sweeper) runsOf(cell int) ([]run, error) {
 		if _, failed := w.failures[key]; failed {
 			continue
 		}
-		kept := w.load(key)
-		if kept == nil {
+		s := w.load(key)
+		if s == nil {
 			return nil, fmt.Errorf("%s.json has gone while the sweep ran; give the same command again", w.store.Folder(key))
 		}
-		s := kept.Summary
 		runs[seed] = run{
-			summary: s, dropped: kept.NotRun, fairness: results.OrNaN(kept.Fairness),
+			summary: s, dropped: s.NotRunDigest, fairness: results.OrNaN(s.JainIndex),
 			wait: results.OrNaN(s.MeanWait), turnaround: results.OrNaN(s.MeanTurnaround),
 			slowdown: results.OrNaN(s.MeanBoundedSlowdown), speedup: results.OrNaN(s.MeanSpeedup),
 		}
@@ -34,21 +33,12 @@ func (w *sweeper) runsOf(cell int) ([]run, error) {
 	return runs, nil
 }
 
-// window returns the cell under which the common energy window of a cell is noted. Cells that differ
-// only in the baseline's path share one.
-func (w *sweeper) window(cell int) int {
-	if w.contrast < 0 {
-		return cell
-	}
-	return w.baselineOf(cell)
-}
-
 // tabulation is a pass through the kept runs, of which it holds only two cells' at a time.
 type tabulation struct {
 	*sweeper
 	outcome  *Outcome
 	notices  *notebook
-	ends     []float64 // of the energy windows, by cell x seeds + seed
+	ends     []float64 // of the energy window that a baseline shares with its cells, by cell x seeds + seed
 	prints   []uint64  // by cell: a hash of its results
 	unpaired int       // cells
 	partial  bool      // some energy is
@@ -102,7 +92,7 @@ func (t *tabulation) survey(cell int) error {
 		}
 		_, _ = fmt.Fprint(sum, r.summary.Digest, r.summary.JobsMeasured)
 		if to := r.summary.Energy.To; to != nil {
-			end := &t.ends[t.window(cell)*t.Seeds+seed]
+			end := &t.ends[t.baselineOf(cell)*t.Seeds+seed]
 			*end = max(*end, *to)
 		}
 		t.partial = t.partial || r.summary.Energy.Partial
@@ -114,7 +104,7 @@ func (t *tabulation) survey(cell int) error {
 func (t *tabulation) extended(cell int) ([]run, error) {
 	runs, err := t.runsOf(cell)
 	for seed := range runs {
-		runs[seed].extend(t.ends[t.window(cell)*t.Seeds+seed])
+		runs[seed].extend(t.ends[t.baselineOf(cell)*t.Seeds+seed])
 	}
 	return runs, err
 }
@@ -164,7 +154,7 @@ func (t *tabulation) verdict() []string {
 	say(failed > 0, "%s failed, and the means leave them out; the column error of runs.csv says why.", human.Count(failed, "run"))
 	say(saturated > 0, "The grid is saturated in %d of the %d cells, so waits there grow with the length of the run.", saturated, cells)
 	say(dropping > 0, "Some jobs did not run in %d of the %d cells, and the means there cover only those that did.", dropping, cells)
-	say(t.unpaired > 0, "In %s the jobs that ran are not those of the baseline, so no difference is given in wait, turnaround, slowdown or speedup; compare pairs the jobs.", human.Count(t.unpaired, "cell"))
+	say(t.unpaired > 0, "In %s other jobs did not run than in the baseline, so no difference is given in wait, turnaround, slowdown or speedup; compare pairs the jobs.", human.Count(t.unpaired, "cell"))
 	say(t.partial, partialVerdict)
 	say(slices.ContainsFunc(t.cells, func(c cell) bool { return c.shake > 0 }), shakenVerdict)
 	for axis, a := range t.Axes {

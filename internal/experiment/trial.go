@@ -2,9 +2,9 @@ package experiment
 
 import (
 	"math"
-	"slices"
 
 	"github.com/gridweave/gridweave"
+	"github.com/gridweave/gridweave/internal/results"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -69,46 +69,23 @@ func (r *run) extend(end float64) {
 }
 
 func (r *run) average(dropped map[nodes.Key]bool, origins int) {
-	var byOrigin originMeans
+	r.slowdownByOrigin = make([]float64, origins)
+	counts := make([]float64, origins)
 	for _, j := range r.jobs {
 		if !dropped[j.Key] {
 			r.paired++
 			r.wait, r.turnaround = r.wait+j.Wait.Seconds(), r.turnaround+j.Turnaround.Seconds()
 			r.slowdown, r.speedup = r.slowdown+j.BoundedSlowdown, r.speedup+j.Speedup
-			byOrigin.add(j)
+			r.slowdownByOrigin[j.Origin] += j.BoundedSlowdown
+			counts[j.Origin]++
 		}
 	}
 	n := float64(r.paired)
 	r.wait, r.turnaround, r.slowdown, r.speedup = r.wait/n, r.turnaround/n, r.slowdown/n, r.speedup/n
-	r.slowdownByOrigin = byOrigin.means(origins)
-	r.fairness = fairness(r.slowdownByOrigin)
-}
-
-// originMeans adds up the bounded slowdowns of each origin's jobs.
-type originMeans []struct{ sum, jobs float64 }
-
-func (o *originMeans) add(j gridweave.Job) {
-	*o = append(*o, make(originMeans, max(int(j.Origin)+1-len(*o), 0))...)
-	(*o)[j.Origin].sum += j.BoundedSlowdown
-	(*o)[j.Origin].jobs++
-}
-
-// means returns at least so many, with NaN for an origin that had no job.
-func (o originMeans) means(origins int) []float64 {
-	means := slices.Repeat([]float64{math.NaN()}, max(origins, len(o)))
-	for i, own := range o {
-		means[i] = own.sum / own.jobs
+	var fairness results.Fairness
+	for origin, count := range counts {
+		r.slowdownByOrigin[origin] /= count
+		fairness.Add(r.slowdownByOrigin[origin])
 	}
-	return means
-}
-
-// fairness is Jain's index of the origins' mean slowdowns: 1 if all are equal, 1/n if one has it all.
-func fairness(slowdowns []float64) float64 {
-	var n, sum, squares float64
-	for _, x := range slowdowns {
-		if !math.IsNaN(x) {
-			n, sum, squares = n+1, sum+x, squares+float64(x*x)
-		}
-	}
-	return sum * sum / (n * squares)
+	r.fairness = results.OrNaN(fairness.Index())
 }

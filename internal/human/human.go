@@ -29,7 +29,7 @@ func Figure(x float64) string {
 // Digits writes a number to so many significant digits.
 func Digits(x float64, digits int) string {
 	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', digits, 64), 64)
-	return strconv.FormatFloat(rounded, 'f', -1, 64)
+	return strconv.FormatFloat(rounded+0, 'f', -1, 64) // adding 0 turns -0 into 0
 }
 
 // TimeUnit returns the unit in which a person would give so many seconds, and its length.

@@ -13,12 +13,18 @@ import (
 	"github.com/gridweave/gridweave/internal/results"
 )
 
-// unsteady is the columns and keys that another build may word differently for the same results.
-var unsteady = []string{"run", "error", "reason", "notices", "verdict"}
+// A comparer finds where a repeat differs from the original.
+type comparer struct {
+	// lenient is for a folder of another version. That may have fewer columns and keys, and other words.
+	lenient bool
+}
 
-// firstDifference returns "" if there is none. It goes by the columns and keys of the old file, so
-// that a folder still reproduces once more have been added.
-func firstDifference(old, again *results.Stored, name string) (string, error) {
+func (c comparer) ignores(name string) bool {
+	return name == "run" || c.lenient && slices.Contains([]string{"error", "reason", "notices", "verdict"}, name)
+}
+
+// firstDifference returns "" if there is none.
+func (c comparer) firstDifference(old, again *results.Stored, name string) (string, error) {
 	if !old.Has(name) {
 		return old.Path(name) + ": the file is missing", nil
 	}
@@ -27,23 +33,29 @@ func firstDifference(old, again *results.Stored, name string) (string, error) {
 		if err := cmp.Or(old.ReadJSON(name, &before), again.ReadJSON(name, &after)); err != nil {
 			return "", err
 		}
-		if difference := firstValue("", before, after); difference != "" {
+		if difference := c.firstValue("", before, after); difference != "" {
 			return old.Path(name) + ": " + difference, nil
 		}
 		return "", nil
 	}
 	before, after := old.Read(name), again.Read(name)
-	difference := firstRow(before, after)
+	difference := c.firstRow(before, after, results.DigestColumns(name))
 	if err := before.Close(); err != nil {
 		difference = err.Error() // a file that cannot be read differs from one that can
 	}
 	return difference, after.Close()
 }
 
-func firstRow(before, after *results.Reader) string {
+func (c comparer) firstRow(before, after *results.Reader, essential int) string {
 	for _, column := range before.Columns {
 		if !after.Has(column) {
 			return fmt.Sprintf("%s: the repeat has no column %q", before.Place(), column)
+		}
+	}
+	for i, column := range after.Columns {
+		// Columns are only ever added after those of the digest.
+		if !before.Has(column) && (!c.lenient || i < essential) {
+			return fmt.Sprintf("%s: the column %q is missing", before.Place(), column)
 		}
 	}
 	for {
@@ -56,7 +68,7 @@ func firstRow(before, after *results.Reader) string {
 			return before.Place() + ": the repeat ends before this row" + subject(before)
 		}
 		for _, column := range before.Columns {
-			if was, is := before.Text(column), after.Text(column); was != is && !slices.Contains(unsteady, column) {
+			if was, is := before.Text(column), after.Text(column); was != is && !c.ignores(column) {
 				return fmt.Sprintf("%s%s: %s was %q, and is now %q", before.Place(), subject(before), column, was, is)
 			}
 		}
@@ -78,19 +90,24 @@ func subject(r *results.Reader) string {
 	return ""
 }
 
-func firstValue(path string, before, after json.RawMessage) string {
+func (c comparer) firstValue(path string, before, after json.RawMessage) string {
 	var oldKeys, newKeys map[string]json.RawMessage
 	var oldItems, newItems []json.RawMessage
 	switch {
 	case json.Unmarshal(before, &oldKeys) == nil && json.Unmarshal(after, &newKeys) == nil && oldKeys != nil:
-		for _, key := range slices.Sorted(maps.Keys(oldKeys)) {
-			if d := firstValue(path+"."+key, oldKeys[key], newKeys[key]); d != "" && !slices.Contains(unsteady, key) {
+		keys := slices.Collect(maps.Keys(oldKeys))
+		if !c.lenient {
+			keys = slices.AppendSeq(keys, maps.Keys(newKeys))
+		}
+		slices.Sort(keys)
+		for _, key := range slices.Compact(keys) {
+			if d := c.firstValue(path+"."+key, oldKeys[key], newKeys[key]); d != "" && !c.ignores(key) {
 				return d
 			}
 		}
 	case json.Unmarshal(before, &oldItems) == nil && json.Unmarshal(after, &newItems) == nil && oldItems != nil && len(oldItems) == len(newItems):
 		for i := range oldItems {
-			if d := firstValue(path+"."+strconv.Itoa(i), oldItems[i], newItems[i]); d != "" {
+			if d := c.firstValue(path+"."+strconv.Itoa(i), oldItems[i], newItems[i]); d != "" {
 				return d
 			}
 		}

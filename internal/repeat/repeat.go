@@ -44,7 +44,7 @@ func Run(ctx context.Context, stored *results.Stored, data []string, options exp
 		if !again.Has(name) {
 			continue
 		}
-		difference, err := firstDifference(stored, again, name)
+		difference, err := comparer{lenient: v.Original.Version != v.Repeated.Version}.firstDifference(stored, again, name)
 		if err != nil {
 			return nil, err
 		}

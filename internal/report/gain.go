@@ -19,13 +19,14 @@ import (
 type gain struct {
 	percent  float64 // of the baseline's mean; NaN if there is none
 	unclear  bool    // not significant
+	untested bool    // the seeds did not differ
 	baseline bool
 }
 
 // borders reports whether one of two gains is a clear gain or loss, and the other is not the same.
 func (g gain) borders(other gain) bool {
 	side := func(g gain) int {
-		if g.unclear {
+		if g.unclear || g.untested {
 			return 0
 		}
 		return cmp.Compare(g.percent, 0)
@@ -47,7 +48,7 @@ func (s *sweep) gainOf(cell int, m measure) gain {
 	if math.IsInf(percent, 0) {
 		percent = math.NaN()
 	}
-	return gain{percent: percent, unclear: isUnclear(figures.Difference)}
+	return gain{percent: percent, unclear: isUnclear(figures.Difference), untested: figures.Difference.Significant == nil && percent != 0}
 }
 
 // gainChart returns nil unless two paths vary, and some cell has a gain.
@@ -66,7 +67,7 @@ func (s *sweep) gainChart(m measure) *chart {
 	}
 	c := &chart{
 		Name: "gain-" + string(m.name), Title: "The gain in " + m.noun() + " over " + s.Baseline,
-		Caption: "The share by which the mean is better than the baseline's: blue gains, and orange loses. A gain marked n.s. is not significant at 95%, and black lines enclose the significant gains and the significant losses.",
+		Caption: "The share by which the mean is better than the baseline's: blue gains, and orange loses. A gain marked n.s. is not significant at 95%, one marked untested needs seeds that differ, and black lines enclose the significant gains and the significant losses.",
 		scale:   &scale{label: "Gain over " + shorten(s.Baseline, 60) + " (%)", colours: diverging},
 	}
 	shown, width := c.arrange(len(facets))
@@ -159,10 +160,14 @@ func (g gain) write(c *draw.Canvas, box vg.Rectangle, colour color.Color) {
 		text = "0.0%"
 	}
 	style := centred(8.5, colour)
-	if g.unclear && box.Size().X < 56 {
-		text += "\nn.s."
-	} else if g.unclear {
-		text += " n.s."
+	gap := " "
+	if box.Size().X < 72 {
+		gap = "\n"
+	}
+	if g.unclear {
+		text += gap + "n.s."
+	} else if g.untested && !math.IsNaN(g.percent) {
+		text += gap + "untested"
 	}
 	if style.Width("+99.9%") < box.Size().X && 2*style.Font.Size < box.Size().Y+5 {
 		c.FillText(style, box.Min.Add(box.Size().Scale(0.5)), text)

@@ -24,7 +24,7 @@ func (r *run) gridChart() *chart {
 	l, flows := r.layout, r.layout.flows()
 	c := &chart{
 		Name: "grid", Title: "Load and migration", columns: 2, panelHeight: 3.7 * vg.Inch, scale: &scale{"Share of the node's capacity (%)", 0, 100, sequential},
-		Caption: "On the left is the work submitted at each node, over what it can do until the last submission. On the right is how busy it was until the last finish.",
+		Caption: "On the left is the work submitted at each node, over what it can do until the grid's last submission. On the right is how busy it was until the last finish.",
 	}
 	for i := range r.grid.Nodes {
 		if load := 100 * r.load(i); load > c.scale.high {
@@ -35,10 +35,10 @@ func (r *run) gridChart() *chart {
 		c.scale.label = "Share of the node's capacity (%; the last colour is 200 or more)"
 	}
 	drawn := slices.DeleteFunc(slices.Clone(flows[:min(len(flows), mostFlows)]), func(f flow) bool { return 12*f.jobs < flows[0].jobs })
-	offered := l.panel("Offered load", c.scale, func(node int) float64 { return 100 * r.load(node) }, nil)
+	offered := l.panel("Work submitted", c.scale, func(node int) float64 { return 100 * r.load(node) }, nil)
 	used := l.panel("Utilisation, and net migration", c.scale, func(node int) float64 { return 100 * r.grid.Nodes[node].Utilisation }, drawn)
 	if c.panels = []*plot.Plot{offered, used}; r.lastSubmit <= r.began {
-		c.panels, c.columns, c.Caption = c.panels[1:], 1, "How busy each node was. All jobs came at once, so there is no offered load."
+		c.panels, c.columns, c.Caption = c.panels[1:], 1, "How busy each node was. All jobs came at once."
 	}
 	if l.lattice && !l.isRectangle() {
 		c.Caption += " The nodes are in rows by number, and their links are not drawn."

@@ -171,6 +171,9 @@ func TestAGainIsAShareOfTheBaselineAndPositiveIfBetter(t *testing.T) {
 			t.Errorf("cell %d gains %v%%, want %v%%", cell, got, want)
 		}
 	}
+	if a, b := s.gainOf(1, measureNamed(experiment.Turnaround)), s.gainOf(2, measureNamed(experiment.Turnaround)); !a.untested || a.borders(b) {
+		t.Errorf("seeds that do not differ give %+v", a)
+	}
 }
 
 func TestOddRunsHaveReports(t *testing.T) {

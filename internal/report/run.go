@@ -246,7 +246,8 @@ func (r *run) energyChart() *chart {
 	return c
 }
 
-// load returns a node's offered load: NaN if all jobs came at once.
+// load returns the work submitted at a node over what it can do until the grid's last submission: NaN
+// if all jobs came at once. For a node that runs dry early, that is less than its offered load.
 func (r *run) load(node int) float64 {
 	if r.lastSubmit <= r.began {
 		return math.NaN()
@@ -257,8 +258,8 @@ func (r *run) load(node int) float64 {
 func (r *run) nodeTable() *Table {
 	const most = 10_000
 	t := &Table{
-		Name: "nodes", Labels: 1, Note: "Load, wait and slowdown are of the jobs submitted at the node, wherever they ran.",
-		Header: []string{"Node", "Cores", "Submitted", "Ran here", "Offered load (%)", "Utilisation (%)", "Wait (s)", "Slowdown", "Energy (kWh)"},
+		Name: "nodes", Labels: 1, Note: "Work, wait and slowdown are of the jobs submitted at the node, wherever they ran. The work is a share of what the node can do until the grid's last submission.",
+		Header: []string{"Node", "Cores", "Submitted", "Ran here", "Work submitted (%)", "Utilisation (%)", "Wait (s)", "Slowdown", "Energy (kWh)"},
 	}
 	if len(r.grid.Nodes) > most {
 		t.Note += fmt.Sprintf(" The table stops at %s; nodes.csv in the results folder has all.", human.Count(most, "node"))

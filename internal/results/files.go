@@ -23,7 +23,7 @@ const (
 // The files of both.
 const (
 	ScenarioFile = "scenario.yaml"
-	runFile      = "run.json"
+	RunFile      = "run.json"
 	ReportFile   = "report.html"
 )
 
@@ -36,7 +36,7 @@ const (
 // resultFiles is in the order in which they are put in place. The run file marks a folder as ours,
 // and the summary or the experiment marks it as finished.
 var resultFiles = []string{
-	runFile, ScenarioFile, JobsFile, AttemptsFile, MigrationsFile, NodesFile, TimelineFile, RunsFile, SettingsFile, OriginsFile,
+	RunFile, ScenarioFile, JobsFile, AttemptsFile, MigrationsFile, NodesFile, TimelineFile, RunsFile, SettingsFile, OriginsFile,
 	SummaryFile, ExperimentFile, ReportFile,
 }
 

@@ -26,6 +26,7 @@ const stagingPrefix = "gridweave-unfinished-"
 type folder struct {
 	dir, staging       string
 	replace, keepStore bool
+	continuing         bool // nothing is replaced, so the user's own files do not matter
 	created            bool
 	open               map[string]*os.File
 }
@@ -54,8 +55,8 @@ func (f *folder) makeWay(entries []os.DirEntry) error {
 	entries = slices.DeleteFunc(entries, func(e os.DirEntry) bool { return slices.Contains(litter, e.Name()) })
 	marked := hasRunFile(f.dir)
 	for _, e := range entries {
-		if name := f.foreign(e, marked); name != "" {
-			return configs.Invalidf(f.dir, "the folder holds %s, which is not a result, so it is never replaced; choose another with -o", name)
+		if name := f.foreign(e, marked); name != "" && !f.continuing {
+			return configs.Invalidf(f.dir, "the folder holds %s, which is not a result, so it is never replaced; move that, or choose another folder with -o", name)
 		}
 	}
 	// A sweep that was killed before it had a store has nothing to lose.
@@ -82,7 +83,9 @@ func (f *folder) makeWay(entries []os.DirEntry) error {
 // scenario.yaml is ours only beside our run file.
 func (f *folder) foreign(e os.DirEntry, marked bool) string {
 	switch name := e.Name(); {
-	case isStaging(e), name == storeFolder && hasStore(f.dir), marked && e.Type().IsRegular() && slices.Contains(resultFiles, name):
+	case name == storeFolder && hasStore(f.dir):
+		return under(name, foreignInStore(filepath.Join(f.dir, name)))
+	case isStaging(e), marked && e.Type().IsRegular() && slices.Contains(resultFiles, name):
 		return ""
 	case marked && e.IsDir() && slices.Contains(reportFolders, name):
 		if _, others := generated(filepath.Join(f.dir, name)); len(others) > 0 {
@@ -93,14 +96,37 @@ func (f *folder) foreign(e os.DirEntry, marked bool) string {
 	return e.Name()
 }
 
+// under puts a name, if there is one, in its folder.
+func under(folder, name string) string {
+	if name == "" {
+		return ""
+	}
+	return filepath.Join(folder, name)
+}
+
+// foreignIn names the first thing in a results folder that is not ours, or returns "".
+func foreignIn(dir string) string {
+	f, marked := &folder{dir: dir}, hasRunFile(dir)
+	entries, _ := os.ReadDir(dir) // what cannot be read cannot be removed either
+	for _, e := range entries {
+		if name := f.foreign(e, marked); name != "" && !slices.Contains(litter, name) {
+			return name
+		}
+	}
+	return ""
+}
+
 func hasRunFile(dir string) bool {
-	text, err := os.ReadFile(filepath.Join(dir, runFile))
+	text, err := os.ReadFile(filepath.Join(dir, RunFile))
 	var run Run
 	return err == nil && json.Unmarshal(text, &run) == nil && run.Build.Program == program
 }
 
 // Create implements [Files].
 func (f *folder) Create(name string) (io.WriteCloser, error) {
+	if !slices.Contains(resultFiles, name) {
+		return nil, fmt.Errorf("%q is not a file of a results folder", name)
+	}
 	file, err := os.Create(filepath.Join(f.staging, name))
 	if err != nil {
 		return nil, err

@@ -23,7 +23,7 @@ type Grid struct {
 type Node struct {
 	Name                         string
 	Place                        string // of its row
-	Cores, FirstCore             int64
+	Hosts, Cores, FirstCore      int64
 	Speed                        float64
 	Submitted, Ran, MessagesSent int64
 	Utilisation, Wait, Slowdown  float64
@@ -48,7 +48,7 @@ func (s *Stored) Grid() (_ *Grid, err error) {
 
 func (g *Grid) addNode(r *Reader) {
 	n := Node{
-		Name: r.Text("node"), Place: r.Place(), Cores: r.Int("cores"), FirstCore: r.Int("first_core"), Speed: r.Number("speed"),
+		Name: r.Text("node"), Place: r.Place(), Hosts: r.Int("hosts"), Cores: r.Int("cores"), FirstCore: r.Int("first_core"), Speed: r.Number("speed"),
 		Submitted: r.Int("jobs_submitted"), Ran: r.Int("jobs_run"), MessagesSent: r.Int("messages_sent"),
 		Utilisation: r.Number("utilisation"), Wait: r.Number("mean_wait"), Slowdown: r.Number("mean_bounded_slowdown"),
 		Energy: r.Number("energy"), Attributed: r.Number("attributed_energy"), Unattributed: r.Number("unattributed_energy"),

@@ -185,11 +185,17 @@ func (r *Reader) Cores() (intervals [][2]int64) {
 // JobName returns the name of the row's job, as in "w0!12".
 func (r *Reader) JobName() string { return r.Text("workload_name") + "!" + r.Text("job_id") }
 
+// DigestColumns returns how many of a table's columns, from the first, the digest covers.
+func DigestColumns(name string) int {
+	header := map[string]string{JobsFile: jobsHeader, NodesFile: nodesHeader, MigrationsFile: migrationsHeader}[name]
+	return len(strings.FieldsFunc(header, func(r rune) bool { return r == ',' }))
+}
+
 // Digest works out a run's digest from its tables.
 func (s *Stored) Digest() (string, error) {
 	digest := sha256.New()
-	for _, t := range []struct{ name, header string }{{JobsFile, jobsHeader}, {NodesFile, nodesHeader}, {MigrationsFile, migrationsHeader}} {
-		r, sum, columns := s.Read(t.name), sha256.New(), strings.Count(t.header, ",")+1
+	for _, name := range []string{JobsFile, NodesFile, MigrationsFile} {
+		r, sum, columns := s.Read(name), sha256.New(), DigestColumns(name)
 		var line []byte
 		for more := r.err == nil; more; more = r.Next() {
 			line = line[:0]

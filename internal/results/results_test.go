@@ -59,7 +59,7 @@ func finish(t *testing.T, dir string, replace bool, text string) error {
 	for _, name := range resultFiles[1:] {
 		err = errors.Join(err, writeFile(f, name, []byte(text)))
 	}
-	return errors.Join(err, writeJSON(f, runFile, &Run{Build: ThisBuild()}), f.commit())
+	return errors.Join(err, writeJSON(f, RunFile, &Run{Build: ThisBuild()}), f.commit())
 }
 
 func TestResultsAreReplacedOnlyWhenAskedAndOnlyWhenTheNewAreWhole(t *testing.T) {
@@ -91,7 +91,7 @@ func TestResultsAreReplacedOnlyWhenAskedAndOnlyWhenTheNewAreWhole(t *testing.T) 
 }
 
 func TestAFolderWithAnythingElseIsNeverReplaced(t *testing.T) {
-	for _, name := range []string{"notes.txt", ScenarioFile, JobsFile, runFile} {
+	for _, name := range []string{"notes.txt", ScenarioFile, JobsFile, RunFile} {
 		dir := t.TempDir()
 		if name == "notes.txt" {
 			_ = finish(t, dir, false, "results")

@@ -21,8 +21,8 @@ type Run struct {
 }
 
 // NewRun describes finished work.
-func NewRun(started time.Time, took time.Duration, inputs []Input) *Run {
-	return &Run{Build: ThisBuild(), Inputs: inputs, Started: started.UTC().Truncate(time.Second), WallTime: took.Round(time.Millisecond).Seconds()}
+func NewRun(started time.Time, took time.Duration, inputs []Input, workers int) *Run {
+	return &Run{Build: ThisBuild(), Inputs: inputs, Workers: workers, Started: started.UTC().Truncate(time.Second), WallTime: took.Round(time.Millisecond).Seconds()}
 }
 
 // Engine is how one simulation was carried out.
@@ -59,6 +59,16 @@ func WriteRun(files Files, scenario *configs.Resolved, summary *Summary, run *Ru
 	return errors.Join(writeCommon(files, scenario, run), writeJSON(files, SummaryFile, summary))
 }
 
+// AdoptRun writes the run file of a worker, with the inputs as they are known here.
+func AdoptRun(files Files, text []byte, inputs []Input) error {
+	run := new(Run)
+	if err := json.Unmarshal(text, run); err != nil {
+		return err
+	}
+	run.Inputs, run.Workers = inputs, 1
+	return writeJSON(files, RunFile, run)
+}
+
 // WriteExperiment is WriteRun for an experiment.
 func WriteExperiment[T any](files Files, scenario *configs.Scenario, outcome *T, run *Run) error {
 	return errors.Join(writeCommon(files, scenario, run), writeJSON(files, ExperimentFile, outcome))
@@ -69,7 +79,7 @@ func writeCommon(files Files, scenario interface{ YAML() ([]byte, error) }, run 
 	if err != nil {
 		return err
 	}
-	return errors.Join(writeFile(files, ScenarioFile, text), writeJSON(files, runFile, run))
+	return errors.Join(writeFile(files, ScenarioFile, text), writeJSON(files, RunFile, run))
 }
 
 func writeJSON[T any](files Files, name string, value *T) error {

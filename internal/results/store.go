@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 )
 
 const (
@@ -13,8 +15,8 @@ const (
 		"The column \"run\" of runs.csv gives each one's name.\n"
 )
 
-// A Store keeps a sweep's finished runs, each under a key. It outlives a sweep that is stopped.
-type Store[Record any] struct {
+// A Store keeps the summaries of a sweep's finished runs, each under a key. It outlives a sweep that is stopped.
+type Store struct {
 	dir string
 }
 
@@ -23,10 +25,28 @@ func hasStore(dir string) bool {
 	return err == nil && string(text) == storeNote
 }
 
+var keptName = regexp.MustCompile(`^[0-9a-f]{24}(\.json)?$`)
+
+// foreignInStore names the first thing in a store that is not ours, or returns "".
+func foreignInStore(dir string) string {
+	entries, _ := os.ReadDir(dir) // what cannot be read cannot be removed either
+	for _, e := range entries {
+		name := e.Name()
+		if !keptName.MatchString(name) && name != storeMarker && !slices.Contains(litter, name) {
+			return name
+		}
+		if inner := foreignIn(filepath.Join(dir, name)); inner != "" {
+			return under(name, inner)
+		}
+	}
+	return ""
+}
+
 // FillSweep is [Fill] for a folder with a store. It also goes on in a folder whose sweep is
 // unfinished, or has only runs that the new one includes.
-func FillSweep[Record any](dir string, replace bool, includes func(key string) bool, write func(Files, Store[Record]) error) error {
-	return fill(&folder{dir: dir, replace: replace || Continues(dir, includes), keepStore: true}, func(f *folder) error {
+func FillSweep(dir string, replace bool, includes func(key string) bool, write func(Files, Store) error) error {
+	continuing := Continues(dir, includes)
+	return fill(&folder{dir: dir, replace: replace || continuing, continuing: continuing, keepStore: true}, func(f *folder) error {
 		// The store appears with its marker or not at all.
 		if draft := filepath.Join(f.staging, storeFolder); !hasStore(dir) {
 			err := os.Mkdir(draft, 0o777)
@@ -40,7 +60,7 @@ func FillSweep[Record any](dir string, replace bool, includes func(key string) b
 				return err
 			}
 		}
-		return write(f, Store[Record]{filepath.Join(dir, storeFolder)})
+		return write(f, Store{filepath.Join(dir, storeFolder)})
 	})
 }
 
@@ -55,17 +75,17 @@ func Continues(dir string, includes func(key string) bool) bool {
 }
 
 // Load returns nil unless the run is there, and whole.
-func (s Store[Record]) Load(key string) *Record {
+func (s Store) Load(key string) *Summary {
 	text, err := os.ReadFile(s.Folder(key) + ".json")
-	if record := new(Record); err == nil && json.Unmarshal(text, record) == nil {
-		return record
+	if summary := new(Summary); err == nil && json.Unmarshal(text, summary) == nil {
+		return summary
 	}
 	return nil
 }
 
 // Save keeps a run. It needs no care against a kill, since Load passes over what is cut short.
-func (s Store[Record]) Save(key string, record *Record) error {
-	text, err := json.Marshal(record)
+func (s Store) Save(key string, summary *Summary) error {
+	text, err := json.Marshal(summary)
 	if err != nil {
 		return err
 	}
@@ -73,4 +93,4 @@ func (s Store[Record]) Save(key string, record *Record) error {
 }
 
 // Folder is where a run's own files go, if they are wanted.
-func (s Store[Record]) Folder(key string) string { return filepath.Join(s.dir, key) }
+func (s Store) Folder(key string) string { return filepath.Join(s.dir, key) }

@@ -32,7 +32,7 @@ func Open(dir string) (*Stored, error) {
 	case !s.Has(SummaryFile) && !s.Has(ExperimentFile):
 		return nil, configs.Invalidf(dir, "the folder has neither %s nor %s, so it holds no finished results; name another, or finish the run", SummaryFile, ExperimentFile)
 	}
-	if err := s.ReadJSON(runFile, &s.Run); err != nil || !s.Has(SummaryFile) {
+	if err := s.ReadJSON(RunFile, &s.Run); err != nil || !s.Has(SummaryFile) {
 		return s, err
 	}
 	s.Summary = new(Summary)
@@ -102,10 +102,15 @@ type Setup struct {
 	}
 	Measures struct {
 		SlowdownBound clock.Duration `yaml:"slowdown_bound"`
+		WarmUp        clock.Duration `yaml:"warm_up"`
+		CoolDown      clock.Duration `yaml:"cool_down"`
 	}
 	Nodes []struct {
-		Name  string
-		Count int
+		Name         string
+		Count        int
+		Hosts, Cores int64
+		Speed        float64
+		Power        *struct{ Idle float64 }
 	}
 }
 

@@ -1,6 +1,10 @@
 package results
 
 import (
+	"crypto/sha256"
+	"crypto/subtle"
+	"encoding/hex"
+	"fmt"
 	"math"
 
 	"github.com/gridweave/gridweave/clock"
@@ -28,6 +32,7 @@ type Summary struct {
 	MeanBoundedSlowdown    *float64 `json:"mean_bounded_slowdown"`
 	MeanSpeedup            *float64 `json:"mean_speedup"`
 	AreaWeightedTurnaround *float64 `json:"area_weighted_turnaround"`
+	JainIndex              *float64 `json:"jain_index"` // of the origins' mean bounded slowdowns
 
 	Percentiles Distributions `json:"percentiles"`
 
@@ -39,14 +44,16 @@ type Summary struct {
 	MessagesByType map[string]int64 `json:"messages_by_type"`
 	BusiestActor   *Actor           `json:"busiest_actor"`
 
-	Energy    Energy            `json:"energy"`
-	Workloads []WorkloadSummary `json:"workloads"`
-	Notices   []string          `json:"notices"`
-	Digest    string            `json:"digest"`
+	Energy       Energy            `json:"energy"`
+	Workloads    []WorkloadSummary `json:"workloads"`
+	Notices      []string          `json:"notices"`
+	Digest       string            `json:"digest"`
+	NotRunDigest string            `json:"not_run_digest"` // equal for two runs of one workload if the same jobs did not run
 
 	// These may differ between repeats, so they go into run.json.
-	Engine *Engine `json:"-"`
-	Inputs []Input `json:"-"`
+	Engine  *Engine `json:"-"`
+	Inputs  []Input `json:"-"`
+	Workers int     `json:"-"`
 }
 
 // A Span includes both its ends. To is nil if it has no end.
@@ -120,6 +127,7 @@ type jobTotals struct {
 	byState                     [len(successAndState)]int64
 	firstRejection              string
 	byWorkload                  []int64
+	notRun                      [16]byte
 
 	turnaround, speedup, area, weightedTurnaround float64
 	waits, turnarounds, slowdowns                 histogram
@@ -137,6 +145,8 @@ func (w *Writer) count(node clock.ActorID, o *nodes.Outcome, m *measures) {
 		t.migrated++
 	}
 	if !o.State.Ran() {
+		sum := sha256.Sum256(fmt.Append(nil, o.Job.Workload, o.Job.Position))
+		subtle.XORBytes(t.notRun[:], t.notRun[:], sum[:len(t.notRun)]) // whatever their order
 		return
 	}
 	area, turnaround := float64(float64(o.Job.Cores)*m.execution.Seconds()), m.turnaround.Seconds()
@@ -176,9 +186,11 @@ func (w *Writer) summarise(stats *clock.Stats) *Summary {
 		s.Measured.To = new(w.Measured.To.Seconds())
 	}
 	var cores, busy, wait, slowdown float64
+	var fairness Fairness
 	for i := range w.nodes {
 		n := &w.nodes[i]
 		s.Jobs.Read += n.Submitted
+		fairness.Add(n.slowdown / float64(n.measured))
 		s.Regrets, s.Withdrawals = s.Regrets+n.Regrets, s.Withdrawals+n.Withdrawals
 		cores, busy, wait, slowdown = cores+float64(w.Specs[i].Capacity()), busy+n.busy, wait+n.wait, slowdown+n.slowdown
 	}
@@ -189,6 +201,7 @@ func (w *Writer) summarise(stats *clock.Stats) *Summary {
 		s.Jobs.Read, s.Jobs.Skipped = s.Jobs.Read+r.Skipped, s.Jobs.Skipped+r.Skipped
 		s.Workloads = append(s.Workloads, WorkloadSummary{r.Name, r.Skipped + t.byWorkload[i], r.Skipped, r.Counts})
 	}
+	s.JainIndex, s.NotRunDigest = fairness.Index(), hex.EncodeToString(t.notRun[:])
 	ran, makespan := float64(t.waits.count), w.window(stats.Final).Seconds()
 	if s.JobsMeasured = t.waits.count; s.Jobs.Completed+s.Jobs.Killed > 0 {
 		s.Makespan = new(makespan)
@@ -231,6 +244,21 @@ func (w *Writer) energy(final clock.Time) Energy {
 		From: new(from.Seconds()), To: new(max(from, final).Seconds()), RestingPower: new(Rounded(resting)), Partial: metered < len(w.Specs),
 	}
 }
+
+// Fairness works out Jain's index: 1 if all values are equal, 1/n if one has it all.
+type Fairness struct {
+	n, sum, squares float64
+}
+
+// Add passes over NaN.
+func (f *Fairness) Add(x float64) {
+	if !math.IsNaN(x) {
+		f.n, f.sum, f.squares = f.n+1, f.sum+x, f.squares+float64(x*x)
+	}
+}
+
+// Index is nil if there was no value.
+func (f *Fairness) Index() *float64 { return ratio(f.sum*f.sum, f.n*f.squares) }
 
 func ratio(sum, count float64) *float64 {
 	if count == 0 {

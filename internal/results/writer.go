@@ -78,6 +78,9 @@ func NewWriter(files Files, subject Subject) (_ *Writer, err error) {
 	return w, err
 }
 
+// Records has one of each type that [Writer.Take] takes.
+var Records = []any{&nodes.Change{}, &nodes.Outcome{}, &nodes.Migration{}, &nodes.Totals{}, nodes.Traffic{}, nodes.LongQueue{}}
+
 // Take is a [clock.Sink].
 func (w *Writer) Take(e *clock.Entry) error {
 	switch r := e.Record.(type) {

@@ -95,7 +95,10 @@ func (w *Watch) booking(e event, was clock.Time) (s Step) {
 	name := w.grid.Names[e.node]
 	switch e.kind {
 	case Proposed:
-		return w.step(e.kind, e.at, e.node, "A stand-in joined the queue of %s, behind %s.", name, human.Count(e.ahead, "job"))
+		if s = w.step(e.kind, e.at, e.node, "A stand-in joined the queue of %s, behind %s.", name, human.Count(e.ahead, "job")); e.start == clock.Never {
+			return s
+		}
+		s.Text += fmt.Sprintf(" It reserved a start at %v.", e.start)
 	case Queued:
 		return w.step(e.kind, e.at, e.node, "Joined the queue of %s, behind %s.", name, human.Count(e.ahead, "job"))
 	case Advanced:
@@ -167,7 +170,7 @@ func (w *Watch) headline() string {
 
 func (w *Watch) blockers() []Blocker {
 	blockers := []Blocker{}
-	for _, o := range slices.Backward(w.before) {
+	for _, o := range slices.Backward(w.before[w.ranOn]) {
 		if common := overlap(o.Cores, w.outcome.Cores); common > 0 && o.Finish <= w.outcome.Start {
 			blockers = append(blockers, Blocker{w.grid.JobName(o.Job.Key), common, o.Finish.Seconds(), o.Job.Compare(w.job.Key) > 0})
 		}

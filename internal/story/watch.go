@@ -30,7 +30,8 @@ type Watch struct {
 	outcome    *nodes.Outcome
 	ranOn      clock.ActorID
 	migrations []nodes.Migration
-	before     []nodes.Outcome // the jobs that ended on its last node once it was there
+	before     map[clock.ActorID][]nodes.Outcome // the jobs that ended on a node while it waited there
+	proposed   map[clock.ActorID]clock.Time      // when a stand-in for it was queued
 }
 
 // An event is something seen to happen to the job.
@@ -45,7 +46,10 @@ type event struct {
 
 // NewWatch waits for the job with a name.
 func NewWatch(grid *nodes.Grid, name string) *Watch {
-	return &Watch{grid: grid, name: name, seen: map[clock.ActorID]nodes.Booking{}}
+	return &Watch{
+		grid: grid, name: name, seen: map[clock.ActorID]nodes.Booking{},
+		before: map[clock.ActorID][]nodes.Outcome{}, proposed: map[clock.ActorID]clock.Time{},
+	}
 }
 
 // Node wraps a node's agent.
@@ -124,7 +128,7 @@ func (w *Watch) readQueue(n *nodes.Node, due nodes.Instant) {
 		e := event{at: n.Now(), node: n.ID(), start: b.Start, finish: finishOf(b), ahead: ahead}
 		switch old, known := w.seen[n.ID()]; {
 		case !known && n.Find(b.Key) == nil:
-			e.kind = Proposed
+			e.kind, w.proposed[n.ID()] = Proposed, n.Now()
 		case !known && b.Start == clock.Never:
 			e.kind = Queued
 		case !known || old.Start == clock.Never && b.Start != clock.Never:
@@ -220,13 +224,18 @@ func (w *Watch) take(e *clock.Entry) {
 	switch r := e.Record.(type) {
 	case *nodes.Migration:
 		if r.Job == w.job.Key {
-			w.migrations, w.before = append(w.migrations, *r), nil
+			w.migrations = append(w.migrations, *r)
+			delete(w.before, r.From)
 		}
 	case *nodes.Outcome:
-		if node, ready := w.lastStop(); r.Job == w.job {
+		node, ready := w.lastStop()
+		if since, ok := w.proposed[e.Actor]; ok {
+			node, ready = e.Actor, since
+		}
+		if r.Job == w.job {
 			w.outcome, w.ranOn = r, e.Actor
 		} else if e.Actor == node && r.State.Ran() && r.Finish > ready {
-			w.before = append(w.before, *r)
+			w.before[node] = append(w.before[node], *r)
 		}
 	}
 }

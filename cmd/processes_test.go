@@ -1,0 +1,172 @@
+//go:build unix
+
+package cmd
+
+import (
+	"bytes"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+)
+
+// A process is a gridweave that a test has started, and ends.
+type process struct {
+	*testing.T
+	*exec.Cmd
+	address string // of a worker
+
+	mutex  sync.Mutex
+	output bytes.Buffer
+	ended  chan struct{}
+}
+
+func (p *process) Write(text []byte) (int, error) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	return p.output.Write(text)
+}
+
+func (p *process) String() string {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	return p.output.String()
+}
+
+func startProgram(t *testing.T, program, dir, args string) *process {
+	p := &process{T: t, Cmd: exec.CommandContext(t.Context(), program, strings.Fields(args)...), ended: make(chan struct{})}
+	p.Dir, p.Stdout, p.Stderr, p.Env = dir, p, p, []string{"TMPDIR=" + t.TempDir(), "GORACE=atexit_sleep_ms=0"}
+	must(0, p.Start())
+	go func() {
+		_ = p.Wait()
+		close(p.ended)
+	}()
+	t.Cleanup(func() {
+		if <-p.ended; t.Failed() || strings.Contains(p.String(), "DATA RACE") {
+			t.Errorf("gridweave %s said:\n%v", args, p)
+		}
+	})
+	return p
+}
+
+// says waits for a pattern, and returns its last group.
+func (p *process) says(pattern string) string {
+	p.Helper()
+	for deadline := time.After(2 * time.Minute); ; {
+		var over bool
+		select {
+		case <-p.ended:
+			over = true
+		case <-deadline:
+			over = true
+		case <-time.After(5 * time.Millisecond):
+		}
+		if found := regexp.MustCompile(pattern).FindStringSubmatch(p.String()); found != nil {
+			return found[len(found)-1]
+		} else if over {
+			p.Fatalf("it never said %s", pattern)
+		}
+	}
+}
+
+func (p *process) exits(status int, patterns ...string) {
+	p.Helper()
+	if <-p.ended; p.ProcessState.ExitCode() != status {
+		p.Fatalf("the status is %d, want %d", p.ProcessState.ExitCode(), status)
+	}
+	for _, pattern := range patterns {
+		p.says(pattern)
+	}
+}
+
+func (p *process) signal(s os.Signal) { must(0, p.Process.Signal(s)) }
+
+// A site is a folder with a scenario, and workers that share no folder with it.
+type site struct {
+	*testing.T
+	dir     string
+	workers []*process
+}
+
+func newSite(t *testing.T, files map[string]string) *site {
+	t.Parallel()
+	s := &site{T: t, dir: t.TempDir()}
+	for name, text := range files {
+		must(0, os.WriteFile(filepath.Join(s.dir, name), []byte(text), 0o666))
+	}
+	return s
+}
+
+func (s *site) start(args string) *process { return startProgram(s.T, "gridweave", s.dir, args) }
+
+func (s *site) join() string { return " --join " + s.workers[0].address }
+
+func (s *site) addWorker(flags string) *process { return s.addProgram("gridweave", flags) }
+
+func (s *site) addProgram(program, flags string) *process {
+	if len(s.workers) > 0 {
+		flags += s.join()
+	}
+	w := startProgram(s.T, program, s.TempDir(), "worker --listen 127.0.0.1:0 --slots 1 --log-level info "+flags)
+	w.address, s.workers = w.says(`Serving at (\S+)`), append(s.workers, w)
+	return w
+}
+
+// expectSame compares all that two folders hold, but for what may differ.
+func (s *site) expectSame(a, b string) {
+	s.Helper()
+	entries := must(os.ReadDir(filepath.Join(s.dir, a)))
+	for _, e := range slices.DeleteFunc(entries, func(e os.DirEntry) bool { return e.IsDir() || e.Name() == "run.json" }) {
+		if !bytes.Equal(must(os.ReadFile(filepath.Join(s.dir, a, e.Name()))), must(os.ReadFile(filepath.Join(s.dir, b, e.Name())))) {
+			s.Errorf("%s differs between %s and %s", e.Name(), a, b)
+		}
+	}
+}
+
+// A relay forwards connections to a port on loopback, and can cut them.
+type relay struct {
+	net.Listener
+	mutex       sync.Mutex
+	target      string
+	connections []net.Conn
+}
+
+func newRelay(t *testing.T) *relay {
+	r := &relay{Listener: must(new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0"))}
+	vacant := must(new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0"))
+	r.target = vacant.Addr().String()
+	must(0, vacant.Close())
+	t.Cleanup(func() { _ = r.Close() })
+	go func() {
+		for in, err := r.Accept(); err == nil; in, err = r.Accept() {
+			if out, err := new(net.Dialer).DialContext(t.Context(), "tcp", r.target); err == nil {
+				r.mutex.Lock()
+				r.connections = append(r.connections, in, out)
+				r.mutex.Unlock()
+				go func() { _, _ = io.Copy(in, out) }()
+				go func() { _, _ = io.Copy(out, in) }()
+			}
+		}
+	}()
+	return r
+}
+
+func (r *relay) flags() string {
+	_, port, _ := net.SplitHostPort(r.target)
+	return "--transport-port " + port + " --transport-address " + r.Addr().String()
+}
+
+func (r *relay) cut() {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	for _, c := range r.connections {
+		_ = c.Close()
+	}
+}

@@ -1,0 +1,182 @@
+//go:build unix
+
+package cmd
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+const quietly = " --report never"
+
+var mixed = map[string]string{
+	"grid.yaml": `{nodes: [{count: 4, hosts: 2, cores: 2, power: {idle: 90, full: 240}}, {count: 2, cores: 4, speed: 1.5, memory: 8GiB}],
+		topology: {kind: torus, latency: 5s}, migration: {delay: 10s, data: 1MB}, brokering: {backoff: 1m, announce_period: 1m},
+		workloads: [{model: poisson, duration: 10m, load: [1.3, 0.3], cores: [1, 2], run_time: {mean: 1m}, estimates: uniform}, {file: a.swf, node: 1}]}`,
+	"a.swf": "1 0 -1 100 1 -1 -1 1 100 -1 1 1 1 1 1 1 -1 -1\n2 9 -1 20 9 -1 -1 9 200 -1 1 1 1 1 1 2 -1 -1\n",
+}
+
+func TestEverySchemeGivesTheSameFilesOnAnyNumberOfWorkers(t *testing.T) {
+	s := newSite(t, mixed)
+	for range 3 {
+		s.addWorker("")
+	}
+	refused := s.start("check grid.yaml --set brokering.kind=unheard-of")
+	variants := []string{"subgrid --set brokering.period=30s --shards 5"}
+	for kind := range strings.SplitSeq(refused.says(`use one of (.*)`), ", ") {
+		variants = append(variants, kind)
+	}
+	for policy := range strings.SplitSeq(s.start("check grid.yaml --set nodes.0.policy=unheard-of").says(`use one of (.*)`), ", ") {
+		variants = append(variants, "central-push --set brokering.rule=least-loaded --set nodes.0.policy="+policy)
+	}
+	for i, variant := range variants {
+		var runs []*process
+		for workers := range 4 {
+			command := fmt.Sprintf("run grid.yaml --set brokering.kind=%s -o %d-%d", variant, i, workers) + quietly
+			if workers > 0 {
+				command += fmt.Sprint(s.join(), " --workers ", workers)
+			}
+			runs = append(runs, s.start(command))
+		}
+		runs[0].exits(0)
+		for workers := 1; workers < len(runs); workers++ {
+			runs[workers].exits(0, fmt.Sprintf("shards? of %d worker", workers))
+			s.expectSame(fmt.Sprint(i, "-0"), fmt.Sprint(i, "-", workers))
+		}
+	}
+}
+
+func TestWorkersOfItsOwnServeEveryCommandAndGoWithIt(t *testing.T) {
+	s := newSite(t, mixed)
+	for i, command := range []string{"run grid.yaml", "compare grid.yaml --seeds 2", "sweep grid.yaml --seeds 2 --vary migration.delay=0,1m --job-files"} {
+		s.start(fmt.Sprint(command, quietly, " -o here", i)).exits(0)
+		// Its output ends only when the workers, which share it, have gone too.
+		s.start(fmt.Sprint(command, quietly, " --workers 2 -o there", i)).exits(0)
+		s.expectSame(fmt.Sprint("here", i), fmt.Sprint("there", i))
+	}
+	kept := must(filepath.Glob(filepath.Join(s.dir, "there2", "runs", "*", "jobs.csv")))
+	if len(kept) != 4 {
+		t.Fatalf("the sweep kept %q", kept)
+	}
+	s.start("reproduce " + filepath.Dir(kept[0])).exits(0)
+
+	client := s.start("run grid.yaml --workers 2 --set workloads.0.duration=1000d --log-level info -o killed")
+	client.says(`windows of this run are thin(?s).*simulating.*simulating|(?s)simulating.*simulating.*simulating`)
+	client.signal(syscall.SIGKILL)
+	client.exits(-1)
+}
+
+// long takes some seconds on workers.
+const long = "run grid.yaml --set workloads.0.duration=2h" + quietly
+
+func TestAPartitionedRunOutlivesAWorker(t *testing.T) {
+	for name, harm := range map[string]func(*process, *relay){
+		"the connection broke": func(w *process, _ *relay) { w.signal(syscall.SIGKILL) },
+		"it has been silent":   func(w *process, _ *relay) { w.signal(syscall.SIGSTOP) },
+		"it was stopped":       func(w *process, _ *relay) { w.signal(syscall.SIGTERM); w.exits(0) },
+		"the connection":       func(_ *process, r *relay) { r.cut() },
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t, mixed)
+			s.addWorker("")
+			r, flags := newRelay(t), ""
+			if name == "the connection" {
+				flags = r.flags()
+			}
+			victim := s.addWorker(flags)
+			client := s.start(long + s.join() + " --workers 2 -o there")
+			victim.says("simulating")
+			harm(victim, r)
+			client.exits(0, "lost the worker "+victim.address+": "+name+".*begins again on 1 worker")
+			s.start(long + " -o here").exits(0)
+			s.expectSame("here", "there")
+		})
+	}
+}
+
+func TestWithNoSurvivorARunFailsAndLeavesNothing(t *testing.T) {
+	s := newSite(t, mixed)
+	w := s.addWorker("")
+	client := s.start("run grid.yaml --set workloads.0.duration=10000d -o out" + s.join())
+	w.says("simulating")
+	w.signal(syscall.SIGKILL)
+	client.exits(1, "no worker is left")
+	if _, err := os.Stat(filepath.Join(s.dir, "out")); err == nil {
+		t.Error("the folder is there")
+	}
+}
+
+func TestASweepOutlivesAWorkerAndTakesInANewOne(t *testing.T) {
+	s := newSite(t, mixed)
+	const sweep = "sweep grid.yaml --vary workloads.0.duration=6h,12h --seeds 10" + quietly
+	seed := s.addWorker("")
+	client := s.start(sweep + s.join() + " -o there")
+	seed.says("finished a task")
+	seed.signal(syscall.SIGSTOP) // so that the sweep cannot end before the other is there
+	late := startProgram(t, "gridweave", t.TempDir(), "worker --listen 127.0.0.1:0 --log-level info"+s.join())
+	seed.signal(syscall.SIGCONT)
+	late.says("simulating")
+	seed.signal(syscall.SIGKILL)
+	client.exits(0, "20 simulated")
+	s.start(sweep + " -o here").exits(0)
+	s.expectSame("here", "there")
+}
+
+func TestAWorkerDropsTheWorkOfAKilledClientAndServesTwoMore(t *testing.T) {
+	s := newSite(t, mixed)
+	w := s.addWorker("")
+	s.addWorker("")
+	for i, command := range []string{"run", "compare"} {
+		client := s.start(command + " grid.yaml --set workloads.0.duration=10000d -o killed" + command + s.join())
+		w.says(strings.Repeat(`(?s)simulating.*`, i+1))
+		client.signal(syscall.SIGKILL)
+		w.says(strings.Repeat(`(?s)dropped a task.*`, i+1))
+	}
+	const run, compare = "run grid.yaml" + quietly, "compare grid.yaml --seeds 2" + quietly
+	for _, p := range []*process{s.start(run + s.join() + " -o a"), s.start(compare + s.join() + " -o b"), s.start(run + " -o c"), s.start(compare + " -o d")} {
+		p.exits(0)
+	}
+	s.expectSame("a", "c")
+	s.expectSame("b", "d")
+}
+
+// One report then holds the ends of all jobs, far more than gRPC takes at once.
+func TestAnOversizedBatchArrives(t *testing.T) {
+	s := newSite(t, map[string]string{"burst.yaml": `{nodes: [{count: 2, cores: 100000}], brokering: {kind: local},
+		workloads: [{file: a.swf, node: 1}]}`, "a.swf": strings.Repeat("1 0 -1 100 1 -1 -1 1 100 -1 1 1 1 1 1 1 -1 -1\n", 100_000)})
+	s.start("run burst.yaml -o here" + quietly).exits(0)
+	s.start("run burst.yaml --workers 2 -o there" + quietly).exits(0)
+	s.expectSame("here", "there")
+}
+
+func TestOnlyTheSecretLetsAProcessIn(t *testing.T) {
+	s := newSite(t, mixed)
+	for _, name := range []string{"right", "wrong"} {
+		s.start("secret -o " + name).exits(0)
+	}
+	s.start("secret -o right").exits(2, "exists already")
+	w := s.addWorker("--secret-file " + filepath.Join(s.dir, "right"))
+	s.start("members --secret-file right"+s.join()).exits(0, w.address+" +worker +1 ")
+	s.start("run grid.yaml -o out --secret-file right" + quietly + s.join()).exits(0)
+	for _, flags := range []string{"--secret-file wrong", ""} {
+		s.start("run grid.yaml -o refused "+flags+s.join()).exits(2, "did not let this process in.*same secret")
+	}
+	s.start("members --secret-file a.swf"+s.join()).exits(2, "too weak")
+	s.start("worker --secret-file right --listen "+w.address).exits(2, "cannot listen here")
+
+	open := startProgram(t, "gridweave", t.TempDir(), "worker --listen 127.0.0.1:0")
+	s.start("members --secret-file right --join "+open.says(`Serving at (\S+)`)).exits(2, "did not let this process in")
+}
+
+func TestAnotherBuildIsRefusedByName(t *testing.T) {
+	other := filepath.Join(t.TempDir(), "gridweave")
+	must(0, os.WriteFile(other, append(must(os.ReadFile(must(exec.LookPath("gridweave")))), 0), 0o777))
+	s := newSite(t, mixed)
+	w := s.addProgram(other, "")
+	s.start("run grid.yaml -o out"+s.join()).exits(2, "worker "+w.address+`: it is the build \S+ \(`+w.says(`build \S+ \((\w+)`))
+}

@@ -1,0 +1,79 @@
+package audit
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/results"
+)
+
+// A step is a row of the timeline, and what the jobs give for it.
+type step struct {
+	place         string
+	from, to      clock.Time
+	power         float64
+	busy, waiting level
+}
+
+type level struct {
+	stated  float64
+	partial float64 // from the spans that begin or end in the step
+	change  int64   // in the weight of the spans that cover it whole, from the step before
+}
+
+func (a *auditor) readTimeline() error {
+	return a.stored.Each(results.TimelineFile, func(r *results.Reader) {
+		s := step{place: r.Place(), from: r.Time("time"), power: r.Number("power")}
+		s.to, s.busy.stated, s.waiting.stated = s.from.Add(r.Duration("duration")), r.Number("busy_cores"), r.Number("waiting_jobs")
+		if last := len(a.timeline) - 1; last >= 0 && s.from != a.timeline[last].to || s.to == s.from {
+			a.order.failf(s.place, "the row is empty, or does not begin where the last ends")
+		} else {
+			a.timeline = append(a.timeline, s)
+		}
+	})
+}
+
+// spread adds a job that ran to the steps. A long one costs no more than a short one.
+func (a *auditor) spread(j *job) {
+	// Each edge counts from its time to the end of the timeline.
+	edge := func(at clock.Time, weight int64, of func(*step) *level) {
+		i, _ := slices.BinarySearchFunc(a.timeline, at, func(s step, at clock.Time) int { return cmp.Compare(s.to, at+1) })
+		if i < len(a.timeline) {
+			s := &a.timeline[i]
+			of(s).partial += float64(weight) * float64(s.to.Sub(max(at, s.from))) / float64(s.to.Sub(s.from))
+		}
+		if i+1 < len(a.timeline) {
+			of(&a.timeline[i+1]).change += weight
+		}
+	}
+	busy, waiting := func(s *step) *level { return &s.busy }, func(s *step) *level { return &s.waiting }
+	edge(j.submit, +1, waiting)
+	edge(j.start, -1, waiting)
+	edge(j.start, +j.cores, busy)
+	edge(j.finish, -j.cores, busy)
+}
+
+func (a *auditor) checkTimeline() error {
+	var busy, waiting int64
+	var joules, length float64
+	for _, s := range a.timeline {
+		place := func() string { return s.place }
+		busy, waiting = busy+s.busy.change, waiting+s.waiting.change
+		a.figures.equal(place, "busy_cores", s.busy.stated, float64(busy)+s.busy.partial, 1)
+		if derived := float64(waiting) + s.waiting.partial; !a.jobs.lingered || s.waiting.stated < derived {
+			a.figures.equal(place, "waiting_jobs", s.waiting.stated, derived, 1)
+		}
+		if s.power < 0 {
+			a.energy.failf(s.place, "the power is negative")
+		}
+		joules, length = joules+float64(s.power*s.to.Sub(s.from).Seconds()), s.to.Sub(a.jobs.first).Seconds()
+	}
+	place, seconds := func() string { return a.stored.Path(results.TimelineFile) }, a.makespan()
+	a.figures.equal(place, "the time from the first submission to the end", length, seconds, 0)
+	if len(a.timeline) > 0 {
+		a.figures.equal(place, "the beginning", a.timeline[0].from.Seconds(), a.jobs.first.Seconds(), 0)
+		a.energy.equal(place, "the sum of power x duration", joules, results.OrNaN(a.summary.Energy.Total), seconds)
+	}
+	return nil
+}

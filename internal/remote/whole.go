@@ -1,0 +1,117 @@
+package remote
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/gridweave/gridweave"
+	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/results"
+)
+
+// RunWhole is [gridweave.Run] on the next worker that is free, for a scenario that has been checked
+// and has these inputs. If that worker is lost, another begins afresh; nothing of the first but its
+// notices reaches the caller.
+func (p *Pool) RunWhole(ctx context.Context, scenario *configs.Scenario, inputs []results.Input, options gridweave.Options) (*gridweave.Summary, error) {
+	a, err := newAssignment(scenario, inputs)
+	if err != nil {
+		return nil, err
+	}
+	a.Shards, a.Jobs, a.Files = options.Shards, options.Observe != nil, options.Dir != ""
+	for losses := 0; ; {
+		s, err := p.take(ctx)
+		if err != nil {
+			return nil, err
+		}
+		try := &attempt{link: link{Session: p.member.Open(s.Peer), codec: plainCodec}, options: options, inputs: inputs}
+		err = blame(s.Peer, try.run(ctx, &a))
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		if _, lost := errors.AsType[*loss](err); !lost {
+			p.giveBack(s)
+			return try.summary, err
+		}
+		if p.lose(s, err); try.answered {
+			losses++
+		}
+		if losses == strikes {
+			return nil, fmt.Errorf("%s were lost with this run, which may need more memory than they have; the last time: %w", workersText(losses), err)
+		}
+	}
+}
+
+// An attempt is a whole run on one worker.
+type attempt struct {
+	link
+	options  gridweave.Options
+	inputs   []results.Input
+	answered bool
+	jobs     [][]gridweave.Job
+	summary  *gridweave.Summary
+}
+
+func (a *attempt) run(ctx context.Context, task *assignment) (err error) {
+	defer a.Close("the client is done")
+	defer context.AfterFunc(ctx, func() { a.Close("the client was stopped") })()
+	if a.answered, err = a.assign(task); err != nil {
+		return err
+	}
+	if err := results.Fill(a.options.Dir, a.options.Replace, a.collect); err != nil {
+		a.summary = nil
+		return err
+	}
+	for _, batch := range a.jobs {
+		for _, j := range batch {
+			a.options.Observe(j)
+		}
+	}
+	if ended := a.summary.Jobs.Read - a.summary.Jobs.Skipped; a.options.Progress != nil {
+		a.options.Progress(gridweave.Progress{Ended: ended, Expected: ended})
+	}
+	return nil
+}
+
+func (a *attempt) collect(files results.Files) error {
+	for {
+		message, err := a.receive()
+		switch m := message.(type) {
+		case nil:
+		case *notice:
+			if a.options.Notice != nil {
+				a.options.Notice(m.Text)
+			}
+		case *jobs:
+			a.jobs = append(a.jobs, m.Jobs)
+		case *file:
+			err = a.keep(files, m.Name)
+		case *gridweave.Summary:
+			a.summary, m.Inputs = m, a.inputs
+			return nil
+		default:
+			err = fmt.Errorf("a worker sent a %T in a whole run", m)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (a *attempt) keep(files results.Files, name string) error {
+	if name == results.RunFile {
+		// The worker knows the inputs only as files in its cache.
+		var text bytes.Buffer
+		if err := a.receiveFile(&text, chunkSize); err != nil {
+			return err
+		}
+		return results.AdoptRun(files, text.Bytes(), a.inputs)
+	}
+	out, err := files.Create(name)
+	if err != nil {
+		return err
+	}
+	return errors.Join(a.receiveFile(out, math.MaxInt64), out.Close())
+}

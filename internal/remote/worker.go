@@ -1,0 +1,205 @@
+package remote
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"sync"
+
+	"go.uber.org/zap"
+
+	"github.com/gridweave/gridweave"
+	"github.com/gridweave/gridweave/actors"
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/cluster"
+	"github.com/gridweave/gridweave/internal/results"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+// WorkerOptions say how to serve.
+type WorkerOptions struct {
+	Scratch    string // an empty folder of the worker's own
+	CacheSize  nodes.Bytes
+	Extensions []gridweave.Extension
+	Log        *zap.Logger
+}
+
+type worker struct {
+	WorkerOptions
+	cache *cache
+	slots chan struct{}
+}
+
+// unfit marks a fault of this worker, such as a full disk. Another may not have it.
+type unfit struct{ error }
+
+// Serve takes tasks until the context is done, and then drops those under way.
+func Serve(ctx context.Context, member *cluster.Member, options WorkerOptions) {
+	w := &worker{options, newCache(options.Scratch, options.CacheSize), make(chan struct{}, member.Self.Slots)}
+	var tasks sync.WaitGroup
+	defer tasks.Wait()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case session := <-member.Opened():
+			tasks.Go(func() {
+				defer context.AfterFunc(ctx, func() { session.Close(cluster.ErrLeft.Error()) })()
+				w.serve(&link{Session: session, codec: plainCodec})
+			})
+		}
+	}
+}
+
+func (w *worker) serve(l *link) {
+	err := w.carryOut(l)
+	switch _, isUnfit := errors.AsType[unfit](err); {
+	case err == nil:
+		w.Log.Info("finished a task")
+	case l.Context().Err() != nil:
+		w.Log.Info("dropped a task", zap.Error(context.Cause(l.Context())))
+	case isUnfit || results.IsFull(err):
+		w.Log.Warn("gave up a task", zap.Error(err))
+		l.Close(err.Error())
+	default:
+		w.Log.Info("refused a task", zap.Error(err))
+		if l.send(refuse(err)) != nil {
+			l.Close(err.Error())
+		}
+	}
+	// The client ends the session once it has all. It may still be sending an input.
+	for _, err := l.Receive(); err == nil; {
+		_, err = l.Receive()
+	}
+}
+
+func (l *link) want(inputs []int) error { return l.send(&wanted{inputs}) }
+
+func (w *worker) carryOut(l *link) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("a worker panicked: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	t, err := expect[task](l)
+	if err != nil {
+		return err
+	}
+	release, err := w.cache.acquire(l.Context(), t.Inputs, l)
+	defer release()
+	if err != nil {
+		return err
+	}
+	scenario, err := configs.Parse("the scenario", t.Scenario)
+	if err != nil {
+		return err
+	}
+	// Whatever path a scenario gives, only the cache is opened.
+	scenario = scenario.WithFiles(func(name string) string {
+		if i := slices.IndexFunc(t.Inputs, func(in input) bool { return in.File == name }); i >= 0 {
+			return w.cache.path(t.Inputs[i].SHA256)
+		}
+		return w.cache.path("not-sent")
+	})
+	options := gridweave.Options{Shards: t.Shards, Extensions: w.Extensions, Log: w.Log}
+	if t.Part == nil {
+		return w.runWhole(l, t, scenario, options)
+	}
+	// An idle worker should not sit on a large grid's memory.
+	defer debug.FreeOSMemory()
+	options.Engine = func(ctx context.Context, model actors.Model) (actors.Stats, error) {
+		return actors.Stats{}, w.servePart(ctx, l, t, model)
+	}
+	if _, err = gridweave.Run(l.Context(), scenario, options); errors.Is(err, errServed) {
+		return nil
+	}
+	return err
+}
+
+// errServed ends a run of which the client has the results.
+var errServed = errors.New("the part has been served")
+
+func (w *worker) servePart(ctx context.Context, l *link, t *task, model actors.Model) (err error) {
+	if l.codec, err = codecFor(&model); err != nil {
+		return err
+	}
+	model.Layout, _ = model.Divide(t.Shards)
+	return actors.Host(ctx, model, *t.Part, w.Log, func(host clock.Host) error {
+		all := make([]clock.Window, t.Part.Count)
+		var granted []*clock.Window
+		for err := l.send(&ready{}); ; {
+			var g *grants
+			if err == nil {
+				g, err = expect[grants](l)
+			}
+			if err != nil {
+				return err
+			}
+			if len(g.Grants) == 0 {
+				return errServed
+			}
+			granted = granted[:0]
+			for i, shard := range g.Shards {
+				window := &all[shard-t.Part.First]
+				window.Shard, window.Grant, granted = shard, g.Grants[i], append(granted, window)
+			}
+			host.Run(granted)
+			r := &reports{make([]clock.Report, len(granted))}
+			for i, window := range granted {
+				r.Reports[i] = window.Report
+			}
+			err = l.send(r)
+		}
+	})
+}
+
+func (w *worker) runWhole(l *link, t *task, scenario *configs.Scenario, options gridweave.Options) (err error) {
+	select {
+	case w.slots <- struct{}{}:
+		defer func() { <-w.slots }()
+	case <-l.Context().Done():
+		return context.Cause(l.Context())
+	}
+	if t.Files {
+		if options.Dir, err = os.MkdirTemp(w.Scratch, "run-"); err != nil {
+			return unfit{err}
+		}
+		defer func() { _ = os.RemoveAll(options.Dir) }()
+	}
+	// A send fails only if the session has ended, and that cancels the run.
+	batch := new(jobs)
+	options.Notice = func(text string) { _ = l.send(&notice{text}) }
+	if t.Jobs {
+		options.Observe = func(j gridweave.Job) {
+			if batch.Jobs = append(batch.Jobs, j); len(batch.Jobs) == 4096 {
+				_, batch.Jobs = l.send(batch), batch.Jobs[:0]
+			}
+		}
+	}
+	summary, err := gridweave.Run(l.Context(), scenario, options)
+	if err == nil && len(batch.Jobs) > 0 {
+		err = l.send(batch)
+	}
+	if err == nil && t.Files {
+		err = l.sendFolder(options.Dir)
+	}
+	if err != nil {
+		return err
+	}
+	return l.send(summary)
+}
+
+func (l *link) sendFolder(dir string) error {
+	entries, err := os.ReadDir(dir)
+	for i := 0; i < len(entries) && err == nil; i++ {
+		if err = l.send(&file{entries[i].Name()}); err == nil {
+			err = l.sendFile(filepath.Join(dir, entries[i].Name()))
+		}
+	}
+	return err
+}
