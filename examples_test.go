@@ -15,9 +15,20 @@ func TestEveryExampleShowsWhatItSays(t *testing.T) {
 			return r.Migrations > 0 && *r.Energy.Total > 0 && *shared.MeanTurnaround < *alone.MeanTurnaround/2
 		},
 		"break-even": func(_ *testing.T, r result) bool { return r.Migrations > 0 }, // its figure is the tutorial's test
-		"cluster":    func(_ *testing.T, r result) bool { return r.Jobs.Completed == 20000 && r.Messages == 0 },
-		"scaling":    func(_ *testing.T, r result) bool { return r.BusiestActor.Broker }, // the crossing is an experiment's test
-		"two-sites":  func(_ *testing.T, r result) bool { return r.Migrations == 1 },
+		"wwg": func(t *testing.T, r result) bool {
+			done := func(deadline, budget string) int64 {
+				return summarise(t, example("wwg"), "brokering.deadline="+deadline, "brokering.budget="+budget).Jobs.Completed
+			}
+			return *r.Cost < 22000 && done("100", "5000") < done("100", "12000") && done("100", "5000") < done("3100", "5000")
+		},
+		"shares": func(t *testing.T, r result) bool {
+			without := simulate(t, example("shares"), "nodes.0.preemption=null")
+			return r.table("queues")[0].number("mean_wait") < without.table("queues")[0].number("mean_wait")/2 &&
+				0 < r.Lost.Work && r.Lost.Work < summarise(t, example("shares"), "nodes.0.preemption.checkpoint=0").Lost.Work
+		},
+		"cluster":   func(_ *testing.T, r result) bool { return r.Jobs.Completed == 20000 && r.Messages == 0 },
+		"scaling":   func(_ *testing.T, r result) bool { return r.BusiestActor.Broker }, // the crossing is an experiment's test
+		"two-sites": func(_ *testing.T, r result) bool { return r.Migrations == 1 },
 	}
 	for _, e := range configs.Examples() {
 		if e.Name == "lcg" {

@@ -44,7 +44,7 @@ func TestAStoryNamesTheJobsThatHeldTheCores(t *testing.T) {
 	if s, words := tell(t, example("two-sites"), "w0!waiter", "brokering.kind=k-distributed"); len(s.WaitedFor) != 1 || s.WaitedFor[0].Job != "w0!short" {
 		t.Errorf("%s\n%+v", words, s.WaitedFor)
 	}
-	if _, words := tell(t, queue, "w0!huge"); !strings.Contains(words, "It never ran: too large") {
+	if _, words := tell(t, queue, "w0!huge"); !strings.Contains(words, "It never ran to its end: too large") {
 		t.Error(words)
 	}
 	if _, err := Explain(t.Context(), parse(queue), "w0!nobody", Options{}); !errors.Is(err, configs.ErrInvalid) {
@@ -71,7 +71,7 @@ func (a *trial) theStoryAgreesWithTheFiles() {
 		case story.Reserved, story.Advanced:
 			reserved[step.Node] = *step.Start
 		case story.Started:
-			if at, ok := reserved[step.Node]; *step.Time != j.number("starting_time") || step.Node != j.text("node") || ok && at != *step.Time {
+			if at, ok := reserved[step.Node]; step == s.Steps[len(s.Steps)-2] && (*step.Time != j.number("starting_time") || step.Node != j.text("node") || ok && at != *step.Time) {
 				a.Errorf("job %v has the story:\n%s", j, words)
 			}
 		}

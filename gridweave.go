@@ -114,7 +114,7 @@ func (s *simulation) runHere(ctx context.Context, model actors.Model) (actors.St
 }
 
 func (s *simulation) subject() results.Subject {
-	return results.Subject{Scenario: s.scenario, Specs: s.grid.Specs, Workloads: s.workloads, Measured: s.measured, Notify: s.notify, Observe: s.options.Observe}
+	return results.Subject{Scenario: s.scenario, Specs: s.grid.Specs, Workloads: s.workloads, Measured: s.measured, OwnBrokers: s.scheme.perNode, Notify: s.notify, Observe: s.options.Observe}
 }
 
 // sink feeds the writer, and reports progress once in so many jobs.

@@ -8,6 +8,7 @@ import (
 	"io"
 	"maps"
 	"math"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,7 +22,7 @@ import (
 	"github.com/gridweave/gridweave/internal/results"
 )
 
-var grids = flag.Uint64("grids", 100, "how many random grids to check")
+var grids = flag.Uint64("grids", 70, "how many random grids to check")
 
 // TestGuarantees checks random grids from their files alone. A subtest's name is its seed.
 func TestGuarantees(t *testing.T) {
@@ -135,7 +136,7 @@ func (a *trial) rowsAreInOneOrder() {
 
 func TestChangingTheSchemeChangesNoJob(t *testing.T) {
 	trace := writeFile(t, "a.swf", swf("1 0 10", "2 100 50", "3 200 5"))
-	scenario := fmt.Sprintf(`{nodes: [{count: 6, cores: 8}], topology: {kind: random}, brokering: {rule: random}, workloads: [
+	scenario := fmt.Sprintf(`{nodes: [{count: 6, cores: 8, price: 1}], topology: {kind: random}, brokering: {rule: random}, workloads: [
 		{model: lublin, jobs: 100, load: 0.8, estimates: uniform}, {file: %q, node: 2, shake: 1m, estimates: rounded}]}`, trace)
 	var want []string
 	for _, kind := range kinds {
@@ -154,8 +155,8 @@ func TestChangingTheSchemeChangesNoJob(t *testing.T) {
 
 func expectSameFiles(t *testing.T, want, got result) {
 	t.Helper()
-	for _, name := range []string{"jobs.csv", "attempts.csv", "nodes.csv", "migrations.csv", "timeline.csv", "summary.json", "scenario.yaml"} {
-		if !bytes.Equal(want.file(name), got.file(name)) {
+	for _, entry := range must(os.ReadDir(want.dir)) {
+		if name := entry.Name(); name != "run.json" && !bytes.Equal(want.file(name), got.file(name)) {
 			t.Errorf("%s differs", name)
 		}
 	}

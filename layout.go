@@ -22,7 +22,7 @@ func (s *simulation) layout() *clock.Layout {
 	case shards > 0:
 	case s.scheme.silent():
 		shards = min(runtime.GOMAXPROCS(0), size/16)
-	case s.scheme.broker == nil: // a broker does most of the work alone
+	case s.scheme.broker == nil || s.scheme.perNode: // a broker does most of the work alone
 		shards = min(runtime.GOMAXPROCS(0), size/nodesPerShard)
 	}
 	layout, width := s.divide(shards)
@@ -39,7 +39,9 @@ func (s *simulation) divide(shards int) (_ *clock.Layout, width float64) {
 	if shards > 1 && !s.scheme.silent() {
 		lookahead = s.graph.Lookahead(owners)
 	}
-	if s.scheme.broker != nil {
+	if s.scheme.perNode {
+		owners = append(owners, owners...)
+	} else if s.scheme.broker != nil {
 		owners = append(owners, owners[s.grid.BrokerAt])
 	}
 	layout := clock.NewLayout(owners, lookahead)

@@ -93,7 +93,7 @@ func newRandomGrid(seed uint64) *randomGrid {
 func (g *randomGrid) drawLinks() {
 	latencies := pick(g.Stream, []clock.Duration{clock.Second}, []clock.Duration{clock.Second, 2 * clock.Second, 7 * clock.Second},
 		[]clock.Duration{1, 50 * clock.Millisecond, clock.Second})
-	density, connected := pick(g.Stream, 0.1, 0.3, 0.9), g.IntN(8) > 0 || strings.HasPrefix(g.kind, "central")
+	density, connected := pick(g.Stream, 0.1, 0.3, 0.9), g.IntN(8) > 0 || strings.HasPrefix(g.kind, "central") || g.kind == "economy"
 	for b := range g.nodes {
 		parent := g.IntN(b)
 		for a := range b {
@@ -115,7 +115,7 @@ func (g *randomGrid) String() string {
 	}
 	line("brokering: %s\nmigration: {delay: %d, data: %dMB}\nnodes:", g.brokering, g.delay, g.data)
 	for i, n := range g.nodes {
-		line("- {name: %d, hosts: %d, cores: %d, speed: %v, power: {idle: %d, epsilon: %d, full: %d}, policy: %s, allocation: %s, ties: %s%s}",
+		line("- {name: %d, price: 1, hosts: %d, cores: %d, speed: %v, power: {idle: %d, epsilon: %d, full: %d}, policy: %s, allocation: %s, ties: %s%s}",
 			i, n.hosts, n.cores, n.speed, n.idle, n.epsilon, n.full, n.policy, n.allocation, n.ties, unlessZero(", memory: %dGiB", n.memory))
 	}
 	line("topology: {kind: links, links: [")

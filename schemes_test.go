@@ -140,7 +140,7 @@ func TestAnIdleNodeStealsTheOldestJobThatFitsAndBacksOff(t *testing.T) {
 
 func TestNoTimerKeepsAFinishedRunAlive(t *testing.T) {
 	for _, kind := range kinds {
-		got := summarise(t, row3, "brokering={report_period: 1s, decision_time: 3s, kind: "+kind+"}", "workloads.0.jobs=[{node: a, run_time: 10}]")
+		got := summarise(t, row3, "brokering={report_period: 1s, decision_time: 3s, kind: "+kind+"}", "nodes.*.price=1", "workloads.0.jobs=[{node: a, run_time: 10}]")
 		if got.Jobs.Completed != 1 || got.Messages > 30 {
 			t.Errorf("%s: jobs %+v, messages %v", kind, got.Jobs, got.MessagesByType)
 		}

@@ -3,6 +3,7 @@ package gridweave
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"go.uber.org/zap"
 
@@ -43,14 +44,16 @@ func prepare(ctx context.Context, scenario *configs.Scenario, options Options) (
 		return nil, err
 	}
 	s.scheme, s.graph = s.tables.schemes[s.scenario.Brokering.Kind], graphOf(s.scenario)
-	s.describeGrid()
-	if err := s.fitScheme(); err != nil {
+	if err := s.describeGrid(); err != nil {
 		return nil, err
 	}
 	if s.workloads, err = workload.Open(ctx, s.scenario, s.grid.Specs); err != nil {
 		return nil, err
 	}
-	s.grid.Began, s.grid.JobName = s.workloads.Began, s.workloads.JobName
+	s.grid.Began, s.grid.JobName, s.grid.IsBag = s.workloads.Began, s.workloads.JobName, s.workloads.IsBag
+	if err := s.fitScheme(); err != nil {
+		return nil, err
+	}
 	s.notifyOfInputs()
 	return s, s.cut(ctx)
 }
@@ -69,7 +72,7 @@ func (s *simulation) cut(ctx context.Context) error {
 	return err
 }
 
-func (s *simulation) describeGrid() {
+func (s *simulation) describeGrid() error {
 	s.grid = nodes.Grid{
 		Names: s.scenario.Names, Seed: s.scenario.Seed,
 		MigrationDelay: s.scenario.Migration.Delay, MigrationData: s.scenario.Migration.Data,
@@ -77,18 +80,39 @@ func (s *simulation) describeGrid() {
 	}
 	for i := range s.scenario.Nodes {
 		g := &s.scenario.Nodes[i]
-		spec := &nodes.Spec{Hosts: g.Hosts, Cores: g.Cores, Speed: g.Speed, Allocation: g.Allocation, Ties: g.Ties}
-		if g.Memory != nil {
-			spec.Memory = *g.Memory
-		}
-		if p := g.Power; p != nil {
-			spec.Power = &energy.Power{Idle: p.Idle, Epsilon: *p.Epsilon, Full: p.Full}
+		spec := s.specOf(g)
+		if settings, ok := g.Policy.Settings.(interface{ Check(*nodes.Spec) error }); ok {
+			if err := settings.Check(spec); err != nil {
+				return s.scenario.Errorf(fmt.Sprint("nodes.", i), "%v", err)
+			}
 		}
 		s.grid.Kinds = append(s.grid.Kinds, spec)
 		for range g.Members.Count {
 			s.grid.Specs, s.groups = append(s.grid.Specs, spec), append(s.groups, g)
 		}
 	}
+	return nil
+}
+
+func (s *simulation) specOf(g *configs.NodeGroup) *nodes.Spec {
+	spec := &nodes.Spec{
+		Hosts: g.Hosts, Cores: g.Cores, Speed: g.Pace(), Allocation: g.Allocation, Ties: g.Ties, Price: g.Price,
+		Shared: g.Policy.Abilities&nodes.SharesCores != 0, Pooled: g.Policy.Abilities&nodes.CountsResources != 0,
+	}
+	if g.Memory != nil {
+		spec.Memory = *g.Memory
+	}
+	if p := g.Power; p != nil {
+		spec.Power = &energy.Power{Idle: p.Idle, Epsilon: *p.Epsilon, Full: p.Full}
+	}
+	for _, name := range s.scenario.ResourceNames {
+		own := nodes.Resource{Name: name}
+		if i := slices.IndexFunc(g.Resources, func(r configs.Resource) bool { return r.Name == name }); i >= 0 {
+			own.Count = g.Resources[i].Count
+		}
+		spec.Resources, spec.NeedsOf = append(spec.Resources, own), s.scenario.NeedsOf
+	}
+	return spec
 }
 
 // fitScheme checks what the scheme needs of the grid, and seats its broker.
@@ -105,9 +129,11 @@ func (s *simulation) fitScheme() error {
 		return nil
 	}
 	if parts := s.graph.Components(); parts > 1 {
-		return s.scenario.Errorf("topology", "the broker of %s must reach every node, but the topology is in %d parts; link them", b.Kind, parts)
+		return s.scenario.Errorf("topology", "a broker of %s must reach every node, but the topology is in %d parts; link them", b.Kind, parts)
 	}
 	switch kind := s.scenario.Topology.Kind; {
+	case s.scheme.perNode:
+		return nil
 	case b.At != "":
 		s.grid.BrokerAt = b.AtNode
 	case kind != "ring" && kind != "torus" && kind != "full": // on these, all nodes are alike
@@ -155,8 +181,8 @@ func (s *simulation) build(ids []clock.ActorID) []clock.Actor {
 	grid.Network = s.graph.Router()
 	built, settings := make([]clock.Actor, len(ids)), s.scenario.Brokering.Scheme.Settings
 	for i, id := range ids {
-		if id == grid.Broker() {
-			built[i] = nodes.NewDesk(&grid, s.watch.Broker(s.scheme.broker(settings, &grid)))
+		if id >= grid.Broker() {
+			built[i] = nodes.NewDesk(id, &grid, s.watch.Broker(s.scheme.broker(settings, grid.BrokerAt+id-grid.Broker(), &grid)))
 			continue
 		}
 		policy := &s.groups[id].Policy

@@ -5,22 +5,26 @@ import (
 	"slices"
 
 	"github.com/gridweave/gridweave/broker"
+	"github.com/gridweave/gridweave/broker/economy"
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/configs"
 	"github.com/gridweave/gridweave/nodes"
 	"github.com/gridweave/gridweave/nodes/policy"
+	"github.com/gridweave/gridweave/nodes/policy/capacity"
 	"github.com/gridweave/gridweave/subgrid"
 )
 
-const cooperative = nodes.Predicts | nodes.HoldsBack
+const cooperative = nodes.Predicts | nodes.HoldsBack | nodes.RunsOnce
 
 var builtIn = []Extension{
 	Policy[NoSettings]{Name: "fcfs", New: plain(policy.FCFS), Offers: cooperative},
 	Policy[NoSettings]{Name: "easy", New: plain(policy.EASY), Offers: cooperative},
 	Policy[NoSettings]{Name: "easy-sjbf", New: plain(policy.EASYShortestFirst), Offers: cooperative},
 	Policy[policy.ConservativeSettings]{Name: "conservative", New: policy.Conservative, Offers: cooperative | nodes.Reserves},
+	Policy[NoSettings]{Name: "time-shared", New: plain(policy.TimeShared), Offers: nodes.SharesCores | nodes.RunsOnce},
+	Policy[capacity.Settings]{Name: "capacity", New: capacity.New, Offers: nodes.CountsResources | nodes.Predicts},
 
-	Scheme[NoSettings]{Name: "local", Agent: everywhere(subgrid.Local())},
+	Scheme[NoSettings]{Name: "local", Agent: everywhere[NoSettings](subgrid.Local())},
 	Scheme[subgrid.NeighbourSettings]{
 		Name: "neighbour", Aliases: []string{"neighbor"},
 		Agent: subgrid.Neighbour, Needs: nodes.Reserves, Messages: subgrid.BackfillMessages(),
@@ -30,11 +34,12 @@ var builtIn = []Extension{
 	Scheme[subgrid.SenderSettings]{Name: "sender-initiated", Agent: subgrid.SenderInitiated, Needs: nodes.Predicts, Messages: subgrid.SenderMessages()},
 	Scheme[subgrid.StealingSettings]{Name: "stealing", Agent: subgrid.Stealing, Needs: nodes.Predicts, Messages: subgrid.StealingMessages()},
 	Scheme[NoSettings]{
-		Name: "central", Agent: everywhere(broker.CentralAgent()), Needs: nodes.Reserves, Messages: broker.CentralMessages(),
+		Name: "central", Agent: everywhere[NoSettings](broker.CentralAgent()), Needs: nodes.Reserves, Messages: broker.CentralMessages(),
 		Broker: func(_ NoSettings, grid *nodes.Grid) nodes.Broker { return broker.Central(grid) },
 	},
 	Scheme[broker.PushSettings]{Name: "central-push", Agent: broker.PushAgent, Broker: broker.Push, Messages: broker.PushMessages()},
 	Scheme[broker.CapacitySettings]{Name: "central-capacity", Agent: broker.CapacityAgent, Broker: broker.Capacity, Messages: broker.CapacityMessages()},
+	Scheme[economy.Settings]{Name: "economy", Agent: everywhere[economy.Settings](economy.Agent()), OwnBroker: economy.Broker, Needs: nodes.RunsOnce, Messages: economy.Messages()},
 }
 
 func plain(policy func() nodes.Policy) func(NoSettings) nodes.Policy {
@@ -42,8 +47,8 @@ func plain(policy func() nodes.Policy) func(NoSettings) nodes.Policy {
 }
 
 // everywhere gives every node one agent that has no state.
-func everywhere(agent nodes.Agent) func(NoSettings, clock.ActorID, *nodes.Grid) nodes.Agent {
-	return func(NoSettings, clock.ActorID, *nodes.Grid) nodes.Agent { return agent }
+func everywhere[S any](agent nodes.Agent) func(S, clock.ActorID, *nodes.Grid) nodes.Agent {
+	return func(S, clock.ActorID, *nodes.Grid) nodes.Agent { return agent }
 }
 
 // An Extension is a [Policy] or a [Scheme] that scenarios may name.
@@ -55,7 +60,8 @@ type Extension interface {
 type NoSettings struct{}
 
 // A Policy is a local scheduler. The tagged fields of the struct S are its keys in a node's entry.
-// S may have a method Lacks() nodes.Abilities, for those of its offers that the settings take away.
+// S may have a method Lacks() nodes.Abilities, for those of its offers that the settings take away,
+// and Check(*nodes.Spec) error, which refuses a node before anything is simulated.
 type Policy[S any] struct {
 	Name   string
 	Offers nodes.Abilities
@@ -77,6 +83,8 @@ type Scheme[S any] struct {
 	Messages []clock.Message // one of each type that it sends
 	Agent    func(settings S, node clock.ActorID, grid *nodes.Grid) nodes.Agent
 	Broker   func(settings S, grid *nodes.Grid) nodes.Broker // nil if it has no central broker
+	// OwnBroker is for a scheme that has, in place of that, a broker beside each node.
+	OwnBroker func(settings S, node clock.ActorID, grid *nodes.Grid) nodes.Broker
 }
 
 // tables is the rows with their settings' types erased.
@@ -89,7 +97,8 @@ type tables struct {
 type scheme struct {
 	messages []clock.Message
 	agent    func(settings any, node clock.ActorID, grid *nodes.Grid) nodes.Agent
-	broker   func(settings any, grid *nodes.Grid) nodes.Broker // or nil
+	broker   func(settings any, beside clock.ActorID, grid *nodes.Grid) nodes.Broker // or nil
+	perNode  bool                                                                    // there is a broker beside each
 }
 
 func newTables(extensions []Extension) (*tables, error) {
@@ -119,7 +128,13 @@ func (s Scheme[S]) addTo(t *tables) error {
 		return s.Agent(*settings.(*S), node, grid)
 	}}
 	if s.Broker != nil {
-		row.broker = func(settings any, grid *nodes.Grid) nodes.Broker { return s.Broker(*settings.(*S), grid) }
+		row.broker = func(settings any, _ clock.ActorID, grid *nodes.Grid) nodes.Broker {
+			return s.Broker(*settings.(*S), grid)
+		}
+	} else if row.perNode = s.OwnBroker != nil; row.perNode {
+		row.broker = func(settings any, node clock.ActorID, grid *nodes.Grid) nodes.Broker {
+			return s.OwnBroker(*settings.(*S), node, grid)
+		}
 	}
 	t.schemes[s.Name] = row
 	t.catalog.Schemes = append(t.catalog.Schemes, configs.Choice{

@@ -27,7 +27,7 @@ func (s CapacitySettings) Check(grid *nodes.Grid) error {
 
 func (s CapacitySettings) capacityOf(spec *nodes.Spec) int64 {
 	if s.Size == "memory" {
-		return int64(min(spec.Memory, nodes.MaxBytes/nodes.Bytes(spec.Hosts))) * int64(spec.Hosts)
+		return int64(spec.TotalMemory())
 	}
 	return int64(spec.Capacity())
 }
@@ -97,6 +97,11 @@ func (p *puller) Act(n *nodes.Node, due nodes.Instant) {
 	if len(due.Ended) > 0 || slices.ContainsFunc(due.Inbox, func(e clock.Event) bool { return e.Message.Kind() == &announcementKind }) {
 		n.Send(n.Grid().Broker(), new(p.state))
 	}
+}
+
+// Rejected implements [nodes.Bookkeeper].
+func (p *puller) Rejected(n *nodes.Node, j *nodes.Job) {
+	p.state.Free += p.settings.sizeOf(&j.Request, n.Spec())
 }
 
 // Capacity returns a broker from which nodes pull work. It announces a backlog, collects the nodes'

@@ -19,10 +19,10 @@ import (
 // localWorkers are worker processes that this one has started for itself, on loopback and with a
 // secret of their own.
 type localWorkers struct {
-	secret    string
-	addresses []string
-	processes []*exec.Cmd
-	lifelines []io.Closer // their standard inputs, which close however this process ends
+	secret, scratch string
+	addresses       []string
+	processes       []*exec.Cmd
+	lifelines       []io.Closer // their standard inputs, which close however this process ends
 }
 
 const mostLocalWorkers = 256
@@ -36,10 +36,13 @@ func startWorkers(ctx context.Context, a *app, count int) (*localWorkers, error)
 		return nil, err
 	}
 	l := &localWorkers{secret: cluster.NewSecret()}
+	if l.scratch, err = os.MkdirTemp("", "gridweave-workers-"); err != nil {
+		return nil, err
+	}
 	var outputs []io.Reader
 	for range count {
 		process := exec.CommandContext(context.WithoutCancel(ctx), program, "worker", "--listen", "127.0.0.1:0", "--"+lifelineFlag,
-			"--settings", os.DevNull, "--log-level", a.log.Level().String(), "--slots", fmt.Sprint(max(runtime.GOMAXPROCS(0)/count, 1)))
+			"--scratch", l.scratch, "--settings", os.DevNull, "--log-level", a.log.Level().String(), "--slots", fmt.Sprint(max(runtime.GOMAXPROCS(0)/count, 1)))
 		process.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, envPrefix+"_") })
 		process.Env, process.Stderr = append(process.Env, envPrefix+"_SECRET="+l.secret), a.stderr
 		lifeline, err := process.StdinPipe()
@@ -83,4 +86,5 @@ func (l *localWorkers) stop() {
 	for _, process := range l.processes {
 		_ = process.Wait() // whatever became of it has been told
 	}
+	_ = os.RemoveAll(l.scratch) // one that was killed has left its own
 }

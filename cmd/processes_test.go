@@ -5,12 +5,13 @@ package cmd
 import (
 	"bytes"
 	"io"
+	"io/fs"
+	"maps"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -78,7 +79,12 @@ func (p *process) says(pattern string) string {
 
 func (p *process) exits(status int, patterns ...string) {
 	p.Helper()
-	if <-p.ended; p.ProcessState.ExitCode() != status {
+	select {
+	case <-p.ended:
+	case <-time.After(2 * time.Minute):
+		p.Fatal("it hangs")
+	}
+	if p.ProcessState.ExitCode() != status {
 		p.Fatalf("the status is %d, want %d", p.ProcessState.ExitCode(), status)
 	}
 	for _, pattern := range patterns {
@@ -122,12 +128,32 @@ func (s *site) addProgram(program, flags string) *process {
 // expectSame compares all that two folders hold, but for what may differ.
 func (s *site) expectSame(a, b string) {
 	s.Helper()
-	entries := must(os.ReadDir(filepath.Join(s.dir, a)))
-	for _, e := range slices.DeleteFunc(entries, func(e os.DirEntry) bool { return e.IsDir() || e.Name() == "run.json" }) {
-		if !bytes.Equal(must(os.ReadFile(filepath.Join(s.dir, a, e.Name()))), must(os.ReadFile(filepath.Join(s.dir, b, e.Name())))) {
-			s.Errorf("%s differs between %s and %s", e.Name(), a, b)
-		}
+	contents := func(dir string) map[string]string {
+		all, folder := map[string]string{}, os.DirFS(filepath.Join(s.dir, dir))
+		return must(all, fs.WalkDir(folder, ".", func(path string, e fs.DirEntry, err error) error {
+			if err == nil && !e.IsDir() && e.Name() != "run.json" {
+				all[path] = string(must(fs.ReadFile(folder, path)))
+			}
+			return err
+		}))
 	}
+	if first := contents(a); len(first) < 4 || !maps.Equal(first, contents(b)) {
+		s.Errorf("%s and %s differ", a, b)
+	}
+}
+
+// awaitRows returns once a run that is under way has written some.
+func (s *site) awaitRows(dir string) {
+	s.Helper()
+	for range 12_000 {
+		for _, path := range must(filepath.Glob(filepath.Join(s.dir, dir, "*", "jobs.csv"))) {
+			if info, err := os.Stat(path); err == nil && info.Size() > 0 {
+				return
+			}
+		}
+		time.Sleep(5 * time.Millisecond)
+	}
+	s.Fatal("no rows came")
 }
 
 // A relay forwards connections to a port on loopback, and can cut them.

@@ -15,7 +15,8 @@ import (
 const quietly = " --report never"
 
 var mixed = map[string]string{
-	"grid.yaml": `{nodes: [{count: 4, hosts: 2, cores: 2, power: {idle: 90, full: 240}}, {count: 2, cores: 4, speed: 1.5, memory: 8GiB}],
+	"grid.yaml": `{nodes: [{count: 4, hosts: 2, cores: 2, price: 1, power: {idle: 90, full: 240},
+		queues: [{name: own, guarantee: 100, origin: local}, {name: guests, guarantee: 0}], preemption: {round_limit: 1, natural_termination: 1}}, {count: 2, cores: 4, speed: 1.5, price: 2, memory: 8GiB}],
 		topology: {kind: torus, latency: 5s}, migration: {delay: 10s, data: 1MB}, brokering: {backoff: 1m, announce_period: 1m},
 		workloads: [{model: poisson, duration: 10m, load: [1.3, 0.3], cores: [1, 2], run_time: {mean: 1m}, estimates: uniform}, {file: a.swf, node: 1}]}`,
 	"a.swf": "1 0 -1 100 1 -1 -1 1 100 -1 1 1 1 1 1 1 -1 -1\n2 9 -1 20 9 -1 -1 9 200 -1 1 1 1 1 1 2 -1 -1\n",
@@ -27,7 +28,7 @@ func TestEverySchemeGivesTheSameFilesOnAnyNumberOfWorkers(t *testing.T) {
 		s.addWorker("")
 	}
 	refused := s.start("check grid.yaml --set brokering.kind=unheard-of")
-	variants := []string{"subgrid --set brokering.period=30s --shards 5"}
+	variants := []string{"subgrid --set brokering.period=30s --shards 5", "stealing --set nodes.0.policy=capacity"}
 	for kind := range strings.SplitSeq(refused.says(`use one of (.*)`), ", ") {
 		variants = append(variants, kind)
 	}
@@ -65,34 +66,35 @@ func TestWorkersOfItsOwnServeEveryCommandAndGoWithIt(t *testing.T) {
 	}
 	s.start("reproduce " + filepath.Dir(kept[0])).exits(0)
 
-	client := s.start("run grid.yaml --workers 2 --set workloads.0.duration=1000d --log-level info -o killed")
-	client.says(`windows of this run are thin(?s).*simulating.*simulating|(?s)simulating.*simulating.*simulating`)
+	client := s.start("run grid.yaml --workers 2 --set workloads.0.duration=1000d -o killed")
+	client.says("the windows of this run are thin")
+	s.awaitRows("killed")
 	client.signal(syscall.SIGKILL)
 	client.exits(-1)
 }
 
-// long takes some seconds on workers.
-const long = "run grid.yaml --set workloads.0.duration=2h" + quietly
+// long takes some seconds on workers, and writes its first rows early.
+const long = "run grid.yaml --set workloads.0.duration=2h --set workloads.0.run_time.mean=20s" + quietly
 
 func TestAPartitionedRunOutlivesAWorker(t *testing.T) {
 	for name, harm := range map[string]func(*process, *relay){
 		"the connection broke": func(w *process, _ *relay) { w.signal(syscall.SIGKILL) },
-		"it has been silent":   func(w *process, _ *relay) { w.signal(syscall.SIGSTOP) },
+		"nothing came through": func(w *process, _ *relay) { w.signal(syscall.SIGSTOP) },
 		"it was stopped":       func(w *process, _ *relay) { w.signal(syscall.SIGTERM); w.exits(0) },
 		"the connection":       func(_ *process, r *relay) { r.cut() },
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t, mixed)
 			s.addWorker("")
-			r, flags := newRelay(t), ""
+			r, flags, survivors := newRelay(t), "", "1 worker"
 			if name == "the connection" {
-				flags = r.flags()
+				flags, survivors = r.flags(), "[12] worker" // it is asked again
 			}
 			victim := s.addWorker(flags)
 			client := s.start(long + s.join() + " --workers 2 -o there")
-			victim.says("simulating")
+			s.awaitRows("there")
 			harm(victim, r)
-			client.exits(0, "lost the worker "+victim.address+": "+name+".*begins again on 1 worker")
+			client.exits(0, "lost the worker "+victim.address+": "+name, "begins again on "+survivors)
 			s.start(long + " -o here").exits(0)
 			s.expectSame("here", "there")
 		})
@@ -111,20 +113,23 @@ func TestWithNoSurvivorARunFailsAndLeavesNothing(t *testing.T) {
 	}
 }
 
-func TestASweepOutlivesAWorkerAndTakesInANewOne(t *testing.T) {
-	s := newSite(t, mixed)
-	const sweep = "sweep grid.yaml --vary workloads.0.duration=6h,12h --seeds 10" + quietly
-	seed := s.addWorker("")
-	client := s.start(sweep + s.join() + " -o there")
-	seed.says("finished a task")
-	seed.signal(syscall.SIGSTOP) // so that the sweep cannot end before the other is there
-	late := startProgram(t, "gridweave", t.TempDir(), "worker --listen 127.0.0.1:0 --log-level info"+s.join())
-	seed.signal(syscall.SIGCONT)
-	late.says("simulating")
-	seed.signal(syscall.SIGKILL)
-	client.exits(0, "20 simulated")
-	s.start(sweep + " -o here").exits(0)
-	s.expectSame("here", "there")
+func TestExperimentsOutliveWorkersAndTakeInANewOne(t *testing.T) {
+	for _, command := range []string{"sweep grid.yaml --vary migration.delay=0,1m --seeds 3 --job-files", "compare grid.yaml --brokering local,subgrid --seeds 3"} {
+		t.Run(command[:5], func(t *testing.T) {
+			s, command := newSite(t, mixed), command+" --set workloads.0.duration=12h"+quietly
+			// The first is unfit for any run, and is there to be joined. The second is held with a run in hand.
+			s.addWorker("--cache-size 1B")
+			doomed := s.addWorker("")
+			client := s.start(command + s.join() + " --workers 2 -o there")
+			doomed.says("simulating")
+			doomed.signal(syscall.SIGSTOP)
+			s.addWorker("").says("simulating")
+			doomed.signal(syscall.SIGKILL)
+			client.exits(0, "lost the worker "+doomed.address+".*go to the others", "larger than its cache")
+			s.start(command + " -o here").exits(0)
+			s.expectSame("here", "there")
+		})
+	}
 }
 
 func TestAWorkerDropsTheWorkOfAKilledClientAndServesTwoMore(t *testing.T) {

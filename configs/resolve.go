@@ -1,6 +1,7 @@
 package configs
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"strconv"
@@ -140,6 +141,15 @@ func (r *resolver) checkGroup(path string, g *NodeGroup) {
 	if g.Hosts*g.Cores > nodes.MaxCores {
 		r.reject(path+".hosts", "the node has more than %d cores; split it into several", nodes.MaxCores)
 	}
+	if g.MIPS == nil {
+		g.Speed = cmp.Or(g.Speed, new(1.0))
+	} else if g.Speed != nil {
+		r.reject(path+".mips", "speed says the same, with %d MIPS as 1; keep one of the two", ReferenceMIPS)
+	}
+	if g.Policy.Abilities&nodes.SharesCores != 0 && (g.Allocation == nodes.Exclusive || g.Ties == nodes.PerEvent) {
+		r.reject(path+".policy", "%s shares the cores, so it has no exclusive allocation and no per-event ties; remove those", g.Policy.Name)
+	}
+	r.checkResources(path, g)
 	if g.Power != nil {
 		r.checkPower(path+".power", g.Power)
 	}

@@ -19,6 +19,9 @@ func (r *resolver) checkWorkloads() {
 		}
 		named[w.Name] = true
 		w.Targets = NodeRange{0, len(r.Names)}
+		if needs := r.needsOf(path+".resources", w.Resources); needs != nil {
+			w.Needs = *needs
+		}
 		switch {
 		case !r.sound(path+".file", path+".model", path+".jobs"):
 		case w.variant() == "":
@@ -59,6 +62,8 @@ func (r *resolver) checkModel(path string, w *Workload) {
 	switch {
 	case w.Jobs != nil && w.Jobs.PerNode == nil || w.Jobs != nil && w.Jobs.List != nil:
 		r.reject(path+".jobs", "a model makes its own jobs; write how many each node gets")
+	case w.Model == "bag" && w.Jobs == nil:
+		r.reject(path+".jobs", "a bag needs a number of jobs; add how many each node gets")
 	case (w.Jobs == nil) == (w.Duration == nil) && r.sound(path+".duration"):
 		r.reject(path, "a model ends after a duration or after a number of jobs; give exactly one of the two")
 	}
@@ -90,6 +95,7 @@ func (r *resolver) checkListedJobs(path string, w *Workload) {
 	home := w.Targets.First
 	for i := range w.Jobs.List {
 		j, jobPath := &w.Jobs.List[i], entry(path+".jobs", i)
+		j.Needs = r.needsOf(jobPath+".resources", j.Resources)
 		switch j.Origin = home; {
 		case j.Node != "":
 			j.Origin, _ = r.findNode(jobPath+".node", j.Node)

@@ -21,8 +21,9 @@ type Resolved struct {
 	Measures  Measures    `key:"measures"`
 	Sweep     *Sweep      `key:"sweep"`
 
-	Names   []string // of the nodes, by number
-	Notices []string
+	Names         []string // of the nodes, by number
+	ResourceNames []string
+	Notices       []string
 
 	scenario *Scenario
 }
@@ -34,7 +35,10 @@ type NodeGroup struct {
 	Hosts      int              `key:"hosts" default:"1" min:"1" max:"16777216"`
 	Cores      int              `key:"cores" default:"1" min:"1" max:"16777216"`
 	Memory     *nodes.Bytes     `key:"memory" min:"1B"`
-	Speed      float64          `key:"speed" default:"1" min:"0.001" max:"1000000"`
+	Speed      *float64         `key:"speed" min:"0.001" max:"1000000"` // once resolved, either this or MIPS is set
+	MIPS       *float64         `key:"mips" min:"1" max:"1000000000"`
+	Price      *nodes.Money     `key:"price" min:"0" max:"1e12"`
+	Resources  []Resource       `key:"resources" default:"[]"`
 	PolicyName string           `key:"policy" default:"conservative"`
 	Allocation nodes.Allocation `key:"allocation" default:"pack" oneof:"pack spread exclusive"`
 	Ties       nodes.Ties       `key:"ties" default:"instant" oneof:"instant per-event"`
@@ -42,6 +46,20 @@ type NodeGroup struct {
 
 	Policy  Chosen
 	Members NodeRange
+}
+
+// Pace returns the speed, however it was given.
+func (g *NodeGroup) Pace() float64 {
+	if g.MIPS != nil {
+		return *g.MIPS / ReferenceMIPS
+	}
+	return *g.Speed
+}
+
+// A Resource is so many of something that has a name, such as GPUs.
+type Resource struct {
+	Name  string `key:"name" required:"yes"`
+	Count int64  `key:"count" default:"1" min:"1" max:"1000000000"`
 }
 
 func (g *NodeGroup) extension(c *Catalog) (string, []Choice, *Chosen) {

@@ -45,6 +45,11 @@ type Job struct {
 	Dynamic    Joules // the same for the power above idle
 }
 
+// Plus returns the energy of both.
+func (j Job) Plus(other Job) Job {
+	return Job{j.Consumed + other.Consumed, j.Attributed + other.Attributed, j.Dynamic + other.Dynamic}
+}
+
 // Node is a node's energy. The two parts add up to the total.
 type Node struct {
 	Total        Joules

@@ -2,15 +2,16 @@ package nodes
 
 import "github.com/gridweave/gridweave/clock"
 
-// A Broker is the central side of a brokering scheme. Jobs stay on nodes; it only learns of them,
-// and gives orders, by message.
+// A Broker is the side of a brokering scheme that is no node. Jobs stay on nodes; it only learns of them,
+// and gives orders, by message. It may have a method Close(*Desk), for its last records.
 type Broker interface {
 	// Act handles the messages of one instant, or a reminder.
 	Act(d *Desk, inbox []clock.Event)
 }
 
-// A Desk is the actor for a central broker, and the run as that broker sees it.
+// A Desk is the actor for a broker, and the run as that broker sees it.
 type Desk struct {
+	id      clock.ActorID
 	broker  Broker
 	grid    *Grid
 	ctx     *clock.Context
@@ -18,14 +19,16 @@ type Desk struct {
 }
 
 // NewDesk seats a broker.
-func NewDesk(grid *Grid, broker Broker) *Desk { return &Desk{broker: broker, grid: grid} }
+func NewDesk(id clock.ActorID, grid *Grid, broker Broker) *Desk {
+	return &Desk{id: id, broker: broker, grid: grid}
+}
 
 // Now returns the virtual time.
 func (d *Desk) Now() clock.Time { return d.ctx.Now() }
 
 // Reaches returns when a message sent now would reach a node.
 func (d *Desk) Reaches(node clock.ActorID) clock.Time {
-	return d.Now().Add(d.grid.Latency(d.grid.Broker(), node))
+	return d.Now().Add(d.grid.Latency(d.id, node))
 }
 
 // Send delivers a message to a node after the latency of the route to it.
@@ -34,8 +37,13 @@ func (d *Desk) Send(to clock.ActorID, m clock.Message) { d.ctx.Send(to, d.Reache
 // Remind asks for the broker to act again at t. Every step clears the reminder.
 func (d *Desk) Remind(t clock.Time) { d.ctx.WakeToSend(t) }
 
+// Emit adds a [Ledger] or an [Account] to the results.
+func (d *Desk) Emit(r clock.Record) { d.ctx.Emit(r) }
+
 // Name implements [clock.Actor].
-func (d *Desk) Name() string { return "the broker" }
+func (d *Desk) Name() string {
+	return "the broker at " + d.grid.Names[d.grid.BrokerAt+d.id-d.grid.Broker()]
+}
 
 // Open implements [clock.Actor].
 func (d *Desk) Open(*clock.Context) {}
@@ -49,6 +57,9 @@ func (d *Desk) Step(c *clock.Context, inbox []clock.Event) {
 
 // Close implements [clock.Actor].
 func (d *Desk) Close(c *clock.Context, _ clock.Time) {
-	d.traffic.Sent = c.Sent()
+	d.ctx, d.traffic.Sent = c, c.Sent()
+	if b, ok := d.broker.(interface{ Close(*Desk) }); ok {
+		b.Close(d)
+	}
 	c.Emit(d.traffic)
 }

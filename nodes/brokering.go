@@ -19,6 +19,12 @@ func (n *Node) Schedule() {
 	n.parts.Policy.Schedule(&n.Cluster, n.news)
 	n.policy = ""
 	n.news.clear()
+	for _, j := range n.rejected {
+		if keeper, ok := n.agent.(Bookkeeper); ok {
+			keeper.Rejected(n, j)
+		}
+	}
+	n.rejected = nil
 }
 
 // Enqueue adds a job that has arrived to the queue, as news for the policy.
@@ -59,18 +65,6 @@ func (n *Node) Withdraw(hold *Waiting) {
 	n.totals.Withdrawals++
 }
 
-func (n *Node) admit(r *Request, j *Job, ready clock.Time) *Waiting {
-	w := &Waiting{job: j, booking: Booking{
-		Request: *r, Held: n.spec.Held(r), Length: n.spec.Length(r), Ready: ready, Start: clock.Never, Hold: j == nil,
-	}}
-	if w.booking.Held > n.spec.Capacity() {
-		n.refuse(w, "queue", "it is too large for this node")
-	}
-	n.queue.insert(w)
-	n.demand += w.booking.Held
-	return w
-}
-
 // FitsNow reports whether a job could start at once without delaying any reservation.
 func (n *Node) FitsNow(r *Request) bool {
 	held := n.spec.Held(r)
@@ -86,7 +80,21 @@ func (n *Node) RejectAsTooLarge(j *Job) {
 	if j.Memory > 0 && slices.ContainsFunc(n.grid.Kinds, func(s *Spec) bool { return s.Memory > 0 }) {
 		need += fmt.Sprintf(" with %v of memory", j.Memory)
 	}
+	for i, r := range n.spec.Resources {
+		if count := n.spec.NeedsOf(j.Key)[i]; count > 0 {
+			need += fmt.Sprintf(" and %d %s", count, r.Name)
+		}
+	}
+	if slices.ContainsFunc(n.grid.Kinds, func(s *Spec) bool { return s.Shared }) {
+		need += " to give (a time-shared one gives a job one core, and that core's share of the memory)"
+	}
 	n.Reject(j, "too large: no node that it can reach has "+need)
+}
+
+// RanFor returns the execution time of a job that has ended at this instant.
+func (n *Node) RanFor(ended *Job) clock.Duration {
+	i := slices.IndexFunc(n.due, func(e *execution) bool { return e.job == ended })
+	return n.now.Sub(n.due[i].start)
 }
 
 // Demand returns the cores that the jobs here and on their way here hold or ask for.

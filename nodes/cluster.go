@@ -22,10 +22,21 @@ type Abilities uint8
 
 // The abilities.
 const (
-	Reserves  Abilities = 1 << iota // it gives every job a reservation as it arrives
-	Predicts                        // it is a [Predictor]
-	HoldsBack                       // it never gives up a job, so some may be tentative: see [Node.Propose]
+	Reserves        Abilities = 1 << iota // it gives every job a reservation as it arrives
+	Predicts                              // it is a [Predictor]
+	HoldsBack                             // it never gives up a job, so some may be tentative: see [Node.Propose]
+	RunsOnce                              // it runs every job once, to its end
+	SharesCores                           // it starts its jobs with [Cluster.Share]
+	CountsResources                       // it keeps within the node's memory and named resources itself: see [Spec.Pooled]
 )
+
+// A Divider is a policy that divides its node among named queues, by which results are then given too.
+type Divider interface {
+	// QueueOf names the queue of a job that is running, or has ended since the last pass.
+	QueueOf(*Job) string
+	// Queues is called when the run ends.
+	Queues(*Cluster) []QueueTotals
+}
 
 // News is what has happened since a policy's last pass. It is valid during the pass.
 type News struct {
@@ -54,6 +65,11 @@ type Cluster struct {
 	running   executions
 	meter     *energy.Meter // nil if energy is not modelled
 	hosts     hosts
+
+	// Each is nil unless the policy needs it.
+	divider Divider
+	sharing *sharing
+	pool    *pool
 }
 
 // turn is what a node needs only during a step. The nodes of a shard take turns, so they share one,
@@ -65,8 +81,11 @@ type turn struct {
 	news   News
 	change Change
 
+	resharing bool // the shared cores are to be dealt out again
+
 	due              []*execution
 	ended, submitted []*Job
+	rejected         []*Job     // by the policy, in this pass
 	claims           []*Waiting // tentative entries that have started in this step
 
 	spare      []*execution
@@ -89,6 +108,15 @@ func newTurn() *turn {
 
 // Now returns the virtual time.
 func (c *Cluster) Now() clock.Time { return c.now }
+
+// ID returns the node's number.
+func (c *Cluster) ID() clock.ActorID { return c.id }
+
+// NodeName returns the name by which users know the node.
+func (c *Cluster) NodeName() string { return c.grid.Names[c.id] }
+
+// Waiting returns the length of the queue.
+func (c *Cluster) Waiting() int { return c.queue.live }
 
 // Spec describes the node.
 func (c *Cluster) Spec() *Spec { return c.spec }
@@ -162,6 +190,8 @@ func (c *Cluster) Start(w *Waiting) {
 	switch b := &w.booking; {
 	case b.Hold || b.Ready > c.now:
 		c.refuse(w, "start", "it has not arrived")
+	case c.spec.Shared:
+		c.refuse(w, "start", "the node's cores are shared")
 	case b.Held > c.hosts.free:
 		c.refuse(w, "start", fmt.Sprintf("it needs %d cores and %d are free", b.Held, c.hosts.free))
 	case b.Start != c.now:
@@ -194,9 +224,33 @@ func (c *Cluster) Release(w *Waiting) *Job {
 // Reject gives up a job that the caller owns.
 func (c *Cluster) Reject(j *Job, reason string) { c.abandon(j, Rejected, reason) }
 
+// GiveUp is Reject for a job that could have run, but for some limit. It ends as unfinished.
+func (c *Cluster) GiveUp(j *Job, reason string) { c.abandon(j, Unfinished, reason) }
+
+func (c *Cluster) queueOf(j *Job) string {
+	if c.divider == nil {
+		return ""
+	}
+	return c.divider.QueueOf(j)
+}
+
 func (c *Cluster) abandon(j *Job, state State, reason string) {
-	c.change.Waiting--
+	if c.change.Waiting--; c.policy != "" {
+		c.rejected = append(c.rejected, j)
+	}
 	c.ctx.Emit(&Outcome{Job: j, State: state, Reason: reason})
+}
+
+func (c *Cluster) admit(r *Request, j *Job, ready clock.Time) *Waiting {
+	w := &Waiting{job: j, booking: Booking{
+		Request: *r, Held: c.spec.Held(r), Length: c.spec.Length(r), Ready: ready, Start: clock.Never, Hold: j == nil,
+	}}
+	if w.booking.Held > c.spec.Capacity() {
+		c.refuse(w, "queue", "it is too large for this node")
+	}
+	c.queue.insert(w)
+	c.demand += w.booking.Held
+	return w
 }
 
 func (c *Cluster) book(w *Waiting, start clock.Time) {

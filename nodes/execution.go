@@ -14,6 +14,7 @@ type execution struct {
 	limit         clock.Time // its estimated end, up to which the profile counts it
 	placement     placement
 	released      bool
+	share         *share // if it has no cores of its own
 }
 
 // executions is a binary heap by finish, then by the order in which the starts were decided. It holds
@@ -69,12 +70,10 @@ func (c *Cluster) launch(w *Waiting) {
 	e := c.newExecution()
 	e.job, e.held, e.released = w.job, w.booking.Held, false
 	e.start, e.finish, e.limit = c.now, c.now.Add(c.spec.scaled(w.job.work())), w.booking.Start.Add(w.booking.Length)
-	c.hosts.take(&e.placement, demand{held: e.held, busy: e.job.Cores})
-	if c.meter != nil {
-		c.change.Power -= c.meter.Power()
-		c.meter.Begin(c.now, &e.placement.lease)
-		c.change.Power += c.meter.Power()
+	if c.spec.Pooled {
+		c.countPooled(e.job, +1)
 	}
+	c.occupy(&e.placement, demand{held: e.held, busy: e.job.Cores})
 	c.change.Waiting--
 	c.change.Busy += e.job.Cores
 	c.running.push(completion{e.finish, w.decided, e})
@@ -89,6 +88,7 @@ func (c *Cluster) newExecution() *execution {
 	e := c.spare[last]
 	c.spare = c.spare[:last]
 	e.placement.reset()
+	e.share = nil
 	return e
 }
 
@@ -103,25 +103,52 @@ func newPlacedExecution() *execution {
 	return &e.execution
 }
 
-// finish frees a job's cores and the unused tail of its estimate, and reports it.
-func (c *Cluster) finish(e *execution) {
-	e.released = true
-	c.hosts.release(&e.placement)
+// occupy fills an empty placement, and begins to meter it.
+func (c *Cluster) occupy(p *placement, d demand) {
+	c.hosts.take(p, d)
+	if c.meter != nil {
+		c.change.Power -= c.meter.Power()
+		c.meter.Begin(c.now, &p.lease)
+		c.change.Power += c.meter.Power()
+	}
+}
+
+// leave undoes occupy.
+func (c *Cluster) leave(p *placement) (used energy.Job) {
+	c.hosts.release(p)
+	if c.meter != nil {
+		c.change.Power -= c.meter.Power()
+		used = c.meter.End(c.now, &p.lease)
+		c.change.Power += c.meter.Power()
+	}
+	return used
+}
+
+// vacate frees all that a job holds, and the unused tail of its estimate.
+func (c *Cluster) vacate(e *execution) energy.Job {
 	c.free.Give(c.now, e.limit.Sub(c.now), e.held)
 	c.demand -= e.held
 	c.change.Busy -= e.job.Cores
+	if c.spec.Pooled {
+		c.countPooled(e.job, -1)
+	}
+	return c.leave(&e.placement)
+}
+
+// finish ends a job that has done its work, and reports it.
+func (c *Cluster) finish(e *execution) {
+	e.released = true
 	outcome := c.outcomes.one()
-	outcome.Job, outcome.Start, outcome.Finish = e.job, e.start, c.now
+	outcome.Job, outcome.Start, outcome.Finish, outcome.Queue = e.job, e.start, c.now, c.queueOf(e.job)
 	outcome.AtOrigin = c.grid.Specs[e.job.Origin].scaled(e.job.work())
-	outcome.Cores = c.ranges.many(len(e.placement.cores))
-	copy(outcome.Cores, e.placement.cores)
+	if e.share == nil {
+		outcome.Cores, outcome.Energy = c.ranges.many(len(e.placement.cores)), c.vacate(e)
+		copy(outcome.Cores, e.placement.cores)
+	} else {
+		outcome.Slowed, outcome.Energy = max(c.now.Sub(e.start)-c.spec.scaled(e.job.work()), 0), c.leaveShares(e)
+	}
 	if e.job.RunTime.runTime > e.job.Estimate {
 		outcome.State, outcome.Reason = Killed, "ran past its estimate"
-	}
-	if c.meter != nil {
-		c.change.Power -= c.meter.Power()
-		outcome.Energy = c.meter.End(c.now, &e.placement.lease)
-		c.change.Power += c.meter.Power()
 	}
 	c.ctx.Emit(outcome)
 	c.ctx.MarkFinal()

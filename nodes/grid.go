@@ -35,25 +35,31 @@ type Grid struct {
 	MigrationDelay clock.Duration
 	MigrationData  Bytes
 	DecisionTime   clock.Duration // what each brokering decision takes
-	BrokerAt       clock.ActorID  // the node beside which a central broker sits
+	BrokerAt       clock.ActorID  // the node beside which the first broker sits
 
 	// JobName returns the name by which users know a job.
 	JobName func(Key) string
+	// IsBag reports whether all of a node's jobs are submitted at one instant. It is for checking a grid.
+	IsBag func(node clock.ActorID) bool
 
 	turn *turn
 }
 
-// Broker returns the central broker, if the scheme has one. It is the actor after the nodes.
+// Broker returns the central broker, if the scheme has one. Brokers are the actors after the nodes.
 func (g *Grid) Broker() clock.ActorID { return clock.ActorID(len(g.Specs)) }
 
-// Latency returns how long a message takes between two different actors. The broker is a
+// BrokerOf returns a node's own broker, if the scheme has one for each.
+func (g *Grid) BrokerOf(node clock.ActorID) clock.ActorID { return g.Broker() + node }
+
+// Latency returns how long a message takes between two different actors, not both brokers. A broker is a
 // microsecond from the node beside it.
 func (g *Grid) Latency(a, b clock.ActorID) clock.Duration {
-	if a != g.Broker() && b != g.Broker() {
+	node, broker := min(a, b), max(a, b)
+	if broker < g.Broker() {
 		return g.Route(a, b).Latency
 	}
-	if node := min(a, b); node != g.BrokerAt {
-		return g.Route(g.BrokerAt, node).Latency + clock.Microsecond
+	if beside := g.BrokerAt + broker - g.Broker(); beside != node {
+		return g.Route(beside, node).Latency + clock.Microsecond
 	}
 	return clock.Microsecond
 }

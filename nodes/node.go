@@ -21,6 +21,12 @@ type Agent interface {
 	Act(n *Node, due Instant)
 }
 
+// A Bookkeeper is an agent that keeps its own account of the node's jobs. It is told of those that the
+// policy rejects, since they never end.
+type Bookkeeper interface {
+	Rejected(n *Node, j *Job)
+}
+
 // An Instant is what is due at a node. It is valid during the call.
 type Instant struct {
 	Ended     []*Job // their cores are already free
@@ -65,14 +71,12 @@ func New(id clock.ActorID, grid *Grid, parts Parts) *Node {
 		id: id, grid: grid, turn: grid.turn, spec: spec, free: profile.New(spec.Capacity()), hosts: newHosts(spec),
 		nextStart: clock.Never, nextFinish: clock.Never, timer: clock.Never,
 	}}
+	n.divider, _ = parts.Policy.(Divider)
 	if spec.Power != nil {
 		n.meter = energy.NewMeter(*spec.Power, spec.Hosts, spec.Cores, grid.Began)
 	}
 	return n
 }
-
-// ID returns the node's number.
-func (n *Node) ID() clock.ActorID { return n.id }
 
 // Grid returns the common knowledge.
 func (n *Node) Grid() *Grid { return n.grid }
@@ -114,6 +118,9 @@ func (n *Node) Step(c *clock.Context, inbox []clock.Event) {
 		n.Schedule()
 	}
 	c.WakeAt(n.startReserved())
+	if t.resharing {
+		n.reshare()
+	}
 	if n.nextOther <= t.now || len(t.claims) > 0 {
 		n.awaitOthers()
 	}
@@ -212,6 +219,9 @@ func (n *Node) Close(c *clock.Context, final clock.Time) {
 	}
 	if n.meter != nil {
 		n.totals.Energy = n.meter.Close(final)
+	}
+	if n.divider != nil {
+		n.totals.Queues = n.divider.Queues(&n.Cluster)
 	}
 	n.totals.Traffic, n.change = Traffic{c.Sent(), n.received}, Change{}
 	c.Emit(&n.totals)

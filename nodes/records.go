@@ -13,7 +13,7 @@ const (
 	Completed  State = iota
 	Killed           // at its estimate
 	Rejected         // it never ran, for the reason given
-	Unfinished       // it was still waiting when nothing was left to happen
+	Unfinished       // it was given up, or still waiting when nothing was left to happen
 )
 
 // Ran reports whether a job in this state was executed.
@@ -27,8 +27,49 @@ type Outcome struct {
 
 	Start, Finish clock.Time
 	AtOrigin      clock.Duration // how long it would have run on its origin node
-	Cores         []CoreRange
+	Slowed        clock.Duration // how much of its time went to others on a shared core
+	Cores         []CoreRange    // nil if they were shared
 	Energy        energy.Job
+	Queue         string // under a [Divider]
+}
+
+// An Attempt is the record of an execution that was interrupted.
+type Attempt struct {
+	Job    Key
+	Busy   int // cores
+	Start  clock.Time
+	Cores  []CoreRange
+	Energy energy.Job
+	Cause  string
+	Queue  string
+
+	// What a checkpoint kept of it: in time here, at speed 1, and at its origin's speed.
+	Saved, Work, AtOrigin clock.Duration
+}
+
+// QueueTotals describes one of a [Divider]'s queues.
+type QueueTotals struct {
+	Name               string
+	Guaranteed, Max    float64 // shares of the node
+	Priority           int
+	Selected, Warnings int64 // executions picked for preemption, and warnings given
+}
+
+// A Ledger is the record of a user's dealings with one node so far. Its broker emits it on a change.
+type Ledger struct {
+	Node                            clock.ActorID
+	Finished, OnResource, Committed int64 // jobs; the committed include those on the resource
+	Expenses                        Money
+}
+
+// An Account is the last record of a user's broker.
+type Account struct {
+	Strategy             string
+	Deadline             float64 // seconds from a job's submission; +Inf for none
+	Budget, Spent        Money   // the first is +Inf for none
+	Bag                  bool    // all jobs came at once
+	Jobs, Returned, Late int64
+	Began, LastReturn    clock.Time
 }
 
 // A Migration is the record of a job leaving the node that emits it.
@@ -64,4 +105,5 @@ type Totals struct {
 	Regrets     int64 // holds that came out later than their plan promised
 	Withdrawals int64 // holds that were called off
 	Energy      energy.Node
+	Queues      []QueueTotals
 }

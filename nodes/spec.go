@@ -39,6 +39,25 @@ type Spec struct {
 	Allocation Allocation
 	Ties       Ties
 	Power      *energy.Power // nil if energy is not modelled
+	Price      *Money        // of a core for a second; nil if it has none
+
+	// These follow from its policy's abilities.
+	Shared bool // its jobs share cores, and so may have only one
+	Pooled bool // its memory is one pool, for which a job holds no extra cores
+
+	Resources []Resource       // of the whole grid, so with a count of 0 for those that it lacks
+	NeedsOf   func(Key) *Needs // nil if the grid has no named resources
+}
+
+// Money is in any one currency.
+type Money float64
+
+// Charge returns the price of some cores for a time. It is 0 if the node has none.
+func (s *Spec) Charge(cores int, d clock.Duration) Money {
+	if s.Price == nil {
+		return 0
+	}
+	return Money(float64(*s.Price) * float64(cores) * d.Seconds())
 }
 
 // Capacity returns the node's cores in all.
@@ -52,14 +71,18 @@ func (s *Spec) Load(cores int) float64 { return float64(cores) / (float64(s.Capa
 func (s *Spec) CanHold(r *Request) bool { return s.Held(r) <= s.Capacity() }
 
 // Held returns the cores that the job would hold here: its own, more if their share of the memory
-// is too small, and whole hosts under exclusive allocation.
+// is too small, and whole hosts under exclusive allocation. It is more than any node has if the job
+// needs something else that this one lacks.
 func (s *Spec) Held(r *Request) int {
 	held := r.Cores
-	if s.Memory > 0 && r.Memory > 0 {
+	if s.Memory > 0 && r.Memory > 0 && !s.Pooled {
 		held = max(held, int(scaleUp(int64(r.Memory), int64(s.Cores), int64(s.Memory), math.MaxInt32)))
 	}
 	if s.Allocation == Exclusive {
 		held = (held + s.Cores - 1) / s.Cores * s.Cores
+	}
+	if (s.Shared || s.Pooled || s.NeedsOf != nil) && !s.admits(r, held) {
+		return math.MaxInt32
 	}
 	return held
 }

@@ -46,7 +46,7 @@ func (n *Node) WarmForAlarm(at clock.Time) int {
 		}
 	}
 	sum += n.Warm(1)
-	if n.nextFinish == at {
+	if n.nextFinish == at && len(last.placement.cores) > 0 {
 		sum += len(last.placement.lease.Shares) + int(last.placement.cores[0].First) + int(last.job.Submit) + int(last.job.RunTime.runTime)
 	}
 	return sum

@@ -63,7 +63,11 @@ type auditor struct {
 
 	digest, accounted, order, times, cores, moves, energy, figures, scenario *Check
 
-	journeys map[string]*journey // by job, until its row comes
+	journeys map[string]*journey   // by job, until its row comes
+	attempts []*attempt            // in order of ending
+	byJob    map[string][]*attempt // until the job's row comes
+	placed   int                   // attempts whose cores have been checked
+	queues   map[queueName]queueTotals
 	hops     int64
 	jobs     jobTotals
 	nodes    []nodeTotals
@@ -75,7 +79,7 @@ func Run(ctx context.Context, stored *results.Stored) (_ *Findings, err error) {
 	if stored.Summary == nil {
 		return nil, configs.Invalidf(stored.Dir, "this is a comparison or a sweep, which has no rows for jobs; check it with \"gridweave reproduce\", or audit one of the runs that sweep --job-files keeps")
 	}
-	a, f := &auditor{stored: stored, summary: stored.Summary, journeys: map[string]*journey{}}, &Findings{Passed: true}
+	a, f := &auditor{stored: stored, summary: stored.Summary, journeys: map[string]*journey{}, byJob: map[string][]*attempt{}, queues: map[queueName]queueTotals{}}, &Findings{Passed: true}
 	add := func(name, claim string) *Check {
 		f.Checks = append(f.Checks, &Check{Name: name, Claim: claim, Examples: []string{}})
 		return f.Checks[len(f.Checks)-1]
@@ -94,7 +98,7 @@ func Run(ctx context.Context, stored *results.Stored) (_ *Findings, err error) {
 	}
 	a.nodes = make([]nodeTotals, len(a.grid.Nodes))
 	for _, step := range []func() error{
-		a.checkDigest, a.readTimeline, a.readMigrations, a.readJobs, a.checkNodes, a.checkTimeline, a.checkSummary, a.checkScenario,
+		a.checkDigest, a.readTimeline, a.readMigrations, a.readAttempts, a.readJobs, a.checkNodes, a.checkQueues, a.checkTimeline, a.checkSummary, a.checkScenario,
 	} {
 		if err := cmp.Or(ctx.Err(), step()); err != nil {
 			return nil, err

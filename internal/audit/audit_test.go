@@ -115,7 +115,7 @@ func TestEveryChangedCellIsFound(t *testing.T) {
 
 func TestEveryChangedFigureOfTheSummaryIsFound(t *testing.T) {
 	f := newForger(t)
-	free := []string{"p50", "p90", "p95", "p99", "relative_error", "regrets", "withdrawals"} // reproduce finds these
+	free := []string{"p50", "p90", "p95", "p99", "relative_error", "regrets", "withdrawals", "energy"} // reproduce finds these
 	text := must(os.ReadFile(f.Path(results.SummaryFile)))
 	text, _, _ = bytes.Cut(text, []byte(`"records"`))
 	busiest := bytes.Index(text, []byte(`"busiest_actor"`))

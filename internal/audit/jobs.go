@@ -24,6 +24,8 @@ type job struct {
 	origin, node          clock.ActorID
 	submit, start, finish clock.Time
 	cores                 int64
+	past                  history
+	service               clock.Duration // with what its checkpoints saved
 }
 
 type jobTotals struct {
@@ -31,10 +33,12 @@ type jobTotals struct {
 	byState, byWorkload map[string]int64
 	names               map[string]struct{}
 	first, latest       clock.Time // submissions
+	end                 clock.Time // of the last job or attempt
 	last                position
 	lingered            bool // a job that never ran may have waited, for a time that no file gives
 
 	measured, turnaround, speedup, area, weightedTurnaround float64
+	lostWork, cost, measuredCost                            float64
 	worstWait, worstTurnaround, worstSlowdown               float64
 }
 
@@ -49,6 +53,10 @@ func (a *auditor) readJobs() error {
 	t := &a.jobs
 	t.byState, t.byWorkload, t.names, t.first = map[string]int64{}, map[string]int64{}, map[string]struct{}{}, clock.Never
 	err := a.stored.Each(results.JobsFile, a.checkJob)
+	a.placeAttempts(clock.Never)
+	for _, name := range slices.Sorted(maps.Keys(a.byJob)) {
+		a.accounted.failf(a.stored.Path(results.AttemptsFile), "job %s was interrupted, but has no row in %s", name, results.JobsFile)
+	}
 	for _, name := range slices.Sorted(maps.Keys(a.journeys)) {
 		a.accounted.failf(a.stored.Path(results.MigrationsFile), "job %s moved, but has no row in %s", name, results.JobsFile)
 	}
@@ -76,18 +84,23 @@ func (a *auditor) checkJob(r *results.Reader) {
 		return
 	}
 	ready := a.checkJourney(r, j)
-	if !ran {
+	if j.past = a.checkAttempts(r, j); !ran {
+		a.checkEnergy(r, j, false)
+		a.checkCost(r, j, false)
 		t.lingered = t.lingered || !strings.HasPrefix(r.Text("reason"), "too large")
 		return
 	}
 	j.node, j.start, j.finish = a.grid.In(r, "node"), r.Time("starting_time"), r.Time("finish_time")
+	j.service, t.end = r.Duration("service_time"), max(t.end, j.finish)
 	a.advance(r, &t.last, position{j.finish, j.node})
 	if j.node != ready.node || j.start < ready.at {
 		a.moves.failf(r.Place(), "the job starts on %s at %v, but is on %s from %v", r.Text("node"), j.start, a.grid.Nodes[ready.node].Name, ready.at)
 	}
 	a.checkTimes(r, j)
-	a.checkCores(r, j)
-	a.checkEnergy(r, j)
+	a.checkAllocation(r, j)
+	a.countInQueue(r, j)
+	a.checkEnergy(r, j, true)
+	a.checkCost(r, j, true)
 	a.count(r, j)
 }
 
@@ -97,71 +110,95 @@ func (a *auditor) checkTimes(r *results.Reader, j *job) {
 		a.times.failf(r.Place(), "the waiting, execution and turnaround times are not the differences of %v, %v and %v", j.submit, j.start, j.finish)
 		return
 	}
-	// Both a speed and a time may be rounded.
-	here, home := a.grid.Nodes[j.node].Speed, a.grid.Nodes[j.origin].Speed
-	limit := r.Number("requested_time") / here
-	if over, slack := execution.Seconds()-limit, cell*(2+limit/here); over > slack || j.state == killed && over < -slack {
-		a.times.failf(r.Place(), "the job ran for %vs and ended as %s, but its limit there is %ss", execution.Seconds(), j.state, describe(limit))
+	own := j.service - j.past.saved // on a core of its own, in its last execution
+	if j.start < j.past.end || own < 0 || own > execution || own < execution && !a.grid.Nodes[j.node].Shared {
+		a.times.failf(r.Place(), "the start or the service_time does not go with the job's execution and attempts")
+		return
+	}
+	// Speeds and times may all be rounded.
+	here, home, roundings := a.grid.Nodes[j.node].Speed, a.grid.Nodes[j.origin].Speed, float64(1+j.past.count)
+	work, limit := float64(own.Seconds()*here)+j.past.work, r.Number("requested_time")
+	if over, slack := work-limit, float64(cell*(float64(2*roundings*(1+here))+j.service.Seconds())); over > slack || j.state == killed && over < -slack {
+		a.times.failf(r.Place(), "the job did %ss of work and ended as %s, but its limit is %ss", describe(work), j.state, describe(limit))
 	}
 	stretch, speedup, rounding := math.NaN(), 1.0, 0.0
 	if execution > 0 {
 		stretch = float64(turnaround) / float64(execution)
 	}
 	if turnaround > 0 {
-		speedup = float64(execution) * here / home / float64(turnaround)
-		rounding = (1+here/home)/turnaround.Seconds() + speedup/here + speedup/home
+		speedup = work / home / turnaround.Seconds()
+		rounding = roundings*(1+(1+here)/home)/turnaround.Seconds() + speedup/here + speedup/home
 	}
 	a.times.equal(r.Place, "stretch", r.Number("stretch"), stretch, 0)
 	a.times.equal(r.Place, "speedup", r.Number("speedup"), speedup, rounding)
-	a.times.equal(r.Place, "bounded_slowdown", r.Number("bounded_slowdown"), max(1, float64(turnaround)/float64(max(execution, a.grid.Measures.SlowdownBound))), 0)
+	a.times.equal(r.Place, "bounded_slowdown", r.Number("bounded_slowdown"), max(1, float64(turnaround)/float64(max(j.service, a.grid.Measures.SlowdownBound))), 0)
+}
+
+func (a *auditor) checkAllocation(r *results.Reader, j *job) {
+	t := &tenure{node: j.node, start: j.start, end: j.finish, cores: r.Cores("allocated_resources"), place: r.Place()}
+	if shared := a.grid.Nodes[j.node].Shared; shared && (j.cores > 1 || t.cores != nil) || !shared && t.held() < j.cores {
+		a.cores.failf(t.place, "the job asked for %d cores and held %d", j.cores, t.held())
+	}
+	a.placeAttempts(j.finish)
+	a.checkCores(t)
 }
 
 // checkCores relies on the order of ending: a core's next job must start after its last has ended.
-func (a *auditor) checkCores(r *results.Reader, j *job) {
-	node, totals, held := &a.grid.Nodes[j.node], &a.nodes[j.node], int64(0)
+func (a *auditor) checkCores(t *tenure) {
+	node, totals := &a.grid.Nodes[t.node], &a.nodes[t.node]
 	if totals.freeFrom == nil {
 		totals.freeFrom = make([]clock.Time, node.Cores)
 	}
 	previous := node.FirstCore
-	for _, interval := range r.Cores() {
+	for _, interval := range t.cores {
 		if interval[0] < previous || interval[1] > node.FirstCore+node.Cores {
-			a.cores.failf(r.Place(), "the cores %s repeat, or are not all of node %s", r.Text("allocated_resources"), node.Name)
+			a.cores.failf(t.place, "the cores repeat, or are not all of node %s", node.Name)
 			return
 		}
-		held, previous = held+interval[1]-interval[0], interval[1]
 		cores := totals.freeFrom[interval[0]-node.FirstCore : interval[1]-node.FirstCore]
-		if i := slices.IndexFunc(cores, func(free clock.Time) bool { return free > j.start }); i >= 0 {
-			a.cores.failf(r.Place(), "the job starts at %v on core %d, which another holds until %v", j.start, interval[0]+int64(i), cores[i])
+		if i := slices.IndexFunc(cores, func(free clock.Time) bool { return free > t.start }); i >= 0 {
+			a.cores.failf(t.place, "the job starts at %v on core %d, which another holds until %v", t.start, interval[0]+int64(i), cores[i])
 		}
 		for i := range cores {
-			cores[i] = j.finish
+			cores[i] = t.end
 		}
-	}
-	if held < j.cores {
-		a.cores.failf(r.Place(), "the job asked for %d cores and held %d", j.cores, held)
+		previous = interval[1]
 	}
 }
 
-func (a *auditor) checkEnergy(r *results.Reader, j *job) {
+func (a *auditor) checkEnergy(r *results.Reader, j *job, ran bool) {
 	consumed, attributed, dynamic := r.Number("consumed_energy"), r.Number("attributed_energy"), r.Number("dynamic_energy")
-	if math.IsNaN(a.grid.Nodes[j.node].Energy) {
-		if r.Text("consumed_energy")+r.Text("attributed_energy")+r.Text("dynamic_energy") != "" {
-			a.energy.failf(r.Place(), "the job has an energy, and its node has none")
-		}
-		return
+	if !ran || math.IsNaN(a.grid.Nodes[j.node].Energy) {
+		a.energy.equal(r.Place, "attributed_energy", attributed, j.past.energy, float64(j.past.count))
+	} else {
+		a.nodes[j.node].attributed += plus(attributed, -j.past.energy)
 	}
-	if slack := 2*cell + float64(1e-9*consumed); !(-slack <= dynamic && dynamic <= attributed+slack && attributed <= consumed+slack) {
+	none := math.IsNaN(consumed) && math.IsNaN(attributed) && math.IsNaN(dynamic) && (!ran || math.IsNaN(a.grid.Nodes[j.node].Energy))
+	if slack := 2*cell + float64(1e-9*consumed); !none && !(-slack <= dynamic && dynamic <= attributed+slack && attributed <= consumed+slack) {
 		a.energy.failf(r.Place(), "the dynamic, attributed and consumed energy are missing, or not in ascending order from 0")
 	}
-	a.nodes[j.node].attributed += attributed
+}
+
+func (a *auditor) checkCost(r *results.Reader, j *job, ran bool) {
+	cost := j.past.cost
+	if ran {
+		cost += float64(a.grid.Nodes[j.node].Price * float64(j.cores) * j.finish.Sub(j.start).Seconds())
+	}
+	if a.jobs.cost += cost; ran && a.summary.Measured.Includes(j.submit) {
+		a.jobs.measuredCost += cost
+	}
+	if !ran && j.past.count == 0 {
+		cost = math.NaN()
+	}
+	a.figures.equal(r.Place, "cost", r.Number("cost"), cost, 0)
 }
 
 func (a *auditor) count(r *results.Reader, j *job) {
 	t, here, origin := &a.jobs, &a.nodes[j.node], &a.nodes[j.origin]
 	wait, turnaround, slowdown := j.start.Sub(j.submit).Seconds(), j.finish.Sub(j.submit).Seconds(), r.Number("bounded_slowdown")
-	area := float64(float64(j.cores) * j.finish.Sub(j.start).Seconds())
-	here.ran, here.busy = here.ran+1, here.busy+area
-	a.spread(j)
+	area := float64(float64(j.cores) * j.service.Seconds())
+	here.ran, here.busy = here.ran+1, here.busy+float64(float64(j.cores)*(j.service-j.past.saved).Seconds())
+	a.spread(j.past.end, j.start, j.finish, j.cores)
 	if !a.summary.Measured.Includes(j.submit) {
 		return
 	}

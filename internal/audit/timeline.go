@@ -34,8 +34,8 @@ func (a *auditor) readTimeline() error {
 	})
 }
 
-// spread adds a job that ran to the steps. A long one costs no more than a short one.
-func (a *auditor) spread(j *job) {
+// spread adds a wait and the execution after it to the steps. A long one costs no more than a short one.
+func (a *auditor) spread(waits, starts, ends clock.Time, cores int64) {
 	// Each edge counts from its time to the end of the timeline.
 	edge := func(at clock.Time, weight int64, of func(*step) *level) {
 		i, _ := slices.BinarySearchFunc(a.timeline, at, func(s step, at clock.Time) int { return cmp.Compare(s.to, at+1) })
@@ -48,19 +48,24 @@ func (a *auditor) spread(j *job) {
 		}
 	}
 	busy, waiting := func(s *step) *level { return &s.busy }, func(s *step) *level { return &s.waiting }
-	edge(j.submit, +1, waiting)
-	edge(j.start, -1, waiting)
-	edge(j.start, +j.cores, busy)
-	edge(j.finish, -j.cores, busy)
+	edge(waits, +1, waiting)
+	edge(starts, -1, waiting)
+	edge(starts, +cores, busy)
+	edge(ends, -cores, busy)
 }
 
 func (a *auditor) checkTimeline() error {
 	var busy, waiting int64
-	var joules, length float64
+	var joules, work, length float64
+	shared := slices.ContainsFunc(a.grid.Nodes, func(n results.Node) bool { return n.Shared })
 	for _, s := range a.timeline {
 		place := func() string { return s.place }
 		busy, waiting = busy+s.busy.change, waiting+s.waiting.change
-		a.figures.equal(place, "busy_cores", s.busy.stated, float64(busy)+s.busy.partial, 1)
+		// Jobs that share cores keep fewer busy than they are, so then only the sum is exact.
+		if derived := float64(busy) + s.busy.partial; !shared || s.busy.stated > derived {
+			a.figures.equal(place, "busy_cores", s.busy.stated, derived, 1)
+		}
+		work += float64(s.busy.stated * s.to.Sub(s.from).Seconds())
 		if derived := float64(waiting) + s.waiting.partial; !a.jobs.lingered || s.waiting.stated < derived {
 			a.figures.equal(place, "waiting_jobs", s.waiting.stated, derived, 1)
 		}
@@ -73,6 +78,7 @@ func (a *auditor) checkTimeline() error {
 	a.figures.equal(place, "the time from the first submission to the end", length, seconds, 0)
 	if len(a.timeline) > 0 {
 		a.figures.equal(place, "the beginning", a.timeline[0].from.Seconds(), a.jobs.first.Seconds(), 0)
+		a.figures.equal(place, "the sum of busy_cores x duration", work, a.busy(), seconds+float64(a.jobs.rows))
 		a.energy.equal(place, "the sum of power x duration", joules, results.OrNaN(a.summary.Energy.Total), seconds)
 	}
 	return nil

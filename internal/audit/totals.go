@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gridweave/gridweave/configs"
 	"github.com/gridweave/gridweave/internal/results"
 )
 
@@ -18,7 +19,7 @@ func mean(sum, count float64) float64 {
 
 func (a *auditor) ran() int64 { return a.jobs.byState[completed] + a.jobs.byState[killed] }
 
-func (a *auditor) makespan() float64 { return max(a.jobs.last.at.Sub(a.jobs.first), 0).Seconds() }
+func (a *auditor) makespan() float64 { return max(a.jobs.end.Sub(a.jobs.first), 0).Seconds() }
 
 func (a *auditor) checkNodes() error {
 	firstCore := int64(0)
@@ -30,11 +31,14 @@ func (a *auditor) checkNodes() error {
 		a.accounted.equal(place, "jobs_submitted", float64(n.Submitted), float64(t.submitted), 0)
 		a.accounted.equal(place, "jobs_run", float64(n.Ran), float64(t.ran), 0)
 		a.figures.equal(place, "utilisation", n.Utilisation, mean(t.busy, float64(n.Cores)*a.makespan()), 0)
+		if n.Utilisation > 1+cell {
+			a.cores.failf(n.Place, "the cores did more work than they had time for")
+		}
 		a.figures.equal(place, "mean_wait", n.Wait, mean(t.wait, t.measured), 0)
 		a.figures.equal(place, "mean_bounded_slowdown", n.Slowdown, mean(t.slowdown, t.measured), 1)
 		a.energy.equal(place, "energy", n.Energy, n.Attributed+n.Unattributed, 2)
 		if !math.IsNaN(n.Energy) {
-			a.energy.equal(place, "attributed_energy", n.Attributed, t.attributed, float64(t.ran))
+			a.energy.equal(place, "attributed_energy", n.Attributed, t.attributed, float64(t.ran+2*int64(len(a.attempts))))
 		}
 	}
 	return nil
@@ -44,11 +48,7 @@ func (a *auditor) checkNodes() error {
 func (a *auditor) overNodes(of func(*results.Node, *nodeTotals) float64) float64 {
 	sum := math.NaN()
 	for i := range a.nodes {
-		if x := of(&a.grid.Nodes[i], &a.nodes[i]); math.IsNaN(sum) {
-			sum = x
-		} else if !math.IsNaN(x) {
-			sum += x
-		}
+		sum = plus(sum, of(&a.grid.Nodes[i], &a.nodes[i]))
 	}
 	return sum
 }
@@ -62,7 +62,7 @@ func (a *auditor) checkScenario() error {
 	var metered, resting float64
 	for _, group := range a.grid.Setup.Nodes {
 		for _, n := range a.grid.Nodes[first : first+max(group.Count, 1)] {
-			if n.Hosts != group.Hosts || n.Cores != group.Hosts*group.Cores || math.Abs(n.Speed-group.Speed) > cell || math.IsNaN(n.Energy) != (group.Power == nil) {
+			if n.Hosts != group.Hosts || n.Cores != group.Hosts*group.Cores || math.Abs(n.Speed-group.Speed-group.MIPS/configs.ReferenceMIPS) > cell || math.IsNaN(n.Energy) != (group.Power == nil) {
 				a.scenario.failf(n.Place, "the hosts, cores, speed or power of node %s are not those of the scenario", n.Name)
 			}
 			if first++; group.Power != nil {
@@ -107,6 +107,7 @@ func (a *auditor) checkSummary() error {
 		skipped += w.Skipped
 	}
 	count(a.accounted, "jobs.skipped", s.Jobs.Skipped, skipped)
+	count(a.accounted, "lost.attempts", s.Lost.Attempts, int64(len(a.attempts)))
 	count(a.moves, "migrations", s.Migrations, a.hops)
 	count(a.moves, "jobs_migrated", s.JobsMigrated, t.migrated)
 	count(a.figures, "jobs_measured", s.JobsMeasured, int64(t.measured))
@@ -116,7 +117,7 @@ func (a *auditor) checkSummary() error {
 	}
 	count(a.figures, "messages", s.Messages, messages)
 	// No table has a broker's messages.
-	if sent := int64(a.overNodes(func(n *results.Node, _ *nodeTotals) float64 { return float64(n.MessagesSent) })); a.grid.Brokering.At == "" || sent > messages {
+	if sent := int64(a.overNodes(func(n *results.Node, _ *nodeTotals) float64 { return float64(n.MessagesSent) })); a.grid.Brokering.At == "" && !a.stored.Has(results.UsersFile) || sent > messages {
 		count(a.figures, "messages", s.Messages, sent)
 	}
 	a.checkMeans()
@@ -157,8 +158,14 @@ func (a *auditor) checkMeans() {
 	}
 	if s.Energy.Total != nil && a.ran() > 0 {
 		check(a.energy, "energy.from", s.Energy.From, t.first.Seconds(), 0)
-		check(a.energy, "energy.to", s.Energy.To, t.last.at.Seconds(), 0)
+		check(a.energy, "energy.to", s.Energy.To, t.end.Seconds(), 0)
 	}
+	check(a.figures, "lost.work", &s.Lost.Work, t.lostWork, 0)
+	if priced := slices.ContainsFunc(a.grid.Nodes, func(n results.Node) bool { return !math.IsNaN(n.Price) }); !priced {
+		t.cost, t.measuredCost = math.NaN(), math.NaN()
+	}
+	check(a.figures, "cost", s.Cost, t.cost, 0)
+	check(a.figures, "mean_cost", s.MeanCost, mean(t.measuredCost, t.measured)+float64(0*t.cost), 0) // NaN with the total
 	rows := float64(len(a.nodes))
 	check(a.energy, "energy.total", s.Energy.Total, a.overNodes(func(n node, _ totals) float64 { return n.Energy }), rows)
 	check(a.energy, "energy.attributed", s.Energy.Attributed, a.overNodes(func(n node, _ totals) float64 { return n.Attributed }), rows)

@@ -61,6 +61,8 @@ var rows = []row{
 	{"shards-local", "10,000 nodes, `local`", false, func(b *bench) []finding { return b.shards("50ms", "kind: local", 1.6) }},
 	{"shards-thin", "10,000 nodes, 50 ms links", false, func(b *bench) []finding { return b.shards("50ms", "", 0) }},
 	{"length", "100 nodes, Lublin at load 0.7, 1 and 10 million jobs", false, (*bench).length},
+	{"economy", "100 users x 1,000 jobs on the World-Wide Grid", false, (*bench).economy},
+	{"capacity", "200,000 jobs in two queues, with preemption", false, (*bench).capacity},
 	{"sweep", "the break-even study, 250 runs", false, (*bench).sweep},
 	{"sweep-size", "a sweep of 1,000 and of 10,000 tiny runs", false, (*bench).sweepSize},
 	{"workers-sweep", "the break-even study", false, (*bench).sweepOnWorkers},

@@ -17,6 +17,7 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -149,6 +150,8 @@ func lastCause(err error) string {
 	return strings.TrimSpace(text[strings.LastIndex(text, ": ")+1:])
 }
 
+var unanswered = regexp.MustCompile(`timeout|EOF|reset|refused|broken pipe`)
+
 // meet waits for a seed to listen, since a batch system starts its processes in any order.
 func (m *Member) meet(ctx context.Context, patience time.Duration) error {
 	deadline := time.Now().Add(patience)
@@ -158,10 +161,14 @@ func (m *Member) meet(ctx context.Context, patience time.Duration) error {
 			return err != nil || probe.Close() != nil
 		})
 		if len(listening) > 0 {
-			if _, err := m.list.Join(listening); err != nil {
-				return configs.Invalidf("--join "+listening[0], "it did not let this process in (%s); check that it is a worker's --listen address, and that both have the same secret, or both none", lastCause(err))
+			_, err := m.list.Join(listening)
+			if err == nil {
+				return nil
 			}
-			return nil
+			// A seed that is slow or crowded says nothing, where one with another secret says so.
+			if cause := lastCause(err); !unanswered.MatchString(cause) || time.Now().After(deadline) {
+				return configs.Invalidf("--join "+listening[0], "it did not let this process in (%s); check that it is a worker's --listen address, and that both have the same secret, or both none", cause)
+			}
 		}
 		if time.Now().After(deadline) {
 			return fmt.Errorf("no worker has answered at %s for %v; start one with \"gridweave worker --listen\", or check the address and the firewall", strings.Join(m.seeds, " or "), patience)

@@ -18,12 +18,23 @@ const (
 	maxMessage = 1 << 31
 )
 
-// ErrLost matches the error of a session that has ended.
-var ErrLost = errors.New("the session has ended")
+var (
+	// ErrLost matches the error of a session that has ended.
+	ErrLost = errors.New("the session has ended")
+	// ErrClosed also matches it if the peer has said why.
+	ErrClosed = errors.New("the peer has closed the session")
+)
 
 type lostError struct{ error }
 
-func (lostError) Is(target error) bool { return target == ErrLost }
+func (e lostError) Is(target error) bool {
+	_, closed := e.error.(goodbye)
+	return target == ErrLost || target == ErrClosed && closed
+}
+
+type goodbye string
+
+func (g goodbye) Error() string { return string(g) }
 
 // A Session is messages of any size both ways, in order and whole, or else an error within about
 // ten seconds. One goroutine may send while another receives.
@@ -138,7 +149,7 @@ func (s *Session) next() (*frame.Frame, error) {
 // take must not wait, since other sessions share its goroutine.
 func (s *Session) take(f *frame.Frame) {
 	if f.Kind == frame.Frame_CLOSE {
-		s.fail(errors.New(string(f.Payload)))
+		s.fail(goodbye(f.Payload))
 		return
 	}
 	s.mutex.Lock()
@@ -161,15 +172,24 @@ func (s *Session) take(f *frame.Frame) {
 	}
 }
 
-// beat counts the silence in its own beats, so that a process that was itself paused blames nobody.
-// Beats are numbered too, which shows the loss of a session's last message.
-func (s *Session) beat() {
+// quiet counts a beat, and returns how many have passed since the last frame.
+func (s *Session) quiet() int {
 	s.mutex.Lock()
+	defer s.mutex.Unlock()
 	s.silent++
-	lost := s.silent > missedBeats
-	s.mutex.Unlock()
+	return s.silent
+}
+
+func (s *Session) answered() bool {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.taken > 0
+}
+
+// beat is numbered like any frame, which shows the loss of a session's last message.
+func (s *Session) beat(lost bool) {
 	if lost {
-		s.fail(fmt.Errorf("it has been silent for %v", missedBeats*beat))
+		s.fail(fmt.Errorf("nothing came through for %v", missedBeats*beat))
 	} else {
 		s.post(&frame.Frame{Kind: frame.Frame_BEAT})
 	}

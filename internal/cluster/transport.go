@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/binary"
@@ -245,10 +246,26 @@ func (t *transport) keepBeating() {
 		case <-t.done:
 			return
 		case <-ticker.C:
-			for _, s := range t.all() {
-				s.beat()
-			}
+			t.beat()
 		}
+	}
+}
+
+// beat counts silence in its own beats, so that a pause of this process is not held against a peer.
+// It goes by all of a peer's sessions, since one's beats can be queued behind another's bulk.
+func (t *transport) beat() {
+	sessions, ofPeer := t.all(), map[string]int{}
+	own := make([]int, len(sessions))
+	for i, s := range sessions {
+		own[i] = s.quiet()
+		// A new session has heard nothing yet, and must not vouch for its peer.
+		if !s.answered() {
+			continue
+		}
+		ofPeer[s.peer.Address] = min(own[i], cmp.Or(ofPeer[s.peer.Address], own[i]))
+	}
+	for i, s := range sessions {
+		s.beat(min(own[i], cmp.Or(ofPeer[s.peer.Address], own[i])) > missedBeats || own[i] > 30*missedBeats)
 	}
 }
 

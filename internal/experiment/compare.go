@@ -12,8 +12,9 @@ import (
 const DefaultSchemes = "local,neighbour,subgrid,central,central-push"
 
 const (
-	kindPath = "brokering.kind"
-	alone    = "local"
+	kindPath  = "brokering.kind"
+	alone     = "local"
+	policyKey = "policy"
 )
 
 // Comparison returns the experiment that varies only the brokering. Schemes is a list such as
@@ -61,7 +62,11 @@ func schemeSetting(scenario *configs.Scenario, label string) (s Setting, err err
 		if slices.Contains(keys, key) {
 			return s, configs.Invalidf(source, "%s is given twice; to compare two values, list the scheme twice", key)
 		}
-		if scenario, err = scenario.SetFrom(source, "brokering."+key, value); err != nil {
+		path := "brokering." + key
+		if key == policyKey {
+			path = "nodes.*.policy" // a scheme and a policy may have to change together
+		}
+		if scenario, err = scenario.SetFrom(source, path, value); err != nil {
 			return s, err
 		}
 		keys = append(keys, key)
@@ -69,7 +74,7 @@ func schemeSetting(scenario *configs.Scenario, label string) (s Setting, err err
 	// A file may keep the settings of other schemes, but here one would only mislabel a column.
 	verify := func(r *configs.Resolved) error {
 		for _, key := range keys {
-			if !r.Brokering.Uses(key) {
+			if key != policyKey && !r.Brokering.Uses(key) {
 				return configs.Invalidf(source, "%s has no effect under %s with these settings; remove it", key, r.Brokering.Kind)
 			}
 		}

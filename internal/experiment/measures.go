@@ -22,6 +22,9 @@ const (
 	BusiestActor    Measure = "busiest_actor_messages"
 	Energy          Measure = "energy"
 	Fairness        Measure = "jain_index"
+	Cost            Measure = "cost"
+	MeanCost        Measure = "mean_cost"
+	LostWork        Measure = "lost_work"
 )
 
 type measure struct {
@@ -43,6 +46,9 @@ var measures = []measure{
 	{BusiestActor, "busiest_actor_messages", false, (*run).busiest},
 	{Energy, "common_window_energy", false, func(r *run) float64 { return r.energy }},
 	{Fairness, "jain_index", false, func(r *run) float64 { return r.fairness }},
+	{Cost, "cost", false, func(r *run) float64 { return results.OrNaN(r.summary.Cost) }},
+	{MeanCost, "paired_mean_cost", true, func(r *run) float64 { return r.cost }},
+	{LostWork, "lost_work", false, func(r *run) float64 { return r.summary.Lost.Work }},
 }
 
 // sample returns a figure of each run, which is NaN for one that failed.

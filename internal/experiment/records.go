@@ -9,7 +9,6 @@ import (
 	"sync"
 
 	"github.com/gridweave/gridweave"
-	"github.com/gridweave/gridweave/configs"
 	"github.com/gridweave/gridweave/internal/remote"
 	"github.com/gridweave/gridweave/internal/results"
 )
@@ -69,7 +68,7 @@ func (w *sweeper) runAll(ctx context.Context) error {
 			if err := w.store.Save(c.key(seed), kept); err != nil {
 				return err
 			}
-		case ctx.Err() != nil || results.IsFull(err) || errors.Is(err, errInputChanged) || errors.Is(err, remote.ErrNoWorkers):
+		case ctx.Err() != nil || results.IsFull(err) || errors.Is(err, remote.ErrChanged) || errors.Is(err, remote.ErrNoWorkers):
 			return err // every further run would fail too
 		}
 		mutex.Lock()
@@ -85,8 +84,6 @@ func (w *sweeper) runAll(ctx context.Context) error {
 		return nil
 	})
 }
-
-var errInputChanged = configs.Invalidf("sweep", "a trace was changed while the sweep ran; give the same command again")
 
 func (w *sweeper) simulate(ctx context.Context, index, seed int, notice func(string)) (*gridweave.Summary, error) {
 	c := &w.cells[index]
@@ -107,7 +104,7 @@ func (w *sweeper) simulate(ctx context.Context, index, seed int, notice func(str
 		return nil, err
 	}
 	if !slices.Equal(summary.Inputs, c.inputs) {
-		return nil, errInputChanged
+		return nil, remote.ErrChanged
 	}
 	return summary, nil
 }

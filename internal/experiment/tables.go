@@ -60,6 +60,7 @@ func describeRun(row *results.Row, seed uint64, one *run, paired bool) {
 	row.Number("mean_bounded_slowdown", s.MeanBoundedSlowdown)
 	row.Number("mean_speedup", s.MeanSpeedup)
 	row.Number("area_weighted_turnaround", s.AreaWeightedTurnaround)
+	row.Number("mean_cost", s.MeanCost)
 	row.Count("migrations", s.Migrations)
 	row.Count("jobs_migrated", s.JobsMigrated)
 	row.Count("regrets", s.Regrets)

@@ -27,7 +27,7 @@ func (w *sweeper) runsOf(cell int) ([]run, error) {
 		runs[seed] = run{
 			summary: s, dropped: s.NotRunDigest, fairness: results.OrNaN(s.JainIndex),
 			wait: results.OrNaN(s.MeanWait), turnaround: results.OrNaN(s.MeanTurnaround),
-			slowdown: results.OrNaN(s.MeanBoundedSlowdown), speedup: results.OrNaN(s.MeanSpeedup),
+			slowdown: results.OrNaN(s.MeanBoundedSlowdown), speedup: results.OrNaN(s.MeanSpeedup), cost: results.OrNaN(s.MeanCost),
 		}
 	}
 	return runs, nil
@@ -154,7 +154,7 @@ func (t *tabulation) verdict() []string {
 	say(failed > 0, "%s failed, and the means leave them out; the column error of runs.csv says why.", human.Count(failed, "run"))
 	say(saturated > 0, "The grid is saturated in %d of the %d cells, so waits there grow with the length of the run.", saturated, cells)
 	say(dropping > 0, "Some jobs did not run in %d of the %d cells, and the means there cover only those that did.", dropping, cells)
-	say(t.unpaired > 0, "In %s other jobs did not run than in the baseline, so no difference is given in wait, turnaround, slowdown or speedup; compare pairs the jobs.", human.Count(t.unpaired, "cell"))
+	say(t.unpaired > 0, "In %s other jobs did not run than in the baseline, so no difference is given in the means over jobs; compare pairs the jobs.", human.Count(t.unpaired, "cell"))
 	say(t.partial, partialVerdict)
 	say(slices.ContainsFunc(t.cells, func(c cell) bool { return c.shake > 0 }), shakenVerdict)
 	for axis, a := range t.Axes {

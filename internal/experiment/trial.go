@@ -22,10 +22,10 @@ type run struct {
 	dropped string // in a sweep, where jobs are not paired: a hash of those that did not run
 
 	// Over the measured jobs that ran under every setting:
-	paired                              int64
-	wait, turnaround, slowdown, speedup float64
-	slowdownByOrigin                    []float64
-	fairness                            float64
+	paired                                    int64
+	wait, turnaround, slowdown, speedup, cost float64
+	slowdownByOrigin                          []float64
+	fairness                                  float64
 
 	energy float64 // up to the last finish of any setting
 }
@@ -75,13 +75,13 @@ func (r *run) average(dropped map[nodes.Key]bool, origins int) {
 		if !dropped[j.Key] {
 			r.paired++
 			r.wait, r.turnaround = r.wait+j.Wait.Seconds(), r.turnaround+j.Turnaround.Seconds()
-			r.slowdown, r.speedup = r.slowdown+j.BoundedSlowdown, r.speedup+j.Speedup
+			r.slowdown, r.speedup, r.cost = r.slowdown+j.BoundedSlowdown, r.speedup+j.Speedup, r.cost+j.Cost
 			r.slowdownByOrigin[j.Origin] += j.BoundedSlowdown
 			counts[j.Origin]++
 		}
 	}
 	n := float64(r.paired)
-	r.wait, r.turnaround, r.slowdown, r.speedup = r.wait/n, r.turnaround/n, r.slowdown/n, r.speedup/n
+	r.wait, r.turnaround, r.slowdown, r.speedup, r.cost = r.wait/n, r.turnaround/n, r.slowdown/n, r.speedup/n, r.cost/n
 	var fairness results.Fairness
 	for origin, count := range counts {
 		r.slowdownByOrigin[origin] /= count

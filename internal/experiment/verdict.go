@@ -33,7 +33,7 @@ func (r *runner) verdict(o *Outcome) (sentences []string) {
 		sentences = append(sentences, "The grid is saturated under "+human.List(saturated)+", so waits there grow with the length of the run.")
 	}
 	if dropping != nil {
-		sentences = append(sentences, "Some jobs did not run under "+human.List(dropping)+". Waits, slowdowns and speedups cover only the jobs that ran under all; utilisation and energy do not.")
+		sentences = append(sentences, "Some jobs did not run under "+human.List(dropping)+". The means cover only the jobs that ran under all; utilisation, energy and the total cost do not.")
 	}
 	if r.trials[0].runs[0].summary.Energy.Partial {
 		sentences = append(sentences, partialVerdict)

@@ -12,18 +12,17 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/results"
 	"github.com/gridweave/gridweave/nodes"
 )
 
-// A cache keeps input files under their hashes, within a bound. The least recently used go first,
-// but none while a task has it.
+// A cache keeps input files under their hashes. Beyond its bound the least recently used go, but none
+// while a task has it: waiting for room could lock two partitioned runs out of each other's workers.
 type cache struct {
 	dir   string
 	bound nodes.Bytes
 
 	fetching chan struct{} // one task fetches at a time, so that a file comes once
-	released chan struct{}
 
 	mutex sync.Mutex
 	files []*cached // the least recently used first
@@ -36,7 +35,7 @@ type cached struct {
 }
 
 func newCache(dir string, bound nodes.Bytes) *cache {
-	return &cache{dir: dir, bound: bound, fetching: make(chan struct{}, 1), released: make(chan struct{}, 1)}
+	return &cache{dir: dir, bound: bound, fetching: make(chan struct{}, 1)}
 }
 
 func (c *cache) path(hash string) string { return filepath.Join(c.dir, hash) }
@@ -54,29 +53,29 @@ func (c *cache) acquire(ctx context.Context, inputs []input, from supplier) (rel
 	if err := c.check(inputs); err != nil {
 		return release, err
 	}
-	select {
-	case c.fetching <- struct{}{}:
-		defer func() { <-c.fetching }()
-	case <-ctx.Done():
-		return release, context.Cause(ctx)
-	}
 	held, missing := c.hold(inputs)
-	for !c.makeRoom(inputs, missing) {
+	if missing != nil || !c.intact(held) {
 		select {
-		case <-c.released:
+		case c.fetching <- struct{}{}:
+			defer func() { <-c.fetching }()
 		case <-ctx.Done():
 			return release, context.Cause(ctx)
 		}
+		var more []*cached
+		c.intact(held)
+		more, missing = c.hold(inputs)
+		held = append(held, more...)
 	}
 	if err := from.want(missing); err != nil {
 		return release, err
 	}
 	for _, i := range missing {
-		if err := c.fetch(inputs[i], from); err != nil {
+		c.trim(inputs[i].Size)
+		fetched, err := c.fetch(inputs[i], from)
+		if err != nil {
 			return release, err
 		}
-		fetched, _ := c.hold(inputs[i : i+1])
-		held = append(held, fetched...)
+		held = append(held, fetched)
 	}
 	return release, nil
 }
@@ -91,7 +90,7 @@ func (c *cache) check(inputs []input) error {
 			room, seen[in.SHA256] = room-in.Size, true
 		}
 		if room < 0 {
-			return configs.Invalidf(in.File, "the inputs are larger than a worker's cache of %v; start the workers with a larger --cache-size", c.bound)
+			return unfit{fmt.Errorf("the inputs are larger than its cache of %v, which --cache-size sets", c.bound)}
 		}
 	}
 	return nil
@@ -113,25 +112,33 @@ func (c *cache) hold(inputs []input) (held []*cached, missing []int) {
 	return held, missing
 }
 
+// intact forgets the files that are no longer what they were, as after a clean-up of the temporary folder.
+func (c *cache) intact(files []*cached) (all bool) {
+	all = true
+	for _, f := range files {
+		if hash, _ := results.HashFile(c.path(f.hash)); hash != f.hash {
+			c.mutex.Lock()
+			all, c.files = false, slices.DeleteFunc(c.files, func(other *cached) bool { return other == f })
+			c.mutex.Unlock()
+		}
+	}
+	return all
+}
+
 func (c *cache) release(held []*cached) {
 	c.mutex.Lock()
-	defer c.mutex.Unlock()
 	for _, f := range held {
 		f.users--
 	}
-	select {
-	case c.released <- struct{}{}:
-	default:
-	}
+	c.mutex.Unlock()
+	c.trim(0)
 }
 
-func (c *cache) makeRoom(inputs []input, missing []int) bool {
+// trim makes room for so many more bytes, as far as it can.
+func (c *cache) trim(more int64) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	excess := -int64(c.bound)
-	for _, i := range missing {
-		excess += inputs[i].Size
-	}
+	excess := more - int64(c.bound)
 	for _, f := range c.files {
 		excess += f.size
 	}
@@ -143,25 +150,25 @@ func (c *cache) makeRoom(inputs []input, missing []int) bool {
 		_ = os.Remove(c.path(f.hash)) // the whole folder goes when the worker stops
 		return true
 	})
-	return excess <= 0
 }
 
-func (c *cache) fetch(in input, from supplier) error {
+// fetch returns the file as held.
+func (c *cache) fetch(in input, from supplier) (*cached, error) {
 	out, err := os.Create(c.path(in.SHA256))
 	if err != nil {
-		return unfit{err}
+		return nil, err
 	}
 	sum := sha256.New()
 	err = from.receiveFile(io.MultiWriter(out, sum), in.Size)
 	if err = errors.Join(err, out.Close()); err == nil && hex.EncodeToString(sum.Sum(nil)) != in.SHA256 {
-		err = errChanged
+		err = ErrChanged
 	}
 	if err != nil {
 		_ = os.Remove(out.Name())
-		return err
+		return nil, err
 	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	c.files = append(c.files, &cached{hash: in.SHA256, size: in.Size})
-	return nil
+	c.files = append(c.files, &cached{hash: in.SHA256, size: in.Size, users: 1})
+	return c.files[len(c.files)-1], nil
 }

@@ -1,7 +1,6 @@
 package remote
 
 import (
-	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -9,7 +8,6 @@ import (
 	"os"
 	"strings"
 	"testing"
-	"testing/synctest"
 )
 
 // texts supplies inputs, and notes which it was asked for.
@@ -58,27 +56,27 @@ func TestTheCacheKeepsWithinItsBoundAndFetchesOnlyWhatItLacks(t *testing.T) {
 	}
 }
 
-func TestAFileInUseIsWaitedFor(t *testing.T) {
-	dir := t.TempDir()
-	synctest.Test(t, func(t *testing.T) {
-		c, first, second := newCache(dir, 5), &texts{all: []string{"aaaa"}}, &texts{all: []string{"bbbb"}}
-		release, _ := c.acquire(t.Context(), first.inputs(), first)
-		go func() { _, _ = c.acquire(context.WithoutCancel(t.Context()), second.inputs(), second) }()
-		if synctest.Wait(); second.asked != nil {
-			t.Error("a file was fetched with no room for it")
-		}
-		release()
-		if synctest.Wait(); second.next != 1 {
-			t.Error("the file was not fetched once there was room")
-		}
-	})
+func TestAFileInUseStaysAndADamagedOneIsFetchedAgain(t *testing.T) {
+	c, first, second := newCache(t.TempDir(), 5), &texts{all: []string{"aaaa"}}, &texts{all: []string{"bbbb"}}
+	_, _ = c.acquire(t.Context(), first.inputs(), first)
+	release, err := c.acquire(t.Context(), second.inputs(), second)
+	release()
+	path := c.path(first.inputs()[0].SHA256)
+	if entries, _ := os.ReadDir(c.dir); err != nil || len(entries) != 1 || os.Truncate(path, 2) != nil {
+		t.Fatalf("error %v; the cache holds %v", err, entries)
+	}
+	first.next = 0
+	_, err = c.acquire(t.Context(), first.inputs(), first)
+	if text, _ := os.ReadFile(path); err != nil || string(text) != "aaaa" {
+		t.Errorf("error %v; the file is %q", err, text)
+	}
 }
 
 func TestTheCacheTakesNothingButWhatAHashNames(t *testing.T) {
 	c, from := newCache(t.TempDir(), 10), &texts{all: []string{"aaaa"}}
 	changed := from.inputs()
 	from.all[0] = "aaab"
-	if _, err := c.acquire(t.Context(), changed, from); !errors.Is(err, errChanged) {
+	if _, err := c.acquire(t.Context(), changed, from); !errors.Is(err, ErrChanged) {
 		t.Errorf("error %v", err)
 	}
 	for want, in := range map[string]input{"not a hash": {SHA256: "../elsewhere"}, "--cache-size": {SHA256: changed[0].SHA256, Size: 11}} {

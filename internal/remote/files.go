@@ -37,7 +37,7 @@ func (l *link) receiveFile(into io.Writer, most int64) error {
 			return err
 		}
 		if most -= int64(len(c.Data)); most < 0 {
-			return errChanged
+			return ErrChanged
 		}
 		if _, err := into.Write(c.Data); err != nil {
 			return err
@@ -45,7 +45,8 @@ func (l *link) receiveFile(into io.Writer, most int64) error {
 	}
 }
 
-var errChanged = errors.New("an input file was changed after it was checked; give the same command again")
+// ErrChanged is the error of a run whose input is no longer the one that was checked.
+var ErrChanged = errors.New("an input file was changed after it was checked; give the same command again")
 
 // An assignment is a task, with where the client has its inputs.
 type assignment struct {

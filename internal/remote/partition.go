@@ -37,7 +37,8 @@ func (p *Pool) RunPartitioned(ctx context.Context, scenario *configs.Scenario, o
 			}
 		}
 	}
-	for roster := p.roster(nil); len(roster) > 0; {
+	usable, _ := p.workers()
+	for roster := p.roster(usable); len(roster) > 0; {
 		options.Engine = func(ctx context.Context, model actors.Model) (actors.Stats, error) {
 			r := &partitioned{pool: p, model: model, quiet: lost != nil}
 			return r.run(ctx, scenario, roster, options.Shards)
@@ -48,12 +49,12 @@ func (p *Pool) RunPartitioned(ctx context.Context, scenario *configs.Scenario, o
 			return summary, err
 		}
 		lost = append(lost, l.peer.ID)
-		if roster = p.roster(lost); len(roster) == 0 {
-			return nil, fmt.Errorf("%w (%w); start some, and give the same command again", ErrNoWorkers, l)
+		p.notice(l.Error())
+		if roster = p.roster(p.survivors(ctx, roster, lost)); len(roster) > 0 {
+			p.notice("the run begins again on " + workersText(len(roster)))
 		}
-		p.notice(fmt.Sprintf("%v; the run begins again on %s", l, workersText(len(roster))))
 	}
-	return nil, fmt.Errorf("%w; start some, and give the same command again", ErrNoWorkers)
+	return nil, cmp.Or(ctx.Err(), fmt.Errorf("%w; start some, and give the same command again", ErrNoWorkers))
 }
 
 // partitioned is one attempt at a run, and the host of its shards.
@@ -72,6 +73,7 @@ type part struct {
 	link
 	peer    cluster.Peer
 	granted []*clock.Window
+	unwatch func() bool
 }
 
 // divide gives each worker the same number of shards, unless another number is asked for.
@@ -113,7 +115,7 @@ func (r *partitioned) run(outer context.Context, scenario *configs.Scenario, ros
 		own.Part = &actors.Part{First: len(r.owner), Count: (i+1)*a.Shards/len(roster) - len(r.owner)}
 		r.parts, r.owner = append(r.parts, p), append(r.owner, slices.Repeat([]*part{p}, own.Part.Count)...)
 		context.AfterFunc(ctx, func() { p.Close("the client has dropped the run") })
-		context.AfterFunc(p.Context(), func() { fail(blame(peer, context.Cause(p.Context()))) })
+		p.unwatch = context.AfterFunc(p.Context(), func() { fail(blame(peer, context.Cause(p.Context()))) })
 		building.Go(func() error { return r.check(p, p.build(&own)) })
 	}
 	if building.Wait() == nil {
@@ -143,6 +145,7 @@ func (r *partitioned) coordinate(ctx context.Context) (clock.Stats, error) {
 	defer r.output.close()
 	stats, err := clock.Coordinate(ctx, r.model.Layout, r, r.output.put)
 	for i := 0; err == nil && i < len(r.parts); i++ {
+		r.parts[i].unwatch()
 		_ = r.parts[i].send(&grants{}) // all is in hand, whatever becomes of the worker
 	}
 	return stats, err

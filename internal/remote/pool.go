@@ -63,6 +63,7 @@ func NewPool(ctx context.Context, member *cluster.Member, wanted int, wait time.
 	if err := p.await(ctx, max(wanted, 1), wait); err != nil {
 		return nil, err
 	}
+	p.admit()
 	var abandon context.CancelCauseFunc
 	p.abandoned, abandon = context.WithCancelCause(ctx)
 	go func() {
@@ -91,9 +92,6 @@ func (p *Pool) await(ctx context.Context, count int, wait time.Duration) error {
 		waited := time.Since(began)
 		switch {
 		case len(usable) >= count:
-			for _, peer := range others {
-				p.notice(p.mismatch(peer).Error())
-			}
 			return nil
 		case len(others) > 0 && (len(usable)+len(others) >= count || waited > wait):
 			return p.mismatch(others[0])
@@ -138,9 +136,14 @@ func (p *Pool) recordOf(peer cluster.Peer) *record {
 // admit hands out the slots of workers that are new or have had their respite. It reports whether
 // there is any worker. Gossip may be wrong about a death, so only a session ends an admission.
 func (p *Pool) admit() (there bool) {
-	usable, _ := p.workers()
+	usable, others := p.workers()
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
+	for _, peer := range others {
+		if p.records[peer.ID] == nil {
+			p.notice(p.mismatch(p.recordOf(peer).Peer).Error())
+		}
+	}
 	for _, peer := range usable {
 		if r := p.recordOf(peer); !r.active && r.losses < strikes && time.Since(r.lostAt) > respite {
 			r.active, r.term = true, r.term+1
@@ -224,14 +227,35 @@ func (p *Pool) Used() (count int) {
 	return count
 }
 
-// roster picks the workers of a partitioned run, from all but the lost.
-func (p *Pool) roster(lost []string) []cluster.Peer {
-	usable, _ := p.workers()
-	usable = slices.DeleteFunc(usable, func(peer cluster.Peer) bool { return slices.Contains(lost, peer.ID) })
+// roster picks the workers of a partitioned run.
+func (p *Pool) roster(from []cluster.Peer) []cluster.Peer {
 	if p.wanted > 0 {
-		usable = usable[:min(p.wanted, len(usable))]
+		return from[:min(p.wanted, len(from))]
 	}
-	return usable
+	return from
+}
+
+// survivors returns the workers that answer now, of those that had a part and any others. The one that
+// was lost may be among them, since the fault may have been a connection's, or this process's own pause.
+func (p *Pool) survivors(ctx context.Context, old []cluster.Peer, lost []string) []cluster.Peer {
+	peers, _ := p.workers()
+	peers = slices.Concat(old, slices.DeleteFunc(peers, func(peer cluster.Peer) bool { return slices.Contains(old, peer) }))
+	ctx, stop := context.WithTimeout(ctx, respite)
+	defer stop()
+	var asking sync.WaitGroup
+	for i := range peers {
+		asking.Go(func() {
+			l := &link{Session: p.member.Open(peers[i]), codec: plainCodec}
+			context.AfterFunc(ctx, func() { l.Close("the client has its answer") })
+			_ = l.send(&ready{}) // a failure shows in the answer
+			twice := slices.Contains(lost[slices.Index(lost, peers[i].ID)+1:], peers[i].ID)
+			if _, err := expect[ready](l); err != nil || twice {
+				peers[i].ID = ""
+			}
+		})
+	}
+	asking.Wait()
+	return slices.DeleteFunc(peers, func(peer cluster.Peer) bool { return peer.ID == "" })
 }
 
 // A loss is the end of a worker's session before its time.
@@ -241,6 +265,8 @@ type loss struct {
 }
 
 func (l *loss) Error() string { return fmt.Sprintf("lost the worker %s: %v", l.peer.Address, l.cause) }
+
+func (l *loss) Unwrap() error { return l.cause }
 
 // blame names the worker in an error of its session.
 func blame(peer cluster.Peer, err error) error {

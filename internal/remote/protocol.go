@@ -47,7 +47,8 @@ type (
 	jobs   struct{ Jobs []gridweave.Job }
 	file   struct{ Name string } // its chunks follow
 
-	// ready says that a part is built. Grants and reports then take turns.
+	// ready says that a part is built. Grants and reports then take turns. In place of a task, it asks
+	// whether the worker is there.
 	ready  struct{}
 	grants struct {
 		Shards []int
@@ -63,8 +64,10 @@ type (
 	}
 )
 
-func (r *refusal) Error() string        { return r.Text }
-func (r *refusal) Is(target error) bool { return r.Invalid && target == configs.ErrInvalid }
+func (r *refusal) Error() string { return r.Text }
+func (r *refusal) Is(target error) bool {
+	return r.Invalid && target == configs.ErrInvalid || target == ErrChanged && r.Text == target.Error()
+}
 
 func (r *refusal) Unwrap() error {
 	if r.Failure == nil {

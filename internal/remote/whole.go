@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/gridweave/gridweave"
 	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/cluster"
 	"github.com/gridweave/gridweave/internal/results"
 )
 
@@ -16,16 +18,18 @@ import (
 // and has these inputs. If that worker is lost, another begins afresh; nothing of the first but its
 // notices reaches the caller.
 func (p *Pool) RunWhole(ctx context.Context, scenario *configs.Scenario, inputs []results.Input, options gridweave.Options) (*gridweave.Summary, error) {
-	a, err := newAssignment(scenario, inputs)
-	if err != nil {
-		return nil, err
-	}
-	a.Shards, a.Jobs, a.Files = options.Shards, options.Observe != nil, options.Dir != ""
-	for losses := 0; ; {
+	var casualties []string // workers that went, with no word, while they had this run
+	for {
 		s, err := p.take(ctx)
 		if err != nil {
 			return nil, err
 		}
+		a, err := newAssignment(scenario, inputs) // only now, since thousands may be waiting
+		if err != nil {
+			p.offer(s)
+			return nil, err
+		}
+		a.Shards, a.Jobs, a.Files = options.Shards, options.Observe != nil, options.Dir != ""
 		try := &attempt{link: link{Session: p.member.Open(s.Peer), codec: plainCodec}, options: options, inputs: inputs}
 		err = blame(s.Peer, try.run(ctx, &a))
 		if ctx.Err() != nil {
@@ -35,11 +39,11 @@ func (p *Pool) RunWhole(ctx context.Context, scenario *configs.Scenario, inputs 
 			p.giveBack(s)
 			return try.summary, err
 		}
-		if p.lose(s, err); try.answered {
-			losses++
+		if p.lose(s, err); try.answered && !errors.Is(err, cluster.ErrClosed) && !slices.Contains(casualties, s.ID) {
+			casualties = append(casualties, s.ID)
 		}
-		if losses == strikes {
-			return nil, fmt.Errorf("%s were lost with this run, which may need more memory than they have; the last time: %w", workersText(losses), err)
+		if len(casualties) == strikes {
+			return nil, fmt.Errorf("%s were lost with this run, which may need more memory than they have; the last time: %w", workersText(strikes), err)
 		}
 	}
 }

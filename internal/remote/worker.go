@@ -1,9 +1,11 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime/debug"
@@ -17,7 +19,6 @@ import (
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/configs"
 	"github.com/gridweave/gridweave/internal/cluster"
-	"github.com/gridweave/gridweave/internal/results"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -33,6 +34,7 @@ type worker struct {
 	WorkerOptions
 	cache *cache
 	slots chan struct{}
+	parts sync.Map // of each link that serves one, a channel that is closed once it has gone
 }
 
 // unfit marks a fault of this worker, such as a full disk. Another may not have it.
@@ -40,7 +42,7 @@ type unfit struct{ error }
 
 // Serve takes tasks until the context is done, and then drops those under way.
 func Serve(ctx context.Context, member *cluster.Member, options WorkerOptions) {
-	w := &worker{options, newCache(options.Scratch, options.CacheSize), make(chan struct{}, member.Self.Slots)}
+	w := &worker{WorkerOptions: options, cache: newCache(options.Scratch, options.CacheSize), slots: make(chan struct{}, member.Self.Slots)}
 	var tasks sync.WaitGroup
 	defer tasks.Wait()
 	for {
@@ -58,12 +60,14 @@ func Serve(ctx context.Context, member *cluster.Member, options WorkerOptions) {
 
 func (w *worker) serve(l *link) {
 	err := w.carryOut(l)
-	switch _, isUnfit := errors.AsType[unfit](err); {
+	_, isUnfit := errors.AsType[unfit](err)
+	// The client has checked the scenario, so trouble with a file is this worker's.
+	switch _, ofFile := errors.AsType[*fs.PathError](err); {
 	case err == nil:
 		w.Log.Info("finished a task")
 	case l.Context().Err() != nil:
 		w.Log.Info("dropped a task", zap.Error(context.Cause(l.Context())))
-	case isUnfit || results.IsFull(err):
+	case isUnfit || ofFile:
 		w.Log.Warn("gave up a task", zap.Error(err))
 		l.Close(err.Error())
 	default:
@@ -86,9 +90,10 @@ func (w *worker) carryOut(l *link) (err error) {
 			err = fmt.Errorf("a worker panicked: %v\n%s", cause, debug.Stack())
 		}
 	}()
-	t, err := expect[task](l)
-	if err != nil {
-		return err
+	first, err := l.receive()
+	t, isTask := first.(*task)
+	if err != nil || !isTask {
+		return cmp.Or(err, l.send(&ready{}))
 	}
 	release, err := w.cache.acquire(l.Context(), t.Inputs, l)
 	defer release()
@@ -110,8 +115,7 @@ func (w *worker) carryOut(l *link) (err error) {
 	if t.Part == nil {
 		return w.runWhole(l, t, scenario, options)
 	}
-	// An idle worker should not sit on a large grid's memory.
-	defer debug.FreeOSMemory()
+	defer w.seat(l)()
 	options.Engine = func(ctx context.Context, model actors.Model) (actors.Stats, error) {
 		return actors.Stats{}, w.servePart(ctx, l, t, model)
 	}
@@ -121,12 +125,41 @@ func (w *worker) carryOut(l *link) (err error) {
 	return err
 }
 
+// seat waits for the parts that have been dropped to go, since a replay may need their memory.
+func (w *worker) seat(l *link) (leave func()) {
+	for other, gone := range w.parts.Range {
+		if other.(*link).Context().Err() != nil {
+			<-gone.(chan struct{})
+		}
+	}
+	gone := make(chan struct{})
+	w.parts.Store(l, gone)
+	return func() {
+		debug.FreeOSMemory()
+		w.parts.Delete(l)
+		close(gone)
+	}
+}
+
+// verify checks the hash of a file as the run has read it.
+func (t *task) verify(file, hash string) error {
+	if !slices.ContainsFunc(t.Inputs, func(in input) bool { return in.File == file && in.SHA256 == hash }) {
+		return unfit{fmt.Errorf("its copy of %s changed as it was read", file)}
+	}
+	return nil
+}
+
 // errServed ends a run of which the client has the results.
 var errServed = errors.New("the part has been served")
 
 func (w *worker) servePart(ctx context.Context, l *link, t *task, model actors.Model) (err error) {
 	if l.codec, err = codecFor(&model); err != nil {
 		return err
+	}
+	for _, in := range model.Inputs {
+		if err := t.verify(in.File, in.SHA256); err != nil {
+			return err
+		}
 	}
 	model.Layout, _ = model.Divide(t.Shards)
 	return actors.Host(ctx, model, *t.Part, w.Log, func(host clock.Host) error {
@@ -167,7 +200,7 @@ func (w *worker) runWhole(l *link, t *task, scenario *configs.Scenario, options 
 	}
 	if t.Files {
 		if options.Dir, err = os.MkdirTemp(w.Scratch, "run-"); err != nil {
-			return unfit{err}
+			return err
 		}
 		defer func() { _ = os.RemoveAll(options.Dir) }()
 	}
@@ -182,6 +215,9 @@ func (w *worker) runWhole(l *link, t *task, scenario *configs.Scenario, options 
 		}
 	}
 	summary, err := gridweave.Run(l.Context(), scenario, options)
+	for i := 0; err == nil && i < len(summary.Inputs); i++ {
+		err = t.verify(summary.Inputs[i].File, summary.Inputs[i].SHA256)
+	}
 	if err == nil && len(batch.Jobs) > 0 {
 		err = l.send(batch)
 	}

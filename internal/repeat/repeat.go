@@ -39,6 +39,7 @@ func Run(ctx context.Context, stored *results.Stored, data []string, options exp
 	again := &results.Stored{Dir: options.Dir}
 	for _, name := range []string{
 		results.JobsFile, results.MigrationsFile, results.AttemptsFile, results.NodesFile, results.TimelineFile, results.SummaryFile,
+		results.QueuesFile, results.LedgerFile, results.UsersFile,
 		results.RunsFile, results.SettingsFile, results.OriginsFile, results.ExperimentFile,
 	} {
 		if !again.Has(name) {

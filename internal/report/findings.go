@@ -31,7 +31,7 @@ func ComparisonTable(o *experiment.Outcome) *Table {
 	}
 	t.Header = row("", func(f *experiment.Finding) string { return f.Label })
 	for _, m := range measures {
-		if m.exists(o) {
+		if m.exists(o) && (m.name != experiment.LostWork || m.exceeds(o, 0)) {
 			t.Rows = append(t.Rows, row(m.title, m.describeMean))
 			if m.difference && len(o.Settings) > 1 {
 				t.Rows = append(t.Rows, row("  difference", m.describeDifference))
@@ -59,10 +59,12 @@ func ofOrigins(cell func(*experiment.Finding) string) func(*experiment.Finding) 
 	}
 }
 
-// SweepTable has a row for each cell, with the usual measures but energy.
+// SweepTable has a row for each cell, with the usual measures that a terminal has room for.
 func SweepTable(o *experiment.Outcome) *Table {
 	shown, _ := chooseMeasures(o, nil) // only a name can be wrong
-	return sweepTable(o, slices.DeleteFunc(shown, func(m measure) bool { return m.name == experiment.Energy }))
+	return sweepTable(o, slices.DeleteFunc(shown, func(m measure) bool {
+		return m.name == experiment.Energy || m.name == experiment.BoundedSlowdown && len(shown) > 3
+	}))
 }
 
 func sweepTable(o *experiment.Outcome, shown []measure) *Table {

@@ -38,11 +38,11 @@ type gantts struct {
 }
 
 type gantt struct {
-	rows    int
-	paint   [][3]float32 // by cell: what the jobs take from white, in red, green and blue
-	jobs    int
-	foreign bool
-	labels  []ganttLabel // of the first few jobs that have room for one
+	rows   int
+	paint  [][3]float32 // by cell: what the jobs take from white, in red, green and blue
+	jobs   int
+	kinds  [len(ganttKinds)]bool
+	labels []ganttLabel // of the first few jobs that have room for one
 }
 
 type ganttLabel struct {
@@ -88,9 +88,14 @@ func newGantts(grid *results.Grid, began clock.Time, makespan float64, options O
 }
 
 func (g *gantts) chooseNodes() {
-	all := make([]clock.ActorID, len(g.grid.Nodes))
-	for i := range all {
-		all[i] = clock.ActorID(i)
+	var all []clock.ActorID
+	for i, n := range g.grid.Nodes {
+		if !n.Shared {
+			all = append(all, clock.ActorID(i))
+		}
+	}
+	if len(all) < len(g.grid.Nodes) {
+		g.text += " Jobs on a time-shared node have no cores of their own, so it has no chart."
 	}
 	if len(all) <= usualGantts {
 		g.shown = all
@@ -105,25 +110,32 @@ func (g *gantts) chooseNodes() {
 	g.text += fmt.Sprintf(" These are %d of the nodes, taken evenly from the busiest to the least busy.", usualGantts)
 }
 
-func (g *gantts) add(row *results.Reader, node clock.ActorID, foreign bool) {
-	own := g.byNode[node]
+// An execution is a row's job on its cores: its last, or an interrupted one.
+type execution struct {
+	node       clock.ActorID
+	start, end clock.Time
+	cores      string // the column that lists them
+	kind       int    // among ganttKinds
+}
+
+var ganttKinds = [...]key{{"submitted here", []plot.Thumbnailer{swatch{blue}}}, {"came from another node", []plot.Thumbnailer{swatch{orange}}}, {"interrupted", []plot.Thumbnailer{swatch{ink}}}}
+
+func (g *gantts) add(row *results.Reader, e execution) {
+	node, own := e.node, g.byNode[e.node]
 	if own == nil {
 		return
 	}
-	from, to := max(row.Time("starting_time").Sub(g.began).Seconds(), g.from), min(row.Time("finish_time").Sub(g.began).Seconds(), g.to)
+	from, to := max(e.start.Sub(g.began).Seconds(), g.from), min(e.end.Sub(g.began).Seconds(), g.to)
 	if from >= to {
 		return
 	}
-	colour := blue
-	if foreign {
-		colour, own.foreign = orange, true
-	}
+	own.kinds[e.kind] = true
 	// Neighbours get unlike shades, so that they can be told apart.
 	_, shade := math.Modf(float64(own.jobs) * math.Phi)
-	colour = blend(colour, rgb(0xffffff), 0.55*shade)
+	colour := blend([]color.NRGBA{blue, orange, ink}[e.kind], rgb(0xffffff), 0.55*shade)
 	own.jobs++
 	n, perSecond := &g.grid.Nodes[node], ganttColumns/(g.to-g.from)
-	for i, cores := range row.Cores() {
+	for i, cores := range row.Cores(e.cores) {
 		low, high, perCore := float64(cores[0]-n.FirstCore), float64(cores[1]-n.FirstCore), float64(own.rows)/float64(n.Cores)
 		own.cover(colour, (from-g.from)*perSecond, (to-g.from)*perSecond, low*perCore, high*perCore)
 		if i == 0 && (to-from)*perSecond > 25 && (high-low)*14 >= float64(n.Cores) && len(own.labels) <= mostLabels {
@@ -159,10 +171,12 @@ func (g *gantts) charts() (charts []*chart) {
 		}
 		c := &chart{
 			Name: fmt.Sprint("gantt-", id), Title: "Node " + n.Name, Folded: i >= 2, panels: []*plot.Plot{p}, panelHeight: 2.2 * vg.Inch,
-			Caption: fmt.Sprintf("%s are drawn. Over the whole run its cores were %s busy.", human.Count(own.jobs, "job"), human.Percent(n.Utilisation)),
+			Caption: fmt.Sprintf("It shows %s. Over the whole run its cores were %s busy.", human.Count(own.jobs, "execution"), human.Percent(n.Utilisation)),
 		}
-		if c.key("submitted here", swatch{blue}); own.foreign {
-			c.key("came from another node", swatch{orange})
+		for kind, drawn := range own.kinds {
+			if drawn {
+				c.legend = append(c.legend, ganttKinds[kind])
+			}
 		}
 		charts = append(charts, c)
 	}

@@ -29,6 +29,9 @@ var measures = []measure{
 	{experiment.Speedup, "Speedup", 1, +1, true, "The mean of a job's run time at home over its turnaround."},
 	{experiment.Utilisation, "Utilisation (%)", 0.01, +1, true, "The share of the cores that were busy."},
 	{experiment.Energy, "Energy (kWh)", human.KilowattHour, -1, true, "Of all hosts, over the same span as the baseline's."},
+	{experiment.MeanCost, "Cost a job", 1, -1, true, "The mean of price x cores x execution time."},
+	{experiment.Cost, "Cost in all", 1, -1, false, "Of all the jobs that ran."},
+	{experiment.LostWork, "Lost work (core-hours)", 3600, -1, false, "What interrupted jobs had done since their last checkpoint."},
 	{experiment.MigratedShare, "Jobs migrated (%)", 0.01, -1, false, "The jobs that moved at all."},
 	{experiment.MessagesPerJob, "Messages a job", 1, -1, false, "Sent by all nodes and brokers."},
 	{experiment.BusiestActor, "Most at one actor", 1, -1, false, "The messages that the busiest node or broker sent and received."},
@@ -82,7 +85,7 @@ func chooseMeasures(o *experiment.Outcome, names []string) (chosen []measure, _ 
 		}
 		chosen = append(chosen, measureNamed(experiment.Measure(name)))
 	}
-	for _, name := range []experiment.Measure{experiment.Turnaround, experiment.BoundedSlowdown, experiment.Energy, experiment.JobsNotRun} {
+	for _, name := range []experiment.Measure{experiment.Turnaround, experiment.BoundedSlowdown, experiment.Energy, experiment.JobsNotRun, experiment.Cost, experiment.LostWork} {
 		if m := measureNamed(name); names == nil && m.exceeds(o, 0) {
 			chosen = append(chosen, m)
 		}

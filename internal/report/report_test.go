@@ -82,6 +82,8 @@ func TestABrowserShowsEveryKindOfReportAndLoadsNothing(t *testing.T) {
 		{write(t, torus(16)), 22, "net migration"},
 		{write(t, strings.Replace(torus(10_000), "1h", "5m", 1)), 22, "Arrows join squares of 10 x 10"},
 		{write(t, hostile), 9, script},
+		{write(t, strings.NewReplacer("cores: 4", "cores: 4, price: 1", "workloads", "brokering: {kind: economy}, workloads").Replace(hostile)), 10, "The brokers' schedules"},
+		{write(t, `{nodes: [{cores: 8, policy: capacity, queues: [{name: "`+script+`", guarantee: 50}]}], `+jobs+"}"), 5, "Cores by queue"},
 		{write(t, hostile, "local,subgrid,central"), 4, script},
 		{write(t, torus(49), "local,subgrid"), 5, "Quality against messages"},
 		{write(t, torus(4), "migration.delay=0,1m,1h", "workloads.0.load=0.5,0.9", "brokering.kind=neighbour,subgrid"), 6, "The gain in turnaround"},

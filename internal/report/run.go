@@ -30,6 +30,7 @@ type run struct {
 	stayed, moved, all slowdowns
 	gantts             *gantts
 	layout             *layout
+	queues             *queues
 }
 
 // A step is a row of the timeline.
@@ -57,6 +58,10 @@ func runPage(ctx context.Context, stored *results.Stored, options Options) (_ *p
 	p.add("Over time", "", r.timelineCharts()...)
 	if r.all.jobs > 0 {
 		p.add("Slowdown", "", r.slowdownChart())
+	}
+	r.queues.describe(p)
+	if err := describeMarket(p, stored, r); err != nil {
+		return nil, err
 	}
 	p.add("Schedules", r.gantts.text, r.gantts.charts()...)
 	if r.summary.Energy.Total != nil {
@@ -88,12 +93,19 @@ func (r *run) read(ctx context.Context, stored *results.Stored, options Options)
 		return err
 	}
 	r.offered, r.layout = make([]float64, len(r.grid.Nodes)), newLayout(r.grid)
+	if r.queues, err = readQueues(stored, r); err != nil {
+		return err
+	}
 	jobs := stored.Read(results.JobsFile)
 	for jobs.Next() && ctx.Err() == nil {
 		r.readJob(jobs)
 	}
 	return cmp.Or(jobs.Close(), ctx.Err(), stored.Each(results.MigrationsFile, func(row *results.Reader) {
 		r.layout.addMove(r.grid.In(row, "from"), r.grid.In(row, "to"))
+	}), stored.Each(results.AttemptsFile, func(row *results.Reader) {
+		e := execution{r.grid.In(row, "node"), row.Time("start"), row.Time("end"), "cores", 2}
+		r.gantts.add(row, e)
+		r.queues.add(row, e)
 	}))
 }
 
@@ -107,10 +119,15 @@ func (r *run) readJob(row *results.Reader) {
 		return
 	}
 	origin, node, submit := r.grid.In(row, "origin"), r.grid.In(row, "node"), row.Time("submission_time")
-	work := float64(row.Int("requested_number_of_resources")) * row.Duration("execution_time").Seconds()
+	work := float64(row.Int("requested_number_of_resources")) * row.Duration("service_time").Seconds()
 	r.offered[origin] += work * r.grid.Nodes[node].Speed / r.grid.Nodes[origin].Speed
 	r.lastSubmit = max(r.lastSubmit, submit)
-	r.gantts.add(row, node, origin != node)
+	e := execution{node, row.Time("starting_time"), row.Time("finish_time"), "allocated_resources", 0}
+	if origin != node {
+		e.kind = 1
+	}
+	r.gantts.add(row, e)
+	r.queues.add(row, e)
 	if r.summary.Measured.Includes(submit) {
 		own, slowdown := &r.stayed, row.Number("bounded_slowdown")
 		if origin != node {
@@ -121,10 +138,15 @@ func (r *run) readJob(row *results.Reader) {
 	}
 }
 
+func (r *run) timePanel(label string) *plot.Plot {
+	unit, _ := human.TimeUnit(r.makespan())
+	return withGrid(newPanel("Time since the first submission ("+unit+")", label))
+}
+
 func (r *run) timelineCharts() []*chart {
-	unit, size := human.TimeUnit(r.makespan())
+	_, size := human.TimeUnit(r.makespan())
 	over := func(name, title, label, caption string, of func(step) float64) *chart {
-		p, line := withGrid(newPanel("Time since the first submission ("+unit+")", label)), curve(nil, 0)
+		p, line := r.timePanel(label), curve(nil, 0)
 		for _, s := range r.steps {
 			y := of(s)
 			if math.IsNaN(y) {

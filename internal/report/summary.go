@@ -44,6 +44,16 @@ func SummaryTable(s *results.Summary) *Table {
 	add("Migrations", migrations)
 	add("Messages", messages)
 	add("Energy", describeEnergy(s.Energy))
+	if s.Cost != nil {
+		add("Cost", human.Figure(*s.Cost)+", or "+figure(results.OrNaN(s.MeanCost))+" a job")
+	}
+	if l := s.Lost; l.Attempts > 0 {
+		lost := human.Count(l.Attempts, "interruption") + ", which lost " + human.Figure(l.Work/3600) + " core-hours"
+		if l.Energy != nil {
+			lost += " and " + human.Joules(*l.Energy)
+		}
+		add("Lost work", lost)
+	}
 	return t
 }
 

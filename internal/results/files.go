@@ -10,6 +10,10 @@ const (
 	NodesFile      = "nodes.csv"
 	TimelineFile   = "timeline.csv"
 	SummaryFile    = "summary.json"
+
+	QueuesFile = "queues.csv"  // if a node has queues
+	LedgerFile = "economy.csv" // if users have brokers, as is the next
+	UsersFile  = "users.csv"
 )
 
 // The files of an experiment's folder.
@@ -36,7 +40,8 @@ const (
 // resultFiles is in the order in which they are put in place. The run file marks a folder as ours,
 // and the summary or the experiment marks it as finished.
 var resultFiles = []string{
-	RunFile, ScenarioFile, JobsFile, AttemptsFile, MigrationsFile, NodesFile, TimelineFile, RunsFile, SettingsFile, OriginsFile,
+	RunFile, ScenarioFile, JobsFile, AttemptsFile, MigrationsFile, NodesFile, TimelineFile, QueuesFile, LedgerFile, UsersFile,
+	RunsFile, SettingsFile, OriginsFile,
 	SummaryFile, ExperimentFile, ReportFile,
 }
 

@@ -25,6 +25,8 @@ type Node struct {
 	Place                        string // of its row
 	Hosts, Cores, FirstCore      int64
 	Speed                        float64
+	Shared                       bool // its jobs share its cores
+	Price                        float64
 	Submitted, Ran, MessagesSent int64
 	Utilisation, Wait, Slowdown  float64
 
@@ -70,6 +72,12 @@ func (g *Grid) link() error {
 	t := &g.Topology
 	if first != len(g.Nodes) || first == 0 {
 		return fmt.Errorf("it has %d nodes, and %s has %d", first, NodesFile, len(g.Nodes))
+	}
+	rest := g.Nodes
+	for _, group := range g.Setup.Nodes {
+		for range max(group.Count, 1) {
+			rest[0].Shared, rest[0].Price, rest = group.Policy == "time-shared", OrNaN(group.Price), rest[1:]
+		}
 	}
 	if !t.Fits(first) || t.Latency <= 0 || t.Bandwidth <= 0 {
 		return errors.New("its topology is incomplete")

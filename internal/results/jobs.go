@@ -16,7 +16,8 @@ const (
 	migrationsHeader = "time,workload_name,job_id,from,to,arrival,promised_finish"
 )
 
-const attemptsHeader = "workload_name,job_id,node,start,end,cores,energy,cause"
+// These are outside the digest.
+const moreJobsHeader = "service_time,interruptions,cost,queue"
 
 // successAndState is two cells.
 var successAndState = [...]string{
@@ -26,50 +27,87 @@ var successAndState = [...]string{
 	nodes.Unfinished: "0,UNFINISHED",
 }
 
-// measures are those of a job that ran.
+// measures are a job's figures. Those but its past are set only if it ran.
 type measures struct {
+	past
 	wait, execution, turnaround clock.Duration
-	slowdown, speedup           float64
-	measured                    bool // it counts in the means
+	// service is the time that it needed on its cores: its execution, with what checkpoints saved and
+	// without what it lost to sharing.
+	service           clock.Duration
+	slowdown, speedup float64
+	measured          bool // it counts in the means
 }
 
-func measure(o *nodes.Outcome, bound clock.Duration) measures {
+// measure adds a job's last execution to its past.
+func (w *Writer) measure(node clock.ActorID, o *nodes.Outcome) (m measures) {
+	if len(w.pasts) > 0 {
+		m.past = w.pasts[o.Job.Key]
+		delete(w.pasts, o.Job.Key)
+	}
 	if !o.State.Ran() {
-		return measures{}
+		return m
 	}
-	m := measures{wait: o.Start.Sub(o.Job.Submit), execution: o.Finish.Sub(o.Start), turnaround: o.Finish.Sub(o.Job.Submit), speedup: 1}
-	m.slowdown = max(1, float64(m.turnaround)/float64(max(m.execution, bound)))
+	spec := w.Specs[node]
+	m.wait, m.execution, m.turnaround = o.Start.Sub(o.Job.Submit), o.Finish.Sub(o.Start), o.Finish.Sub(o.Job.Submit)
+	m.service, m.atOrigin, m.speedup = m.execution-o.Slowed+m.saved, m.atOrigin+o.AtOrigin, 1
+	m.slowdown = max(1, float64(m.turnaround)/float64(max(m.service, w.Scenario.Measures.SlowdownBound)))
 	if m.turnaround > 0 {
-		m.speedup = float64(o.AtOrigin) / float64(m.turnaround)
+		m.speedup = float64(m.atOrigin) / float64(m.turnaround)
 	}
+	m.energy, m.cost = m.energy.Plus(o.Energy), m.cost+spec.Charge(o.Job.Cores, m.execution)
+	m.metered, m.notForSale = m.metered || spec.Power != nil, m.notForSale || spec.Price == nil
+	m.measured = w.Measured.From <= o.Job.Submit && o.Job.Submit <= w.Measured.To
 	return m
 }
 
+// price returns nil unless the job has used a node, and only such as have a price.
+func (m *measures) price(o *nodes.Outcome) *nodes.Money {
+	if m.notForSale || m.attempts == 0 && !o.State.Ran() {
+		return nil
+	}
+	return &m.cost
+}
+
 func (w *Writer) writeJob(node clock.ActorID, o *nodes.Outcome, m *measures) error {
-	t, j := w.jobs, o.Job
+	t, j, ran := w.jobs, o.Job, o.State.Ran()
 	w.writeID(t, j.Key)
 	t.word(w.workloadNames[j.Workload])
 	t.empty(1) // profile
 	t.time(j.Submit)
 	t.integer(int64(j.Cores))
-	t.duration(j.Estimate)
+	t.duration(j.Estimate + m.work)
 	t.word(successAndState[o.State])
-	if o.State.Ran() {
+	if ran {
 		w.writeExecution(node, o, m)
 	} else {
-		t.empty(9)
-		t.word(w.nodes[j.Origin].name)
-		t.empty(1)
-		t.integer(int64(j.Migrations))
-		t.empty(4)
+		t.empty(7)
 	}
+	t.energy(m.metered, m.energy.Consumed)
+	t.empty(1) // metadata
+	if t.word(w.nodes[j.Origin].name); ran {
+		t.word(w.nodes[node].name)
+	} else {
+		t.empty(1)
+	}
+	t.integer(int64(j.Migrations))
+	t.optional(ran, m.slowdown)
+	t.optional(ran, m.speedup)
+	t.energy(m.metered, m.energy.Attributed, m.energy.Dynamic)
 	t.word(escape(o.Reason))
+	if t.endDigest(); ran {
+		t.duration(m.service)
+	} else {
+		t.empty(1)
+	}
+	t.integer(m.attempts)
+	t.optional(m.price(o) != nil, float64(m.cost))
+	t.word(escape(o.Queue))
 	return t.endRow()
 }
 
-// writeExecution writes the cells from starting_time to dynamic_energy.
+// writeExecution writes the cells from starting_time to allocated_resources.
 func (w *Writer) writeExecution(node clock.ActorID, o *nodes.Outcome, m *measures) {
-	t, metered := w.jobs, w.Specs[node].Power != nil
+	t := w.jobs
 	t.time(o.Start)
 	t.duration(m.execution)
 	t.time(o.Finish)
@@ -77,18 +115,13 @@ func (w *Writer) writeExecution(node clock.ActorID, o *nodes.Outcome, m *measure
 	t.duration(m.turnaround)
 	t.ratio(float64(m.turnaround), float64(m.execution))
 	writeCores(t, w.nodes[node].firstCore, o.Cores)
-	t.energy(metered, o.Energy.Consumed)
-	t.empty(1) // metadata
-	t.word(w.nodes[o.Job.Origin].name)
-	t.word(w.nodes[node].name)
-	t.integer(int64(o.Job.Migrations))
-	t.decimal(m.slowdown)
-	t.decimal(m.speedup)
-	t.energy(metered, o.Energy.Attributed, o.Energy.Dynamic)
 }
 
 // writeCores writes an interval set, such as "0-3 7 9-10".
 func writeCores(t *table, firstCore int64, cores []nodes.CoreRange) {
+	if len(cores) == 0 {
+		t.empty(1)
+	}
 	for _, r := range cores {
 		first := firstCore + int64(r.First)
 		if t.buffer = quantity.AppendInt(t.buffer, first); r.Count > 1 {

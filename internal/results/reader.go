@@ -164,9 +164,9 @@ func (r *Reader) Time(column string) clock.Time {
 // Duration returns a cell that must hold a span.
 func (r *Reader) Duration(column string) clock.Duration { return clock.Duration(r.Time(column)) }
 
-// Cores returns the intervals of allocated_resources, each as its first core and the one after its last.
-func (r *Reader) Cores() (intervals [][2]int64) {
-	for interval := range strings.FieldsSeq(r.Text("allocated_resources")) {
+// Cores returns a cell's intervals of cores, each as its first and the one after its last.
+func (r *Reader) Cores(column string) (intervals [][2]int64) {
+	for interval := range strings.FieldsSeq(r.Text(column)) {
 		from, to, wide := strings.Cut(interval, "-")
 		if !wide {
 			to = from

@@ -61,8 +61,5 @@ func WriteRows(files Files, name string, rows iter.Seq[*Row]) (err error) {
 			return err
 		}
 	}
-	if t == nil {
-		return nil
-	}
 	return t.close()
 }

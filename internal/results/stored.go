@@ -109,7 +109,9 @@ type Setup struct {
 		Name         string
 		Count        int
 		Hosts, Cores int64
-		Speed        float64
+		Speed, MIPS  float64
+		Policy       string
+		Price        *float64
 		Power        *struct{ Idle float64 }
 	}
 }

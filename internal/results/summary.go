@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/workload"
@@ -33,6 +34,10 @@ type Summary struct {
 	MeanSpeedup            *float64 `json:"mean_speedup"`
 	AreaWeightedTurnaround *float64 `json:"area_weighted_turnaround"`
 	JainIndex              *float64 `json:"jain_index"` // of the origins' mean bounded slowdowns
+
+	Cost     *float64 `json:"cost"` // of all jobs; nil if any has used a node with no price
+	MeanCost *float64 `json:"mean_cost"`
+	Lost     Lost     `json:"lost"`
 
 	Percentiles Distributions `json:"percentiles"`
 
@@ -125,7 +130,10 @@ type WorkloadSummary struct {
 type jobTotals struct {
 	ended, migrations, migrated int64
 	byState                     [len(successAndState)]int64
-	firstRejection              string
+	firstReason                 [len(successAndState)]string
+	lost                        lostTotals
+	cost, measuredCost          float64
+	notForSale                  bool // a job has used a node with no price
 	byWorkload                  []int64
 	notRun                      [16]byte
 
@@ -138,9 +146,10 @@ func (w *Writer) count(node clock.ActorID, o *nodes.Outcome, m *measures) {
 	t.ended++
 	t.byState[o.State]++
 	t.byWorkload[o.Job.Workload]++
-	if o.State == nodes.Rejected && t.firstRejection == "" {
-		t.firstRejection = o.Reason
+	if t.byState[o.State] == 1 {
+		t.firstReason[o.State] = o.Reason
 	}
+	t.cost, t.notForSale = t.cost+float64(m.cost), t.notForSale || m.notForSale
 	if o.Job.Migrations > 0 {
 		t.migrated++
 	}
@@ -149,17 +158,26 @@ func (w *Writer) count(node clock.ActorID, o *nodes.Outcome, m *measures) {
 		subtle.XORBytes(t.notRun[:], t.notRun[:], sum[:len(t.notRun)]) // whatever their order
 		return
 	}
-	area, turnaround := float64(float64(o.Job.Cores)*m.execution.Seconds()), m.turnaround.Seconds()
+	area, turnaround := float64(float64(o.Job.Cores)*m.service.Seconds()), m.turnaround.Seconds()
 	here, origin := &w.nodes[node], &w.nodes[o.Job.Origin]
 	here.ranHere++
-	here.busy += area
-	origin.offered += float64(float64(o.Job.Cores) * o.AtOrigin.Seconds())
+	busy := float64(float64(o.Job.Cores) * (m.execution - o.Slowed).Seconds()) // its attempts have been counted
+	here.busy += busy
+	q := w.queue(node, o.Queue)
+	if q != nil {
+		q.ran, q.busy = q.ran+1, q.busy+busy
+	}
+	origin.offered += float64(float64(o.Job.Cores) * m.atOrigin.Seconds())
 	origin.lastSubmit = max(origin.lastSubmit, o.Job.Submit)
 	origin.trend.add(o.Job.Submit.Sub(w.Workloads.Began).Seconds(), m.wait.Seconds())
 	if !m.measured {
 		return
 	}
+	if q != nil {
+		q.measured, q.wait, q.slowdown = q.measured+1, q.wait+m.wait.Seconds(), q.slowdown+m.slowdown
+	}
 	origin.measured++
+	t.measuredCost += float64(m.cost)
 	t.area += area
 	origin.wait += m.wait.Seconds()
 	origin.slowdown += m.slowdown
@@ -207,6 +225,12 @@ func (w *Writer) summarise(stats *clock.Stats) *Summary {
 		s.Makespan = new(makespan)
 	}
 	s.Utilisation, s.AreaWeightedTurnaround = ratio(busy, cores*makespan), ratio(t.weightedTurnaround, t.area)
+	if !t.notForSale && slices.ContainsFunc(w.Specs, func(spec *nodes.Spec) bool { return spec.Price != nil }) {
+		s.Cost, s.MeanCost = new(Rounded(t.cost)), ratio(t.measuredCost, ran)
+	}
+	if s.Lost = (Lost{Attempts: t.lost.attempts, Work: Rounded(t.lost.work)}); s.Energy.Total != nil {
+		s.Lost.Energy = new(Rounded(t.lost.joules))
+	}
 	s.MeanWait, s.MeanTurnaround = ratio(wait, ran), ratio(t.turnaround, ran)
 	s.MeanBoundedSlowdown, s.MeanSpeedup = ratio(slowdown, ran), ratio(t.speedup, ran)
 	return s
@@ -218,7 +242,7 @@ func (w *Writer) busiest() (most *Actor) {
 			most = &a
 		}
 	}
-	consider(Actor{"broker", true, w.broker.Sent + w.broker.Received})
+	consider(w.broker)
 	for i := range w.nodes {
 		consider(Actor{w.Scenario.Names[i], false, w.nodes[i].Sent + w.nodes[i].Received})
 	}

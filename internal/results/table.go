@@ -7,6 +7,7 @@ import (
 	"hash"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -23,12 +24,26 @@ type table struct {
 	file   io.WriteCloser
 	buffer []byte
 	digest hash.Hash
+	row    int    // where the present one begins in the buffer
+	hashed []byte // if not nil, the digest takes this in place of the buffer
 	err    error
 }
 
 func newTable(files Files, name, header string) (*table, error) {
 	file, err := files.Create(name)
-	return &table{file: file, buffer: []byte(header + "\n"), digest: sha256.New()}, err
+	return &table{file: file, buffer: []byte(header + "\n"), row: len(header) + 1, digest: sha256.New()}, err
+}
+
+// extend adds columns to a new table, which stay outside the digest.
+func (t *table) extend(header string) {
+	t.hashed = slices.Clone(t.buffer)
+	t.buffer = append(t.buffer[:len(t.buffer)-1], ","+header+"\n"...)
+	t.row = len(t.buffer)
+}
+
+// endDigest comes before a row's cells of those columns.
+func (t *table) endDigest() {
+	t.hashed = append(append(t.hashed, t.buffer[t.row:len(t.buffer)-1]...), '\n')
 }
 
 // endRow replaces the comma that follows every cell, and returns the first error in writing.
@@ -37,18 +52,28 @@ func (t *table) endRow() error {
 	if len(t.buffer) >= tableBuffer {
 		t.flush()
 	}
+	t.row = len(t.buffer)
 	return t.err
 }
 
 func (t *table) flush() {
-	if t.err == nil {
+	if t.hashed == nil {
 		t.digest.Write(t.buffer)
+	} else {
+		t.digest.Write(t.hashed)
+		t.hashed = t.hashed[:0]
+	}
+	if t.err == nil {
 		_, t.err = t.file.Write(t.buffer)
 	}
 	t.buffer = t.buffer[:0]
 }
 
+// close does nothing for a table that was never begun.
 func (t *table) close() error {
+	if t == nil {
+		return nil
+	}
 	t.flush()
 	return errors.Join(t.err, t.file.Close())
 }
@@ -80,6 +105,15 @@ func (t *table) decimal(x float64) {
 	t.buffer = append(t.buffer, ',')
 }
 
+// optional leaves the cell empty unless the number exists.
+func (t *table) optional(exists bool, x float64) {
+	if exists {
+		t.decimal(x)
+	} else {
+		t.empty(1)
+	}
+}
+
 // ratio leaves the cell empty if the ratio does not exist.
 func (t *table) ratio(sum, count float64) {
 	if count == 0 {
@@ -98,7 +132,12 @@ func (t *table) escapeFrom(offset int) {
 }
 
 // escape keeps text from breaking a row, or from being run as a formula by a spreadsheet.
-func escape(text string) string { return quote(Inert(text)) }
+func escape(text string) string {
+	if text == "" {
+		return ""
+	}
+	return quote(Inert(text))
+}
 
 // Inert marks text that a spreadsheet would take for a formula.
 func Inert(text string) string {

@@ -20,12 +20,13 @@ import (
 
 // A Subject is the run that is being written up.
 type Subject struct {
-	Scenario  *configs.Resolved
-	Specs     []*nodes.Spec
-	Workloads *workload.Set
-	Measured  Cut
-	Notify    func(notice string)
-	Observe   func(Job) // or nil
+	Scenario   *configs.Resolved
+	Specs      []*nodes.Spec
+	Workloads  *workload.Set
+	Measured   Cut
+	OwnBrokers bool // each node has one
+	Notify     func(notice string)
+	Observe    func(Job) // or nil
 }
 
 // A Cut is the submit times, both included, of the jobs that the means cover.
@@ -43,24 +44,29 @@ type Job struct {
 
 	Wait, Turnaround         clock.Duration
 	BoundedSlowdown, Speedup float64
+	Cost                     float64 // NaN if a node that it used has no price
 }
 
 // A Writer takes the records of one run.
 type Writer struct {
 	Subject
-	files            Files
-	jobs, migrations *table
-	workloadNames    []string // escaped
-	nodes            []nodeTotals
-	broker           nodes.Traffic
-	totals           jobTotals
-	timeline         *timeline
-	longQueue        bool
+	files                      Files
+	jobs, migrations, attempts *table
+	ledger, users              *table             // nil until they have a row
+	pasts                      map[nodes.Key]past // of the jobs that are yet to end
+	queues                     map[queueKey]*queueTotals
+	workloadNames              []string // escaped
+	nodes                      []nodeTotals
+	broker                     Actor // the busiest
+	totals                     jobTotals
+	timeline                   *timeline
+	longQueue                  bool
 }
 
 // NewWriter begins the files that are written as the run goes.
 func NewWriter(files Files, subject Subject) (_ *Writer, err error) {
 	w := &Writer{Subject: subject, files: files, nodes: make([]nodeTotals, len(subject.Specs))}
+	w.pasts, w.queues = map[nodes.Key]past{}, map[queueKey]*queueTotals{}
 	w.timeline = newTimeline(subject.Workloads.Began, subject.Scenario.Measures.TimelineStep, subject.Specs)
 	for _, r := range subject.Workloads.Readings {
 		w.workloadNames = append(w.workloadNames, escape(r.Name))
@@ -74,12 +80,19 @@ func NewWriter(files Files, subject Subject) (_ *Writer, err error) {
 	if w.jobs, err = newTable(files, JobsFile, jobsHeader); err != nil {
 		return nil, err
 	}
+	w.jobs.extend(moreJobsHeader)
+	if w.attempts, err = newTable(files, AttemptsFile, attemptsHeader); err != nil {
+		return nil, err
+	}
 	w.migrations, err = newTable(files, MigrationsFile, migrationsHeader)
 	return w, err
 }
 
 // Records has one of each type that [Writer.Take] takes.
-var Records = []any{&nodes.Change{}, &nodes.Outcome{}, &nodes.Migration{}, &nodes.Totals{}, nodes.Traffic{}, nodes.LongQueue{}}
+var Records = []any{
+	&nodes.Change{}, &nodes.Outcome{}, &nodes.Migration{}, &nodes.Totals{}, nodes.Traffic{}, nodes.LongQueue{},
+	&nodes.Attempt{}, &nodes.Ledger{}, &nodes.Account{},
+}
 
 // Take is a [clock.Sink].
 func (w *Writer) Take(e *clock.Entry) error {
@@ -87,11 +100,11 @@ func (w *Writer) Take(e *clock.Entry) error {
 	case *nodes.Change:
 		w.timeline.change(e.At, *r)
 	case *nodes.Outcome:
-		m := measure(r, w.Scenario.Measures.SlowdownBound)
-		m.measured = r.State.Ran() && w.Measured.From <= r.Job.Submit && r.Job.Submit <= w.Measured.To
+		m := w.measure(e.Actor, r)
 		w.count(e.Actor, r, &m)
 		if w.Observe != nil {
-			w.Observe(Job{r.Job.Key, r.Job.Origin, r.State.Ran(), m.measured, r.Job.Migrations > 0, m.wait, m.turnaround, m.slowdown, m.speedup})
+			cost := OrNaN((*float64)(m.price(r)))
+			w.Observe(Job{r.Job.Key, r.Job.Origin, r.State.Ran(), m.measured, r.Job.Migrations > 0, m.wait, m.turnaround, m.slowdown, m.speedup, cost})
 		}
 		return w.writeJob(e.Actor, r, &m)
 	case *nodes.Migration:
@@ -100,7 +113,13 @@ func (w *Writer) Take(e *clock.Entry) error {
 	case *nodes.Totals:
 		w.nodes[e.Actor].Totals = *r
 	case nodes.Traffic:
-		w.broker = r
+		w.noteBroker(e.Actor, r)
+	case *nodes.Attempt:
+		return w.writeAttempt(e.Actor, e.At, r)
+	case *nodes.Ledger:
+		return w.writeLedger(e, r)
+	case *nodes.Account:
+		return w.writeAccount(e.Actor, r)
 	case nodes.LongQueue:
 		w.noteLongQueue(e, r)
 	default:
@@ -111,6 +130,14 @@ func (w *Writer) Take(e *clock.Entry) error {
 
 // Ended returns how many jobs have been accounted for.
 func (w *Writer) Ended() int64 { return w.totals.ended }
+
+func (w *Writer) noteBroker(id clock.ActorID, t nodes.Traffic) {
+	if messages := t.Sent + t.Received; messages > w.broker.Messages {
+		if w.broker = (Actor{"broker", true, messages}); w.OwnBrokers {
+			w.broker.Name = "the broker of " + w.Scenario.Names[int(id)-len(w.nodes)]
+		}
+	}
+}
 
 func (w *Writer) noteLongQueue(e *clock.Entry, q nodes.LongQueue) {
 	if !w.longQueue {
@@ -126,11 +153,10 @@ func (w *Writer) Finish(stats *clock.Stats) (*Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	attempts, err := newTable(w.files, AttemptsFile, attemptsHeader)
-	if err != nil {
-		return nil, err
-	}
-	if err := errors.Join(w.jobs.close(), w.migrations.close(), attempts.close(), w.timeline.write(w.files, stats.Final)); err != nil {
+	if err := errors.Join(
+		w.jobs.close(), w.migrations.close(), w.attempts.close(), w.ledger.close(), w.users.close(),
+		w.timeline.write(w.files, stats.Final), w.writeQueues(w.window(stats.Final)),
+	); err != nil {
 		return nil, err
 	}
 	summary := w.summarise(stats)
@@ -147,10 +173,10 @@ func (w *Writer) Finish(stats *clock.Stats) (*Summary, error) {
 		w.Notify(text)
 	}
 	if n := summary.Jobs.Rejected; n > 0 {
-		w.Notify(fmt.Sprintf("jobs rejected: %s; the first for this reason: %s", humanize.Comma(n), w.totals.firstRejection))
+		w.Notify(fmt.Sprintf("jobs rejected: %s; the first for this reason: %s", humanize.Comma(n), w.totals.firstReason[nodes.Rejected]))
 	}
 	if n := summary.Jobs.Unfinished; n > 0 {
-		w.Notify(fmt.Sprintf("jobs left unfinished when nothing more could happen: %s", humanize.Comma(n)))
+		w.Notify(fmt.Sprintf("jobs left unfinished: %s; the first for this reason: %s", humanize.Comma(n), w.totals.firstReason[nodes.Unfinished]))
 	}
 	return summary, nil
 }

@@ -23,14 +23,15 @@ type Kind string
 
 // The kinds.
 const (
-	Submitted Kind = "submitted"
-	Queued    Kind = "queued"   // with no reservation
-	Proposed  Kind = "proposed" // a stand-in was queued for it
-	Reserved  Kind = "reserved"
-	Advanced  Kind = "advanced" // its reservation came forward
-	Moved     Kind = "moved"
-	Started   Kind = "started"
-	Ended     Kind = "ended"
+	Submitted   Kind = "submitted"
+	Queued      Kind = "queued"   // with no reservation
+	Proposed    Kind = "proposed" // a stand-in was queued for it
+	Reserved    Kind = "reserved"
+	Advanced    Kind = "advanced" // its reservation came forward
+	Moved       Kind = "moved"
+	Started     Kind = "started"
+	Interrupted Kind = "interrupted"
+	Ended       Kind = "ended"
 )
 
 // A Step is one thing that happened to a job.
@@ -60,7 +61,7 @@ func (w *Watch) Story(digest string) *Story {
 	}
 	j := w.job
 	s := &Story{Job: w.name, Headline: w.headline(), WaitedFor: w.blockers(), Digest: digest}
-	s.Steps = []Step{w.step(Submitted, j.Submit, j.Origin, "Submitted at %s, for %s and at most %s.", w.grid.Names[j.Origin], human.Count(j.Cores, "core"), span(j.Estimate))}
+	s.Steps = []Step{w.step(Submitted, j.Submit, j.Origin, "Submitted at %s, for %s and at most %s.", w.grid.Names[j.Origin], human.Count(j.Cores, "core"), span(w.estimate))}
 	moves, starts := w.migrations, map[clock.ActorID]clock.Time{}
 	promised := clock.Never
 	for _, e := range w.events {
@@ -73,6 +74,18 @@ func (w *Watch) Story(digest string) *Story {
 			step.Text += fmt.Sprintf(" That is %s later than the move promised.", span(e.finish.Sub(promised)))
 		}
 		s.Steps, starts[e.node], promised = append(s.Steps, step), e.start, clock.Never
+	}
+	for _, a := range w.attempts {
+		// It is back in the queue at the instant when it is stopped, and that step follows.
+		for _, step := range w.interruption(a) {
+			i := slices.IndexFunc(s.Steps, func(other Step) bool {
+				return *other.Time > *step.Time || *other.Time == *step.Time && step.Kind == Interrupted
+			})
+			if i < 0 {
+				i = len(s.Steps)
+			}
+			s.Steps = slices.Insert(s.Steps, i, step)
+		}
 	}
 	s.Steps = append(s.Steps, w.ending()...)
 	return s
@@ -131,14 +144,28 @@ func (w *Watch) move(e event, m *nodes.Migration) Step {
 	return s
 }
 
+func (w *Watch) interruption(a attempt) []Step {
+	kept := "all that work was lost"
+	if a.Saved > 0 {
+		kept = "a checkpoint kept " + span(a.Saved) + " of it"
+	}
+	return []Step{
+		w.step(Started, a.Start, a.node, "Started on %s.", w.grid.Names[a.node]),
+		w.step(Interrupted, a.end, a.node, "Was %s after %s; %s.", a.Cause, span(a.end.Sub(a.Start)), kept),
+	}
+}
+
 func (w *Watch) ending() []Step {
 	o := w.outcome
 	if !o.State.Ran() {
-		return []Step{{Kind: Ended, Node: w.grid.Names[w.ranOn], Text: "It never ran: " + o.Reason + "."}}
+		return []Step{{Kind: Ended, Node: w.grid.Names[w.ranOn], Text: "It never ran to its end: " + o.Reason + "."}}
 	}
 	end := "Completed"
 	if o.State != nodes.Completed {
 		end = "Was stopped (" + o.Reason + ")"
+	}
+	if o.Slowed > 0 {
+		end += ", having lost " + span(o.Slowed) + " to others on its core,"
 	}
 	return []Step{
 		w.step(Started, o.Start, w.ranOn, "Started on %s.", w.grid.Names[w.ranOn]),
@@ -149,7 +176,7 @@ func (w *Watch) ending() []Step {
 func (w *Watch) headline() string {
 	o, origin := w.outcome, w.grid.Names[w.job.Origin]
 	if !o.State.Ran() {
-		return fmt.Sprintf("Job %s, from %s, never ran.", w.name, origin)
+		return fmt.Sprintf("Job %s, from %s, never ran to its end.", w.name, origin)
 	}
 	wait, transit := o.Start.Sub(w.job.Submit), clock.Duration(0)
 	moves := w.migrations
@@ -159,6 +186,8 @@ func (w *Watch) headline() string {
 		}
 	}
 	switch {
+	case len(w.attempts) > 0:
+		return fmt.Sprintf("Job %s, from %s, had %s, and began its last execution on %s after %s.", w.name, origin, human.Count(len(w.attempts), "interruption"), w.grid.Names[w.ranOn], span(wait))
 	case wait == 0:
 		return fmt.Sprintf("Job %s ran at once on %s, where it was submitted.", w.name, origin)
 	case transit == 0:
@@ -171,8 +200,8 @@ func (w *Watch) headline() string {
 func (w *Watch) blockers() []Blocker {
 	blockers := []Blocker{}
 	for _, o := range slices.Backward(w.before[w.ranOn]) {
-		if common := overlap(o.Cores, w.outcome.Cores); common > 0 && o.Finish <= w.outcome.Start {
-			blockers = append(blockers, Blocker{w.grid.JobName(o.Job.Key), common, o.Finish.Seconds(), o.Job.Compare(w.job.Key) > 0})
+		if common := overlap(o.cores, w.outcome.Cores); common > 0 && o.until <= w.outcome.Start {
+			blockers = append(blockers, Blocker{w.grid.JobName(o.job), common, o.until.Seconds(), o.job.Compare(w.job.Key) > 0})
 		}
 	}
 	return blockers

@@ -14,10 +14,11 @@ import (
 // A Watch follows one job. All actors share it, so the run must have one shard. It changes nothing.
 // A nil Watch wraps nothing.
 type Watch struct {
-	grid *nodes.Grid
-	name string
-	job  *nodes.Job // nil until it is submitted
-	over bool
+	grid     *nodes.Grid
+	name     string
+	job      *nodes.Job // nil until it is submitted
+	over     bool
+	estimate clock.Duration // as submitted
 
 	events  []event
 	seen    map[clock.ActorID]nodes.Booking // its entries in the nodes' queues
@@ -30,8 +31,9 @@ type Watch struct {
 	outcome    *nodes.Outcome
 	ranOn      clock.ActorID
 	migrations []nodes.Migration
-	before     map[clock.ActorID][]nodes.Outcome // the jobs that ended on a node while it waited there
-	proposed   map[clock.ActorID]clock.Time      // when a stand-in for it was queued
+	attempts   []attempt
+	before     map[clock.ActorID][]holder   // the jobs that ended on a node while it waited there
+	proposed   map[clock.ActorID]clock.Time // when a stand-in for it was queued
 }
 
 // An event is something seen to happen to the job.
@@ -48,7 +50,7 @@ type event struct {
 func NewWatch(grid *nodes.Grid, name string) *Watch {
 	return &Watch{
 		grid: grid, name: name, seen: map[clock.ActorID]nodes.Booking{},
-		before: map[clock.ActorID][]nodes.Outcome{}, proposed: map[clock.ActorID]clock.Time{},
+		before: map[clock.ActorID][]holder{}, proposed: map[clock.ActorID]clock.Time{},
 	}
 }
 
@@ -87,7 +89,7 @@ func (a watchedAgent) Act(n *nodes.Node, due nodes.Instant) {
 func (w *Watch) lookFor(n *nodes.Node, due nodes.Instant) {
 	for _, j := range due.Submitted {
 		if w.job == nil && w.grid.JobName(j.Key) == w.name {
-			w.job, w.holder = j, n.ID()
+			w.job, w.holder, w.estimate = j, n.ID(), j.Estimate
 		}
 	}
 	for _, e := range due.Inbox {
@@ -227,16 +229,43 @@ func (w *Watch) take(e *clock.Entry) {
 			w.migrations = append(w.migrations, *r)
 			delete(w.before, r.From)
 		}
-	case *nodes.Outcome:
-		node, ready := w.lastStop()
-		if since, ok := w.proposed[e.Actor]; ok {
-			node, ready = e.Actor, since
+	case *nodes.Attempt:
+		if r.Job == w.job.Key {
+			w.attempts = append(w.attempts, attempt{r, e.Actor, e.At})
+			delete(w.before, e.Actor)
+		} else {
+			w.passBy(e.Actor, holder{r.Job, r.Cores, e.At})
 		}
+	case *nodes.Outcome:
 		if r.Job == w.job {
 			w.outcome, w.ranOn = r, e.Actor
-		} else if e.Actor == node && r.State.Ran() && r.Finish > ready {
-			w.before[node] = append(w.before[node], *r)
+		} else if r.State.Ran() {
+			w.passBy(e.Actor, holder{r.Job.Key, r.Cores, r.Finish})
 		}
+	}
+}
+
+type attempt struct {
+	*nodes.Attempt
+	node clock.ActorID
+	end  clock.Time
+}
+
+// A holder is another job's execution.
+type holder struct {
+	job   nodes.Key
+	cores []nodes.CoreRange
+	until clock.Time
+}
+
+// passBy notes an execution that has ended, if the job was waiting on its node.
+func (w *Watch) passBy(on clock.ActorID, h holder) {
+	node, ready := w.lastStop()
+	if since, ok := w.proposed[on]; ok {
+		node, ready = on, since
+	}
+	if on == node && h.until > ready {
+		w.before[node] = append(w.before[node], h)
 	}
 }
 

@@ -17,14 +17,16 @@ type coder struct {
 }
 
 func (c *Codec) coderOf(t reflect.Type) (_ *coder, err error) {
-	if known := c.coders[t]; known != nil {
+	if known := c.coders[t]; known != nil && known.encode == nil {
+		return nil, fmt.Errorf("a %v contains itself, and so might have no end", t)
+	} else if known != nil {
 		return known, nil
 	}
-	own := new(coder) // noted before it is filled in, since a type may contain itself
+	own := new(coder)
 	c.coders[t] = own
 	zero := reflect.Zero(t)
 	switch kind := t.Kind(); {
-	case t.Implements(reflect.TypeFor[encoding.BinaryMarshaler]()) && reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.BinaryUnmarshaler]()):
+	case marshalsItself(t):
 		*own = ofMarshaler
 	case zero.CanInt():
 		*own = ofInt
@@ -48,6 +50,18 @@ func (c *Codec) coderOf(t reflect.Type) (_ *coder, err error) {
 		err = fmt.Errorf("a %v is not plain data", t)
 	}
 	return own, err
+}
+
+// marshalsItself is false for a struct that only has the methods from a field that it embeds, since
+// they would leave out the others.
+func marshalsItself(t reflect.Type) bool {
+	marshaler := reflect.TypeFor[encoding.BinaryMarshaler]()
+	for i := 0; t.Kind() == reflect.Struct && i < t.NumField(); i++ {
+		if f := t.Field(i); f.Anonymous && f.Type.Implements(marshaler) {
+			return false
+		}
+	}
+	return t.Implements(marshaler) && reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.BinaryUnmarshaler]())
 }
 
 func appendBool(b []byte, x bool) []byte {
@@ -156,7 +170,7 @@ func (c *Codec) ofStruct(t reflect.Type) (coder, error) {
 	}, nil
 }
 
-// nested reads a value that could contain itself without end.
+// nested reads a value inside an interface, which could hold another without end.
 func (r *reader) nested(read func()) {
 	const deepest = 10_000
 	if r.depth++; r.depth > deepest {
@@ -194,11 +208,9 @@ func (c *Codec) ofElements(t reflect.Type) (coder, error) {
 				into.Grow(n)
 				into.SetLen(n)
 			}
-			r.nested(func() {
-				for i := range into.Len() {
-					element.decode(r, into.Index(i))
-				}
-			})
+			for i := range into.Len() {
+				element.decode(r, into.Index(i))
+			}
 		},
 	}, err
 }
@@ -215,7 +227,7 @@ func ofPointer(pointee *coder) coder {
 		decode: func(r *reader, into reflect.Value) {
 			if r.unsigned() != 0 {
 				into.Set(reflect.New(into.Type().Elem()))
-				r.nested(func() { pointee.decode(r, into.Elem()) })
+				pointee.decode(r, into.Elem())
 			}
 		},
 	}
@@ -242,10 +254,8 @@ func (c *Codec) ofMap(t reflect.Type) (coder, error) {
 			}
 			for range n {
 				k, e := reflect.New(t.Key()).Elem(), reflect.New(t.Elem()).Elem()
-				r.nested(func() {
-					key.decode(r, k)
-					element.decode(r, e)
-				})
+				key.decode(r, k)
+				element.decode(r, e)
 				into.SetMapIndex(k, e)
 			}
 		},

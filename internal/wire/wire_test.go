@@ -20,7 +20,7 @@ type everything struct {
 	Bytes       []byte
 	Pair        [2]bool
 	Counts      map[string][]int
-	Next        *everything
+	Next        *embedding
 	Sealed      nodes.Sealed
 	Inside      []clock.Record
 	Message     clock.Message
@@ -28,11 +28,18 @@ type everything struct {
 	scratch     int `wire:"-"`
 }
 
+type embedding struct {
+	nodes.Sealed
+	Hops int
+}
+
+type endless struct{ Next *endless }
+
 func sample() *everything {
 	return &everything{
 		Small: -3, Least: math.MinInt64, Most: math.MaxUint64, Fraction: math.SmallestNonzeroFloat64, Text: "not UTF-8: \xff",
 		Empty: []int{}, Bytes: []byte{0, 1}, Pair: [2]bool{false, true}, Counts: map[string][]int{"a": {1}, "": nil},
-		Next: &everything{Text: "inner"}, Sealed: nodes.Seal(7), Inside: []clock.Record{nodes.Key{Position: 4}, nil},
+		Next: &embedding{nodes.Seal(3), 2}, Sealed: nodes.Seal(7), Inside: []clock.Record{nodes.Key{Position: 4}, nil},
 		Message: &nodes.Transfer{Job: &nodes.Job{RunTime: nodes.Seal(9)}}, Nothing: make([]struct{}, 3),
 	}
 }
@@ -64,6 +71,7 @@ func TestAValueComesBackAsItWasAlsoIfItIsPassedOnUnread(t *testing.T) {
 func TestWhatWouldNotArriveWholeIsRefused(t *testing.T) {
 	for want, value := range map[string]any{
 		"the field hidden": &struct{ Inner []struct{ hidden int } }{},
+		"contains itself":  endless{},
 		"func()":           struct{ Do func() }{},
 		"chan int":         map[string]chan int{},
 	} {

@@ -40,11 +40,7 @@ func newModel(scenario *configs.Resolved, path string, settings *configs.Workloa
 	for i := range settings.Targets.Count {
 		node := settings.Targets.First + clock.ActorID(i)
 		if cores := specs[node].Capacity(); m.processes[cores] == nil {
-			if settings.Model == "lublin" {
-				m.processes[cores] = newLublin(settings.Classes, cores)
-			} else {
-				m.processes[cores] = newPoisson(settings)
-			}
+			m.processes[cores] = newProcess(settings, cores)
 		}
 		p, stretch := m.at(node)
 		if p == nil {
@@ -63,6 +59,16 @@ func newModel(scenario *configs.Resolved, path string, settings *configs.Workloa
 		return nil, scenario.Errorf(path+".jobs", "so many jobs would take centuries to arrive; ask for fewer, or raise the load")
 	}
 	return m, nil
+}
+
+func newProcess(settings *configs.Workload, cores int) process {
+	switch settings.Model {
+	case "lublin":
+		return newLublin(settings.Classes, cores)
+	case "bag":
+		return bag{newPoisson(settings)}
+	}
+	return newPoisson(settings)
 }
 
 func (m *model) duration() clock.Duration { return valueOr(m.settings.Duration, clock.Forever) }
@@ -102,7 +108,7 @@ func (m *model) stream(node clock.ActorID) stream {
 	start, _ := m.span()
 	// The nodes number their jobs in turn, so that ids are unique without a shared counter.
 	turn := int64(m.settings.Targets.Count)
-	r := record{node: node, user: -1, group: -1, position: int64(node-m.settings.Targets.First) - turn}
+	r := record{node: node, user: valueOr(m.settings.User, -1), group: valueOr(m.settings.Group, -1), position: int64(node-m.settings.Targets.First) - turn}
 	return func() *record {
 		d := next()
 		after := microseconds(d.submit * float64(clock.Second))
@@ -110,7 +116,7 @@ func (m *model) stream(node clock.ActorID) stream {
 			return nil
 		}
 		r.position += turn
-		r.submit, r.cores, r.queue = max(r.submit, start.Add(after)), int32(d.cores), d.queue
+		r.submit, r.cores, r.queue = max(r.submit, start.Add(after)), int32(d.cores), valueOr(m.settings.Queue, d.queue)
 		r.runTime = microseconds(d.runTime * float64(clock.Second))
 		r.estimate = estimate.of(r.runTime)
 		return &r

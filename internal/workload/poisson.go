@@ -17,7 +17,7 @@ type poisson struct {
 
 func newPoisson(settings *configs.Workload) *poisson {
 	d := settings.RunTime
-	mean := d.Mean.Seconds()
+	mean := d.Mean.Duration().Seconds()
 	p := &poisson{cores: settings.Cores, meanRunTime: mean}
 	switch d.Kind {
 	case "exponential":
@@ -25,8 +25,10 @@ func newPoisson(settings *configs.Workload) *poisson {
 	case "constant":
 		p.runTime = func(*clock.Stream) float64 { return mean }
 	case "uniform":
-		p.meanRunTime = (d.Min + d.Max).Seconds() / 2
-		p.runTime = func(s *clock.Stream) float64 { return s.Uniform(d.Min.Seconds(), d.Max.Seconds()) }
+		p.meanRunTime = (d.Min + d.Max).Duration().Seconds() / 2
+		p.runTime = func(s *clock.Stream) float64 {
+			return s.Uniform(d.Min.Duration().Seconds(), d.Max.Duration().Seconds())
+		}
 	case "lognormal":
 		variance := portable.Log(1 + float64(d.CV*d.CV))
 		sigma, mu := math.Sqrt(variance), -float64(variance/2)

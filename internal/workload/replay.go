@@ -142,7 +142,7 @@ func newListed(scenario *configs.Resolved, settings *configs.Workload, reading *
 	p := &replay{labels: map[int64]string{}}
 	for i, j := range settings.Jobs.List {
 		p.add(&record{
-			submit: clock.Time(j.Submit), runTime: j.RunTime, estimate: valueOr(j.Estimate, 0), memory: valueOr(j.Memory, 0),
+			submit: clock.Time(j.Submit), runTime: j.RunTime.Duration(), estimate: valueOr(j.Estimate, 0).Duration(), memory: valueOr(j.Memory, 0),
 			cores: int32(j.Cores), node: j.Origin,
 			user: valueOr(j.User, -1), group: valueOr(j.Group, -1), queue: valueOr(j.Queue, -1),
 		}, int64(i+1))

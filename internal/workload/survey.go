@@ -22,12 +22,12 @@ type Survey struct {
 func (s *Set) Survey(ctx context.Context, grid *nodes.Grid) (Survey, error) {
 	survey := Survey{First: s.Began, Work: make([]float64, len(s.specs)), Until: make([]clock.Time, len(s.specs))}
 	runsDry := make([]bool, len(s.specs))
-	for _, w := range s.workloads {
+	for i, w := range s.workloads {
 		m, isModel := w.(*model)
 		for node := range s.specs {
 			if next := w.stream(clock.ActorID(node)); next != nil {
 				runsDry[node] = runsDry[node] || isModel && m.settings.Jobs != nil
-				if err := survey.add(ctx, grid, next); err != nil {
+				if err := survey.add(ctx, grid, int32(i), next); err != nil {
 					return survey, err
 				}
 			}
@@ -41,17 +41,29 @@ func (s *Set) Survey(ctx context.Context, grid *nodes.Grid) (Survey, error) {
 	return survey, nil
 }
 
-func (s *Survey) add(ctx context.Context, grid *nodes.Grid, next stream) error {
+func (s *Survey) add(ctx context.Context, grid *nodes.Grid, workload int32, next stream) error {
 	for r := next(); r != nil; r = next() {
 		if s.Jobs++; s.Jobs%(1<<16) == 0 && ctx.Err() != nil {
 			return ctx.Err()
 		}
 		s.Last, s.Until[r.node] = max(s.Last, r.submit), max(s.Until[r.node], r.submit)
-		if grid.CanHold(&nodes.Request{Cores: int(r.cores), Memory: r.memory}) {
+		if grid.CanHold(&nodes.Request{Key: nodes.Key{Workload: workload, Position: r.position}, Cores: int(r.cores), Memory: r.memory}) {
 			s.Work[r.node] += float64(float64(r.cores) * min(r.runTime, r.estimate).Seconds())
 		} else {
 			s.TooLarge++
 		}
 	}
 	return nil
+}
+
+// IsBag reports whether all of a node's jobs are submitted at one instant.
+func (s *Set) IsBag(node clock.ActorID) bool {
+	jobs := s.Source(node)
+	first := jobs.Next()
+	for j := first; j != nil; j = jobs.Next() {
+		if j.Submit != first.Submit {
+			return false
+		}
+	}
+	return true
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/nodes"
+	"github.com/gridweave/gridweave/nodes/policy/internal/project"
 )
 
 // ConservativeSettings are a node's keys for [Conservative].
@@ -43,7 +44,7 @@ func (conservative) Schedule(c *nodes.Cluster, news nodes.News) {
 	}
 }
 
-func (conservative) Predict(c *nodes.Cluster, f *nodes.Forecast) { project(c, f) }
+func (conservative) Predict(c *nodes.Cluster, f *nodes.Forecast) { project.Waiting(c, f) }
 
 type shallow struct {
 	conservative

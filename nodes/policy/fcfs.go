@@ -3,8 +3,8 @@
 package policy
 
 import (
-	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/nodes"
+	"github.com/gridweave/gridweave/nodes/policy/internal/project"
 )
 
 // FCFS returns first come, first served: jobs start from the head of the queue while they fit.
@@ -27,14 +27,5 @@ func startFromHead(c *nodes.Cluster) *nodes.Waiting {
 
 func (fcfs) Predict(c *nodes.Cluster, f *nodes.Forecast) {
 	f.InOrder = true
-	project(c, f)
-}
-
-// project gives each job that has no reservation its earliest hole in a forecast, in submit order.
-func project(c *nodes.Cluster, f *nodes.Forecast) {
-	for w := range c.Queue() {
-		if b := w.Booking(); b.Start == clock.Never {
-			f.Add(c.Now(), b.Length, b.Held)
-		}
-	}
+	project.Waiting(c, f)
 }

@@ -1,0 +1,218 @@
+// Package economy gives each user a broker that buys time on the nodes, within a deadline and a budget.
+//
+// It is after the GridBroker of GridSim and the Nimrod-G algorithms (Buyya and Murshed, 2002), but is a
+// reconstruction: the loop, its tolerances and the bounds of the factors are our own. A user is an
+// origin node. Brokers know nothing of each other, and feel competition only in how late their jobs return.
+package economy
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/pace"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+// Broker returns the broker of the user at a node.
+func Broker(s Settings, home clock.ActorID, grid *nodes.Grid) nodes.Broker {
+	return &broker{settings: s.of(grid.Names[home]), home: home, grid: grid}
+}
+
+type broker struct {
+	settings Settings
+	home     clock.ActorID
+	grid     *nodes.Grid
+
+	awaited   int         // quotes
+	resources []*resource // in order of node
+	news      pace.Queue[clock.Event]
+
+	unsent           []*job // in submit order
+	outstanding      int
+	deadline, budget float64 // +Inf if there is none
+	account          nodes.Account
+}
+
+func (b *broker) Act(d *nodes.Desk, inbox []clock.Event) {
+	for _, e := range inbox {
+		switch m := e.Message.(type) {
+		case *quote:
+			b.note(e.From, m)
+		case *submission:
+			if b.account.Jobs == 0 {
+				b.discover(d, m.Jobs[0].Submit)
+			}
+			b.account.Jobs += int64(len(m.Jobs))
+			b.news.Add(e)
+		default:
+			b.news.Add(e)
+		}
+	}
+	if b.awaited > 0 {
+		return
+	}
+	if news := b.news.Decided(d.Now(), b.grid.DecisionTime); len(news) > 0 {
+		b.schedule(d, news)
+	}
+	d.Remind(b.news.Next())
+}
+
+func (b *broker) discover(d *nodes.Desk, began clock.Time) {
+	b.awaited, b.account.Began = len(b.grid.Specs), began
+	for node := range clock.ActorID(b.awaited) {
+		d.Send(node, enquiry{})
+	}
+}
+
+func (b *broker) note(node clock.ActorID, q *quote) {
+	if spec := b.grid.Specs[node]; q.Price != nil {
+		b.resources = append(b.resources, &resource{
+			node: node, spec: spec, unit: float64(*q.Price) / spec.Speed, width: spec.Capacity() * b.settings.JobsPerCore,
+			ledger: nodes.Ledger{Node: node}, reported: nodes.Ledger{Node: node},
+		})
+	}
+	if b.awaited--; b.awaited == 0 {
+		slices.SortFunc(b.resources, func(x, y *resource) int { return cmp.Compare(x.node, y.node) })
+	}
+}
+
+// schedule is one scheduling event: it books what has come, plans afresh, and sends what there is room for.
+func (b *broker) schedule(d *nodes.Desk, news []clock.Event) {
+	if b.outstanding == 0 {
+		// What an earlier spell of jobs showed is out of date, and no job would go to correct it.
+		for _, r := range b.resources {
+			r.rate = r.spec.Speed / float64(b.settings.JobsPerCore)
+		}
+	}
+	var returns []clock.Event
+	for _, e := range news {
+		if s, ok := e.Message.(*submission); ok {
+			b.accept(s.Jobs)
+		} else {
+			returns = append(returns, e)
+		}
+	}
+	slices.SortStableFunc(returns, func(x, y clock.Event) int {
+		return cmp.Or(cmp.Compare(x.At, y.At), x.Message.(*receipt).Job.Compare(y.Message.(*receipt).Job))
+	})
+	for _, e := range returns {
+		b.book(e)
+	}
+	money := b.budget - float64(b.account.Spent)
+	for _, r := range b.resources {
+		for _, j := range r.sent {
+			money -= float64(j.work * r.unit)
+		}
+	}
+	newPlanner(b.settings.Strategy, b.resources, d.Now().Seconds(), money).plan(b.unsent)
+	b.dispatch(d)
+	b.unsent = slices.DeleteFunc(b.unsent, func(j *job) bool { return j.on == nil && b.giveUp(d, j) })
+	for _, r := range b.resources {
+		if r.ledger != r.reported {
+			r.reported = r.ledger
+			d.Emit(new(r.ledger))
+		}
+	}
+}
+
+func (b *broker) accept(requests []nodes.Request) {
+	jobs := make([]*job, len(requests))
+	for i, r := range requests {
+		length := max(r.Estimate, clock.Microsecond).Seconds()
+		jobs[i] = &job{Request: r, length: length, work: float64(length * float64(r.Cores))}
+	}
+	if b.account.Bag = b.account.Strategy == ""; b.account.Bag {
+		b.fixTerms(jobs)
+	}
+	b.unsent = append(b.unsent, withDeadline(jobs, requests[0].Submit.Seconds()+b.deadline)...)
+}
+
+// fixTerms works out the deadline and the budget, from the first jobs if they are given by factors.
+func (b *broker) fixTerms(jobs []*job) {
+	s := &b.settings
+	b.deadline, b.budget, b.account.Strategy = math.Inf(1), math.Inf(1), s.Strategy
+	if s.Deadline != nil {
+		b.deadline = s.Deadline.Seconds()
+	}
+	if s.Budget != nil {
+		b.budget = float64(*s.Budget)
+	}
+	if s.DFactor != nil || s.BFactor != nil {
+		// The bounds are those of idle resources, with a job to a core.
+		idle := make([]*resource, len(b.resources))
+		for i, r := range b.resources {
+			idle[i] = &resource{spec: r.spec, unit: r.unit, width: r.spec.Capacity(), rate: r.spec.Speed}
+		}
+		if s.DFactor != nil {
+			b.deadline = timeBounds(jobs, idle).at(*s.DFactor)
+		}
+		if s.BFactor != nil {
+			b.budget = costBounds(jobs, idle, b.deadline).at(*s.BFactor)
+		}
+	}
+	b.account.Deadline, b.account.Budget = b.deadline, nodes.Money(b.budget)
+}
+
+func (b *broker) book(e clock.Event) {
+	m := e.Message.(*receipt)
+	i, _ := slices.BinarySearchFunc(b.resources, e.From, func(r *resource, node clock.ActorID) int { return cmp.Compare(r.node, node) })
+	r := b.resources[i]
+	k := slices.IndexFunc(r.sent, func(j *job) bool { return j.Key == m.Job })
+	j := r.sent[k]
+	r.sent, r.taken, r.rate = slices.Delete(r.sent, k, k+1), r.taken-r.spec.Held(&j.Request), j.length/(e.At.Seconds()-j.sentAt)
+	r.ledger.Finished, r.ledger.Expenses = r.ledger.Finished+1, r.ledger.Expenses+m.Charge
+	b.outstanding--
+	b.account.Returned, b.account.Spent, b.account.LastReturn = b.account.Returned+1, b.account.Spent+m.Charge, e.At
+	if e.At.Seconds() > j.deadline+timeTolerance {
+		b.account.Late++
+	}
+}
+
+// dispatch goes in the order of the plan, so no job overtakes a wider one on its resource.
+func (b *broker) dispatch(d *nodes.Desk) {
+	for _, r := range b.resources {
+		r.blocked, r.ledger.Committed = false, int64(len(r.sent))
+	}
+	b.unsent = slices.DeleteFunc(b.unsent, func(j *job) bool {
+		r := j.on
+		if r == nil {
+			return false
+		}
+		r.ledger.Committed++
+		if r.blocked = r.blocked || r.taken+r.spec.Held(&j.Request) > r.width; r.blocked {
+			return false
+		}
+		j.sentAt, r.sent, r.taken = d.Now().Seconds(), append(r.sent, j), r.taken+r.spec.Held(&j.Request)
+		b.outstanding++
+		d.Send(b.home, &dispatch{j.Key, r.node, clock.Time(min(math.Round(j.finish*1e6), float64(clock.Never/2)))})
+		return true
+	})
+	for _, r := range b.resources {
+		r.ledger.OnResource = int64(len(r.sent))
+	}
+}
+
+// giveUp does so for a job that is not committed, if it is past its deadline or nothing is left that
+// could change the plan.
+func (b *broker) giveUp(d *nodes.Desk, j *job) bool {
+	if b.outstanding > 0 && d.Now().Seconds() <= j.deadline+timeTolerance {
+		return false
+	}
+	reason := "out of time: no node was forecast to finish it by its deadline"
+	if j.unaffordable {
+		reason = "out of money: the nodes that could finish it in time cost more than was left"
+	} else if !slices.ContainsFunc(b.resources, func(r *resource) bool { return r.spec.CanHold(&j.Request) }) {
+		reason = "not for sale: no node that can hold it has a price"
+	}
+	d.Send(b.home, &surrender{j.Key, reason})
+	return true
+}
+
+// Close reports the user's account.
+func (b *broker) Close(d *nodes.Desk) {
+	if b.account.Jobs > 0 {
+		d.Emit(&b.account)
+	}
+}

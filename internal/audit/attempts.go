@@ -1,0 +1,98 @@
+package audit
+
+import (
+	"math"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/results"
+)
+
+// An attempt is a row of attempts.csv.
+type attempt struct {
+	tenure
+	saved                  clock.Duration
+	energy, lostWork, cost float64
+}
+
+// A tenure is some cores of a node, held for a time.
+type tenure struct {
+	place      string
+	node       clock.ActorID
+	start, end clock.Time
+	cores      [][2]int64
+}
+
+func (t *tenure) held() (cores int64) {
+	for _, interval := range t.cores {
+		cores += interval[1] - interval[0]
+	}
+	return cores
+}
+
+func (a *auditor) readAttempts() error {
+	var last position
+	return a.stored.Each(results.AttemptsFile, func(r *results.Reader) {
+		t := &attempt{
+			tenure{r.Place(), a.grid.In(r, "node"), r.Time("start"), r.Time("end"), r.Cores("cores")},
+			r.Duration("saved"), r.Number("energy"), r.Number("lost_work"), r.Number("cost"),
+		}
+		a.advance(r, &last, position{t.end, t.node})
+		a.attempts, a.byJob[r.JobName()], a.jobs.end = append(a.attempts, t), append(a.byJob[r.JobName()], t), max(a.jobs.end, t.end)
+	})
+}
+
+// placeAttempts checks the cores of those that have ended by a time.
+func (a *auditor) placeAttempts(until clock.Time) {
+	for ; a.placed < len(a.attempts) && a.attempts[a.placed].end <= until; a.placed++ {
+		a.checkCores(&a.attempts[a.placed].tenure)
+	}
+}
+
+// A history is what a job's attempts come to.
+type history struct {
+	end          clock.Time // of the last, or else the submission
+	saved        clock.Duration
+	work         float64 // what was saved, in seconds at speed 1
+	energy, cost float64 // the energy is NaN if none was metered, and the cost if any had no price
+	count        int64
+}
+
+func (a *auditor) checkAttempts(r *results.Reader, j *job) history {
+	h := history{end: j.submit, energy: math.NaN()}
+	for _, t := range a.byJob[j.name] {
+		place, ran, node := func() string { return t.place }, t.end.Sub(t.start), &a.grid.Nodes[t.node]
+		if t.start < h.end || ran < t.saved {
+			a.times.failf(t.place, "the attempt begins before the job was waiting, or saved more than it ran")
+		}
+		if t.held() < j.cores {
+			a.cores.failf(t.place, "the job asked for %d cores and held %d", j.cores, t.held())
+		}
+		lost, cost := float64(float64(j.cores)*(ran-t.saved).Seconds()), float64(node.Price*float64(j.cores)*ran.Seconds())
+		a.figures.equal(place, "lost_work", t.lostWork, lost, 0)
+		a.figures.equal(place, "cost", t.cost, cost, 0)
+		if math.IsNaN(t.energy) != math.IsNaN(node.Energy) || t.energy < 0 {
+			a.energy.failf(t.place, "the energy is negative, or does not go with the node's")
+		}
+		a.spread(h.end, t.start, t.end, j.cores)
+		a.nodes[t.node].busy += float64(float64(j.cores) * ran.Seconds())
+		a.nodes[t.node].attributed += t.energy
+		a.jobs.lostWork += lost
+		h = history{t.end, h.saved + t.saved, h.work + float64(t.saved.Seconds()*node.Speed), plus(h.energy, t.energy), h.cost + cost, h.count + 1}
+	}
+	delete(a.byJob, j.name)
+	if stated := r.Int("interruptions"); stated != h.count {
+		a.accounted.failf(r.Place(), "interruptions is %d, but %s has %d", stated, results.AttemptsFile, h.count)
+	}
+	return h
+}
+
+// plus adds those that exist.
+func plus(x, y float64) float64 {
+	switch {
+	case math.IsNaN(x):
+		return y
+	case math.IsNaN(y):
+		return x
+	}
+	return x + y
+}

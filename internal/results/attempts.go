@@ -1,0 +1,69 @@
+package results
+
+import (
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/energy"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+const attemptsHeader = "workload_name,job_id,node,start,end,cores,energy,cause,saved,lost_work,cost,queue"
+
+// past is what a job's interrupted executions add to its row.
+type past struct {
+	attempts            int64
+	saved               clock.Duration // of their time
+	work, atOrigin      clock.Duration // the same at speed 1, and at its origin's
+	energy              energy.Job
+	cost                nodes.Money
+	metered, notForSale bool // some node of theirs was
+}
+
+// Lost is the work of interrupted executions that no checkpoint saved.
+type Lost struct {
+	Attempts int64    `json:"attempts"`
+	Work     float64  `json:"work"`   // core-seconds
+	Energy   *float64 `json:"energy"` // their attributed energy, in proportion
+}
+
+type lostTotals struct {
+	attempts     int64
+	work, joules float64
+}
+
+func (l *lostTotals) add(work, joules float64) {
+	l.attempts, l.work, l.joules = l.attempts+1, l.work+work, l.joules+joules
+}
+
+func (w *Writer) writeAttempt(node clock.ActorID, end clock.Time, a *nodes.Attempt) error {
+	spec, ran, p := w.Specs[node], end.Sub(a.Start), w.pasts[a.Job]
+	p.attempts, p.saved, p.work, p.atOrigin = p.attempts+1, p.saved+a.Saved, p.work+a.Work, p.atOrigin+a.AtOrigin
+	p.energy, p.cost = p.energy.Plus(a.Energy), p.cost+spec.Charge(a.Busy, ran)
+	p.metered, p.notForSale = p.metered || spec.Power != nil, p.notForSale || spec.Price == nil
+	w.pasts[a.Job] = p
+
+	busy, lost, joules := float64(float64(a.Busy)*ran.Seconds()), float64(float64(a.Busy)*(ran-a.Saved).Seconds()), 0.0
+	if ran > 0 {
+		joules = float64(a.Energy.Attributed) * float64(ran-a.Saved) / float64(ran)
+	}
+	w.nodes[node].busy += busy
+	w.totals.lost.add(lost, joules)
+	if q := w.queue(node, a.Queue); q != nil {
+		q.busy += busy
+		q.lost.add(lost, joules)
+	}
+
+	t := w.attempts
+	t.word(w.workloadNames[a.Job.Workload])
+	w.writeID(t, a.Job)
+	t.word(w.nodes[node].name)
+	t.time(a.Start)
+	t.time(end)
+	writeCores(t, w.nodes[node].firstCore, a.Cores)
+	t.energy(spec.Power != nil, a.Energy.Attributed)
+	t.word(escape(a.Cause))
+	t.duration(a.Saved)
+	t.decimal(lost)
+	t.optional(spec.Price != nil, float64(spec.Charge(a.Busy, ran)))
+	t.word(escape(a.Queue))
+	return t.endRow()
+}

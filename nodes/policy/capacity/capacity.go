@@ -1,0 +1,209 @@
+// Package capacity divides a node among a tree of queues, after Apache Hadoop YARN's CapacityScheduler
+// and its proportional preemption policy.
+//
+// A queue may borrow what others leave idle. Rounds of preemption work out what each ought to hold,
+// and warn and then kill jobs of those that hold more. docs/capacity.md says where this departs from
+// Hadoop.
+package capacity
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/nodes"
+	"github.com/gridweave/gridweave/nodes/policy/internal/project"
+)
+
+// New returns the policy for one node.
+func New(s Settings) nodes.Policy {
+	if len(s.Queues) == 0 {
+		s.Queues = []queueSettings{{Name: "default", Guarantee: 100, Max: 100}}
+	}
+	return &policy{settings: s, epoch: 1, lastRound: -1}
+}
+
+type policy struct {
+	settings Settings
+	single   int // the entry that a single calculator sees
+	root     *queue
+	leaves   []*queue
+	free     amount // of every resource
+	running  map[*nodes.Job]*task
+
+	round     round
+	lastRound clock.Time
+	nextRound clock.Time // Never while no round could matter
+	epoch     uint64     // counts the node's completions and submissions
+}
+
+const mebibyte = 1 << 20
+
+// open waits for the first job, since only then is the node known.
+func (p *policy) open(spec *nodes.Spec) {
+	p.free = amount{cores: int64(spec.Capacity()), memory: int64(spec.TotalMemory())}
+	for i, r := range spec.Resources {
+		p.free[firstNamed+i] = r.Count
+	}
+	p.single, _ = p.settings.single(spec)
+	p.round.total.dominant = p.settings.Calculator == "dominant"
+	p.round.total.reference = p.see(p.free)
+	if s := p.settings.Preemption; s != nil {
+		p.round.rules = rules{roundLimit: s.RoundLimit, naturalTermination: s.NaturalTermination, deadZone: s.DeadZone, balance: s.Balance, conservative: s.Conservative}
+	}
+	p.root = &queue{settings: &queueSettings{Queues: p.settings.Queues}, tally: tally{preemptable: true}}
+	p.leaves, p.running, p.nextRound = p.grow(p.root, 1, 1), map[*nodes.Job]*task{}, clock.Never
+}
+
+// see returns what the calculator sees of an amount. Like Hadoop, it counts memory in mebibytes.
+func (p *policy) see(a amount) amount {
+	if a[memory] = (a[memory] + mebibyte - 1) / mebibyte; p.round.total.dominant {
+		return a
+	}
+	return amount{a[p.single]}
+}
+
+func (p *policy) Schedule(c *nodes.Cluster, news nodes.News) {
+	if p.root == nil {
+		p.open(c.Spec())
+	}
+	for _, j := range news.Ended {
+		p.stop(p.running[j])
+		p.epoch++
+	}
+	p.forgetDeparted(c, len(news.Arrived))
+	for _, w := range news.Arrived {
+		p.admit(c, w)
+	}
+	p.allocate(c)
+	if p.settings.Preemption != nil {
+		p.preempt(c, news.Freed || len(news.Arrived) > 0)
+	}
+}
+
+// forgetDeparted drops the waiting jobs that the brokering scheme has taken away.
+func (p *policy) forgetDeparted(c *nodes.Cluster, arrived int) {
+	known := arrived
+	for _, leaf := range p.leaves {
+		known += len(leaf.waiting)
+	}
+	for i := 0; i < len(p.leaves) && known != c.Waiting(); i++ {
+		leaf := p.leaves[i]
+		for _, t := range slices.Backward(leaf.waiting) {
+			if !t.entry.Queued() {
+				leaf.removeWaiting(t)
+				known--
+			}
+		}
+	}
+}
+
+func (p *policy) admit(c *nodes.Cluster, w *nodes.Waiting) {
+	j, spec := w.Job(), c.Spec()
+	t := &task{job: j, leaf: p.root.leafFor(j, c.ID()), size: amount{cores: int64(w.Booking().Held)}}
+	if spec.Memory > 0 {
+		t.size[memory] = int64(j.Memory)
+	}
+	if spec.NeedsOf != nil {
+		copy(t.size[firstNamed:], spec.NeedsOf(j.Key)[:])
+	}
+	switch t.seen = p.see(t.size); {
+	case t.leaf == nil:
+		c.Reject(c.Release(w), fmt.Sprintf("no queue: none on node %s takes user %d, group %d and trace queue %d from its origin", c.NodeName(), j.User, j.Group, j.Queue))
+	case !t.seen.within(&t.leaf.max):
+		c.Reject(c.Release(w), fmt.Sprintf("above its queue's maximum: queue %s may use %.4g%% of node %s", t.leaf.totals.Name, 100*t.leaf.totals.Max, c.NodeName()))
+	default:
+		if t.leaf.addWaiting(t, w); j.Migrations == 0 {
+			p.epoch++
+		}
+	}
+}
+
+// allocate starts one job at a time, and works out the order of the queues afresh for each.
+func (p *policy) allocate(c *nodes.Cluster) {
+	for _, leaf := range p.leaves {
+		leaf.tried, leaf.stalled = 0, nil
+	}
+	for p.free[cores] > 0 {
+		t := p.next(p.root)
+		if t == nil {
+			return
+		}
+		c.Start(t.entry)
+		t.leaf.removeWaiting(t)
+		t.leaf.running, p.running[t.job], p.free = insert(t.leaf.running, t), t, p.free.minus(t.size)
+		for q := t.leaf; q != nil; q = q.parent {
+			q.used = q.used.plus(t.seen)
+		}
+	}
+}
+
+func (p *policy) stop(t *task) {
+	delete(p.running, t.job)
+	t.leaf.running, p.free, t.warning, t.selected = remove(t.leaf.running, t), p.free.plus(t.size), nil, false
+	for q := t.leaf; q != nil; q = q.parent {
+		q.used = q.used.minus(t.seen)
+	}
+}
+
+// next returns the first job that can start, from the first queue that has one.
+//
+// Once a leaf that is short of its guarantee has found too little room, the queues after it may not borrow
+// that room. This stands for Hadoop's reservations: victims would otherwise take back each round's cores
+// before there were enough for a wide job.
+func (p *policy) next(q *queue) *task {
+	q.held = false
+	var room [8]*queue
+	for _, branch := range q.inOrder(p.round.total, room[:0]) {
+		if t := p.next(branch); t != nil {
+			return t
+		}
+	}
+	if len(q.waiting) == 0 {
+		return nil
+	}
+	calc, headroom, own, mayBorrow := p.round.total, q.headroom(), q.max.minus(q.used), q.mayBorrow()
+	for ; q.tried < len(q.waiting); q.tried++ {
+		switch t := q.waiting[q.tried]; {
+		case t.size.within(&p.free) && t.seen.within(&headroom):
+			if mayBorrow || !calc.exceeds(q.used.plus(t.seen), q.guaranteed) {
+				return t
+			}
+		case q.stalled == nil && t.seen.within(&own):
+			q.stalled = t
+		}
+	}
+	kills := p.settings.Preemption != nil && !p.settings.Preemption.ObserveOnly
+	if kills && q.stalled != nil && calc.exceeds(q.guaranteed, q.used) {
+		q.stalled.holdRoom()
+	}
+	return nil
+}
+
+// holdRoom marks the nearest queue above a job that has too little room for it, or else the whole node.
+func (t *task) holdRoom() {
+	q := t.leaf.parent
+	for ; q.parent != nil; q = q.parent {
+		if room := q.max.minus(q.used); !t.seen.within(&room) {
+			break
+		}
+	}
+	q.held = true
+}
+
+// Predict is only approximate: it plans as conservative backfilling would, whatever the queues.
+func (*policy) Predict(c *nodes.Cluster, f *nodes.Forecast) { project.Waiting(c, f) }
+
+// QueueOf implements [nodes.Divider].
+func (p *policy) QueueOf(j *nodes.Job) string { return p.running[j].leaf.totals.Name }
+
+// Queues implements [nodes.Divider].
+func (p *policy) Queues(c *nodes.Cluster) (totals []nodes.QueueTotals) {
+	if p.root == nil {
+		p.open(c.Spec())
+	}
+	for _, leaf := range p.leaves {
+		totals = append(totals, leaf.totals)
+	}
+	return totals
+}

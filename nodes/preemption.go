@@ -1,0 +1,46 @@
+package nodes
+
+import (
+	"slices"
+
+	"github.com/gridweave/gridweave/clock"
+)
+
+// Preempt stops a running job and queues it again. It keeps the work up to the last multiple of the
+// checkpoint interval, or none if that is 0. What it keeps comes off its run time and its estimate.
+func (c *Cluster) Preempt(j *Job, checkpoint clock.Duration) *Waiting {
+	i := slices.IndexFunc(c.running, func(r completion) bool { return r.execution.job == j && r.execution.share == nil })
+	if i < 0 {
+		clock.Failf("%s tried to preempt job %s, but it holds no cores here", c.proposer(), c.grid.JobName(j.Key))
+	}
+	e := c.running[i].execution
+	c.running = slices.Delete(c.running, i, i+1)
+	c.reorder()
+	a := &Attempt{Job: j.Key, Busy: j.Cores, Start: e.start, Cause: "preempted", Queue: c.queueOf(j)}
+	a.Cores, a.Energy = slices.Clone(e.placement.cores), c.vacate(e)
+	if checkpoint > 0 {
+		a.Saved = c.now.Sub(e.start) / checkpoint * checkpoint
+		// Something is always left, so that a job that is to be killed at its estimate still is.
+		a.Work = max(min(clock.Duration(float64(a.Saved)*c.spec.Speed), j.work()-1), 0)
+		j.RunTime.runTime, j.Estimate = j.RunTime.runTime-a.Work, j.Estimate-a.Work
+	}
+	a.AtOrigin = c.grid.Specs[j.Origin].scaled(a.Work)
+	c.ctx.Emit(a)
+	c.ctx.MarkFinal()
+	c.spare = append(c.spare, e)
+	c.change.Waiting++
+	return c.admit(&j.Request, j, c.now)
+}
+
+// reorder restores the heap of running jobs after any change to it.
+func (c *Cluster) reorder() {
+	slices.SortFunc(c.running, func(a, b completion) int {
+		if a.before(&b) {
+			return -1
+		}
+		return +1 // no two are equal
+	})
+	if c.nextFinish = clock.Never; len(c.running) > 0 {
+		c.nextFinish = c.running[0].at
+	}
+}
