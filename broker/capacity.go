@@ -80,7 +80,7 @@ type puller struct {
 }
 
 func (p *puller) Act(n *nodes.Node, due nodes.Instant) {
-	for _, j := range due.Ended {
+	for _, j := range slices.Concat(due.Ended, due.Rejected) {
 		p.state.Free += p.settings.sizeOf(&j.Request, n.Spec())
 	}
 	takeAssigned(n, due.Inbox, func(j *nodes.Job) {
@@ -97,11 +97,6 @@ func (p *puller) Act(n *nodes.Node, due nodes.Instant) {
 	if len(due.Ended) > 0 || slices.ContainsFunc(due.Inbox, func(e clock.Event) bool { return e.Message.Kind() == &announcementKind }) {
 		n.Send(n.Grid().Broker(), new(p.state))
 	}
-}
-
-// Rejected implements [nodes.Bookkeeper].
-func (p *puller) Rejected(n *nodes.Node, j *nodes.Job) {
-	p.state.Free += p.settings.sizeOf(&j.Request, n.Spec())
 }
 
 // Capacity returns a broker from which nodes pull work. It announces a backlog, collects the nodes'

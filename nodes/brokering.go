@@ -19,12 +19,6 @@ func (n *Node) Schedule() {
 	n.parts.Policy.Schedule(&n.Cluster, n.news)
 	n.policy = ""
 	n.news.clear()
-	for _, j := range n.rejected {
-		if keeper, ok := n.agent.(Bookkeeper); ok {
-			keeper.Rejected(n, j)
-		}
-	}
-	n.rejected = nil
 }
 
 // Enqueue adds a job that has arrived to the queue, as news for the policy.

@@ -60,6 +60,7 @@ type Cluster struct {
 	*turn
 
 	spec      *Spec
+	rejected  []*Job // by the policy; the agent has yet to hear of them
 	decisions uint64
 	demand    int // the cores of all entries, claims, running and expected jobs
 	running   executions
@@ -85,7 +86,6 @@ type turn struct {
 
 	due              []*execution
 	ended, submitted []*Job
-	rejected         []*Job     // by the policy, in this pass
 	claims           []*Waiting // tentative entries that have started in this step
 
 	spare      []*execution

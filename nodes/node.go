@@ -21,18 +21,13 @@ type Agent interface {
 	Act(n *Node, due Instant)
 }
 
-// A Bookkeeper is an agent that keeps its own account of the node's jobs. It is told of those that the
-// policy rejects, since they never end.
-type Bookkeeper interface {
-	Rejected(n *Node, j *Job)
-}
-
 // An Instant is what is due at a node. It is valid during the call.
 type Instant struct {
 	Ended     []*Job // their cores are already free
 	Inbox     []clock.Event
 	Submitted []*Job
 	Claimed   []*Waiting // tentative entries that the policy has started
+	Rejected  []*Job     // by the policy, since the agent last acted
 }
 
 // A Node is the actor for one node, and that node as its agent sees it.
@@ -153,7 +148,9 @@ func (n *Node) act(due []*execution, inbox []clock.Event, submitted []*Job) {
 	if n.nextOther == n.now {
 		claimed, n.claimed = n.claimed, nil
 	}
-	n.agent.Act(n, Instant{n.ended, inbox, submitted, claimed})
+	rejected := n.rejected
+	n.rejected = nil
+	n.agent.Act(n, Instant{n.ended, inbox, submitted, claimed, rejected})
 }
 
 // awaitOthers works out when the next expected job arrives, or the agent is to hear of claims.
