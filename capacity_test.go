@@ -46,16 +46,22 @@ func TestQueuesShareANode(t *testing.T) {
 		want      string
 	}{
 		// The round at 105 warns, and that at 115 kills.
-		"a starved queue regains its guarantee":  {[]string{starved}, "[a@0:5 a@215:5 b@115:5]"},
-		"but not from one that cannot be":        {[]string{starved, "nodes.0.queues.0.preemptable=false"}, "[a@0:10 b@1000:5]"},
-		"nor from a child of such":               {[]string{starved, "nodes.0.queues.0.preemptable=false", "nodes.0.queues.0.queues=[{name: x, guarantee: 100}]"}, "[a.x@0:10 b@1000:5]"},
-		"nor without preemption":                 {[]string{starved, "nodes.0.preemption=null"}, "[a@0:10 b@1000:5]"},
-		"nor if it only observes":                {[]string{starved, "nodes.0.preemption.observe_only=true"}, "[a@0:10 b@1000:5]"},
-		"nor within the dead zone":               {[]string{starved, "nodes.0.preemption.dead_zone=1"}, "[a@0:10 b@1000:5]"},
-		"the round limit spreads the kills":      {[]string{starved, "nodes.0.preemption.round_limit=0.3"}, "[a@0:5 a@215:3 a@230:2 b@115:3 b@130:2]"},
-		"a warned job that is not needed lives":  {[]string{batches("5 1 0 110 1", "5 1 0 1000 1", "5 2 101 100 1")}, "[a@0:10 b@110:5]"},
-		"nobody is preempted for a borrower":     {[]string{batches("7 1 0 1000 1", "3 2 0 1000 1", "7 2 101 100 1")}, "[a@0:5 a@415:1 a@515:1 b@0:3 b@115:2 b@215:2 b@315:2 b@415:1]"},
-		"a wide job collects its cores":          {[]string{batches("20 1 0 1000 1", "1 2 101 100 5"), "nodes.0.preemption.round_limit=0.2"}, "[a@0:5 a@1000:5 a@1245:5 a@245:5 b@145:1]"},
+		"a starved queue regains its guarantee": {[]string{starved}, "[a@0:5 a@215:5 b@115:5]"},
+		"but not from one that cannot be":       {[]string{starved, "nodes.0.queues.0.preemptable=false"}, "[a@0:10 b@1000:5]"},
+		"nor from a child of such":              {[]string{starved, "nodes.0.queues.0.preemptable=false", "nodes.0.queues.0.queues=[{name: x, guarantee: 100}]"}, "[a.x@0:10 b@1000:5]"},
+		"nor without preemption":                {[]string{starved, "nodes.0.preemption=null"}, "[a@0:10 b@1000:5]"},
+		"nor if it only observes":               {[]string{starved, "nodes.0.preemption.observe_only=true"}, "[a@0:10 b@1000:5]"},
+		"nor within the dead zone":              {[]string{starved, "nodes.0.preemption.dead_zone=1"}, "[a@0:10 b@1000:5]"},
+		"the round limit spreads the kills":     {[]string{starved, "nodes.0.preemption.round_limit=0.3"}, "[a@0:5 a@215:3 a@230:2 b@115:3 b@130:2]"},
+		"a warned job that is not needed lives": {[]string{batches("5 1 0 110 1", "5 1 0 1000 1", "5 2 101 100 1")}, "[a@0:10 b@110:5]"},
+		"nobody is preempted for a borrower":    {[]string{batches("7 1 0 1000 1", "3 2 0 1000 1", "7 2 101 100 1")}, "[a@0:5 a@415:1 a@515:1 b@0:3 b@115:2 b@215:2 b@315:2 b@415:1]"},
+		"a wide job collects its cores":         {[]string{batches("20 1 0 1000 1", "1 2 101 100 5"), "nodes.0.preemption.round_limit=0.2"}, "[a@0:5 a@1000:5 a@1245:5 a@245:5 b@145:1]"},
+		"a wide victim does not go first":       {[]string{batches("1 1 0 1000 10", "1 2 101 10 1")}, "[a@125:1 b@115:1]"},
+		"memory need not be in mebibytes":       {[]string{batches("4 1 0 100 1 memory: 4GB"), "nodes.0.memory=16GB", "nodes.0.calculator=dominant"}, "[a@0:4]"},
+		"no room is held for what a queue has itself": {
+			[]string{batches("2 1 0 1000 1 resources: [{name: gpu}]", "9 2 1 1000 1"), "nodes.0.resources=[{name: gpu}]"}, "[a@0:1 a@1000:1 b@1:9]",
+		},
+		"a child's guarantee is of its parent's": {[]string{batches("9 1 0 100 1"), "nodes.0.queues.0.queues=[{name: x, guarantee: 80, max: 50}]"}, "[a.x@0:5 a.x@100:4]"},
 		"a maximum leaves cores idle":            {[]string{batches("10 1 0 100 1"), "nodes.0.queues.0.max=70"}, "[a@0:7 a@100:3]"},
 		"equals take turns":                      {[]string{batches("10 1 0 100 1", "10 2 0 100 1")}, "[a@0:5 a@100:5 b@0:5 b@100:5]"},
 		"priority counts only above a guarantee": {[]string{batches("10 1 0 100 1", "10 2 0 100 1"), "nodes.0.queues.*.guarantee=20", "nodes.0.queues.1.priority=1"}, "[a@0:2 a@100:8 b@0:8 b@100:2]"},
@@ -151,6 +157,7 @@ func TestQueuesThatMakeNoSenseAreRefused(t *testing.T) {
 		"nodes.0.single_resource=memory":                      "does not have",
 		"nodes.0.resources=[{name: gpu}];nodes.0.policy=easy": "the policy easy cannot count gpu; use capacity",
 		"workloads.0.resources=[{name: gpu}]":                 `no node has "gpu"`,
+		"nodes.0.ties=per-event":                              "all the completions of its instant",
 		"brokering.kind=subgrid":                              "cannot work with capacity",
 	})
 }

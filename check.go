@@ -13,7 +13,7 @@ import (
 // An Overview is a checked scenario, and the size of its grid.
 type Overview struct {
 	Scenario *configs.Resolved
-	Inputs   []results.Input // the traces
+	Inputs   []results.Input // the files that it reads
 	Hosts    int64
 	Cores    int64
 
@@ -26,7 +26,7 @@ func Check(ctx context.Context, scenario *configs.Scenario, options Options) (*O
 	if err != nil {
 		return nil, err
 	}
-	o := &Overview{Scenario: s.scenario, Inputs: results.InputsOf(s.workloads), simulation: s}
+	o := &Overview{Scenario: s.scenario, Inputs: s.inputs, simulation: s}
 	for _, spec := range s.grid.Specs {
 		o.Hosts, o.Cores = o.Hosts+int64(spec.Hosts), o.Cores+int64(spec.Capacity())
 	}

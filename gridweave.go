@@ -102,7 +102,7 @@ func (s *simulation) model(writer *results.Writer) actors.Model {
 	for _, message := range s.scheme.messages {
 		m.Types = append(m.Types, message)
 	}
-	for _, in := range results.InputsOf(s.workloads) {
+	for _, in := range s.inputs {
 		m.Inputs = append(m.Inputs, actors.Input{File: in.File, Path: in.Path, SHA256: in.SHA256})
 	}
 	return m
@@ -114,7 +114,18 @@ func (s *simulation) runHere(ctx context.Context, model actors.Model) (actors.St
 }
 
 func (s *simulation) subject() results.Subject {
-	return results.Subject{Scenario: s.scenario, Specs: s.grid.Specs, Workloads: s.workloads, Measured: s.measured, OwnBrokers: s.scheme.perNode, Notify: s.notify, Observe: s.options.Observe}
+	subject := results.Subject{
+		Scenario: s.scenario, Specs: s.grid.Specs, Workloads: s.workloads, Series: s.series, Measured: s.measured, OwnBrokers: s.scheme.perNode,
+		Notify: s.notify, Observe: s.options.Observe,
+	}
+	if f := s.failures(nil); f != nil {
+		if subject.Fallible = (&results.Fallible{Schedule: f.Outages, Parts: s.parts}); s.scheme.perNode {
+			subject.Fallible.BrokerOf = s.grid.BrokerOf
+		} else if s.scheme.broker != nil {
+			subject.Fallible.BrokerOf = func(clock.ActorID) clock.ActorID { return s.grid.Broker() }
+		}
+	}
+	return subject
 }
 
 // sink feeds the writer, and reports progress once in so many jobs.
@@ -134,7 +145,7 @@ func (s *simulation) sink(writer *results.Writer) clock.Sink {
 }
 
 func (s *simulation) describe(stats *actors.Stats, started time.Time) *results.Run {
-	run := results.NewRun(started, time.Since(started), results.InputsOf(s.workloads), stats.Workers)
+	run := results.NewRun(started, time.Since(started), s.inputs, stats.Workers)
 	run.Engine = &results.Engine{
 		Shards: stats.Shards, Events: stats.Events, Windows: stats.Windows, CrossShardMessages: stats.CrossShard,
 		ParallelShare:   math.Round(1000*float64(stats.ParallelEvents)/float64(stats.Events)) / 1000,

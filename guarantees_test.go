@@ -18,6 +18,7 @@ import (
 	"go.uber.org/zap/zapcore"
 
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/configs"
 	"github.com/gridweave/gridweave/internal/audit"
 	"github.com/gridweave/gridweave/internal/results"
 )
@@ -52,11 +53,12 @@ func TestGuarantees(t *testing.T) {
 
 type trial struct {
 	*testing.T
-	grid   *randomGrid
-	routes [][]randomLink
-	run    result
-	jobs   []row
-	ran    []row
+	grid     *randomGrid
+	scenario *configs.Scenario
+	routes   [][]randomLink
+	run      result
+	jobs     []row
+	ran      []row
 }
 
 func newTrial(t *testing.T, g *randomGrid) *trial {

@@ -45,7 +45,7 @@ func (s *simulation) divide(shards int) (_ *clock.Layout, width float64) {
 		owners = append(owners, owners[s.grid.BrokerAt])
 	}
 	layout := clock.NewLayout(owners, lookahead)
-	if settings, ok := s.scenario.Brokering.Scheme.Settings.(interface{ Tick() clock.Duration }); ok {
+	if settings, ok := s.scenario.Brokering.Scheme.Settings.(interface{ Tick() clock.Duration }); ok && s.outages == nil { // a repair is at no tick
 		tick = settings.Tick()
 		layout.Promise(tick)
 	}

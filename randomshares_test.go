@@ -9,7 +9,7 @@ import (
 )
 
 // randomShares returns the overrides that give a random grid a market, shared cores or queues.
-func randomShares(g *randomGrid) (overrides []string) {
+func randomShares(g *randomGrid, checkpoint int) (overrides []string) {
 	set := func(format string, args ...any) { overrides = append(overrides, fmt.Sprintf(format, args...)) }
 	s, kind := g.Stream, pick(g.Stream, "economy", "economy", "local", "stealing", "sender-initiated", "central-push", "central-capacity")
 	set("brokering.kind=%s", kind)
@@ -38,7 +38,7 @@ func randomShares(g *randomGrid) (overrides []string) {
 			set("nodes.%d.calculator=%s", i, pick(s, "single", "dominant"))
 			set("nodes.%d.queues=%s", i, randomQueues(s))
 			set("nodes.%d.preemption={interval: %d, wait: %d, round_limit: %v, natural_termination: %v, dead_zone: %v, balance: %v, balance_wait: 5, conservative: %v, checkpoint: %d}",
-				i, pick(s, 1, 3), pick(s, 0, 2), pick(s, 0.5, 1), pick(s, 0.5, 1), pick(s, 0, 0.1), pick(s, true, false), pick(s, true, false, false), pick(s, 0, 0, 3))
+				i, pick(s, 1, 3), pick(s, 0, 2), pick(s, 0.5, 1), pick(s, 0.5, 1), pick(s, 0, 0.1), pick(s, true, false), pick(s, true, false, false), pick(s, 0, 0, checkpoint))
 			hasGPUs = true
 		}
 	}
@@ -56,36 +56,65 @@ func randomQueues(s *clock.Stream) string {
 		{name: b, guarantee: %d, %s}]`, first, pick(s, 80, 100), s.IntN(2), pick(s, true, true, false), 100-first, pick(s, "", "", "origin: local", "users: 2"))
 }
 
-// TestGuaranteesWithMarketsAndShares relies on the audit, since these grids' rows take more to check.
-// That a run ends at all shows that preemption has not gone round in circles.
+// checkByAudit is for grids whose rows take more to check than the tests can do by themselves.
+func checkByAudit(t *testing.T, g *randomGrid, overrides []string) *trial {
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Logf("the scenario:\n%v\nwith %q", g, overrides)
+		}
+	})
+	scenario := parse(g.String(), overrides...)
+	a := &trial{T: t, grid: g, scenario: scenario, run: simulateWith(t, Options{}, scenario)}
+	a.theAuditPasses()
+	expectSameFiles(t, a.run, simulateWith(t, Options{Shards: pick(g.Stream, 2, 5)}, parse(string(a.run.file("scenario.yaml")))))
+	if digestOverTheWire(t, scenario) != a.run.Digest {
+		t.Error("serialising the messages changes the digest")
+	}
+	job := pick(g.Stream, append(a.run.table("attempts"), a.run.table("jobs")[0])...)
+	if s := must(Explain(t.Context(), scenario, "w0!"+job.text("job_id"), Options{})); s.Digest != a.run.Digest {
+		t.Error("the replay differs")
+	}
+	return a
+}
+
 func TestGuaranteesWithMarketsAndShares(t *testing.T) {
 	for seed := range *grids {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			g := newRandomGrid(uint64(len(kinds))*seed + 2) // its kind is central, so it is connected
-			scenario := parse(g.String(), randomShares(g)...)
-			a := &trial{T: t, grid: g, run: simulateWith(t, Options{}, scenario)}
-			text := string(a.run.file("scenario.yaml"))
-			defer func() {
-				if t.Failed() {
-					t.Logf("the scenario:\n%s", strings.Join(strings.Fields(text), " "))
-				}
-			}()
-			a.theAuditPasses()
-			expectSameFiles(t, a.run, simulateWith(t, Options{Shards: pick(g.Stream, 2, 5)}, parse(text)))
-			if digestOverTheWire(t, scenario) != a.run.Digest {
-				t.Error("serialising the messages changes the digest")
-			}
+			a := checkByAudit(t, g, randomShares(g, 3))
 			for _, j := range a.run.table("jobs") {
 				if reason := j.text("reason"); j.text("final_state") == "UNFINISHED" && !strings.HasPrefix(reason, "out of") {
 					t.Errorf("job %v", j)
 				}
 			}
-			if attempts := a.run.table("attempts"); attempts != nil {
-				if s := must(Explain(t.Context(), scenario, "w0!"+attempts[0].text("job_id"), Options{})); s.Digest != a.run.Digest {
-					t.Error("the replay differs")
-				}
-			}
 		})
+	}
+}
+
+// A job within its guarantee gets the room before any victim has it back, whichever queue comes first.
+func TestAKillServesTheQueueThatItWasFor(t *testing.T) {
+	t.Parallel()
+	kills := 0
+	for seed := range uint64(40) {
+		s := clock.NewStream(seed, "test", "kills")
+		var jobs []string
+		for range 20 {
+			jobs = append(jobs, fmt.Sprintf("1 1 %d %d %d", s.IntN(2000), 100+s.IntN(500), 1+s.IntN(10)))
+		}
+		for i := range 10 { // one at a time, and within its guarantee
+			jobs = append(jobs, fmt.Sprintf("1 2 %d 50 %d", 200*i+s.IntN(50), 1+s.IntN(5)))
+		}
+		got := simulate(t, shared, batches(jobs...), "nodes.0.preemption.dead_zone=0", fmt.Sprint("nodes.0.queues.0.priority=", s.IntN(2)))
+		for _, j := range got.table("jobs") {
+			// The next round, within 5 s, warns. The kill is 10 s later, and twice that if a's jobs end meanwhile.
+			if j.text("queue") == "b" && j.number("waiting_time") > 30 {
+				t.Errorf("seed %d: %v", seed, j)
+			}
+		}
+		kills += int(got.Lost.Attempts)
+	}
+	if kills < 100 {
+		t.Errorf("only %d kills", kills)
 	}
 }

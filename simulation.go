@@ -9,7 +9,7 @@ import (
 
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/configs"
-	"github.com/gridweave/gridweave/energy"
+	"github.com/gridweave/gridweave/internal/outage"
 	"github.com/gridweave/gridweave/internal/results"
 	"github.com/gridweave/gridweave/internal/story"
 	"github.com/gridweave/gridweave/internal/workload"
@@ -27,6 +27,9 @@ type simulation struct {
 	grid      nodes.Grid           // but for its network, of which each shard has its own view
 	groups    []*configs.NodeGroup // by node
 	workloads *workload.Set
+	inputs    []results.Input
+	series    []results.Series
+	outages   *outage.Plan // nil if there are none
 	measured  results.Cut
 	notices   []string
 	watch     *story.Watch // nil but for Explain
@@ -54,6 +57,10 @@ func prepare(ctx context.Context, scenario *configs.Scenario, options Options) (
 	if err := s.fitScheme(); err != nil {
 		return nil, err
 	}
+	if err := s.planOutages(); err != nil {
+		return nil, err
+	}
+	s.inputs = append(results.InputsOf(s.workloads), s.inputs...)
 	s.notifyOfInputs()
 	return s, s.cut(ctx)
 }
@@ -78,9 +85,15 @@ func (s *simulation) describeGrid() error {
 		MigrationDelay: s.scenario.Migration.Delay, MigrationData: s.scenario.Migration.Data,
 		DecisionTime: s.scenario.Brokering.DecisionTime,
 	}
+	s.describeObjective()
 	for i := range s.scenario.Nodes {
 		g := &s.scenario.Nodes[i]
 		spec := s.specOf(g)
+		if g.Power != nil {
+			if err := s.describePower(fmt.Sprint("nodes.", i), g, spec); err != nil {
+				return err
+			}
+		}
 		if settings, ok := g.Policy.Settings.(interface{ Check(*nodes.Spec) error }); ok {
 			if err := settings.Check(spec); err != nil {
 				return s.scenario.Errorf(fmt.Sprint("nodes.", i), "%v", err)
@@ -101,9 +114,6 @@ func (s *simulation) specOf(g *configs.NodeGroup) *nodes.Spec {
 	}
 	if g.Memory != nil {
 		spec.Memory = *g.Memory
-	}
-	if p := g.Power; p != nil {
-		spec.Power = &energy.Power{Idle: p.Idle, Epsilon: *p.Epsilon, Full: p.Full}
 	}
 	for _, name := range s.scenario.ResourceNames {
 		own := nodes.Resource{Name: name}
@@ -179,10 +189,11 @@ func (s *simulation) notify(text string) {
 func (s *simulation) build(ids []clock.ActorID) []clock.Actor {
 	grid := s.grid
 	grid.Network = s.graph.Router()
+	grid.Failures = s.failures(grid.Network)
 	built, settings := make([]clock.Actor, len(ids)), s.scenario.Brokering.Scheme.Settings
 	for i, id := range ids {
 		if id >= grid.Broker() {
-			built[i] = nodes.NewDesk(id, &grid, s.watch.Broker(s.scheme.broker(settings, grid.BrokerAt+id-grid.Broker(), &grid)))
+			built[i] = nodes.NewDesk(id, &grid, s.watch.Broker(s.scheme.broker(settings, s.seatOf(id), &grid)))
 			continue
 		}
 		policy := &s.groups[id].Policy

@@ -27,19 +27,20 @@ var builtIn = []Extension{
 	Scheme[NoSettings]{Name: "local", Agent: everywhere[NoSettings](subgrid.Local())},
 	Scheme[subgrid.NeighbourSettings]{
 		Name: "neighbour", Aliases: []string{"neighbor"},
-		Agent: subgrid.Neighbour, Needs: nodes.Reserves, Messages: subgrid.BackfillMessages(),
+		Agent: subgrid.Neighbour, Needs: nodes.Reserves, Messages: subgrid.BackfillMessages(), Objectives: true,
 	},
-	Scheme[subgrid.Settings]{Name: "subgrid", Agent: subgrid.Backfill, Needs: nodes.Reserves, Messages: subgrid.BackfillMessages()},
+	Scheme[subgrid.Settings]{Name: "subgrid", Agent: subgrid.Backfill, Needs: nodes.Reserves, Messages: subgrid.BackfillMessages(), Objectives: true},
 	Scheme[subgrid.KSettings]{Name: "k-distributed", Agent: subgrid.KDistributed, Needs: nodes.HoldsBack, Messages: subgrid.KMessages()},
 	Scheme[subgrid.SenderSettings]{Name: "sender-initiated", Agent: subgrid.SenderInitiated, Needs: nodes.Predicts, Messages: subgrid.SenderMessages()},
 	Scheme[subgrid.StealingSettings]{Name: "stealing", Agent: subgrid.Stealing, Needs: nodes.Predicts, Messages: subgrid.StealingMessages()},
 	Scheme[NoSettings]{
-		Name: "central", Agent: everywhere[NoSettings](broker.CentralAgent()), Needs: nodes.Reserves, Messages: broker.CentralMessages(),
+		Name: "central", Needs: nodes.Reserves, Messages: broker.CentralMessages(), Objectives: true,
+		Agent:  func(_ NoSettings, _ clock.ActorID, grid *nodes.Grid) nodes.Agent { return broker.CentralAgent(grid) },
 		Broker: func(_ NoSettings, grid *nodes.Grid) nodes.Broker { return broker.Central(grid) },
 	},
 	Scheme[broker.PushSettings]{Name: "central-push", Agent: broker.PushAgent, Broker: broker.Push, Messages: broker.PushMessages()},
 	Scheme[broker.CapacitySettings]{Name: "central-capacity", Agent: broker.CapacityAgent, Broker: broker.Capacity, Messages: broker.CapacityMessages()},
-	Scheme[economy.Settings]{Name: "economy", Agent: everywhere[economy.Settings](economy.Agent()), OwnBroker: economy.Broker, Needs: nodes.RunsOnce, Messages: economy.Messages()},
+	Scheme[economy.Settings]{Name: "economy", Agent: economy.Agent, OwnBroker: economy.Broker, Needs: nodes.RunsOnce, Messages: economy.Messages()},
 }
 
 func plain(policy func() nodes.Policy) func(NoSettings) nodes.Policy {
@@ -77,12 +78,13 @@ type Policy[S any] struct {
 //	Ignores(key string) bool   the other settings leave this key without effect
 //	Tick() clock.Duration      a promise, if not 0: see [clock.Layout.Promise]
 type Scheme[S any] struct {
-	Name     string
-	Aliases  []string
-	Needs    nodes.Abilities // of every node's policy
-	Messages []clock.Message // one of each type that it sends
-	Agent    func(settings S, node clock.ActorID, grid *nodes.Grid) nodes.Agent
-	Broker   func(settings S, grid *nodes.Grid) nodes.Broker // nil if it has no central broker
+	Name       string
+	Aliases    []string
+	Needs      nodes.Abilities // of every node's policy
+	Messages   []clock.Message // one of each type that it sends
+	Objectives bool            // it places jobs by [nodes.Grid.Objective]
+	Agent      func(settings S, node clock.ActorID, grid *nodes.Grid) nodes.Agent
+	Broker     func(settings S, grid *nodes.Grid) nodes.Broker // nil if it has no central broker
 	// OwnBroker is for a scheme that has, in place of that, a broker beside each node.
 	OwnBroker func(settings S, node clock.ActorID, grid *nodes.Grid) nodes.Broker
 }
@@ -139,7 +141,7 @@ func (s Scheme[S]) addTo(t *tables) error {
 	t.schemes[s.Name] = row
 	t.catalog.Schemes = append(t.catalog.Schemes, configs.Choice{
 		Name: s.Name, Aliases: s.Aliases, NewSettings: newSettings[S], Abilities: s.Needs,
-		Silent: len(s.Messages) == 0, Central: s.Broker != nil,
+		Silent: len(s.Messages) == 0, Central: s.Broker != nil, Objectives: s.Objectives,
 	})
 	return nil
 }

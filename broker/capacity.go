@@ -15,10 +15,16 @@ type CapacitySettings struct {
 	QuietPeriod    clock.Duration `key:"quiet_period" default:"1s"`
 	AnnouncePeriod clock.Duration `key:"announce_period" default:"5s" min:"1ms"`
 	Window         clock.Duration `key:"window" default:"1s"`
+
+	HeartbeatPeriod  clock.Duration `key:"heartbeat_period" default:"5s" min:"1ms"`
+	HeartbeatTimeout clock.Duration `key:"heartbeat_timeout" default:"15s"`
 }
 
 // Check refuses to pack by memory on nodes that have no limit to it.
 func (s CapacitySettings) Check(grid *nodes.Grid) error {
+	if s.HeartbeatTimeout < s.HeartbeatPeriod {
+		return errors.New("heartbeat_timeout is shorter than heartbeat_period, so every node would seem lost; lengthen it")
+	}
 	if s.Size == "memory" && slices.ContainsFunc(grid.Kinds, func(k *nodes.Spec) bool { return k.Memory == 0 }) {
 		return errors.New("packing by memory needs a memory on every node; add it, or use \"size: cores\"")
 	}
@@ -41,7 +47,7 @@ func (s CapacitySettings) sizeOf(r *nodes.Request, spec *nodes.Spec) int64 {
 
 // CapacityMessages lists one of each message of [Capacity] and [CapacityAgent].
 func CapacityMessages() []clock.Message {
-	return []clock.Message{&submission{}, &order{}, &nodes.Transfer{}, announcement{}, noWork{}, &workRequest{}}
+	return []clock.Message{&submission{}, &order{}, &nodes.Transfer{}, announcement{}, noWork{}, &workRequest{}, heartbeat{}, &status{}, &dismissal{}}
 }
 
 // announcement says that there is work.
@@ -59,9 +65,9 @@ type workRequest struct {
 }
 
 var (
-	announcementKind = clock.Kind{Name: "announcement", Phase: clock.Query}
-	noWorkKind       = clock.Kind{Name: "no_work", Phase: clock.Reply}
-	workRequestKind  = clock.Kind{Name: "work_request", Phase: clock.Query}
+	announcementKind = clock.Kind{Name: "announcement", Phase: clock.Query, Perishable: true}
+	noWorkKind       = clock.Kind{Name: "no_work", Phase: clock.Reply, Perishable: true}
+	workRequestKind  = clock.Kind{Name: "work_request", Phase: clock.Query, Perishable: true}
 )
 
 func (announcement) Kind() *clock.Kind { return &announcementKind }
@@ -71,7 +77,11 @@ func (*workRequest) Kind() *clock.Kind { return &workRequestKind }
 // CapacityAgent returns a node's side of [Capacity]. It asks for work when it hears an
 // announcement, and whenever one of its jobs ends.
 func CapacityAgent(s CapacitySettings, self clock.ActorID, grid *nodes.Grid) nodes.Agent {
-	return &puller{s, workRequest{Node: self, Free: s.capacityOf(grid.Specs[self])}}
+	p := puller{s, workRequest{Node: self, Free: s.capacityOf(grid.Specs[self])}}
+	if grid.Failures != nil {
+		return &beater{puller: p, holds: map[nodes.Key]bool{}}
+	}
+	return &p
 }
 
 type puller struct {
@@ -87,6 +97,10 @@ func (p *puller) Act(n *nodes.Node, due nodes.Instant) {
 		size := p.settings.sizeOf(&j.Request, n.Spec())
 		p.state.Free, p.state.Taken = p.state.Free-size, p.state.Taken+size
 	})
+	p.submitAndAsk(n, due)
+}
+
+func (p *puller) submitAndAsk(n *nodes.Node, due nodes.Instant) {
 	for _, j := range due.Submitted {
 		if p.settings.sizeOf(&j.Request, n.Spec()) == 0 {
 			n.Reject(j, "no size: the broker packs by memory, and the job asks for none")
@@ -103,7 +117,11 @@ func (p *puller) Act(n *nodes.Node, due nodes.Instant) {
 // requests for a window, and packs the backlog onto them by best fit. Nothing is reserved, so small
 // jobs can starve a large one. After the capacity scheduler of oncue, by Michael Marconi.
 func Capacity(s CapacitySettings, grid *nodes.Grid) nodes.Broker {
-	return &capacity{settings: s, grid: grid, sent: make([]int64, len(grid.Specs)), announces: clock.Never, closes: clock.Never}
+	c := &capacity{settings: s, grid: grid, sent: make([]int64, len(grid.Specs)), announces: clock.Never, closes: clock.Never}
+	if grid.Failures != nil {
+		c.watch = &watch{assigned: make([][]*tracked, len(grid.Specs)), jobs: map[nodes.Key]*tracked{}}
+	}
+	return c
 }
 
 type capacity struct {
@@ -115,9 +133,13 @@ type capacity struct {
 	window    []*workRequest
 	closes    clock.Time
 	closed    pace.Queue[*workRequest]
+	watch     *watch // nil if the grid has no outages
 }
 
 func (c *capacity) Act(d *nodes.Desk, inbox []clock.Event) {
+	if c.watch != nil {
+		c.hear(d, inbox)
+	}
 	for _, e := range inbox {
 		if s, ok := e.Message.(*submission); ok {
 			c.backlog = append(c.backlog, s)
@@ -129,17 +151,21 @@ func (c *capacity) Act(d *nodes.Desk, inbox []clock.Event) {
 			c.collect(d, r)
 		}
 	}
-	if c.closes == d.Now() {
+	if c.closes <= d.Now() {
 		for _, r := range c.window {
 			c.closed.Add(r)
 		}
 		c.window, c.closes = c.window[:0], clock.Never
 	}
 	c.pack(d, c.closed.Decided(d.Now(), c.grid.DecisionTime))
-	if c.announces == d.Now() {
+	if c.announces <= d.Now() {
 		c.announce(d)
 	}
-	d.Remind(min(c.announces, c.closes, c.closed.Next()))
+	if d.Remind(min(c.closes, c.closed.Next())); c.watch == nil {
+		d.Remind(c.announces)
+	} else {
+		c.remindToWatch(d)
+	}
 }
 
 func (c *capacity) collect(d *nodes.Desk, r *workRequest) {
@@ -152,11 +178,17 @@ func (c *capacity) collect(d *nodes.Desk, r *workRequest) {
 
 // announce stops with the backlog. Every job in it fits some empty node, so it does empty.
 func (c *capacity) announce(d *nodes.Desk) {
-	if c.announces = clock.Never; len(c.backlog) > 0 {
-		for node := range c.grid.Broker() {
-			d.Send(node, announcement{})
+	if c.announces = clock.Never; len(c.backlog) == 0 {
+		return
+	}
+	c.announces = d.Now().Add(c.settings.AnnouncePeriod)
+	if c.watch != nil {
+		if c.watch.hopeful = c.canProgress(d); !c.watch.hopeful {
+			return // the answers would keep the run alive
 		}
-		c.announces = d.Now().Add(c.settings.AnnouncePeriod)
+	}
+	for node := range c.grid.Broker() {
+		d.Send(node, announcement{})
 	}
 }
 
@@ -166,13 +198,18 @@ func (c *capacity) pack(d *nodes.Desk, requests []*workRequest) {
 	}
 	bids := make([]bid, len(requests))
 	for i, r := range requests {
-		bids[i] = bid{r.Node, r.Free - (c.sent[r.Node] - r.Taken)}
+		if bids[i] = (bid{r.Node, r.Free - (c.sent[r.Node] - r.Taken)}); c.watch != nil {
+			bids[i].free = min(r.Free, c.room(r.Node)) // a job that was sent may never come
+		}
 	}
 	size := func(s *submission, node clock.ActorID) (int64, bool) {
-		return c.settings.sizeOf(&s.Job, c.grid.Specs[node]), c.grid.Specs[node].CanHold(&s.Job)
+		alive := c.watch == nil || c.watch.expires[s.Origin] >= d.Now()
+		return c.settings.sizeOf(&s.Job, c.grid.Specs[node]), alive && c.grid.Specs[node].CanHold(&s.Job)
 	}
 	c.backlog = bestFit(c.backlog, bids, size, func(s *submission, node clock.ActorID) {
 		c.sent[node] += c.settings.sizeOf(&s.Job, c.grid.Specs[node])
-		d.Send(s.Origin, &order{s.Job.Key, node, clock.Never})
+		if d.Send(s.Origin, &order{s.Job.Key, node, clock.Never}); c.watch != nil {
+			c.track(d, s, node)
+		}
 	})
 }

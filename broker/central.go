@@ -10,12 +10,13 @@ import (
 
 // CentralMessages lists one of each message of [Central] and [CentralAgent].
 func CentralMessages() []clock.Message {
-	return []clock.Message{&submission{}, &order{}, &nodes.Transfer{}, &startOrder{}, &termination{}}
+	return []clock.Message{&submission{}, &order{}, &nodes.Transfer{}, &startOrder{}, &termination{}, nodes.Probe{}}
 }
 
 // startOrder is timed to reach the job's node at its planned start.
 type startOrder struct {
 	Job nodes.Key
+	At  clock.Time
 }
 
 // termination reports the jobs that ended at one instant.
@@ -32,7 +33,12 @@ func (*startOrder) Kind() *clock.Kind  { return &startKind }
 func (*termination) Kind() *clock.Kind { return &terminationKind }
 
 // CentralAgent returns a node's side of [Central]. It decides nothing.
-func CentralAgent() nodes.Agent { return obedient{} }
+func CentralAgent(grid *nodes.Grid) nodes.Agent {
+	if grid.Failures != nil {
+		return &lenient{deferred: map[nodes.Key][]clock.Message{}}
+	}
+	return obedient{}
+}
 
 type obedient struct{}
 
@@ -101,12 +107,15 @@ func (c *central) Act(d *nodes.Desk, inbox []clock.Event) {
 	for _, e := range inbox {
 		c.news.Add(e.Message)
 	}
-	var submitted []*submission
-	terminated := false
+	var submitted []*entry
+	if d.Returned() {
+		submitted = c.plan.clear()
+	}
+	terminated := c.plan.readmit(d)
 	for _, message := range c.news.Decided(d.Now(), c.plan.grid.DecisionTime) {
 		switch m := message.(type) {
 		case *submission:
-			submitted = append(submitted, m)
+			submitted = append(submitted, &entry{Booking: nodes.Booking{Request: m.Job}, node: m.Origin})
 		case *termination:
 			terminated = true
 			for _, key := range m.Jobs {
@@ -114,7 +123,7 @@ func (c *central) Act(d *nodes.Desk, inbox []clock.Event) {
 			}
 		}
 	}
-	slices.SortFunc(submitted, func(a, b *submission) int { return a.Job.Compare(b.Job.Key) })
+	slices.SortFunc(submitted, func(a, b *entry) int { return a.Compare(b.Key) })
 	c.plan.place(d, submitted, terminated)
 	d.Remind(min(c.plan.dispatch(d), c.news.Next()))
 }

@@ -63,29 +63,48 @@ func (p *gridPlan) end(now clock.Time, key nodes.Key) {
 
 func (p *gridPlan) give(e *entry, from clock.Time, length clock.Duration) {
 	p.free[e.node].Give(from, length, e.Held)
+	p.log(e.node)
+}
+
+func (p *gridPlan) log(node clock.ActorID) {
 	// A job that has missed more of the log than there are nodes searches them all.
 	if len(p.freed) == 2*len(p.all) {
 		p.freed = slices.Delete(p.freed, 0, len(p.all))
 	}
-	p.freed = append(p.freed, e.node)
+	p.freed = append(p.freed, node)
 	p.logged++
+}
+
+// clear takes out the waiting jobs, to be placed afresh by a broker that has been down and missed their times.
+func (p *gridPlan) clear() (waiting []*entry) {
+	for _, e := range p.waiting {
+		p.give(e, e.Start, e.Length)
+	}
+	waiting, p.waiting = p.waiting, nil
+	return waiting
+}
+
+// readmit reports whether some silent node has answered again, and so has room to offer.
+func (p *gridPlan) readmit(d *nodes.Desk) (some bool) {
+	for _, node := range d.Noticed() {
+		if !d.Silent(node) {
+			p.log(node)
+			some = true
+		}
+	}
+	return some
 }
 
 // place places the submitted jobs, which are in submit order, and if again is set every waiting
 // job in its turn among them.
-func (p *gridPlan) place(d *nodes.Desk, submitted []*submission, again bool) {
+func (p *gridPlan) place(d *nodes.Desk, submitted []*entry, again bool) {
 	var placed []*entry
 	placeNext := func() {
-		s := submitted[0]
-		e := &entry{Booking: nodes.Booking{Request: s.Job}, node: s.Origin, looked: unseen}
-		acts := d.Now().Add(p.latency[e.node])
-		best := p.grid.OfferAtHome(&e.Request, e.node, acts, p.free[e.node])
-		p.improve(&best, e, acts)
-		p.accept(d, e, &best)
-		submitted, placed = submitted[1:], append(placed, e)
+		p.placeNew(d, submitted[0])
+		submitted, placed = submitted[1:], append(placed, submitted[0])
 	}
 	for i := 0; again && i < len(p.waiting); i++ {
-		for len(submitted) > 0 && submitted[0].Job.Compare(p.waiting[i].Key) < 0 {
+		for len(submitted) > 0 && submitted[0].Compare(p.waiting[i].Key) < 0 {
 			placeNext()
 		}
 		p.placeAgain(d, p.waiting[i])
@@ -103,6 +122,19 @@ func (p *gridPlan) search(key nodes.Key) (int, bool) {
 	return slices.BinarySearchFunc(p.waiting, key, func(w *entry, key nodes.Key) int { return w.Compare(key) })
 }
 
+func (p *gridPlan) placeNew(d *nodes.Desk, e *entry) {
+	acts := d.Now().Add(p.latency[e.node])
+	best := p.grid.OfferAtHome(&e.Request, e.node, max(acts, e.Ready), p.free[e.node])
+	if e.looked, e.Start = unseen, clock.Never; e.Ready <= acts {
+		p.improve(&best, e, acts, d.Silent)
+	}
+	if best.Finish == clock.Never { // only silent nodes can hold it
+		e.looked = unseen
+		p.improve(&best, e, acts, func(clock.ActorID) bool { return false })
+	}
+	p.accept(d, e, &best)
+}
+
 func (p *gridPlan) placeAgain(d *nodes.Desk, e *entry) {
 	acts := d.Now().Add(p.latency[e.node])
 	if e.Start <= acts || e.Start == e.Ready {
@@ -112,8 +144,8 @@ func (p *gridPlan) placeAgain(d *nodes.Desk, e *entry) {
 	if missed, known := p.missedBy(e); !known || slices.Contains(missed, e.node) {
 		best = e.Offer(e.node, acts, p.free[e.node])
 	}
-	if inTransit := e.Ready > acts; !inTransit {
-		p.improve(&best, e, acts)
+	if inTransit := e.Ready > acts; !inTransit && !d.Silent(e.node) {
+		p.improve(&best, e, acts, d.Silent)
 	}
 	if best.Node != e.node || best.Start != e.Start {
 		p.give(e, e.Start, e.Length)
@@ -131,24 +163,32 @@ func (p *gridPlan) missedBy(e *entry) (_ []clock.ActorID, known bool) {
 }
 
 // improve tries the other nodes in ascending order, so a tie goes to the lowest.
-func (p *gridPlan) improve(best *nodes.Offer, e *entry, leaves clock.Time) {
-	candidates := p.all
+func (p *gridPlan) improve(best *nodes.Offer, e *entry, leaves clock.Time, silent func(clock.ActorID) bool) {
+	candidates, home := p.all, *best
 	if missed, known := p.missedBy(e); known {
 		p.candidates = append(p.candidates[:0], missed...)
 		slices.Sort(p.candidates)
 		candidates = slices.Compact(p.candidates)
 	}
 	for _, id := range candidates {
-		if id != e.node {
+		if id != e.node && !silent(id) {
 			p.grid.Improve(best, &e.Request, e.node, leaves, id, p.free[id])
 		}
 	}
-	e.looked = p.logged
+	if p.grid.Objective == nil {
+		e.looked = p.logged
+	} else if best.Finish != clock.Never { // what suits a job then changes with time as well, so it always searches all
+		p.grid.Reconsider(best, home, e.Start != clock.Never, &e.Request, e.node, leaves, func(yield func(clock.ActorID, profile.Profile) bool) {
+			for id := 0; id < len(p.free) && (silent(clock.ActorID(id)) || yield(clock.ActorID(id), p.free[id])); id++ {
+			}
+		})
+	}
 }
 
 func (p *gridPlan) accept(d *nodes.Desk, e *entry, o *nodes.Offer) {
 	if o.Node != e.node {
 		d.Send(e.node, &order{e.Key, o.Node, o.Finish})
+		d.Probe(o.Node)
 		e.node, e.looked = o.Node, unseen
 	}
 	e.Ready, e.Start, e.Length, e.Held = o.Ready, o.Start, o.Length(), o.Held
@@ -170,7 +210,7 @@ func (p *gridPlan) dispatch(d *nodes.Desk) clock.Time {
 			p.nextOrder = min(p.nextOrder, at)
 			return false
 		}
-		d.Send(e.node, &startOrder{e.Key})
+		d.Send(e.node, &startOrder{e.Key, e.Start})
 		p.started[e.Key] = e
 		return true
 	})

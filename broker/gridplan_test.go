@@ -14,7 +14,9 @@ import (
 func TestSearchingOnlyWhereCoresWereFreedChangesNothing(t *testing.T) {
 	options := gridweave.Options{Extensions: []gridweave.Extension{gridweave.Scheme[gridweave.NoSettings]{
 		Name: "exhaustive", Messages: broker.CentralMessages(),
-		Agent:  func(gridweave.NoSettings, clock.ActorID, *nodes.Grid) nodes.Agent { return broker.CentralAgent() },
+		Agent: func(_ gridweave.NoSettings, _ clock.ActorID, grid *nodes.Grid) nodes.Agent {
+			return broker.CentralAgent(grid)
+		},
 		Broker: func(_ gridweave.NoSettings, grid *nodes.Grid) nodes.Broker { return broker.Exhaustive(grid) },
 	}}}
 	for seed := range 40 {

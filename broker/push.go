@@ -39,7 +39,7 @@ func (s PushSettings) remembers() bool { return s.forecasts() || s.CountAssigned
 
 // PushMessages lists one of each message of [Push] and [PushAgent].
 func PushMessages() []clock.Message {
-	return []clock.Message{&submission{}, &order{}, &nodes.Transfer{}, &report{}}
+	return []clock.Message{&submission{}, &order{}, &nodes.Transfer{}, &report{}, nodes.Probe{}}
 }
 
 // report is a node's state, as far as the rule needs it.
@@ -67,7 +67,7 @@ type reporter struct {
 }
 
 func (r *reporter) Act(n *nodes.Node, due nodes.Instant) {
-	changed := len(due.Ended) > 0
+	changed := len(due.Ended)+len(due.Interrupted)+len(due.Rejected) > 0 || due.Returned && n.Waiting() > 0
 	takeAssigned(n, due.Inbox, func(j *nodes.Job) {
 		changed = true
 		if r.settings.remembers() {
@@ -80,7 +80,7 @@ func (r *reporter) Act(n *nodes.Node, due nodes.Instant) {
 	if changed && !r.settings.blind() {
 		r.due = n.Now().RoundUp(r.settings.ReportPeriod)
 	}
-	if r.due == n.Now() {
+	if r.due <= n.Now() {
 		message := &report{Node: n.ID(), Demand: n.Demand(), Received: r.received}
 		if r.settings.forecasts() {
 			message.Forecast = n.Forecast()
@@ -106,6 +106,7 @@ type push struct {
 	grid     *nodes.Grid
 	news     pace.Queue[clock.Message]
 	views    []view
+	avoid    bool // the silent nodes, for the job in hand
 
 	random *clock.Stream
 	turn   int             // the next node of the round robin
@@ -115,6 +116,7 @@ type push struct {
 // view is what the broker believes of a node.
 type view struct {
 	spec       *nodes.Spec
+	silent     bool
 	demand     int
 	forecast   nodes.Forecast
 	unreported []assignment
@@ -144,8 +146,17 @@ func (p *push) Act(d *nodes.Desk, inbox []clock.Event) {
 }
 
 func (p *push) assign(d *nodes.Desk, s *submission) {
+	// Silent nodes are passed over, unless no other can hold the job.
+	p.avoid = false
+	for i := 0; p.grid.Failures != nil && i < len(p.views); i++ {
+		v := &p.views[i]
+		v.silent = d.Silent(clock.ActorID(i))
+		p.avoid = p.avoid || !v.silent && v.spec.CanHold(&s.Job)
+	}
 	choice := p.choose(s, d.Reaches(s.Origin))
-	d.Send(s.Origin, &order{s.Job.Key, choice.Node, choice.Finish})
+	if d.Send(s.Origin, &order{s.Job.Key, choice.Node, choice.Finish}); choice.Node != s.Origin {
+		d.Probe(choice.Node)
+	}
 	if p.settings.remembers() {
 		v, a := &p.views[choice.Node], assignment{&s.Job, choice.Ready}
 		v.unreported = append(v.unreported, a)

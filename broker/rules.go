@@ -24,12 +24,17 @@ func (p *push) choose(s *submission, leaves clock.Time) nodes.Offer {
 	return choice
 }
 
+func (p *push) suits(node clock.ActorID, r *nodes.Request) bool {
+	v := &p.views[node]
+	return !(p.avoid && v.silent) && v.spec.CanHold(r)
+}
+
 func (v *view) load() float64 { return v.spec.Load(v.demand) }
 
 func (p *push) nextInTurn(r *nodes.Request) clock.ActorID {
 	for {
 		id := p.turn
-		if p.turn = (p.turn + 1) % len(p.views); p.views[id].spec.CanHold(r) {
+		if p.turn = (p.turn + 1) % len(p.views); p.suits(clock.ActorID(id), r) {
 			return clock.ActorID(id)
 		}
 	}
@@ -38,9 +43,9 @@ func (p *push) nextInTurn(r *nodes.Request) clock.ActorID {
 // leastLoaded gives a tie to the origin, else to the lowest number.
 func (p *push) leastLoaded(s *submission) clock.ActorID {
 	best := s.Origin
-	able, least := p.views[best].spec.CanHold(&s.Job), p.views[best].load()
+	able, least := p.suits(best, &s.Job), p.views[best].load()
 	for i := range p.views {
-		if v := &p.views[i]; (!able || v.load() < least) && v.spec.CanHold(&s.Job) {
+		if v := &p.views[i]; (!able || v.load() < least) && p.suits(clock.ActorID(i), &s.Job) {
 			best, able, least = clock.ActorID(i), true, v.load()
 		}
 	}
@@ -53,7 +58,7 @@ func (p *push) bestOf(d int, r *nodes.Request) clock.ActorID {
 	for i := 0; d > 0 && i < len(p.all); i++ {
 		k := i + p.random.IntN(len(p.all)-i)
 		p.all[i], p.all[k] = p.all[k], p.all[i]
-		if id := p.all[i]; p.views[id].spec.CanHold(r) {
+		if id := p.all[i]; p.suits(id, r) {
 			if d--; best < 0 || p.views[id].load() < p.views[best].load() {
 				best = id
 			}
@@ -66,7 +71,7 @@ func (p *push) bestOf(d int, r *nodes.Request) clock.ActorID {
 func (p *push) earliestCompletion(s *submission, leaves clock.Time) nodes.Offer {
 	best := p.grid.OfferAtHome(&s.Job, s.Origin, leaves, p.views[s.Origin].forecast.Free)
 	for i := range p.views {
-		if id := clock.ActorID(i); id != s.Origin {
+		if id := clock.ActorID(i); id != s.Origin && !(p.avoid && p.views[i].silent) {
 			p.grid.Improve(&best, &s.Job, s.Origin, leaves, id, p.views[i].forecast.Free)
 		}
 	}

@@ -67,6 +67,12 @@ func (c *Context) SendInBackground(to ActorID, delay Duration, m Message) {
 	c.shard.send(to, delay, m, true)
 }
 
+// Tally counts messages as sent, although they become no events.
+func (c *Context) Tally(kind *Kind, messages uint64) {
+	c.shard.slots[c.slot].sent += messages
+	c.shard.count(kind, int64(messages))
+}
+
 // Sent returns how many messages the actor has sent.
 func (c *Context) Sent() uint64 { return c.shard.slots[c.slot].sent }
 

@@ -18,6 +18,8 @@ const (
 type Kind struct {
 	Name  string
 	Phase Phase
+	// Perishable says that the model may lose such a message. Any other, it may only delay.
+	Perishable bool
 }
 
 // A Message is plain data that could cross a process boundary. Its sender must not change it

@@ -250,7 +250,7 @@ func (s *Shard) send(to ActorID, delay Duration, m Message, background bool) {
 		Phase: kind.Phase, Background: background, Message: m,
 	}
 	sender.sent++
-	s.count(kind)
+	s.count(kind, 1)
 	if s.layout.owner[to] == s.index {
 		s.enqueue(&e)
 		return
@@ -270,12 +270,12 @@ func (s *Shard) enqueue(e *Event) {
 	}
 }
 
-func (s *Shard) count(kind *Kind) {
+func (s *Shard) count(kind *Kind, messages int64) {
 	for i := range s.sent {
 		if s.sent[i].kind == kind {
-			s.sent[i].count++
+			s.sent[i].count += messages
 			return
 		}
 	}
-	s.sent = append(s.sent, tally{kind, 1})
+	s.sent = append(s.sent, tally{kind, messages})
 }

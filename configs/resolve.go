@@ -37,12 +37,19 @@ func (s *Scenario) Resolve(catalog Catalog) (*Resolved, error) {
 	}
 	r.checkTopology()
 	r.checkWorkloads()
+	r.checkObjective()
+	for i := range r.Outages {
+		r.checkOutage(entry("outages", i), &r.Outages[i])
+	}
 	if err := r.err(); err != nil {
 		return nil, err
 	}
 	r.Brokering.Kind, r.Notices = r.Brokering.Scheme.Name, r.notices
 	return r.Resolved, nil
 }
+
+// Place names where the value at a path was given.
+func (r *Resolved) Place(path string) string { return r.scenario.Place(path) }
 
 // Errorf returns an error that matches [ErrInvalid] and names the line of the key at path.
 func (r *Resolved) Errorf(path, format string, args ...any) error {
@@ -151,8 +158,9 @@ func (r *resolver) checkGroup(path string, g *NodeGroup) {
 	}
 	r.checkResources(path, g)
 	if g.Power != nil {
-		r.checkPower(path+".power", g.Power)
+		r.checkPower(path+".power", g)
 	}
+	r.checkSite(path, g)
 	if g.Policy.Name != "" && r.Brokering.Scheme.Name != "" && r.byName != nil {
 		g.PolicyName = g.Policy.Name
 		r.checkScheme(path, g)
@@ -190,18 +198,4 @@ func namesOf(choices []Choice, wanted func(Choice) bool) string {
 		}
 	}
 	return strings.Join(names, ", ")
-}
-
-func (r *resolver) checkPower(path string, p *Power) {
-	if p.Epsilon == nil {
-		p.Epsilon = &p.Idle
-	}
-	const order = "give idle <= epsilon <= full"
-	switch {
-	case !r.sound(path+".idle", path+".epsilon", path+".full"):
-	case p.Full < p.Idle:
-		r.reject(path+".full", "%v W is below the idle power; %s", p.Full, order)
-	case *p.Epsilon < p.Idle || *p.Epsilon > p.Full:
-		r.reject(path+".epsilon", "%v W is not between the idle and the full power; %s", *p.Epsilon, order)
-	}
 }

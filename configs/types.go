@@ -18,6 +18,8 @@ type Resolved struct {
 	Workloads []Workload  `key:"workloads" required:"yes"`
 	Brokering Brokering   `key:"brokering"`
 	Migration Migration   `key:"migration"`
+	Outages   []Outage    `key:"outages" default:"[]"`
+	Recovery  Recovery    `key:"recovery"`
 	Measures  Measures    `key:"measures"`
 	Sweep     *Sweep      `key:"sweep"`
 
@@ -43,6 +45,10 @@ type NodeGroup struct {
 	Allocation nodes.Allocation `key:"allocation" default:"pack" oneof:"pack spread exclusive"`
 	Ties       nodes.Ties       `key:"ties" default:"instant" oneof:"instant per-event"`
 	Power      *Power           `key:"power"`
+
+	PUE              *float64 `key:"pue" min:"1" max:"10"`
+	Carbon           *Series  `key:"carbon"`
+	ElectricityPrice *Series  `key:"electricity_price"`
 
 	Policy  Chosen
 	Members NodeRange
@@ -75,14 +81,6 @@ type NodeRange struct {
 // Contains reports whether the node is in the range.
 func (r NodeRange) Contains(id clock.ActorID) bool { return id >= r.First && int(id-r.First) < r.Count }
 
-// Power is the power of one host.
-type Power struct {
-	Idle    energy.Watts  `key:"idle" required:"yes" min:"0" max:"1e9"`
-	Epsilon *energy.Watts `key:"epsilon" min:"0" max:"1e9"` // never nil once resolved
-	Full    energy.Watts  `key:"full" required:"yes" min:"0" max:"1e9"`
-	Down    energy.Watts  `key:"down" default:"0" min:"0" max:"1e9"`
-}
-
 // Topology is the links between the nodes.
 type Topology struct {
 	Kind      string          `key:"kind" default:"ring" oneof:"ring torus mesh star tree random small-world full links"`
@@ -108,9 +106,11 @@ type Link struct {
 
 // Brokering is the scheme that moves jobs between nodes.
 type Brokering struct {
-	Kind         string         `key:"kind" default:"subgrid"`
-	At           string         `key:"at"`
-	DecisionTime clock.Duration `key:"decision_time" default:"0" max:"1d"`
+	Kind         string          `key:"kind" default:"subgrid"`
+	At           string          `key:"at"`
+	DecisionTime clock.Duration  `key:"decision_time" default:"0" max:"1d"`
+	Objective    string          `key:"objective" default:"completion" oneof:"completion energy carbon"`
+	Allowance    *clock.Duration `key:"allowance"`
 
 	Scheme Chosen
 	AtNode clock.ActorID
@@ -126,6 +126,7 @@ func (b *Brokering) Uses(key string) bool {
 		return false
 	}
 	return key == "at" && b.Scheme.Central || key == "decision_time" && !b.Scheme.Silent ||
+		b.Scheme.Objectives && (key == "objective" || key == "allowance" && b.Objective != "completion") ||
 		slices.ContainsFunc(settingsFields(b.Scheme.Settings), func(f field) bool { return f.key == key })
 }
 
@@ -133,6 +134,8 @@ func (b *Brokering) Uses(key string) bool {
 type Migration struct {
 	Delay clock.Duration `key:"delay" default:"0"`
 	Data  nodes.Bytes    `key:"data" default:"0"`
+
+	JoulesPerByte *energy.Joules `key:"joules_per_byte" min:"0" max:"1"`
 }
 
 // Measures sets how results are summarised. It never changes a schedule.
@@ -159,6 +162,8 @@ type Choice struct {
 	Abilities nodes.Abilities
 	// Silent marks a scheme that sends no message, and Central one that has a broker.
 	Silent, Central bool
+	// Objectives marks a scheme that can place by energy or carbon.
+	Objectives bool
 }
 
 // Chosen is a choice with the settings that the scenario gives it.

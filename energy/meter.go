@@ -14,8 +14,10 @@ type Lease struct {
 	Shares     []Share // every other host that it holds, once each
 
 	began   clock.Time
-	opening Job // its shares' counters at that time
+	opening counters // its shares' counters at that time
 }
+
+type counters struct{ Consumed, Attributed, Dynamic Joules }
 
 // A Share is a job's part of one host. Cores held only for their memory are not busy.
 type Share struct {
@@ -24,7 +26,8 @@ type Share struct {
 
 // A Meter measures one node.
 type Meter struct {
-	power        Power
+	power        *Power
+	*conditions      // nil until they are first changed
 	hosts, cores int // cores of one host
 	shared       []host
 
@@ -45,12 +48,17 @@ type host struct {
 }
 
 // NewMeter starts to meter idle hosts of the given number of cores each.
-func NewMeter(power Power, hosts, cores int, from clock.Time) *Meter {
+func NewMeter(power *Power, hosts, cores int, from clock.Time) *Meter {
 	return &Meter{power: power, hosts: hosts, cores: cores, settled: from}
 }
 
 // Power returns the node's present power.
-func (m *Meter) Power() Watts { return m.power.Idle.times(m.hosts) + m.aboveIdle }
+func (m *Meter) Power() Watts {
+	if c := m.conditions; c != nil {
+		return m.power.Idle.Times(m.hosts-c.absent.Hosts) + m.aboveIdle + c.absent.Asleep + c.absent.Switching + c.absent.Down
+	}
+	return m.power.Idle.Times(m.hosts) + m.aboveIdle
+}
 
 // Warm reads the meter into the cache: see [clock.Warmer].
 func (m *Meter) Warm() int { return m.hosts + m.occupied }
@@ -66,21 +74,23 @@ func (m *Meter) Begin(now clock.Time, l *Lease) {
 // End takes a job off its hosts and returns its energy.
 func (m *Meter) End(now clock.Time, l *Lease) Job {
 	closing, ran := m.change(now, l, -1), now.Sub(l.began)
-	whole := m.power.Full.times(l.WholeHosts).Over(ran)
+	whole := m.power.Full.Times(l.WholeHosts).Over(ran)
 	job := Job{
 		Consumed:   whole + (closing.Consumed - l.opening.Consumed),
 		Attributed: whole + (closing.Attributed - l.opening.Attributed),
-		Dynamic:    (m.power.Full - m.power.Idle).times(l.WholeHosts).Over(ran) + (closing.Dynamic - l.opening.Dynamic),
+		Dynamic:    (m.power.Full - m.power.Idle).Times(l.WholeHosts).Over(ran) + (closing.Dynamic - l.opening.Dynamic),
 	}
-	m.energy.Attributed += job.Attributed
+	if m.energy.Attributed += job.Attributed; m.conditions != nil {
+		job.Footprint, m.earlier = m.tariff.Of(job.Attributed), m.earlier[:0]
+	}
 	return job
 }
 
 // change adds or removes a lease, and returns the reading of its shares' counters.
-func (m *Meter) change(now clock.Time, l *Lease, sign int) (reading Job) {
+func (m *Meter) change(now clock.Time, l *Lease, sign int) (reading counters) {
 	m.settle(now)
 	m.occupied += sign * l.WholeHosts
-	m.aboveIdle += (m.power.Full - m.power.Idle).times(sign * l.WholeHosts)
+	m.aboveIdle += (m.power.Full - m.power.Idle).Times(sign * l.WholeHosts)
 	for _, s := range l.Shares {
 		h := &m.shared[s.Host]
 		before := m.power.At(h.busy, m.cores)
@@ -111,17 +121,25 @@ func (m *Meter) change(now clock.Time, l *Lease, sign int) (reading Job) {
 }
 
 func (m *Meter) settle(now clock.Time) {
-	span := now.Sub(m.settled)
-	m.energy.Total += m.Power().Over(span)
-	m.energy.Unattributed += m.power.Idle.times(m.hosts - m.occupied).Over(span)
-	m.settled = now
+	span, e := now.Sub(m.settled), &m.energy
+	used := m.Power().Over(span)
+	if e.Total, m.settled = e.Total+used, now; m.conditions == nil {
+		e.Idle += m.power.Idle.Times(m.hosts - m.occupied).Over(span)
+		return
+	}
+	a := &m.absent
+	e.Idle += m.power.Idle.Times(m.hosts - a.Hosts - m.occupied).Over(span)
+	e.Asleep, e.Switching, e.Down = e.Asleep+a.Asleep.Over(span), e.Switching+a.Switching.Over(span), e.Down+a.Down.Over(span)
+	e.Footprint = e.Footprint.Plus(m.tariff.Of(used))
 }
 
 // Close ends the metering once every job has ended. The total and its parts are measured
 // independently, and the run stops if they disagree.
 func (m *Meter) Close(to clock.Time) Node {
+	m.rewind(to)
 	m.settle(max(to, m.settled))
 	e := m.energy
+	e.Unattributed = e.Idle + e.Asleep + e.Switching + e.Down + e.Migration
 	if gap := math.Abs(float64(e.Total - e.Attributed - e.Unattributed)); !(gap <= 1e-9*float64(e.Total)) {
 		clock.Failf("energy does not add up: %g J attributed and %g J unattributed of %g J", e.Attributed, e.Unattributed, e.Total)
 	}

@@ -41,7 +41,7 @@ func TestAgreesWithSimGrid(t *testing.T) {
 			w, _ := strconv.ParseFloat(text, 64)
 			watts = append(watts, Watts(w))
 		}
-		m, end := NewMeter(Power{watts[0], watts[len(watts)-2], watts[len(watts)-1]}, 1, cores, 0), clock.Time(seconds*1e6)
+		m, end := NewMeter(&Power{Idle: watts[0], Epsilon: watts[len(watts)-2], Full: watts[len(watts)-1]}, 1, cores, 0), clock.Time(seconds*1e6)
 		leases := make([]Lease, min(tasks, cores))
 		for i := range leases {
 			leases[i].Shares = []Share{{0, 1, 1}}
@@ -66,7 +66,7 @@ func TestAgreesWithSummingEverySecond(t *testing.T) {
 		Share
 		want Job
 	}
-	power := Power{Idle: 90, Epsilon: 121.5, Full: 240}
+	power := &Power{Idle: 90, Epsilon: 121.5, Full: 240}
 	for seed := range uint64(50) {
 		random, m := clock.NewStream(seed, "test", "meter"), NewMeter(power, hosts, cores, 0)
 		var running []*job
@@ -104,7 +104,7 @@ func TestAgreesWithSummingEverySecond(t *testing.T) {
 			}
 			for _, j := range running {
 				watts, part := Joules(power.At(busy[j.Host], cores)), Joules(j.Held)/Joules(held[j.Host])
-				j.want = Job{j.want.Consumed + watts, j.want.Attributed + watts*part, j.want.Dynamic + (watts-Joules(power.Idle))*part}
+				j.want = j.want.Plus(Job{Consumed: watts, Attributed: watts * part, Dynamic: (watts - Joules(power.Idle)) * part})
 			}
 		}
 		got := m.Close(seconds * 1e6)
@@ -114,7 +114,7 @@ func TestAgreesWithSummingEverySecond(t *testing.T) {
 }
 
 func TestALostJobStopsTheRun(t *testing.T) {
-	m := NewMeter(Power{1, 2, 3}, 1, 1, 0)
+	m := NewMeter(&Power{Idle: 1, Epsilon: 2, Full: 3}, 1, 1, 0)
 	m.Begin(0, &Lease{WholeHosts: 1})
 	defer func() {
 		if cause := fmt.Sprint(recover()); !strings.Contains(cause, "does not add up") {

@@ -6,11 +6,14 @@
 //	load > 0:  P = epsilon + load x (full - epsilon)
 //
 // For 12 cores and {90, 120, 240} W, that is 90, 130, 160 and 240 W at 0, 1, 4 and 12 busy cores.
-// Energy is settled when a host changes, never by sampling. Networks, storage and cooling are
-// left out.
+// Energy is settled when a host changes, never by sampling. docs/energy.md says what is left out.
 package energy
 
-import "github.com/gridweave/gridweave/clock"
+import (
+	"slices"
+
+	"github.com/gridweave/gridweave/clock"
+)
 
 // Watts is a power.
 type Watts float64
@@ -21,21 +24,38 @@ type Joules float64
 // Over returns the energy that this power uses in d.
 func (w Watts) Over(d clock.Duration) Joules { return Joules(float64(w) * d.Seconds()) }
 
-func (w Watts) times(n int) Watts { return Watts(w * Watts(n)) }
+// Times returns the power of n alike.
+func (w Watts) Times(n int) Watts { return Watts(w * Watts(n)) }
 
 // Power is the power model of one host.
 type Power struct {
-	Idle    Watts // with no busy core
-	Epsilon Watts // as the load tends to 0
-	Full    Watts // with every core busy
+	Idle    Watts   // with no busy core
+	Epsilon Watts   // as the load tends to 0
+	Full    Watts   // with every core busy
+	Curve   []Point // if not nil, in place of the line from Epsilon to Full
+}
+
+// A Point is part of a power curve. The loads ascend from 0 to 1, and power is linear between them.
+type Point struct {
+	Load  float64
+	Power Watts
 }
 
 // At returns the power of a host that has busy of its cores at work.
-func (p Power) At(busy, cores int) Watts {
+func (p *Power) At(busy, cores int) Watts {
 	if busy == 0 {
 		return p.Idle
 	}
-	return p.Epsilon + (p.Full-p.Epsilon).times(busy)/Watts(cores)
+	if p.Curve != nil {
+		return p.onCurve(float64(busy) / float64(cores))
+	}
+	return p.Epsilon + (p.Full-p.Epsilon).Times(busy)/Watts(cores)
+}
+
+func (p *Power) onCurve(load float64) Watts {
+	i := slices.IndexFunc(p.Curve, func(point Point) bool { return point.Load >= load })
+	low, high := p.Curve[i-1], p.Curve[i]
+	return high.Power - Watts((high.Power-low.Power)*Watts((high.Load-load)/(high.Load-low.Load)))
 }
 
 // Job is a job's energy, by three conventions.
@@ -43,16 +63,28 @@ type Job struct {
 	Consumed   Joules // all that its hosts used while it ran; jobs that share a host each count it
 	Attributed Joules // its hosts' energy, divided at each moment by cores held
 	Dynamic    Joules // the same for the power above idle
+	Footprint         // of the attributed energy
 }
 
 // Plus returns the energy of both.
 func (j Job) Plus(other Job) Job {
-	return Job{j.Consumed + other.Consumed, j.Attributed + other.Attributed, j.Dynamic + other.Dynamic}
+	return Job{j.Consumed + other.Consumed, j.Attributed + other.Attributed, j.Dynamic + other.Dynamic, j.Footprint.Plus(other.Footprint)}
 }
 
 // Node is a node's energy. The two parts add up to the total.
 type Node struct {
-	Total        Joules
-	Attributed   Joules // the sum over the jobs that ran there
-	Unattributed Joules // used by hosts that had no job
+	Total      Joules
+	Attributed Joules // the sum over the jobs that ran there
+
+	Idle, Asleep, Switching, Down, Migration Joules
+	Unattributed                             Joules // the sum of those five
+	Footprint
+}
+
+// Plus returns the energy of both.
+func (n Node) Plus(o *Node) Node {
+	return Node{
+		n.Total + o.Total, n.Attributed + o.Attributed, n.Idle + o.Idle, n.Asleep + o.Asleep, n.Switching + o.Switching, n.Down + o.Down,
+		n.Migration + o.Migration, n.Unattributed + o.Unattributed, n.Footprint.Plus(o.Footprint),
+	}
 }

@@ -1,6 +1,10 @@
 package nodes
 
-import "github.com/gridweave/gridweave/clock"
+import (
+	"slices"
+
+	"github.com/gridweave/gridweave/clock"
+)
 
 // A Broker is the side of a brokering scheme that is no node. Jobs stay on nodes; it only learns of them,
 // and gives orders, by message. It may have a method Close(*Desk), for its last records.
@@ -16,26 +20,88 @@ type Desk struct {
 	grid    *Grid
 	ctx     *clock.Context
 	traffic Traffic
+
+	// These are for a grid with outages.
+	post           *post
+	down, returned bool
+	silences       []silence // of the nodes that will leave a message unacknowledged, or have
+	silent         map[clock.ActorID]bool
+	noticed        []clock.ActorID
+}
+
+type silence struct {
+	node     clock.ActorID
+	from, to clock.Time
 }
 
 // NewDesk seats a broker.
 func NewDesk(id clock.ActorID, grid *Grid, broker Broker) *Desk {
-	return &Desk{id: id, broker: broker, grid: grid}
+	d := &Desk{id: id, broker: broker, grid: grid}
+	if grid.Failures != nil {
+		d.post, d.silent = new(newPost(id, grid)), map[clock.ActorID]bool{}
+	}
+	return d
 }
 
 // Now returns the virtual time.
 func (d *Desk) Now() clock.Time { return d.ctx.Now() }
 
-// Reaches returns when a message sent now would reach a node.
+// Reaches returns when a message sent now would reach a node, but for outages.
 func (d *Desk) Reaches(node clock.ActorID) clock.Time {
 	return d.Now().Add(d.grid.Latency(d.id, node))
 }
 
-// Send delivers a message to a node after the latency of the route to it.
-func (d *Desk) Send(to clock.ActorID, m clock.Message) { d.ctx.Send(to, d.Reaches(to).Sub(d.Now()), m) }
+// Send is as [Node.Send].
+func (d *Desk) Send(to clock.ActorID, m clock.Message) {
+	if d.post == nil {
+		d.ctx.Send(to, d.Reaches(to).Sub(d.Now()), m)
+		return
+	}
+	acknowledged, _ := d.post.send(d.ctx, to, m, false)
+	overdue := d.Now().Add(d.grid.Patience(d.id, to))
+	if m.Kind().Perishable || acknowledged <= overdue {
+		return
+	}
+	if i := slices.IndexFunc(d.silences, func(s silence) bool { return s.node == to }); i >= 0 {
+		d.silences[i].to = max(d.silences[i].to, acknowledged)
+	} else {
+		d.silences = append(d.silences, silence{to, overdue, acknowledged})
+	}
+}
+
+// A Probe asks a node for nothing but an acknowledgement. A scheme that probes lists it among its messages.
+type Probe struct{}
+
+var probeKind = clock.Kind{Name: "probe", Phase: clock.Query}
+
+// Kind implements [clock.Message].
+func (Probe) Kind() *clock.Kind { return &probeKind }
+
+// Probe sends one if the grid has outages, so that the broker will notice if the node is out of reach.
+func (d *Desk) Probe(node clock.ActorID) {
+	if d.post != nil {
+		d.Send(node, Probe{})
+	}
+}
+
+// Silent reports whether a node's acknowledgement of some message is overdue.
+func (d *Desk) Silent(node clock.ActorID) bool { return len(d.silent) > 0 && d.silent[node] }
+
+// Noticed lists the nodes that have fallen silent or answered again at this instant. The broker acts then.
+func (d *Desk) Noticed() []clock.ActorID { return d.noticed }
+
+// Returned reports whether the broker has been down until now. Reminders of that time are due.
+func (d *Desk) Returned() bool { return d.returned }
 
 // Remind asks for the broker to act again at t. Every step clears the reminder.
-func (d *Desk) Remind(t clock.Time) { d.ctx.WakeToSend(t) }
+func (d *Desk) Remind(t clock.Time) {
+	if d.ctx.WakeToSend(min(t, clock.Never)); d.post != nil {
+		d.post.remind(t)
+	}
+}
+
+// RemindInBackground is Remind for a timer that must not keep a finished run alive.
+func (d *Desk) RemindInBackground(t clock.Time) { d.ctx.WakeInBackground(t) }
 
 // Emit adds a [Ledger] or an [Account] to the results.
 func (d *Desk) Emit(r clock.Record) { d.ctx.Emit(r) }
@@ -46,18 +112,50 @@ func (d *Desk) Name() string {
 }
 
 // Open implements [clock.Actor].
-func (d *Desk) Open(*clock.Context) {}
+func (d *Desk) Open(c *clock.Context) {
+	if d.post != nil {
+		c.WakeInBackground(d.grid.Began)
+	}
+}
 
 // Step implements [clock.Actor].
 func (d *Desk) Step(c *clock.Context, inbox []clock.Event) {
 	d.ctx = c
 	d.traffic.Received += uint64(len(inbox))
+	if d.post == nil {
+		d.broker.Act(d, inbox)
+		return
+	}
+	d.returned = d.down
+	if _, d.down = d.post.begin(c, inbox); d.down {
+		return
+	}
+	d.listen()
 	d.broker.Act(d, inbox)
+	for _, s := range d.silences {
+		if d.silent[s.node] {
+			d.Remind(s.to)
+		} else {
+			d.Remind(s.from)
+		}
+	}
+}
+
+func (d *Desk) listen() {
+	d.noticed = d.noticed[:0]
+	d.silences = slices.DeleteFunc(d.silences, func(s silence) bool {
+		if silent := s.from <= d.Now() && d.Now() < s.to; silent != d.silent[s.node] {
+			d.silent[s.node], d.noticed = silent, append(d.noticed, s.node)
+		}
+		return s.to <= d.Now()
+	})
 }
 
 // Close implements [clock.Actor].
 func (d *Desk) Close(c *clock.Context, _ clock.Time) {
-	d.ctx, d.traffic.Sent = c, c.Sent()
+	if d.ctx, d.traffic.Sent = c, c.Sent(); d.post != nil {
+		d.traffic.Losses = d.post.losses
+	}
 	if b, ok := d.broker.(interface{ Close(*Desk) }); ok {
 		b.Close(d)
 	}

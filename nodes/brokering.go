@@ -88,22 +88,40 @@ func (n *Node) RejectAsTooLarge(j *Job) {
 // RanFor returns the execution time of a job that has ended at this instant.
 func (n *Node) RanFor(ended *Job) clock.Duration {
 	i := slices.IndexFunc(n.due, func(e *execution) bool { return e.job == ended })
-	return n.now.Sub(n.due[i].start)
+	return n.due[i].finish.Sub(n.due[i].start)
 }
 
 // Demand returns the cores that the jobs here and on their way here hold or ask for.
 func (n *Node) Demand() int { return n.demand }
 
-// Remind asks for the agent to act again at t. Every step clears the reminder.
-func (n *Node) Remind(t clock.Time) { n.ctx.WakeToSend(t) }
+// Remind asks for the agent to act again at t. Every step clears the reminder. If the node is down
+// then, the agent acts when it returns.
+func (n *Node) Remind(t clock.Time) {
+	if n.ctx.WakeToSend(min(t, clock.Never)); n.fallible != nil {
+		n.fallible.remind(t)
+	}
+}
 
 // RemindInBackground is Remind for a timer that must not keep a finished run alive.
 func (n *Node) RemindInBackground(t clock.Time) { n.ctx.WakeInBackground(t) }
 
-// Send delivers a message to another node or the broker after the latency of the route to it.
-func (n *Node) Send(to clock.ActorID, m clock.Message) { n.ctx.Send(to, n.grid.Latency(n.id, to), m) }
+// Send delivers a message to another node or the broker after the latency of the route to it. An outage
+// loses it if it is perishable, and otherwise delays it and all after it to the same receiver.
+func (n *Node) Send(to clock.ActorID, m clock.Message) {
+	if n.fallible == nil {
+		n.ctx.Send(to, n.grid.Latency(n.id, to), m)
+	} else if _, arrives := n.fallible.send(n.ctx, to, m, false); !arrives {
+		if t, ok := m.(carrier); ok {
+			n.fallible.stranded = append(n.fallible.stranded, t.Carries())
+		}
+	}
+}
 
-// SendInBackground is Send for a message that must not keep a finished run alive.
+// SendInBackground is Send for a message that must not keep a finished run alive. It must carry no job.
 func (n *Node) SendInBackground(to clock.ActorID, m clock.Message) {
-	n.ctx.SendInBackground(to, n.grid.Latency(n.id, to), m)
+	if n.fallible == nil {
+		n.ctx.SendInBackground(to, n.grid.Latency(n.id, to), m)
+	} else {
+		n.fallible.send(n.ctx, to, m, true)
+	}
 }

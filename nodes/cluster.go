@@ -65,7 +65,10 @@ type Cluster struct {
 	demand    int // the cores of all entries, claims, running and expected jobs
 	running   executions
 	meter     *energy.Meter // nil if energy is not modelled
+	plant     *plant        // nil unless its conditions change
 	hosts     hosts
+
+	owned map[*Job]bool // wherever its agent keeps them; nil unless the node may go down for good
 
 	// Each is nil unless the policy needs it.
 	divider Divider
@@ -238,6 +241,7 @@ func (c *Cluster) abandon(j *Job, state State, reason string) {
 	if c.change.Waiting--; c.policy != "" {
 		c.rejected = append(c.rejected, j)
 	}
+	delete(c.owned, j)
 	c.ctx.Emit(&Outcome{Job: j, State: state, Reason: reason})
 }
 
@@ -274,10 +278,13 @@ func (c *Cluster) startReserved() clock.Time {
 	if c.nextStart <= c.now {
 		c.nextStart = clock.Never
 		for w := range c.Queue() {
-			if w.booking.Start == c.now {
-				c.Start(w)
-			} else {
+			switch {
+			case w.booking.Start != c.now:
 				c.nextStart = min(c.nextStart, w.booking.Start)
+			case w.booking.Hold && c.grid.Failures != nil:
+				c.Release(w) // its job is late, or the withdrawal was lost
+			default:
+				c.Start(w)
 			}
 		}
 	}

@@ -14,7 +14,9 @@ type execution struct {
 	limit         clock.Time // its estimated end, up to which the profile counts it
 	placement     placement
 	released      bool
-	share         *share // if it has no cores of its own
+	waking        bool       // it holds its cores, but some of their hosts are not ready
+	share         *share     // if it has no cores of its own
+	used          energy.Job // before the meter was last retuned
 }
 
 // executions is a binary heap by finish, then by the order in which the starts were decided. It holds
@@ -69,15 +71,31 @@ func (c *Cluster) takeFinished() {
 func (c *Cluster) launch(w *Waiting) {
 	e := c.newExecution()
 	e.job, e.held, e.released = w.job, w.booking.Held, false
-	e.start, e.finish, e.limit = c.now, c.now.Add(c.spec.scaled(w.job.work())), w.booking.Start.Add(w.booking.Length)
+	e.start, e.limit = c.now, w.booking.Start.Add(w.booking.Length)
 	if c.spec.Pooled {
 		c.countPooled(e.job, +1)
 	}
-	c.occupy(&e.placement, demand{held: e.held, busy: e.job.Cores})
-	c.change.Waiting--
-	c.change.Busy += e.job.Cores
+	if d := (demand{held: e.held, busy: e.job.Cores}); c.spec.Sleep == nil {
+		c.hosts.take(&e.placement, d)
+	} else {
+		e.start = c.plant.sleepers.take(&c.hosts, &e.placement, d, c.now)
+	}
+	if e.waking = e.start > c.now; e.waking {
+		c.plant.sleepers.waking = append(c.plant.sleepers.waking, e)
+	} else {
+		c.begin(e)
+	}
+	e.finish = e.start.Add(c.spec.lasts(e.start, w.job.work()))
 	c.running.push(completion{e.finish, w.decided, e})
 	c.nextFinish = min(c.nextFinish, e.finish)
+}
+
+// begin sets a job to work on the cores that it holds.
+func (c *Cluster) begin(e *execution) {
+	e.waking = false
+	c.beginLease(&e.placement)
+	c.change.Waiting--
+	c.change.Busy += e.job.Cores
 }
 
 func (c *Cluster) newExecution() *execution {
@@ -88,7 +106,7 @@ func (c *Cluster) newExecution() *execution {
 	e := c.spare[last]
 	c.spare = c.spare[:last]
 	e.placement.reset()
-	e.share = nil
+	e.share, e.used = nil, energy.Job{}
 	return e
 }
 
@@ -103,9 +121,7 @@ func newPlacedExecution() *execution {
 	return &e.execution
 }
 
-// occupy fills an empty placement, and begins to meter it.
-func (c *Cluster) occupy(p *placement, d demand) {
-	c.hosts.take(p, d)
+func (c *Cluster) beginLease(p *placement) {
 	if c.meter != nil {
 		c.change.Power -= c.meter.Power()
 		c.meter.Begin(c.now, &p.lease)
@@ -113,9 +129,7 @@ func (c *Cluster) occupy(p *placement, d demand) {
 	}
 }
 
-// leave undoes occupy.
-func (c *Cluster) leave(p *placement) (used energy.Job) {
-	c.hosts.release(p)
+func (c *Cluster) endLease(p *placement) (used energy.Job) {
 	if c.meter != nil {
 		c.change.Power -= c.meter.Power()
 		used = c.meter.End(c.now, &p.lease)
@@ -128,24 +142,34 @@ func (c *Cluster) leave(p *placement) (used energy.Job) {
 func (c *Cluster) vacate(e *execution) energy.Job {
 	c.free.Give(c.now, e.limit.Sub(c.now), e.held)
 	c.demand -= e.held
-	c.change.Busy -= e.job.Cores
 	if c.spec.Pooled {
 		c.countPooled(e.job, -1)
 	}
-	return c.leave(&e.placement)
+	if c.hosts.release(&e.placement); c.spec.Sleep != nil {
+		c.plant.sleepers.release(&c.hosts, e, c.now)
+	}
+	if e.waking {
+		return energy.Job{}
+	}
+	c.change.Busy -= e.job.Cores
+	return e.used.Plus(c.endLease(&e.placement))
 }
 
 // finish ends a job that has done its work, and reports it.
 func (c *Cluster) finish(e *execution) {
-	e.released = true
+	if e.released = true; c.owned != nil {
+		delete(c.owned, e.job)
+	}
 	outcome := c.outcomes.one()
 	outcome.Job, outcome.Start, outcome.Finish, outcome.Queue = e.job, e.start, c.now, c.queueOf(e.job)
-	outcome.AtOrigin = c.grid.Specs[e.job.Origin].scaled(e.job.work())
+	outcome.AtOrigin = c.grid.Specs[e.job.Origin].lasts(e.job.Submit, e.job.work())
 	if e.share == nil {
 		outcome.Cores, outcome.Energy = c.ranges.many(len(e.placement.cores)), c.vacate(e)
 		copy(outcome.Cores, e.placement.cores)
 	} else {
-		outcome.Slowed, outcome.Energy = max(c.now.Sub(e.start)-c.spec.scaled(e.job.work()), 0), c.leaveShares(e)
+		if outcome.Energy, outcome.Slowed = c.leaveShares(e); c.spec.Script == nil {
+			outcome.Slowed = max(c.now.Sub(e.start)-c.spec.scaled(e.job.work()), 0) // the same, with no rounding
+		}
 	}
 	if e.job.RunTime.runTime > e.job.Estimate {
 		outcome.State, outcome.Reason = Killed, "ran past its estimate"

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/energy"
 )
 
 // A Route is the path of least latency between two nodes. Of equal paths it is the widest.
@@ -32,10 +33,13 @@ type Grid struct {
 	Seed  uint64
 	Began clock.Time // the first submission anywhere
 
-	MigrationDelay clock.Duration
-	MigrationData  Bytes
-	DecisionTime   clock.Duration // what each brokering decision takes
-	BrokerAt       clock.ActorID  // the node beside which the first broker sits
+	MigrationDelay  clock.Duration
+	MigrationData   Bytes
+	MigrationEnergy energy.Joules  // for each move, at its sender
+	DecisionTime    clock.Duration // what each brokering decision takes
+	BrokerAt        clock.ActorID  // the node beside which the first broker sits
+	Objective       *Objective     // nil for the earliest completion
+	Failures        *Failures      // nil if there are no outages
 
 	// JobName returns the name by which users know a job.
 	JobName func(Key) string

@@ -44,7 +44,8 @@ type Job struct {
 	Request
 	Origin             clock.ActorID
 	User, Group, Queue int32 // -1 if unknown
-	Migrations         int
+	Migrations         int32
+	Interruptions      int32 // by outages
 	RunTime            Sealed
 }
 

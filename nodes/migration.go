@@ -22,6 +22,8 @@ func (*Transfer) Kind() *clock.Kind { return &transferKind }
 // Carries returns the job. A message that embeds a Transfer is known by this method.
 func (t *Transfer) Carries() *Job { return t.Job }
 
+type carrier interface{ Carries() *Job }
+
 // Migrate sends a job that the agent owns to another node. Promised is the estimated finish that
 // justified the move, or Never.
 func (n *Node) Migrate(j *Job, to clock.ActorID, promised clock.Time) {
@@ -30,8 +32,19 @@ func (n *Node) Migrate(j *Job, to clock.ActorID, promised clock.Time) {
 
 // Depart is Migrate for an agent that sends the transfer inside a message of its own.
 func (n *Node) Depart(j *Job, to clock.ActorID, promised clock.Time) Transfer {
+	leaves := n.now
+	if n.fallible != nil {
+		delete(n.owned, j)
+		if leaves = n.fallible.plan(n.now, to).Leaves; leaves == clock.Never {
+			return Transfer{j, clock.Never}
+		}
+	}
 	j.Migrations++
-	arrival := n.now.Add(n.grid.Transit(n.id, to))
+	if joules := n.grid.MigrationEnergy; joules > 0 {
+		n.meter.AddMigration(n.now, joules)
+		n.change.Spent += joules
+	}
+	arrival := leaves.Add(n.grid.Transit(n.id, to))
 	record := n.migrations.one()
 	*record = Migration{Job: j.Key, From: n.id, To: to, Arrival: arrival, Promised: promised}
 	n.ctx.Emit(record)
@@ -74,6 +87,9 @@ func (n *Node) Park(j *Job) {
 	}
 	n.parked[j.Key] = j
 }
+
+// Parked reports whether a job is parked here.
+func (n *Node) Parked(key Key) bool { return n.parked[key] != nil }
 
 // Unpark returns a parked job to the agent.
 func (n *Node) Unpark(key Key) *Job {

@@ -28,6 +28,12 @@ type Instant struct {
 	Submitted []*Job
 	Claimed   []*Waiting // tentative entries that the policy has started
 	Rejected  []*Job     // by the policy, since the agent last acted
+
+	// Returned says that the node has been down until now. Its holds are gone, and its waiting jobs have lost
+	// their reservations and are news for the policy, which has a pass after the agent if not before. Timers
+	// and submissions of that time are due now.
+	Returned    bool
+	Interrupted []Interruption
 }
 
 // A Node is the actor for one node, and that node as its agent sees it.
@@ -36,6 +42,7 @@ type Node struct {
 	nextSubmit clock.Time
 	nextOther  clock.Time // an expected job arrives, or the agent is to hear of claims
 	received   uint64
+	fallible   *fallible // nil if the grid has no outages
 	Cluster
 
 	parts    Parts
@@ -43,9 +50,10 @@ type Node struct {
 	totals   Totals
 	warned   bool
 
-	claimed  []*Waiting // of which the agent has yet to hear
-	parked   map[Key]*Job
-	expected []expected // by arrival
+	claimed    []*Waiting // of which the agent has yet to hear
+	parked     map[Key]*Job
+	duplicated map[Key]bool // of the parked
+	expected   []expected   // by arrival
 }
 
 // Parts is what is plugged into a node.
@@ -68,7 +76,13 @@ func New(id clock.ActorID, grid *Grid, parts Parts) *Node {
 	}}
 	n.divider, _ = parts.Policy.(Divider)
 	if spec.Power != nil {
-		n.meter = energy.NewMeter(*spec.Power, spec.Hosts, spec.Cores, grid.Began)
+		n.meter = energy.NewMeter(spec.Power, spec.Hosts, spec.Cores, grid.Began)
+		n.plant = newPlant(spec, grid.Began)
+	}
+	if grid.Failures != nil {
+		if n.fallible = (&fallible{post: newPost(id, grid)}); n.fallible.history.ForGood != clock.Never {
+			n.owned = map[*Job]bool{}
+		}
 	}
 	return n
 }
@@ -98,21 +112,42 @@ func (n *Node) Step(c *clock.Context, inbox []clock.Event) {
 	t.ctx, t.now, t.due, t.submitted = c, c.Now(), t.due[:0], t.submitted[:0]
 	n.received += uint64(len(inbox))
 	n.free.Forget(t.now)
+	if n.plant != nil {
+		n.tendPlant()
+	}
 	if n.nextFinish == t.now {
 		n.takeFinished()
 	}
 	if n.nextSubmit == t.now {
 		n.takeSubmissions()
 	}
-	if len(t.due)+len(t.submitted) > 1 && n.spec.Ties == PerEvent {
+	if n.fallible == nil || !n.isDown(inbox) {
+		n.work(inbox)
+	}
+	if t.resharing = false; n.plant != nil {
+		n.restPlant()
+	}
+	n.queue.compact()
+	t.news.clear()
+	t.spare = append(t.spare, t.due...)
+	n.report()
+}
+
+// work is the step of a node that is up.
+func (n *Node) work(inbox []clock.Event) {
+	t := n.turn
+	switch {
+	case n.fallible != nil && n.fallible.down:
+		n.resume(inbox)
+	case len(t.due)+len(t.submitted) > 1 && n.spec.Ties == PerEvent:
 		n.actPerEvent()
-	} else {
+	default:
 		n.act(t.due, inbox, t.submitted)
 	}
 	if n.timer <= t.now {
 		n.Schedule()
 	}
-	c.WakeAt(n.startReserved())
+	t.ctx.WakeAt(n.startReserved())
 	if t.resharing {
 		n.reshare()
 	}
@@ -120,11 +155,7 @@ func (n *Node) Step(c *clock.Context, inbox []clock.Event) {
 		n.awaitOthers()
 	}
 	// A job that ends as it starts makes this ask for a further step at the same instant.
-	c.WakeAt(min(n.nextFinish, n.nextSubmit, n.timer, n.nextOther))
-	n.queue.compact()
-	t.news.clear()
-	t.spare = append(t.spare, t.due...)
-	n.report()
+	t.ctx.WakeAt(min(n.nextFinish, n.nextSubmit, n.timer, n.nextOther))
 }
 
 func (n *Node) takeSubmissions() {
@@ -136,6 +167,11 @@ func (n *Node) takeSubmissions() {
 }
 
 func (n *Node) act(due []*execution, inbox []clock.Event, submitted []*Job) {
+	n.agent.Act(n, n.gather(due, inbox, submitted))
+}
+
+// gather ends the jobs that are due, and lists all that the agent is to hear of.
+func (n *Node) gather(due []*execution, inbox []clock.Event, submitted []*Job) Instant {
 	n.ended = n.ended[:0]
 	for _, e := range due {
 		if !e.released {
@@ -145,12 +181,12 @@ func (n *Node) act(due []*execution, inbox []clock.Event, submitted []*Job) {
 		n.news.Ended, n.news.Freed = append(n.news.Ended, e.job), true
 	}
 	var claimed []*Waiting
-	if n.nextOther == n.now {
+	if n.nextOther <= n.now {
 		claimed, n.claimed = n.claimed, nil
 	}
 	rejected := n.rejected
 	n.rejected = nil
-	n.agent.Act(n, Instant{n.ended, inbox, submitted, claimed, rejected})
+	return Instant{Ended: n.ended, Inbox: inbox, Submitted: submitted, Claimed: claimed, Rejected: rejected}
 }
 
 // awaitOthers works out when the next expected job arrives, or the agent is to hear of claims.
@@ -206,13 +242,8 @@ func (n *Node) report() {
 // Close implements [clock.Actor].
 func (n *Node) Close(c *clock.Context, final clock.Time) {
 	n.ctx = c
-	for w := range n.Queue() {
-		if w.owned() {
-			n.abandon(w.job, Unfinished, fmt.Sprintf("policy %s never started it", n.parts.PolicyName))
-		}
-	}
-	for _, key := range slices.SortedFunc(maps.Keys(n.parked), Key.Compare) {
-		n.abandon(n.parked[key], Unfinished, "the brokering scheme never placed it")
+	if n.fallible == nil || !n.closeStranded() {
+		n.closeWaiting()
 	}
 	if n.meter != nil {
 		n.totals.Energy = n.meter.Close(final)
@@ -220,6 +251,21 @@ func (n *Node) Close(c *clock.Context, final clock.Time) {
 	if n.divider != nil {
 		n.totals.Queues = n.divider.Queues(&n.Cluster)
 	}
-	n.totals.Traffic, n.change = Traffic{c.Sent(), n.received}, Change{}
+	n.totals.Sent, n.totals.Received, n.change = c.Sent(), n.received, Change{}
 	c.Emit(&n.totals)
+}
+
+func (n *Node) closeWaiting() {
+	for w := range n.Queue() {
+		if w.owned() {
+			n.abandon(w.job, Unfinished, fmt.Sprintf("policy %s never started it", n.parts.PolicyName))
+		}
+	}
+	reason := "the brokering scheme never placed it"
+	if n.fallible != nil {
+		reason = "outage: " + reason
+	}
+	for _, key := range slices.SortedFunc(maps.Keys(n.parked), Key.Compare) {
+		n.abandon(n.parked[key], Unfinished, reason)
+	}
 }

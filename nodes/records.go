@@ -14,6 +14,7 @@ const (
 	Killed           // at its estimate
 	Rejected         // it never ran, for the reason given
 	Unfinished       // it was given up, or still waiting when nothing was left to happen
+	Failed           // an outage ended it
 )
 
 // Ran reports whether a job in this state was executed.
@@ -33,11 +34,16 @@ type Outcome struct {
 	Queue         string // under a [Divider]
 }
 
+// ByOutage is the cause of an attempt whose node went down.
+const ByOutage = "outage"
+
 // An Attempt is the record of an execution that was interrupted.
 type Attempt struct {
 	Job    Key
+	Origin clock.ActorID
 	Busy   int // cores
 	Start  clock.Time
+	Slowed clock.Duration // as in an [Outcome]
 	Cores  []CoreRange
 	Energy energy.Job
 	Cause  string
@@ -86,6 +92,7 @@ type Change struct {
 	Busy    int // cores
 	Waiting int // jobs
 	Power   energy.Watts
+	Spent   energy.Joules // at this instant, on migration
 }
 
 // A LongQueue is emitted once, when a node first holds so many reservations that sweeps are slow.
@@ -96,6 +103,18 @@ type LongQueue struct {
 // Traffic is an actor's messages. It is a broker's last record.
 type Traffic struct {
 	Sent, Received uint64
+	Losses
+}
+
+// Losses is what outages did to an actor's messages.
+type Losses struct {
+	Lost, Retries uint64
+}
+
+// Copies is the record of a job's copies becoming more or fewer, other than by an [Outcome].
+type Copies struct {
+	Job    Key
+	Change int
 }
 
 // Totals is each node's last record.

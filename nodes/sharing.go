@@ -19,7 +19,8 @@ type sharing struct {
 
 // A share is one job's part in that.
 type share struct {
-	left    float64 // microseconds, on a core of its own
+	left    float64 // microseconds, on a core of its own at the speed that plans go by
+	slowed  float64 // microseconds that went to others on its core
 	crowd   int     // the jobs on its core, itself included
 	decided uint64
 	energy  energy.Job
@@ -53,23 +54,36 @@ func (c *Cluster) settleShares() {
 	if c.resharing = true; s.busy == 0 {
 		return
 	}
-	used := c.leave(&s.placement)
+	c.hosts.release(&s.placement)
+	used, span := c.endLease(&s.placement), float64(c.now.Sub(s.since))
 	for _, e := range s.jobs {
 		own := e.share
-		own.left -= float64(c.now.Sub(s.since)) / float64(own.crowd)
+		served := span / float64(own.crowd)
+		own.left, own.slowed = own.left-float64(served*c.pace()), own.slowed+span-served
 		part := energy.Joules(own.crowd * s.busy)
-		own.energy = own.energy.Plus(energy.Job{Consumed: used.Consumed, Attributed: used.Attributed / part, Dynamic: used.Dynamic / part})
+		own.energy = own.energy.Plus(energy.Job{
+			Consumed: used.Consumed, Attributed: used.Attributed / part, Dynamic: used.Dynamic / part,
+			Footprint: energy.Footprint{Carbon: used.Carbon / energy.Grams(part), Cost: used.Cost / Money(part)},
+		})
 	}
 	c.change.Busy -= s.busy
 	s.busy = 0
 }
 
-// leaveShares takes out a job that has done its work, and returns its energy.
-func (c *Cluster) leaveShares(e *execution) energy.Job {
+// pace returns the present speed over that by which plans go.
+func (c *Cluster) pace() float64 {
+	if c.plant == nil {
+		return 1
+	}
+	return c.plant.speed / c.spec.Speed
+}
+
+// leaveShares takes a job out.
+func (c *Cluster) leaveShares(e *execution) (_ energy.Job, slowed clock.Duration) {
 	c.settleShares()
 	c.sharing.jobs = slices.DeleteFunc(c.sharing.jobs, func(other *execution) bool { return other == e })
 	c.demand -= e.held
-	return e.share.energy
+	return e.share.energy, clock.Duration(math.Round(e.share.slowed))
 }
 
 // reshare deals out the cores again, and moves every job's finish.
@@ -82,7 +96,7 @@ func (c *Cluster) reshare() {
 			e.share.crowd++
 		}
 		const rounding = 1e-3 // of a microsecond
-		lasts := math.Ceil(float64(e.share.left*float64(e.share.crowd)) - rounding)
+		lasts := math.Ceil(e.share.left*float64(e.share.crowd)/c.pace() - rounding)
 		if lasts >= float64(clock.Never.Sub(c.now)) {
 			clock.Failf("the schedule runs past the end of virtual time; check the run times and the speeds")
 		}
@@ -92,7 +106,8 @@ func (c *Cluster) reshare() {
 	c.reorder()
 	if s.busy, s.since = min(len(s.jobs), cores), c.now; s.busy > 0 {
 		s.placement.reset()
-		c.occupy(&s.placement, demand{held: s.busy, busy: s.busy})
+		c.hosts.take(&s.placement, demand{held: s.busy, busy: s.busy})
+		c.beginLease(&s.placement)
 		c.change.Busy += s.busy
 	}
 }

@@ -33,13 +33,19 @@ const MaxCores = 1 << 24
 // A Spec describes a node. Its hosts are alike.
 type Spec struct {
 	Hosts      int
-	Cores      int   // of one host
-	Memory     Bytes // of one host; 0 for unlimited
-	Speed      float64
+	Cores      int     // of one host
+	Memory     Bytes   // of one host; 0 for unlimited
+	Speed      float64 // with a script, that of its slowest state
 	Allocation Allocation
 	Ties       Ties
 	Power      *energy.Power // nil if energy is not modelled
 	Price      *Money        // of a core for a second; nil if it has none
+
+	// These need a Power.
+	Script []Frequency   // nil for one fixed state; else from time 0 on, and the first has that Power
+	Sleep  *energy.Sleep // nil if the hosts stay on
+	Down   energy.Watts  // of one host during an outage
+	Site   energy.Site
 
 	// These follow from its policy's abilities.
 	Shared bool // its jobs share cores, and so may have only one
@@ -50,7 +56,7 @@ type Spec struct {
 }
 
 // Money is in any one currency.
-type Money float64
+type Money = energy.Money
 
 // Charge returns the price of some cores for a time. It is 0 if the node has none.
 func (s *Spec) Charge(cores int, d clock.Duration) Money {
@@ -88,17 +94,27 @@ func (s *Spec) Held(r *Request) int {
 }
 
 // Length returns the time to plan for the job here. It is at least a microsecond, so that a job of
-// length 0 still waits for its cores.
-func (s *Spec) Length(r *Request) clock.Duration { return max(s.scaled(r.Estimate), clock.Microsecond) }
+// length 0 still waits for its cores, and it allows for the longest wake-up.
+func (s *Spec) Length(r *Request) clock.Duration {
+	length := max(s.scaled(r.Estimate), clock.Microsecond)
+	if s.Sleep != nil {
+		length += s.Sleep.Shutdown.Takes + s.Sleep.Boot.Takes
+	}
+	return length
+}
 
 // scaled returns how long work lasts at this node's speed, rounded up.
 func (s *Spec) scaled(work clock.Duration) clock.Duration {
 	if s.Speed == 1 {
 		return work
 	}
+	return roundUp(float64(work), s.Speed)
+}
+
+func roundUp(work, speed float64) clock.Duration {
 	// A speed such as 0.7 is not exact in binary, and must not make 7 s last 10.000001 s.
 	const slack = 1 - 0x1p-50
-	return clock.Duration(min(math.Ceil(float64(work)/s.Speed*slack), float64(clock.Forever)))
+	return clock.Duration(min(math.Ceil(work/speed*slack), float64(clock.Forever)))
 }
 
 // scaleUp returns n x times / over, rounded up, or limit if that is less.

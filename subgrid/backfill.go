@@ -44,13 +44,15 @@ func Neighbour(s NeighbourSettings, self clock.ActorID, grid *nodes.Grid) nodes.
 type agent struct {
 	replans      bool // a termination opens a full round
 	alone        bool // a round would have nobody to ask and take no time, so none is held
-	fasterMember bool
+	betterMember bool // one may suit a job better than the centre, even if that can start it at once
 
 	open     bool
 	full     bool       // the open round is
 	fullNext bool       // a full round is to open as soon as it can
 	awaited  int        // snapshots
 	decided  clock.Time // when the open round's decision ends; Never until its snapshots are in
+	expires  clock.Time // when it stops waiting for them
+	patience clock.Duration
 	unplaced []*nodes.Job
 	placing  int // how many of those came before the decision began
 	rounds   uint64
@@ -62,15 +64,18 @@ type agent struct {
 func newAgent(radius int, self clock.ActorID, grid *nodes.Grid) agent {
 	others := grid.Within(self, radius)
 	a := agent{members: make([]member, 1, 1+len(others)), alone: len(others) == 0 && grid.DecisionTime == 0}
-	a.members[0] = member{id: self}
+	a.members[0], a.patience = member{id: self}, grid.Patience(self, others...)
 	for _, id := range others {
 		a.members = append(a.members, member{id: id, latency: grid.Route(self, id).Latency})
-		a.fasterMember = a.fasterMember || grid.Specs[id].Speed > grid.Specs[self].Speed
+		a.betterMember = a.betterMember || grid.Objective != nil || grid.Specs[id].Speed > grid.Specs[self].Speed
 	}
 	return a
 }
 
 func (a *agent) Act(n *nodes.Node, due nodes.Instant) {
+	if due.Returned {
+		a.resume(n, &due)
+	}
 	if len(due.Ended) > 0 {
 		if a.replans {
 			a.fullNext = true
@@ -93,7 +98,11 @@ func (a *agent) Act(n *nodes.Node, due nodes.Instant) {
 // advanceRound begins the open round's decision once its snapshots are in, and closes the round when
 // the decision ends.
 func (a *agent) advanceRound(n *nodes.Node) {
-	if !a.open || a.awaited > 0 {
+	if !a.open {
+		return
+	}
+	if a.awaited > 0 && n.Now() < a.expires {
+		n.Remind(a.expires)
 		return
 	}
 	if a.decided == clock.Never {
@@ -122,12 +131,14 @@ func (a *agent) receive(n *nodes.Node, e *clock.Event) {
 	case *plan:
 		a.follow(n, e.From, m, nil)
 	case *transfer:
-		n.Redeem(a.takeHold(n, m.Ticket), m.Job)
+		a.redeem(n, m)
 	case *nodes.Transfer:
 		n.Place(m.Job, m.Arrival)
 	case withdraw:
-		n.Withdraw(a.takeHold(n, m.Ticket))
-		n.Sweep()
+		if hold := a.takeHold(n, m.Ticket); hold != nil {
+			n.Withdraw(hold)
+			n.Sweep()
+		}
 	}
 }
 
@@ -137,7 +148,7 @@ func (a *agent) submit(n *nodes.Node, j *nodes.Job) {
 	switch {
 	case !a.canHold(n, &j.Request):
 		sendAfar(n, j)
-	case a.alone, !planning && !a.fasterMember && n.FitsNow(&j.Request):
+	case a.alone, !planning && !a.betterMember && n.FitsNow(&j.Request):
 		n.Place(j, n.Now())
 	default:
 		a.unplaced = append(a.unplaced, j)
@@ -156,7 +167,7 @@ func sendAfar(n *nodes.Node, j *nodes.Job) {
 func (a *agent) openRound(n *nodes.Node) {
 	a.rounds++
 	a.open, a.full, a.fullNext, a.awaited = true, a.fullNext, false, len(a.members)-1
-	a.decided = clock.Never
+	a.decided, a.expires = clock.Never, n.Now().Add(a.patience)
 	for seat := 1; seat < len(a.members); seat++ {
 		n.Send(a.members[seat].id, newAsk(a.full, seat))
 	}
@@ -165,10 +176,17 @@ func (a *agent) openRound(n *nodes.Node) {
 
 func (a *agent) closeRound(n *nodes.Node) {
 	a.members[0].copy = takeSnapshot(n, a.full)
+	members := a.answered()
+	if a.awaited > 0 {
+		a.setAside(n, members)
+	}
 	placing := a.unplaced[:a.placing]
-	planner{n.Grid(), a.members}.plan(n.Now(), placing)
+	planner{n.Grid(), members}.plan(n.Now(), placing)
 	for i := range a.members {
 		m := &a.members[i]
+		if m.copy == nil {
+			continue
+		}
 		switch {
 		case i == 0 && (m.copy.changed || len(placing) > 0):
 			a.follow(n, m.id, &plan{a.rounds, a.full, m.copy.moves}, placing)

@@ -38,14 +38,31 @@ type hold struct {
 	entry  *nodes.Waiting
 }
 
-func (a *agent) takeHold(n *nodes.Node, t ticket) *nodes.Waiting {
-	i := slices.IndexFunc(a.holds, func(h hold) bool { return h.ticket == t })
-	if i < 0 {
+// takeHold returns nil if an outage has lost the plan, or the node has dropped the hold.
+func (a *agent) takeHold(n *nodes.Node, t ticket) (entry *nodes.Waiting) {
+	a.holds = slices.DeleteFunc(a.holds, func(h hold) bool {
+		if h.ticket == t && h.entry.Queued() {
+			entry = h.entry
+		}
+		return h.ticket == t || !h.entry.Queued()
+	})
+	if entry == nil && n.Grid().Failures == nil {
 		clock.Failf("job %s was handed over before its plan came", n.Grid().JobName(t.Job))
 	}
-	entry := a.holds[i].entry
-	a.holds = slices.Delete(a.holds, i, i+1)
 	return entry
+}
+
+// redeem reserves afresh for a job that has no hold, or will be later than its hold expects.
+func (a *agent) redeem(n *nodes.Node, t *transfer) {
+	hold := a.takeHold(n, t.Ticket)
+	if hold != nil && hold.Booking().Ready >= t.Arrival {
+		n.Redeem(hold, t.Job)
+		return
+	}
+	if hold != nil {
+		n.Release(hold)
+	}
+	n.Place(t.Job, t.Arrival)
 }
 
 // walk is the jobs that have not yet had their turn.

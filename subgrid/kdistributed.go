@@ -60,6 +60,7 @@ type kDistributed struct {
 	queuedAt map[nodes.Key][]clock.ActorID // of this node's jobs that nobody has claimed
 	entries  map[nodes.Key]*nodes.Waiting  // the stand-ins here
 	granted  []*nodes.Transfer             // in transit to the cores claimed for them
+	claims   []*nodes.Waiting              // whose answers an outage may delay
 }
 
 func (a *kDistributed) Act(n *nodes.Node, due nodes.Instant) {
@@ -68,6 +69,9 @@ func (a *kDistributed) Act(n *nodes.Node, due nodes.Instant) {
 			a.grant(n, j.Key, n.ID())
 		} else {
 			n.Send(j.Origin, claim{j.Key})
+			if n.Grid().Failures != nil {
+				a.claims = append(a.claims, w)
+			}
 		}
 	}
 	for _, e := range due.Inbox {
@@ -80,6 +84,7 @@ func (a *kDistributed) Act(n *nodes.Node, due nodes.Instant) {
 		n.Enqueue(j)
 	}
 	a.startGranted(n)
+	a.expireClaims(n)
 	for _, j := range due.Submitted {
 		a.start(n, j)
 	}
@@ -100,10 +105,12 @@ func (a *kDistributed) receive(n *nodes.Node, e clock.Event) {
 			a.grant(n, m.Job, e.From)
 		}
 	case cancel:
-		n.Retract(a.take(m.Job))
+		if w := a.take(m.Job); w != nil {
+			n.Retract(w)
+		}
 	case *nodes.Transfer:
 		if a.entries[m.Job.Key] == nil {
-			n.Expect(m) // it comes from afar
+			n.Expect(m) // it comes from afar, or its claim has lapsed
 		} else {
 			a.granted = append(a.granted, m)
 		}
@@ -149,14 +156,38 @@ func (a *kDistributed) grant(n *nodes.Node, key nodes.Key, winner clock.ActorID)
 func (a *kDistributed) startGranted(n *nodes.Node) {
 	inTransit := a.granted[:0]
 	for _, t := range a.granted {
-		if t.Arrival == n.Now() {
-			n.Confirm(a.take(t.Job.Key), t.Job)
-		} else {
+		switch w := a.entries[t.Job.Key]; {
+		case t.Arrival > n.Now():
 			inTransit = append(inTransit, t)
 			n.Remind(t.Arrival)
+		case w != nil && n.Now() <= lapses(n, w):
+			n.Confirm(a.take(t.Job.Key), t.Job)
+		default:
+			n.Enqueue(t.Job)
 		}
 	}
 	a.granted = inTransit
+}
+
+// lapses returns the end of a claim's lead.
+func lapses(n *nodes.Node, claim *nodes.Waiting) clock.Time {
+	b := claim.Booking()
+	return b.Start.Add(b.Length - n.Spec().Length(&b.Request))
+}
+
+// expireClaims frees the cores whose jobs are late. Such a job queues as any other when it comes.
+func (a *kDistributed) expireClaims(n *nodes.Node) {
+	a.claims = slices.DeleteFunc(a.claims, func(w *nodes.Waiting) bool {
+		switch key := w.Booking().Key; {
+		case a.entries[key] != w:
+		case lapses(n, w) <= n.Now():
+			n.Retract(a.take(key))
+		default:
+			n.Remind(lapses(n, w))
+			return false
+		}
+		return true
+	})
 }
 
 func (a *kDistributed) take(key nodes.Key) *nodes.Waiting {

@@ -16,10 +16,10 @@ func BackfillMessages() []clock.Message {
 // The phases put a plan before the transfer or withdrawal that follows from it. Latencies obey the
 // triangle inequality, so the plan is never the later of the two.
 var (
-	askKind      = clock.Kind{Name: "ask", Phase: clock.Query}
-	snapshotKind = clock.Kind{Name: "snapshot", Phase: clock.Reply}
-	planKind     = clock.Kind{Name: "plan", Phase: clock.Command}
-	withdrawKind = clock.Kind{Name: "withdraw", Phase: clock.Handover}
+	askKind      = clock.Kind{Name: "ask", Phase: clock.Query, Perishable: true}
+	snapshotKind = clock.Kind{Name: "snapshot", Phase: clock.Reply, Perishable: true}
+	planKind     = clock.Kind{Name: "plan", Phase: clock.Command, Perishable: true}
+	withdrawKind = clock.Kind{Name: "withdraw", Phase: clock.Handover, Perishable: true}
 )
 
 func (*ask) Kind() *clock.Kind      { return &askKind }

@@ -15,6 +15,10 @@ type periodic struct {
 }
 
 func (p *periodic) Act(n *nodes.Node, due nodes.Instant) {
+	if due.Returned {
+		p.resume(n, &due)
+		p.stirred = p.stirred || p.fullNext || n.Waiting() > 0
+	}
 	if len(due.Ended) > 0 {
 		n.Sweep()
 	}
@@ -23,7 +27,7 @@ func (p *periodic) Act(n *nodes.Node, due nodes.Instant) {
 	}
 	for _, j := range due.Submitted {
 		switch {
-		case n.Spec().CanHold(&j.Request):
+		case n.Spec().CanHold(&j.Request) && (p.alone || n.Grid().Objective == nil):
 			n.Place(j, n.Now())
 		case p.canHold(n, &j.Request):
 			p.unplaced = append(p.unplaced, j)
@@ -36,7 +40,7 @@ func (p *periodic) Act(n *nodes.Node, due nodes.Instant) {
 		}
 	}
 	p.advanceRound(n)
-	p.stirred = p.stirred || len(due.Ended)+len(due.Submitted) > 0
+	p.stirred = p.stirred || len(due.Ended)+len(due.Submitted) > 0 || !p.open && len(p.unplaced) > 0
 	if !p.stirred {
 		return
 	}

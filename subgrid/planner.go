@@ -1,8 +1,11 @@
 package subgrid
 
 import (
+	"slices"
+
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/nodes"
+	"github.com/gridweave/gridweave/nodes/profile"
 )
 
 // member is a node of a subgrid, as its centre sees it.
@@ -53,7 +56,7 @@ func (p planner) oldest() (holder *member, oldest *nodes.Booking) {
 func (p planner) placeArrival(r *nodes.Request) {
 	centre := &p.members[0]
 	best := p.grid.OfferAtHome(r, centre.id, centre.copy.acts, centre.copy.Profile)
-	p.accept(&best, centre, p.improve(&best, centre, r), r)
+	p.accept(&best, centre, p.improve(&best, centre, r, false), r)
 }
 
 func (p planner) placeAgain(holder *member, b *nodes.Booking) {
@@ -62,7 +65,7 @@ func (p planner) placeAgain(holder *member, b *nodes.Booking) {
 	}
 	best, to := b.Offer(holder.id, holder.copy.acts, holder.copy.Profile), holder
 	if inTransit := b.Hold || b.Ready > holder.copy.acts; !inTransit {
-		to = p.improve(&best, holder, &b.Request)
+		to = p.improve(&best, holder, &b.Request, true)
 	}
 	if to != holder || best.Start != b.Start {
 		holder.copy.Profile.Give(b.Start, b.Length, b.Held)
@@ -72,14 +75,26 @@ func (p planner) placeAgain(holder *member, b *nodes.Booking) {
 }
 
 // improve tries the other members in the order of ties, and returns the one with the best offer.
-func (p planner) improve(best *nodes.Offer, holder *member, r *nodes.Request) *member {
-	to := holder
+func (p planner) improve(best *nodes.Offer, holder *member, r *nodes.Request, reserved bool) *member {
+	to, home := holder, *best
 	for i := range p.members {
 		if m := &p.members[i]; m != holder && p.grid.Improve(best, r, holder.id, holder.copy.acts, m.id, m.copy.Profile) {
 			to = m
 		}
 	}
+	if p.grid.Objective != nil {
+		p.grid.Reconsider(best, home, reserved, r, holder.id, holder.copy.acts, p.profiles)
+		to = &p.members[slices.IndexFunc(p.members, func(m member) bool { return m.id == best.Node })]
+	}
 	return to
+}
+
+func (p planner) profiles(yield func(clock.ActorID, profile.Profile) bool) {
+	for _, m := range p.members {
+		if !yield(m.id, m.copy.Profile) {
+			return
+		}
+	}
 }
 
 func (p planner) accept(o *nodes.Offer, from, to *member, r *nodes.Request) {

@@ -23,28 +23,32 @@ type answer struct {
 }
 
 var (
-	pollKind   = clock.Kind{Name: "poll", Phase: clock.Query}
-	answerKind = clock.Kind{Name: "answer", Phase: clock.Reply}
+	pollKind   = clock.Kind{Name: "poll", Phase: clock.Query, Perishable: true}
+	answerKind = clock.Kind{Name: "answer", Phase: clock.Reply, Perishable: true}
 )
 
 func (*poll) Kind() *clock.Kind   { return &pollKind }
 func (*answer) Kind() *clock.Kind { return &answerKind }
 
-// poller asks a subgrid about each job, and has it decided once every member has answered.
+// poller asks a subgrid about each job, and has it decided once every member has answered or time is up.
 type poller struct {
 	members   []clock.ActorID // but the centre
 	open      map[nodes.Key]*survey
 	decisions pace.Queue[*survey]
+	patience  clock.Duration
+	timed     []*survey // in order of expiry; only in a grid with outages
 }
 
 type survey struct {
 	job     *nodes.Job // parked
 	asked   int
+	expires clock.Time
 	answers []*answer // in order of node
 }
 
 func newPoller(radius int, self clock.ActorID, grid *nodes.Grid) poller {
-	return poller{members: grid.Within(self, radius), open: map[nodes.Key]*survey{}}
+	members := grid.Within(self, radius)
+	return poller{members: members, open: map[nodes.Key]*survey{}, patience: grid.Patience(self, members...)}
 }
 
 // start parks a job and polls the members that can hold it. If there are none, the job stays here
@@ -61,7 +65,11 @@ func (p *poller) start(n *nodes.Node, j *nodes.Job) {
 		n.Send(id, question)
 	}
 	n.Park(j)
-	p.open[j.Key] = &survey{job: j, asked: len(able)}
+	s := &survey{job: j, asked: len(able), expires: n.Now().Add(p.patience)}
+	if p.open[j.Key] = s; grid.Failures != nil {
+		p.timed = append(p.timed, s)
+		n.Remind(s.expires)
+	}
 }
 
 func keepOrSendAfar(n *nodes.Node, j *nodes.Job) {
@@ -75,15 +83,38 @@ func keepOrSendAfar(n *nodes.Node, j *nodes.Job) {
 func (p *poller) note(a *answer) {
 	s := p.open[a.Job]
 	if s.answers = append(s.answers, a); len(s.answers) == s.asked {
-		slices.SortFunc(s.answers, func(x, y *answer) int { return cmp.Compare(x.Node, y.Node) })
-		delete(p.open, a.Job)
-		p.decisions.Add(s)
+		p.close(s)
+	}
+}
+
+func (p *poller) close(s *survey) {
+	slices.SortFunc(s.answers, func(x, y *answer) int { return cmp.Compare(x.Node, y.Node) })
+	delete(p.open, s.job.Key)
+	p.decisions.Add(s)
+}
+
+// expire closes the surveys whose time is up. A job that then has nowhere to go is asked about again, unless
+// every node that could hold it is gone for good.
+func (p *poller) expire(n *nodes.Node) {
+	for ; len(p.timed) > 0; p.timed = p.timed[1:] {
+		s := p.timed[0]
+		switch r := &s.job.Request; {
+		case len(s.answers) == s.asked:
+		case s.expires > n.Now():
+			n.Remind(s.expires)
+			return
+		case len(s.answers) > 0 || n.Spec().CanHold(r):
+			p.close(s)
+		case slices.ContainsFunc(p.members, func(id clock.ActorID) bool { return n.Grid().Specs[id].CanHold(r) && reachable(n, id) }):
+			p.start(n, n.Unpark(r.Key))
+		}
 	}
 }
 
 // decided returns the surveys whose decision ends now. They share each member's latest answer, to
 // which the caller adds what it sends there. A burst of jobs would otherwise all go to one member.
 func (p *poller) decided(n *nodes.Node) []*survey {
+	p.expire(n)
 	surveys := p.decisions.Decided(n.Now(), n.Grid().DecisionTime)
 	n.Remind(p.decisions.Next())
 	if len(surveys) > 1 {

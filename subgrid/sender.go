@@ -56,7 +56,7 @@ func predict(n *nodes.Node, r *nodes.Request) nodes.Offer {
 
 func (s *sender) consider(n *nodes.Node, j *nodes.Job) {
 	if n.Spec().CanHold(&j.Request) &&
-		(j.Migrations >= s.settings.MaxHops || predict(n, &j.Request).Start.Sub(n.Now()) <= s.settings.Threshold) {
+		(int(j.Migrations) >= s.settings.MaxHops || predict(n, &j.Request).Start.Sub(n.Now()) <= s.settings.Threshold) {
 		n.Enqueue(j)
 	} else {
 		s.start(n, j)

@@ -35,8 +35,8 @@ type loot struct {
 }
 
 var (
-	stealKind   = clock.Kind{Name: "steal", Phase: clock.Query}
-	refusalKind = clock.Kind{Name: "refusal", Phase: clock.Reply}
+	stealKind   = clock.Kind{Name: "steal", Phase: clock.Query, Perishable: true}
+	refusalKind = clock.Kind{Name: "refusal", Phase: clock.Reply, Perishable: true}
 )
 
 func (*steal) Kind() *clock.Kind  { return &stealKind }
@@ -54,6 +54,7 @@ type thief struct {
 	victims  []clock.ActorID
 	random   *clock.Stream
 	asking   bool
+	expires  clock.Time // then silence counts as a refusal
 	refusals int
 	resumes  clock.Time
 	requests pace.Queue[*steal]
@@ -62,6 +63,9 @@ type thief struct {
 func (t *thief) Act(n *nodes.Node, due nodes.Instant) {
 	for _, e := range due.Inbox {
 		t.receive(n, e.Message)
+	}
+	if t.asking && t.expires <= n.Now() {
+		t.receive(n, refusal{})
 	}
 	if len(due.Ended) > 0 {
 		t.refusals, t.resumes = 0, 0
@@ -111,13 +115,17 @@ func yieldTo(n *nodes.Node, s *steal) {
 
 func (t *thief) prowl(n *nodes.Node) {
 	switch {
-	case t.asking || len(t.victims) == 0 || n.Profile()[0].Free == 0:
+	case t.asking:
+		n.RemindInBackground(t.expires)
+	case len(t.victims) == 0 || n.Profile()[0].Free == 0:
 	case t.resumes > n.Now():
 		n.RemindInBackground(t.resumes)
 	default:
 		if free := n.Forecast().Free; free[0].Free > 0 {
-			t.asking = true
-			n.SendInBackground(t.victims[t.random.IntN(len(t.victims))], &steal{n.ID(), free})
+			victim := t.victims[t.random.IntN(len(t.victims))]
+			t.asking, t.expires = true, n.Now().Add(n.Grid().Patience(n.ID(), victim))
+			n.SendInBackground(victim, &steal{n.ID(), free})
+			n.RemindInBackground(t.expires)
 		}
 	}
 }

@@ -7,7 +7,7 @@ import (
 
 // Messages lists one of each message of [Broker] and [Agent].
 func Messages() []clock.Message {
-	return []clock.Message{&submission{}, enquiry{}, &quote{}, &dispatch{}, &nodes.Transfer{}, &receipt{}, &surrender{}}
+	return []clock.Message{&submission{}, enquiry{}, &quote{}, &dispatch{}, &nodes.Transfer{}, &receipt{}, &surrender{}, nodes.Probe{}}
 }
 
 type (
@@ -53,13 +53,27 @@ func (*surrender) Kind() *clock.Kind  { return &surrenderKind }
 func (*receipt) Kind() *clock.Kind    { return &receiptKind }
 
 // Agent returns a node's side of the market: as a resource, and as the home of its own user's jobs.
-func Agent() nodes.Agent { return agent{} }
+func Agent(Settings, clock.ActorID, *nodes.Grid) nodes.Agent {
+	return &agent{lost: map[nodes.Key]clock.Duration{}}
+}
 
-type agent struct{}
+type agent struct {
+	lost map[nodes.Key]clock.Duration // to outages; it is billed too
+}
 
-func (agent) Act(n *nodes.Node, due nodes.Instant) {
+func (a *agent) bill(n *nodes.Node, j *nodes.Job, ran clock.Duration) {
+	n.Send(n.Grid().BrokerOf(j.Origin), &receipt{j.Key, n.Spec().Charge(j.Cores, a.lost[j.Key]+ran)})
+	delete(a.lost, j.Key)
+}
+
+func (a *agent) Act(n *nodes.Node, due nodes.Instant) {
 	for _, j := range due.Ended {
-		n.Send(n.Grid().BrokerOf(j.Origin), &receipt{j.Key, n.Spec().Charge(j.Cores, n.RanFor(j))})
+		a.bill(n, j, n.RanFor(j))
+	}
+	for _, i := range due.Interrupted {
+		if a.lost[i.Job.Key] += i.Ran; i.Failed {
+			a.bill(n, i.Job, 0)
+		}
 	}
 	for _, e := range due.Inbox {
 		switch m := e.Message.(type) {

@@ -26,6 +26,7 @@ type broker struct {
 	grid     *nodes.Grid
 
 	awaited   int         // quotes
+	expires   clock.Time  // then it begins with those that it has
 	resources []*resource // in order of node
 	news      pace.Queue[clock.Event]
 
@@ -39,7 +40,9 @@ func (b *broker) Act(d *nodes.Desk, inbox []clock.Event) {
 	for _, e := range inbox {
 		switch m := e.Message.(type) {
 		case *quote:
-			b.note(e.From, m)
+			if b.note(e.From, m); d.Now() > b.expires {
+				b.news.Add(e)
+			}
 		case *submission:
 			if b.account.Jobs == 0 {
 				b.discover(d, m.Jobs[0].Submit)
@@ -50,8 +53,14 @@ func (b *broker) Act(d *nodes.Desk, inbox []clock.Event) {
 			b.news.Add(e)
 		}
 	}
-	if b.awaited > 0 {
+	if b.awaited > 0 && (d.Now() < b.expires || len(b.resources) == 0) {
+		if d.Now() < b.expires {
+			d.Remind(b.expires)
+		}
 		return
+	}
+	if len(d.Noticed()) > 0 {
+		b.news.Add(clock.Event{})
 	}
 	if news := b.news.Decided(d.Now(), b.grid.DecisionTime); len(news) > 0 {
 		b.schedule(d, news)
@@ -63,34 +72,37 @@ func (b *broker) discover(d *nodes.Desk, began clock.Time) {
 	b.awaited, b.account.Began = len(b.grid.Specs), began
 	for node := range clock.ActorID(b.awaited) {
 		d.Send(node, enquiry{})
+		b.expires = max(b.expires, d.Now().Add(b.grid.Patience(b.grid.BrokerOf(b.home), node)))
 	}
 }
 
 func (b *broker) note(node clock.ActorID, q *quote) {
 	if spec := b.grid.Specs[node]; q.Price != nil {
-		b.resources = append(b.resources, &resource{
-			node: node, spec: spec, unit: float64(*q.Price) / spec.Speed, width: spec.Capacity() * b.settings.JobsPerCore,
+		i, _ := b.search(node)
+		b.resources = slices.Insert(b.resources, i, &resource{
+			node: node, spec: spec, rate: spec.Speed / float64(b.settings.JobsPerCore), unit: float64(*q.Price) / spec.Speed, width: spec.Capacity() * b.settings.JobsPerCore,
 			ledger: nodes.Ledger{Node: node}, reported: nodes.Ledger{Node: node},
 		})
 	}
-	if b.awaited--; b.awaited == 0 {
-		slices.SortFunc(b.resources, func(x, y *resource) int { return cmp.Compare(x.node, y.node) })
-	}
+	b.awaited--
+}
+
+func (b *broker) search(node clock.ActorID) (int, bool) {
+	return slices.BinarySearchFunc(b.resources, node, func(r *resource, node clock.ActorID) int { return cmp.Compare(r.node, node) })
 }
 
 // schedule is one scheduling event: it books what has come, plans afresh, and sends what there is room for.
 func (b *broker) schedule(d *nodes.Desk, news []clock.Event) {
 	if b.outstanding == 0 {
 		// What an earlier spell of jobs showed is out of date, and no job would go to correct it.
-		for _, r := range b.resources {
-			r.rate = r.spec.Speed / float64(b.settings.JobsPerCore)
-		}
+		b.forgetRates()
 	}
 	var returns []clock.Event
 	for _, e := range news {
-		if s, ok := e.Message.(*submission); ok {
-			b.accept(s.Jobs)
-		} else {
+		switch m := e.Message.(type) {
+		case *submission:
+			b.accept(m.Jobs)
+		case *receipt:
 			returns = append(returns, e)
 		}
 	}
@@ -106,14 +118,31 @@ func (b *broker) schedule(d *nodes.Desk, news []clock.Event) {
 			money -= float64(j.work * r.unit)
 		}
 	}
-	newPlanner(b.settings.Strategy, b.resources, d.Now().Seconds(), money).plan(b.unsent)
-	b.dispatch(d)
-	b.unsent = slices.DeleteFunc(b.unsent, func(j *job) bool { return j.on == nil && b.giveUp(d, j) })
+	answering := b.resources
+	if b.grid.Failures != nil {
+		answering = slices.DeleteFunc(slices.Clone(answering), func(r *resource) bool { return d.Silent(r.node) })
+	}
+	plan := func() {
+		newPlanner(b.settings.Strategy, answering, d.Now().Seconds(), money).plan(b.unsent)
+		b.dispatch(d)
+	}
+	if plan(); b.outstanding == 0 && len(b.unsent) > 0 {
+		b.forgetRates() // one short job's rate must not make it give up the others
+		plan()
+	}
+	settled := b.outstanding+b.awaited == 0 && len(answering) == len(b.resources)
+	b.unsent = slices.DeleteFunc(b.unsent, func(j *job) bool { return j.on == nil && b.giveUp(d, j, settled) })
 	for _, r := range b.resources {
 		if r.ledger != r.reported {
 			r.reported = r.ledger
 			d.Emit(new(r.ledger))
 		}
+	}
+}
+
+func (b *broker) forgetRates() {
+	for _, r := range b.resources {
+		r.rate = r.spec.Speed / float64(b.settings.JobsPerCore)
 	}
 }
 
@@ -157,7 +186,7 @@ func (b *broker) fixTerms(jobs []*job) {
 
 func (b *broker) book(e clock.Event) {
 	m := e.Message.(*receipt)
-	i, _ := slices.BinarySearchFunc(b.resources, e.From, func(r *resource, node clock.ActorID) int { return cmp.Compare(r.node, node) })
+	i, _ := b.search(e.From)
 	r := b.resources[i]
 	k := slices.IndexFunc(r.sent, func(j *job) bool { return j.Key == m.Job })
 	j := r.sent[k]
@@ -187,6 +216,7 @@ func (b *broker) dispatch(d *nodes.Desk) {
 		j.sentAt, r.sent, r.taken = d.Now().Seconds(), append(r.sent, j), r.taken+r.spec.Held(&j.Request)
 		b.outstanding++
 		d.Send(b.home, &dispatch{j.Key, r.node, clock.Time(min(math.Round(j.finish*1e6), float64(clock.Never/2)))})
+		d.Probe(r.node)
 		return true
 	})
 	for _, r := range b.resources {
@@ -196,8 +226,8 @@ func (b *broker) dispatch(d *nodes.Desk) {
 
 // giveUp does so for a job that is not committed, if it is past its deadline or nothing is left that
 // could change the plan.
-func (b *broker) giveUp(d *nodes.Desk, j *job) bool {
-	if b.outstanding > 0 && d.Now().Seconds() <= j.deadline+timeTolerance {
+func (b *broker) giveUp(d *nodes.Desk, j *job, settled bool) bool {
+	if !settled && d.Now().Seconds() <= j.deadline+timeTolerance {
 		return false
 	}
 	reason := "out of time: no node was forecast to finish it by its deadline"

@@ -27,7 +27,7 @@ type job struct {
 	on           *resource // where it is committed or sent, or nil
 	finish       float64   // as planned there
 	sentAt       float64
-	unaffordable bool // why the last plan left it out
+	unaffordable bool // a plan has left it out for want of money
 }
 
 // A resource is a node that is for sale, as one broker knows it.
@@ -137,6 +137,7 @@ func (p *planner) plan(jobs []*job) (cost, end float64) {
 		left -= j.work
 		if j.on = p.choose(j, limit); j.on != nil {
 			price := float64(j.work * j.on.unit)
+			j.unaffordable = false
 			j.finish, p.money, cost, end = j.on.finish, p.money-price, cost+price, max(end, j.on.finish)
 			j.on.occupy(j.on.spec.Held(&j.Request), j.finish)
 		}
@@ -146,7 +147,6 @@ func (p *planner) plan(jobs []*job) (cost, end float64) {
 
 // choose returns nil if no resource is feasible.
 func (p *planner) choose(j *job, limit float64) (first *resource) {
-	j.unaffordable = false
 	best, considered := math.Inf(1), 0
 	for i, r := range p.resources {
 		// But for none, the resources come in order of price.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/results"
+	"github.com/gridweave/gridweave/nodes"
 )
 
 // An attempt is a row of attempts.csv.
@@ -12,6 +13,7 @@ type attempt struct {
 	tenure
 	saved                  clock.Duration
 	energy, lostWork, cost float64
+	cause                  string
 }
 
 // A tenure is some cores of a node, held for a time.
@@ -34,7 +36,7 @@ func (a *auditor) readAttempts() error {
 	return a.stored.Each(results.AttemptsFile, func(r *results.Reader) {
 		t := &attempt{
 			tenure{r.Place(), a.grid.In(r, "node"), r.Time("start"), r.Time("end"), r.Cores("cores")},
-			r.Duration("saved"), r.Number("energy"), r.Number("lost_work"), r.Number("cost"),
+			r.Duration("saved"), r.Number("energy"), r.Number("lost_work"), r.Number("cost"), r.Text("cause"),
 		}
 		a.advance(r, &last, position{t.end, t.node})
 		a.attempts, a.byJob[r.JobName()], a.jobs.end = append(a.attempts, t), append(a.byJob[r.JobName()], t), max(a.jobs.end, t.end)
@@ -55,35 +57,54 @@ type history struct {
 	work         float64 // what was saved, in seconds at speed 1
 	energy, cost float64 // the energy is NaN if none was metered, and the cost if any had no price
 	count        int64
+	scripted     bool // a node of theirs changes its speed
 }
 
 func (a *auditor) checkAttempts(r *results.Reader, j *job) history {
-	h := history{end: j.submit, energy: math.NaN()}
+	h, stated := history{end: j.submit, energy: math.NaN()}, r.Int("interruptions")
 	for _, t := range a.byJob[j.name] {
-		place, ran, node := func() string { return t.place }, t.end.Sub(t.start), &a.grid.Nodes[t.node]
-		if t.start < h.end || ran < t.saved {
+		if t.start < j.submit || t.start < h.end && !a.copies || t.end.Sub(t.start) < t.saved {
 			a.times.failf(t.place, "the attempt begins before the job was waiting, or saved more than it ran")
 		}
-		if t.held() < j.cores {
-			a.cores.failf(t.place, "the job asked for %d cores and held %d", j.cores, t.held())
+		cost, node := a.checkAttempt(j, t, h.end), &a.grid.Nodes[t.node]
+		if a.copies && h.count == stated {
+			a.jobs.cost += cost // of a copy that ended after the job had its row
+			continue
 		}
-		lost, cost := float64(float64(j.cores)*(ran-t.saved).Seconds()), float64(node.Price*float64(j.cores)*ran.Seconds())
-		a.figures.equal(place, "lost_work", t.lostWork, lost, 0)
-		a.figures.equal(place, "cost", t.cost, cost, 0)
-		if math.IsNaN(t.energy) != math.IsNaN(node.Energy) || t.energy < 0 {
-			a.energy.failf(t.place, "the energy is negative, or does not go with the node's")
-		}
-		a.spread(h.end, t.start, t.end, j.cores)
-		a.nodes[t.node].busy += float64(float64(j.cores) * ran.Seconds())
-		a.nodes[t.node].attributed += t.energy
-		a.jobs.lostWork += lost
-		h = history{t.end, h.saved + t.saved, h.work + float64(t.saved.Seconds()*node.Speed), plus(h.energy, t.energy), h.cost + cost, h.count + 1}
+		h = history{t.end, h.saved + t.saved, h.work + float64(t.saved.Seconds()*node.Speed), plus(h.energy, t.energy), h.cost + cost, h.count + 1, h.scripted || node.Scripted}
 	}
 	delete(a.byJob, j.name)
-	if stated := r.Int("interruptions"); stated != h.count {
+	if stated != h.count {
 		a.accounted.failf(r.Place(), "interruptions is %d, but %s has %d", stated, results.AttemptsFile, h.count)
 	}
 	return h
+}
+
+// checkAttempt returns its cost.
+func (a *auditor) checkAttempt(j *job, t *attempt, waitingSince clock.Time) float64 {
+	place, ran, node := func() string { return t.place }, t.end.Sub(t.start), &a.grid.Nodes[t.node]
+	if t.held() < j.cores && !node.Shared {
+		a.cores.failf(t.place, "the job asked for %d cores and held %d", j.cores, t.held())
+	}
+	busy, cost := float64(float64(j.cores)*ran.Seconds()), float64(node.Price*float64(j.cores)*ran.Seconds())
+	if node.Shared && t.lostWork >= 0 {
+		busy = min(busy, t.lostWork) // the rest went to others on its core
+	}
+	lost := busy - float64(float64(j.cores)*t.saved.Seconds())
+	a.figures.equal(place, "lost_work", t.lostWork, lost, 0)
+	a.figures.equal(place, "cost", t.cost, cost, 0)
+	if math.IsNaN(t.energy) != math.IsNaN(node.Energy) || t.energy < 0 {
+		a.energy.failf(t.place, "the energy is negative, or does not go with the node's")
+	} else if !math.IsNaN(t.energy) {
+		a.attribute(j, t.node, t.energy)
+	}
+	if t.cause == nodes.ByOutage {
+		a.blameOutage(t)
+	}
+	a.spread(waitingSince, t.start, t.end, j.cores)
+	a.nodes[t.node].busy += busy
+	a.jobs.lostWork += lost
+	return cost
 }
 
 // plus adds those that exist.

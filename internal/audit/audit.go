@@ -63,6 +63,9 @@ type auditor struct {
 
 	digest, accounted, order, times, cores, moves, energy, figures, scenario *Check
 
+	fallible bool // the run had outages
+	copies   bool // and a job could be in two places
+
 	journeys map[string]*journey   // by job, until its row comes
 	attempts []*attempt            // in order of ending
 	byJob    map[string][]*attempt // until the job's row comes
@@ -88,7 +91,7 @@ func Run(ctx context.Context, stored *results.Stored) (_ *Findings, err error) {
 	a.accounted = add("jobs", "every job is accounted for, once")
 	a.order = add("order", "the rows are in order of time and node")
 	a.times = add("times", "each job's times and ratios agree, and none ran past its limit")
-	a.cores = add("cores", "each job had enough cores of its node, and no core had two jobs")
+	a.cores = add("cores", "each job had enough cores of its node while that was up, and no core had two jobs")
 	a.moves = add("migrations", "jobs moved only while waiting, and paid for the way")
 	a.energy = add("energy", "the jobs' shares and the rest add up to the total")
 	a.figures = add("figures", "the nodes, the timeline and the summary follow from the jobs")
@@ -98,7 +101,8 @@ func Run(ctx context.Context, stored *results.Stored) (_ *Findings, err error) {
 	}
 	a.nodes = make([]nodeTotals, len(a.grid.Nodes))
 	for _, step := range []func() error{
-		a.checkDigest, a.readTimeline, a.readMigrations, a.readAttempts, a.readJobs, a.checkNodes, a.checkQueues, a.checkTimeline, a.checkSummary, a.checkScenario,
+		a.checkDigest, a.readTimeline, a.readOutages, a.readMigrations, a.readAttempts, a.readJobs, a.checkNodes, a.checkParts, a.checkQueues,
+		a.checkOutages, a.checkTimeline, a.checkSummary, a.checkScenario,
 	} {
 		if err := cmp.Or(ctx.Err(), step()); err != nil {
 			return nil, err

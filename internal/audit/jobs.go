@@ -47,6 +47,9 @@ type nodeTotals struct {
 	busy, attributed         float64
 	measured, wait, slowdown float64      // of the jobs submitted here
 	freeFrom                 []clock.Time // by core
+	downtimes                []downtime
+	footprint                footprint
+	elsewhere                float64 // the energy of its jobs on other nodes
 }
 
 func (a *auditor) readJobs() error {
@@ -83,17 +86,18 @@ func (a *auditor) checkJob(r *results.Reader) {
 		a.accounted.failf(r.Place(), "the state %s is unknown, or does not go with success and starting_time", j.state)
 		return
 	}
+	a.countFootprint(r, j)
 	ready := a.checkJourney(r, j)
 	if j.past = a.checkAttempts(r, j); !ran {
 		a.checkEnergy(r, j, false)
 		a.checkCost(r, j, false)
-		t.lingered = t.lingered || !strings.HasPrefix(r.Text("reason"), "too large")
+		t.lingered = t.lingered || a.fallible || !strings.HasPrefix(r.Text("reason"), "too large")
 		return
 	}
 	j.node, j.start, j.finish = a.grid.In(r, "node"), r.Time("starting_time"), r.Time("finish_time")
 	j.service, t.end = r.Duration("service_time"), max(t.end, j.finish)
 	a.advance(r, &t.last, position{j.finish, j.node})
-	if j.node != ready.node || j.start < ready.at {
+	if !a.copies && (j.node != ready.node || j.start < ready.at) {
 		a.moves.failf(r.Place(), "the job starts on %s at %v, but is on %s from %v", r.Text("node"), j.start, a.grid.Nodes[ready.node].Name, ready.at)
 	}
 	a.checkTimes(r, j)
@@ -111,27 +115,31 @@ func (a *auditor) checkTimes(r *results.Reader, j *job) {
 		return
 	}
 	own := j.service - j.past.saved // on a core of its own, in its last execution
-	if j.start < j.past.end || own < 0 || own > execution || own < execution && !a.grid.Nodes[j.node].Shared {
+	if j.start < j.past.end && !a.copies || own < 0 || own > execution || own < execution && !a.grid.Nodes[j.node].Shared {
 		a.times.failf(r.Place(), "the start or the service_time does not go with the job's execution and attempts")
 		return
 	}
-	// Speeds and times may all be rounded.
+	a.times.equal(r.Place, "stretch", r.Number("stretch"), mean(float64(turnaround), float64(execution)), 0)
+	a.times.equal(r.Place, "bounded_slowdown", r.Number("bounded_slowdown"), max(1, float64(turnaround)/float64(max(j.service, a.grid.Measures.SlowdownBound))), 0)
+	if !j.past.scripted && !a.grid.Nodes[j.node].Scripted && !a.grid.Nodes[j.origin].Scripted {
+		a.checkWork(r, j, own)
+	}
+}
+
+// checkWork is for nodes that keep one speed. Speeds and times may all be rounded.
+func (a *auditor) checkWork(r *results.Reader, j *job, own clock.Duration) {
+	turnaround := j.finish.Sub(j.submit)
 	here, home, roundings := a.grid.Nodes[j.node].Speed, a.grid.Nodes[j.origin].Speed, float64(1+j.past.count)
 	work, limit := float64(own.Seconds()*here)+j.past.work, r.Number("requested_time")
 	if over, slack := work-limit, float64(cell*(float64(2*roundings*(1+here))+j.service.Seconds())); over > slack || j.state == killed && over < -slack {
 		a.times.failf(r.Place(), "the job did %ss of work and ended as %s, but its limit is %ss", describe(work), j.state, describe(limit))
 	}
-	stretch, speedup, rounding := math.NaN(), 1.0, 0.0
-	if execution > 0 {
-		stretch = float64(turnaround) / float64(execution)
-	}
+	speedup, rounding := 1.0, 0.0
 	if turnaround > 0 {
 		speedup = work / home / turnaround.Seconds()
 		rounding = roundings*(1+(1+here)/home)/turnaround.Seconds() + speedup/here + speedup/home
 	}
-	a.times.equal(r.Place, "stretch", r.Number("stretch"), stretch, 0)
 	a.times.equal(r.Place, "speedup", r.Number("speedup"), speedup, rounding)
-	a.times.equal(r.Place, "bounded_slowdown", r.Number("bounded_slowdown"), max(1, float64(turnaround)/float64(max(j.service, a.grid.Measures.SlowdownBound))), 0)
 }
 
 func (a *auditor) checkAllocation(r *results.Reader, j *job) {
@@ -146,7 +154,7 @@ func (a *auditor) checkAllocation(r *results.Reader, j *job) {
 // checkCores relies on the order of ending: a core's next job must start after its last has ended.
 func (a *auditor) checkCores(t *tenure) {
 	node, totals := &a.grid.Nodes[t.node], &a.nodes[t.node]
-	if totals.freeFrom == nil {
+	if a.checkUp(t); totals.freeFrom == nil {
 		totals.freeFrom = make([]clock.Time, node.Cores)
 	}
 	previous := node.FirstCore
@@ -171,11 +179,17 @@ func (a *auditor) checkEnergy(r *results.Reader, j *job, ran bool) {
 	if !ran || math.IsNaN(a.grid.Nodes[j.node].Energy) {
 		a.energy.equal(r.Place, "attributed_energy", attributed, j.past.energy, float64(j.past.count))
 	} else {
-		a.nodes[j.node].attributed += plus(attributed, -j.past.energy)
+		a.attribute(j, j.node, plus(attributed, -j.past.energy))
 	}
 	none := math.IsNaN(consumed) && math.IsNaN(attributed) && math.IsNaN(dynamic) && (!ran || math.IsNaN(a.grid.Nodes[j.node].Energy))
 	if slack := 2*cell + float64(1e-9*consumed); !none && !(-slack <= dynamic && dynamic <= attributed+slack && attributed <= consumed+slack) {
 		a.energy.failf(r.Place(), "the dynamic, attributed and consumed energy are missing, or not in ascending order from 0")
+	}
+}
+
+func (a *auditor) attribute(j *job, node clock.ActorID, joules float64) {
+	if a.nodes[node].attributed += joules; node != j.origin {
+		a.nodes[j.origin].elsewhere += joules
 	}
 }
 

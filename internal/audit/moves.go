@@ -1,8 +1,6 @@
 package audit
 
 import (
-	"math"
-
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/results"
 	"github.com/gridweave/gridweave/nodes"
@@ -39,7 +37,7 @@ func (a *auditor) readMigrations() error {
 		if j == nil {
 			j = &journey{from: from, left: at}
 			a.journeys[r.JobName()] = j
-		} else if from != j.to || at < j.arrives {
+		} else if !a.copies && (from != j.to || at < j.arrives) {
 			a.moves.failf(r.Place(), "the job leaves %s at %v, but is on %s from %v", r.Text("from"), at, a.grid.Nodes[j.to].Name, j.arrives)
 		}
 		j.to, j.arrives, j.hops = to, arrival, j.hops+1
@@ -50,7 +48,7 @@ func (a *auditor) readMigrations() error {
 		}
 		if !linked {
 			a.moves.failf(r.Place(), "there is no way from %s to %s", r.Text("from"), r.Text("to"))
-		} else if took, needs := arrival.Sub(at), a.transit(network.Route(from, to)); math.Abs(float64(took)-needs) >= 1 {
+		} else if took, needs := arrival.Sub(at), a.transit(network.Route(from, to)); float64(took) <= needs-1 || float64(took) >= needs+1 && !a.fallible {
 			a.moves.failf(r.Place(), "the move took %vs, but its route takes %ss", took.Seconds(), describe(needs/1e6))
 		}
 	})
@@ -67,11 +65,13 @@ func (a *auditor) checkJourney(r *results.Reader, j *job) position {
 	way := a.journeys[j.name]
 	if way == nil {
 		way = &journey{from: j.origin, to: j.origin, left: j.submit, arrives: j.submit}
-	} else {
-		a.jobs.migrated++
 	}
 	delete(a.journeys, j.name)
-	if stated := r.Int("migrations"); stated != way.hops {
+	stated := r.Int("migrations")
+	if stated > 0 {
+		a.jobs.migrated++
+	}
+	if stated > way.hops || stated < way.hops && !a.copies {
 		a.moves.failf(r.Place(), "migrations is %d, but %s has %d", stated, results.MigrationsFile, way.hops)
 	}
 	if way.from != j.origin || way.left < j.submit {

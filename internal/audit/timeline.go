@@ -66,7 +66,7 @@ func (a *auditor) checkTimeline() error {
 			a.figures.equal(place, "busy_cores", s.busy.stated, derived, 1)
 		}
 		work += float64(s.busy.stated * s.to.Sub(s.from).Seconds())
-		if derived := float64(waiting) + s.waiting.partial; !a.jobs.lingered || s.waiting.stated < derived {
+		if derived := float64(waiting) + s.waiting.partial; !a.copies && (!a.jobs.lingered || s.waiting.stated < derived) {
 			a.figures.equal(place, "waiting_jobs", s.waiting.stated, derived, 1)
 		}
 		if s.power < 0 {
@@ -78,7 +78,7 @@ func (a *auditor) checkTimeline() error {
 	a.figures.equal(place, "the time from the first submission to the end", length, seconds, 0)
 	if len(a.timeline) > 0 {
 		a.figures.equal(place, "the beginning", a.timeline[0].from.Seconds(), a.jobs.first.Seconds(), 0)
-		a.figures.equal(place, "the sum of busy_cores x duration", work, a.busy(), seconds+float64(a.jobs.rows))
+		a.figures.equal(place, "the sum of busy_cores x duration", work, a.busy(), seconds+float64(a.jobs.rows)+float64(len(a.attempts)))
 		a.energy.equal(place, "the sum of power x duration", joules, results.OrNaN(a.summary.Energy.Total), seconds)
 	}
 	return nil

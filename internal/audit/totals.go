@@ -62,16 +62,16 @@ func (a *auditor) checkScenario() error {
 	var metered, resting float64
 	for _, group := range a.grid.Setup.Nodes {
 		for _, n := range a.grid.Nodes[first : first+max(group.Count, 1)] {
-			if n.Hosts != group.Hosts || n.Cores != group.Hosts*group.Cores || math.Abs(n.Speed-group.Speed-group.MIPS/configs.ReferenceMIPS) > cell || math.IsNaN(n.Energy) != (group.Power == nil) {
+			if n.Hosts != group.Hosts || n.Cores != group.Hosts*group.Cores || math.Abs(n.Speed-float64((group.Speed+group.MIPS/configs.ReferenceMIPS)*group.Power.Slowest())) > cell || math.IsNaN(n.Energy) != (group.Power == nil) {
 				a.scenario.failf(n.Place, "the hosts, cores, speed or power of node %s are not those of the scenario", n.Name)
 			}
 			if first++; group.Power != nil {
-				metered, resting = metered+1, resting+float64(group.Power.Idle*float64(group.Hosts))
+				metered, resting = metered+1, resting+float64(group.Power.Resting()*float64(group.Hosts))
 			}
 		}
 	}
 	s, m := a.summary, &a.grid.Measures
-	if metered > 0 {
+	if metered > 0 && !math.IsNaN(resting) && !a.fallible {
 		a.scenario.equal(a.inSummary, "energy.resting_power", results.OrNaN(s.Energy.RestingPower), resting, 0)
 	}
 	if s.Energy.Partial != (metered > 0 && int(metered) < first) {
@@ -166,8 +166,4 @@ func (a *auditor) checkMeans() {
 	}
 	check(a.figures, "cost", s.Cost, t.cost, 0)
 	check(a.figures, "mean_cost", s.MeanCost, mean(t.measuredCost, t.measured)+float64(0*t.cost), 0) // NaN with the total
-	rows := float64(len(a.nodes))
-	check(a.energy, "energy.total", s.Energy.Total, a.overNodes(func(n node, _ totals) float64 { return n.Energy }), rows)
-	check(a.energy, "energy.attributed", s.Energy.Attributed, a.overNodes(func(n node, _ totals) float64 { return n.Attributed }), rows)
-	check(a.energy, "energy.unattributed", s.Energy.Unattributed, a.overNodes(func(n node, _ totals) float64 { return n.Unattributed }), rows)
 }

@@ -17,7 +17,7 @@ func (q *Queue[T]) Add(matter T) { q.waiting = append(q.waiting, matter) }
 // once in every step, after adding. The result is valid until the next call.
 func (q *Queue[T]) Decided(now clock.Time, takes clock.Duration) []T {
 	q.begin(now, takes)
-	if q.Next() != now {
+	if q.Next() > now {
 		return nil
 	}
 	q.decided, q.deciding = q.deciding, q.decided[:0]

@@ -2,7 +2,6 @@ package results
 
 import (
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/energy"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -10,12 +9,12 @@ const attemptsHeader = "workload_name,job_id,node,start,end,cores,energy,cause,s
 
 // past is what a job's interrupted executions add to its row.
 type past struct {
-	attempts            int64
-	saved               clock.Duration // of their time
-	work, atOrigin      clock.Duration // the same at speed 1, and at its origin's
-	energy              energy.Job
-	cost                nodes.Money
-	metered, notForSale bool // some node of theirs was
+	attempts       int64
+	saved          clock.Duration // of their time
+	work, atOrigin clock.Duration // the same at speed 1, and at its origin's
+	energy         usage
+	cost           nodes.Money
+	notForSale     bool // some node of theirs was
 }
 
 // Lost is the work of interrupted executions that no checkpoint saved.
@@ -34,19 +33,27 @@ func (l *lostTotals) add(work, joules float64) {
 	l.attempts, l.work, l.joules = l.attempts+1, l.work+work, l.joules+joules
 }
 
-func (w *Writer) writeAttempt(node clock.ActorID, end clock.Time, a *nodes.Attempt) error {
+// writeAttempt is told if the attempt is late: that of a copy, whose job already has its row.
+func (w *Writer) writeAttempt(node clock.ActorID, end clock.Time, a *nodes.Attempt, late bool) error {
 	spec, ran, p := w.Specs[node], end.Sub(a.Start), w.pasts[a.Job]
 	p.attempts, p.saved, p.work, p.atOrigin = p.attempts+1, p.saved+a.Saved, p.work+a.Work, p.atOrigin+a.AtOrigin
-	p.energy, p.cost = p.energy.Plus(a.Energy), p.cost+spec.Charge(a.Busy, ran)
-	p.metered, p.notForSale = p.metered || spec.Power != nil, p.notForSale || spec.Price == nil
-	w.pasts[a.Job] = p
+	p.energy.add(spec, a.Energy)
+	p.cost, p.notForSale = p.cost+spec.Charge(a.Busy, ran), p.notForSale || spec.Price == nil
+	if late {
+		w.totals.cost, w.totals.notForSale = w.totals.cost+float64(spec.Charge(a.Busy, ran)), w.totals.notForSale || spec.Price == nil
+	} else {
+		w.pasts[a.Job] = p
+	}
+	w.countEnergy(node, a.Origin, a.Energy)
 
-	busy, lost, joules := float64(float64(a.Busy)*ran.Seconds()), float64(float64(a.Busy)*(ran-a.Saved).Seconds()), 0.0
+	busy, lost, joules := float64(float64(a.Busy)*(ran-a.Slowed).Seconds()), float64(float64(a.Busy)*(ran-a.Slowed-a.Saved).Seconds()), 0.0
 	if ran > 0 {
 		joules = float64(a.Energy.Attributed) * float64(ran-a.Saved) / float64(ran)
 	}
 	w.nodes[node].busy += busy
-	w.totals.lost.add(lost, joules)
+	if w.totals.lost.add(lost, joules); a.Cause == nodes.ByOutage {
+		w.noteInterruption(node, end, lost)
+	}
 	if q := w.queue(node, a.Queue); q != nil {
 		q.busy += busy
 		q.lost.add(lost, joules)

@@ -11,9 +11,10 @@ const (
 	TimelineFile   = "timeline.csv"
 	SummaryFile    = "summary.json"
 
-	QueuesFile = "queues.csv"  // if a node has queues
-	LedgerFile = "economy.csv" // if users have brokers, as is the next
-	UsersFile  = "users.csv"
+	QueuesFile  = "queues.csv"  // if a node has queues
+	OutagesFile = "outages.csv" // if the scenario has any
+	LedgerFile  = "economy.csv" // if users have brokers, as is the next
+	UsersFile   = "users.csv"
 )
 
 // The files of an experiment's folder.
@@ -40,7 +41,7 @@ const (
 // resultFiles is in the order in which they are put in place. The run file marks a folder as ours,
 // and the summary or the experiment marks it as finished.
 var resultFiles = []string{
-	RunFile, ScenarioFile, JobsFile, AttemptsFile, MigrationsFile, NodesFile, TimelineFile, QueuesFile, LedgerFile, UsersFile,
+	RunFile, ScenarioFile, JobsFile, AttemptsFile, MigrationsFile, NodesFile, TimelineFile, QueuesFile, OutagesFile, LedgerFile, UsersFile,
 	RunsFile, SettingsFile, OriginsFile,
 	SummaryFile, ExperimentFile, ReportFile,
 }

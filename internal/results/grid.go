@@ -30,7 +30,13 @@ type Node struct {
 	Submitted, Ran, MessagesSent int64
 	Utilisation, Wait, Slowdown  float64
 
-	Energy, Attributed, Unattributed float64
+	Scripted bool // its speed changes, and the one given is the slowest
+	PUE      float64
+
+	Energy, Attributed, Unattributed                    float64
+	Computing, Idle, Asleep, Switching, Down, Migration float64
+	Facility, Carbon, EnergyCost                        float64
+	Origin                                              struct{ Energy, Elsewhere, Carbon, Cost float64 }
 }
 
 // Grid reads a run's nodes and its scenario.
@@ -54,7 +60,11 @@ func (g *Grid) addNode(r *Reader) {
 		Submitted: r.Int("jobs_submitted"), Ran: r.Int("jobs_run"), MessagesSent: r.Int("messages_sent"),
 		Utilisation: r.Number("utilisation"), Wait: r.Number("mean_wait"), Slowdown: r.Number("mean_bounded_slowdown"),
 		Energy: r.Number("energy"), Attributed: r.Number("attributed_energy"), Unattributed: r.Number("unattributed_energy"),
+		Computing: r.Number("computing_energy"), Idle: r.Number("idle_energy"), Asleep: r.Number("asleep_energy"), Switching: r.Number("switching_energy"),
+		Down: r.Number("down_energy"), Migration: r.Number("migration_energy"), Facility: r.Number("facility_energy"), Carbon: r.Number("carbon"), EnergyCost: r.Number("energy_cost"),
 	}
+	n.Origin.Energy, n.Origin.Elsewhere = r.Number("origin_energy"), r.Number("origin_energy_elsewhere")
+	n.Origin.Carbon, n.Origin.Cost = r.Number("origin_carbon"), r.Number("origin_energy_cost")
 	if _, twice := g.byName[n.Name]; twice || n.Cores < 1 || n.Cores > nodes.MaxCores || !(n.Speed > 0) {
 		r.Failf("node %q is listed twice, or has impossible cores or speed", n.Name)
 	}
@@ -76,6 +86,7 @@ func (g *Grid) link() error {
 	rest := g.Nodes
 	for _, group := range g.Setup.Nodes {
 		for range max(group.Count, 1) {
+			rest[0].Scripted, rest[0].PUE = group.Power != nil && group.Power.Changes != nil, max(group.PUE, 1)
 			rest[0].Shared, rest[0].Price, rest = group.Policy == "time-shared", OrNaN(group.Price), rest[1:]
 		}
 	}

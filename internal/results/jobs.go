@@ -17,7 +17,7 @@ const (
 )
 
 // These are outside the digest.
-const moreJobsHeader = "service_time,interruptions,cost,queue"
+const moreJobsHeader = "service_time,interruptions,cost,queue,carbon,energy_cost"
 
 // successAndState is two cells.
 var successAndState = [...]string{
@@ -25,6 +25,7 @@ var successAndState = [...]string{
 	nodes.Killed:     "0,COMPLETED_WALLTIME_REACHED",
 	nodes.Rejected:   "0,REJECTED",
 	nodes.Unfinished: "0,UNFINISHED",
+	nodes.Failed:     "0,COMPLETED_FAILED",
 }
 
 // measures are a job's figures. Those but its past are set only if it ran.
@@ -54,8 +55,8 @@ func (w *Writer) measure(node clock.ActorID, o *nodes.Outcome) (m measures) {
 	if m.turnaround > 0 {
 		m.speedup = float64(m.atOrigin) / float64(m.turnaround)
 	}
-	m.energy, m.cost = m.energy.Plus(o.Energy), m.cost+spec.Charge(o.Job.Cores, m.execution)
-	m.metered, m.notForSale = m.metered || spec.Power != nil, m.notForSale || spec.Price == nil
+	m.energy.add(spec, o.Energy)
+	m.cost, m.notForSale = m.cost+spec.Charge(o.Job.Cores, m.execution), m.notForSale || spec.Price == nil
 	m.measured = w.Measured.From <= o.Job.Submit && o.Job.Submit <= w.Measured.To
 	return m
 }
@@ -82,7 +83,7 @@ func (w *Writer) writeJob(node clock.ActorID, o *nodes.Outcome, m *measures) err
 	} else {
 		t.empty(7)
 	}
-	t.energy(m.metered, m.energy.Consumed)
+	t.energy(m.energy.metered, m.energy.Consumed)
 	t.empty(1) // metadata
 	if t.word(w.nodes[j.Origin].name); ran {
 		t.word(w.nodes[node].name)
@@ -92,7 +93,7 @@ func (w *Writer) writeJob(node clock.ActorID, o *nodes.Outcome, m *measures) err
 	t.integer(int64(j.Migrations))
 	t.optional(ran, m.slowdown)
 	t.optional(ran, m.speedup)
-	t.energy(m.metered, m.energy.Attributed, m.energy.Dynamic)
+	t.energy(m.energy.metered, m.energy.Attributed, m.energy.Dynamic)
 	t.word(escape(o.Reason))
 	if t.endDigest(); ran {
 		t.duration(m.service)
@@ -102,6 +103,7 @@ func (w *Writer) writeJob(node clock.ActorID, o *nodes.Outcome, m *measures) err
 	t.integer(m.attempts)
 	t.optional(m.price(o) != nil, float64(m.cost))
 	t.word(escape(o.Queue))
+	m.energy.writeFootprint(t)
 	return t.endRow()
 }
 

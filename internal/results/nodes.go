@@ -18,6 +18,7 @@ type nodeTotals struct {
 	busy    float64 // core-seconds
 
 	// Of the jobs that were submitted here and ran anywhere:
+	origin         origin
 	offered        float64 // core-seconds at this node's speed
 	trend          trend
 	lastSubmit     clock.Time
@@ -30,6 +31,7 @@ func (w *Writer) writeNodes(window clock.Duration) (*table, error) {
 	if err != nil {
 		return nil, err
 	}
+	t.extend(moreNodesHeader)
 	for i, spec := range w.Specs {
 		n := &w.nodes[i]
 		t.word(n.name)
@@ -44,6 +46,8 @@ func (w *Writer) writeNodes(window clock.Duration) (*table, error) {
 		t.ratio(n.slowdown, float64(n.measured))
 		t.integer(int64(n.Sent))
 		t.energy(spec.Power != nil, n.Energy.Total, n.Energy.Attributed, n.Energy.Unattributed)
+		t.endDigest()
+		writeNodeEnergy(t, spec, n)
 		if err := t.endRow(); err != nil {
 			return nil, err
 		}

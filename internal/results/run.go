@@ -35,10 +35,10 @@ type Engine struct {
 	CrossShardMessages int64   `json:"cross_shard_messages"`
 }
 
-// Input is a trace that a run read.
+// Input is a trace or a series that a run read.
 type Input struct {
-	Workload string `json:"workload"`
-	File     string `json:"file"` // as the scenario gives it
+	Workload string `json:"workload"` // empty for a series
+	File     string `json:"file"`     // as the scenario gives it
 	Path     string `json:"path"`
 	SHA256   string `json:"sha256"`
 }

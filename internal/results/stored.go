@@ -3,6 +3,7 @@ package results
 import (
 	"encoding/json"
 	"errors"
+	"math"
 	"os"
 	"path/filepath"
 
@@ -112,8 +113,54 @@ type Setup struct {
 		Speed, MIPS  float64
 		Policy       string
 		Price        *float64
-		Power        *struct{ Idle float64 }
+		PUE          float64
+		Power        *HostPower
 	}
+}
+
+// HostPower is part of a [Setup].
+type HostPower struct {
+	Idle       *float64
+	SleepAfter *clock.Duration `yaml:"sleep_after"`
+	Asleep     float64
+	State      string
+	States     []struct {
+		Name  string
+		Speed float64
+	}
+	Changes []struct {
+		At    clock.Duration
+		State string
+	}
+}
+
+// Slowest returns the least speed factor of the states that a node uses.
+func (p *HostPower) Slowest() float64 {
+	if p == nil {
+		return 1
+	}
+	speeds := map[string]float64{"": 1, configs.NominalState: 1}
+	for _, s := range p.States {
+		speeds[s.Name] = s.Speed
+	}
+	slowest := speeds[p.State]
+	for _, c := range p.Changes {
+		if slowest = min(slowest, speeds[c.State]); c.At == 0 {
+			slowest = speeds[c.State]
+		}
+	}
+	return slowest
+}
+
+// Resting returns the power to which a host settles, or NaN if that takes more to work out.
+func (p *HostPower) Resting() float64 {
+	switch {
+	case p.SleepAfter != nil:
+		return p.Asleep
+	case p.States != nil:
+		return math.NaN()
+	}
+	return OrNaN(p.Idle)
 }
 
 // Setup reads a run's scenario.

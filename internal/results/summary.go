@@ -38,6 +38,7 @@ type Summary struct {
 	Cost     *float64 `json:"cost"` // of all jobs; nil if any has used a node with no price
 	MeanCost *float64 `json:"mean_cost"`
 	Lost     Lost     `json:"lost"`
+	Outages  *Outages `json:"outages"` // nil if the scenario has none
 
 	Percentiles Distributions `json:"percentiles"`
 
@@ -107,18 +108,6 @@ type Percentiles struct {
 	Max float64 `json:"max"`
 }
 
-// Energy is that of the nodes that have a power model, over one window. It is partial if only
-// some have.
-type Energy struct {
-	Total        *float64 `json:"total"`
-	Attributed   *float64 `json:"attributed"`
-	Unattributed *float64 `json:"unattributed"`
-	From         *float64 `json:"from"`
-	To           *float64 `json:"to"`
-	RestingPower *float64 `json:"resting_power"` // watts, once the last job has ended
-	Partial      bool     `json:"partial"`
-}
-
 // WorkloadSummary is what became of one workload's input.
 type WorkloadSummary struct {
 	Name    string                  `json:"name"`
@@ -161,6 +150,9 @@ func (w *Writer) count(node clock.ActorID, o *nodes.Outcome, m *measures) {
 	area, turnaround := float64(float64(o.Job.Cores)*m.service.Seconds()), m.turnaround.Seconds()
 	here, origin := &w.nodes[node], &w.nodes[o.Job.Origin]
 	here.ranHere++
+	if w.countEnergy(node, o.Job.Origin, o.Energy); w.Fallible != nil {
+		w.noteRecovery(node, o)
+	}
 	busy := float64(float64(o.Job.Cores) * (m.execution - o.Slowed).Seconds()) // its attempts have been counted
 	here.busy += busy
 	q := w.queue(node, o.Queue)
@@ -195,7 +187,7 @@ func (w *Writer) summarise(stats *clock.Stats) *Summary {
 		Format: summaryFormat, Migrations: t.migrations, JobsMigrated: t.migrated, MessagesByType: stats.Messages,
 		Jobs: JobCounts{
 			Completed: t.byState[nodes.Completed], Killed: t.byState[nodes.Killed],
-			Rejected: t.byState[nodes.Rejected], Unfinished: t.byState[nodes.Unfinished],
+			Rejected: t.byState[nodes.Rejected], Failed: t.byState[nodes.Failed], Unfinished: t.byState[nodes.Unfinished],
 		},
 		Percentiles: Distributions{percentileError, t.waits.percentiles(), t.turnarounds.percentiles(), t.slowdowns.percentiles()},
 		Energy:      w.energy(stats.Final), BusiestActor: w.busiest(),
@@ -247,26 +239,6 @@ func (w *Writer) busiest() (most *Actor) {
 		consider(Actor{w.Scenario.Names[i], false, w.nodes[i].Sent + w.nodes[i].Received})
 	}
 	return most
-}
-
-func (w *Writer) energy(final clock.Time) Energy {
-	var total, attributed, unattributed, resting float64
-	metered := 0
-	for i, spec := range w.Specs {
-		if e := &w.nodes[i].Energy; spec.Power != nil {
-			metered++
-			resting += restingPower(spec)
-			total, attributed, unattributed = total+float64(e.Total), attributed+float64(e.Attributed), unattributed+float64(e.Unattributed)
-		}
-	}
-	if metered == 0 {
-		return Energy{}
-	}
-	from := w.Workloads.Began
-	return Energy{
-		Total: new(Rounded(total)), Attributed: new(Rounded(attributed)), Unattributed: new(Rounded(unattributed)),
-		From: new(from.Seconds()), To: new(max(from, final).Seconds()), RestingPower: new(Rounded(resting)), Partial: metered < len(w.Specs),
-	}
 }
 
 // Fairness works out Jain's index: 1 if all values are equal, 1/n if one has it all.

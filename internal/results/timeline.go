@@ -18,6 +18,7 @@ type timeline struct {
 	metered        bool
 	level          levels
 	rows           []levels // integrals, in seconds
+	spent          float64  // joules at the instant that is settled, which are in no row yet
 	deferred       []deferredChange
 }
 
@@ -31,17 +32,12 @@ func (l *levels) add(o levels, weight float64) {
 	l.power += float64(o.power * weight)
 }
 
-// restingPower is what a metered node draws with no job, in watts.
-func restingPower(spec *nodes.Spec) float64 {
-	return float64(float64(spec.Power.Idle) * float64(spec.Hosts))
-}
-
 func newTimeline(began clock.Time, step clock.Duration, specs []*nodes.Spec) *timeline {
 	t := &timeline{began: began, settled: began, step: step}
 	for _, spec := range specs {
 		if spec.Power != nil {
 			t.metered = true
-			t.level.power += restingPower(spec)
+			t.level.power += float64(spec.Power.Idle.Times(spec.Hosts))
 		}
 	}
 	return t
@@ -76,6 +72,7 @@ func (t *timeline) catchUp(to clock.Time) {
 
 func (t *timeline) apply(c nodes.Change) {
 	t.level.add(levels{float64(c.Busy), float64(c.Waiting), float64(c.Power)}, 1)
+	t.spent += float64(c.Spent)
 }
 
 func (t *timeline) settle(to clock.Time) {
@@ -89,7 +86,8 @@ func (t *timeline) settle(to clock.Time) {
 		}
 		end := min(to, t.began.Add((row+1)*t.step))
 		t.rows[row].add(t.level, end.Sub(t.settled).Seconds())
-		t.settled = end
+		t.rows[row].power += t.spent
+		t.settled, t.spent = end, 0
 	}
 }
 
@@ -102,7 +100,9 @@ func (t *timeline) coarsen() {
 }
 
 func (t *timeline) write(files Files, final clock.Time) error {
-	t.catchUp(final)
+	if t.catchUp(final); len(t.rows) > 0 {
+		t.rows[len(t.rows)-1].power += t.spent
+	}
 	out, err := newTable(files, TimelineFile, timelineHeader)
 	if err != nil {
 		return err

@@ -23,6 +23,8 @@ type Subject struct {
 	Scenario   *configs.Resolved
 	Specs      []*nodes.Spec
 	Workloads  *workload.Set
+	Series     []Series
+	Fallible   *Fallible // nil if there are no outages
 	Measured   Cut
 	OwnBrokers bool // each node has one
 	Notify     func(notice string)
@@ -54,6 +56,9 @@ type Writer struct {
 	jobs, migrations, attempts *table
 	ledger, users              *table             // nil until they have a row
 	pasts                      map[nodes.Key]past // of the jobs that are yet to end
+	copies                     map[nodes.Key]copies
+	outages                    map[outageKey]outageTotals
+	losses                     nodes.Losses
 	queues                     map[queueKey]*queueTotals
 	workloadNames              []string // escaped
 	nodes                      []nodeTotals
@@ -67,6 +72,7 @@ type Writer struct {
 func NewWriter(files Files, subject Subject) (_ *Writer, err error) {
 	w := &Writer{Subject: subject, files: files, nodes: make([]nodeTotals, len(subject.Specs))}
 	w.pasts, w.queues = map[nodes.Key]past{}, map[queueKey]*queueTotals{}
+	w.copies, w.outages = map[nodes.Key]copies{}, map[outageKey]outageTotals{}
 	w.timeline = newTimeline(subject.Workloads.Began, subject.Scenario.Measures.TimelineStep, subject.Specs)
 	for _, r := range subject.Workloads.Readings {
 		w.workloadNames = append(w.workloadNames, escape(r.Name))
@@ -91,7 +97,7 @@ func NewWriter(files Files, subject Subject) (_ *Writer, err error) {
 // Records has one of each type that [Writer.Take] takes.
 var Records = []any{
 	&nodes.Change{}, &nodes.Outcome{}, &nodes.Migration{}, &nodes.Totals{}, nodes.Traffic{}, nodes.LongQueue{},
-	&nodes.Attempt{}, &nodes.Ledger{}, &nodes.Account{},
+	&nodes.Attempt{}, &nodes.Ledger{}, &nodes.Account{}, nodes.Copies{},
 }
 
 // Take is a [clock.Sink].
@@ -100,6 +106,9 @@ func (w *Writer) Take(e *clock.Entry) error {
 	case *nodes.Change:
 		w.timeline.change(e.At, *r)
 	case *nodes.Outcome:
+		if len(w.copies) > 0 && w.countCopies(r.Job.Key, -1, true) {
+			return w.supersede(e.Actor, r)
+		}
 		m := w.measure(e.Actor, r)
 		w.count(e.Actor, r, &m)
 		if w.Observe != nil {
@@ -112,10 +121,14 @@ func (w *Writer) Take(e *clock.Entry) error {
 		return w.writeMigration(e.At, r)
 	case *nodes.Totals:
 		w.nodes[e.Actor].Totals = *r
+		w.noteLosses(r.Losses)
 	case nodes.Traffic:
 		w.noteBroker(e.Actor, r)
+		w.noteLosses(r.Losses)
+	case nodes.Copies:
+		w.countCopies(r.Job, r.Change, false)
 	case *nodes.Attempt:
-		return w.writeAttempt(e.Actor, e.At, r)
+		return w.writeAttempt(e.Actor, e.At, r, w.copies[r.Job].ended)
 	case *nodes.Ledger:
 		return w.writeLedger(e, r)
 	case *nodes.Account:
@@ -160,6 +173,10 @@ func (w *Writer) Finish(stats *clock.Stats) (*Summary, error) {
 		return nil, err
 	}
 	summary := w.summarise(stats)
+	if summary.Outages, err = w.writeOutages(stats.Final); err != nil {
+		return nil, err
+	}
+	w.notifyOfSeries(stats.Final)
 	digest := sha256.New()
 	for _, t := range []*table{w.jobs, nodesTable, w.migrations} {
 		digest.Write(t.digest.Sum(nil))
@@ -174,6 +191,9 @@ func (w *Writer) Finish(stats *clock.Stats) (*Summary, error) {
 	}
 	if n := summary.Jobs.Rejected; n > 0 {
 		w.Notify(fmt.Sprintf("jobs rejected: %s; the first for this reason: %s", humanize.Comma(n), w.totals.firstReason[nodes.Rejected]))
+	}
+	if n := summary.Jobs.Failed; n > 0 {
+		w.Notify(fmt.Sprintf("jobs failed: %s; the first for this reason: %s", humanize.Comma(n), w.totals.firstReason[nodes.Failed]))
 	}
 	if n := summary.Jobs.Unfinished; n > 0 {
 		w.Notify(fmt.Sprintf("jobs left unfinished: %s; the first for this reason: %s", humanize.Comma(n), w.totals.firstReason[nodes.Unfinished]))

@@ -66,7 +66,7 @@ func (w *Watch) Story(digest string) *Story {
 	promised := clock.Never
 	for _, e := range w.events {
 		if e.kind == Moved {
-			s.Steps, promised, moves = append(s.Steps, w.move(e, &moves[0])), moves[0].Promised, moves[1:]
+			s.Steps, promised, moves = append(s.Steps, w.move(e, &moves[0].Migration)), moves[0].Promised, moves[1:]
 			continue
 		}
 		step := w.booking(e, starts[e.node])
@@ -75,17 +75,22 @@ func (w *Watch) Story(digest string) *Story {
 		}
 		s.Steps, starts[e.node], promised = append(s.Steps, step), e.start, clock.Never
 	}
+	var recorded []Step
+	for _, m := range moves { // of copies, which the watch cannot follow
+		recorded = append(recorded, w.move(event{at: m.left, finish: clock.Never}, &m.Migration))
+	}
 	for _, a := range w.attempts {
+		recorded = append(recorded, w.interruption(a)...)
+	}
+	for _, step := range recorded {
 		// It is back in the queue at the instant when it is stopped, and that step follows.
-		for _, step := range w.interruption(a) {
-			i := slices.IndexFunc(s.Steps, func(other Step) bool {
-				return *other.Time > *step.Time || *other.Time == *step.Time && step.Kind == Interrupted
-			})
-			if i < 0 {
-				i = len(s.Steps)
-			}
-			s.Steps = slices.Insert(s.Steps, i, step)
+		i := slices.IndexFunc(s.Steps, func(other Step) bool {
+			return *other.Time > *step.Time || *other.Time == *step.Time && step.Kind == Interrupted
+		})
+		if i < 0 {
+			i = len(s.Steps)
 		}
+		s.Steps = slices.Insert(s.Steps, i, step)
 	}
 	s.Steps = append(s.Steps, w.ending()...)
 	return s
@@ -145,13 +150,16 @@ func (w *Watch) move(e event, m *nodes.Migration) Step {
 }
 
 func (w *Watch) interruption(a attempt) []Step {
-	kept := "all that work was lost"
+	kept, cause := "all that work was lost", a.Cause
+	if cause == nodes.ByOutage {
+		cause = "stopped by an outage"
+	}
 	if a.Saved > 0 {
 		kept = "a checkpoint kept " + span(a.Saved) + " of it"
 	}
 	return []Step{
 		w.step(Started, a.Start, a.node, "Started on %s.", w.grid.Names[a.node]),
-		w.step(Interrupted, a.end, a.node, "Was %s after %s; %s.", a.Cause, span(a.end.Sub(a.Start)), kept),
+		w.step(Interrupted, a.end, a.node, "Was %s after %s; %s.", cause, span(a.end.Sub(a.Start)), kept),
 	}
 }
 
@@ -179,11 +187,8 @@ func (w *Watch) headline() string {
 		return fmt.Sprintf("Job %s, from %s, never ran to its end.", w.name, origin)
 	}
 	wait, transit := o.Start.Sub(w.job.Submit), clock.Duration(0)
-	moves := w.migrations
-	for _, e := range w.events {
-		if e.kind == Moved {
-			transit, moves = transit+moves[0].Arrival.Sub(e.at), moves[1:]
-		}
+	for _, m := range w.migrations {
+		transit += m.Arrival.Sub(m.left)
 	}
 	switch {
 	case len(w.attempts) > 0:

@@ -23,14 +23,14 @@ type Watch struct {
 	events  []event
 	seen    map[clock.ActorID]nodes.Booking // its entries in the nodes' queues
 	holder  clock.ActorID
-	hops    int
+	hops    int32
 	plan    *nodes.Offer // a broker's
 	central bool         // a broker plans, so the nodes' own forecasts mean nothing
 	forgone []clock.Time // for each move that a broker has ordered, the finish that it gave up
 
 	outcome    *nodes.Outcome
 	ranOn      clock.ActorID
-	migrations []nodes.Migration
+	migrations []hop
 	attempts   []attempt
 	before     map[clock.ActorID][]holder   // the jobs that ended on a node while it waited there
 	proposed   map[clock.ActorID]clock.Time // when a stand-in for it was queued
@@ -75,6 +75,9 @@ func (a watchedAgent) Act(n *nodes.Node, due nodes.Instant) {
 		a.agent.Act(n, due)
 		return
 	}
+	if due.Returned {
+		delete(a.seen, n.ID())
+	}
 	stays := a.finishIfItStays(n)
 	a.agent.Act(n, due)
 	if a.job.Migrations > a.hops {
@@ -82,6 +85,9 @@ func (a watchedAgent) Act(n *nodes.Node, due nodes.Instant) {
 			stays, a.forgone = a.forgone[0], a.forgone[1:]
 		}
 		a.events = append(a.events, event{kind: Moved, at: n.Now(), node: n.ID(), finish: stays, cause: a.cause(due)})
+	}
+	if due.Returned {
+		n.Schedule() // as the node is about to
 	}
 	a.readQueue(n, due)
 }
@@ -128,12 +134,17 @@ func (w *Watch) readQueue(n *nodes.Node, due nodes.Instant) {
 			continue
 		}
 		e := event{at: n.Now(), node: n.ID(), start: b.Start, finish: finishOf(b), ahead: ahead}
+		if due.Returned {
+			e.cause = "as the node came back"
+		}
 		switch old, known := w.seen[n.ID()]; {
 		case !known && n.Find(b.Key) == nil:
 			e.kind, w.proposed[n.ID()] = Proposed, n.Now()
 		case !known && b.Start == clock.Never:
 			e.kind = Queued
 		case !known || old.Start == clock.Never && b.Start != clock.Never:
+			e.kind = Reserved
+		case b.Start > old.Start:
 			e.kind = Reserved
 		case b.Start != old.Start:
 			e.kind, e.cause = Advanced, w.cause(due)
@@ -203,7 +214,10 @@ func (b watchedBroker) Act(d *nodes.Desk, inbox []clock.Event) {
 		return
 	}
 	if now.Node != old.Node {
-		b.forgone, kind = append(b.forgone, old.Finish), Reserved
+		b.forgone = append(b.forgone, old.Finish)
+	}
+	if now.Node != old.Node || now.Start > old.Start {
+		kind = Reserved
 	}
 	b.plan = &now
 	b.events = append(b.events, event{kind: kind, at: d.Now(), node: now.Node, start: now.Start, finish: now.Finish, cause: "in the broker's plan"})
@@ -226,7 +240,7 @@ func (w *Watch) take(e *clock.Entry) {
 	switch r := e.Record.(type) {
 	case *nodes.Migration:
 		if r.Job == w.job.Key {
-			w.migrations = append(w.migrations, *r)
+			w.migrations = append(w.migrations, hop{*r, e.At})
 			delete(w.before, r.From)
 		}
 	case *nodes.Attempt:
@@ -237,12 +251,17 @@ func (w *Watch) take(e *clock.Entry) {
 			w.passBy(e.Actor, holder{r.Job, r.Cores, e.At})
 		}
 	case *nodes.Outcome:
-		if r.Job == w.job {
+		if r.Job.Key == w.job.Key {
 			w.outcome, w.ranOn = r, e.Actor
 		} else if r.State.Ran() {
 			w.passBy(e.Actor, holder{r.Job.Key, r.Cores, r.Finish})
 		}
 	}
+}
+
+type hop struct {
+	nodes.Migration
+	left clock.Time
 }
 
 type attempt struct {

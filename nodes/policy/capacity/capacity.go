@@ -24,12 +24,12 @@ func New(s Settings) nodes.Policy {
 }
 
 type policy struct {
-	settings Settings
-	single   int // the entry that a single calculator sees
-	root     *queue
-	leaves   []*queue
-	free     amount // of every resource
-	running  map[*nodes.Job]*task
+	settings    Settings
+	single      int // the entry that a single calculator sees
+	root        *queue
+	leaves      []*queue
+	whole, free amount // of every resource
+	running     map[*nodes.Job]*task
 
 	round     round
 	lastRound clock.Time
@@ -45,6 +45,7 @@ func (p *policy) open(spec *nodes.Spec) {
 	for i, r := range spec.Resources {
 		p.free[firstNamed+i] = r.Count
 	}
+	p.whole = p.free
 	p.single, _ = p.settings.single(spec)
 	p.round.total.dominant = p.settings.Calculator == "dominant"
 	p.round.total.reference = p.see(p.free)
@@ -55,9 +56,10 @@ func (p *policy) open(spec *nodes.Spec) {
 	p.leaves, p.running, p.nextRound = p.grow(p.root, 1, 1), map[*nodes.Job]*task{}, clock.Never
 }
 
-// see returns what the calculator sees of an amount. Like Hadoop, it counts memory in mebibytes.
+// see returns what the calculator sees of an amount. Like Hadoop, it counts memory in mebibytes. It rounds down,
+// so that jobs which fit in the node also fit in what is seen of it.
 func (p *policy) see(a amount) amount {
-	if a[memory] = (a[memory] + mebibyte - 1) / mebibyte; p.round.total.dominant {
+	if a[memory] /= mebibyte; p.round.total.dominant {
 		return a
 	}
 	return amount{a[p.single]}
@@ -83,10 +85,7 @@ func (p *policy) Schedule(c *nodes.Cluster, news nodes.News) {
 
 // forgetDeparted drops the waiting jobs that the brokering scheme has taken away.
 func (p *policy) forgetDeparted(c *nodes.Cluster, arrived int) {
-	known := arrived
-	for _, leaf := range p.leaves {
-		known += len(leaf.waiting)
-	}
+	known := arrived + p.waiting()
 	for i := 0; i < len(p.leaves) && known != c.Waiting(); i++ {
 		leaf := p.leaves[i]
 		for _, t := range slices.Backward(leaf.waiting) {
@@ -121,25 +120,40 @@ func (p *policy) admit(c *nodes.Cluster, w *nodes.Waiting) {
 
 // allocate starts one job at a time, and works out the order of the queues afresh for each.
 func (p *policy) allocate(c *nodes.Cluster) {
-	for _, leaf := range p.leaves {
-		leaf.tried, leaf.stalled = 0, nil
+	for p.allocateOnce(c) && p.settings.Preemption != nil { // a start may end a claim for which a job was passed over
 	}
-	for p.free[cores] > 0 {
+}
+
+func (p *policy) allocateOnce(c *nodes.Cluster) (some bool) {
+	for _, leaf := range p.leaves {
+		leaf.tried = 0
+	}
+	for ; p.free[cores] > 0 && p.waiting() > 0; some = true {
 		t := p.next(p.root)
 		if t == nil {
-			return
+			break
 		}
 		c.Start(t.entry)
 		t.leaf.removeWaiting(t)
 		t.leaf.running, p.running[t.job], p.free = insert(t.leaf.running, t), t, p.free.minus(t.size)
+		t.leaf.holds = t.leaf.holds.plus(t.size)
 		for q := t.leaf; q != nil; q = q.parent {
 			q.used = q.used.plus(t.seen)
 		}
 	}
+	return some
+}
+
+func (p *policy) waiting() (jobs int) {
+	for _, leaf := range p.leaves {
+		jobs += len(leaf.waiting)
+	}
+	return jobs
 }
 
 func (p *policy) stop(t *task) {
 	delete(p.running, t.job)
+	t.leaf.holds = t.leaf.holds.minus(t.size)
 	t.leaf.running, p.free, t.warning, t.selected = remove(t.leaf.running, t), p.free.plus(t.size), nil, false
 	for q := t.leaf; q != nil; q = q.parent {
 		q.used = q.used.minus(t.seen)
@@ -147,48 +161,27 @@ func (p *policy) stop(t *task) {
 }
 
 // next returns the first job that can start, from the first queue that has one.
-//
-// Once a leaf that is short of its guarantee has found too little room, the queues after it may not borrow
-// that room. This stands for Hadoop's reservations: victims would otherwise take back each round's cores
-// before there were enough for a wide job.
 func (p *policy) next(q *queue) *task {
-	q.held = false
 	var room [8]*queue
 	for _, branch := range q.inOrder(p.round.total, room[:0]) {
 		if t := p.next(branch); t != nil {
 			return t
 		}
 	}
-	if len(q.waiting) == 0 {
+	headroom := q.headroom()
+	if q.tried == len(q.waiting) || !q.least.within(&headroom) {
 		return nil
 	}
-	calc, headroom, own, mayBorrow := p.round.total, q.headroom(), q.max.minus(q.used), q.mayBorrow()
-	for ; q.tried < len(q.waiting); q.tried++ {
-		switch t := q.waiting[q.tried]; {
-		case t.size.within(&p.free) && t.seen.within(&headroom):
-			if mayBorrow || !calc.exceeds(q.used.plus(t.seen), q.guaranteed) {
-				return t
-			}
-		case q.stalled == nil && t.seen.within(&own):
-			q.stalled = t
-		}
+	rival := p.rivalClaim(q)
+	if rival == entitled && p.round.total.exceeds(q.used.plus(q.least), q.guaranteed) {
+		return nil // all would borrow
 	}
-	kills := p.settings.Preemption != nil && !p.settings.Preemption.ObserveOnly
-	if kills && q.stalled != nil && calc.exceeds(q.guaranteed, q.used) {
-		q.stalled.holdRoom()
+	for ; q.tried < len(q.waiting); q.tried++ {
+		if t := q.waiting[q.tried]; t.size.within(&p.free) && t.seen.within(&headroom) && (rival == borrows || p.claimOf(t) <= rival) {
+			return t
+		}
 	}
 	return nil
-}
-
-// holdRoom marks the nearest queue above a job that has too little room for it, or else the whole node.
-func (t *task) holdRoom() {
-	q := t.leaf.parent
-	for ; q.parent != nil; q = q.parent {
-		if room := q.max.minus(q.used); !t.seen.within(&room) {
-			break
-		}
-	}
-	q.held = true
 }
 
 // Predict is only approximate: it plans as conservative backfilling would, whatever the queues.

@@ -32,9 +32,9 @@ func (p *policy) preempt(c *nodes.Cluster, changed bool) {
 	c.WakeAt(p.nextRound)
 }
 
-// contended reports whether a job waits, and some queue could be asked to give.
+// contended reports whether a job waits that a kill could help, and some queue could be asked to give.
 func (p *policy) contended() bool {
-	return slices.ContainsFunc(p.leaves, func(q *queue) bool { return len(q.waiting) > 0 }) &&
+	return slices.ContainsFunc(p.leaves, func(q *queue) bool { return slices.ContainsFunc(q.waiting, p.fitsBesideItsOwn) }) &&
 		slices.ContainsFunc(p.leaves, func(q *queue) bool { return p.round.exposed(&q.tally) })
 }
 

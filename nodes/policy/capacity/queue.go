@@ -18,11 +18,10 @@ type queue struct {
 
 	// A leaf's jobs, in submit order:
 	waiting, running []*task
+	holds            amount // of every resource
+	least            amount // no waiting job is seen as less
 
-	// During a pass, in which room only shrinks:
-	tried   int   // waiting jobs that could not start
-	stalled *task // the first of those that only other queues' jobs keep out
-	held    bool  // a branch's room is kept for such a job
+	tried int // waiting jobs that could not start in this pass, in which room only shrinks
 }
 
 // A task is a job on the node.
@@ -35,7 +34,7 @@ type task struct {
 
 	warning  *warning
 	selected bool   // in this attempt
-	killedIn uint64 // the epoch
+	killedIn uint64 // the epoch, or 0
 }
 
 // grow adds the queues below one that has those shares of the node, and returns all its leaves.
@@ -84,10 +83,17 @@ func insert(tasks []*task, t *task) []*task { return slices.Insert(tasks, search
 
 func remove(tasks []*task, t *task) []*task {
 	i := search(tasks, t)
+	if i == 0 { // the usual one, and so nothing need move
+		tasks[0] = nil
+		return tasks[1:]
+	}
 	return slices.Delete(tasks, i, i+1)
 }
 
 func (q *queue) addWaiting(t *task, entry *nodes.Waiting) {
+	if q.least = lo(q.least, t.seen); len(q.waiting) == 0 {
+		q.least = t.seen
+	}
 	t.entry, q.waiting, q.pending = entry, insert(q.waiting, t), q.pending.plus(t.seen)
 }
 
@@ -103,8 +109,6 @@ func (q *queue) headroom() amount {
 	}
 	return room
 }
-
-func (q *queue) mayBorrow() bool { return q == nil || !q.held && q.parent.mayBorrow() }
 
 // inOrder returns the branches in the order in which they are offered free capacity.
 func (q *queue) inOrder(calc calculator, room []*queue) []*queue {

@@ -1,6 +1,7 @@
 package capacity
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -62,8 +63,14 @@ func (s Settings) Check(spec *nodes.Spec) error {
 	if _, ok := s.single(spec); !ok {
 		return fmt.Errorf("single_resource is %q, which the node does not have; use cores, or give the node that resource", s.SingleResource)
 	}
-	return checkQueues("", s.Queues)
+	if s.Preemption != nil && spec.Ties == nodes.PerEvent {
+		return errors.New("a round of preemption needs all the completions of its instant; use \"ties: instant\"")
+	}
+	return checkQueues("", s.Queues, 1)
 }
+
+// Checkpoints reports whether a victim keeps any of its work.
+func (s Settings) Checkpoints() bool { return s.Preemption != nil && s.Preemption.Checkpoint > 0 }
 
 // single returns the entry of the resource that the single calculator goes by.
 func (s Settings) single(spec *nodes.Spec) (int, bool) {
@@ -77,7 +84,8 @@ func (s Settings) single(spec *nodes.Spec) (int, bool) {
 	return firstNamed + i, i >= 0
 }
 
-func checkQueues(prefix string, queues []queueSettings) error {
+// checkQueues is given the parent's guarantee as a share of its maximum.
+func checkQueues(prefix string, queues []queueSettings, base percent) error {
 	var sum percent
 	var names []string
 	for i, q := range queues {
@@ -85,12 +93,12 @@ func checkQueues(prefix string, queues []queueSettings) error {
 		switch {
 		case slices.Contains(names, path) || strings.Contains(q.Name, "."):
 			return fmt.Errorf("the queue name %q is used twice, or has a dot; choose another", path)
-		case q.Guarantee > q.Max:
+		case q.Guarantee*base > q.Max+1e-9:
 			return fmt.Errorf("queue %s is guaranteed %v%%, above its max of %v%%; lower the one or raise the other", path, q.Guarantee, q.Max)
 		case i > 0 && queues[i-1].takesAll():
 			return fmt.Errorf("no job can reach queue %s, since %s before it takes all; give that one users, groups, trace_queues or an origin, or put it last", path, names[i-1])
 		}
-		if err := checkQueues(path+".", q.Queues); err != nil {
+		if err := checkQueues(path+".", q.Queues, q.Guarantee*base/max(q.Max, 1e-9)); err != nil {
 			return err
 		}
 		sum, names = sum+q.Guarantee, append(names, path)

@@ -1,0 +1,83 @@
+package energy
+
+import (
+	"slices"
+
+	"github.com/gridweave/gridweave/clock"
+)
+
+// Sleep is how idle hosts switch off and on again.
+type Sleep struct {
+	After          clock.Duration
+	Asleep         Watts
+	Shutdown, Boot Transition
+}
+
+// A Transition is a change of state that takes time and power.
+type Transition struct {
+	Takes clock.Duration
+	Power Watts
+}
+
+// Absent describes the hosts that can take no job, and what they draw together.
+type Absent struct {
+	Hosts                   int
+	Asleep, Switching, Down Watts
+}
+
+// conditions is all that a meter needs only if hosts sleep or fail, or their energy has a footprint.
+type conditions struct {
+	absent Absent
+	tariff Tariff
+	// earlier has the meter's state before each change since its last job. The window that is measured
+	// ends at the grid's last finish, and nobody knows that a finish is the last until later.
+	earlier []state
+}
+
+// alter settles the meter ahead of a change of its conditions.
+func (m *Meter) alter(now clock.Time) *conditions {
+	if m.conditions == nil {
+		m.conditions = new(conditions)
+	}
+	if m.occupied == 0 && now > m.settled {
+		m.earlier = append(m.earlier, state{m.power, m.settled, m.energy, m.absent, m.tariff})
+	}
+	m.settle(now)
+	return m.conditions
+}
+
+type state struct {
+	power   *Power
+	settled clock.Time
+	energy  Node
+	absent  Absent
+	tariff  Tariff
+}
+
+// rewind undoes the changes after a time.
+func (m *Meter) rewind(to clock.Time) {
+	if m.conditions == nil {
+		return
+	}
+	for _, s := range slices.Backward(m.earlier) {
+		if m.settled > to {
+			m.power, m.settled, m.energy, m.absent, m.tariff = s.power, s.settled, s.energy, s.absent, s.tariff
+		}
+	}
+}
+
+// SetAbsent says which hosts are asleep, switching or down from now on.
+func (m *Meter) SetAbsent(now clock.Time, a Absent) { m.alter(now).absent = a }
+
+// Retune changes the hosts' power model and the tariff. No job may be on them: end each lease before, and
+// begin it again after.
+func (m *Meter) Retune(now clock.Time, p *Power, t Tariff) {
+	m.alter(now).tariff = t
+	m.power = p
+}
+
+// AddMigration counts the energy of sending a job.
+func (m *Meter) AddMigration(now clock.Time, j Joules) {
+	c, e := m.alter(now), &m.energy
+	e.Total, e.Migration, e.Footprint = e.Total+j, e.Migration+j, e.Footprint.Plus(c.tariff.Of(j))
+}

@@ -1,0 +1,64 @@
+package capacity
+
+// A claim is how strong a waiting job's right to free room is. While kills are on, no job takes room that one with
+// a stronger claim in another queue could use. This stands for Hadoop's reservations. Without it, borrowers would
+// take back each round's cores before there were enough for a wide job, and a wide victim would take back its own.
+type claim uint8
+
+const (
+	entitled  claim = iota // it keeps its queue within its guarantee
+	straddles              // its queue is below that, and it has never been killed
+	borrows
+)
+
+func (p *policy) claimOf(t *task) claim {
+	switch calc, q := p.round.total, t.leaf; {
+	case !calc.exceeds(q.used.plus(t.seen), q.guaranteed):
+		return entitled
+	case t.killedIn == 0 && calc.exceeds(q.guaranteed, q.used):
+		return straddles
+	}
+	return borrows
+}
+
+// rivalClaim returns the strongest claim on room that a leaf's jobs could take.
+func (p *policy) rivalClaim(leaf *queue) claim {
+	strongest := borrows
+	if s := p.settings.Preemption; s == nil || s.ObserveOnly {
+		return strongest
+	}
+	for _, q := range p.leaves {
+		if q == leaf || !p.round.total.exceeds(q.guaranteed, q.used) {
+			continue
+		}
+		room, best := q.headroomBelow(leaf), entitled
+		if p.round.total.exceeds(q.used.plus(q.least), q.guaranteed) {
+			best = straddles
+		}
+		for i := 0; i < len(q.waiting) && strongest > best && q.least.within(&room); i++ {
+			if t := q.waiting[i]; t.seen.within(&room) && p.fitsBesideItsOwn(t) {
+				strongest = min(strongest, p.claimOf(t))
+			}
+		}
+	}
+	return strongest
+}
+
+// fitsBesideItsOwn reports whether only other queues' jobs can be what keeps a job out.
+func (p *policy) fitsBesideItsOwn(t *task) bool {
+	need := t.size.plus(t.leaf.holds)
+	return need.within(&p.whole)
+}
+
+// headroomBelow is the headroom of a leaf, but for the ancestors that it shares with another.
+func (q *queue) headroomBelow(other *queue) amount {
+	room := q.max.minus(q.used)
+	for above := q.parent; !above.contains(other); above = above.parent {
+		room = lo(room, above.max.minus(above.used))
+	}
+	return room
+}
+
+func (q *queue) contains(other *queue) bool {
+	return other != nil && (other == q || q.contains(other.parent))
+}

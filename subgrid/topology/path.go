@@ -1,0 +1,34 @@
+package topology
+
+import (
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+// Path returns the nodes along the route between two, both included. Of paths that are as fast and as wide, it
+// takes a direct link, and else at each step the lowest-numbered neighbour.
+func (g *Graph) Path(routes nodes.Network, from, to clock.ActorID) []clock.ActorID {
+	path := []clock.ActorID{from}
+	if from == to {
+		return path
+	}
+	for left := routes.Route(to, from); from != to; path = append(path, from) {
+		next, step := clock.ActorID(-1), clock.Duration(0)
+		for id, link := range g.Links(from) {
+			if link.Bandwidth < left.Bandwidth || id == to && link.Latency != left.Latency {
+				continue
+			}
+			if id == to {
+				next, step = id, link.Latency
+				break
+			}
+			if link.Latency < left.Latency && (next < 0 || id < next) {
+				if rest := routes.Route(to, id); link.Latency+rest.Latency == left.Latency && rest.Bandwidth >= left.Bandwidth {
+					next, step = id, link.Latency
+				}
+			}
+		}
+		from, left.Latency = next, left.Latency-step
+	}
+	return path
+}
