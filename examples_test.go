@@ -26,6 +26,17 @@ func TestEveryExampleShowsWhatItSays(t *testing.T) {
 			return r.table("queues")[0].number("mean_wait") < without.table("queues")[0].number("mean_wait")/2 &&
 				0 < r.Lost.Work && r.Lost.Work < summarise(t, example("shares"), "nodes.0.preemption.checkpoint=0").Lost.Work
 		},
+		"sleep": func(t *testing.T, r result) bool {
+			on := summarise(t, example("sleep"), "nodes.0.power.sleep_after=null")
+			return *r.Energy.Total < 0.8**on.Energy.Total && *r.MeanWait > *on.MeanWait
+		},
+		"green": func(t *testing.T, r result) bool {
+			return *r.Energy.Carbon < 0.7**summarise(t, example("green"), "brokering.objective=completion").Energy.Carbon
+		},
+		"outage": func(t *testing.T, r result) bool {
+			central := summarise(t, example("outage"), "brokering.kind=central")
+			return r.Lost.Work > 0 && central.Lost.Work == 0 && *r.MeanWait < *central.MeanWait/4
+		},
 		"cluster":   func(_ *testing.T, r result) bool { return r.Jobs.Completed == 20000 && r.Messages == 0 },
 		"scaling":   func(_ *testing.T, r result) bool { return r.BusiestActor.Broker }, // the crossing is an experiment's test
 		"two-sites": func(_ *testing.T, r result) bool { return r.Migrations == 1 },

@@ -15,11 +15,13 @@ import (
 const quietly = " --report never"
 
 var mixed = map[string]string{
-	"grid.yaml": `{nodes: [{count: 4, hosts: 2, cores: 2, price: 1, power: {idle: 90, full: 240},
+	"grid.yaml": `{nodes: [{count: 4, hosts: 2, cores: 2, price: 1, power: {idle: 90, full: 240}, carbon: {file: carbon.csv},
 		queues: [{name: own, guarantee: 100, origin: local}, {name: guests, guarantee: 0}], preemption: {round_limit: 1, natural_termination: 1}}, {count: 2, cores: 4, speed: 1.5, price: 2, memory: 8GiB}],
-		topology: {kind: torus, latency: 5s}, migration: {delay: 10s, data: 1MB}, brokering: {backoff: 1m, announce_period: 1m},
+		topology: {kind: torus, latency: 5s}, migration: {delay: 10s, data: 1MB}, brokering: {backoff: 1m, announce_period: 1m, heartbeat_period: 30s, heartbeat_timeout: 90s},
+		outages: [{node: all, mtbf: 10m, mttr: 30s, under: local}, {link: all, mtbf: 10m, mttr: 20s, under: local}, {broker: all, at: 3m, for: 1m, under: local}],
 		workloads: [{model: poisson, duration: 10m, load: [1.3, 0.3], cores: [1, 2], run_time: {mean: 1m}, estimates: uniform}, {file: a.swf, node: 1}]}`,
-	"a.swf": "1 0 -1 100 1 -1 -1 1 100 -1 1 1 1 1 1 1 -1 -1\n2 9 -1 20 9 -1 -1 9 200 -1 1 1 1 1 1 2 -1 -1\n",
+	"carbon.csv": "0,100\n5m,300\n",
+	"a.swf":      "1 0 -1 100 1 -1 -1 1 100 -1 1 1 1 1 1 1 -1 -1\n2 9 -1 20 9 -1 -1 9 200 -1 1 1 1 1 1 2 -1 -1\n",
 }
 
 func TestEverySchemeGivesTheSameFilesOnAnyNumberOfWorkers(t *testing.T) {
@@ -30,7 +32,7 @@ func TestEverySchemeGivesTheSameFilesOnAnyNumberOfWorkers(t *testing.T) {
 	refused := s.start("check grid.yaml --set brokering.kind=unheard-of")
 	variants := []string{"subgrid --set brokering.period=30s --shards 5", "stealing --set nodes.0.policy=capacity"}
 	for kind := range strings.SplitSeq(refused.says(`use one of (.*)`), ", ") {
-		variants = append(variants, kind)
+		variants = append(variants, kind, kind+" --set outages.*.under=null")
 	}
 	for policy := range strings.SplitSeq(s.start("check grid.yaml --set nodes.0.policy=unheard-of").says(`use one of (.*)`), ", ") {
 		variants = append(variants, "central-push --set brokering.rule=least-loaded --set nodes.0.policy="+policy)

@@ -97,10 +97,15 @@ workloads:
 brokering:
   kind: subgrid
   decision_time: 0
+  objective: completion
   radius: 1
 migration:
   delay: 0
   data: 0
+recovery:
+  jobs: requeue
+  max_requeues: 100
+  timeout: 5s
 measures:
   slowdown_bound: 10s
   timeline_step: 1s

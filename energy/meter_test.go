@@ -34,7 +34,7 @@ func TestAgreesWithSimGrid(t *testing.T) {
 			t.Fatal(err)
 		}
 		if _, err := fmt.Sscanf(row[4], "run %d", &tasks); err != nil && !strings.HasPrefix(row[4], "sleep") {
-			continue // a host that is switched off or changes its frequency
+			continue // these take a whole node, whose tests run every row
 		}
 		var watts []Watts
 		for text := range strings.SplitSeq(strings.Split(row[2], ", ")[state], ":") {

@@ -21,6 +21,10 @@ const (
 	MessagesPerJob  Measure = "messages_per_job"
 	BusiestActor    Measure = "busiest_actor_messages"
 	Energy          Measure = "energy"
+	Carbon          Measure = "carbon"
+	EnergyCost      Measure = "energy_cost"
+	Retries         Measure = "retries"
+	TimeToRecover   Measure = "mean_time_to_recover"
 	Fairness        Measure = "jain_index"
 	Cost            Measure = "cost"
 	MeanCost        Measure = "mean_cost"
@@ -49,6 +53,19 @@ var measures = []measure{
 	{Cost, "cost", false, func(r *run) float64 { return results.OrNaN(r.summary.Cost) }},
 	{MeanCost, "paired_mean_cost", true, func(r *run) float64 { return r.cost }},
 	{LostWork, "lost_work", false, func(r *run) float64 { return r.summary.Lost.Work }},
+	{Carbon, "common_window_carbon", false, func(r *run) float64 { return r.carbon }},
+	{EnergyCost, "common_window_energy_cost", false, func(r *run) float64 { return r.energyCost }},
+	{Retries, "retries", false, ofOutages(func(o *results.Outages) float64 { return float64(o.Retries) })},
+	{TimeToRecover, "mean_time_to_recover", false, ofOutages(func(o *results.Outages) float64 { return results.OrNaN(o.MeanTimeToRecover) })},
+}
+
+func ofOutages(figure func(*results.Outages) float64) func(*run) float64 {
+	return func(r *run) float64 {
+		if r.summary.Outages == nil {
+			return math.NaN()
+		}
+		return figure(r.summary.Outages)
+	}
 }
 
 // sample returns a figure of each run, which is NaN for one that failed.

@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -85,8 +86,8 @@ func TestACellOfASweepIsAComparison(t *testing.T) {
 	c := compare(t, small, "local,central", 3, "migration.delay=1m")
 	for _, m := range measures {
 		got, want := o.Settings[2].Measures[m.name], c.Settings[1].Measures[m.name]
-		if got.Mean == nil && want.Mean == nil && strings.Contains(string(m.name), "cost") {
-			continue // no node has a price
+		if got.Mean == nil && want.Mean == nil && slices.Contains([]Measure{Cost, MeanCost, Carbon, EnergyCost, Retries, TimeToRecover}, m.name) {
+			continue // the grid has no prices, carbon or outages
 		}
 		near(t, string(m.name), *got.Mean, *want.Mean, 2e-6)
 		near(t, string(m.name)+"'s difference", *got.Difference.Mean, *want.Difference.Mean, 2e-6)

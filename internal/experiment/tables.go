@@ -69,6 +69,9 @@ func describeRun(row *results.Row, seed uint64, one *run, paired bool) {
 	row.Count("jobs_measured", s.JobsMeasured)
 	row.Text("saturated", strconv.FormatBool(s.Saturated))
 	row.Number("energy", s.Energy.Total)
+	for i, part := range []*float64{s.Energy.Attributed, s.Energy.Idle, s.Energy.Asleep, s.Energy.Switching, s.Energy.Down, s.Energy.Migration} {
+		row.Number([]string{"computing", "idle", "asleep", "switching", "down", "migration"}[i]+"_energy", part)
+	}
 	row.Text("digest", s.Digest)
 	row.Count("jobs_read", s.Jobs.Read)
 	if paired {

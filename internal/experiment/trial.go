@@ -27,7 +27,7 @@ type run struct {
 	slowdownByOrigin                          []float64
 	fairness                                  float64
 
-	energy float64 // up to the last finish of any setting
+	energy, carbon, energyCost float64 // up to the last finish of any setting
 }
 
 func (r *run) observe(j gridweave.Job) {
@@ -60,11 +60,12 @@ func (t *trial) pair(origins int) {
 
 // extend works out the run's energy up to a time, at its resting power.
 func (r *run) extend(end float64) {
-	if r.energy = math.NaN(); r.summary == nil {
+	if r.energy, r.carbon, r.energyCost = math.NaN(), math.NaN(), math.NaN(); r.summary == nil {
 		return
 	}
 	if e := r.summary.Energy; e.Total != nil && !e.Partial {
-		r.energy = *e.Total + float64(*e.RestingPower*(end-*e.To))
+		extended := func(sum, rate *float64) float64 { return results.OrNaN(sum) + float64(results.OrNaN(rate)*(end-*e.To)) }
+		r.energy, r.carbon, r.energyCost = extended(e.Total, e.RestingPower), extended(e.Carbon, e.RestingCarbon), extended(e.Cost, e.RestingCost)
 	}
 }
 

@@ -38,6 +38,10 @@ func (r *runner) verdict(o *Outcome) (sentences []string) {
 	if r.trials[0].runs[0].summary.Energy.Partial {
 		sentences = append(sentences, partialVerdict)
 	}
+	priced := func(f Finding) bool { return f.Measures[Cost].Mean != nil }
+	if slices.ContainsFunc(o.Settings, priced) && slices.ContainsFunc(o.Settings, func(f Finding) bool { return !priced(f) }) {
+		sentences = append(sentences, "A cost is left out where some job ran on a node that has no price.")
+	}
 	if r.shake > 0 {
 		sentences = append(sentences, shakenVerdict)
 	}

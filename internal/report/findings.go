@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -62,8 +63,11 @@ func ofOrigins(cell func(*experiment.Finding) string) func(*experiment.Finding) 
 // SweepTable has a row for each cell, with the usual measures that a terminal has room for.
 func SweepTable(o *experiment.Outcome) *Table {
 	shown, _ := chooseMeasures(o, nil) // only a name can be wrong
+	aboutEnergy := slices.ContainsFunc(o.Paths, func(path string) bool {
+		return strings.Contains(path, ".power") || path == "brokering.objective" || path == "brokering.allowance"
+	})
 	return sweepTable(o, slices.DeleteFunc(shown, func(m measure) bool {
-		return m.name == experiment.Energy || m.name == experiment.BoundedSlowdown && len(shown) > 3
+		return m.name == experiment.Energy && !aboutEnergy || m.name == experiment.BoundedSlowdown && (len(shown) > 3 || aboutEnergy)
 	}))
 }
 

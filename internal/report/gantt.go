@@ -97,6 +97,9 @@ func (g *gantts) chooseNodes() {
 	if len(all) < len(g.grid.Nodes) {
 		g.text += " Jobs on a time-shared node have no cores of their own, so it has no chart."
 	}
+	if used := slices.DeleteFunc(slices.Clone(all), func(id clock.ActorID) bool { return !(g.grid.Nodes[id].Utilisation > 0) }); len(used) < len(all) {
+		all, g.text = used, g.text+" Nodes that ran nothing are left out."
+	}
 	if len(all) <= usualGantts {
 		g.shown = all
 		return

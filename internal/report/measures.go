@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -29,9 +30,13 @@ var measures = []measure{
 	{experiment.Speedup, "Speedup", 1, +1, true, "The mean of a job's run time at home over its turnaround."},
 	{experiment.Utilisation, "Utilisation (%)", 0.01, +1, true, "The share of the cores that were busy."},
 	{experiment.Energy, "Energy (kWh)", human.KilowattHour, -1, true, "Of all hosts, over the same span as the baseline's."},
+	{experiment.Carbon, "Carbon (kg)", 1000, -1, true, "Of the hosts and their facilities, over the same span as the baseline's."},
+	{experiment.EnergyCost, "Electricity bill", 1, -1, true, "For the hosts and their facilities, over the same span as the baseline's."},
 	{experiment.MeanCost, "Cost a job", 1, -1, true, "The mean of price x cores x execution time."},
 	{experiment.Cost, "Cost in all", 1, -1, false, "Of all the jobs that ran."},
 	{experiment.LostWork, "Lost work (core-hours)", 3600, -1, false, "What interrupted jobs had done since their last checkpoint."},
+	{experiment.Retries, "Retries", 1, -1, false, "Messages sent again for want of an acknowledgement."},
+	{experiment.TimeToRecover, "Time to recover (s)", 1, -1, false, "From a repair until the last job that was waiting then has started."},
 	{experiment.MigratedShare, "Jobs migrated (%)", 0.01, -1, false, "The jobs that moved at all."},
 	{experiment.MessagesPerJob, "Messages a job", 1, -1, false, "Sent by all nodes and brokers."},
 	{experiment.BusiestActor, "Most at one actor", 1, -1, false, "The messages that the busiest node or broker sent and received."},
@@ -69,7 +74,7 @@ func (m measure) exceeds(o *experiment.Outcome, least float64) bool {
 	return slices.ContainsFunc(o.Settings, func(f experiment.Finding) bool { return m.of(&f).mean > least })
 }
 
-func (m measure) exists(o *experiment.Outcome) bool { return m.exceeds(o, -1) }
+func (m measure) exists(o *experiment.Outcome) bool { return m.exceeds(o, math.Inf(-1)) }
 
 // chooseMeasures returns those named, or else the usual ones that the experiment has.
 func chooseMeasures(o *experiment.Outcome, names []string) (chosen []measure, _ error) {
@@ -85,7 +90,7 @@ func chooseMeasures(o *experiment.Outcome, names []string) (chosen []measure, _ 
 		}
 		chosen = append(chosen, measureNamed(experiment.Measure(name)))
 	}
-	for _, name := range []experiment.Measure{experiment.Turnaround, experiment.BoundedSlowdown, experiment.Energy, experiment.JobsNotRun, experiment.Cost, experiment.LostWork} {
+	for _, name := range []experiment.Measure{experiment.Turnaround, experiment.BoundedSlowdown, experiment.Energy, experiment.Carbon, experiment.JobsNotRun, experiment.Cost, experiment.LostWork} {
 		if m := measureNamed(name); names == nil && m.exceeds(o, 0) {
 			chosen = append(chosen, m)
 		}

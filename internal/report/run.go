@@ -5,12 +5,10 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/human"
@@ -65,7 +63,10 @@ func runPage(ctx context.Context, stored *results.Stored, options Options) (_ *p
 	}
 	p.add("Schedules", r.gantts.text, r.gantts.charts()...)
 	if r.summary.Energy.Total != nil {
-		p.add("Energy", "", r.energyChart())
+		p.Sections = append(p.Sections, section{Title: "Energy", Charts: []*chart{r.energyChart()}, Tables: []*Table{r.energyTable()}})
+	}
+	if err := describeOutages(p, stored, r); err != nil {
+		return nil, err
 	}
 	p.Sections = append(p.Sections, section{Title: "Nodes", Tables: []*Table{r.nodeTable()}})
 	return p, nil
@@ -223,51 +224,6 @@ func (r *run) slowdownChart() *chart {
 	return c
 }
 
-func (r *run) energyChart() *chart {
-	const mostNamed, mostBars = 48, 120
-	metered := slices.DeleteFunc(slices.Clone(r.grid.Nodes), func(n results.Node) bool { return math.IsNaN(n.Energy) })
-	most, names := 0.0, make([]string, len(metered))
-	for i, n := range metered {
-		most, names[i] = max(most, n.Energy), n.Name
-	}
-	unit, size := prefixed(most/3600, "Wh")
-	p := withGrid(newPanel("Node", "Energy ("+unit+")"))
-	c := &chart{
-		Name: "energy", Title: "Energy by node", panels: []*plot.Plot{p}, panelHeight: 2.6 * vg.Inch,
-		Caption: "From the grid's first submission to its last finish. A host's energy is attributed to jobs for as long as it has any.",
-	}
-	c.key("attributed to jobs", swatch{blue})
-	c.key("hosts with no job", swatch{grey})
-	each, gap := (len(metered)+mostBars-1)/mostBars, 0.12
-	if len(metered) <= mostNamed {
-		nameAlong(p, names, chartWidth-60)
-	} else {
-		slices.SortStableFunc(metered, func(a, b results.Node) int { return cmp.Compare(b.Energy, a.Energy) })
-		p.X.Label.Text, p.X.Min, p.X.Max = "Nodes, in order of energy", -0.5, float64(len(metered))
-	}
-	if each > 1 {
-		c.Caption += fmt.Sprintf(" Each bar is the mean of %d nodes.", each)
-	}
-	if len(metered) < 4 {
-		gap = 0.35
-	}
-	p.Y.Min, p.Y.Max = 0, cmp.Or(most/3600/size, 1)*1.03
-	p.Add(painter(func(canvas draw.Canvas, at func(x, y float64) vg.Point) {
-		left := -0.5
-		for group := range slices.Chunk(metered, each) {
-			var attributed, total float64
-			width := float64(len(group))
-			for _, n := range group {
-				attributed, total = attributed+n.Attributed/3600/size/width, total+n.Energy/3600/size/width
-			}
-			fillBox(&canvas, blue, at(left+gap*width, 0), at(left+(1-gap)*width, attributed))
-			fillBox(&canvas, grey, at(left+gap*width, attributed), at(left+(1-gap)*width, total))
-			left += width
-		}
-	}))
-	return c
-}
-
 // load returns the work submitted at a node over what it can do until the grid's last submission: NaN
 // if all jobs came at once. For a node that runs dry early, that is less than its offered load.
 func (r *run) load(node int) float64 {
@@ -278,22 +234,27 @@ func (r *run) load(node int) float64 {
 }
 
 func (r *run) nodeTable() *Table {
-	const most = 10_000
 	t := &Table{
 		Name: "nodes", Labels: 1, Note: "Work, wait and slowdown are of the jobs submitted at the node, wherever they ran. The work is a share of what the node can do until the grid's last submission.",
 		Header: []string{"Node", "Cores", "Submitted", "Ran here", "Work submitted (%)", "Utilisation (%)", "Wait (s)", "Slowdown", "Energy (kWh)"},
 	}
-	if len(r.grid.Nodes) > most {
-		t.Note += fmt.Sprintf(" The table stops at %s; nodes.csv in the results folder has all.", human.Count(most, "node"))
+	if len(r.grid.Nodes) > mostRows {
+		t.Note += fmt.Sprintf(" The table stops at %s; nodes.csv in the results folder has all.", human.Count(mostRows, "node"))
 	}
-	for i, n := range r.grid.Nodes[:min(len(r.grid.Nodes), most)] {
-		row := []string{n.Name}
-		for _, x := range []float64{float64(n.Cores), float64(n.Submitted), float64(n.Ran), 100 * r.load(i), 100 * n.Utilisation, n.Wait, n.Slowdown, n.Energy / human.KilowattHour} {
-			row = append(row, figure(x))
-		}
-		t.Rows = append(t.Rows, row)
+	for i, n := range r.grid.Nodes[:min(len(r.grid.Nodes), mostRows)] {
+		t.addFigures(n.Name, float64(n.Cores), float64(n.Submitted), float64(n.Ran), 100*r.load(i), 100*n.Utilisation, n.Wait, n.Slowdown, n.Energy/human.KilowattHour)
 	}
 	return t
+}
+
+const mostRows = 10_000
+
+func (t *Table) addFigures(label string, figures ...float64) {
+	row := []string{label}
+	for _, x := range figures {
+		row = append(row, figure(x))
+	}
+	t.Rows = append(t.Rows, row)
 }
 
 // figure is empty for a number that does not exist.

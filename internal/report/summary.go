@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -44,6 +45,9 @@ func SummaryTable(s *results.Summary) *Table {
 	add("Migrations", migrations)
 	add("Messages", messages)
 	add("Energy", describeEnergy(s.Energy))
+	if footprint := describeFootprint(s.Energy); footprint != "" {
+		add("Footprint", footprint)
+	}
 	if s.Cost != nil {
 		add("Cost", human.Figure(*s.Cost)+", or "+figure(results.OrNaN(s.MeanCost))+" a job")
 	}
@@ -53,6 +57,13 @@ func SummaryTable(s *results.Summary) *Table {
 			lost += " and " + human.Joules(*l.Energy)
 		}
 		add("Lost work", lost)
+	}
+	if o := s.Outages; o != nil {
+		text := fmt.Sprintf("%s; %s lost, %s sent again", humanize.Comma(o.Count), human.Count(int64(o.MessagesLost), "message"), humanize.Comma(int64(o.Retries)))
+		if o.MeanTimeToRecover != nil {
+			text += "; mean time to recover " + human.Span(*o.MeanTimeToRecover)
+		}
+		add("Outages", text)
 	}
 	return t
 }
@@ -78,9 +89,28 @@ func describeEnergy(e results.Energy) string {
 	if e.Total == nil || e.Attributed == nil || e.Unattributed == nil {
 		return "not modelled; give the nodes a power"
 	}
-	text := fmt.Sprintf("%s: %s attributed to jobs, %s to idle hosts", human.Joules(*e.Total), human.Joules(*e.Attributed), human.Joules(*e.Unattributed))
+	text := fmt.Sprintf("%s: %s attributed to jobs, %s to idle hosts", human.Joules(*e.Total), human.Joules(*e.Attributed), human.Joules(*cmp.Or(e.Idle, e.Unattributed)))
+	for i, part := range []*float64{e.Asleep, e.Switching, e.Down, e.Migration} {
+		if part != nil && *part > 0 {
+			text += ", " + human.Joules(*part) + []string{" asleep", " switching", " down", " to migration"}[i]
+		}
+	}
 	if e.Partial {
 		text += " (partial: some nodes have no power)"
 	}
 	return text
+}
+
+func describeFootprint(e results.Energy) string {
+	var parts []string
+	if e.Facility != nil && e.Total != nil && *e.Facility > *e.Total+1 {
+		parts = append(parts, human.Joules(*e.Facility)+" with the facilities")
+	}
+	if e.Carbon != nil {
+		parts = append(parts, human.Figure(*e.Carbon/1000)+" kg of carbon")
+	}
+	if e.Cost != nil {
+		parts = append(parts, "an electricity bill of "+human.Figure(*e.Cost))
+	}
+	return strings.Join(parts, ", ")
 }

@@ -1,0 +1,57 @@
+package series
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/energy"
+)
+
+func read(t *testing.T, text string) (Reading, error) {
+	path := filepath.Join(t.TempDir(), "grid.csv")
+	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	return Read("carbon", &configs.Series{File: "grid.csv", Path: path}, false)
+}
+
+func TestAFileAsPeopleSaveItGivesTheCleanFilesSeries(t *testing.T) {
+	const clean = "time,carbon\n0,100.5\n3600,80\n"
+	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(clean, ",", "\t"))
+	for _, text := range []string{
+		clean, wide, "\uFEFF" + strings.ReplaceAll(clean, "\n", "\r\n"), strings.ReplaceAll(clean, "\n", "\r"), "0,100.5\n1h,80",
+		"Grid intensity, 2024\n\nZeit;CO2\n0;100,5\n;\n3600;80;\n", "# a note\n\"0\",\"100.5\"\n 60m , 8e1 \n",
+		"2024-05-01 13:00,100.5\n2024-05-01 14:00:00,80\n", "2024-03-31T01:00+01:00,100.5\n2024-03-31T03:00:00+02:00,80\n", "2024/05/01,100.5\n2024-05-01T01:00:00Z,80\n",
+	} {
+		if got, err := read(t, text); err != nil || !slices.Equal(got.Steps, []energy.Step{{At: 0, Value: 100.5}, {At: 3600e6, Value: 80}}) {
+			t.Errorf("%q gives %v, %v", text, got.Series, err)
+		}
+	}
+}
+
+func TestAMistakeNamesItsLine(t *testing.T) {
+	for text, want := range map[string]string{
+		"time,carbon\n":           "has no rows",
+		"0,1\n5,x\n":              `grid.csv:2: "x" is not a number`,
+		"0,1\n5\n":                "grid.csv:2: the row has 1 cells",
+		"0,1,2\n":                 "3 cells",
+		"0,1\n0,2\n":              "grid.csv:2: the time is not after",
+		"0,-1\n":                  "negative",
+		"0,NaN\n":                 "not a number",
+		"0;1,250\n":               "thousands or decimals",
+		"01/05/2024 13:00,1\n":    "is not a time",
+		"0,1\n2024-05-01,2\n":     "not the same kind",
+		"0,1\ntime,carbon\n9,2\n": "grid.csv:2",
+	} {
+		if _, err := read(t, text); !errors.Is(err, configs.ErrInvalid) || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q gives %v, want %s", text, err, want)
+		}
+	}
+}
