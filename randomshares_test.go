@@ -71,8 +71,8 @@ func checkByAudit(t *testing.T, g *randomGrid, overrides []string) *trial {
 		t.Error("serialising the messages changes the digest")
 	}
 	job := pick(g.Stream, append(a.run.table("attempts"), a.run.table("jobs")[0])...)
-	if s := must(Explain(t.Context(), scenario, "w0!"+job.text("job_id"), Options{})); s.Digest != a.run.Digest {
-		t.Error("the replay differs")
+	if s, err := Explain(t.Context(), scenario, "w0!"+job.text("job_id"), Options{}); err != nil || s.Digest != a.run.Digest {
+		t.Errorf("the replay differs: %v", err)
 	}
 	return a
 }

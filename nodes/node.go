@@ -154,6 +154,9 @@ func (n *Node) work(inbox []clock.Event) {
 	if n.nextOther <= t.now || len(t.claims) > 0 {
 		n.awaitOthers()
 	}
+	if n.rejected != nil {
+		t.ctx.WakeAt(t.now) // for the agent to hear of them
+	}
 	// A job that ends as it starts makes this ask for a further step at the same instant.
 	t.ctx.WakeAt(min(n.nextFinish, n.nextSubmit, n.timer, n.nextOther))
 }

@@ -52,11 +52,12 @@ func newPost(self clock.ActorID, grid *Grid) post {
 	return post{self: self, grid: grid, history: grid.Failures.Outages.Of(outage.Actor(self))}
 }
 
-// plan follows a message that must get through, and waits its turn behind those before it.
+// plan follows a message that must get through. It is not sent until those before it have.
 func (p *post) plan(now clock.Time, to clock.ActorID) outage.Delivery {
-	d := p.grid.way(p.self, to).Deliver(now, p.grid.Patience(p.self, to))
-	d.Leaves = max(d.Leaves, p.late[to])
-	return d
+	if p.late[to] == clock.Never {
+		return outage.Delivery{Leaves: clock.Never, Acknowledged: clock.Never, Copies: 1, Lost: 1}
+	}
+	return p.grid.way(p.self, to).Deliver(max(now, p.late[to]), p.grid.Patience(p.self, to))
 }
 
 // send returns when the sender hears that a message has arrived, and whether it ever does arrive.

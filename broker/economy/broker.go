@@ -233,7 +233,7 @@ func (b *broker) giveUp(d *nodes.Desk, j *job, settled bool) bool {
 	reason := "out of time: no node was forecast to finish it by its deadline"
 	if j.unaffordable {
 		reason = "out of money: the nodes that could finish it in time cost more than was left"
-	} else if !slices.ContainsFunc(b.resources, func(r *resource) bool { return r.spec.CanHold(&j.Request) }) {
+	} else if b.awaited == 0 && !slices.ContainsFunc(b.resources, func(r *resource) bool { return r.spec.CanHold(&j.Request) }) {
 		reason = "not for sale: no node that can hold it has a price"
 	}
 	d.Send(b.home, &surrender{j.Key, reason})

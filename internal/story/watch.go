@@ -229,6 +229,9 @@ func (w *Watch) Sink(next clock.Sink) clock.Sink {
 		return next
 	}
 	return func(e *clock.Entry) error {
+		if o, ok := e.Record.(*nodes.Outcome); ok && w.job == nil && w.grid.JobName(o.Job.Key) == w.name {
+			w.job, w.estimate = o.Job, o.Job.Estimate // its node was down for good, so no agent saw it
+		}
 		if w.job != nil && w.outcome == nil {
 			w.take(e)
 		}

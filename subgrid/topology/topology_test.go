@@ -2,6 +2,7 @@ package topology
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"testing"
 
@@ -138,6 +139,27 @@ func TestRandomShapesHaveTheirMeanDegree(t *testing.T) {
 			}
 			if ends != 4*size || i == 0 && g.Components() != 1 {
 				t.Errorf("seed %d, shape %d: %d link ends on %d nodes in %d parts", seed, i, ends, size, g.Components())
+			}
+		}
+	}
+}
+
+func TestAPathIsItsRoute(t *testing.T) {
+	for seed := range uint64(30) {
+		s := clock.NewStream(seed, "test", "path")
+		var links []Link
+		for b := range clock.ActorID(8) {
+			links = append(links, Link{b, b + 2 + clock.ActorID(s.IntN(2)), nodes.Route{Latency: clock.Duration(1 + s.IntN(5)), Bandwidth: nodes.Bandwidth(1 + s.IntN(3))}})
+		}
+		g := New(Pattern{Kind: []string{"ring", "full"}[seed%2]}.Shape(12, seed), nodes.Route{Latency: 2, Bandwidth: 2}, links)
+		for to := clock.ActorID(1); to < 12; to++ {
+			path, sum := g.Path(g.Router(), 0, to), nodes.Route{Bandwidth: 9}
+			for i, id := range path[1:] {
+				link := maps.Collect(g.Links(path[i]))[id]
+				sum = nodes.Route{Latency: sum.Latency + link.Latency, Bandwidth: min(sum.Bandwidth, link.Bandwidth)}
+			}
+			if path[len(path)-1] != to || sum != g.Router().Route(0, to) {
+				t.Errorf("seed %d: the path %v has %+v", seed, path, sum)
 			}
 		}
 	}
