@@ -179,7 +179,10 @@ func (p *gridPlan) improve(best *nodes.Offer, e *entry, leaves clock.Time, silen
 		e.looked = p.logged
 	} else if best.Finish != clock.Never { // what suits a job then changes with time as well, so it always searches all
 		p.grid.Reconsider(best, home, e.Start != clock.Never, &e.Request, e.node, leaves, func(yield func(clock.ActorID, profile.Profile) bool) {
-			for id := 0; id < len(p.free) && (silent(clock.ActorID(id)) || yield(clock.ActorID(id), p.free[id])); id++ {
+			for _, id := range p.all {
+				if !silent(id) && !yield(id, p.free[id]) {
+					return
+				}
 			}
 		})
 	}

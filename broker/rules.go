@@ -26,7 +26,7 @@ func (p *push) choose(s *submission, leaves clock.Time) nodes.Offer {
 
 func (p *push) suits(node clock.ActorID, r *nodes.Request) bool {
 	v := &p.views[node]
-	return !(p.avoid && v.silent) && v.spec.CanHold(r)
+	return (!p.avoid || !v.silent) && v.spec.CanHold(r)
 }
 
 func (v *view) load() float64 { return v.spec.Load(v.demand) }
@@ -71,7 +71,7 @@ func (p *push) bestOf(d int, r *nodes.Request) clock.ActorID {
 func (p *push) earliestCompletion(s *submission, leaves clock.Time) nodes.Offer {
 	best := p.grid.OfferAtHome(&s.Job, s.Origin, leaves, p.views[s.Origin].forecast.Free)
 	for i := range p.views {
-		if id := clock.ActorID(i); id != s.Origin && !(p.avoid && p.views[i].silent) {
+		if id := clock.ActorID(i); id != s.Origin && p.suits(id, &s.Job) {
 			p.grid.Improve(&best, &s.Job, s.Origin, leaves, id, p.views[i].forecast.Free)
 		}
 	}

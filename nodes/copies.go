@@ -5,14 +5,14 @@ package nodes
 // execution is an attempt.
 func (n *Node) Duplicate(key Key) *Job {
 	j := n.parked[key]
-	if n.duplicated[key] {
+	if n.duplicated == nil {
+		n.duplicated = map[Key]bool{}
+	}
+	if n.duplicated[key] { // the first copy waits in the job's stead
 		j.Interruptions++
 		n.change.Waiting++
-	} else if n.duplicated == nil {
-		n.duplicated = map[Key]bool{key: true}
-	} else {
-		n.duplicated[key] = true
 	}
+	n.duplicated[key] = true
 	n.ctx.Emit(Copies{key, +1})
 	return n.own(new(*j))
 }

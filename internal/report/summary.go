@@ -89,12 +89,13 @@ func describeEnergy(e results.Energy) string {
 	if e.Total == nil || e.Attributed == nil || e.Unattributed == nil {
 		return "not modelled; give the nodes a power"
 	}
-	text := fmt.Sprintf("%s: %s attributed to jobs, %s to idle hosts", human.Joules(*e.Total), human.Joules(*e.Attributed), human.Joules(*cmp.Or(e.Idle, e.Unattributed)))
+	parts := []string{human.Joules(*e.Attributed) + " attributed to jobs", human.Joules(*cmp.Or(e.Idle, e.Unattributed)) + " to idle hosts"}
 	for i, part := range []*float64{e.Asleep, e.Switching, e.Down, e.Migration} {
 		if part != nil && *part > 0 {
-			text += ", " + human.Joules(*part) + []string{" asleep", " switching", " down", " to migration"}[i]
+			parts = append(parts, human.Joules(*part)+[]string{" asleep", " switching", " down", " to migration"}[i])
 		}
 	}
+	text := human.Joules(*e.Total) + ": " + strings.Join(parts, ", ")
 	if e.Partial {
 		text += " (partial: some nodes have no power)"
 	}

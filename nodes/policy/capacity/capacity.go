@@ -120,7 +120,8 @@ func (p *policy) admit(c *nodes.Cluster, w *nodes.Waiting) {
 
 // allocate starts one job at a time, and works out the order of the queues afresh for each.
 func (p *policy) allocate(c *nodes.Cluster) {
-	for p.allocateOnce(c) && p.settings.Preemption != nil { // a start may end a claim for which a job was passed over
+	for again := true; again; { // a start may end a claim for which a job was passed over
+		again = p.allocateOnce(c) && p.settings.Preemption != nil
 	}
 }
 
