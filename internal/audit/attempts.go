@@ -1,7 +1,9 @@
 package audit
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/results"
@@ -33,7 +35,7 @@ func (t *tenure) held() (cores int64) {
 
 func (a *auditor) readAttempts() error {
 	var last position
-	return a.stored.Each(results.AttemptsFile, func(r *results.Reader) {
+	err := a.stored.Each(results.AttemptsFile, func(r *results.Reader) {
 		t := &attempt{
 			tenure{r.Place(), a.grid.In(r, "node"), r.Time("start"), r.Time("end"), r.Cores("cores")},
 			r.Duration("saved"), r.Number("energy"), r.Number("lost_work"), r.Number("cost"), r.Text("cause"),
@@ -41,11 +43,21 @@ func (a *auditor) readAttempts() error {
 		a.advance(r, &last, position{t.end, t.node})
 		a.attempts, a.byJob[r.JobName()], a.jobs.end = append(a.attempts, t), append(a.byJob[r.JobName()], t), max(a.jobs.end, t.end)
 	})
+	slices.SortStableFunc(a.attempts, func(x, y *attempt) int { return cmp.Compare(x.turn(), y.turn()) })
+	return err
 }
 
-// placeAttempts checks the cores of those that have ended by a time.
+// turn orders executions by their ends. One that took no time comes after those that made room for it.
+func (t *tenure) turn() clock.Time {
+	if t.start == t.end {
+		return 2*t.end + 1
+	}
+	return 2 * t.end
+}
+
+// placeAttempts checks the cores of those whose turn has come.
 func (a *auditor) placeAttempts(until clock.Time) {
-	for ; a.placed < len(a.attempts) && a.attempts[a.placed].end <= until; a.placed++ {
+	for ; a.placed < len(a.attempts) && a.attempts[a.placed].turn() <= until; a.placed++ {
 		a.checkCores(&a.attempts[a.placed].tenure)
 	}
 }

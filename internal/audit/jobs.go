@@ -147,7 +147,7 @@ func (a *auditor) checkAllocation(r *results.Reader, j *job) {
 	if shared := a.grid.Nodes[j.node].Shared; shared && (j.cores > 1 || t.cores != nil) || !shared && t.held() < j.cores {
 		a.cores.failf(t.place, "the job asked for %d cores and held %d", j.cores, t.held())
 	}
-	a.placeAttempts(j.finish)
+	a.placeAttempts(t.turn())
 	a.checkCores(t)
 }
 

@@ -88,7 +88,7 @@ func winnersChart(stored *results.Stored, o *experiment.Outcome) (*chart, error)
 	if err != nil || math.IsInf(extent.low, 0) {
 		return nil, err
 	}
-	p := withGrid(newPanel("Node where the jobs were submitted", "Slowdown over that under "+shorten(o.Reference, 20)))
+	p := withGrid(newPanel("Node where the jobs were submitted", "Slowdown over "+shorten(o.Reference, 12)+"'s"))
 	c := &chart{
 		Name: "winners-and-losers", Title: "Who gains, by node", panels: []*plot.Plot{p}, panelHeight: 3.2 * vg.Inch,
 		Caption: fmt.Sprintf("The mean bounded slowdown of each node's own jobs, as a multiple of that under %s. Nodes below the dashed line gain, and those above it lose. origins.csv says which differences are significant.", o.Reference),
