@@ -8,6 +8,7 @@ import (
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/configs"
 	"github.com/gridweave/gridweave/internal/results"
+	"github.com/gridweave/gridweave/internal/workload"
 )
 
 // An Overview is a checked scenario, and the size of its grid.
@@ -62,4 +63,13 @@ func (o *Overview) Survey(ctx context.Context) (*Survey, error) {
 		survey.Load, survey.NodeLoads = demand/capacity, append(survey.NodeLoads, jobs.Work[i]/span.Seconds()/own)
 	}
 	return survey, nil
+}
+
+// Jobs lists all that the workloads submit, in submit order.
+func (o *Overview) Jobs(ctx context.Context) ([]workload.Job, error) {
+	const most = 100_000_000
+	if o.simulation.workloads.ExpectedJobs() > most {
+		return nil, o.Scenario.Errorf("workloads", "more than %d jobs are too many to list; ask for fewer", most)
+	}
+	return o.simulation.workloads.Jobs(ctx, o.Scenario.Names)
 }

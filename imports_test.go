@@ -12,14 +12,14 @@ import (
 var layers = map[string]int{
 	"internal/benchmark": 0, "internal/outside": 0, "internal/portable": 0, "internal/human": 0, "internal/quantity": 0,
 	"clock":  1,
-	"energy": 2, "nodes/profile": 2, "internal/toy": 2, "internal/pace": 2, "internal/outage": 2, "internal/wire": 2,
+	"energy": 2, "nodes/profile": 2, "internal/toy": 2, "internal/pace": 2, "internal/outage": 2, "internal/sheet": 2, "internal/simgrid": 3, "internal/wire": 2,
 	"internal/cluster/frame": 0, "internal/cluster/frame/generate": 0,
 	"actors":                        2, // so it knows no grids
 	"nodes":                         3,
 	"nodes/policy/internal/project": 4, "broker/economy": 4,
 	"nodes/policy": 5, "nodes/policy/capacity": 5, "subgrid": 4, "broker": 4, "subgrid/topology": 4, "configs": 4, "internal/story": 4,
 	"internal/workload": 5, "internal/series": 5, "internal/cluster": 5,
-	"internal/results":    6,
+	"internal/results": 6, "internal/traces": 7,
 	".":                   7,
 	"internal/remote":     8,
 	"internal/experiment": 9,

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/energy"
 )
 
 // A tenancy is a job's part of one host.
@@ -21,7 +22,7 @@ type tenancy struct {
 //
 // The files do not say when a sleeping host was asked for, nor which cores a job holds only for their memory.
 // So the twin follows the hosts with jobs exactly where it can, and the others wherever they do not sleep.
-// TestSleepAgreesWithAHostFollowedEverySecond has the rest.
+// TestSleepAgreesWithHostsFollowedEverySecond has the rest.
 func integrate(a *trial, id clock.ActorID, node row) {
 	g := &must(Check(a.Context(), a.scenario, Options{})).Scenario.Nodes[id]
 	hosts, instants, exact := tenanciesOf(a, g, node)
@@ -46,7 +47,7 @@ func integrate(a *trial, id clock.ActorID, node row) {
 		}
 		for _, host := range hosts {
 			held, busy := occupancy(host, t)
-			joules := float64(float64(state.Power.At(busy, g.Cores)) * end.Sub(t).Seconds())
+			joules := float64(float64(wattsOf(state.Power, float64(busy)/float64(g.Cores))) * end.Sub(t).Seconds())
 			if carbon += joules / 3.6e6 * grams * *g.PUE; held > 0 {
 				computing += joules
 			} else {
@@ -63,6 +64,19 @@ func integrate(a *trial, id clock.ActorID, node row) {
 			near(a.T, "carbon", node.number("carbon"), carbon, 1e-5)
 		}
 	}
+}
+
+func wattsOf(p *energy.Power, load float64) energy.Watts {
+	points := []energy.Point{{Load: 0, Power: p.Epsilon}, {Load: 1, Power: p.Full}}
+	if load == 0 {
+		return p.Idle
+	} else if p.Curve != nil {
+		points = p.Curve
+	}
+	for points[1].Load < load {
+		points = points[1:]
+	}
+	return points[0].Power + (points[1].Power-points[0].Power)*energy.Watts((load-points[0].Load)/(points[1].Load-points[0].Load))
 }
 
 func occupancy(host []tenancy, t clock.Time) (held, busy int) {

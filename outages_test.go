@@ -117,6 +117,28 @@ func TestANodeThatIsOnlyCutOffFinishesFirstAndThatCounts(t *testing.T) {
 	got.table("attempts")[0].expect(t, "node", "A", "cause", "superseded", "lost_work", "5000")
 }
 
+func TestAJobThatIsToFailIsNotSentAgain(t *testing.T) {
+	got := simulate(t, agents, "outages=[{node: B, at: 12, for: 100}]", "recovery.jobs=fail")
+	if got.Jobs.Failed != 1 || got.Lost.Attempts != 1 {
+		t.Errorf("jobs %+v, lost %+v", got.Jobs, got.Lost)
+	}
+}
+
+func TestACopyThatDoesNotGetThroughIsSentElsewhere(t *testing.T) {
+	for outage, migrations := range map[string]int64{"at: 0": 1, "at: 0, for: 1h": 2} {
+		got := simulate(t, agents, "brokering.at=A", "outages=[{link: [user, B], "+outage+"}]")
+		if got.table("jobs")[0].expect(t, "node", "A", "final_state", "COMPLETED_SUCCESSFULLY"); got.Migrations != migrations {
+			t.Errorf("%s: %d migrations", outage, got.Migrations)
+		}
+	}
+}
+
+func TestAnOutageAfterTheLastFinishIsListedIfJobsStillCame(t *testing.T) {
+	if got := simulate(t, host, "outages=[{node: n, at: 150}]", batches("1 0 0 100 1", "1 0 200 1 1")); got.Outages.Count != 1 {
+		t.Errorf("outages %+v", got.Outages)
+	}
+}
+
 func TestAnOutageThatDoesNotApplyChangesNothing(t *testing.T) {
 	plain, got := summarise(t, handover), simulate(t, handover, "outages=[{node: b, at: 0, under: central}, {broker: all, at: 0}]")
 	if got.Digest != plain.Digest || got.Messages != plain.Messages || got.Outages != nil || !got.noticed("outages.1 has no effect") {
@@ -129,10 +151,12 @@ func TestOutagesThatMakeNoSenseAreRefused(t *testing.T) {
 		"workloads.0.jobs=[{node: a, run_time: 1}];outages=[{link: [a, c], at: 1}]": "no link between a and c",
 	})
 	expectRefusals(t, handover, map[string]string{
-		"outages=[{node: z, at: 1}]":                                `outages.0.node: there is no node "z"`,
-		"outages=[{link: [a, z], at: 1}]":                           `there is no node "z"`,
-		"outages=[{at: 1}]":                                         "one of node, link and broker",
-		"outages=[{node: a, broker: a, at: 1}]":                     "one of node, link and broker",
+		"outages=[{node: z, at: 1}]":              `outages.0.node: there is no node "z"`,
+		"outages=[{link: [a, z], at: 1}]":         `there is no node "z"`,
+		"outages=[{at: 1}]":                       "one of node, link and broker",
+		"outages=[{node: a, broker: a, at: 1}]":   "one of node, link and broker",
+		"outages=[{node: a, mtbf: 1m, mttr: 1d}]": "swapped",
+		"brokering={period: 1h, objective: energy, allowance: 1m};nodes.*.power={idle: 1, full: 2}": "longer than the allowance",
 		"outages=[{node: a}]":                                       "say when",
 		"outages=[{node: a, for: 1h}]":                              "say when",
 		"outages=[{node: a, at: 1, mtbf: 1h}]":                      "say when",

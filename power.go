@@ -45,7 +45,7 @@ func (s *simulation) readSeries(path string, settings *configs.Series, signed bo
 	if settings.File == "" || slices.ContainsFunc(s.inputs, func(in results.Input) bool { return in.File == settings.File }) {
 		return r.Series, nil
 	}
-	if r.Dated {
+	if r.Rebased {
 		s.scenario.Notices = append(s.scenario.Notices, fmt.Sprintf("the first date of %s is taken as time 0", settings.File))
 	}
 	absolute, err := filepath.Abs(settings.Path)

@@ -76,6 +76,32 @@ func TestAHostThatIsAwakeIsPreferredAndAWokenOneHasAllItsCores(t *testing.T) {
 	expectColumn(t, got, "allocated_resources", "0-1|2-3|2-3|0|1")
 }
 
+func TestAHostThatIsReadyIsPreferredToOneThatIsBooting(t *testing.T) {
+	got := simulate(t, host, sleepy, "nodes.0.hosts=2", "nodes.0.cores=2", batches("1 0 0 101 2", "1 0 100 50 1", "1 0 102 50 1"))
+	expectColumn(t, got, "starting_time", "0|105|102")
+}
+
+func TestAStateDoesNotChangeAModelsJobs(t *testing.T) {
+	model := []string{"workloads=[{model: poisson, duration: 1h, load: 0.3, run_time: {mean: 10}}]", "nodes.0.power.states=[{name: half, speed: 0.5, idle: 1, full: 2}]"}
+	if nominal, half := summarise(t, host, model...), summarise(t, host, append(model, "nodes.0.power.state=half")...); nominal.Jobs != half.Jobs {
+		t.Errorf("jobs %+v and %+v", nominal.Jobs, half.Jobs)
+	}
+}
+
+// A job that takes no time, on a node that uses nothing, makes a run last to the time that the shorter is extended to.
+func TestExtendingARunGivesWhatALongerOneUses(t *testing.T) {
+	grid := []string{
+		"nodes=[{name: n, hosts: 3}, {name: idle, carbon: 0, power: {idle: 0, full: 0}}]", sleepy, "nodes.0.carbon={steps: [{at: 0, value: 100}, {at: 110, value: 900}], repeat: 200}",
+		"nodes.0.power.states=[{name: low, speed: 1, idle: 30, full: 40}]", "nodes.0.power.changes=[{at: 105, state: low}]", "workloads.0.node=n",
+	}
+	short := summarise(t, host, append(grid, batches("1 0 0 100 1", "1 0 0 90 1"))...)
+	for _, end := range []float64{100, 107, 112, 122, 5000} {
+		long, got := summarise(t, host, append(grid, batches("1 0 0 100 1", "1 0 0 90 1", fmt.Sprint("1 0 ", end, " 0 1 node: idle")))...), short.Energy.Until(end)
+		near(t, fmt.Sprint("the energy at ", end), got[0], *long.Energy.Total, 1e-5)
+		near(t, fmt.Sprint("the carbon at ", end), got[1], *long.Energy.Carbon, 1e-5)
+	}
+}
+
 // A sleepyHost is followed a second at a time, by the manual's rules.
 type sleepyHost struct {
 	state string

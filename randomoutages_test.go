@@ -1,6 +1,7 @@
 package gridweave
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -55,7 +56,10 @@ func randomPower(g *randomGrid, mayShareCores bool) (overrides []string) {
 	}
 	set("migration.joules_per_byte=1e-6")
 	set("brokering.objective=%s", pick(s, "completion", "energy", "carbon"))
-	set("brokering.allowance=%d", pick(s, 0, 20, 500))
+	allowance := pick(s, 0, 20, 500)
+	if set("brokering.allowance=%d", allowance); allowance == 0 {
+		set("brokering.period=0")
+	}
 	return overrides
 }
 
@@ -97,10 +101,37 @@ func TestGuaranteesWithPowerStates(t *testing.T) {
 			if a.run.Jobs.Unfinished > 0 {
 				t.Errorf("jobs %+v", a.run.Jobs)
 			}
+			if g.kind == "central" || (g.kind == "subgrid" || g.kind == "neighbour") && a.run.Regrets == 0 {
+				a.everyPromiseIsKept()
+			}
 			for i, n := range a.run.table("nodes") {
 				integrate(a, clock.ActorID(i), n)
 			}
 		})
+	}
+}
+
+// A promise is a reservation's end, so a wake-up or a slow state that had not been allowed for would break it.
+func (a *trial) everyPromiseIsKept() {
+	jobs, last := a.run.jobsByID(), map[string]row{}
+	for _, m := range a.run.table("migrations") {
+		last[m.text("job_id")] = m
+	}
+	for id, m := range last {
+		if m.text("promised_finish") != "" && jobs[id].time("finish_time") > m.time("promised_finish") {
+			a.Errorf("job %v was promised %s", jobs[id], m.text("promised_finish"))
+		}
+	}
+}
+
+// Unless something does fail, the means of meeting failures must not change a schedule.
+func TestAnOutageThatNeverComesChangesNoSchedule(t *testing.T) {
+	t.Parallel()
+	for seed := range uint64(3 * len(kinds)) {
+		g := newRandomGrid(seed)
+		if !bytes.Equal(simulate(t, g.String()).file("jobs.csv"), simulate(t, g.String(), "outages=[{node: all, at: 1000d, for: 1}]").file("jobs.csv")) {
+			t.Errorf("seed %d: %s differs", seed, g.kind)
+		}
 	}
 }
 

@@ -109,7 +109,7 @@ func (s *simulation) describeGrid() error {
 
 func (s *simulation) specOf(g *configs.NodeGroup) *nodes.Spec {
 	spec := &nodes.Spec{
-		Hosts: g.Hosts, Cores: g.Cores, Speed: g.Pace(), Allocation: g.Allocation, Ties: g.Ties, Price: g.Price,
+		Hosts: g.Hosts, Cores: g.Cores, Speed: g.Pace(), Nominal: g.Pace(), Allocation: g.Allocation, Ties: g.Ties, Price: g.Price,
 		Shared: g.Policy.Abilities&nodes.SharesCores != 0, Pooled: g.Policy.Abilities&nodes.CountsResources != 0,
 	}
 	if g.Memory != nil {

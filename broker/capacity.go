@@ -108,8 +108,11 @@ func (p *puller) submitAndAsk(n *nodes.Node, due nodes.Instant) {
 			submit(n, j)
 		}
 	}
-	if len(due.Ended) > 0 || slices.ContainsFunc(due.Inbox, func(e clock.Event) bool { return e.Message.Kind() == &announcementKind }) {
+	switch i := slices.IndexFunc(due.Inbox, func(e clock.Event) bool { return e.Message.Kind() == &announcementKind }); {
+	case len(due.Ended) > 0 || i >= 0 && !due.Inbox[i].Background:
 		n.Send(n.Grid().Broker(), new(p.state))
+	case i >= 0:
+		n.SendInBackground(n.Grid().Broker(), new(p.state))
 	}
 }
 
@@ -128,7 +131,7 @@ type capacity struct {
 	settings  CapacitySettings
 	grid      *nodes.Grid
 	backlog   []*submission // in order of arrival
-	sent      []int64       // by node: the sizes of all the jobs assigned to it
+	sent      []int64       // by node: the sizes of all the jobs assigned to it; with outages, of those confirmed
 	announces clock.Time
 	window    []*workRequest
 	closes    clock.Time
@@ -161,8 +164,8 @@ func (c *capacity) Act(d *nodes.Desk, inbox []clock.Event) {
 	if c.announces <= d.Now() {
 		c.announce(d)
 	}
-	if d.Remind(min(c.closes, c.closed.Next())); c.watch == nil {
-		d.Remind(c.announces)
+	if c.watch == nil {
+		d.Remind(min(c.announces, c.closes, c.closed.Next()))
 	} else {
 		c.remindToWatch(d)
 	}
@@ -182,14 +185,19 @@ func (c *capacity) announce(d *nodes.Desk) {
 		return
 	}
 	c.announces = d.Now().Add(c.settings.AnnouncePeriod)
+	send := d.Send
 	if c.watch != nil {
 		if c.watch.hopeful = c.canProgress(d); !c.watch.hopeful {
-			return // the answers would keep the run alive
+			send = d.SendInBackground
 		}
 	}
 	for node := range c.grid.Broker() {
-		d.Send(node, announcement{})
+		send(node, announcement{})
 	}
+}
+
+func (c *capacity) suits(s *submission, node clock.ActorID) bool {
+	return c.grid.Specs[node].CanHold(&s.Job) && (c.watch == nil || !slices.Contains(c.watch.jobs[s.Job.Key].missed, node))
 }
 
 func (c *capacity) pack(d *nodes.Desk, requests []*workRequest) {
@@ -199,17 +207,18 @@ func (c *capacity) pack(d *nodes.Desk, requests []*workRequest) {
 	bids := make([]bid, len(requests))
 	for i, r := range requests {
 		if bids[i] = (bid{r.Node, r.Free - (c.sent[r.Node] - r.Taken)}); c.watch != nil {
-			bids[i].free = min(r.Free, c.room(r.Node)) // a job that was sent may never come
+			bids[i].free = min(bids[i].free-c.unconfirmed(r.Node), c.room(r.Node))
 		}
 	}
 	size := func(s *submission, node clock.ActorID) (int64, bool) {
 		alive := c.watch == nil || c.watch.expires[s.Origin] >= d.Now()
-		return c.settings.sizeOf(&s.Job, c.grid.Specs[node]), alive && c.grid.Specs[node].CanHold(&s.Job)
+		return c.settings.sizeOf(&s.Job, c.grid.Specs[node]), alive && c.suits(s, node)
 	}
 	c.backlog = bestFit(c.backlog, bids, size, func(s *submission, node clock.ActorID) {
-		c.sent[node] += c.settings.sizeOf(&s.Job, c.grid.Specs[node])
 		if d.Send(s.Origin, &order{s.Job.Key, node, clock.Never}); c.watch != nil {
 			c.track(d, s, node)
+		} else {
+			c.sent[node] += c.settings.sizeOf(&s.Job, c.grid.Specs[node])
 		}
 	})
 }

@@ -13,7 +13,10 @@ import (
 type (
 	heartbeat struct{}
 	// status tells the broker of the copies that a node has got, has ended, and has dropped in an outage.
-	status struct{ Received, Ended, Dropped []nodes.Key }
+	status struct {
+		Received, Ended, Dropped []nodes.Key
+		Taken                    int64 // as in a work request
+	}
 	// dismissal lets an origin forget a job.
 	dismissal struct{ Job nodes.Key }
 )
@@ -60,6 +63,7 @@ func (b *beater) Act(n *nodes.Node, due nodes.Instant) {
 	}
 	n.Schedule()
 	if s := b.status; s.Received != nil || s.Ended != nil || s.Dropped != nil {
+		s.Taken = b.state.Taken
 		n.Send(n.Grid().Broker(), &s)
 		b.status = status{}
 	}
@@ -101,7 +105,8 @@ func (b *beater) accept(n *nodes.Node, j *nodes.Job) bool {
 		n.Discard(j)
 		return false
 	}
-	b.holds[j.Key], b.state.Free = true, b.state.Free-b.settings.sizeOf(&j.Request, n.Spec())
+	size := b.settings.sizeOf(&j.Request, n.Spec())
+	b.holds[j.Key], b.state.Free, b.state.Taken = true, b.state.Free-size, b.state.Taken+size
 	return true
 }
 
@@ -116,9 +121,10 @@ type watch struct {
 
 type tracked struct {
 	*submission
-	node  clock.ActorID // or nobody
-	due   clock.Time    // by when that node should have confirmed it; Never once it has
-	times int
+	node   clock.ActorID   // or nobody
+	due    clock.Time      // by when that node should have confirmed it; Never once it has
+	missed []clock.ActorID // the nodes that its copies did not reach in time
+	adrift bool            // the broker has no more to do for it, unless it hears of a copy
 }
 
 const nobody = -1
@@ -145,10 +151,27 @@ func (c *capacity) hear(d *nodes.Desk, inbox []clock.Event) {
 		for node, list := range w.assigned {
 			for _, j := range slices.Backward(list) {
 				if min(w.expires[node], j.due) < d.Now() {
-					c.requeue(d, j)
+					c.lose(d, j)
 				}
 			}
 		}
+	}
+}
+
+// lose is for a job whose node is silent, or has not confirmed it.
+func (c *capacity) lose(d *nodes.Desk, j *tracked) {
+	again := c.grid.Failures.Requeues > 0 // or else it has failed, if its node has
+	if j.due != clock.Never {
+		j.missed, again = append(j.missed, j.node), false
+		for node := clock.ActorID(0); node < c.grid.Broker() && !again; node++ {
+			again = c.suits(j.submission, node)
+		}
+	}
+	if again {
+		c.requeue(d, j)
+	} else {
+		c.watch.unassign(j)
+		j.adrift = true
 	}
 }
 
@@ -163,15 +186,20 @@ func (c *capacity) book(d *nodes.Desk, node clock.ActorID, s *status) {
 		}
 	}
 	for _, key := range s.Dropped {
-		if j := w.jobs[key]; j != nil && j.node == node {
+		if j := w.jobs[key]; j != nil && (j.node == node || j.adrift) {
+			j.missed = nil
 			c.requeue(d, j)
 		}
 	}
 	for _, key := range s.Received {
-		if j := w.jobs[key]; j != nil && j.node == node {
-			j.due = clock.Never
+		if j := w.jobs[key]; j != nil && (j.node == node || j.adrift) {
+			if j.adrift {
+				j.node, j.adrift, w.assigned[node] = node, false, append(w.assigned[node], j)
+			}
+			j.due, j.missed = clock.Never, nil
 		}
 	}
+	c.sent[node] = s.Taken
 }
 
 func (w *watch) unassign(j *tracked) {
@@ -183,9 +211,8 @@ func (w *watch) unassign(j *tracked) {
 
 // requeue gives a job its old place in the backlog, and announces it at once.
 func (c *capacity) requeue(d *nodes.Desk, j *tracked) {
-	if c.watch.unassign(j); j.times > max(c.grid.Failures.Requeues, mostResends) {
-		return
-	}
+	c.watch.unassign(j)
+	j.adrift = false
 	i := slices.IndexFunc(c.backlog, func(s *submission) bool { return s.Job.Compare(j.Job.Key) > 0 })
 	if i < 0 {
 		i = len(c.backlog)
@@ -193,16 +220,23 @@ func (c *capacity) requeue(d *nodes.Desk, j *tracked) {
 	c.backlog, c.announces = slices.Insert(c.backlog, i, j.submission), d.Now()
 }
 
-// mostResends ends the copies of a job that never get through, however few requeues are allowed.
-const mostResends = 1000
-
 func (c *capacity) track(d *nodes.Desk, s *submission, node clock.ActorID) {
 	j, due := c.watch.jobs[s.Job.Key], d.Reaches(s.Origin).Add(c.grid.Latency(node, c.grid.Broker())+c.settings.HeartbeatTimeout)
 	if node != s.Origin {
 		due = due.Add(c.grid.Latency(s.Origin, node))
 	}
-	j.node, j.due, j.times = node, due, j.times+1
+	j.node, j.due = node, due
 	c.watch.assigned[node] = append(c.watch.assigned[node], j)
+}
+
+// unconfirmed returns the sizes of the jobs that are on their way to a node.
+func (c *capacity) unconfirmed(node clock.ActorID) (size int64) {
+	for _, j := range c.watch.assigned[node] {
+		if j.due != clock.Never {
+			size += c.settings.sizeOf(&j.Job, c.grid.Specs[node])
+		}
+	}
+	return size
 }
 
 // room returns a node's capacity less all that is assigned to it.
@@ -221,7 +255,7 @@ func (c *capacity) canProgress(d *nodes.Desk) bool {
 	for node, spec := range c.grid.Specs {
 		room := c.room(clock.ActorID(node))
 		if room > 0 && there(clock.ActorID(node)) && slices.ContainsFunc(c.backlog, func(s *submission) bool {
-			return spec.CanHold(&s.Job) && c.settings.sizeOf(&s.Job, spec) <= room && there(s.Origin)
+			return c.suits(s, clock.ActorID(node)) && c.settings.sizeOf(&s.Job, spec) <= room && there(s.Origin)
 		}) {
 			return true
 		}
@@ -232,8 +266,9 @@ func (c *capacity) canProgress(d *nodes.Desk) bool {
 // remindToWatch keeps the run alive only for what can still lead to a job's running.
 func (c *capacity) remindToWatch(d *nodes.Desk) {
 	w := c.watch
-	if d.RemindInBackground(min(c.announces, w.checks)); w.hopeful && len(c.backlog) > 0 {
-		d.Remind(c.announces)
+	next := min(c.announces, c.closes, c.closed.Next())
+	if d.RemindInBackground(min(next, w.checks)); w.hopeful && len(c.backlog) > 0 {
+		d.Remind(next)
 	}
 	for node, list := range w.assigned {
 		unconfirmed := slices.ContainsFunc(list, func(j *tracked) bool { return j.due != clock.Never })

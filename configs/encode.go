@@ -14,8 +14,14 @@ import (
 // YAML returns the scenario with its defaults filled in and its paths as written.
 func (r *Resolved) YAML() ([]byte, error) { return marshal(encode(reflect.ValueOf(r))) }
 
-// YAML returns the scenario as it was given, with its overrides.
-func (s *Scenario) YAML() ([]byte, error) { return marshal(s.root) }
+// YAML returns the scenario as it was given, with its overrides, and with any platform or edge list written out.
+func (s *Scenario) YAML() ([]byte, error) {
+	s, err := s.inline()
+	if err != nil {
+		return nil, err
+	}
+	return marshal(s.root)
+}
 
 func marshal(root *yaml.Node) ([]byte, error) {
 	var out bytes.Buffer

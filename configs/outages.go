@@ -52,6 +52,9 @@ func (r *resolver) checkOutage(path string, o *Outage) {
 	if r.sound(path+".at", path+".mtbf") && (scripted == random || o.At == nil && o.MTBF == nil) {
 		r.reject(path, "say when it goes down, either as \"at: 2h, for: 30m\" or as \"mtbf: 30d, mttr: 4h\"")
 	}
+	if o.MTBF != nil && o.MTTR != nil && *o.MTTR > *o.MTBF && r.sound(path+".mtbf") {
+		r.reject(path+".mttr", "it would be down for longer than it is up; check that mtbf and mttr are not swapped")
+	}
 	o.Applies = len(o.Under) == 0
 	for i, name := range o.Under {
 		k := slices.IndexFunc(r.catalog.Schemes, func(c Choice) bool { return c.Name == name || slices.Contains(c.Aliases, name) })

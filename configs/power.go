@@ -154,6 +154,8 @@ func (r *resolver) checkSleep(path string, g *NodeGroup) {
 	case p.SleepAfter == nil: // the other keys may stay, so that a sweep can switch sleep off
 	case p.Asleep == nil || p.Shutdown == nil || p.Boot == nil:
 		r.reject(path+".sleep_after", "sleep needs asleep, shutdown and boot as well; add them, as in \"asleep: 10, shutdown: {time: 30s, watts: 100}, boot: {time: 2m, watts: 150}\"")
+	case len(p.Script) > 0 && p.Script[0].Power.Full > 0 && *p.Asleep > p.Script[0].Power.Full:
+		r.reject(path+".asleep", "%v W is above the full power; give the watts of one sleeping host", *p.Asleep)
 	case g.Policy.Abilities&nodes.SharesCores != 0:
 		r.reject(path+".sleep_after", "%s moves jobs between hosts freely, so they cannot sleep; remove this key, or use another policy", g.Policy.Name)
 	}

@@ -14,11 +14,17 @@ import (
 const (
 	formatVersion = 1
 	maxNodes      = 4_000_000
+	maxHosts      = 1 << 28
+	maxCores      = 1 << 32
 )
 
 // Resolve checks the scenario and fills in its defaults. The error matches [ErrInvalid], and has a
 // line for each mistake.
 func (s *Scenario) Resolve(catalog Catalog) (*Resolved, error) {
+	s, err := s.inline()
+	if err != nil {
+		return nil, err
+	}
 	r := resolver{
 		decoder:  decoder{scenario: s, catalog: &catalog, failed: map[string]bool{}},
 		Resolved: &Resolved{scenario: s},
@@ -32,6 +38,7 @@ func (s *Scenario) Resolve(catalog Catalog) (*Resolved, error) {
 	for i := range r.Nodes {
 		r.checkGroup(entry("nodes", i), &r.Nodes[i])
 	}
+	r.checkSize()
 	if r.Brokering.At != "" {
 		r.Brokering.AtNode, _ = r.findNode("brokering.at", r.Brokering.At)
 	}
@@ -142,6 +149,17 @@ func (r *resolver) findNode(path, name string) (clock.ActorID, bool) {
 		r.reject(path, "%q is a group of %d nodes; name one of them, such as %q", name, found.Count, r.Names[found.First])
 	}
 	return found.First, ok && found.Count == 1
+}
+
+func (r *resolver) checkSize() {
+	var hosts, cores float64
+	for _, g := range r.Nodes {
+		own := float64(float64(g.Members.Count) * float64(g.Hosts))
+		hosts, cores = hosts+own, cores+float64(own*float64(min(g.Cores, nodes.MaxCores/max(g.Hosts, 1))))
+	}
+	if r.byName != nil && (hosts > maxHosts || cores > maxCores) {
+		r.reject("nodes", "the grid has more than %d hosts or %d cores; use fewer", maxHosts, int64(maxCores))
+	}
 }
 
 func (r *resolver) checkGroup(path string, g *NodeGroup) {

@@ -47,14 +47,24 @@ func (r *resolver) checkTrace(path string, w *Workload) {
 	if w.Jobs != nil {
 		r.reject(path+".jobs", "a trace has its own jobs; remove this key")
 	}
+	named := map[string]bool{}
+	for i := range w.Sites {
+		s, at := &w.Sites[i], entry(path+".sites", i)
+		if s.Origin, _ = r.findNode(at+".node", s.Node); named[s.Name] {
+			r.reject(at+".name", "the site %q is listed twice; keep one", s.Name)
+		}
+		named[s.Name] = true
+	}
 	switch {
+	case len(w.Sites) > 0 && w.NodeFrom == "":
+		r.reject(path+".sites", "say which column has these names, with \"node_from: site\" or \"node_from: partition\"")
 	case w.Node != "" && w.NodeFrom != "":
 		r.reject(path+".node_from", "node already says where the jobs are submitted; keep one of the two")
 	case w.Node != "":
 		id, _ := r.findNode(path+".node", w.Node)
 		w.Targets = NodeRange{id, 1}
 	case w.NodeFrom == "" && len(r.Names) > 1 && r.sound(path+".node", path+".node_from"):
-		r.reject(path, "the jobs could be submitted at any of %d nodes; add \"node: NAME\" or \"node_from: partition\"", len(r.Names))
+		r.reject(path, "the jobs could be submitted at any of %d nodes; add \"node: NAME\" or \"node_from: partition\" (or site)", len(r.Names))
 	}
 }
 

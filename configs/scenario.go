@@ -19,6 +19,8 @@ import (
 	"strconv"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/gridweave/gridweave/internal/sheet"
 )
 
 // A Scenario is a parsed scenario file that has not been checked yet. It never changes.
@@ -31,13 +33,23 @@ type Scenario struct {
 
 // Load reads a scenario in YAML or JSON.
 func Load(path string) (*Scenario, error) {
-	text, err := os.ReadFile(path)
+	text, err := readFile(path)
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, Invalidf(path, "cannot read the scenario: %v; check the path, or write one with \"gridweave init\"", failure.Err)
 	} else if err != nil {
-		return nil, err
+		return nil, Invalidf(path, "%v", err)
 	}
 	return Parse(path, text)
+}
+
+func readFile(path string) ([]byte, error) {
+	const mostMebibytes = 256
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return sheet.ReadAll(file, mostMebibytes)
 }
 
 // Parse reads a scenario from text. Errors name the given path, and the scenario's own paths are

@@ -33,6 +33,7 @@ type Resolved struct {
 // A NodeGroup is one node, or several that are alike.
 type NodeGroup struct {
 	Name       string           `key:"name"`
+	Platform   string           `key:"platform" verbatim:"yes"` // empty once resolved: see inline
 	Count      *int             `key:"count" min:"1" max:"4000000"`
 	Hosts      int              `key:"hosts" default:"1" min:"1" max:"16777216"`
 	Cores      int              `key:"cores" default:"1" min:"1" max:"16777216"`
@@ -90,6 +91,7 @@ type Topology struct {
 	Rewire    float64         `key:"rewire" only:"small-world" default:"0.1" min:"0" max:"1"`
 	Latency   clock.Duration  `key:"latency" default:"50ms" min:"1us" max:"1d"`
 	Bandwidth nodes.Bandwidth `key:"bandwidth" default:"1Gbit/s" min:"1bit/s"`
+	File      string          `key:"file" verbatim:"yes"` // empty once resolved: see inline
 	Links     []Link          `key:"links" default:"[]"`
 }
 

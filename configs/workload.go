@@ -24,7 +24,10 @@ type Workload struct {
 	Resources []Resource `key:"resources" default:"[]"`
 
 	Node      string          `key:"node"`
-	NodeFrom  string          `key:"node_from" only:"file" oneof:"partition"`
+	NodeFrom  string          `key:"node_from" only:"file" oneof:"partition site"`
+	Sites     []Site          `key:"sites" only:"file" default:"[]"`
+	Format    string          `key:"format" only:"file" oneof:"swf gwf sacct csv batsim"`
+	Columns   []string        `key:"columns" only:"file"`
 	OnError   string          `key:"on_error" only:"file" default:"fail" oneof:"fail skip"`
 	Estimates Estimates       `key:"estimates" default:"trace"`
 	Shake     *clock.Duration `key:"shake" only:"file list"`
@@ -45,6 +48,14 @@ func (w *Workload) variant() string {
 		return "list"
 	}
 	return w.Model
+}
+
+// A Site says at which node the jobs of a trace's site or partition are submitted.
+type Site struct {
+	Name string `key:"name" required:"yes"`
+	Node string `key:"node" required:"yes"`
+
+	Origin clock.ActorID
 }
 
 // Jobs is the number of jobs that a model makes at each node, or a list of jobs.

@@ -69,6 +69,15 @@ func (d *Desk) Send(to clock.ActorID, m clock.Message) {
 	}
 }
 
+// SendInBackground is Send for a perishable message that must not keep a finished run alive.
+func (d *Desk) SendInBackground(to clock.ActorID, m clock.Message) {
+	if d.post == nil {
+		d.ctx.SendInBackground(to, d.Reaches(to).Sub(d.Now()), m)
+	} else {
+		d.post.send(d.ctx, to, m, true)
+	}
+}
+
 // A Probe asks a node for nothing but an acknowledgement. A scheme that probes lists it among its messages.
 type Probe struct{}
 

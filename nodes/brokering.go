@@ -112,7 +112,7 @@ func (n *Node) Send(to clock.ActorID, m clock.Message) {
 		n.ctx.Send(to, n.grid.Latency(n.id, to), m)
 	} else if _, arrives := n.fallible.send(n.ctx, to, m, false); !arrives {
 		if t, ok := m.(carrier); ok {
-			n.fallible.stranded = append(n.fallible.stranded, t.Carries())
+			n.strand(t.Carries())
 		}
 	}
 }

@@ -122,6 +122,13 @@ func (h *hosts) account(host, change int) {
 	h.flipMembership(host)
 }
 
+func (h *hosts) freeOn(host int) int {
+	if h.taken[host] == 0 && h.empty.next(host) != host {
+		return 0 // it is taken whole
+	}
+	return h.perHost - int(h.taken[host])
+}
+
 func (h *hosts) flipMembership(host int) {
 	switch taken := int(h.taken[host]); {
 	case taken == 0:

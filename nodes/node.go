@@ -245,11 +245,14 @@ func (n *Node) report() {
 // Close implements [clock.Actor].
 func (n *Node) Close(c *clock.Context, final clock.Time) {
 	n.ctx = c
-	if n.fallible == nil || !n.closeStranded() {
+	if n.fallible == nil || !n.closeIfDown() {
 		n.closeWaiting()
 	}
 	if n.meter != nil {
 		n.totals.Energy = n.meter.Close(final)
+	}
+	if n.plant != nil {
+		n.totals.Afterwards = n.afterwards(max(final, n.grid.Began))
 	}
 	if n.divider != nil {
 		n.totals.Queues = n.divider.Queues(&n.Cluster)

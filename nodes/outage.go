@@ -19,8 +19,7 @@ type Interruption struct {
 // fallible is the state of a node in a grid that has outages.
 type fallible struct {
 	post
-	down     bool
-	stranded []*Job // sent to where they can never arrive
+	down bool
 
 	// What the agent and the policy are to hear of when the node returns:
 	finished    []*execution // just as it went down
@@ -119,12 +118,18 @@ func (n *Node) own(j *Job) *Job {
 	return j
 }
 
-// closeStranded accounts for the jobs that outages have left nowhere, and reports whether those are all that the node has.
-func (n *Node) closeStranded() bool {
-	f := n.fallible
-	for _, j := range f.stranded {
+// strand accounts for a job that is sent to where it can never arrive.
+func (n *Node) strand(j *Job) {
+	if n.duplicated[j.Key] {
+		n.Discard(j)
+	} else {
 		n.abandon(j, Unfinished, "outage: the way to the node that it was sent to never came back")
 	}
+}
+
+// closeIfDown accounts for all the jobs of a node that is down for good, and reports whether it is.
+func (n *Node) closeIfDown() bool {
+	f := n.fallible
 	if n.totals.Losses = f.losses; !f.down || n.owned == nil {
 		return false
 	}

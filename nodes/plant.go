@@ -1,6 +1,8 @@
 package nodes
 
 import (
+	"cmp"
+	"slices"
 	"sort"
 
 	"github.com/gridweave/gridweave/clock"
@@ -136,9 +138,32 @@ func (s *Spec) workIn(from, to clock.Time) clock.Duration {
 	return clock.Duration(work)
 }
 
-// RestingPower returns what the node settles to from a time on if it gets no job.
-func (s *Spec) RestingPower(at clock.Time) energy.Watts { return s.resting(at).Times(s.Hosts) }
+// afterwards works out the power from the last finish on, beginning from 0.
+func (c *Cluster) afterwards(final clock.Time) (steps []PowerStep) {
+	times, sleep := []clock.Time{final}, cmp.Or(c.spec.Sleep, &energy.Sleep{})
+	var retires []clock.Time
+	for _, state := range c.spec.Script {
+		times = append(times, max(state.From, final))
+	}
+	if s := c.plant.sleepers; s != nil {
+		for _, host := range s.hosts {
+			retires, times = append(retires, host.retire), append(times, max(host.retire, final), max(host.retire.Add(s.Shutdown.Takes), final))
+		}
+	}
+	slices.Sort(retires)
+	slices.Sort(times)
+	var before energy.Watts
+	for _, t := range slices.Compact(times) {
+		state, _ := c.spec.stateAt(t)
+		off, _ := slices.BinarySearch(retires, t+1)
+		asleep, _ := slices.BinarySearch(retires, t.Add(1-sleep.Shutdown.Takes))
+		watts := state.Power.Idle.Times(c.spec.Hosts-off) + sleep.Shutdown.Power.Times(off-asleep) + sleep.Asleep.Times(asleep)
+		steps, before = append(steps, PowerStep{t, watts - before}), watts
+	}
+	return steps
+}
 
+// resting returns the power to which a host settles if it gets no job.
 func (s *Spec) resting(at clock.Time) energy.Watts {
 	if s.Sleep != nil {
 		return s.Sleep.Asleep

@@ -124,5 +124,12 @@ type Totals struct {
 	Regrets     int64 // holds that came out later than their plan promised
 	Withdrawals int64 // holds that were called off
 	Energy      energy.Node
+	Afterwards  []PowerStep // from the last finish on, if no job comes; nil if its hosts just idle
 	Queues      []QueueTotals
+}
+
+// A PowerStep is a change in a node's power.
+type PowerStep struct {
+	At     clock.Time
+	Change energy.Watts
 }

@@ -14,10 +14,11 @@ import (
 // starts when they are ready. Every booking allows for that, so none is overrun.
 type sleepers struct {
 	*energy.Sleep
-	hosts  []sleeper
-	free   int          // cores, on the hosts that are not hidden
-	next   clock.Time   // nothing changes earlier
-	waking []*execution // that wait for their hosts
+	hosts    []sleeper
+	free     int          // cores, on the hosts that are not hidden
+	next     clock.Time   // nothing changes earlier
+	allReady clock.Time   // no host that has been woken is ready later
+	waking   []*execution // that wait for their hosts
 }
 
 type phase uint8
@@ -74,8 +75,26 @@ func (s *sleepers) take(h *hosts, p *placement, d demand, now clock.Time) clock.
 		}
 		s.hide(h, soonest, false)
 		s.hosts[soonest].ready, s.next = max(s.hosts[soonest].until, now).Add(s.Boot.Takes), now
+		s.allReady = max(s.allReady, s.hosts[soonest].ready)
+	}
+	// Hosts that are still on their way up are passed over, if the others have room.
+	var late []int
+	room := s.free
+	for i := 0; s.allReady > now && i < len(s.hosts); i++ {
+		if free := h.freeOn(i); s.hosts[i].ready > now && !s.hosts[i].hidden && free > 0 {
+			late, room = append(late, i), room-free
+		}
+	}
+	if room < d.held {
+		late = nil
+	}
+	for _, host := range late {
+		h.flipMembership(host)
 	}
 	h.take(p, d)
+	for _, host := range late {
+		h.flipMembership(host)
+	}
 	s.free -= d.held
 	start := now
 	for host := range p.hosts(h.perHost) {

@@ -36,6 +36,7 @@ type Spec struct {
 	Cores      int     // of one host
 	Memory     Bytes   // of one host; 0 for unlimited
 	Speed      float64 // with a script, that of its slowest state
+	Nominal    float64 // the speed whatever the state, against which a model's load counts
 	Allocation Allocation
 	Ties       Ties
 	Power      *energy.Power // nil if energy is not modelled

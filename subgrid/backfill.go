@@ -1,6 +1,7 @@
 package subgrid
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/gridweave/gridweave/clock"
@@ -15,6 +16,14 @@ type Settings struct {
 
 // Tick promises that an agent sends unprompted only at multiples of the period.
 func (s Settings) Tick() clock.Duration { return s.Period }
+
+// Check refuses a period for which a job would have to wait longer than its allowance.
+func (s Settings) Check(grid *nodes.Grid) error {
+	if o := grid.Objective; o != nil && s.Period > o.Allowance {
+		return errors.New("under an objective a job is placed only at the next tick, and the period is longer than the allowance; shorten it")
+	}
+	return nil
+}
 
 // NeighbourSettings are the scenario's keys for [Neighbour].
 type NeighbourSettings struct {

@@ -123,7 +123,7 @@ func (t *thief) prowl(n *nodes.Node) {
 	default:
 		if free := n.Forecast().Free; free[0].Free > 0 {
 			victim := t.victims[t.random.IntN(len(t.victims))]
-			t.asking, t.expires = true, n.Now().Add(n.Grid().Patience(n.ID(), victim))
+			t.asking, t.expires = true, n.Now().Add(min(n.Grid().Patience(n.ID(), victim)+2*n.Grid().DecisionTime, clock.Forever)) // it may wait for a decision, and then take one
 			n.SendInBackground(victim, &steal{n.ID(), free})
 			n.RemindInBackground(t.expires)
 		}

@@ -58,14 +58,14 @@ func (t *trial) pair(origins int) {
 	}
 }
 
-// extend works out the run's energy up to a time, at its resting power.
+// extend works out the run's energy up to a time after its end.
 func (r *run) extend(end float64) {
 	if r.energy, r.carbon, r.energyCost = math.NaN(), math.NaN(), math.NaN(); r.summary == nil {
 		return
 	}
 	if e := r.summary.Energy; e.Total != nil && !e.Partial {
-		extended := func(sum, rate *float64) float64 { return results.OrNaN(sum) + float64(results.OrNaN(rate)*(end-*e.To)) }
-		r.energy, r.carbon, r.energyCost = extended(e.Total, e.RestingPower), extended(e.Carbon, e.RestingCarbon), extended(e.Cost, e.RestingCost)
+		use := e.Until(end)
+		r.energy, r.carbon, r.energyCost = use[0], use[1], use[2]
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/energy"
-	"github.com/gridweave/gridweave/internal/outage"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -33,6 +32,8 @@ type Energy struct {
 	RestingCarbon *float64 `json:"resting_carbon"`
 	Cost          *float64 `json:"cost"`
 	RestingCost   *float64 `json:"resting_cost"`
+
+	Afterwards []Mark `json:"afterwards"` // nil if the resting rates hold from the last finish on
 }
 
 // A Series is one that may not cover the run.
@@ -91,38 +92,33 @@ func writeNodeEnergy(t *table, spec *nodes.Spec, n *nodeTotals) {
 
 func (w *Writer) energy(final clock.Time) Energy {
 	var sum energy.Node
-	var facility, resting float64
-	var restingRate energy.Footprint
+	var facility float64
 	from, metered, known := w.Workloads.Began, 0, usage{}
 	final = max(from, final)
 	for i, spec := range w.Specs {
 		if spec.Power == nil {
 			continue
 		}
-		e, watts := &w.nodes[i].Energy, spec.RestingPower(final)
-		if w.Fallible != nil && w.Fallible.Of(outage.Actor(clock.ActorID(i))).ForGood <= final {
-			watts = spec.Down.Times(spec.Hosts)
-		}
-		tariff, _ := spec.Site.Tariff(final)
+		e := &w.nodes[i].Energy
 		known.add(spec, energy.Job{})
 		sum, metered, facility = sum.Plus(e), metered+1, facility+float64(float64(e.Total)*spec.Site.PUE)
-		resting, restingRate = resting+float64(watts), restingRate.Plus(tariff.Of(watts.Over(clock.Second)))
 	}
 	if metered == 0 {
 		return Energy{}
 	}
+	marks, resting := w.afterwards(final)
 	joules := func(j energy.Joules) *float64 { return new(Rounded(float64(j))) }
 	e := Energy{
 		Total: joules(sum.Total), Attributed: joules(sum.Attributed), Unattributed: joules(sum.Unattributed),
-		From: new(from.Seconds()), To: new(final.Seconds()), RestingPower: new(Rounded(resting)), Partial: metered < len(w.Specs),
+		From: new(from.Seconds()), To: new(final.Seconds()), RestingPower: new(Rounded(resting[0])), Partial: metered < len(w.Specs),
 		Idle: joules(sum.Idle), Asleep: joules(sum.Asleep), Switching: joules(sum.Switching), Down: joules(sum.Down), Migration: joules(sum.Migration),
-		Facility: new(Rounded(facility)),
+		Facility: new(Rounded(facility)), Afterwards: marks,
 	}
 	if !known.noCarbon {
-		e.Carbon, e.RestingCarbon = new(Rounded(float64(sum.Carbon))), new(float64(restingRate.Carbon))
+		e.Carbon, e.RestingCarbon = new(Rounded(float64(sum.Carbon))), &resting[1]
 	}
 	if !known.noPrice {
-		e.Cost, e.RestingCost = new(Rounded(float64(sum.Cost))), new(float64(restingRate.Cost))
+		e.Cost, e.RestingCost = new(Rounded(float64(sum.Cost))), &resting[2]
 	}
 	return e
 }

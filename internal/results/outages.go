@@ -20,7 +20,7 @@ type Fallible struct {
 	BrokerOf func(origin clock.ActorID) clock.ActorID // nil if there are no brokers
 }
 
-// Outages is those between the first submission and the last finish.
+// Outages is those between the first submission and the last finish or submission.
 type Outages struct {
 	Count             int64    `json:"count"`
 	MessagesLost      uint64   `json:"messages_lost"`
@@ -75,7 +75,7 @@ func (w *Writer) writeOutages(final clock.Time) (*Outages, error) {
 	}
 	var keys []outageKey
 	for part := range w.Fallible.Parts {
-		for span := range w.Fallible.Within(part, w.Workloads.Began, final) {
+		for span := range w.Fallible.Within(part, w.Workloads.Began, max(final, w.totals.lastSubmit)) {
 			keys = append(keys, outageKey{part, span.From})
 		}
 	}

@@ -122,7 +122,6 @@ type Setup struct {
 type HostPower struct {
 	Idle       *float64
 	SleepAfter *clock.Duration `yaml:"sleep_after"`
-	Asleep     float64
 	State      string
 	States     []struct {
 		Name  string
@@ -154,10 +153,7 @@ func (p *HostPower) Slowest() float64 {
 
 // Resting returns the power to which a host settles, or NaN if that takes more to work out.
 func (p *HostPower) Resting() float64 {
-	switch {
-	case p.SleepAfter != nil:
-		return p.Asleep
-	case p.States != nil:
+	if p.SleepAfter != nil || p.States != nil {
 		return math.NaN()
 	}
 	return OrNaN(p.Idle)

@@ -124,6 +124,7 @@ type jobTotals struct {
 	cost, measuredCost          float64
 	notForSale                  bool // a job has used a node with no price
 	byWorkload                  []int64
+	lastSubmit                  clock.Time
 	notRun                      [16]byte
 
 	turnaround, speedup, area, weightedTurnaround float64
@@ -132,7 +133,7 @@ type jobTotals struct {
 
 func (w *Writer) count(node clock.ActorID, o *nodes.Outcome, m *measures) {
 	t := &w.totals
-	t.ended++
+	t.ended, t.lastSubmit = t.ended+1, max(t.lastSubmit, o.Job.Submit)
 	t.byState[o.State]++
 	t.byWorkload[o.Job.Workload]++
 	if t.byState[o.State] == 1 {

@@ -2,33 +2,28 @@
 package series
 
 import (
-	"bytes"
 	"crypto/sha256"
-	"encoding/csv"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/configs"
 	"github.com/gridweave/gridweave/energy"
+	"github.com/gridweave/gridweave/internal/sheet"
 )
 
 // A Reading is a series, and where it came from.
 type Reading struct {
 	*energy.Series
-	SHA256 string // of its file, if it has one
-	Dated  bool   // the file has dates, of which the first is time 0
+	SHA256  string // of its file, if it has one
+	Rebased bool   // the file has dates, of which the first is time 0
 }
 
 // Read takes the name by which errors are to know the series. Only a price may be negative.
@@ -46,7 +41,7 @@ func Read(place string, s *configs.Series, signed bool) (r Reading, err error) {
 		}
 	}
 	if s.File != "" {
-		err = r.readFile(s.Path, signed)
+		err = r.readFile(s, signed)
 	}
 	return r, err
 }
@@ -66,108 +61,70 @@ func (r *Reading) add(place string, at clock.Time, value float64, signed bool) e
 
 const remedy = "write two columns, a time such as 3600, 1h or 2024-05-01 13:00, and a number"
 
-func (r *Reading) readFile(path string, signed bool) error {
-	raw, err := os.ReadFile(path)
+func (r *Reading) readFile(s *configs.Series, signed bool) error {
+	file, err := os.Open(s.Path)
 	if err != nil {
-		return configs.Invalidf(path, "cannot read the series: %v; correct the path, which is relative to the scenario", errors.Unwrap(err))
+		return configs.Invalidf(s.Path, "cannot read the series: %v; correct the path, which is relative to the scenario", errors.Unwrap(err))
 	}
-	sum := sha256.Sum256(raw)
-	r.SHA256 = hex.EncodeToString(sum[:])
-	rows, p := newRows(raw), parser{}
-	for {
-		cells, err := rows.Read()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return configs.Invalidf(path, "%v; %s", err, remedy)
-		}
-		line, _ := rows.FieldPos(0)
-		cells = slices.DeleteFunc(cells, func(cell string) bool { return strings.TrimSpace(cell) == "" })
-		if len(cells) == 0 || r.Steps == nil && !begunRow.MatchString(cells[0]) {
-			continue // an empty row, a title or the header
-		}
-		place := fmt.Sprintf("%s:%d", path, line)
-		at, value, err := p.row(cells)
+	defer file.Close()
+	hash := sha256.New()
+	rows, err := sheet.Rows(io.TeeReader(file, hash))
+	if err != nil {
+		return configs.Invalidf(s.Path, "%v", err)
+	}
+	first := slices.IndexFunc(rows, func(row sheet.Row) bool { return begunRow.MatchString(row.Text) }) // after any title and header
+	if first < 0 {
+		return configs.Invalidf(s.Path, "the series has no rows; %s", remedy)
+	}
+	p, origin := parser{separator: sheet.SeparatorOf(rows[first].Text), margin: -1}, clock.Time(0)
+	for i, row := range rows[first:] {
+		place := fmt.Sprintf("%s:%d", s.Path, row.Line)
+		at, value, err := p.row(row.Text)
 		if err != nil {
 			return configs.Invalidf(place, "%v; %s", err, remedy)
 		}
-		if err := r.add(place, at, value, signed); err != nil {
+		if r.Rebased = p.times.Dated && s.Dates != "unix"; r.Rebased && i == 0 {
+			origin = at
+		}
+		if err := r.add(place, at-origin, value, signed); err != nil {
 			return err
 		}
 	}
-	if r.Dated = p.dated; r.Steps == nil {
-		return configs.Invalidf(path, "the series has no rows; %s", remedy)
-	}
+	r.SHA256 = hex.EncodeToString(hash.Sum(nil))
 	return nil
 }
 
-var (
-	begunRow  = regexp.MustCompile(`^\s*[-+.]?\d`)
-	separator = regexp.MustCompile(`(?m)^[ "]*\d[^;\t\n]*([;\t])`)
-	number    = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d\d?)?$`)
-)
-
-func newRows(raw []byte) *csv.Reader {
-	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), raw) // bad bytes become U+FFFD
-	text = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(string(text)))
-	rows := csv.NewReader(bytes.NewReader(text))
-	rows.FieldsPerRecord, rows.LazyQuotes, rows.Comment = -1, true, '#'
-	if found := separator.FindSubmatch(text); found != nil {
-		rows.Comma = rune(found[1][0])
-	}
-	return rows
-}
+// begunRow tells data from a title or a header.
+var begunRow = regexp.MustCompile(`^[\s",;]*([-+.]|[A-Z][a-z]+ \d\d?, )?\d`)
 
 type parser struct {
-	rows  int
-	dated bool
-	first time.Time
+	separator sheet.Separator
+	times     sheet.Column
+	margin    int // the empty columns on the left, as in the first row
 }
 
-var ambiguous = regexp.MustCompile(`^[-+]?[1-9]\d{0,2},\d{3}$`)
-
-func (p *parser) row(cells []string) (at clock.Time, value float64, err error) {
+func (p *parser) row(line string) (at clock.Time, value float64, err error) {
+	cells, err := p.separator.Split(line, nil)
+	if err != nil {
+		return 0, 0, err
+	}
+	if p.margin < 0 {
+		p.margin = max(slices.IndexFunc(cells, func(cell string) bool { return cell != "" }), 0)
+	}
+	for len(cells) > 0 && cells[len(cells)-1] == "" {
+		cells = cells[:len(cells)-1]
+	}
+	if len(cells) > p.margin && strings.Join(cells[:p.margin], "") == "" {
+		cells = cells[p.margin:]
+	}
 	if len(cells) != 2 {
 		return 0, 0, fmt.Errorf("the row has %d cells", len(cells))
 	}
-	for i, cell := range cells {
-		if cell = strings.TrimSpace(cell); ambiguous.MatchString(cell) {
-			return 0, 0, fmt.Errorf("the comma in %q could mark thousands or decimals, so use a point or nothing", cell)
-		}
-		cells[i] = strings.Replace(cell, ",", ".", 1)
+	if value, err = sheet.Number(cells[1]); err != nil {
+		return 0, 0, err
 	}
-	if !number.MatchString(cells[1]) {
-		return 0, 0, fmt.Errorf("%q is not a number", cells[1])
+	if at, err = p.times.Time(cells[0], 1); err == nil && (at < 0 || math.Abs(value) > 1e9) {
+		err = errors.New("the time is negative, or the value is above 1e9")
 	}
-	value, _ = strconv.ParseFloat(cells[1], 64)
-	at, err = p.time(cells[0])
 	return at, value, err
-}
-
-func (p *parser) time(text string) (clock.Time, error) {
-	date, dated := parseDate(text)
-	if p.rows++; p.rows == 1 {
-		p.dated, p.first = dated, date
-	}
-	var since clock.Duration
-	switch {
-	case dated != p.dated:
-		return 0, fmt.Errorf("%q is not the same kind of time as the first", text)
-	case dated:
-		since = clock.Duration(date.Sub(p.first).Microseconds())
-	case since.UnmarshalText([]byte(text)) != nil:
-		return 0, fmt.Errorf("%q is not a time", text)
-	}
-	return clock.Time(since), nil
-}
-
-// parseDate takes only the year first, since day and month cannot be told apart otherwise.
-func parseDate(text string) (time.Time, bool) {
-	text = strings.Replace(strings.ReplaceAll(text, "/", "-"), " ", "T", 1)
-	for _, layout := range []string{"", "T15:04", "T15:04:05", "T15:04Z07:00", "T15:04:05Z07:00"} {
-		if t, err := time.Parse("2006-01-02"+layout, text); err == nil {
-			return t, true
-		}
-	}
-	return time.Time{}, false
 }

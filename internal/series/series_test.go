@@ -41,12 +41,13 @@ func TestAMistakeNamesItsLine(t *testing.T) {
 		"time,carbon\n":           "has no rows",
 		"0,1\n5,x\n":              `grid.csv:2: "x" is not a number`,
 		"0,1\n5\n":                "grid.csv:2: the row has 1 cells",
+		"0,100,\n60,,900\n":       "grid.csv:2",
 		"0,1,2\n":                 "3 cells",
 		"0,1\n0,2\n":              "grid.csv:2: the time is not after",
 		"0,-1\n":                  "negative",
 		"0,NaN\n":                 "not a number",
 		"0;1,250\n":               "thousands or decimals",
-		"01/05/2024 13:00,1\n":    "is not a time",
+		"01/05/2024 13:00,1\n":    "the day or the month first",
 		"0,1\n2024-05-01,2\n":     "not the same kind",
 		"0,1\ntime,carbon\n9,2\n": "grid.csv:2",
 	} {
@@ -54,4 +55,15 @@ func TestAMistakeNamesItsLine(t *testing.T) {
 			t.Errorf("%q gives %v, want %s", text, err, want)
 		}
 	}
+}
+
+func FuzzSeries(f *testing.F) {
+	f.Add("time,carbon\n0,100.5\n1h,80\n")
+	f.Add(";2024-05-01 13:00;1,5\n;2024-05-01 14:00;2\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		got, err := read(t, text)
+		if err != nil && !errors.Is(err, configs.ErrInvalid) || err == nil && (got.Steps[0].At < 0 || !(got.Mean(0, 1e9) >= 0)) {
+			t.Errorf("%v, %v", got.Series, err)
+		}
+	})
 }

@@ -32,7 +32,7 @@ func open(t *testing.T, text string, trace []byte) (*Set, error) {
 	var specs []*nodes.Spec
 	for _, g := range resolved.Nodes {
 		for range g.Members.Count {
-			specs = append(specs, &nodes.Spec{Hosts: g.Hosts, Cores: g.Cores, Speed: g.Pace()})
+			specs = append(specs, &nodes.Spec{Hosts: g.Hosts, Cores: g.Cores, Speed: g.Pace(), Nominal: g.Pace()})
 		}
 	}
 	return Open(t.Context(), resolved, specs)

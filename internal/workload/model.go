@@ -88,7 +88,7 @@ func (m *model) at(node clock.ActorID) (p process, stretch float64) {
 		return nil, 0
 	}
 	_, work := p.rates(m.duration())
-	return p, work / (load * float64(spec.Capacity()) * spec.Speed)
+	return p, work / (load * float64(spec.Capacity()) * spec.Nominal)
 }
 
 func (m *model) stream(node clock.ActorID) stream {

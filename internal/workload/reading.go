@@ -2,6 +2,7 @@ package workload
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 )
@@ -24,6 +25,8 @@ const (
 	StatusIgnored     Rule = "status_ignored"
 	DependencyIgnored Rule = "dependency_ignored"
 	ExtraColumns      Rule = "extra_columns"
+	JobStep           Rule = "skipped_job_step"
+	NamesNumbered     Rule = "names_numbered"
 )
 
 var explanations = []struct {
@@ -34,6 +37,8 @@ var explanations = []struct {
 	{NoSubmitTime, "skipped: no submit time"},
 	{NoSize, "skipped: no requested or allocated processors"},
 	{NoRunTime, "skipped: run time unknown"},
+	{JobStep, "skipped as a step of another job"},
+	{NamesNumbered, "with a name for a user, group or queue: \"gridweave trace inspect\" lists their numbers"},
 	{SizeFromAllocated, "with no requested processors: the allocated ones stand in"},
 	{ZeroRunTime, "with run time 0: each waits for its cores and ends as it starts"},
 	{NoEstimate, "with no estimate: the run time stands in"},
@@ -54,6 +59,7 @@ type Reading struct {
 	Records int64  // 0 for a model
 	Skipped int64
 	Counts  map[Rule]int64
+	Unused  []string // columns of a CSV file
 }
 
 func (r *Reading) skip(rule Rule) {
@@ -67,7 +73,11 @@ func (r *Reading) countIf(applies bool, rule Rule) {
 	}
 }
 
-func (r *Reading) notices() (notices []string) {
+// Notices says in words what was odd.
+func (r *Reading) Notices() (notices []string) {
+	if r.Unused != nil {
+		notices = append(notices, fmt.Sprintf("%s: these columns are not used: %s", r.Name, strings.Join(r.Unused, ", ")))
+	}
 	for _, e := range explanations {
 		switch n := r.Counts[e.rule]; {
 		case n == 1:

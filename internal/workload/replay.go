@@ -36,14 +36,8 @@ func (p *replay) finish(scenario *configs.Resolved, settings *configs.Workload, 
 			reading.countIf(settings.Estimates.Model == "trace" && settings.File != "", NoEstimate)
 			r.estimate = estimate.of(r.runTime)
 		}
-		reading.countIf(r.runTime == 0, ZeroRunTime)
-		reading.countIf(r.runTime > r.estimate, OverEstimate)
-		reading.countIf(i > 0 && r.submit < p.records[i-1].submit, OutOfOrder)
 	}
-	p.tellApart(reading)
-	if reading.Counts[OutOfOrder] > 0 {
-		p.sort()
-	}
+	p.tidy(reading)
 	if settings.StartAt != nil {
 		shift := clock.Time(*settings.StartAt).Sub(p.records[0].submit)
 		for i := range p.records {
@@ -64,6 +58,20 @@ func (p *replay) finish(scenario *configs.Resolved, settings *configs.Workload, 
 	for i := range p.records {
 		node := p.records[i].node
 		p.byNode[node] = append(p.byNode[node], int32(i))
+	}
+}
+
+// tidy counts the odd records, makes the ids unique and sorts the jobs.
+func (p *replay) tidy(reading *Reading) {
+	for i := range p.records {
+		r := &p.records[i]
+		reading.countIf(r.runTime == 0, ZeroRunTime)
+		reading.countIf(r.estimate > 0 && r.runTime > r.estimate, OverEstimate)
+		reading.countIf(i > 0 && r.submit < p.records[i-1].submit, OutOfOrder)
+	}
+	p.tellApart(reading)
+	if reading.Counts[OutOfOrder] > 0 {
+		p.sort()
 	}
 }
 

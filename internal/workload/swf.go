@@ -4,10 +4,11 @@ import (
 	"bytes"
 	"fmt"
 	"math"
+	"regexp"
 	"strconv"
+	"strings"
 
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/configs"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -40,21 +41,32 @@ var swfNames = [swfFields]string{
 	"queue", "partition", "preceding job", "think time",
 }
 
-// swfParser ignores the header, which real files get wrong or leave out.
+// swfParser takes only the machine's size from the header, which real files get wrong or leave out.
 type swfParser struct {
-	settings *configs.Workload
-	reading  *Reading
-	jobs     *replay
-	fields   [swfFields]float64
+	*Trace
+	fields [swfFields]float64
+	// respell undoes what a spreadsheet has done to the separators; nil if there is no need.
+	respell *strings.Replacer
 }
+
+var declaredSize = regexp.MustCompile(`^;\s*Max(Procs|Nodes):\s*(\d{1,9})`)
 
 // parse takes in one line. Its error ends with a remedy.
 func (p *swfParser) parse(line []byte) error {
 	line = bytes.TrimSpace(line)
-	if len(line) == 0 || line[0] == ';' || line[0] == '#' {
+	if len(line) > 0 && (line[0] == ';' || line[0] == '#') {
+		if found := declaredSize.FindSubmatch(line); found != nil && (p.Declared == 0 || string(found[1]) == "Procs") {
+			p.Declared, _ = strconv.Atoi(string(found[2]))
+		}
 		return nil
 	}
-	p.reading.Records++
+	if p.respell != nil {
+		line = bytes.TrimSpace([]byte(p.respell.Replace(string(line))))
+	}
+	if len(line) == 0 {
+		return nil
+	}
+	p.Records++
 	rest, err := p.split(line)
 	if err != nil {
 		return err
@@ -69,11 +81,11 @@ func (p *swfParser) parse(line []byte) error {
 	}
 	switch {
 	case f[swfSubmit] < 0:
-		p.reading.skip(NoSubmitTime)
+		p.skip(NoSubmitTime)
 	case cores <= 0:
-		p.reading.skip(NoSize)
+		p.skip(NoSize)
 	case f[swfRunTime] < 0:
-		p.reading.skip(NoRunTime)
+		p.skip(NoRunTime)
 	default:
 		return p.accept(cores, len(rest) > 0)
 	}
@@ -83,13 +95,10 @@ func (p *swfParser) parse(line []byte) error {
 func (p *swfParser) accept(cores float64, extraColumns bool) error {
 	f, node := &p.fields, p.settings.Targets.First
 	if p.settings.NodeFrom != "" {
-		switch count := p.settings.Targets.Count; {
-		case f[swfPartition] < 1:
-			return fmt.Errorf("the partition is %v, and sites count from 1; renumber them, submit everything at one node with \"node: NAME\"", f[swfPartition])
-		case f[swfPartition] > float64(count):
-			return fmt.Errorf("partition %v is no node, as the grid has nodes for 1 to %d; add nodes, submit everything at one with \"node: NAME\"", f[swfPartition], count)
+		var err error
+		if node, err = p.nodeOf(strconv.Itoa(int(f[swfPartition]))); err != nil {
+			return err
 		}
-		node = clock.ActorID(f[swfPartition] - 1)
 	}
 	seconds := func(field int) clock.Duration { return microseconds(max(f[field], 0) * float64(clock.Second)) }
 	p.jobs.add(&record{
@@ -98,10 +107,10 @@ func (p *swfParser) accept(cores float64, extraColumns bool) error {
 		cores:  int32(cores), node: node,
 		user: int32(f[swfUser]), group: int32(f[swfGroup]), queue: int32(f[swfQueue]),
 	}, int64(f[swfID]))
-	p.reading.countIf(f[swfRequested] <= 0, SizeFromAllocated)
-	p.reading.countIf(f[swfStatus] != 1 && f[swfStatus] != -1, StatusIgnored)
-	p.reading.countIf(f[swfPreceding] > 0, DependencyIgnored)
-	p.reading.countIf(extraColumns, ExtraColumns)
+	p.countIf(f[swfRequested] <= 0, SizeFromAllocated)
+	p.countIf(f[swfStatus] != 1 && f[swfStatus] != -1, StatusIgnored)
+	p.countIf(f[swfPreceding] > 0, DependencyIgnored)
+	p.countIf(extraColumns, ExtraColumns)
 	return nil
 }
 

@@ -2,8 +2,6 @@ package workload
 
 import (
 	"bufio"
-	"bytes"
-	"compress/gzip"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -12,115 +10,170 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strconv"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/sheet"
+	"github.com/gridweave/gridweave/nodes"
 )
 
 const (
-	maxLineBytes     = 16 << 20
 	maxMistakesShown = 5
 	shortRecordBytes = 50
 	maxRoom          = 1 << 24 // records
+	maxRecords       = 1 << 30
 )
 
-func openTrace(ctx context.Context, scenario *configs.Resolved, settings *configs.Workload, reading *Reading) (*replay, error) {
-	file, err := os.Open(settings.Path)
+// A Trace is a file of jobs, in any format, as it is being read.
+type Trace struct {
+	*Reading
+	Format   string
+	Declared int               // the size of the machine, if the file gives one
+	Sites    []string          // without a grid, these stand for its nodes
+	Numbered map[string]Legend // by column
+
+	settings *configs.Workload
+	names    []string      // of the grid's nodes, or nil
+	specs    []*nodes.Spec // the same
+	jobs     *replay
+	origins  map[string]clock.ActorID
+	mistakes []error
+	bad      int
+}
+
+// A Legend gives the numbers that stand for names.
+type Legend map[string]int32
+
+func openTrace(ctx context.Context, scenario *configs.Resolved, settings *configs.Workload, specs []*nodes.Spec, reading *Reading) (*replay, error) {
+	t := &Trace{Reading: reading, settings: settings, names: scenario.Names, specs: specs}
+	if err := t.readFile(ctx); err != nil {
+		return nil, err
+	}
+	t.jobs.finish(scenario, settings, reading)
+	return t.jobs, nil
+}
+
+func (t *Trace) readFile(ctx context.Context) error {
+	file, err := os.Open(t.settings.Path)
 	if err != nil {
-		return nil, configs.Invalidf(settings.Path, "cannot read the trace: %v; check its permissions", errors.Unwrap(err))
+		return configs.Invalidf(t.settings.Path, "cannot read the trace: %v; check its path and its permissions", errors.Unwrap(err))
 	}
 	defer file.Close()
-	hash := sha256.New()
-	text, err := decoded(io.TeeReader(file, hash))
-	if err != nil {
-		return nil, configs.Invalidf(settings.Path, "%v", err)
-	}
-	p := &replay{labels: map[int64]string{}}
+	t.jobs = &replay{labels: map[int64]string{}}
 	if info, err := file.Stat(); err == nil {
 		// Growing would copy every record several times, and room that stays unused is never touched.
 		room := min(info.Size()/shortRecordBytes, maxRoom)
-		p.records, p.numbers = make([]record, 0, room), make([]int64, 0, room)
+		t.jobs.records, t.jobs.numbers = make([]record, 0, room), make([]int64, 0, room)
 	}
-	parser := swfParser{settings: settings, reading: reading, jobs: p}
-	if err := parser.read(ctx, text); err != nil {
-		return nil, err
+	hash := sha256.New()
+	if err := t.read(ctx, io.TeeReader(file, hash)); err != nil {
+		return err
 	}
-	reading.SHA256 = hex.EncodeToString(hash.Sum(nil))
-	p.finish(scenario, settings, reading)
-	reading.Path, err = filepath.Abs(settings.Path)
-	return p, err
+	t.SHA256 = hex.EncodeToString(hash.Sum(nil))
+	t.Path, err = filepath.Abs(t.settings.Path)
+	return err
 }
 
-// decoded returns a file's text as UTF-8, whether or not it is gzipped or has a byte-order mark.
-func decoded(file io.Reader) (io.Reader, error) {
-	buffered := bufio.NewReaderSize(file, 64<<10)
-	var plain io.Reader = buffered
-	// A file too short to peek at is plain text.
-	switch magic, _ := buffered.Peek(4); {
-	case bytes.HasPrefix(magic, []byte("\x1f\x8b")):
-		unzipped, err := gzip.NewReader(buffered)
-		if err != nil {
-			return nil, damaged(err)
+func (t *Trace) read(ctx context.Context, file io.Reader) error {
+	decoded, err := sheet.Decode(file)
+	if err != nil {
+		return configs.Invalidf(t.settings.Path, "%v", err)
+	}
+	t.Numbered, t.origins = map[string]Legend{}, map[string]clock.ActorID{}
+	if t.settings.NodeFrom != "" {
+		for id, name := range t.names {
+			if _, isNumber := strconv.Atoi(name); isNumber != nil || t.settings.NodeFrom == "site" {
+				t.origins[name] = clock.ActorID(id)
+			}
 		}
-		plain = unzipped
-	case bytes.HasPrefix(magic, []byte("PK\x03\x04")), bytes.HasPrefix(magic, []byte("BZh")),
-		bytes.HasPrefix(magic, []byte("\xfd7zX")), bytes.HasPrefix(magic, []byte("\x28\xb5\x2f\xfd")):
-		return nil, errors.New("the trace is compressed with zip, bzip2, xz or zstd; unpack it, or use gzip")
+		for _, s := range t.settings.Sites {
+			t.origins[s.Name] = s.Origin
+		}
 	}
-	return transform.NewReader(plain, unicode.BOMOverride(transform.Nop)), nil
+	const headBytes = 1 << 20
+	text := bufio.NewReaderSize(decoded, headBytes)
+	head, err := text.Peek(headBytes)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return configs.Invalidf(t.settings.Path, "%v", err)
+	}
+	parse, err := t.recognise(head)
+	switch {
+	case err != nil:
+		return configs.Invalidf(t.settings.Path, "%v", err)
+	case parse == nil:
+		err = t.readBatsim(text)
+	default:
+		err = t.readLines(ctx, text, parse)
+	}
+	if t.bad > maxMistakesShown {
+		t.mistakes = append(t.mistakes, configs.Invalidf(t.settings.Path, "%d more records like these; it was read as %s, and \"format\" can say otherwise", t.bad-maxMistakesShown, t.Format))
+	}
+	return errors.Join(append(t.mistakes, err)...)
 }
 
-func damaged(cause error) error {
-	return fmt.Errorf("the trace is cut off or damaged (%w); fetch it again", cause)
-}
-
-// splitLines ends a line at LF, CRLF or a lone CR.
-func splitLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	advance, line, err = bufio.ScanLines(data, atEOF)
-	if advance == 0 {
-		line = bytes.TrimSuffix(data, []byte("\r")) // a LF may yet follow that one
-	}
-	if i := bytes.IndexByte(line, '\r'); i >= 0 {
-		return i + 1, line[:i], nil
-	}
-	if advance == 0 {
-		return 0, nil, err
-	}
-	return advance, line, err
-}
-
-func (p *swfParser) read(ctx context.Context, text io.Reader) error {
-	lines := bufio.NewScanner(text)
-	lines.Buffer(make([]byte, 64<<10), maxLineBytes)
-	lines.Split(splitLines)
-	var mistakes []error
-	number, bad := 0, 0
-	place := func() string { return fmt.Sprintf("%s:%d", p.settings.Path, number) }
+func (t *Trace) readLines(ctx context.Context, text io.Reader, parse func(line []byte) error) error {
+	lines := sheet.NewLines(text)
+	place := func() string { return fmt.Sprintf("%s:%d", t.settings.Path, lines.Number) }
 	for lines.Scan() {
-		if number++; number%(1<<16) == 0 && ctx.Err() != nil {
+		if lines.Number%(1<<16) == 0 && ctx.Err() != nil {
 			return ctx.Err()
 		}
-		switch err := p.parse(lines.Bytes()); {
-		case err == nil:
-		case p.settings.OnError == "skip":
-			p.reading.skip(Malformed)
-		default:
-			if bad++; bad <= maxMistakesShown {
-				mistakes = append(mistakes, configs.Invalidf(place(), "%v, or add \"on_error: skip\" to the workload", err))
-			}
+		if len(t.jobs.records) > maxRecords {
+			return configs.Invalidf(place(), "the trace has more than %d jobs; cut it", maxRecords)
+		}
+		if err := parse(lines.Bytes()); err != nil {
+			t.refuse(place, err)
 		}
 	}
 	// What follows a damaged place is lost, so this is an error even under on_error: skip.
-	if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
-		number++
-		return configs.Invalidf(place(), "the line is longer than %d MiB; check that this is a trace", maxLineBytes>>20)
-	} else if err != nil {
-		return configs.Invalidf(place(), "%v", damaged(err))
+	if err := lines.Err(); err != nil {
+		return configs.Invalidf(place(), "%v", err)
 	}
-	if bad > maxMistakesShown {
-		mistakes = append(mistakes, configs.Invalidf(p.settings.Path, "%d more lines like these; check that it is in the Standard Workload Format", bad-maxMistakesShown))
+	return nil
+}
+
+// refuse takes the error of one record, which ends with a remedy.
+func (t *Trace) refuse(place func() string, err error) {
+	remedy := `add "on_error: skip" to the workload`
+	if t.names == nil {
+		remedy = "add --skip-errors"
 	}
-	return errors.Join(mistakes...)
+	if t.settings.OnError == "skip" {
+		t.skip(Malformed)
+	} else if t.bad++; t.bad <= maxMistakesShown {
+		t.mistakes = append(t.mistakes, configs.Invalidf(place(), "%v, or %s", err, remedy))
+	}
+}
+
+// nodeOf returns where the jobs of a site or a partition are submitted.
+func (t *Trace) nodeOf(site string) (clock.ActorID, error) {
+	if node, known := t.origins[site]; known {
+		return node, nil
+	}
+	if t.names == nil {
+		t.origins[site], t.Sites = clock.ActorID(len(t.Sites)), append(t.Sites, site)
+		return t.origins[site], nil
+	}
+	switch k, err := strconv.Atoi(site); {
+	case err != nil || t.settings.NodeFrom == "site":
+		return 0, fmt.Errorf("the %s %.40q is no node; name a node so, map it with \"sites: [{name: %.40s, node: NAME}]\"", t.settings.NodeFrom, site, site)
+	case k < 1:
+		return 0, fmt.Errorf("the partition is %v, and sites count from 1; renumber them, submit everything at one node with \"node: NAME\"", k)
+	case k > len(t.names):
+		return 0, fmt.Errorf("partition %v is no node, as the grid has nodes for 1 to %d; add nodes, submit everything at one with \"node: NAME\"", k, len(t.names))
+	default:
+		return clock.ActorID(k - 1), nil
+	}
+}
+
+// add takes a job whose id is any text.
+func (t *Trace) add(r *record, id string) {
+	number, err := strconv.ParseInt(id, 10, 64)
+	if id == "" {
+		number = int64(len(t.jobs.records) + 1)
+	} else if err != nil || strconv.FormatInt(number, 10) != id {
+		t.jobs.labels[int64(len(t.jobs.records))] = id
+	}
+	t.jobs.add(r, number)
 }

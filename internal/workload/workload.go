@@ -58,7 +58,7 @@ func Open(ctx context.Context, scenario *configs.Resolved, specs []*nodes.Spec) 
 		return nil, err
 	}
 	for i := range s.Readings {
-		s.Notices = append(s.Notices, s.Readings[i].notices()...)
+		s.Notices = append(s.Notices, s.Readings[i].Notices()...)
 	}
 	s.noteDisjointTraces()
 	return s, nil
@@ -70,7 +70,7 @@ func (s *Set) open(ctx context.Context, scenario *configs.Resolved, index int) (
 	var w workload
 	switch {
 	case settings.File != "":
-		w, err = openTrace(ctx, scenario, settings, reading)
+		w, err = openTrace(ctx, scenario, settings, s.specs, reading)
 	case settings.Model != "":
 		w, err = newModel(scenario, path, settings, s.specs)
 	default:
@@ -101,7 +101,7 @@ func whyEmpty(settings *configs.Workload, reading *Reading) string {
 	case reading.Records == 0:
 		return settings.Path + " holds no record, so check that it is the trace you meant"
 	}
-	return fmt.Sprintf("all %d records of %s were skipped, so check that it is in the Standard Workload Format", reading.Records, settings.Path)
+	return fmt.Sprintf("all %d records of %s were skipped, so see why with \"gridweave trace inspect\"", reading.Records, settings.Path)
 }
 
 func (s *Set) noteDisjointTraces() {

@@ -1,0 +1,19 @@
+package experiment
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/gridweave/gridweave/configs"
+)
+
+func FuzzAxis(f *testing.F) {
+	for _, text := range []string{"a.b=1,2,[3, 4]", "a=1s..1m:5s", "a=1..1024:x2", "a={k: v},null"} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if a, err := ParseAxis("--vary", text); err != nil && !errors.Is(err, configs.ErrInvalid) || err == nil && len(a.Values) == 0 {
+			t.Errorf("%v, %v", a, err)
+		}
+	})
+}

@@ -1,0 +1,104 @@
+package results
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/energy"
+	"github.com/gridweave/gridweave/internal/outage"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+// A Use is energy with its carbon and its cost, in that order: amounts, or else rates for a second.
+type Use [3]float64
+
+func (u Use) plus(other Use, times float64) Use {
+	for i := range u {
+		u[i] += float64(other[i] * times)
+	}
+	return u
+}
+
+// A Mark is what the idle grid would use from the last finish up to a time.
+type Mark struct {
+	Time float64 `json:"time"`
+	Use  Use     `json:"use"`
+}
+
+// Until returns what the grid uses up to a time after its last finish. A figure is NaN if it does not exist.
+func (e *Energy) Until(end float64) Use {
+	last, rate := Mark{Time: *e.To}, Use{*e.RestingPower, OrNaN(e.RestingCarbon), OrNaN(e.RestingCost)}
+	for _, m := range e.Afterwards {
+		if m.Time >= end {
+			rate = Use{}.plus(m.Use.plus(last.Use, -1), 1/(m.Time-last.Time))
+			break
+		}
+		last = m
+	}
+	return Use{*e.Total, OrNaN(e.Carbon), OrNaN(e.Cost)}.plus(last.Use, 1).plus(rate, end-last.Time)
+}
+
+// afterwards follows the idle grid for as long again as the run took, and at least a day: hosts go on falling asleep, and
+// states and tariffs on changing. It also returns the rates after the last change.
+func (w *Writer) afterwards(final clock.Time) (marks []Mark, rate Use) {
+	horizon, changes := final.Add(max(w.window(final), clock.Day)), map[clock.Time]Use{}
+	for first := 0; first < len(w.Specs); {
+		spec, steps := w.Specs[first], []nodes.PowerStep{}
+		for ; first < len(w.Specs) && w.Specs[first] == spec; first++ {
+			steps = w.addSteps(steps, clock.ActorID(first), final)
+		}
+		slices.SortStableFunc(steps, func(a, b nodes.PowerStep) int { return cmp.Compare(a.At, b.At) })
+		addRates(changes, &spec.Site, steps, horizon)
+	}
+	// The first changes are all kept, since runs mostly end close together, and the later ones are thinned.
+	const mostMarks = 100
+	times, sum := slices.Sorted(maps.Keys(changes)), Use{}
+	for i, t := range times {
+		if i > 0 {
+			sum = sum.plus(rate, t.Sub(times[i-1]).Seconds())
+		}
+		if rate = rate.plus(changes[t], 1); i > 0 && (i <= mostMarks || (len(times)-1-i)%(1+len(times)/mostMarks) == 0) {
+			marks = append(marks, Mark{t.Seconds(), Use{Rounded(sum[0]), Rounded(sum[1]), Rounded(sum[2])}})
+		}
+	}
+	return marks, rate
+}
+
+func (w *Writer) addSteps(steps []nodes.PowerStep, node clock.ActorID, final clock.Time) []nodes.PowerStep {
+	spec, own := w.Specs[node], w.nodes[node].Afterwards
+	switch {
+	case spec.Power == nil:
+		return steps
+	case w.Fallible != nil && w.Fallible.Of(outage.Actor(node)).ForGood <= final:
+		own = []nodes.PowerStep{{At: final, Change: spec.Down.Times(spec.Hosts)}}
+	case own == nil:
+		own = []nodes.PowerStep{{At: final, Change: spec.Power.Idle.Times(spec.Hosts)}}
+	}
+	if len(steps) == 0 {
+		return append(steps, own...)
+	}
+	steps[0].Change += own[0].Change // both are at the last finish
+	return append(steps, own[1:]...)
+}
+
+// addRates adds the changes in the rates of some nodes of one site.
+func addRates(changes map[clock.Time]Use, site *energy.Site, steps []nodes.PowerStep, horizon clock.Time) {
+	if len(steps) == 0 {
+		return
+	}
+	var watts energy.Watts
+	var before Use
+	for t := steps[0].At; t <= horizon; {
+		for ; len(steps) > 0 && steps[0].At == t; steps = steps[1:] {
+			watts += steps[0].Change
+		}
+		tariff, until := site.Tariff(t)
+		footprint := tariff.Of(watts.Over(clock.Second))
+		rate := Use{float64(watts), float64(footprint.Carbon), float64(footprint.Cost)}
+		if changes[t], before, t = changes[t].plus(rate.plus(before, -1), 1), rate, until; len(steps) > 0 {
+			t = min(t, steps[0].At)
+		}
+	}
+}

@@ -1,0 +1,87 @@
+package sheet
+
+import (
+	"encoding/csv"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// A Separator divides a line into cells. Spaces stands for any run of white space.
+type Separator rune
+
+// Spaces is the separator of a line that has no other.
+const Spaces Separator = ' '
+
+// SeparatorOf returns that of a line. A comma comes last, since beside any other it marks decimals or is text.
+func SeparatorOf(line string) Separator {
+	quoted, best := false, strings.IndexByte(separators, ' ')
+	for _, r := range strings.TrimSpace(line) {
+		if quoted = quoted != (r == '"'); !quoted && strings.ContainsRune(separators, r) {
+			best = min(best, strings.IndexRune(separators, r))
+		}
+	}
+	return Separator(separators[best])
+}
+
+const separators = "|\t;, "
+
+// Split returns a line's cells, trimmed, in the given memory. It returns none for a row that is empty.
+func (s Separator) Split(line string, cells []string) ([]string, error) {
+	switch cells = cells[:0]; {
+	case s == Spaces && !strings.Contains(line, `"`):
+		return slices.AppendSeq(cells, strings.FieldsSeq(line)), nil
+	case s == '|' || !strings.Contains(line, `"`): // Slurm quotes nothing
+		cells = slices.AppendSeq(cells, strings.SplitSeq(line, string(rune(s))))
+	case strings.Count(line, `"`)%2 == 1:
+		return nil, errors.New("a quotation mark is not closed on this line; close it, and keep each row on one line")
+	default:
+		rows := csv.NewReader(strings.NewReader(line))
+		rows.Comma, rows.LazyQuotes, rows.TrimLeadingSpace = rune(s), true, s != '\t'
+		cells, _ = rows.Read() // lazy quotes leave nothing to refuse
+	}
+	for i, cell := range cells {
+		cells[i] = strings.TrimSpace(cell)
+	}
+	if !slices.ContainsFunc(cells, func(cell string) bool { return cell != "" }) {
+		return cells[:0], nil
+	}
+	return cells, nil
+}
+
+// Name returns a header in small letters and digits alone, so that "Run Time" and run_time are one.
+func Name(header string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, header)
+}
+
+// A Row is a line of a small table.
+type Row struct {
+	Line int
+	Text string
+}
+
+// Rows returns the lines of a small file that are not blank, and do not begin with #.
+func Rows(file io.Reader) (rows []Row, err error) {
+	text, err := Decode(file)
+	if err != nil {
+		return nil, err
+	}
+	const mostRows = 10_000_000
+	lines := NewLines(text)
+	for lines.Scan() {
+		if line := lines.Text(); strings.Trim(line, separators+"\u00a0\"") != "" && !strings.HasPrefix(strings.TrimSpace(line), "#") {
+			rows = append(rows, Row{lines.Number, line})
+		}
+		if len(rows) > mostRows {
+			return nil, errors.New("the file has more than ten million rows; check that it is the one you meant")
+		}
+	}
+	return rows, lines.Err()
+}

@@ -1,0 +1,126 @@
+package traces
+
+import (
+	"bufio"
+	"compress/gzip"
+	"encoding/csv"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/quantity"
+	"github.com/gridweave/gridweave/internal/results"
+	"github.com/gridweave/gridweave/internal/workload"
+)
+
+// A Writer writes jobs in one format, and says what the format could not hold. Sites is in the order of
+// their numbers, for a format that has no names.
+type Writer func(out io.Writer, jobs []workload.Job, sites []string) (notices []string, err error)
+
+// WriterFor goes by a file's name.
+func WriterFor(path string) (Writer, error) {
+	name, zipped := strings.CutSuffix(strings.ToLower(path), ".gz")
+	write := map[string]func(*bufio.Writer, []workload.Job, []string) []string{".swf": writeSWF, ".csv": writeCSV, ".json": writeBatsim}[filepath.Ext(name)]
+	if write == nil {
+		return nil, configs.Invalidf(path, "the name does not say which format to write; end it in .csv, .swf or .json (for Batsim), and then .gz if you like")
+	}
+	return func(out io.Writer, jobs []workload.Job, sites []string) ([]string, error) {
+		finish := func() error { return nil }
+		if zipped {
+			zipper := gzip.NewWriter(out)
+			out, finish = zipper, zipper.Close
+		}
+		buffer := bufio.NewWriter(out) // it keeps the first error
+		notices := write(buffer, jobs, sites)
+		return notices, errors.Join(buffer.Flush(), finish())
+	}, nil
+}
+
+func seconds[T clock.Time | clock.Duration](t T) string {
+	return string(quantity.AppendMillionths(nil, int64(t)))
+}
+
+// orElse is for a value of which 0 means unknown.
+func orElse(text, unknown string) string {
+	if text == "0" {
+		return unknown
+	}
+	return text
+}
+
+func writeCSV(out *bufio.Writer, jobs []workload.Job, _ []string) []string {
+	rows := csv.NewWriter(out)
+	_ = rows.Write(strings.Fields("id submit run_time cores estimate memory user group queue site"))
+	owner := func(id int32) string { return strings.TrimPrefix(strconv.Itoa(int(max(id, -1))), "-1") }
+	for _, j := range jobs {
+		_ = rows.Write([]string{
+			results.Inert(j.ID), seconds(j.Submit), seconds(j.RunTime), strconv.Itoa(j.Cores), orElse(seconds(j.Estimate), ""), orElse(j.Memory.String(), ""),
+			owner(j.User), owner(j.Group), owner(j.Queue), results.Inert(j.Site),
+		})
+	}
+	rows.Flush()
+	return nil
+}
+
+func isNumber(text string) bool {
+	n, err := strconv.ParseInt(text, 10, 53)
+	return err == nil && strconv.FormatInt(n, 10) == text
+}
+
+func writeSWF(out *bufio.Writer, jobs []workload.Job, sites []string) (notices []string) {
+	_, _ = fmt.Fprintf(out, "; Version: 2.2\n; Conversion: Gridweave\n; MaxJobs: %d\n", len(jobs))
+	partitions := map[string]string{"": "-1"}
+	named := slices.ContainsFunc(sites, func(site string) bool { return site != "" && !isNumber(site) })
+	for i, site := range sites {
+		if site != "" && named {
+			partitions[site] = strconv.Itoa(i + 1)
+			_, _ = fmt.Fprintf(out, "; Partition: %d %s\n", i+1, site)
+		} else if site != "" {
+			partitions[site] = site
+		}
+	}
+	renumber := slices.ContainsFunc(jobs, func(j workload.Job) bool { return !isNumber(j.ID) })
+	if renumber {
+		notices = append(notices, "SWF has only numbers for ids, so the jobs are numbered from 1")
+	}
+	for i, j := range jobs {
+		if renumber {
+			j.ID = strconv.Itoa(i + 1)
+		}
+		memory := strconv.FormatFloat(float64(j.Memory)/1024/float64(j.Cores), 'f', -1, 64)
+		_, _ = fmt.Fprintln(out, j.ID, seconds(j.Submit), -1, seconds(j.RunTime), j.Cores, -1, -1, j.Cores, orElse(seconds(j.Estimate), "-1"), orElse(memory, "-1"),
+			-1, j.User, j.Group, -1, j.Queue, partitions[j.Site], -1, -1)
+	}
+	return notices
+}
+
+func writeBatsim(out *bufio.Writer, jobs []workload.Job, sites []string) (notices []string) {
+	widest := slices.MaxFunc(jobs, func(a, b workload.Job) int { return a.Cores - b.Cores }).Cores
+	_, _ = fmt.Fprintf(out, "{\"nb_res\": %d, \"jobs\": [", widest)
+	var delays []clock.Duration
+	for i, j := range jobs {
+		id, _ := json.Marshal(j.ID)
+		_, _ = fmt.Fprintf(out, "%s\n {\"id\": %s, \"subtime\": %s, \"res\": %d, \"walltime\": %s, \"profile\": \"%s\"}", ","[:min(i, 1)], id, seconds(j.Submit), j.Cores, orElse(seconds(j.Estimate), "-1"), seconds(j.RunTime))
+		delays = append(delays, j.RunTime)
+	}
+	_, _ = out.WriteString("\n], \"profiles\": {")
+	slices.Sort(delays)
+	for i, delay := range slices.Compact(delays) {
+		_, _ = fmt.Fprintf(out, "%s\n \"%s\": {\"type\": \"delay\", \"delay\": %[2]s}", ","[:min(i, 1)], seconds(delay))
+	}
+	_, _ = out.WriteString("\n}}\n")
+	if len(sites) > 1 || slices.ContainsFunc(jobs, func(j workload.Job) bool { return j.Memory > 0 || max(j.User, j.Group, j.Queue) >= 0 }) {
+		notices = append(notices, "Batsim's format has no sites, memory, users, groups or queues, so they are left out")
+	}
+	if delays[0] == 0 {
+		notices = append(notices, "some jobs take no time, which Batsim itself refuses")
+	}
+	return notices
+}

@@ -1,0 +1,138 @@
+package workload
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gridweave/gridweave/internal/sheet"
+)
+
+// A role is what a column of a table says of a job.
+type role int
+
+const (
+	idRole role = iota
+	submitRole
+	runTimeRole
+	requestedRole
+	allocatedRole
+	estimateRole
+	memoryRole
+	hostsRole
+	userRole
+	groupRole
+	queueRole
+	partitionRole
+	siteRole
+	statusRole
+	startRole
+	endRole
+	roles
+)
+
+// headers has the names for each role, the most fitting first: ours, Slurm's, GWF's and Batsim's.
+var headers = [roles][]string{
+	idRole:        {"id", "jobid", "jobidraw", "job"},
+	submitRole:    {"submit", "submittime", "submissiontime", "subtime", "arrival", "arrivaltime"},
+	runTimeRole:   {"runtime", "elapsedraw", "elapsed", "executiontime", "duration"},
+	requestedRole: {"cores", "reqcpus", "reqnprocs", "requestednumberofresources", "processors", "cpus", "procs"},
+	allocatedRole: {"ncpus", "alloccpus", "nprocs"},
+	estimateRole:  {"estimate", "timelimit", "timelimitraw", "reqtime", "requestedtime", "walltime"},
+	memoryRole:    {"memory", "reqmem", "reqmemory"},
+	hostsRole:     {"nnodes", "reqnodes"},
+	userRole:      {"uid", "user", "userid"},
+	groupRole:     {"gid", "group", "groupid", "account"},
+	queueRole:     {"queue", "queueid", "qos"},
+	partitionRole: {"partition", "partitionid"},
+	siteRole:      {"site", "origin", "origsiteid", "cluster", "node"},
+	statusRole:    {"status", "state", "finalstate"},
+	startRole:     {"start", "starttime"},
+	endRole:       {"end", "endtime"},
+}
+
+// A column is where a role is found. Index is -1 if nowhere.
+type column struct {
+	index  int
+	header string
+	name   string
+	unit   float64 // of a bare number, in seconds
+}
+
+// readHeader takes a unit of time from a header such as "run time (min)" or run_time_ms.
+func readHeader(index int, header string) column {
+	c := column{index, header, sheet.Name(header), 1}
+	if i := strings.LastIndexAny(header, "([_ "); i > 0 {
+		if unit := sheet.UnitOf(sheet.Name(header[i:])); unit > 0 {
+			c.name, c.unit = sheet.Name(header[:i]), unit
+		}
+	}
+	if c.name == "timelimitraw" {
+		c.unit = 60
+	}
+	return c
+}
+
+func findColumns(cells []string) (found [roles]column, twice string) {
+	for r, names := range headers {
+		found[r] = column{index: -1}
+		best := len(names)
+		for i, cell := range cells {
+			c := readHeader(i, cell)
+			if rank := slices.Index(names, c.name); rank == best {
+				twice = cell
+			} else if rank >= 0 && rank < best {
+				found[r], best = c, rank
+			}
+		}
+	}
+	return found, twice
+}
+
+func isHeader(cells []string) bool {
+	found, _ := findColumns(cells)
+	known := 0
+	for _, c := range found {
+		if c.index >= 0 {
+			known++
+		}
+	}
+	return known >= 2 && 2*known >= min(len(cells), 6) // a title may have such a word or two
+}
+
+// newTable takes the number of the header's line, or 0 if the file has none.
+func (t *Trace) newTable(separator sheet.Separator, header []string, headerLine int) (parse func(line []byte) error, err error) {
+	columns, twice := findColumns(header)
+	has := func(r role) bool { return columns[r].index >= 0 }
+	missing := ""
+	switch {
+	case twice != "":
+		return nil, fmt.Errorf("two columns are called %q; keep one", twice)
+	case !has(submitRole):
+		missing = "submit"
+	case !has(runTimeRole) && (!has(startRole) || !has(endRole)):
+		missing = "run_time (Elapsed)"
+	case !has(requestedRole) && !has(allocatedRole):
+		missing = "cores (NCPUS)"
+	case t.names != nil && (t.settings.NodeFrom == "site" && !has(siteRole) || t.settings.NodeFrom == "partition" && !has(partitionRole)):
+		missing = t.settings.NodeFrom
+	}
+	if missing != "" {
+		return nil, fmt.Errorf("the table has no column %s; add it, or rename one of %.200s", missing, strings.Join(header, ", "))
+	}
+	p := &tableParser{Trace: t, separator: separator, columns: columns, above: headerLine, width: len(header), site: siteRole}
+	if t.settings.NodeFrom == "partition" || !has(siteRole) {
+		p.site = partitionRole
+	}
+	if separator == '|' {
+		t.Format = cmp.Or(t.Format, "sacct")
+	}
+	for i, cell := range header {
+		if t.Format == "" && cell != "" && !slices.ContainsFunc(columns[:], func(c column) bool { return c.index == i }) {
+			t.Unused = append(t.Unused, cell)
+		}
+	}
+	t.Format = cmp.Or(t.Format, "csv")
+	return p.parse, nil
+}
