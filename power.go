@@ -45,6 +45,9 @@ func (s *simulation) readSeries(path string, settings *configs.Series, signed bo
 	if settings.File == "" || slices.ContainsFunc(s.inputs, func(in results.Input) bool { return in.File == settings.File }) {
 		return r.Series, nil
 	}
+	if r.Doubt != "" {
+		s.scenario.Notices = append(s.scenario.Notices, settings.File+": "+r.Doubt)
+	}
 	if r.Rebased {
 		s.scenario.Notices = append(s.scenario.Notices, fmt.Sprintf("the first date of %s is taken as time 0", settings.File))
 	}

@@ -19,7 +19,11 @@ func (s *Scenario) inlineEdges(topology *yaml.Node) (*yaml.Node, error) {
 	}
 	defer file.Close()
 	rows, err := sheet.Rows(file)
-	if err == nil && len(rows) == 0 {
+	var list edgeList
+	if len(rows) > 0 {
+		list = newEdgeList(rows)
+	}
+	if err == nil && len(list.rows) == 0 {
 		err = errors.New("the edge list is empty; write two nodes on each line")
 	}
 	if err != nil {
@@ -31,7 +35,7 @@ func (s *Scenario) inlineEdges(topology *yaml.Node) (*yaml.Node, error) {
 	} else if ok && !isNull(own) {
 		return with(topology, "file", nil), nil // the decoder reports it
 	}
-	list, seen := newEdgeList(rows), map[edge]bool{}
+	seen := map[edge]bool{}
 	for _, row := range list.rows {
 		e, err := list.read(row.Text)
 		if err != nil {

@@ -7,6 +7,7 @@ type Series struct {
 	Value  *float64        `key:"value" bare:"yes" min:"-1e9" max:"1e9"`
 	Steps  []Step          `key:"steps" bare:"yes" default:"[]"`
 	File   string          `key:"file" verbatim:"yes"`
+	Column string          `key:"column"`
 	Dates  string          `key:"dates" oneof:"relative unix"`
 	Repeat *clock.Duration `key:"repeat" min:"1s"`
 

@@ -24,6 +24,7 @@ type Reading struct {
 	*energy.Series
 	SHA256  string // of its file, if it has one
 	Rebased bool   // the file has dates, of which the first is time 0
+	Doubt   string // a warning about its times
 }
 
 // Read takes the name by which errors are to know the series. Only a price may be negative.
@@ -76,7 +77,10 @@ func (r *Reading) readFile(s *configs.Series, signed bool) error {
 	if first < 0 {
 		return configs.Invalidf(s.Path, "the series has no rows; %s", remedy)
 	}
-	p, origin := parser{separator: sheet.SeparatorOf(rows[first].Text), margin: -1}, clock.Time(0)
+	p, origin := parser{separator: sheet.SeparatorOf(rows[first].Text)}, clock.Time(0)
+	if err := p.findColumns(rows[max(first-1, 0)].Text, rows[first].Text, s.Column); err != nil {
+		return configs.Invalidf(fmt.Sprintf("%s:%d", s.Path, rows[first].Line), "%v", err)
+	}
 	for i, row := range rows[first:] {
 		place := fmt.Sprintf("%s:%d", s.Path, row.Line)
 		at, value, err := p.row(row.Text)
@@ -90,17 +94,47 @@ func (r *Reading) readFile(s *configs.Series, signed bool) error {
 			return err
 		}
 	}
-	r.SHA256 = hex.EncodeToString(hash.Sum(nil))
+	r.SHA256, r.Doubt = hex.EncodeToString(hash.Sum(nil)), p.times.Doubt()
 	return nil
 }
 
 // begunRow tells data from a title or a header.
 var begunRow = regexp.MustCompile(`^[\s",;]*([-+.]|[A-Z][a-z]+ \d\d?, )?\d`)
 
+var timeHeader = regexp.MustCompile(`^(time|date|at$)`)
+
 type parser struct {
-	separator sheet.Separator
-	times     sheet.Column
-	margin    int // the empty columns on the left, as in the first row
+	separator   sheet.Separator
+	time, value int // their columns
+	width       int
+	times       sheet.Column
+}
+
+// findColumns goes by the line above the first row, if that is a header. The value is in the named column, or else
+// in the only other one that holds a number.
+func (p *parser) findColumns(above, first, named string) error {
+	header, _ := p.separator.Split(above, nil)
+	cells, err := p.separator.Split(first, nil)
+	if p.width = len(cells); err != nil {
+		return err
+	}
+	if p.time = slices.IndexFunc(header, func(h string) bool { return timeHeader.MatchString(sheet.Name(h)) }); p.time < 0 || len(header) != len(cells) {
+		p.time = slices.IndexFunc(cells, func(cell string) bool { return cell != "" })
+	}
+	var found []int
+	for i, cell := range cells {
+		if named == "" && strings.ContainsAny(cell, "0123456789") && i != p.time || named != "" && i < len(header) && sheet.Name(header[i]) == sheet.Name(named) {
+			found = append(found, i)
+		}
+	}
+	switch {
+	case len(found) == 1 && p.time >= 0:
+		p.value = found[0]
+		return nil
+	case len(found) > 1 || named != "":
+		return fmt.Errorf("of the row's %d cells, which is the value? Give its header, as in \"column: NAME\", from %.200q", len(cells), header)
+	}
+	return errors.New("the row has no value; " + remedy)
 }
 
 func (p *parser) row(line string) (at clock.Time, value float64, err error) {
@@ -108,22 +142,13 @@ func (p *parser) row(line string) (at clock.Time, value float64, err error) {
 	if err != nil {
 		return 0, 0, err
 	}
-	if p.margin < 0 {
-		p.margin = max(slices.IndexFunc(cells, func(cell string) bool { return cell != "" }), 0)
-	}
-	for len(cells) > 0 && cells[len(cells)-1] == "" {
-		cells = cells[:len(cells)-1]
-	}
-	if len(cells) > p.margin && strings.Join(cells[:p.margin], "") == "" {
-		cells = cells[p.margin:]
-	}
-	if len(cells) != 2 {
+	if len(cells) <= max(p.time, p.value) || strings.Join(cells[min(p.width, len(cells)):], "") != "" {
 		return 0, 0, fmt.Errorf("the row has %d cells", len(cells))
 	}
-	if value, err = sheet.Number(cells[1]); err != nil {
+	if value, err = sheet.Number(cells[p.value]); err != nil {
 		return 0, 0, err
 	}
-	if at, err = p.times.Time(cells[0], 1); err == nil && (at < 0 || math.Abs(value) > 1e9) {
+	if at, err = p.times.Time(cells[p.time], 1); err == nil && (at < 0 || math.Abs(value) > 1e9) {
 		err = errors.New("the time is negative, or the value is above 1e9")
 	}
 	return at, value, err

@@ -28,6 +28,7 @@ func TestAFileAsPeopleSaveItGivesTheCleanFilesSeries(t *testing.T) {
 	for _, text := range []string{
 		clean, wide, "\uFEFF" + strings.ReplaceAll(clean, "\n", "\r\n"), strings.ReplaceAll(clean, "\n", "\r"), "0,100.5\n1h,80",
 		"Grid intensity, 2024\n\nZeit;CO2\n0;100,5\n;\n3600;80;\n", "# a note\n\"0\",\"100.5\"\n 60m , 8e1 \n",
+		"carbon,zone,Time\n100.5,north,0\n80,north,1h\n",
 		"2024-05-01 13:00,100.5\n2024-05-01 14:00:00,80\n", "2024-03-31T01:00+01:00,100.5\n2024-03-31T03:00:00+02:00,80\n", "2024/05/01,100.5\n2024-05-01T01:00:00Z,80\n",
 	} {
 		if got, err := read(t, text); err != nil || !slices.Equal(got.Steps, []energy.Step{{At: 0, Value: 100.5}, {At: 3600e6, Value: 80}}) {
@@ -45,7 +46,7 @@ func TestAMistakeNamesItsLine(t *testing.T) {
 		"0,1,2\n":                 "3 cells",
 		"0,1\n0,2\n":              "grid.csv:2: the time is not after",
 		"0,-1\n":                  "negative",
-		"0,NaN\n":                 "not a number",
+		"0,1\n1,NaN\n":            "not a number",
 		"0;1,250\n":               "thousands or decimals",
 		"01/05/2024 13:00,1\n":    "the day or the month first",
 		"0,1\n2024-05-01,2\n":     "not the same kind",
@@ -54,6 +55,17 @@ func TestAMistakeNamesItsLine(t *testing.T) {
 		if _, err := read(t, text); !errors.Is(err, configs.ErrInvalid) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v, want %s", text, err, want)
 		}
+	}
+}
+
+func TestAColumnIsChosenByItsHeader(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "grid.csv")
+	if err := os.WriteFile(path, []byte("Datetime (UTC),Direct,Life cycle\n1970-01-02,1,2\n"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	got, err := Read("carbon", &configs.Series{File: "grid.csv", Path: path, Column: "life_cycle", Dates: "unix"}, false)
+	if err != nil || !slices.Equal(got.Steps, []energy.Step{{At: 86400e6, Value: 2}}) {
+		t.Errorf("%v, %v", got.Series, err)
 	}
 }
 

@@ -3,7 +3,9 @@ package sheet
 import (
 	"encoding/csv"
 	"errors"
+	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -26,6 +28,8 @@ func SeparatorOf(line string) Separator {
 	return Separator(separators[best])
 }
 
+var thousands = regexp.MustCompile(`^[1-9]\d{0,2}\.\d{3}$`)
+
 const separators = "|\t;, "
 
 // Split returns a line's cells, trimmed, in the given memory. It returns none for a row that is empty.
@@ -33,7 +37,7 @@ func (s Separator) Split(line string, cells []string) ([]string, error) {
 	switch cells = cells[:0]; {
 	case s == Spaces && !strings.Contains(line, `"`):
 		return slices.AppendSeq(cells, strings.FieldsSeq(line)), nil
-	case s == '|' || !strings.Contains(line, `"`): // Slurm quotes nothing
+	case s == '|' && !strings.HasPrefix(line, `"`) || !strings.Contains(line, `"`): // Slurm itself quotes nothing
 		cells = slices.AppendSeq(cells, strings.SplitSeq(line, string(rune(s))))
 	case strings.Count(line, `"`)%2 == 1:
 		return nil, errors.New("a quotation mark is not closed on this line; close it, and keep each row on one line")
@@ -43,7 +47,9 @@ func (s Separator) Split(line string, cells []string) ([]string, error) {
 		cells, _ = rows.Read() // lazy quotes leave nothing to refuse
 	}
 	for i, cell := range cells {
-		cells[i] = strings.TrimSpace(cell)
+		if cells[i] = strings.TrimSpace(cell); s == ';' && len(cell) > 4 && thousands.MatchString(cells[i]) {
+			return nil, fmt.Errorf("between semicolons, the point in %q could mark thousands or decimals; remove it", cells[i])
+		}
 	}
 	if !slices.ContainsFunc(cells, func(cell string) bool { return cell != "" }) {
 		return cells[:0], nil

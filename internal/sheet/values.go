@@ -102,6 +102,16 @@ type Column struct {
 	Dated  bool
 	begun  bool
 	layout string // of the last date
+
+	fractions, others bool // it has numbers with a fraction; and any that cannot be a spreadsheet's day
+}
+
+// Doubt returns a warning if the times look like what a spreadsheet makes of dates, or else "".
+func (c *Column) Doubt() string {
+	if !c.fractions || c.others {
+		return ""
+	}
+	return "the times are read as seconds, but all look like a spreadsheet's day numbers; if they are dates, format them as such"
 }
 
 // Time reads a date as Unix time, in UTC unless it has an offset. A number is in the given unit.
@@ -117,7 +127,8 @@ func (c *Column) Time(text string, unit float64) (clock.Time, error) {
 		return 0, fmt.Errorf("%.40q is not the same kind of time as the first", text)
 	case !dated:
 		d, err := Duration(text, unit)
-		c.begun = c.begun || err == nil
+		const day2000, day2050 = 36526 * clock.Second, 54789 * clock.Second
+		c.begun, c.fractions, c.others = c.begun || err == nil, c.fractions || d%clock.Second != 0, c.others || d < day2000 || d > day2050
 		return clock.Time(d), err
 	}
 	for _, layout := range layouts {

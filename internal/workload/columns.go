@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gridweave/gridweave/internal/sheet"
@@ -128,10 +129,14 @@ func (t *Trace) newTable(separator sheet.Separator, header []string, headerLine 
 	if separator == '|' {
 		t.Format = cmp.Or(t.Format, "sacct")
 	}
+	var unused []string
 	for i, cell := range header {
 		if t.Format == "" && cell != "" && !slices.ContainsFunc(columns[:], func(c column) bool { return c.index == i }) {
-			t.Unused = append(t.Unused, cell)
+			unused = append(unused, strconv.Quote(cell))
 		}
+	}
+	if unused != nil {
+		t.Remarks = append(t.Remarks, "these columns are not used: "+strings.Join(unused, ", "))
 	}
 	t.Format = cmp.Or(t.Format, "csv")
 	return p.parse, nil

@@ -45,8 +45,9 @@ func TestWhatATableLeavesOutIsCounted(t *testing.T) {
 	if want := "map[names_numbered:1 skipped_job_step:1 skipped_no_run_time:1 skipped_no_size:1 status_ignored:1]"; err != nil || fmt.Sprint(got.Counts) != want || got.Records != 4 {
 		t.Errorf("counts %v, %v", got.Counts, err)
 	}
-	if got, _ = readText(t, []byte("submit,run_time,cores,limit\n1,2,3,4\n"), configs.Workload{}); fmt.Sprint(got.Unused) != "[limit]" {
-		t.Errorf("unused %q", got.Unused)
+	if got, _ = readText(t, []byte("submit,run_time,cores,limit\n45425.54,2,3,4\n"), configs.Workload{}); len(got.Remarks) != 2 ||
+		!strings.HasSuffix(got.Remarks[0], `not used: "limit"`) || !strings.Contains(got.Remarks[1], "day numbers") {
+		t.Errorf("remarks %q", got.Remarks)
 	}
 }
 
@@ -57,6 +58,7 @@ var mistakes = map[string]string{
 	"submit,run_time,cores\n01/02/2024,1,1\n":    "could have the day or the month first",
 	"submit;run_time;cores\n1;1,500;1\n":         "could mark thousands or decimals",
 	"submit,run_time,cores\n1,1,5,1\n":           "the row has 4 cells and the header 3",
+	"submit;run_time;cores\n1;1.500;1\n":         "the point in",
 	"submit,run_time,cores\n1,1\n":               "may be cut off",
 	"submit,run_time,cores\n1,1,1.5\n":           "not a whole number",
 	"submit,run_time,cores\n1,1e30,1\n":          "centuries",

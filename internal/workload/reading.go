@@ -2,7 +2,6 @@ package workload
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/dustin/go-humanize"
 )
@@ -59,7 +58,7 @@ type Reading struct {
 	Records int64  // 0 for a model
 	Skipped int64
 	Counts  map[Rule]int64
-	Unused  []string // columns of a CSV file
+	Remarks []string // on the file as a whole
 }
 
 func (r *Reading) skip(rule Rule) {
@@ -75,8 +74,8 @@ func (r *Reading) countIf(applies bool, rule Rule) {
 
 // Notices says in words what was odd.
 func (r *Reading) Notices() (notices []string) {
-	if r.Unused != nil {
-		notices = append(notices, fmt.Sprintf("%s: these columns are not used: %s", r.Name, strings.Join(r.Unused, ", ")))
+	for _, remark := range r.Remarks {
+		notices = append(notices, r.Name+": "+remark)
 	}
 	for _, e := range explanations {
 		switch n := r.Counts[e.rule]; {

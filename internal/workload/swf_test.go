@@ -91,7 +91,7 @@ func TestBadTracesNameThePlace(t *testing.T) {
 		"t.swf:2: field 4 (run time) is \"1,5\"":             strings.Replace(clean, " 10 ", " 1,5 ", 1),
 		"t.swf:2: field 4 (run time) is 1e+30 s":             strings.Replace(clean, " 10 ", " 1e30 ", 1),
 		"t.swf:2: field 8 (requested processors) is 2.5":     strings.Replace(clean, " 2 20 ", " 2.5 20 ", 1),
-		"t.swf: 95 more records":                               strings.Repeat("a b c\n", 100),
+		"t.swf: 95 more records":                             strings.Repeat("a b c\n", 100),
 		"cut off or damaged":                                 string(packed[:len(packed)/2]),
 		"is cut off or damaged (gzip: invalid checksum)":     string(packed[:len(packed)-8]) + "12345678",
 		"unpack it":               "BZh91AY",

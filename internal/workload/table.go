@@ -23,7 +23,6 @@ type tableParser struct {
 	width     int
 
 	cells []string
-	times [roles]sheet.Column
 	err   error // the row's first
 }
 

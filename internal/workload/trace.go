@@ -37,6 +37,7 @@ type Trace struct {
 	names    []string      // of the grid's nodes, or nil
 	specs    []*nodes.Spec // the same
 	jobs     *replay
+	times    [roles]sheet.Column // of a table
 	origins  map[string]clock.ActorID
 	mistakes []error
 	bad      int
@@ -105,6 +106,9 @@ func (t *Trace) read(ctx context.Context, file io.Reader) error {
 		err = t.readBatsim(text)
 	default:
 		err = t.readLines(ctx, text, parse)
+	}
+	if doubt := t.times[submitRole].Doubt(); doubt != "" {
+		t.Remarks = append(t.Remarks, doubt)
 	}
 	if t.bad > maxMistakesShown {
 		t.mistakes = append(t.mistakes, configs.Invalidf(t.settings.Path, "%d more records like these; it was read as %s, and \"format\" can say otherwise", t.bad-maxMistakesShown, t.Format))
