@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/external"
 	"github.com/gridweave/gridweave/internal/results"
 	"github.com/gridweave/gridweave/internal/story"
 )
@@ -15,7 +16,7 @@ type Story = story.Story
 // Explain runs a scenario with a watch on one job, which is named as in "w0!12". It keeps no files.
 func Explain(ctx context.Context, scenario *configs.Scenario, job string, options Options) (*Story, error) {
 	options.Shards = 1 // the watch is shared by all actors
-	s, err := prepare(ctx, scenario, options)
+	s, err := prepare(external.Forbid(ctx, "explain"), scenario, options)
 	if err != nil {
 		return nil, err
 	}

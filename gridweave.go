@@ -108,9 +108,13 @@ func (s *simulation) model(writer *results.Writer) actors.Model {
 	return m
 }
 
-func (s *simulation) runHere(ctx context.Context, model actors.Model) (actors.Stats, error) {
+func (s *simulation) runHere(ctx context.Context, model actors.Model) (stats actors.Stats, err error) {
 	model.Layout = s.layout()
-	return actors.Run(ctx, model, s.options.Log)
+	err = s.external.During(ctx, func() (_ clock.Time, err error) {
+		stats, err = actors.Run(ctx, model, s.options.Log)
+		return stats.Final, err
+	})
+	return stats, err
 }
 
 func (s *simulation) subject() results.Subject {

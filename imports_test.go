@@ -18,7 +18,7 @@ var layers = map[string]int{
 	"nodes":                         3,
 	"nodes/policy/internal/project": 4, "broker/economy": 4,
 	"nodes/policy": 5, "nodes/policy/capacity": 5, "subgrid": 4, "broker": 4, "subgrid/topology": 4, "configs": 4, "internal/story": 4,
-	"internal/workload": 5, "internal/series": 5, "internal/cluster": 5,
+	"internal/workload": 5, "internal/series": 5, "internal/cluster": 5, "internal/external": 5,
 	"internal/results":    6,
 	".":                   7,
 	"internal/remote":     8,

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/external"
 	"github.com/gridweave/gridweave/internal/outage"
 	"github.com/gridweave/gridweave/internal/results"
 	"github.com/gridweave/gridweave/internal/story"
@@ -30,6 +31,7 @@ type simulation struct {
 	inputs    []results.Input
 	series    []results.Series
 	outages   *outage.Plan // nil if there are none
+	external  *external.Schedulers
 	measured  results.Cut
 	notices   []string
 	watch     *story.Watch // nil but for Explain
@@ -58,6 +60,12 @@ func prepare(ctx context.Context, scenario *configs.Scenario, options Options) (
 		return nil, err
 	}
 	if err := s.planOutages(); err != nil {
+		return nil, err
+	}
+	if options.Engine != nil {
+		ctx = external.Forbid(ctx, "workers")
+	}
+	if s.external, err = external.Find(ctx, s.scenario, &s.grid); err != nil {
 		return nil, err
 	}
 	s.inputs = append(results.InputsOf(s.workloads), s.inputs...)
@@ -200,7 +208,7 @@ func (s *simulation) build(ids []clock.ActorID) []clock.Actor {
 		built[i] = nodes.New(id, &grid, s.watch.Node(nodes.Parts{
 			Source: s.workloads.Source(id),
 			Agent:  s.scheme.agent(settings, id, &grid),
-			Policy: s.tables.policies[policy.Name](policy.Settings), PolicyName: policy.Name,
+			Policy: s.external.Attach(id, s.tables.policies[policy.Name](policy.Settings)), PolicyName: policy.Name,
 		}))
 	}
 	return built

@@ -8,6 +8,7 @@ import (
 	"github.com/gridweave/gridweave/broker/economy"
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/external"
 	"github.com/gridweave/gridweave/nodes"
 	"github.com/gridweave/gridweave/nodes/policy"
 	"github.com/gridweave/gridweave/nodes/policy/capacity"
@@ -23,6 +24,7 @@ var builtIn = []Extension{
 	Policy[policy.ConservativeSettings]{Name: "conservative", New: policy.Conservative, Offers: cooperative | nodes.Reserves},
 	Policy[NoSettings]{Name: "time-shared", New: plain(policy.TimeShared), Offers: nodes.SharesCores | nodes.RunsOnce},
 	Policy[capacity.Settings]{Name: "capacity", New: capacity.New, Offers: nodes.CountsResources | nodes.Predicts},
+	Policy[external.Settings]{Name: "external", New: external.New},
 
 	Scheme[NoSettings]{Name: "local", Agent: everywhere[NoSettings](subgrid.Local())},
 	Scheme[subgrid.NeighbourSettings]{

@@ -72,6 +72,7 @@ type Cluster struct {
 
 	// Each is nil unless the policy needs it.
 	divider Divider
+	proxy   proxy
 	sharing *sharing
 	pool    *pool
 }

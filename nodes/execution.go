@@ -173,6 +173,9 @@ func (c *Cluster) finish(e *execution) {
 	}
 	if e.job.RunTime.runTime > e.job.Estimate {
 		outcome.State, outcome.Reason = Killed, "ran past its estimate"
+		if c.proxy != nil {
+			c.proxy.Killed(e.job)
+		}
 	}
 	c.ctx.Emit(outcome)
 	c.ctx.MarkFinal()

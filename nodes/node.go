@@ -75,6 +75,9 @@ func New(id clock.ActorID, grid *Grid, parts Parts) *Node {
 		nextStart: clock.Never, nextFinish: clock.Never, timer: clock.Never,
 	}}
 	n.divider, _ = parts.Policy.(Divider)
+	if n.proxy, _ = parts.Policy.(proxy); n.proxy != nil {
+		n.timer = grid.Began
+	}
 	if spec.Power != nil {
 		n.meter = energy.NewMeter(spec.Power, spec.Hosts, spec.Cores, grid.Began)
 		n.plant = newPlant(spec, grid.Began)
@@ -144,6 +147,9 @@ func (n *Node) work(inbox []clock.Event) {
 	default:
 		n.act(t.due, inbox, t.submitted)
 	}
+	if n.nextSubmit == clock.Never && len(t.submitted) > 0 {
+		n.tellDrained()
+	}
 	if n.timer <= t.now {
 		n.Schedule()
 	}
@@ -157,8 +163,11 @@ func (n *Node) work(inbox []clock.Event) {
 	if n.rejected != nil {
 		t.ctx.WakeAt(t.now) // for the agent to hear of them
 	}
+	if n.timer != clock.Never {
+		n.setTimer()
+	}
 	// A job that ends as it starts makes this ask for a further step at the same instant.
-	t.ctx.WakeAt(min(n.nextFinish, n.nextSubmit, n.timer, n.nextOther))
+	t.ctx.WakeAt(min(n.nextFinish, n.nextSubmit, n.nextOther))
 }
 
 func (n *Node) takeSubmissions() {

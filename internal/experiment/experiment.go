@@ -13,6 +13,7 @@ import (
 
 	"github.com/gridweave/gridweave"
 	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/external"
 	"github.com/gridweave/gridweave/internal/results"
 )
 
@@ -39,6 +40,7 @@ type Setting struct {
 // Run checks every setting, and only then simulates. The outcome does not depend on the options.
 func Run(ctx context.Context, e Experiment, options Options) (_ *Outcome, err error) {
 	started := time.Now()
+	ctx = external.Forbid(ctx, "a comparison")
 	r := &runner{Experiment: e, options: options, central: -1, notices: notebook{tell: options.Notice}}
 	if err := r.check(ctx); err != nil {
 		return nil, err

@@ -13,6 +13,7 @@ import (
 
 	"github.com/gridweave/gridweave"
 	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/external"
 	"github.com/gridweave/gridweave/internal/results"
 )
 
@@ -84,6 +85,7 @@ type Tally struct {
 // of whether the sweep would go on in a folder, and returns the folder to use.
 func (s *Sweep) Run(ctx context.Context, options Options, choose func(continues func(dir string) bool) (string, error)) (_ *Outcome, err error) {
 	started := time.Now()
+	ctx = external.Forbid(ctx, "a sweep")
 	w := &sweeper{Sweep: *s, options: options, notices: notebook{tell: options.Notice}, failures: map[string]string{}}
 	w.Axes = slices.Clone(s.Axes)
 	if err := w.plan(ctx); err != nil {

@@ -19,6 +19,7 @@ import (
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/configs"
 	"github.com/gridweave/gridweave/internal/cluster"
+	"github.com/gridweave/gridweave/internal/external"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -214,7 +215,7 @@ func (w *worker) runWhole(l *link, t *task, scenario *configs.Scenario, options 
 			}
 		}
 	}
-	summary, err := gridweave.Run(l.Context(), scenario, options)
+	summary, err := gridweave.Run(external.Forbid(l.Context(), "workers"), scenario, options)
 	for i := 0; err == nil && i < len(summary.Inputs); i++ {
 		err = t.verify(summary.Inputs[i].File, summary.Inputs[i].SHA256)
 	}

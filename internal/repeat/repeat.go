@@ -10,6 +10,7 @@ import (
 	"github.com/gridweave/gridweave"
 	"github.com/gridweave/gridweave/configs"
 	"github.com/gridweave/gridweave/internal/experiment"
+	"github.com/gridweave/gridweave/internal/external"
 	"github.com/gridweave/gridweave/internal/results"
 )
 
@@ -32,7 +33,7 @@ func Run(ctx context.Context, stored *results.Stored, data []string, options exp
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(options.Dir)) }()
-	if err := simulate(ctx, stored, scenario, options); err != nil {
+	if err := simulate(external.Forbid(ctx, "reproduce"), stored, scenario, options); err != nil {
 		return nil, err
 	}
 	v := &Verdict{Differences: []string{}, Original: stored.Run.Build, Repeated: results.ThisBuild()}
