@@ -4,6 +4,7 @@ package cmd
 
 import (
 	"fmt"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -35,7 +36,9 @@ func TestEverySchemeGivesTheSameFilesOnAnyNumberOfWorkers(t *testing.T) {
 		variants = append(variants, kind, kind+" --set outages.*.under=null")
 	}
 	for policy := range strings.SplitSeq(s.start("check grid.yaml --set nodes.0.policy=unheard-of").says(`use one of (.*)`), ", ") {
-		variants = append(variants, "central-push --set brokering.rule=least-loaded --set nodes.0.policy="+policy)
+		if policy != "external" { // workers refuse it
+			variants = append(variants, "central-push --set brokering.rule=least-loaded --set nodes.0.policy="+policy)
+		}
 	}
 	for i, variant := range variants {
 		var runs []*process
@@ -51,6 +54,30 @@ func TestEverySchemeGivesTheSameFilesOnAnyNumberOfWorkers(t *testing.T) {
 			runs[workers].exits(0, fmt.Sprintf("shards? of %d worker", workers))
 			s.expectSame(fmt.Sprint(i, "-0"), fmt.Sprint(i, "-", workers))
 		}
+	}
+}
+
+func TestAnExternalSchedulerIsForOneRunInOneProcess(t *testing.T) {
+	s := newSite(t, map[string]string{"one.yaml": `{nodes: [{policy: fcfs}], brokering: {kind: local}, workloads: [{jobs: [{submit: 0, run_time: 1}]}]}`})
+	mute := must(net.Listen("tcp", "127.0.0.1:0"))
+	defer func() { must(0, mute.Close()) }()
+	endpoint := "tcp://" + mute.Addr().String()
+	external := " one.yaml --set nodes.0.policy=external --set nodes.0.timeout=1s --set nodes.0.endpoint=" + endpoint
+
+	s.start("run one.yaml -o out" + quietly).exits(0)
+	stored := filepath.Join(s.dir, "out", "scenario.yaml")
+	text := strings.Replace(string(must(os.ReadFile(stored))), "policy: fcfs", "policy: external\n    timeout: 1s\n    endpoint: "+endpoint, 1)
+	must(0, os.WriteFile(stored, []byte(text), 0o666))
+
+	s.start("check" + external).exits(0)
+	for command, what := range map[string]string{
+		"run" + external + " --workers 1":                            "workers",
+		"compare" + external + " --brokering local,central-capacity": "a comparison",
+		"sweep" + external + " --vary nodes.0.cores=1,2":             "a sweep",
+		"explain out 1": "explain",
+		"reproduce out": "reproduce",
+	} {
+		s.start(command).exits(2, "nodes.0.policy: "+what+" cannot work with an external scheduler")
 	}
 }
 

@@ -28,7 +28,7 @@ func Forbid(ctx context.Context, what string) context.Context {
 	return context.WithValue(ctx, forbidden{}, what)
 }
 
-// Find checks the nodes that have an external scheduler. It connects to none.
+// Find checks the nodes that have an external scheduler, and adds a notice if there are any. It connects to none.
 func Find(ctx context.Context, scenario *configs.Resolved, grid *nodes.Grid) (*Schedulers, error) {
 	all, users := &Schedulers{byNode: map[clock.ActorID]*session{}}, map[string]string{}
 	for i := range scenario.Nodes {
@@ -58,6 +58,9 @@ func Find(ctx context.Context, scenario *configs.Resolved, grid *nodes.Grid) (*S
 			}
 			users[address], all.byNode[id], all.sessions = s.node, s, append(all.sessions, s)
 		}
+	}
+	if len(all.sessions) > 0 {
+		scenario.Notices = append(scenario.Notices, "an external scheduler decides when jobs start, but its alloc does not choose their hosts; the results do not record which scheduler it was")
 	}
 	return all, nil
 }
