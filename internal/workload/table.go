@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/sheet"
 	"github.com/gridweave/gridweave/nodes"
@@ -67,7 +69,7 @@ func (p *tableParser) readJob() (err error) {
 		p.skip(NoRunTime)
 	default:
 		if p.settings.NodeFrom != "" {
-			if r.node, err = p.nodeOf(p.cell(p.site)); err != nil {
+			if r.node, err = p.nodeOf(norm.NFC.String(p.cell(p.site))); err != nil {
 				return err
 			}
 		}
@@ -193,6 +195,7 @@ func (p *tableParser) owner(r role) int32 {
 	if x, err := sheet.Number(text); err == nil && x == math.Trunc(x) && x >= 0 && x <= firstNumbered {
 		return int32(x)
 	}
+	text = norm.NFC.String(text) // editors differ in how they store an accent
 	column := map[role]string{userRole: "user", groupRole: "group", queueRole: "queue"}[r]
 	legend := p.Numbered[column]
 	if legend == nil {
