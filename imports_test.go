@@ -27,6 +27,8 @@ var layers = map[string]int{
 	"internal/report":     10, "internal/repeat": 10,
 	"cmd":           11,
 	"cmd/gridweave": 12,
+
+	"internal/release": 0,
 }
 
 func TestImportsRunOneWay(t *testing.T) {
@@ -35,7 +37,7 @@ func TestImportsRunOneWay(t *testing.T) {
 		if err != nil || !entry.IsDir() {
 			return err
 		}
-		if dir != "." && strings.ContainsAny(entry.Name()[:1], "._") {
+		if dir == "examples" || dir != "." && strings.ContainsAny(entry.Name()[:1], "._") { // the examples are another module
 			return fs.SkipDir
 		}
 		p, _ := build.ImportDir(dir, 0) // a folder without Go files has no imports

@@ -1,0 +1,85 @@
+package cmd
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/gridweave/gridweave"
+)
+
+// buildExamples builds a copy of examples/ as a module elsewhere, and returns the folder of the programs.
+// The module has this one's requirements, so it needs nothing that is not in the module cache.
+func buildExamples(t *testing.T) string {
+	const module = "github.com/gridweave/gridweave"
+	root, source, programs := must(filepath.Abs("..")), t.TempDir(), t.TempDir()
+	must(0, os.CopyFS(source, os.DirFS("../examples")))
+	requirements := strings.Replace(string(must(os.ReadFile("../go.mod"))), "module "+module, "module example.org/mine", 1) +
+		fmt.Sprintf("\nrequire %s v0.0.0\nreplace %[1]s => %q\n", module, root)
+	must(0, os.WriteFile(filepath.Join(source, "go.mod"), []byte(requirements), 0o666))
+	must(0, os.WriteFile(filepath.Join(source, "go.sum"), must(os.ReadFile("../go.sum")), 0o666))
+
+	// Linking is most of this test, and is faster without symbols.
+	build := exec.CommandContext(t.Context(), "go", "build", "-C", source, "-buildvcs=false", "-ldflags=-s -w", "-o", programs, "./...")
+	build.Env = append(os.Environ(), "GOPROXY=off", "GOWORK=off")
+	if out, err := build.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	return programs
+}
+
+func TestAnotherModuleGetsTheWholeCommandLine(t *testing.T) {
+	t.Parallel()
+	programs := buildExamples(t)
+	for _, example := range []struct{ name, key, turnedOff, builtIn string }{
+		{"shortest", "overtakes", "nodes.0.overtakes=0", "nodes.0.policy=fcfs"},
+		{"gossip", "margin", "brokering.margin=1e9", "brokering.kind=local"},
+	} {
+		t.Run(example.name, func(t *testing.T) {
+			t.Parallel()
+			source := filepath.Join("..", "examples", example.name)
+			if lines := bytes.Count(must(os.ReadFile(filepath.Join(source, "main.go"))), []byte("\n")); lines >= 100 {
+				t.Errorf("it has %d lines; keep it under 100", lines)
+			}
+			output := func(args ...string) []byte {
+				var stderr bytes.Buffer
+				program := exec.CommandContext(t.Context(), filepath.Join(programs, example.name), append(args, "--settings", os.DevNull)...)
+				program.Stderr = &stderr
+				out, err := program.Output()
+				if err != nil {
+					t.Fatalf("%q: %v: %s", args, err, &stderr)
+				}
+				return out
+			}
+			run := func(flags ...string) (summary gridweave.Summary, workers int) {
+				dir := t.TempDir()
+				args := []string{"run", filepath.Join(source, "scenario.yaml"), "--json", "--report", "never", "-o", dir}
+				must(0, json.Unmarshal(output(append(args, flags...)...), &summary))
+				var record struct{ Workers int }
+				must(0, json.Unmarshal(must(os.ReadFile(filepath.Join(dir, "run.json"))), &record))
+				return summary, record.Workers
+			}
+
+			alone, _ := run()
+			if alone.Jobs.Read == 0 || alone.Jobs.Completed != alone.Jobs.Read {
+				t.Errorf("jobs %+v", alone.Jobs)
+			}
+			if shared, workers := run("--workers", "2"); shared.Digest != alone.Digest || workers != 2 {
+				t.Errorf("digest %s on %d workers, and %s without", shared.Digest, workers, alone.Digest)
+			}
+			off, _ := run("--set", example.turnedOff)
+			builtIn, _ := run("--set", example.builtIn)
+			if *off.MeanWait != *builtIn.MeanWait || *alone.MeanWait >= *builtIn.MeanWait {
+				t.Errorf("mean wait %v; with %s, %v; with %s, %v", *alone.MeanWait, example.turnedOff, *off.MeanWait, example.builtIn, *builtIn.MeanWait)
+			}
+			if schema := string(output("schema")); !strings.Contains(schema, `"`+example.name+`"`) || !strings.Contains(schema, `"`+example.key+`"`) {
+				t.Errorf("its schema lacks %s or %s", example.name, example.key)
+			}
+		})
+	}
+}

@@ -1,0 +1,14 @@
+# Two busy clusters that run their shortest jobs first.
+
+nodes:
+  - name: cluster
+    count: 2
+    hosts: 64
+    policy: shortest
+    overtakes: 100   # the policy's own key
+
+workloads:
+  - {model: lublin, jobs: 1000, load: 0.7}
+
+brokering:
+  kind: local        # the default, subgrid, needs a policy that offers reservations
