@@ -101,6 +101,7 @@ Flags can also come from GRIDWEAVE_* variables (GRIDWEAVE_SHARDS=2) and from a s
 		a.runCommand(), a.compareCommand(), a.sweepCommand(), a.checkCommand(), a.initCommand(), a.versionCommand(),
 		a.reportCommand(), a.explainCommand(), a.auditCommand(), a.reproduceCommand(),
 		a.workerCommand(), a.membersCommand(), a.secretCommand(),
+		a.schemaCommand(),
 	)
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
