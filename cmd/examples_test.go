@@ -58,7 +58,7 @@ func TestAnotherModuleGetsTheWholeCommandLine(t *testing.T) {
 			}
 			run := func(flags ...string) (summary gridweave.Summary, workers int) {
 				dir := t.TempDir()
-				args := []string{"run", filepath.Join(source, "scenario.yaml"), "--json", "--report", "never", "-o", dir}
+				args := []string{"run", filepath.Join(source, "scenario.yaml"), "--set", "workloads.0.duration=18h", "--json", "--report", "never", "-o", dir}
 				must(0, json.Unmarshal(output(append(args, flags...)...), &summary))
 				var record struct{ Workers int }
 				must(0, json.Unmarshal(must(os.ReadFile(filepath.Join(dir, "run.json"))), &record))

@@ -4,7 +4,7 @@ nodes:
   - {name: site, count: 6, hosts: 64}
 
 workloads:
-  - {model: lublin, jobs: 100, load: [1.2, 0.4, 0.4]}
+  - {model: lublin, duration: 14d, load: [1.2, 0.4, 0.4]}
 
 brokering:
   kind: gossip

@@ -8,7 +8,7 @@ nodes:
     overtakes: 100   # the policy's own key
 
 workloads:
-  - {model: lublin, jobs: 1000, load: 0.7}
+  - {model: lublin, duration: 30d, load: 0.7}
 
 brokering:
   kind: local        # the default, subgrid, needs a policy that offers reservations
