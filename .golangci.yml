@@ -46,7 +46,7 @@ linters:
       min-complexity: 25
   exclusions:
     rules:
-      - path: _test\.go$|^cmd/|^actors/|^internal/benchmark/|^internal/outside/|^gridweave\.go$|^explain\.go$|^internal/(report|cluster|remote)/|^internal/experiment/(experiment|sweep)\.go$
+      - path: _test\.go$|^cmd/|^internal/(actors|benchmark|outside|report|cluster|remote)/|^internal/simulation/(run|explain)\.go$|^internal/experiment/(experiment|sweep)\.go$
         linters: [forbidigo]
       - path: _test\.go$
         linters: [gocognit]

@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/gridweave/gridweave/internal/config"
+	"github.com/gridweave/gridweave/internal/simulation"
 )
 
 // These cases can be checked by hand. Many follow faults that were reported in other simulators.
@@ -261,9 +264,9 @@ func TestOneSwampedCornerOfALargeGridGetsANotice(t *testing.T) {
 
 func TestCheckGivesEachNodeItsOwnLoad(t *testing.T) {
 	var notices []string
-	overview := must(Check(t.Context(), parse(`{nodes: [{count: 2, cores: 16}], workloads: [
-		{model: poisson, jobs: 5000, load: [1.5, 0.3], run_time: {mean: 1h}}, {node: 0, jobs: [{cores: 17, run_time: 999d}]}]}`),
-		Options{Notice: func(text string) { notices = append(notices, text) }}))
+	overview := must(simulation.Check(t.Context(), (*config.Scenario)(parse(`{nodes: [{count: 2, cores: 16}], workloads: [
+		{model: poisson, jobs: 5000, load: [1.5, 0.3], run_time: {mean: 1h}}, {node: 0, jobs: [{cores: 17, run_time: 999d}]}]}`)),
+		simulation.Options{Catalog: catalogWith(), Notice: func(text string) { notices = append(notices, text) }}))
 	got := must(overview.Survey(t.Context()))
 	near(t, "the busy node's load", got.NodeLoads[0], 1.5, 0.1)
 	near(t, "the grid's load", got.Load, 0.9, 0.05)

@@ -139,7 +139,7 @@ func TestARejectedJobGivesItsRoomBackToTheBroker(t *testing.T) {
 func expectRefusals(t *testing.T, scenario string, wants map[string]string) {
 	t.Helper()
 	for overrides, want := range wants {
-		if _, err := Check(t.Context(), parse(scenario, strings.Split(overrides, ";")...), Options{}); !errors.Is(err, configs.ErrInvalid) || !strings.Contains(err.Error(), want) {
+		if err := Check(t.Context(), parse(scenario, strings.Split(overrides, ";")...), Options{}); !errors.Is(err, configs.ErrInvalid) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: error %v, want %s", overrides, err, want)
 		}
 	}

@@ -353,7 +353,7 @@ func TestASchemeMayNotTakeJobsFromAnExternalScheduler(t *testing.T) {
 func TestExternalNodesAreCheckedWithoutConnecting(t *testing.T) {
 	node := acceptOne(t, func(net.Conn) { t.Error("it connected") })
 	text := "{nodes: [{name: a, " + node + "}, {name: b, policy: fcfs}], brokering: {kind: local}, workloads: [" + listed("0 1 10") + "]}"
-	if _, err := Check(t.Context(), parse(text, "outages=[{node: b, at: 1}]"), Options{}); err != nil {
+	if err := Check(t.Context(), parse(text, "outages=[{node: b, at: 1}]"), Options{}); err != nil {
 		t.Error(err)
 	}
 	if _, err := Explain(t.Context(), parse(text), "w0!1", Options{}); !errors.Is(err, configs.ErrInvalid) {
@@ -370,7 +370,7 @@ func TestExternalNodesAreCheckedWithoutConnecting(t *testing.T) {
 		"nodes.0.count=2;nodes.0.endpoint=tcp://127.0.0.1:65535":                                                             "there are too few",
 		"nodes.0.count=2;nodes.0.endpoint=tcp://127.0.0.1:9000;nodes.1={policy: external, endpoint: 'tcp://127.0.0.1:9001'}": "nodes a-1 and node-2 both have the scheduler at 127.0.0.1:9001",
 	} {
-		_, err := Check(t.Context(), parse(text, strings.Split(overrides, ";")...), Options{})
+		err := Check(t.Context(), parse(text, strings.Split(overrides, ";")...), Options{})
 		if !errors.Is(err, configs.ErrInvalid) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave the error %v, want %s", overrides, err, want)
 		}

@@ -6,13 +6,14 @@ import (
 	"testing"
 
 	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 )
 
 // expectResolves requires that a scenario is refused as bad input, or else reads back as it is stored.
 func expectResolves(t *testing.T, text []byte, path, value string) {
-	catalog := must(newTables(nil)).catalog
-	var resolved *configs.Resolved
-	scenario, err := configs.Parse("test.yaml", text)
+	catalog := catalogWith().Choices()
+	var resolved *config.Resolved
+	scenario, err := config.Parse("test.yaml", text)
 	if err == nil && path != "" {
 		scenario, err = scenario.Set(path, value)
 	}
@@ -20,13 +21,13 @@ func expectResolves(t *testing.T, text []byte, path, value string) {
 		resolved, err = scenario.Resolve(catalog)
 	}
 	if err != nil {
-		if !errors.Is(err, configs.ErrInvalid) {
+		if !errors.Is(err, config.ErrInvalid) {
 			t.Error(err)
 		}
 		return
 	}
 	stored := must(resolved.YAML())
-	if again, err := must(configs.Parse("test.yaml", stored)).Resolve(catalog); err != nil || string(must(again.YAML())) != string(stored) {
+	if again, err := must(config.Parse("test.yaml", stored)).Resolve(catalog); err != nil || string(must(again.YAML())) != string(stored) {
 		t.Errorf("%s reads back otherwise: %v", stored, err)
 	}
 }

@@ -6,16 +6,14 @@ package gridweave
 
 import (
 	"context"
-	"math"
-	"slices"
-	"time"
 
 	"go.uber.org/zap"
 
-	"github.com/gridweave/gridweave/actors"
-	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/internal/results"
+	"github.com/gridweave/gridweave/internal/simulation"
+	"github.com/gridweave/gridweave/internal/story"
 )
 
 // Summary is what a run's summary.json holds. docs/results.md explains the fields.
@@ -23,6 +21,9 @@ type Summary = results.Summary
 
 // A Job is what became of one job.
 type Job = results.Job
+
+// A Story is what happened to one job, and why. docs/checking.md explains the fields.
+type Story = story.Story
 
 // Options say how to carry out a run. None of them changes its results. The callbacks are never
 // called at the same time.
@@ -36,9 +37,6 @@ type Options struct {
 	Notice     func(text string) // each of Summary.Notices, as soon as it is known
 	Progress   func(Progress)
 	Observe    func(Job) // each row of jobs.csv
-
-	// Engine, if set, runs the model in place of [actors.Run]. Workers come in here.
-	Engine func(context.Context, actors.Model) (actors.Stats, error)
 }
 
 // Progress is how far a run has come.
@@ -50,110 +48,39 @@ type Progress struct {
 // Run simulates a scenario. An error that the input caused matches [configs.ErrInvalid], and comes
 // before anything is simulated. A run that fails or is cancelled leaves no results.
 func Run(ctx context.Context, scenario *configs.Scenario, options Options) (*Summary, error) {
-	started := time.Now()
-	s, err := prepare(ctx, scenario, options)
+	o, err := options.internal()
 	if err != nil {
 		return nil, err
 	}
-	var summary *Summary
-	err = results.Fill(options.Dir, options.Replace, func(files results.Files) (err error) {
-		summary, err = s.run(ctx, files, started)
-		return err
-	})
+	return simulation.Run(ctx, (*config.Scenario)(scenario), o)
+}
+
+// Check finds what [Run] would refuse in a scenario, without simulating.
+func Check(ctx context.Context, scenario *configs.Scenario, options Options) error {
+	o, err := options.internal()
+	if err == nil {
+		_, err = simulation.Check(ctx, (*config.Scenario)(scenario), o)
+	}
+	return err
+}
+
+// Explain runs a scenario with a watch on one job, which is named as in "w0!12". It keeps no files.
+func Explain(ctx context.Context, scenario *configs.Scenario, job string, options Options) (*Story, error) {
+	o, err := options.internal()
 	if err != nil {
 		return nil, err
 	}
-	return summary, nil
+	return simulation.Explain(ctx, (*config.Scenario)(scenario), job, o)
 }
 
-func (s *simulation) run(ctx context.Context, files results.Files, started time.Time) (*Summary, error) {
-	writer, err := results.NewWriter(files, s.subject())
-	if err != nil {
-		return nil, err
+func (o *Options) internal() (simulation.Options, error) {
+	catalog, err := NewCatalog(o.Extensions...)
+	options := simulation.Options{
+		Dir: o.Dir, Replace: o.Replace, Shards: o.Shards,
+		Catalog: (*simulation.Catalog)(catalog), Log: o.Log, Notice: o.Notice, Observe: o.Observe,
 	}
-	model := s.model(writer)
-	s.options.Log.Info("simulating", zap.Int("nodes", len(s.grid.Specs)),
-		zap.String("brokering", s.scenario.Brokering.Kind), zap.Duration("preparation", time.Since(started)))
-	engine := s.options.Engine
-	if engine == nil {
-		engine = s.runHere
+	if o.Progress != nil {
+		options.Progress = func(p simulation.Progress) { o.Progress(Progress(p)) }
 	}
-	stats, err := engine(ctx, model)
-	if err != nil {
-		return nil, err
-	}
-	for _, m := range s.scheme.messages {
-		stats.Messages[m.Kind().Name] += 0 // listed even if none was sent
-	}
-	summary, err := writer.Finish(&stats.Stats)
-	if err != nil {
-		return nil, err
-	}
-	summary.Notices = s.notices
-	run := s.describe(&stats, started)
-	summary.Engine, summary.Inputs, summary.Workers = run.Engine, run.Inputs, run.Workers
-	s.options.Log.Info("finished", zap.Int64("events", run.Events), zap.Int64("windows", run.Windows), zap.Float64("seconds", run.WallTime))
-	return summary, results.WriteRun(files, s.scenario, summary, run)
-}
-
-// model has no layout yet.
-func (s *simulation) model(writer *results.Writer) actors.Model {
-	m := actors.Model{Build: s.build, Sink: s.watch.Sink(s.sink(writer)), Divide: s.divide, Types: slices.Clone(results.Records)}
-	for _, message := range s.scheme.messages {
-		m.Types = append(m.Types, message)
-	}
-	for _, in := range s.inputs {
-		m.Inputs = append(m.Inputs, actors.Input{File: in.File, Path: in.Path, SHA256: in.SHA256})
-	}
-	return m
-}
-
-func (s *simulation) runHere(ctx context.Context, model actors.Model) (stats actors.Stats, err error) {
-	model.Layout = s.layout()
-	err = s.external.During(ctx, func() (_ clock.Time, err error) {
-		stats, err = actors.Run(ctx, model, s.options.Log)
-		return stats.Final, err
-	})
-	return stats, err
-}
-
-func (s *simulation) subject() results.Subject {
-	subject := results.Subject{
-		Scenario: s.scenario, Specs: s.grid.Specs, Workloads: s.workloads, Series: s.series, Measured: s.measured, OwnBrokers: s.scheme.perNode,
-		Notify: s.notify, Observe: s.options.Observe,
-	}
-	if f := s.failures(nil); f != nil {
-		if subject.Fallible = (&results.Fallible{Schedule: f.Outages, Parts: s.parts}); s.scheme.perNode {
-			subject.Fallible.BrokerOf = s.grid.BrokerOf
-		} else if s.scheme.broker != nil {
-			subject.Fallible.BrokerOf = func(clock.ActorID) clock.ActorID { return s.grid.Broker() }
-		}
-	}
-	return subject
-}
-
-// sink feeds the writer, and reports progress once in so many jobs.
-func (s *simulation) sink(writer *results.Writer) clock.Sink {
-	if s.options.Progress == nil {
-		return writer.Take
-	}
-	const every = 64
-	p := Progress{Expected: s.workloads.ExpectedJobs()}
-	return func(e *clock.Entry) error {
-		if ended := writer.Ended(); ended >= p.Ended+every {
-			p.Ended = ended
-			s.options.Progress(p)
-		}
-		return writer.Take(e)
-	}
-}
-
-func (s *simulation) describe(stats *actors.Stats, started time.Time) *results.Run {
-	run := results.NewRun(started, time.Since(started), s.inputs, stats.Workers)
-	run.Engine = &results.Engine{
-		Shards: stats.Shards, Events: stats.Events, Windows: stats.Windows, CrossShardMessages: stats.CrossShard,
-		ParallelShare:   math.Round(1000*float64(stats.ParallelEvents)/float64(stats.Events)) / 1000,
-		EventsPerWindow: math.Round(100*float64(stats.Events)/float64(stats.Windows)) / 100,
-	}
-	return run
+	return options, err
 }

@@ -14,6 +14,8 @@ import (
 
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
+	"github.com/gridweave/gridweave/internal/simulation"
 )
 
 func must[T any](value T, err error) T {
@@ -138,4 +140,13 @@ func writeFile(t *testing.T, name, text string) string {
 		t.Fatal(err)
 	}
 	return path
+}
+
+func catalogWith(extensions ...Extension) *simulation.Catalog {
+	return (*simulation.Catalog)(must(NewCatalog(extensions...)))
+}
+
+func overviewOf(t testing.TB, scenario *configs.Scenario) *simulation.Overview {
+	t.Helper()
+	return must(simulation.Check(t.Context(), (*config.Scenario)(scenario), simulation.Options{Catalog: catalogWith()}))
 }

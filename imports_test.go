@@ -4,31 +4,30 @@ import (
 	"go/build"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
 
-// layers ranks the packages. One may import only those of a lower rank.
-var layers = map[string]int{
-	"internal/benchmark": 0, "internal/outside": 0, "internal/portable": 0, "internal/human": 0, "internal/quantity": 0,
-	"clock":  1,
-	"energy": 2, "nodes/profile": 2, "internal/toy": 2, "internal/pace": 2, "internal/outage": 2, "internal/sheet": 2, "internal/simgrid": 3, "internal/wire": 2,
-	"internal/cluster/frame": 0, "internal/cluster/frame/generate": 0,
-	"actors":                        2, // so it knows no grids
-	"nodes":                         3,
-	"nodes/policy/internal/project": 4, "broker/economy": 4,
-	"nodes/policy": 5, "nodes/policy/capacity": 5, "subgrid": 4, "broker": 4, "subgrid/topology": 4, "configs": 4, "internal/story": 4,
-	"internal/workload": 5, "internal/series": 5, "internal/cluster": 5, "internal/external": 5,
-	"internal/results": 6, "internal/traces": 7,
-	".":                   7,
-	"internal/remote":     8,
-	"internal/experiment": 9,
-	"internal/audit":      8,
-	"internal/report":     10, "internal/repeat": 10,
-	"cmd":           11,
-	"cmd/gridweave": 12,
+// layers lists the packages from the lowest up. One may import only those of the layers below its own.
+var layers = []string{
+	"internal/benchmark internal/release internal/outside internal/portable internal/human internal/quantity internal/cluster/frame internal/cluster/frame/generate",
+	"clock",
+	"energy nodes/profile internal/actors internal/toy internal/pace internal/outage internal/sheet internal/wire",
+	"nodes internal/simgrid",
+	"subgrid broker broker/economy nodes/policy/internal/project internal/topology internal/config internal/story",
+	"configs nodes/policy nodes/policy/capacity internal/workload internal/series internal/cluster internal/external",
+	"internal/results",
+	"internal/simulation internal/traces internal/audit",
+	". internal/remote",
+	"internal/experiment",
+	"internal/report internal/repeat",
+	"cmd",
+	"cmd/gridweave",
+}
 
-	"internal/release": 0,
+func layerOf(dir string) int {
+	return slices.IndexFunc(layers, func(layer string) bool { return slices.Contains(strings.Fields(layer), filepath.ToSlash(dir)) })
 }
 
 func TestImportsRunOneWay(t *testing.T) {
@@ -41,14 +40,14 @@ func TestImportsRunOneWay(t *testing.T) {
 			return fs.SkipDir
 		}
 		p, _ := build.ImportDir(dir, 0) // a folder without Go files has no imports
-		rank, ranked := layers[filepath.ToSlash(dir)]
-		if len(p.GoFiles) > 0 && !ranked {
-			t.Errorf("%s has no rank", dir)
+		if len(p.GoFiles) > 0 && layerOf(dir) < 0 {
+			t.Errorf("%s is in no layer", dir)
 		}
 		for _, path := range p.Imports {
 			if rest, ours := strings.CutPrefix(path, module); ours {
 				imported := filepath.ToSlash(filepath.Join(".", rest))
-				if layers[imported] >= rank || imported == "actors" && dir != "." && dir != "internal/remote" {
+				// Model code must not know how it is hosted.
+				if layerOf(imported) >= layerOf(dir) || imported == "internal/actors" && layerOf(dir) < layerOf("internal/simulation") {
 					t.Errorf("%s imports %s", dir, imported)
 				}
 			}

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/configs"
 	"github.com/gridweave/gridweave/energy"
+	"github.com/gridweave/gridweave/internal/config"
 )
 
 // A tenancy is a job's part of one host.
@@ -24,7 +24,7 @@ type tenancy struct {
 // So the twin follows the hosts with jobs exactly where it can, and the others wherever they do not sleep.
 // TestSleepAgreesWithHostsFollowedEverySecond has the rest.
 func integrate(a *trial, id clock.ActorID, node row) {
-	g := &must(Check(a.Context(), a.scenario, Options{})).Scenario.Nodes[id]
+	g := &overviewOf(a, a.scenario).Scenario.Nodes[id]
 	hosts, instants, exact := tenanciesOf(a, g, node)
 	from, to := clock.Time(math.Round(*a.run.Energy.From*1e6)), clock.Time(math.Round(*a.run.Energy.To*1e6))
 	for t := from.RoundUp(clock.Second); t < to; t = t.Add(clock.Second) {
@@ -88,7 +88,7 @@ func occupancy(host []tenancy, t clock.Time) (held, busy int) {
 	return held, busy
 }
 
-func tenanciesOf(a *trial, g *configs.NodeGroup, node row) (hosts [][]tenancy, instants []clock.Time, exact bool) {
+func tenanciesOf(a *trial, g *config.NodeGroup, node row) (hosts [][]tenancy, instants []clock.Time, exact bool) {
 	hosts, exact = make([][]tenancy, g.Hosts), true
 	for _, j := range a.run.table("jobs") {
 		if j.text("node") != node.text("node") {

@@ -43,7 +43,7 @@ func pick[T any](s *clock.Stream, choices ...T) T { return choices[s.IntN(len(ch
 // kinds is every scheme, with more turns for those that have more cases.
 var kinds = func() []string {
 	names := []string{"subgrid", "subgrid", "central", "central-push"}
-	for _, c := range must(newTables(nil)).catalog.Schemes {
+	for _, c := range catalogWith().Choices().Schemes {
 		names = append(names, c.Name)
 	}
 	return names

@@ -12,13 +12,14 @@ import (
 
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/nodes"
 )
 
 // validator also checks the schema itself, against that of its draft.
 func validator(extensions ...Extension) func(scenario []byte) error {
 	compiler := jsonschema.NewCompiler()
-	must(0, compiler.AddResource("scenario.json", must(jsonschema.UnmarshalJSON(bytes.NewReader(must(Schema(extensions...)))))))
+	must(0, compiler.AddResource("scenario.json", must(jsonschema.UnmarshalJSON(bytes.NewReader(must(must(NewCatalog(extensions...)).Schema()))))))
 	schema := compiler.MustCompile("scenario.json")
 	return func(scenario []byte) error {
 		var value any
@@ -28,19 +29,19 @@ func validator(extensions ...Extension) func(scenario []byte) error {
 }
 
 // withoutFiles lets one file stand for all that a scenario names, since resolving only looks for them.
-func withoutFiles(text string) *configs.Scenario {
-	return parse(text).WithFiles(func(string) string { return "go.mod" })
+func withoutFiles(text string) *config.Scenario {
+	return (*config.Scenario)(parse(text)).WithFiles(func(string) string { return "go.mod" })
 }
 
 func TestTheCommittedSchemaIsCurrent(t *testing.T) {
 	const path = "docs/scenario.schema.json"
-	if strings.ReplaceAll(string(must(os.ReadFile(path))), "\r\n", "\n") != string(must(Schema())) {
+	if strings.ReplaceAll(string(must(os.ReadFile(path))), "\r\n", "\n") != string(must(must(NewCatalog()).Schema())) {
 		t.Errorf("%s is stale; write it again with\n\tgo run ./cmd/gridweave schema > %[1]s", path)
 	}
 }
 
 func TestEveryExampleFitsTheSchema(t *testing.T) {
-	validate, catalog := validator(), must(newTables(nil)).catalog
+	validate, catalog := validator(), catalogWith().Choices()
 	for _, e := range configs.Examples() {
 		if err := validate(e.Text); err != nil {
 			t.Errorf("%s: %v", e.Name, err)
@@ -57,7 +58,7 @@ func TestTheSchemaAgreesWithTheDecoder(t *testing.T) {
 		Rounds int     `key:"rounds" required:"yes" oneof:"2 4"`
 	}
 	own := Scheme[settings]{Name: "own", Agent: func(settings, clock.ActorID, *nodes.Grid) nodes.Agent { return forgetful{} }}
-	validate, catalog := validator(own), must(newTables([]Extension{own})).catalog
+	validate, catalog := validator(own), catalogWith(own).Choices()
 
 	// Each pair is a block that is sound, and a like one that is not.
 	const bag, powered = "workloads: [{model: bag, jobs: 1, ", "nodes: [{power: {idle: 1, full: 2}, "

@@ -156,7 +156,7 @@ func TestASchemeThatCannotWorkIsRefusedWithTheRemedy(t *testing.T) {
 		"brokering.kind=central topology.kind=links":            "the topology is in 3 parts; link them",
 		"brokering.kind=central-capacity brokering.size=memory": "needs a memory on every node",
 	} {
-		_, err := Check(t.Context(), parse(row3, append(strings.Fields(overrides), "workloads.0.jobs=[{node: a, run_time: 1}]")...), Options{Extensions: faulty})
+		err := Check(t.Context(), parse(row3, append(strings.Fields(overrides), "workloads.0.jobs=[{node: a, run_time: 1}]")...), Options{Extensions: faulty})
 		if !errors.Is(err, configs.ErrInvalid) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: error %v, want %s", overrides, err, want)
 		}

@@ -6,9 +6,11 @@ import (
 
 	"go.uber.org/zap"
 
-	"github.com/gridweave/gridweave/actors"
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/actors"
+	"github.com/gridweave/gridweave/internal/config"
+	"github.com/gridweave/gridweave/internal/simulation"
 	"github.com/gridweave/gridweave/internal/wire"
 )
 
@@ -32,7 +34,7 @@ func (d distant) Step(c *clock.Context, inbox []clock.Event) {
 // digestOverTheWire fails if a type of message or record is not declared, or cannot cross whole.
 func digestOverTheWire(t *testing.T, scenario *configs.Scenario) string {
 	t.Helper()
-	summary, err := Run(t.Context(), scenario, Options{Engine: func(ctx context.Context, model actors.Model) (actors.Stats, error) {
+	summary, err := simulation.Run(t.Context(), (*config.Scenario)(scenario), simulation.Options{Catalog: catalogWith(), Engine: func(ctx context.Context, model actors.Model) (actors.Stats, error) {
 		codec, build, sink := must(wire.New(model.Types...)), model.Build, model.Sink
 		model.Layout, _ = model.Divide(1)
 		model.Build = func(ids []clock.ActorID) []clock.Actor {

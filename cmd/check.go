@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gridweave/gridweave"
 	"github.com/gridweave/gridweave/internal/human"
+	"github.com/gridweave/gridweave/internal/simulation"
 )
 
 func (a *app) checkCommand() *cobra.Command {
@@ -21,7 +21,7 @@ func (a *app) checkCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			o, err := gridweave.Check(c.Context(), scenario, gridweave.Options{Extensions: a.extensions, Log: a.log, Notice: status.notice})
+			o, err := simulation.Check(c.Context(), scenario, simulation.Options{Catalog: a.catalog, Log: a.log, Notice: status.notice})
 			if err != nil {
 				return err
 			}
@@ -43,7 +43,7 @@ func (a *app) checkCommand() *cobra.Command {
 	return c
 }
 
-func describeLoad(o *gridweave.Survey, names []string) string {
+func describeLoad(o *simulation.Survey, names []string) string {
 	switch len(o.NodeLoads) {
 	case 0:
 		return "not defined, as all the jobs are submitted at once"

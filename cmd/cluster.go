@@ -10,8 +10,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/gridweave/gridweave/configs"
 	"github.com/gridweave/gridweave/internal/cluster"
+	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/internal/remote"
 )
 
@@ -38,15 +38,15 @@ func (f *memberFlags) join(ctx context.Context, a *app) (_ *cluster.Member, err 
 		source = f.secretFile
 		content, err := os.ReadFile(f.secretFile)
 		if err != nil {
-			return nil, configs.Invalidf(source, "cannot read the secret: %v; check the path, or make one with \"gridweave secret -o FILE\"", errors.Unwrap(err))
+			return nil, config.Invalidf(source, "cannot read the secret: %v; check the path, or make one with \"gridweave secret -o FILE\"", errors.Unwrap(err))
 		}
 		if text, _, err = transform.String(unicode.BOMOverride(transform.Nop), string(content)); err != nil {
-			return nil, configs.Invalidf(source, "%v; make it again with \"gridweave secret -o FILE\"", err)
+			return nil, config.Invalidf(source, "%v; make it again with \"gridweave secret -o FILE\"", err)
 		}
 	}
 	if text != "" || f.secretFile != "" {
 		if f.Secret, err = cluster.ParseSecret(text); err != nil {
-			return nil, configs.Invalidf(source, "%v", err)
+			return nil, config.Invalidf(source, "%v", err)
 		}
 	}
 	if f.Build, err = remote.ThisBuild(); err != nil {

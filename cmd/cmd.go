@@ -19,7 +19,8 @@ import (
 
 	"github.com/gridweave/gridweave"
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
+	"github.com/gridweave/gridweave/internal/simulation"
 )
 
 const (
@@ -31,14 +32,20 @@ const (
 
 // Main runs the command that the program's arguments give, and exits.
 func Main(extensions ...gridweave.Extension) {
+	catalog, err := gridweave.NewCatalog(extensions...)
+	a := &app{catalog: (*simulation.Catalog)(catalog), stdout: os.Stdout, stderr: os.Stderr}
+	if err != nil {
+		a.tell("error: " + err.Error())
+		os.Exit(exitFailure)
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // so that a second Ctrl-C kills at once
-	os.Exit(execute(ctx, os.Args[1:], &app{extensions: extensions, stdout: os.Stdout, stderr: os.Stderr}))
+	os.Exit(execute(ctx, os.Args[1:], a))
 }
 
 // app is what the commands share.
 type app struct {
-	extensions     []gridweave.Extension
+	catalog        *simulation.Catalog
 	stdout, stderr io.Writer
 	ambient        []override  // from the environment and the settings file
 	secret         string      // from the environment
@@ -60,7 +67,7 @@ func execute(ctx context.Context, args []string, a *app) int {
 		a.tell("error: " + strings.TrimSuffix(line, "\n"))
 	}
 	switch failure, ok := errors.AsType[*clock.Failure](err); {
-	case errors.Is(err, configs.ErrInvalid):
+	case errors.Is(err, config.ErrInvalid):
 		return exitBadInput
 	case a.log == nil:
 		a.tell(fmt.Sprintf("See \"%s --help\".", command.CommandPath()))

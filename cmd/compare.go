@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/internal/experiment"
 	"github.com/gridweave/gridweave/internal/report"
 )
@@ -25,11 +25,11 @@ func (a *app) compareCommand() *cobra.Command {
 				return errNoSeeds
 			}
 			if i := slices.IndexFunc(flags.overrides, func(o string) bool { return strings.HasPrefix(o, "brokering.kind=") }); i >= 0 {
-				return configs.Invalidf("--set "+flags.overrides[i], "compare sets the kind itself; list the schemes with --brokering")
+				return config.Invalidf("--set "+flags.overrides[i], "compare sets the kind itself; list the schemes with --brokering")
 			}
-			return simulate(a, c, args[0], &flags, simulation[experiment.Outcome]{
+			return simulate(a, c, args[0], &flags, task[experiment.Outcome]{
 				unit: "jobs",
-				run: func(scenario *configs.Scenario, options experiment.Options) (*experiment.Outcome, error) {
+				run: func(scenario *config.Scenario, options experiment.Options) (*experiment.Outcome, error) {
 					e, err := experiment.Comparison(scenario, schemes, baseline, int(seeds))
 					if err != nil {
 						return nil, err

@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gridweave/gridweave"
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/internal/human"
 	"github.com/gridweave/gridweave/internal/repeat"
 	"github.com/gridweave/gridweave/internal/results"
+	"github.com/gridweave/gridweave/internal/simulation"
 	"github.com/gridweave/gridweave/internal/story"
 )
 
@@ -39,7 +39,7 @@ func (a *app) explainCommand() *cobra.Command {
 			status := a.newStatus(flags.quiet)
 			options := a.options(status, "replaying")
 			options.Notice = nil // the folder has them
-			told, err := gridweave.Explain(c.Context(), scenario, job, options)
+			told, err := simulation.Explain(c.Context(), scenario, job, options)
 			if status.clear(); err != nil {
 				return err
 			}
@@ -57,7 +57,7 @@ func (a *app) explainCommand() *cobra.Command {
 // findJob returns the full name of the job that has an id or a name.
 func findJob(stored *results.Stored, wanted string) (string, error) {
 	if stored.Summary == nil {
-		return "", configs.Invalidf(stored.Dir, "this is a comparison or a sweep; name the folder of one run, such as those that sweep --job-files keeps")
+		return "", config.Invalidf(stored.Dir, "this is a comparison or a sweep; name the folder of one run, such as those that sweep --job-files keeps")
 	}
 	var names []string
 	err := stored.Each(results.JobsFile, func(r *results.Reader) {
@@ -71,14 +71,14 @@ func findJob(stored *results.Stored, wanted string) (string, error) {
 	case slices.Contains(names, wanted):
 		return wanted, nil
 	case len(names) == 0:
-		return "", configs.Invalidf(wanted, "there is no such job; give a job_id from %s", stored.Path(results.JobsFile))
+		return "", config.Invalidf(wanted, "there is no such job; give a job_id from %s", stored.Path(results.JobsFile))
 	case len(names) > 1:
-		return "", configs.Invalidf(wanted, "several workloads have this id; give one of %s, in single quotes", strings.Join(names, ", "))
+		return "", config.Invalidf(wanted, "several workloads have this id; give one of %s, in single quotes", strings.Join(names, ", "))
 	}
 	return names[0], nil
 }
 
-func storyLines(s *gridweave.Story, all bool) []string {
+func storyLines(s *story.Story, all bool) []string {
 	const few = 5
 	lines := []string{wrap(s.Headline), "", "Time (s)\tWhat happened"}
 	for steps := s.Steps; len(steps) > 0; steps = steps[1:] {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 )
 
 const resultsDir = "results"
@@ -28,7 +28,7 @@ func numberedDir(scenarioPath, suffix string, suits func(dir string) bool) (stri
 		case err == nil || suits(dir):
 			return dir, nil
 		case !errors.Is(err, fs.ErrExist):
-			return "", configs.Invalidf(dir, "cannot write results here: %v; choose another folder with -o", errors.Unwrap(err))
+			return "", config.Invalidf(dir, "cannot write results here: %v; choose another folder with -o", errors.Unwrap(err))
 		}
 	}
 }

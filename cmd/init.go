@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 )
 
 func (a *app) initCommand() *cobra.Command {
@@ -34,7 +35,7 @@ func (a *app) initCommand() *cobra.Command {
 			}
 			i := slices.Index(names, strings.TrimSuffix(args[0], ".yaml"))
 			if i < 0 {
-				return configs.Invalidf(args[0], "there is no such example; use one of %s", strings.Join(names, ", "))
+				return config.Invalidf(args[0], "there is no such example; use one of %s", strings.Join(names, ", "))
 			}
 			path = cmp.Or(path, names[i]+".yaml")
 			if err := writeNew(path, examples[i].Text, 0o666, force, "add --force to replace it"); err != nil {
@@ -55,9 +56,9 @@ func writeNew(path string, text []byte, permissions fs.FileMode, force bool, rem
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|mode, permissions)
 	if errors.Is(err, fs.ErrExist) {
-		return configs.Invalidf(path, "this exists already; %s, or name another file with -o", remedy)
+		return config.Invalidf(path, "this exists already; %s, or name another file with -o", remedy)
 	} else if err != nil {
-		return configs.Invalidf(path, "cannot write here: %v; name another file with -o", errors.Unwrap(err))
+		return config.Invalidf(path, "cannot write here: %v; name another file with -o", errors.Unwrap(err))
 	}
 	_, err = file.Write(text)
 	return errors.Join(err, file.Close())

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gridweave/gridweave/configs"
 	"github.com/gridweave/gridweave/internal/cluster"
+	"github.com/gridweave/gridweave/internal/config"
 )
 
 // localWorkers are worker processes that this one has started for itself, on loopback and with a
@@ -29,7 +29,7 @@ const mostLocalWorkers = 256
 
 func startWorkers(ctx context.Context, a *app, count int) (*localWorkers, error) {
 	if count > mostLocalWorkers {
-		return nil, configs.Invalidf(fmt.Sprint("--workers ", count), "at most %d are started on one machine; ask for fewer, or add --join", mostLocalWorkers)
+		return nil, config.Invalidf(fmt.Sprint("--workers ", count), "at most %d are started on one machine; ask for fewer, or add --join", mostLocalWorkers)
 	}
 	program, err := os.Executable()
 	if err != nil {

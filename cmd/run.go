@@ -5,12 +5,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gridweave/gridweave"
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/internal/experiment"
 	"github.com/gridweave/gridweave/internal/human"
 	"github.com/gridweave/gridweave/internal/report"
 	"github.com/gridweave/gridweave/internal/results"
+	"github.com/gridweave/gridweave/internal/simulation"
 )
 
 // largeRun is the number of jobs above which reading them back for a report would be felt.
@@ -23,18 +23,18 @@ func (a *app) runCommand() *cobra.Command {
 		Short:   "Simulate a scenario, print a summary and write a results folder",
 		Example: "  gridweave run torus.yaml\n  gridweave run torus.yaml --set brokering.kind=local -o results/local",
 		RunE: func(c *cobra.Command, args []string) error {
-			return simulate(a, c, args[0], &flags, simulation[gridweave.Summary]{
+			return simulate(a, c, args[0], &flags, task[results.Summary]{
 				unit: "jobs",
-				run: func(scenario *configs.Scenario, options experiment.Options) (*gridweave.Summary, error) {
+				run: func(scenario *config.Scenario, options experiment.Options) (*results.Summary, error) {
 					if options.Workers != nil {
 						return options.Workers.RunPartitioned(c.Context(), scenario, options.Options)
 					}
-					return gridweave.Run(c.Context(), scenario, options.Options)
+					return simulation.Run(c.Context(), scenario, options.Options)
 				},
-				describe: func(s *gridweave.Summary) []string {
+				describe: func(s *results.Summary) []string {
 					return append(tableLines(report.SummaryTable(s).Rows...), "Engine\t"+describeEngine(s.Engine, s.Workers), "Digest\t"+s.Digest[:16])
 				},
-				isLarge: func(s *gridweave.Summary) bool { return s.Jobs.Read > largeRun },
+				isLarge: func(s *results.Summary) bool { return s.Jobs.Read > largeRun },
 			})
 		},
 	}

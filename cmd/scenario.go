@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 )
 
 // scenarioFlags are the flags of every command that reads a scenario.
@@ -36,8 +36,8 @@ type override struct {
 
 // load reads a scenario and applies the overrides: those from outside the command line first, and
 // with a notice, since they change results unseen.
-func (f *scenarioFlags) load(c *cobra.Command, path string, status *status) (*configs.Scenario, error) {
-	scenario, err := configs.Load(path)
+func (f *scenarioFlags) load(c *cobra.Command, path string, status *status) (*config.Scenario, error) {
+	scenario, err := config.Load(path)
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +54,7 @@ func (f *scenarioFlags) load(c *cobra.Command, path string, status *status) (*co
 	for _, o := range overrides {
 		key, value, ok := strings.Cut(o.text, "=")
 		if !ok {
-			return nil, configs.Invalidf(o.source, "there is no \"=\"; write it like nodes.0.policy=easy")
+			return nil, config.Invalidf(o.source, "there is no \"=\"; write it like nodes.0.policy=easy")
 		}
 		if scenario, err = scenario.SetFrom(o.source, key, value); err != nil {
 			return nil, err

@@ -2,8 +2,6 @@ package cmd
 
 import (
 	"github.com/spf13/cobra"
-
-	"github.com/gridweave/gridweave"
 )
 
 func (a *app) schemaCommand() *cobra.Command {
@@ -13,7 +11,7 @@ func (a *app) schemaCommand() *cobra.Command {
 		Example: "  gridweave schema > scenario.schema.json",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			text, err := gridweave.Schema(a.extensions...)
+			text, err := a.catalog.Choices().Schema()
 			if err == nil {
 				_, err = a.stdout.Write(text)
 			}

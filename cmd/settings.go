@@ -15,7 +15,7 @@ import (
 	"go.uber.org/zap/zapcore"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 )
 
 const envPrefix = "GRIDWEAVE"
@@ -67,7 +67,7 @@ func (a *app) applySetting(c *cobra.Command, name, source, value string) error {
 	case name == "seed":
 		a.ambient = append(a.ambient, override{source + " " + value, "seed=" + value})
 	case c.Flags().Set(name, value) != nil:
-		return configs.Invalidf(source, "%q is not a value for --%s; see \"%s --help\"", value, name, c.CommandPath())
+		return config.Invalidf(source, "%q is not a value for --%s; see \"%s --help\"", value, name, c.CommandPath())
 	}
 	return nil
 }
@@ -103,11 +103,11 @@ func readSettingsFile(v *viper.Viper, path string) error {
 	v.SetConfigFile(path)
 	v.SetConfigType("yaml")
 	if err := v.ReadInConfig(); err != nil {
-		return configs.Invalidf(path, "cannot read the settings: %v; correct or remove the file", err)
+		return config.Invalidf(path, "cannot read the settings: %v; correct or remove the file", err)
 	}
 	for _, key := range slices.Sorted(slices.Values(v.AllKeys())) {
 		if !slices.Contains(settable, key) {
-			return configs.Invalidf(path, "%q is not a setting; use one of %s", key, strings.Join(settable, ", "))
+			return config.Invalidf(path, "%q is not a setting; use one of %s", key, strings.Join(settable, ", "))
 		}
 	}
 	return nil

@@ -6,11 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gridweave/gridweave"
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/internal/experiment"
 	"github.com/gridweave/gridweave/internal/report"
 	"github.com/gridweave/gridweave/internal/results"
+	"github.com/gridweave/gridweave/internal/simulation"
 )
 
 // outputFlags are the flags of every command that prints a result.
@@ -56,12 +56,12 @@ func (f *simulationFlags) addTo(c *cobra.Command) {
 	cobra.CheckErr(c.MarkFlagDirname("output"))
 }
 
-var errNoSeeds = configs.Invalidf("--seeds 0", "there would be nothing to run; ask for at least 1")
+var errNoSeeds = config.Invalidf("--seeds 0", "there would be nothing to run; ask for at least 1")
 
-// A simulation is one command's own part of the work.
-type simulation[T any] struct {
+// A task is one command's own part of the work.
+type task[T any] struct {
 	unit     string // of its progress
-	run      func(*configs.Scenario, experiment.Options) (*T, error)
+	run      func(*config.Scenario, experiment.Options) (*T, error)
 	describe func(*T) []string
 
 	choosesDir bool          // run sets the flag if it is empty
@@ -70,7 +70,7 @@ type simulation[T any] struct {
 
 // simulate is what those commands do around their work: read the scenario, find a folder, show the
 // progress, write the report and print the outcome.
-func simulate[T any](a *app, c *cobra.Command, path string, flags *simulationFlags, s simulation[T]) (err error) {
+func simulate[T any](a *app, c *cobra.Command, path string, flags *simulationFlags, s task[T]) (err error) {
 	status := a.newStatus(flags.quiet)
 	scenario, err := flags.load(c, path, status)
 	if err != nil {
@@ -108,14 +108,14 @@ func simulate[T any](a *app, c *cobra.Command, path string, flags *simulationFla
 	return err
 }
 
-func (a *app) options(status *status, unit string) gridweave.Options {
-	return gridweave.Options{
-		Extensions: a.extensions, Log: a.log, Notice: status.notice,
-		Progress: func(p gridweave.Progress) { status.show(unit, p.Ended, p.Expected) },
+func (a *app) options(status *status, unit string) simulation.Options {
+	return simulation.Options{
+		Catalog: a.catalog, Log: a.log, Notice: status.notice,
+		Progress: func(p simulation.Progress) { status.show(unit, p.Ended, p.Expected) },
 	}
 }
 
-func onAllCores(options gridweave.Options) experiment.Options {
+func onAllCores(options simulation.Options) experiment.Options {
 	return experiment.Options{Options: options, Parallel: runtime.GOMAXPROCS(0)}
 }
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/internal/experiment"
 	"github.com/gridweave/gridweave/internal/human"
 	"github.com/gridweave/gridweave/internal/report"
@@ -30,9 +30,9 @@ func (a *app) sweepCommand() *cobra.Command {
 			"  gridweave sweep break-even.yaml   # its sweep block says what to vary",
 		RunE: func(c *cobra.Command, args []string) error {
 			var tally experiment.Tally
-			err := simulate(a, c, args[0], &flags.simulationFlags, simulation[experiment.Outcome]{
+			err := simulate(a, c, args[0], &flags.simulationFlags, task[experiment.Outcome]{
 				unit: "runs", choosesDir: true, describe: sweepLines,
-				run: func(scenario *configs.Scenario, options experiment.Options) (*experiment.Outcome, error) {
+				run: func(scenario *config.Scenario, options experiment.Options) (*experiment.Outcome, error) {
 					outcome, err := flags.run(c, args[0], scenario, options)
 					if err == nil {
 						tally = outcome.Tally
@@ -55,7 +55,7 @@ func (a *app) sweepCommand() *cobra.Command {
 }
 
 // sweepOf lays the flags over the scenario's block.
-func (f *sweepFlags) sweepOf(c *cobra.Command, scenario *configs.Scenario) (*experiment.Sweep, error) {
+func (f *sweepFlags) sweepOf(c *cobra.Command, scenario *config.Scenario) (*experiment.Sweep, error) {
 	sweep, err := experiment.NewSweep(scenario)
 	mistakes, axes := []error{err}, make(experiment.Axes, len(f.vary))
 	for i, text := range f.vary {
@@ -71,7 +71,7 @@ func (f *sweepFlags) sweepOf(c *cobra.Command, scenario *configs.Scenario) (*exp
 	sweep.Vary(axes)
 	for _, text := range f.overrides {
 		if path, _, _ := strings.Cut(text, "="); sweep.Overwrites(path) != "" {
-			return nil, configs.Invalidf("--set "+text, "the sweep varies %s, so this would be lost; give the value with --vary", sweep.Overwrites(path))
+			return nil, config.Invalidf("--set "+text, "the sweep varies %s, so this would be lost; give the value with --vary", sweep.Overwrites(path))
 		}
 	}
 	if c.Flag("seeds").Changed {
@@ -86,7 +86,7 @@ func (f *sweepFlags) sweepOf(c *cobra.Command, scenario *configs.Scenario) (*exp
 	return sweep, nil
 }
 
-func (f *sweepFlags) run(c *cobra.Command, path string, scenario *configs.Scenario, options experiment.Options) (*experiment.Outcome, error) {
+func (f *sweepFlags) run(c *cobra.Command, path string, scenario *config.Scenario, options experiment.Options) (*experiment.Outcome, error) {
 	sweep, err := f.sweepOf(c, scenario)
 	if err != nil {
 		return nil, err

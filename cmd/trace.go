@@ -11,10 +11,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gridweave/gridweave"
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/internal/human"
+	"github.com/gridweave/gridweave/internal/simulation"
 	"github.com/gridweave/gridweave/internal/traces"
 	"github.com/gridweave/gridweave/internal/workload"
 )
@@ -33,7 +33,7 @@ func (a *app) traceCommand() *cobra.Command {
 
 // traceFlags are the flags of the commands that read a trace.
 type traceFlags struct {
-	settings configs.Workload
+	settings config.Workload
 	skip     bool
 	cores    uint
 }
@@ -48,7 +48,7 @@ func (f *traceFlags) addTo(c *cobra.Command) {
 
 func (f *traceFlags) read(c *cobra.Command, path string) (*workload.Trace, []workload.Job, error) {
 	if !slices.Contains([]string{"", "swf", "gwf", "sacct", "csv", "batsim"}, f.settings.Format) {
-		return nil, nil, configs.Invalidf("--format "+f.settings.Format, "there is no such format; use swf, gwf, sacct, csv or batsim")
+		return nil, nil, config.Invalidf("--format "+f.settings.Format, "there is no such format; use swf, gwf, sacct, csv or batsim")
 	}
 	if f.settings.Path = path; f.skip {
 		f.settings.OnError = "skip"
@@ -158,17 +158,17 @@ type reshaping struct {
 
 func (r *reshaping) apply(c *cobra.Command, t *workload.Trace, jobs []workload.Job, cores uint) ([]workload.Job, error) {
 	if jobs = traces.Slice(jobs, r.from, cmp.Or(r.until, clock.Forever), int(cmp.Or(min(r.most, math.MaxInt32), math.MaxInt32))); len(jobs) == 0 {
-		return nil, configs.Invalidf(t.Name, "no job is left; see what it holds with \"gridweave trace inspect\", and count --from and --until from its first submission")
+		return nil, config.Invalidf(t.Name, "no job is left; see what it holds with \"gridweave trace inspect\", and count --from and --until from its first submission")
 	}
 	if c.Flag("load").Changed {
 		present := traces.Inspect(t, jobs, int(cores)).Load
 		if present == nil || *present == 0 {
-			return nil, configs.Invalidf("--load", "these jobs have no load to scale: the file declares no size, or they take no time or all come at once; give --cores")
+			return nil, config.Invalidf("--load", "these jobs have no load to scale: the file declares no size, or they take no time or all come at once; give --cores")
 		}
 		r.factor = r.load / *present
 	}
 	if !(r.factor > 0) || !traces.Scale(jobs, r.factor) {
-		return nil, configs.Invalidf("--load or --load-factor", "it must be above 0, and must not stretch the trace over centuries; raise it")
+		return nil, config.Invalidf("--load or --load-factor", "it must be above 0, and must not stretch the trace over centuries; raise it")
 	}
 	return jobs, nil
 }
@@ -216,7 +216,7 @@ func (a *app) generateCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			o, err := gridweave.Check(c.Context(), scenario, gridweave.Options{Extensions: a.extensions, Log: a.log, Notice: status.notice})
+			o, err := simulation.Check(c.Context(), scenario, simulation.Options{Catalog: a.catalog, Log: a.log, Notice: status.notice})
 			if err != nil {
 				return err
 			}

@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gridweave/gridweave/configs"
 	"github.com/gridweave/gridweave/internal/cluster"
+	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/internal/human"
 	"github.com/gridweave/gridweave/internal/remote"
 	"github.com/gridweave/gridweave/nodes"
@@ -37,7 +37,7 @@ func (a *app) workerCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: func(c *cobra.Command, _ []string) (err error) {
 			if slots == 0 || flags.Listen == "" {
-				return configs.Invalidf("worker", "it needs an address and a slot; give --listen HOST:PORT, and --slots of 1 or more")
+				return config.Invalidf("worker", "it needs an address and a slot; give --listen HOST:PORT, and --slots of 1 or more")
 			}
 			ctx, stop := context.WithCancel(c.Context())
 			defer stop()
@@ -48,10 +48,10 @@ func (a *app) workerCommand() *cobra.Command {
 				}()
 			}
 			if options.Scratch, err = os.MkdirTemp(scratch, "gridweave-worker-"); err != nil {
-				return configs.Invalidf("--scratch "+scratch, "cannot write here: %v; name another folder", errors.Unwrap(err))
+				return config.Invalidf("--scratch "+scratch, "cannot write here: %v; name another folder", errors.Unwrap(err))
 			}
 			defer func() { err = errors.Join(err, os.RemoveAll(options.Scratch)) }()
-			flags.Slots, options.Extensions, options.Log = int(slots), a.extensions, a.log
+			flags.Slots, options.Catalog, options.Log = int(slots), a.catalog, a.log
 			return a.serve(ctx, &flags, options)
 		},
 	}

@@ -10,7 +10,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/internal/results"
 )
 
@@ -80,7 +80,7 @@ type auditor struct {
 // Run audits the folder of one run. The error is for files that cannot be read at all.
 func Run(ctx context.Context, stored *results.Stored) (_ *Findings, err error) {
 	if stored.Summary == nil {
-		return nil, configs.Invalidf(stored.Dir, "this is a comparison or a sweep, which has no rows for jobs; check it with \"gridweave reproduce\", or audit one of the runs that sweep --job-files keeps")
+		return nil, config.Invalidf(stored.Dir, "this is a comparison or a sweep, which has no rows for jobs; check it with \"gridweave reproduce\", or audit one of the runs that sweep --job-files keeps")
 	}
 	a, f := &auditor{stored: stored, summary: stored.Summary, journeys: map[string]*journey{}, byJob: map[string][]*attempt{}, queues: map[queueName]queueTotals{}}, &Findings{Passed: true}
 	add := func(name, claim string) *Check {

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/internal/results"
 )
 
@@ -62,7 +62,7 @@ func (a *auditor) checkScenario() error {
 	var metered, resting float64
 	for _, group := range a.grid.Setup.Nodes {
 		for _, n := range a.grid.Nodes[first : first+max(group.Count, 1)] {
-			if n.Hosts != group.Hosts || n.Cores != group.Hosts*group.Cores || math.Abs(n.Speed-float64((group.Speed+group.MIPS/configs.ReferenceMIPS)*group.Power.Slowest())) > cell || math.IsNaN(n.Energy) != (group.Power == nil) {
+			if n.Hosts != group.Hosts || n.Cores != group.Hosts*group.Cores || math.Abs(n.Speed-float64((group.Speed+group.MIPS/config.ReferenceMIPS)*group.Power.Slowest())) > cell || math.IsNaN(n.Energy) != (group.Power == nil) {
 				a.scenario.failf(n.Place, "the hosts, cores, speed or power of node %s are not those of the scenario", n.Name)
 			}
 			if first++; group.Power != nil {

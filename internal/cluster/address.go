@@ -7,13 +7,13 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 )
 
 // resolve reads the HOST:PORT of a flag. Without a secret it must be on this machine alone.
 func resolve(ctx context.Context, flag, address string, secret Secret) (netip.AddrPort, error) {
 	refuse := func(format string, args ...any) (netip.AddrPort, error) {
-		return netip.AddrPort{}, configs.Invalidf(flag+" "+address, format, args...)
+		return netip.AddrPort{}, config.Invalidf(flag+" "+address, format, args...)
 	}
 	host, portText, err := net.SplitHostPort(address)
 	port, portErr := strconv.ParseUint(portText, 10, 16)

@@ -25,7 +25,7 @@ import (
 	"github.com/hashicorp/memberlist"
 	"go.uber.org/zap"
 
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 )
 
 // Config describes a member.
@@ -72,23 +72,23 @@ type Member struct {
 }
 
 // Join listens, and finds the others.
-func Join(ctx context.Context, config Config) (_ *Member, err error) {
-	m := &Member{Self: Peer{ID: rand.Text(), Slots: config.Slots, Build: config.Build}}
-	listen, err := m.addresses(ctx, &config)
+func Join(ctx context.Context, setup Config) (_ *Member, err error) {
+	m := &Member{Self: Peer{ID: rand.Text(), Slots: setup.Slots, Build: setup.Build}}
+	listen, err := m.addresses(ctx, &setup)
 	if err != nil {
 		return nil, err
 	}
-	if m.transport, err = newTransport(&config, listen.Addr()); err != nil {
+	if m.transport, err = newTransport(&setup, listen.Addr()); err != nil {
 		return nil, err
 	}
 	m.Self.Transport = m.address
-	if err := m.gossip(&config, listen); err != nil {
+	if err := m.gossip(&setup, listen); err != nil {
 		m.close()
 		return nil, err
 	}
 	var lasting context.Context
 	lasting, m.stop = context.WithCancel(context.WithoutCancel(ctx))
-	if err := m.meet(ctx, config.Patience); err != nil {
+	if err := m.meet(ctx, setup.Patience); err != nil {
 		m.Leave()
 		return nil, err
 	}
@@ -96,49 +96,49 @@ func Join(ctx context.Context, config Config) (_ *Member, err error) {
 	return m, nil
 }
 
-func (m *Member) addresses(ctx context.Context, config *Config) (listen netip.AddrPort, _ error) {
-	for _, address := range config.Join {
-		seed, err := resolve(ctx, "--join", address, config.Secret)
+func (m *Member) addresses(ctx context.Context, setup *Config) (listen netip.AddrPort, _ error) {
+	for _, address := range setup.Join {
+		seed, err := resolve(ctx, "--join", address, setup.Secret)
 		if err != nil {
 			return listen, err
 		}
 		m.seeds = append(m.seeds, seed.String())
 	}
-	if config.TransportAddress != "" {
-		forwarded, err := resolve(ctx, "--transport-address", config.TransportAddress, config.Secret)
+	if setup.TransportAddress != "" {
+		forwarded, err := resolve(ctx, "--transport-address", setup.TransportAddress, setup.Secret)
 		if err != nil {
 			return listen, err
 		}
-		config.TransportAddress = forwarded.String()
+		setup.TransportAddress = forwarded.String()
 	}
-	if config.Listen == "" {
+	if setup.Listen == "" {
 		own, err := facing(ctx, netip.MustParseAddrPort(m.seeds[0]))
 		return netip.AddrPortFrom(own, 0), err
 	}
-	listen, err := resolve(ctx, "--listen", config.Listen, config.Secret)
+	listen, err := resolve(ctx, "--listen", setup.Listen, setup.Secret)
 	// Debian gives a machine's own name a loopback address.
 	if err == nil && listen.Addr().IsLoopback() && slices.ContainsFunc(m.seeds, func(seed string) bool { return !mayDial(seed, Secret{}) }) {
-		err = configs.Invalidf("--listen "+config.Listen, "this is %v, which the other machines cannot reach; give this machine's address on their network", listen.Addr())
+		err = config.Invalidf("--listen "+setup.Listen, "this is %v, which the other machines cannot reach; give this machine's address on their network", listen.Addr())
 	}
 	return listen, err
 }
 
-func (m *Member) gossip(config *Config, listen netip.AddrPort) (err error) {
-	m.roster = newRoster(config.Secret)
+func (m *Member) gossip(setup *Config, listen netip.AddrPort) (err error) {
+	m.roster = newRoster(setup.Secret)
 	if m.roster.self, err = json.Marshal(m.Self); err != nil {
 		return err
 	}
 	c := memberlist.DefaultLANConfig()
-	c.Name, c.SecretKey, c.GossipInterval, c.TCPTimeout = m.Self.ID, config.Secret.derive("gossip"), 50*time.Millisecond, 5*time.Second
+	c.Name, c.SecretKey, c.GossipInterval, c.TCPTimeout = m.Self.ID, setup.Secret.derive("gossip"), 50*time.Millisecond, 5*time.Second
 	c.BindAddr, c.BindPort = listen.Addr().String(), int(listen.Port())
 	c.AdvertiseAddr, c.AdvertisePort = c.BindAddr, c.BindPort
 	c.Delegate, c.Events, c.Alive = m.roster, m.roster, m.roster
 	// Its errors are those of strangers and of members that have gone, and sessions tell of the latter.
-	if c.Logger, err = zap.NewStdLogAt(config.Log.Named("memberlist"), zap.DebugLevel); err != nil {
+	if c.Logger, err = zap.NewStdLogAt(setup.Log.Named("memberlist"), zap.DebugLevel); err != nil {
 		return err
 	}
 	if m.list, err = memberlist.Create(c); err != nil {
-		return configs.Invalidf("--listen "+listen.String(), "cannot listen here (%s); give a free port on an address of this machine", lastCause(err))
+		return config.Invalidf("--listen "+listen.String(), "cannot listen here (%s); give a free port on an address of this machine", lastCause(err))
 	}
 	m.Self.Address = m.list.LocalNode().Address()
 	return nil
@@ -167,7 +167,7 @@ func (m *Member) meet(ctx context.Context, patience time.Duration) error {
 			}
 			// A seed that is slow or crowded says nothing, where one with another secret says so.
 			if cause := lastCause(err); !unanswered.MatchString(cause) || time.Now().After(deadline) {
-				return configs.Invalidf("--join "+listening[0], "it did not let this process in (%s); check that it is a worker's --listen address, and that both have the same secret, or both none", cause)
+				return config.Invalidf("--join "+listening[0], "it did not let this process in (%s); check that it is a worker's --listen address, and that both have the same secret, or both none", cause)
 			}
 		}
 		if time.Now().After(deadline) {

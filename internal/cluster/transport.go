@@ -26,8 +26,8 @@ import (
 	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/status"
 
-	"github.com/gridweave/gridweave/configs"
 	"github.com/gridweave/gridweave/internal/cluster/frame"
+	"github.com/gridweave/gridweave/internal/config"
 )
 
 const (
@@ -45,7 +45,7 @@ const (
 // A transport carries a member's sessions.
 type transport struct {
 	address string
-	config  *Config
+	setup   *Config
 	system  *actor.ActorSystem
 	remote  *remote.Remote
 	done    chan struct{}
@@ -56,25 +56,25 @@ type transport struct {
 	closing  bool
 }
 
-func newTransport(config *Config, host netip.Addr) (_ *transport, err error) {
-	t := &transport{config: config, done: make(chan struct{}), opened: make(chan *Session, 4096), sessions: map[uint64]*Session{}}
-	options, err := remoteOptions(config)
+func newTransport(setup *Config, host netip.Addr) (_ *transport, err error) {
+	t := &transport{setup: setup, done: make(chan struct{}), opened: make(chan *Session, 4096), sessions: map[uint64]*Session{}}
+	options, err := remoteOptions(setup)
 	if err != nil {
 		return nil, err
 	}
 	// The remote calls every lost connection an error. Sessions say which of them matter.
 	log := slog.New(slog.DiscardHandler)
-	if config.Log.Core().Enabled(zap.DebugLevel) {
-		log = slog.New(zapslog.NewHandler(config.Log.Core(), zapslog.WithName("protoactor")))
+	if setup.Log.Core().Enabled(zap.DebugLevel) {
+		log = slog.New(zapslog.NewHandler(setup.Log.Core(), zapslog.WithName("protoactor")))
 	}
 	t.system = actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger { return log }))
-	listen := netip.AddrPortFrom(host, config.TransportPort).String()
-	settings := remote.Configure(listen[:strings.LastIndexByte(listen, ':')], int(config.TransportPort), options...)
+	listen := netip.AddrPortFrom(host, setup.TransportPort).String()
+	settings := remote.Configure(listen[:strings.LastIndexByte(listen, ':')], int(setup.TransportPort), options...)
 	settings.MaxRetryCount = 1
 	t.remote = remote.NewRemote(t.system, settings)
 	defer func() {
 		if cause := recover(); cause != nil { // which is how the remote says that it cannot listen
-			err = configs.Invalidf(listen, "cannot listen here (%s); check --listen and --transport-port", lastCause(fmt.Errorf("%v", cause)))
+			err = config.Invalidf(listen, "cannot listen here (%s); check --listen and --transport-port", lastCause(fmt.Errorf("%v", cause)))
 		}
 	}()
 	t.system.ProcessRegistry.Add(switchboard{t}, switchboardName)
@@ -85,10 +85,10 @@ func newTransport(config *Config, host netip.Addr) (_ *transport, err error) {
 	return t, nil
 }
 
-func remoteOptions(config *Config) ([]remote.ConfigOption, error) {
+func remoteOptions(setup *Config) ([]remote.ConfigOption, error) {
 	security := insecure.NewCredentials()
-	if config.Secret.exists() {
-		settings, err := config.Secret.tls()
+	if setup.Secret.exists() {
+		settings, err := setup.Secret.tls()
 		if err != nil {
 			return nil, err
 		}
@@ -99,7 +99,7 @@ func remoteOptions(config *Config) ([]remote.ConfigOption, error) {
 	// Keepalive frees the connection to a frozen peer; its sessions have ended by then.
 	const idle = 20 * time.Second
 	return []remote.ConfigOption{
-		remote.WithAdvertisedHost(config.TransportAddress), remote.WithEndpointWriterBatchSize(framesPerBatch), remote.WithEndpointWriterQueueSize(64),
+		remote.WithAdvertisedHost(setup.TransportAddress), remote.WithEndpointWriterBatchSize(framesPerBatch), remote.WithEndpointWriterQueueSize(64),
 		remote.WithDialOptions(
 			grpc.WithTransportCredentials(security), grpc.WithNoProxy(), grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: idle, Timeout: idle}),
 			grpc.WithStaticStreamWindowSize(window), grpc.WithStaticConnWindowSize(window),
@@ -164,16 +164,16 @@ func (t *transport) take(f *frame.Frame) {
 		return
 	}
 	// Any other frame is of a session that has ended, as its sender will find.
-	if f.Kind != frame.Frame_OPEN || !mayDial(f.ReplyTo, t.config.Secret) {
+	if f.Kind != frame.Frame_OPEN || !mayDial(f.ReplyTo, t.setup.Secret) {
 		return
 	}
 	s = t.add(f.Session, f.ReplyTo)
 	s.take(f)
 	switch {
-	case t.config.Slots == 0:
+	case t.setup.Slots == 0:
 		s.Close("it is not a worker")
-	case string(f.Payload) != t.config.Build.Fingerprint:
-		s.Close(fmt.Sprintf("it is another build, %v", t.config.Build))
+	case string(f.Payload) != t.setup.Build.Fingerprint:
+		s.Close(fmt.Sprintf("it is another build, %v", t.setup.Build))
 	default:
 		select {
 		case t.opened <- s:
@@ -212,7 +212,7 @@ func (t *transport) Open(peer Peer) *Session {
 	var id [8]byte
 	_, _ = rand.Read(id[:]) // it never fails
 	s := t.add(binary.LittleEndian.Uint64(id[:]), peer.Transport)
-	s.post(&frame.Frame{Kind: frame.Frame_OPEN, Payload: []byte(t.config.Build.Fingerprint), ReplyTo: t.address})
+	s.post(&frame.Frame{Kind: frame.Frame_OPEN, Payload: []byte(t.setup.Build.Fingerprint), ReplyTo: t.address})
 	return s
 }
 

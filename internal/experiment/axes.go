@@ -9,7 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 )
 
 // maxRuns bounds a sweep.
@@ -29,10 +29,10 @@ func ParseAxis(source, text string) (Axis, error) {
 	a := Axis{Path: strings.TrimSpace(path), source: source}
 	var document yaml.Node
 	if !ok || a.Path == "" || yaml.Unmarshal([]byte("["+list+"]"), &document) != nil || len(document.Content[0].Content) == 0 {
-		return a, configs.Invalidf(source, "write a path and its values, like migration.delay=0,30s,10m or workloads.0.load=0.1..0.9:0.2")
+		return a, config.Invalidf(source, "write a path and its values, like migration.delay=0,30s,10m or workloads.0.load=0.1..0.9:0.2")
 	}
 	if first, _, _ := strings.Cut(a.Path, "."); first == "seed" || first == "sweep" {
-		return a, configs.Invalidf(source, "%s cannot be varied; --seeds N runs N seeds, and --seed sets the first", first)
+		return a, config.Invalidf(source, "%s cannot be varied; --seeds N runs N seeds, and --seed sets the first", first)
 	}
 	for _, item := range document.Content[0].Content {
 		values, err := expand(source, item)
@@ -42,12 +42,12 @@ func ParseAxis(source, text string) (Axis, error) {
 		a.Values = append(a.Values, values...)
 	}
 	if slices.Equal(a.Values, []string{"null"}) {
-		return a, configs.Invalidf(source, "null alone changes nothing between the cells; add a value, or use --set")
+		return a, config.Invalidf(source, "null alone changes nothing between the cells; add a value, or use --set")
 	}
 	sorted := slices.Sorted(slices.Values(a.Values))
 	for i := 1; i < len(sorted); i++ {
 		if sorted[i] == sorted[i-1] {
-			return a, configs.Invalidf(source, "%s is listed twice; remove one (a decimal takes a point, not a comma)", sorted[i])
+			return a, config.Invalidf(source, "%s is listed twice; remove one (a decimal takes a point, not a comma)", sorted[i])
 		}
 	}
 	return a, nil
@@ -71,7 +71,7 @@ func expand(source string, item *yaml.Node) (values []string, err error) {
 	}
 	parts := valid.FindStringSubmatch(item.Value)
 	if parts == nil {
-		return nil, configs.Invalidf(source, "%s is not a range; write it like 1..8, 0.1..0.9:0.2, 0s..60s:20s or 1..64:x2", item.Value)
+		return nil, config.Invalidf(source, "%s is not a range; write it like 1..8, 0.1..0.9:0.2, 0s..60s:20s or 1..64:x2", item.Value)
 	}
 	number := func(i int) *big.Rat {
 		n, _ := new(big.Rat).SetString(cmp.Or(parts[i], "1"))
@@ -80,15 +80,15 @@ func expand(source string, item *yaml.Node) (values []string, err error) {
 	at, last, step, unit, times := number(1), number(3), number(6), parts[4], parts[5] != ""
 	switch {
 	case parts[2] != unit && (parts[2] != "" || at.Sign() != 0), parts[7] != "" && (times || parts[7] != unit), parts[6] != "" && !times && parts[7] != unit:
-		return nil, configs.Invalidf(source, "the range %s mixes units; give both ends and the step in one, as in 0s..600s:120s", item.Value)
+		return nil, config.Invalidf(source, "the range %s mixes units; give both ends and the step in one, as in 0s..600s:120s", item.Value)
 	case at.Cmp(last) > 0 || step.Sign() == 0 || times && (at.Sign() == 0 || step.Cmp(big.NewRat(1, 1)) <= 0):
-		return nil, configs.Invalidf(source, "the range %s never gets to its end; begin with the lower one, and give a step that rises", item.Value)
+		return nil, config.Invalidf(source, "the range %s never gets to its end; begin with the lower one, and give a step that rises", item.Value)
 	}
 	for ; at.Cmp(last) <= 0 && len(values) <= maxRuns; at = advance(at, step, times) {
 		values = append(values, strings.TrimSuffix(strings.TrimRight(at.FloatString(9), "0"), ".")+unit)
 	}
 	if len(values) == 1 && number(1).Cmp(last) < 0 {
-		return nil, configs.Invalidf(source, "the range %s holds only its first value; give a smaller step, as in 0.1..0.9:0.2", item.Value)
+		return nil, config.Invalidf(source, "the range %s holds only its first value; give a smaller step, as in 0.1..0.9:0.2", item.Value)
 	}
 	return values, nil
 }
@@ -151,7 +151,7 @@ func (axes Axes) label(cell int) string {
 }
 
 // apply returns a cell's scenario.
-func (axes Axes) apply(scenario *configs.Scenario, cell int) (_ *configs.Scenario, err error) {
+func (axes Axes) apply(scenario *config.Scenario, cell int) (_ *config.Scenario, err error) {
 	for i, value := range axes.values(cell) {
 		if value == "null" {
 			// Here null may also mean that a key stays absent.

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"testing"
 
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 )
 
 func FuzzAxis(f *testing.F) {
@@ -12,7 +12,7 @@ func FuzzAxis(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if a, err := ParseAxis("--vary", text); err != nil && !errors.Is(err, configs.ErrInvalid) || err == nil && len(a.Values) == 0 {
+		if a, err := ParseAxis("--vary", text); err != nil && !errors.Is(err, config.ErrInvalid) || err == nil && len(a.Values) == 0 {
 			t.Errorf("%v, %v", a, err)
 		}
 	})

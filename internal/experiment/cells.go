@@ -12,10 +12,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/gridweave/gridweave"
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/internal/results"
+	"github.com/gridweave/gridweave/internal/simulation"
 )
 
 // A cell is what is kept of one checked combination of values.
@@ -60,7 +60,7 @@ func (w *sweeper) checkCells(ctx context.Context) error {
 	w.cells = make([]cell, w.Axes.Cells())
 	err = inParallel(ctx, w.options.Parallel, len(w.cells), func(ctx context.Context, i int) error {
 		err := w.check(ctx, build, i)
-		if errors.Is(err, configs.ErrInvalid) {
+		if errors.Is(err, config.ErrInvalid) {
 			w.cells[i].mistake, err = err, nil
 		}
 		return err
@@ -73,7 +73,7 @@ func (w *sweeper) checkCells(ctx context.Context) error {
 	}
 	for axis, a := range w.Axes {
 		if !slices.ContainsFunc(w.cells, func(c cell) bool { return c.uses[axis] }) {
-			return configs.Invalidf(a.source, "%s has no effect under the brokering of any cell; vary the scheme too, or remove it", a.Path)
+			return config.Invalidf(a.source, "%s has no effect under the brokering of any cell; vary the scheme too, or remove it", a.Path)
 		}
 	}
 	w.inputs = []results.Input{}
@@ -119,7 +119,7 @@ func (w *sweeper) check(ctx context.Context, build string, index int) error {
 	if err != nil {
 		return err
 	}
-	overview, err := gridweave.Check(ctx, scenario, gridweave.Options{Extensions: w.options.Extensions, Notice: note})
+	overview, err := simulation.Check(ctx, scenario, simulation.Options{Catalog: w.options.Catalog, Notice: note})
 	if err != nil {
 		return err
 	}

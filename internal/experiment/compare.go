@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 )
 
 // DefaultSchemes is what a comparison covers unless it is told otherwise.
@@ -20,12 +20,12 @@ const (
 // Comparison returns the experiment that varies only the brokering. Schemes is a list such as
 // "local,subgrid:radius=2,central-push:rule=best-of:d=3". Baseline is one of its entries, or "" for
 // the first.
-func Comparison(scenario *configs.Scenario, schemes, baseline string, seeds int) (Experiment, error) {
+func Comparison(scenario *config.Scenario, schemes, baseline string, seeds int) (Experiment, error) {
 	e := Experiment{Scenario: scenario, Paths: []string{kindPath}, Seeds: seeds}
 	var labels []string
 	for label := range strings.SplitSeq(strings.ReplaceAll(schemes, " ", ""), ",") {
 		if slices.Contains(labels, label) {
-			return e, configs.Invalidf("--brokering "+schemes, "%s is listed twice; remove one", label)
+			return e, config.Invalidf("--brokering "+schemes, "%s is listed twice; remove one", label)
 		}
 		setting, err := schemeSetting(scenario, label)
 		if err != nil {
@@ -35,7 +35,7 @@ func Comparison(scenario *configs.Scenario, schemes, baseline string, seeds int)
 	}
 	if baseline != "" {
 		if e.Baseline = slices.Index(labels, baseline); e.Baseline < 0 {
-			return e, configs.Invalidf("--baseline "+baseline, "this is not among the schemes; use one of %s", strings.Join(labels, ", "))
+			return e, config.Invalidf("--baseline "+baseline, "this is not among the schemes; use one of %s", strings.Join(labels, ", "))
 		}
 	}
 	if e.Reference = slices.Index(labels, alone); e.Reference < 0 {
@@ -44,9 +44,9 @@ func Comparison(scenario *configs.Scenario, schemes, baseline string, seeds int)
 	return e, nil
 }
 
-func schemeSetting(scenario *configs.Scenario, label string) (s Setting, err error) {
+func schemeSetting(scenario *config.Scenario, label string) (s Setting, err error) {
 	source, parts := "--brokering "+label, strings.Split(label, ":")
-	malformed := configs.Invalidf(source, "write the schemes like local,subgrid:radius=2,central-push:rule=best-of:d=3")
+	malformed := config.Invalidf(source, "write the schemes like local,subgrid:radius=2,central-push:rule=best-of:d=3")
 	if parts[0] == "" || strings.Contains(parts[0], "=") {
 		return s, malformed
 	}
@@ -60,7 +60,7 @@ func schemeSetting(scenario *configs.Scenario, label string) (s Setting, err err
 			return s, malformed
 		}
 		if slices.Contains(keys, key) {
-			return s, configs.Invalidf(source, "%s is given twice; to compare two values, list the scheme twice", key)
+			return s, config.Invalidf(source, "%s is given twice; to compare two values, list the scheme twice", key)
 		}
 		path := "brokering." + key
 		if key == policyKey {
@@ -72,10 +72,10 @@ func schemeSetting(scenario *configs.Scenario, label string) (s Setting, err err
 		keys = append(keys, key)
 	}
 	// A file may keep the settings of other schemes, but here one would only mislabel a column.
-	verify := func(r *configs.Resolved) error {
+	verify := func(r *config.Resolved) error {
 		for _, key := range keys {
 			if key != policyKey && !r.Brokering.Uses(key) {
-				return configs.Invalidf(source, "%s has no effect under %s with these settings; remove it", key, r.Brokering.Kind)
+				return config.Invalidf(source, "%s has no effect under %s with these settings; remove it", key, r.Brokering.Kind)
 			}
 		}
 		return nil

@@ -11,15 +11,15 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gridweave/gridweave"
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/internal/external"
 	"github.com/gridweave/gridweave/internal/results"
+	"github.com/gridweave/gridweave/internal/simulation"
 )
 
 // An Experiment is settings of one scenario that differ at some paths, but not in their nodes or jobs.
 type Experiment struct {
-	Scenario *configs.Scenario
+	Scenario *config.Scenario
 	Paths    []string
 	Settings []Setting
 	Seeds    int // counted from the scenario's own
@@ -32,9 +32,9 @@ type Experiment struct {
 type Setting struct {
 	Label    string
 	Values   []string // by path
-	Scenario *configs.Scenario
+	Scenario *config.Scenario
 	// Verify, if set, may refuse the checked scenario.
-	Verify func(*configs.Resolved) error
+	Verify func(*config.Resolved) error
 }
 
 // Run checks every setting, and only then simulates. The outcome does not depend on the options.
@@ -70,7 +70,7 @@ func Run(ctx context.Context, e Experiment, options Options) (_ *Outcome, err er
 func (r *runner) check(ctx context.Context) error {
 	var mistakes []error
 	for i, s := range r.Settings {
-		overview, err := gridweave.Check(ctx, s.Scenario, gridweave.Options{Extensions: r.options.Extensions, Notice: r.notices.noteInput})
+		overview, err := simulation.Check(ctx, s.Scenario, simulation.Options{Catalog: r.options.Catalog, Notice: r.notices.noteInput})
 		if err == nil && s.Verify != nil {
 			err = s.Verify(overview.Scenario)
 		}
@@ -80,7 +80,7 @@ func (r *runner) check(ctx context.Context) error {
 		switch {
 		case err == nil && i == r.Baseline:
 			r.overview = overview
-		case err != nil && !errors.Is(err, configs.ErrInvalid):
+		case err != nil && !errors.Is(err, config.ErrInvalid):
 			return err
 		case err != nil:
 			mistakes = addDistinct(mistakes, err)
@@ -106,7 +106,7 @@ func (r *runner) checkLaterSeeds(ctx context.Context) error {
 		s := r.Settings[r.central]
 		scenario, err := seeded(s.Scenario, r.seed(seed), r.shake)
 		if err == nil {
-			_, err = gridweave.Check(ctx, scenario, gridweave.Options{Extensions: r.options.Extensions})
+			_, err = simulation.Check(ctx, scenario, simulation.Options{Catalog: r.options.Catalog})
 		}
 		if err != nil {
 			return fmt.Errorf("%s, seed %d: %w", s.Label, r.seed(seed), err)

@@ -10,13 +10,14 @@ import (
 	"testing"
 
 	"github.com/gridweave/gridweave"
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/internal/results"
+	"github.com/gridweave/gridweave/internal/simulation"
 )
 
 func tryCompare(t *testing.T, text, schemes string, seeds int, options Options, overrides ...string) (*Outcome, error) {
 	t.Helper()
-	scenario, err := configs.Parse("test.yaml", []byte(text))
+	scenario, err := config.Parse("test.yaml", []byte(text))
 	for _, o := range overrides {
 		if path, value, _ := strings.Cut(o, "="); err == nil {
 			scenario, err = scenario.Set(path, value)
@@ -29,7 +30,12 @@ func tryCompare(t *testing.T, text, schemes string, seeds int, options Options, 
 	if err != nil {
 		return nil, err
 	}
+	options.Catalog = catalogWith()
 	return Run(t.Context(), e, options)
+}
+
+func catalogWith(extensions ...gridweave.Extension) *simulation.Catalog {
+	return (*simulation.Catalog)(must(gridweave.NewCatalog(extensions...)))
 }
 
 func compare(t *testing.T, text, schemes string, seeds int, overrides ...string) *Outcome {
@@ -107,8 +113,8 @@ func TestALaterSeedsDisconnectedGridIsRefusedAtOnceOrNoticed(t *testing.T) {
 	if text := strings.Join(o.Notices, "\n"); strings.Count(text, "parts with no link") != 1 || !strings.Contains(text, ": the topology is in") {
 		t.Errorf("notices %q", o.Notices)
 	}
-	_, err := tryCompare(t, modelled, "subgrid,central", 20, Options{Options: gridweave.Options{Progress: func(gridweave.Progress) { ran = true }}}, overrides...)
-	if !errors.Is(err, configs.ErrInvalid) || ran {
+	_, err := tryCompare(t, modelled, "subgrid,central", 20, Options{Options: simulation.Options{Progress: func(simulation.Progress) { ran = true }}}, overrides...)
+	if !errors.Is(err, config.ErrInvalid) || ran {
 		t.Errorf("error %v", err)
 	}
 }
@@ -149,7 +155,7 @@ func TestTheVerdictClaimsOnlyWhatTheSeedsShow(t *testing.T) {
 func TestFilesDoNotDependOnTheRunsAtATimeAndMatchSingleRuns(t *testing.T) {
 	dirs := []string{t.TempDir(), t.TempDir()}
 	for i, dir := range dirs {
-		if _, err := tryCompare(t, modelled, "local,central", 3, Options{Options: gridweave.Options{Dir: dir, Shards: 1 + i}, Parallel: 1 + 4*i}, "seed=7"); err != nil {
+		if _, err := tryCompare(t, modelled, "local,central", 3, Options{Options: simulation.Options{Dir: dir, Shards: 1 + i}, Parallel: 1 + 4*i}, "seed=7"); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -165,10 +171,10 @@ func TestFilesDoNotDependOnTheRunsAtATimeAndMatchSingleRuns(t *testing.T) {
 			t.Errorf("%s differs", name)
 		}
 	}
-	scenario, _ := configs.Parse("test.yaml", read(0, "scenario.yaml"))
+	scenario, _ := config.Parse("test.yaml", read(0, "scenario.yaml"))
 	scenario, _ = scenario.Set("brokering.kind", "central")
 	scenario, _ = scenario.Set("seed", "9")
-	single, err := gridweave.Run(t.Context(), scenario, gridweave.Options{})
+	single, err := simulation.Run(t.Context(), scenario, simulation.Options{Catalog: catalogWith()})
 	if rows := strings.Split(string(read(0, "runs.csv")), "\n"); err != nil || !strings.HasPrefix(rows[6], "central,central,9,") || !strings.Contains(rows[6], single.Digest) {
 		t.Errorf("error %v, rows %q", err, rows)
 	}
@@ -188,8 +194,8 @@ func TestMistakesAreFoundBeforeAnyRun(t *testing.T) {
 		"local,":                     "write the schemes like",
 	} {
 		dir, ran := filepath.Join(t.TempDir(), "out"), false
-		_, err := tryCompare(t, modelled, schemes, 2, Options{Options: gridweave.Options{Dir: dir, Progress: func(gridweave.Progress) { ran = true }}}, "nodes.0.policy=easy")
-		if _, missing := os.Stat(dir); !errors.Is(err, configs.ErrInvalid) || !strings.Contains(err.Error(), want) || ran || missing == nil {
+		_, err := tryCompare(t, modelled, schemes, 2, Options{Options: simulation.Options{Dir: dir, Progress: func(simulation.Progress) { ran = true }}}, "nodes.0.policy=easy")
+		if _, missing := os.Stat(dir); !errors.Is(err, config.ErrInvalid) || !strings.Contains(err.Error(), want) || ran || missing == nil {
 			t.Errorf("%s: error %v, want %s, and nothing run or written", schemes, err, want)
 		}
 	}

@@ -3,22 +3,22 @@ package experiment
 import (
 	"context"
 
-	"github.com/gridweave/gridweave"
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/internal/remote"
 	"github.com/gridweave/gridweave/internal/results"
+	"github.com/gridweave/gridweave/internal/simulation"
 )
 
 // Options say how to carry out an experiment. Those of a run are passed on to each.
 type Options struct {
-	gridweave.Options
+	simulation.Options
 	Parallel int          // runs or checks at a time, in this process
 	Workers  *remote.Pool // if set, they get the runs
 }
 
-func (o *Options) ofOneRun() gridweave.Options {
+func (o *Options) ofOneRun() simulation.Options {
 	// Whole runs use the cores better than shards do.
-	return gridweave.Options{Shards: max(o.Shards, 1), Extensions: o.Extensions, Log: o.Log}
+	return simulation.Options{Shards: max(o.Shards, 1), Catalog: o.Catalog, Log: o.Log}
 }
 
 func (o *Options) runsAtATime() int {
@@ -28,9 +28,9 @@ func (o *Options) runsAtATime() int {
 	return o.Parallel
 }
 
-func (o *Options) simulate(ctx context.Context, scenario *configs.Scenario, inputs []results.Input, options gridweave.Options) (*gridweave.Summary, error) {
+func (o *Options) simulate(ctx context.Context, scenario *config.Scenario, inputs []results.Input, options simulation.Options) (*results.Summary, error) {
 	if o.Workers != nil {
 		return o.Workers.RunWhole(ctx, scenario, inputs, options)
 	}
-	return gridweave.Run(ctx, scenario, options)
+	return simulation.Run(ctx, scenario, options)
 }

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/internal/results"
 )
 
@@ -48,7 +48,7 @@ func Load(stored *results.Stored) (*Outcome, error) {
 	}
 	whole := len(o.Settings) > 0 && o.Seeds > 0 && !slices.ContainsFunc(o.Settings, func(f Finding) bool { return len(f.Values) != len(o.Paths) })
 	if sweep := len(o.Axes) > 0 && len(o.Axes) == len(o.Paths) && o.Axes.Cells() == len(o.Settings); !whole || o.Kind != ComparisonKind && (o.Kind != SweepKind || !sweep) {
-		return nil, configs.Invalidf(stored.Path(results.ExperimentFile), "its settings are incomplete; restore the file as it was written, or run the experiment again")
+		return nil, config.Invalidf(stored.Path(results.ExperimentFile), "its settings are incomplete; restore the file as it was written, or run the experiment again")
 	}
 	return o, nil
 }

@@ -8,13 +8,13 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/gridweave/gridweave"
 	"github.com/gridweave/gridweave/internal/remote"
 	"github.com/gridweave/gridweave/internal/results"
+	"github.com/gridweave/gridweave/internal/simulation"
 )
 
 // load returns nil for a run that is not kept.
-func (w *sweeper) load(key string) *gridweave.Summary {
+func (w *sweeper) load(key string) *results.Summary {
 	if s := w.store.Load(key); s != nil && s.Digest != "" {
 		return s
 	}
@@ -51,7 +51,7 @@ func (w *sweeper) runAll(ctx context.Context) error {
 	}
 	progress := func() {
 		if w.options.Progress != nil && len(runs) > 0 {
-			w.options.Progress(gridweave.Progress{Ended: int64(w.tally.Simulated + w.tally.Failed), Expected: int64(len(runs))})
+			w.options.Progress(simulation.Progress{Ended: int64(w.tally.Simulated + w.tally.Failed), Expected: int64(len(runs))})
 		}
 	}
 	progress()
@@ -85,7 +85,7 @@ func (w *sweeper) runAll(ctx context.Context) error {
 	})
 }
 
-func (w *sweeper) simulate(ctx context.Context, index, seed int, notice func(string)) (*gridweave.Summary, error) {
+func (w *sweeper) simulate(ctx context.Context, index, seed int, notice func(string)) (*results.Summary, error) {
 	c := &w.cells[index]
 	scenario, err := w.Axes.apply(w.Scenario, index)
 	if err == nil {

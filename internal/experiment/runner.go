@@ -5,15 +5,15 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/gridweave/gridweave"
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/simulation"
 )
 
 // runner carries out a comparison.
 type runner struct {
 	Experiment
 	options  Options
-	overview *gridweave.Overview // of the baseline
+	overview *simulation.Overview // of the baseline
 	shake    clock.Duration
 	central  int     // a setting that has a broker, or -1
 	trials   []trial // by seed
@@ -61,15 +61,15 @@ func (r *runner) runOne(ctx context.Context, seed, setting int) error {
 }
 
 // progress returns the callback that adds one run's progress to the experiment's.
-func (r *runner) progress() func(gridweave.Progress) {
+func (r *runner) progress() func(simulation.Progress) {
 	if r.options.Progress == nil {
 		return nil
 	}
 	counted := int64(0)
-	return func(p gridweave.Progress) {
+	return func(p simulation.Progress) {
 		r.mutex.Lock()
 		defer r.mutex.Unlock()
 		r.ended, counted = r.ended+p.Ended-counted, p.Ended
-		r.options.Progress(gridweave.Progress{Ended: r.ended, Expected: p.Expected * int64(r.Seeds*len(r.Settings))})
+		r.options.Progress(simulation.Progress{Ended: r.ended, Expected: p.Expected * int64(r.Seeds*len(r.Settings))})
 	}
 }

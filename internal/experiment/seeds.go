@@ -7,19 +7,19 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/gridweave/gridweave"
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
+	"github.com/gridweave/gridweave/internal/simulation"
 )
 
 // seedsOf checks that a scenario has so many seeds, and returns by how much its jobs must be shaken
 // for them to differ. That is 0 if a workload is a model or says how to shake it.
-func seedsOf(ctx context.Context, overview *gridweave.Overview, seeds int, note func(string)) (shake clock.Duration, _ error) {
+func seedsOf(ctx context.Context, overview *simulation.Overview, seeds int, note func(string)) (shake clock.Duration, _ error) {
 	scenario := overview.Scenario
 	if scenario.Seed > math.MaxUint64-uint64(seeds-1) {
 		return 0, scenario.Errorf("seed", "there are not %d seeds from this one on; use a smaller one", seeds)
 	}
-	if seeds == 1 || slices.ContainsFunc(scenario.Workloads, func(w configs.Workload) bool { return w.Model != "" || w.Shake != nil }) {
+	if seeds == 1 || slices.ContainsFunc(scenario.Workloads, func(w config.Workload) bool { return w.Model != "" || w.Shake != nil }) {
 		return 0, nil
 	}
 	survey, err := overview.Survey(ctx)
@@ -41,7 +41,7 @@ func seedsOf(ctx context.Context, overview *gridweave.Overview, seeds int, note 
 }
 
 // seeded returns the scenario of one run.
-func seeded(scenario *configs.Scenario, seed uint64, shake clock.Duration) (*configs.Scenario, error) {
+func seeded(scenario *config.Scenario, seed uint64, shake clock.Duration) (*config.Scenario, error) {
 	scenario, err := scenario.Set("seed", strconv.FormatUint(seed, 10))
 	if err != nil || shake == 0 {
 		return scenario, err

@@ -11,10 +11,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gridweave/gridweave"
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/internal/external"
 	"github.com/gridweave/gridweave/internal/results"
+	"github.com/gridweave/gridweave/internal/simulation"
 )
 
 // A Sweep runs every combination of some values of a scenario, for several seeds.
@@ -22,7 +22,7 @@ import (
 // Unlike a comparison's, its runs are independent of each other. Each is kept on disk as it ends, and
 // the tables are made from there, so a sweep can be stopped, extended, and of any size.
 type Sweep struct {
-	Scenario *configs.Scenario // without its sweep block
+	Scenario *config.Scenario // without its sweep block
 	Axes     Axes
 	Seeds    int
 	JobFiles bool // keep each run's whole folder
@@ -32,7 +32,7 @@ type Sweep struct {
 }
 
 // NewSweep returns the sweep that a scenario's block describes, which may have no axes yet.
-func NewSweep(scenario *configs.Scenario) (*Sweep, error) {
+func NewSweep(scenario *config.Scenario) (*Sweep, error) {
 	block, err := scenario.Sweep()
 	if err != nil {
 		return nil, err
@@ -120,7 +120,7 @@ func (s *Sweep) Run(ctx context.Context, options Options, choose func(continues 
 
 func (w *sweeper) plan(ctx context.Context) error {
 	if len(w.Axes) == 0 {
-		return configs.Invalidf("sweep", "there is nothing to vary; add --vary PATH=v1,v2, or a sweep block to the scenario")
+		return config.Invalidf("sweep", "there is nothing to vary; add --vary PATH=v1,v2, or a sweep block to the scenario")
 	}
 	if err := w.findBaseline(ctx); err != nil {
 		return err
@@ -128,12 +128,12 @@ func (w *sweeper) plan(ctx context.Context) error {
 	for i, a := range w.Axes {
 		for _, earlier := range w.Axes[:i] {
 			if covers(a.Path, earlier.Path) {
-				return configs.Invalidf(a.source, "this would overwrite %s, which is varied too; keep one of the two", earlier.Path)
+				return config.Invalidf(a.source, "this would overwrite %s, which is varied too; keep one of the two", earlier.Path)
 			}
 		}
 	}
 	if w.Axes.Cells()*w.Seeds > maxRuns {
-		return configs.Invalidf(w.Axes[0].source, "the sweep has more than %d runs; use fewer values or seeds", maxRuns)
+		return config.Invalidf(w.Axes[0].source, "the sweep has more than %d runs; use fewer values or seeds", maxRuns)
 	}
 	return w.checkCells(ctx)
 }
@@ -172,17 +172,17 @@ func (w *sweeper) findBaseline(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		overview, err := gridweave.Check(ctx, first, gridweave.Options{Extensions: w.options.Extensions})
+		overview, err := simulation.Check(ctx, first, simulation.Options{Catalog: w.options.Catalog})
 		if err != nil {
 			return err
 		}
 		w.Axes = append(w.Axes, Axis{kindPath, slices.Compact([]string{value, overview.Scenario.Brokering.Kind}), w.BaselineSource})
 	}
 	if w.contrast = w.Axes.Find(path); w.contrast < 0 {
-		return configs.Invalidf(w.BaselineSource, "%s is not varied; use one of %s", path, strings.Join(w.Axes.paths(), ", "))
+		return config.Invalidf(w.BaselineSource, "%s is not varied; use one of %s", path, strings.Join(w.Axes.paths(), ", "))
 	}
 	if w.base = slices.Index(w.Axes[w.contrast].Values, value); w.base < 0 {
-		return configs.Invalidf(w.BaselineSource, "%s is not among the values of %s; use one of %s", value, path, strings.Join(w.Axes[w.contrast].Values, ", "))
+		return config.Invalidf(w.BaselineSource, "%s is not among the values of %s; use one of %s", value, path, strings.Join(w.Axes[w.contrast].Values, ", "))
 	}
 	return nil
 }
@@ -204,7 +204,7 @@ func (w *sweeper) baseline() string {
 }
 
 // asScenario returns a scenario whose block gives this very sweep.
-func (w *sweeper) asScenario() (*configs.Scenario, error) {
+func (w *sweeper) asScenario() (*config.Scenario, error) {
 	var vary []string
 	for _, a := range w.Axes {
 		vary = append(vary, a.String())

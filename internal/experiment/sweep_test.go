@@ -2,6 +2,7 @@ package experiment
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,7 +14,8 @@ import (
 	"testing"
 
 	"github.com/gridweave/gridweave"
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
+	"github.com/gridweave/gridweave/internal/simulation"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -51,8 +53,8 @@ func TestAxes(t *testing.T) {
 const small = `{nodes: [{count: 4, cores: 4, power: {idle: 10, full: 20}}], sweep: {seeds: 3},
 	workloads: [{model: poisson, duration: 1h, load: [1.1, 0.4], cores: [1, 4], run_time: {mean: 2m}, estimates: uniform}]}`
 
-func trySweep(ctx context.Context, text string, options gridweave.Options, vary ...string) (*Outcome, error) {
-	s := must(NewSweep(must(configs.Parse("test.yaml", []byte(text)))))
+func trySweep(ctx context.Context, text string, options simulation.Options, vary ...string) (*Outcome, error) {
+	s := must(NewSweep(must(config.Parse("test.yaml", []byte(text)))))
 	for _, v := range vary {
 		if baseline, ok := strings.CutPrefix(v, "baseline "); ok {
 			s.Baseline = baseline
@@ -64,12 +66,13 @@ func trySweep(ctx context.Context, text string, options gridweave.Options, vary 
 		}
 		s.Vary(Axes{a})
 	}
+	options.Catalog = cmp.Or(options.Catalog, catalogWith())
 	return s.Run(ctx, Options{Options: options, Parallel: 2}, nil)
 }
 
 func sweep(t *testing.T, text, dir string, vary ...string) *Outcome {
 	t.Helper()
-	return must(trySweep(t.Context(), text, gridweave.Options{Dir: dir}, vary...))
+	return must(trySweep(t.Context(), text, simulation.Options{Dir: dir}, vary...))
 }
 
 func expectSameTables(t *testing.T, a, b string) {
@@ -108,7 +111,7 @@ func TestASweepGoesOnWhereItStoppedAndRunsOnlyWhatIsNew(t *testing.T) {
 	sweep(t, small, whole, "migration.delay=0,10s,1m", "brokering.kind=local,subgrid")
 
 	ctx, stop := context.WithCancel(t.Context())
-	_, err := trySweep(ctx, small, gridweave.Options{Dir: pieces, Progress: func(p gridweave.Progress) {
+	_, err := trySweep(ctx, small, simulation.Options{Dir: pieces, Progress: func(p simulation.Progress) {
 		if p.Ended == 5 {
 			stop()
 		}
@@ -129,7 +132,7 @@ func TestASweepGoesOnWhereItStoppedAndRunsOnlyWhatIsNew(t *testing.T) {
 	sweep(t, small, pieces, "migration.delay=0,10s,1m", "brokering.kind=local,subgrid")
 	expectSameTables(t, whole, pieces)
 
-	if _, err := trySweep(t.Context(), small, gridweave.Options{Dir: pieces}, "migration.delay=0"); err == nil || !strings.Contains(err.Error(), "--force") {
+	if _, err := trySweep(t.Context(), small, simulation.Options{Dir: pieces}, "migration.delay=0"); err == nil || !strings.Contains(err.Error(), "--force") {
 		t.Errorf("dropping values gives %v", err)
 	}
 }
@@ -140,7 +143,7 @@ func TestAChangedTraceIsRunAgain(t *testing.T) {
 		if err := os.WriteFile(trace, fmt.Appendln(nil, 1, 0, -1, runTime, "1 -1 -1 1 99 -1 1 1 1 1 1 1 -1 -1"), 0o666); err != nil {
 			t.Fatal(err)
 		}
-		o := must(trySweep(t.Context(), fmt.Sprintf("{nodes: [{}], workloads: [{file: %q}]}", trace), gridweave.Options{Dir: dir, Replace: true}, "nodes.0.speed=1,2"))
+		o := must(trySweep(t.Context(), fmt.Sprintf("{nodes: [{}], workloads: [{file: %q}]}", trace), simulation.Options{Dir: dir, Replace: true}, "nodes.0.speed=1,2"))
 		near(t, "the turnaround", o.mean(1, Turnaround), runTime/2, 0)
 	}
 }
@@ -150,9 +153,9 @@ type brittle struct{}
 func (brittle) Schedule(*nodes.Cluster, nodes.News) { panic("snap") }
 
 func TestAFailingRunStopsNoOther(t *testing.T) {
-	options := gridweave.Options{Dir: t.TempDir(), Extensions: []gridweave.Extension{
+	options := simulation.Options{Dir: t.TempDir(), Catalog: catalogWith(
 		gridweave.Policy[gridweave.NoSettings]{Name: "brittle", New: func(gridweave.NoSettings) nodes.Policy { return brittle{} }},
-	}}
+	)}
 	for _, want := range []Tally{{Simulated: 6, Failed: 3}, {Kept: 6, Failed: 3}} {
 		o := must(trySweep(t.Context(), small, options, "brokering.kind=local", "nodes.0.policy=fcfs,brittle,easy", "baseline fcfs"))
 		if o.Tally != want || !o.says("3 runs failed") || !math.IsNaN(o.mean(1, Wait)) || o.Settings[2].Measures[Wait].Difference.Mean == nil {
@@ -203,8 +206,8 @@ func TestASweepsMistakesAreFoundBeforeAnyRun(t *testing.T) {
 		"brokering.kind=local,subgrid;nodes.0.policy=conservative,easy": "1 of the 4 cells, the first being brokering.kind=subgrid nodes.0.policy=easy",
 	} {
 		dir := filepath.Join(t.TempDir(), "out")
-		_, err := trySweep(t.Context(), small, gridweave.Options{Dir: dir}, strings.FieldsFunc(vary, func(r rune) bool { return r == ';' })...)
-		if _, missing := os.Stat(dir); !errors.Is(err, configs.ErrInvalid) || !strings.Contains(err.Error(), want) || missing == nil {
+		_, err := trySweep(t.Context(), small, simulation.Options{Dir: dir}, strings.FieldsFunc(vary, func(r rune) bool { return r == ';' })...)
+		if _, missing := os.Stat(dir); !errors.Is(err, config.ErrInvalid) || !strings.Contains(err.Error(), want) || missing == nil {
 			t.Errorf("%s: error %v, want %s, and nothing written", vary, err, want)
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"strconv"
 
-	"github.com/gridweave/gridweave"
 	"github.com/gridweave/gridweave/internal/results"
 )
 
@@ -49,7 +48,7 @@ func newRow(paths []string, f *Finding) *results.Row {
 
 func describeRun(row *results.Row, seed uint64, one *run, paired bool) {
 	row.Text("seed", strconv.FormatUint(seed, 10))
-	s := cmp.Or(one.summary, &gridweave.Summary{})
+	s := cmp.Or(one.summary, &results.Summary{})
 	if one.summary == nil {
 		defer row.BlankFrom(row.Len())
 	}

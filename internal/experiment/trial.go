@@ -3,7 +3,6 @@ package experiment
 import (
 	"math"
 
-	"github.com/gridweave/gridweave"
 	"github.com/gridweave/gridweave/internal/results"
 	"github.com/gridweave/gridweave/nodes"
 )
@@ -16,8 +15,8 @@ type trial struct {
 
 // A run is one simulation. Its figures are NaN where they do not exist.
 type run struct {
-	summary *gridweave.Summary // nil if it failed
-	jobs    []gridweave.Job    // the measured ones, until they are paired
+	summary *results.Summary // nil if it failed
+	jobs    []results.Job    // the measured ones, until they are paired
 	notRun  []nodes.Key
 	dropped string // in a sweep, where jobs are not paired: a hash of those that did not run
 
@@ -30,7 +29,7 @@ type run struct {
 	energy, carbon, energyCost float64 // up to the last finish of any setting
 }
 
-func (r *run) observe(j gridweave.Job) {
+func (r *run) observe(j results.Job) {
 	if j.Measured {
 		r.jobs = append(r.jobs, j)
 	} else if !j.Ran {

@@ -10,7 +10,7 @@ import (
 	"fmt"
 
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -29,7 +29,7 @@ func Forbid(ctx context.Context, what string) context.Context {
 }
 
 // Find checks the nodes that have an external scheduler, and adds a notice if there are any. It connects to none.
-func Find(ctx context.Context, scenario *configs.Resolved, grid *nodes.Grid) (*Schedulers, error) {
+func Find(ctx context.Context, scenario *config.Resolved, grid *nodes.Grid) (*Schedulers, error) {
 	all, users := &Schedulers{byNode: map[clock.ActorID]*session{}}, map[string]string{}
 	for i := range scenario.Nodes {
 		group, path := &scenario.Nodes[i], fmt.Sprint("nodes.", i)
@@ -67,7 +67,7 @@ func Find(ctx context.Context, scenario *configs.Resolved, grid *nodes.Grid) (*S
 
 // checkOutages refuses those of the node itself: a scheme may then take waiting jobs away, and the
 // protocol cannot say so.
-func checkOutages(scenario *configs.Resolved, group configs.NodeRange) error {
+func checkOutages(scenario *config.Resolved, group config.NodeRange) error {
 	for i, o := range scenario.Outages {
 		if first := max(o.Nodes.First, group.First); o.Applies && o.Node != "" && o.Nodes.Contains(first) && group.Contains(first) {
 			return scenario.Errorf(fmt.Sprint("outages.", i, ".node"), "node %s has an external scheduler, and cannot go down; name other nodes, or give it another policy", scenario.Names[first])

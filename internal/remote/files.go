@@ -6,7 +6,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/internal/results"
 )
 
@@ -54,14 +54,14 @@ type assignment struct {
 	paths []string
 }
 
-func newAssignment(scenario *configs.Scenario, inputs []results.Input) (a assignment, err error) {
+func newAssignment(scenario *config.Scenario, inputs []results.Input) (a assignment, err error) {
 	for _, in := range inputs {
 		info, err := os.Stat(in.Path)
 		if err != nil {
 			return a, err
 		}
 		if !info.Mode().IsRegular() {
-			return a, configs.Invalidf(in.Path, "workers need a plain file, and this can be read only once; save it first")
+			return a, config.Invalidf(in.Path, "workers need a plain file, and this can be read only once; save it first")
 		}
 		a.Inputs, a.paths = append(a.Inputs, input{in.File, in.SHA256, info.Size()}), append(a.paths, in.Path)
 	}

@@ -9,13 +9,13 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/gridweave/gridweave"
-	"github.com/gridweave/gridweave/actors"
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/actors"
 	"github.com/gridweave/gridweave/internal/cluster"
+	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/internal/human"
 	"github.com/gridweave/gridweave/internal/results"
+	"github.com/gridweave/gridweave/internal/simulation"
 )
 
 const (
@@ -25,9 +25,9 @@ const (
 	eventsPerShard = 1000
 )
 
-// RunPartitioned is [gridweave.Run] with the actors divided among the workers. The coordinator and
+// RunPartitioned is [simulation.Run] with the actors divided among the workers. The coordinator and
 // the files stay here. If a worker is lost, the run begins afresh on the others.
-func (p *Pool) RunPartitioned(ctx context.Context, scenario *configs.Scenario, options gridweave.Options) (*gridweave.Summary, error) {
+func (p *Pool) RunPartitioned(ctx context.Context, scenario *config.Scenario, options simulation.Options) (*results.Summary, error) {
 	var lost, told []string
 	if tell := options.Notice; tell != nil {
 		options.Notice = func(text string) {
@@ -43,7 +43,7 @@ func (p *Pool) RunPartitioned(ctx context.Context, scenario *configs.Scenario, o
 			r := &partitioned{pool: p, model: model, quiet: lost != nil}
 			return r.run(ctx, scenario, roster, options.Shards)
 		}
-		summary, err := gridweave.Run(ctx, scenario, options)
+		summary, err := simulation.Run(ctx, scenario, options)
 		l, ok := errors.AsType[*loss](err)
 		if !ok {
 			return summary, err
@@ -88,7 +88,7 @@ func (r *partitioned) divide(roster []cluster.Peer, shards int) {
 	}
 }
 
-func (r *partitioned) run(outer context.Context, scenario *configs.Scenario, roster []cluster.Peer, shards int) (stats actors.Stats, _ error) {
+func (r *partitioned) run(outer context.Context, scenario *config.Scenario, roster []cluster.Peer, shards int) (stats actors.Stats, _ error) {
 	codec, err := codecFor(&r.model)
 	if err != nil {
 		return stats, err

@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gridweave/gridweave/configs"
 	"github.com/gridweave/gridweave/internal/cluster"
+	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/internal/human"
 )
 
@@ -108,7 +108,7 @@ func (p *Pool) await(ctx context.Context, count int, wait time.Duration) error {
 }
 
 func (p *Pool) mismatch(peer cluster.Peer) error {
-	return configs.Invalidf("worker "+peer.Address, "it is the build %v, and this is %v, so it is not used; copy one executable to every machine", peer.Build, p.member.Self.Build)
+	return config.Invalidf("worker "+peer.Address, "it is the build %v, and this is %v, so it is not used; copy one executable to every machine", peer.Build, p.member.Self.Build)
 }
 
 // workers sorts those that seem alive into this build's and the others.

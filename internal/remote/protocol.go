@@ -10,11 +10,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gridweave/gridweave"
-	"github.com/gridweave/gridweave/actors"
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/actors"
 	"github.com/gridweave/gridweave/internal/cluster"
+	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/internal/results"
 	"github.com/gridweave/gridweave/internal/wire"
 )
@@ -44,7 +43,7 @@ type (
 
 	// The worker's messages in a whole run, of which the summary is the last:
 	notice struct{ Text string }
-	jobs   struct{ Jobs []gridweave.Job }
+	jobs   struct{ Jobs []results.Job }
 	file   struct{ Name string } // its chunks follow
 
 	// ready says that a part is built. Grants and reports then take turns. In place of a task, it asks
@@ -66,7 +65,7 @@ type (
 
 func (r *refusal) Error() string { return r.Text }
 func (r *refusal) Is(target error) bool {
-	return r.Invalid && target == configs.ErrInvalid || target == ErrChanged && r.Text == target.Error()
+	return r.Invalid && target == config.ErrInvalid || target == ErrChanged && r.Text == target.Error()
 }
 
 func (r *refusal) Unwrap() error {
@@ -78,10 +77,10 @@ func (r *refusal) Unwrap() error {
 
 func refuse(err error) *refusal {
 	failure, _ := errors.AsType[*clock.Failure](err)
-	return &refusal{err.Error(), errors.Is(err, configs.ErrInvalid), failure}
+	return &refusal{err.Error(), errors.Is(err, config.ErrInvalid), failure}
 }
 
-var protocol = []any{&task{}, &wanted{}, &chunk{}, &notice{}, &jobs{}, &file{}, &gridweave.Summary{}, &ready{}, &grants{}, &reports{}, &refusal{}}
+var protocol = []any{&task{}, &wanted{}, &chunk{}, &notice{}, &jobs{}, &file{}, &results.Summary{}, &ready{}, &grants{}, &reports{}, &refusal{}}
 
 var plainCodec = func() *wire.Codec {
 	codec, err := wire.New(protocol...)

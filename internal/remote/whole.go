@@ -8,16 +8,16 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gridweave/gridweave"
-	"github.com/gridweave/gridweave/configs"
 	"github.com/gridweave/gridweave/internal/cluster"
+	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/internal/results"
+	"github.com/gridweave/gridweave/internal/simulation"
 )
 
-// RunWhole is [gridweave.Run] on the next worker that is free, for a scenario that has been checked
+// RunWhole is [simulation.Run] on the next worker that is free, for a scenario that has been checked
 // and has these inputs. If that worker is lost, another begins afresh; nothing of the first but its
 // notices reaches the caller.
-func (p *Pool) RunWhole(ctx context.Context, scenario *configs.Scenario, inputs []results.Input, options gridweave.Options) (*gridweave.Summary, error) {
+func (p *Pool) RunWhole(ctx context.Context, scenario *config.Scenario, inputs []results.Input, options simulation.Options) (*results.Summary, error) {
 	var casualties []string // workers that went, with no word, while they had this run
 	for {
 		s, err := p.take(ctx)
@@ -51,11 +51,11 @@ func (p *Pool) RunWhole(ctx context.Context, scenario *configs.Scenario, inputs 
 // An attempt is a whole run on one worker.
 type attempt struct {
 	link
-	options  gridweave.Options
+	options  simulation.Options
 	inputs   []results.Input
 	answered bool
-	jobs     [][]gridweave.Job
-	summary  *gridweave.Summary
+	jobs     [][]results.Job
+	summary  *results.Summary
 }
 
 func (a *attempt) run(ctx context.Context, task *assignment) (err error) {
@@ -74,7 +74,7 @@ func (a *attempt) run(ctx context.Context, task *assignment) (err error) {
 		}
 	}
 	if ended := a.summary.Jobs.Read - a.summary.Jobs.Skipped; a.options.Progress != nil {
-		a.options.Progress(gridweave.Progress{Ended: ended, Expected: ended})
+		a.options.Progress(simulation.Progress{Ended: ended, Expected: ended})
 	}
 	return nil
 }
@@ -92,7 +92,7 @@ func (a *attempt) collect(files results.Files) error {
 			a.jobs = append(a.jobs, m.Jobs)
 		case *file:
 			err = a.keep(files, m.Name)
-		case *gridweave.Summary:
+		case *results.Summary:
 			a.summary, m.Inputs = m, a.inputs
 			return nil
 		default:

@@ -14,21 +14,22 @@ import (
 
 	"go.uber.org/zap"
 
-	"github.com/gridweave/gridweave"
-	"github.com/gridweave/gridweave/actors"
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/actors"
 	"github.com/gridweave/gridweave/internal/cluster"
+	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/internal/external"
+	"github.com/gridweave/gridweave/internal/results"
+	"github.com/gridweave/gridweave/internal/simulation"
 	"github.com/gridweave/gridweave/nodes"
 )
 
 // WorkerOptions say how to serve.
 type WorkerOptions struct {
-	Scratch    string // an empty folder of the worker's own
-	CacheSize  nodes.Bytes
-	Extensions []gridweave.Extension
-	Log        *zap.Logger
+	Scratch   string // an empty folder of the worker's own
+	CacheSize nodes.Bytes
+	Catalog   *simulation.Catalog
+	Log       *zap.Logger
 }
 
 type worker struct {
@@ -101,7 +102,7 @@ func (w *worker) carryOut(l *link) (err error) {
 	if err != nil {
 		return err
 	}
-	scenario, err := configs.Parse("the scenario", t.Scenario)
+	scenario, err := config.Parse("the scenario", t.Scenario)
 	if err != nil {
 		return err
 	}
@@ -112,7 +113,7 @@ func (w *worker) carryOut(l *link) (err error) {
 		}
 		return w.cache.path("not-sent")
 	})
-	options := gridweave.Options{Shards: t.Shards, Extensions: w.Extensions, Log: w.Log}
+	options := simulation.Options{Shards: t.Shards, Catalog: w.Catalog, Log: w.Log}
 	if t.Part == nil {
 		return w.runWhole(l, t, scenario, options)
 	}
@@ -120,7 +121,7 @@ func (w *worker) carryOut(l *link) (err error) {
 	options.Engine = func(ctx context.Context, model actors.Model) (actors.Stats, error) {
 		return actors.Stats{}, w.servePart(ctx, l, t, model)
 	}
-	if _, err = gridweave.Run(l.Context(), scenario, options); errors.Is(err, errServed) {
+	if _, err = simulation.Run(l.Context(), scenario, options); errors.Is(err, errServed) {
 		return nil
 	}
 	return err
@@ -192,7 +193,7 @@ func (w *worker) servePart(ctx context.Context, l *link, t *task, model actors.M
 	})
 }
 
-func (w *worker) runWhole(l *link, t *task, scenario *configs.Scenario, options gridweave.Options) (err error) {
+func (w *worker) runWhole(l *link, t *task, scenario *config.Scenario, options simulation.Options) (err error) {
 	select {
 	case w.slots <- struct{}{}:
 		defer func() { <-w.slots }()
@@ -209,13 +210,13 @@ func (w *worker) runWhole(l *link, t *task, scenario *configs.Scenario, options 
 	batch := new(jobs)
 	options.Notice = func(text string) { _ = l.send(&notice{text}) }
 	if t.Jobs {
-		options.Observe = func(j gridweave.Job) {
+		options.Observe = func(j results.Job) {
 			if batch.Jobs = append(batch.Jobs, j); len(batch.Jobs) == 4096 {
 				_, batch.Jobs = l.send(batch), batch.Jobs[:0]
 			}
 		}
 	}
-	summary, err := gridweave.Run(external.Forbid(l.Context(), "workers"), scenario, options)
+	summary, err := simulation.Run(external.Forbid(l.Context(), "workers"), scenario, options)
 	for i := 0; err == nil && i < len(summary.Inputs); i++ {
 		err = t.verify(summary.Inputs[i].File, summary.Inputs[i].SHA256)
 	}

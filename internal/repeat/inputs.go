@@ -7,14 +7,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/internal/results"
 )
 
 // Scenario returns a folder's scenario, with each input file found by its hash: where it was, or in or
 // beside the folder, or anywhere under the data folders.
-func Scenario(stored *results.Stored, data []string) (*configs.Scenario, error) {
-	scenario, err := configs.Load(stored.Path(results.ScenarioFile))
+func Scenario(stored *results.Stored, data []string) (*config.Scenario, error) {
+	scenario, err := config.Load(stored.Path(results.ScenarioFile))
 	if err != nil {
 		return nil, err
 	}
@@ -63,17 +63,17 @@ func (s *searcher) find(stored *results.Stored, input results.Input) (string, er
 	}
 	for _, path := range slices.Concat(usual, namesakes) {
 		if other := s.hash(path); other != "" {
-			return "", configs.Invalidf(path, "this is not the file that the run read: its SHA-256 begins %.16s, not %.16s; name a folder that has the original with --data", other, input.SHA256)
+			return "", config.Invalidf(path, "this is not the file that the run read: its SHA-256 begins %.16s, not %.16s; name a folder that has the original with --data", other, input.SHA256)
 		}
 	}
-	return "", configs.Invalidf(input.File, "the run read this file (SHA-256 %s), and it is not at %s or under any --data; name a folder that has it with --data", input.SHA256, input.Path)
+	return "", config.Invalidf(input.File, "the run read this file (SHA-256 %s), and it is not at %s or under any --data; name a folder that has it with --data", input.SHA256, input.Path)
 }
 
 func (s *searcher) list() error {
 	for _, root := range s.data {
 		resolved, err := filepath.EvalSymlinks(root)
 		if err != nil {
-			return configs.Invalidf("--data "+root, "cannot read this: %v; name a folder of traces", errors.Unwrap(err))
+			return config.Invalidf("--data "+root, "cannot read this: %v; name a folder of traces", errors.Unwrap(err))
 		}
 		// What cannot be read is passed over, and the file is then reported as missing.
 		_ = filepath.WalkDir(resolved, func(path string, entry fs.DirEntry, err error) error {

@@ -7,11 +7,11 @@ import (
 	"os"
 	"strings"
 
-	"github.com/gridweave/gridweave"
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/internal/experiment"
 	"github.com/gridweave/gridweave/internal/external"
 	"github.com/gridweave/gridweave/internal/results"
+	"github.com/gridweave/gridweave/internal/simulation"
 )
 
 // A Verdict says whether a repeat gave the same results.
@@ -58,9 +58,9 @@ func Run(ctx context.Context, stored *results.Stored, data []string, options exp
 	return v, nil
 }
 
-func simulate(ctx context.Context, stored *results.Stored, scenario *configs.Scenario, options experiment.Options) error {
+func simulate(ctx context.Context, stored *results.Stored, scenario *config.Scenario, options experiment.Options) error {
 	if stored.Summary != nil {
-		_, err := gridweave.Run(ctx, scenario, options.Options)
+		_, err := simulation.Run(ctx, scenario, options.Options)
 		return err
 	}
 	old, err := experiment.Load(stored)

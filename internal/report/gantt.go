@@ -13,7 +13,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/internal/human"
 	"github.com/gridweave/gridweave/internal/results"
 )
@@ -61,15 +61,15 @@ func newGantts(grid *results.Grid, began clock.Time, makespan float64, options O
 		g.to = min(options.To.Seconds(), makespan)
 	}
 	if g.from >= g.to {
-		return nil, configs.Invalidf("--from and --to", "they leave nothing of the run, which lasts %s; count both from the first submission", human.Span(makespan))
+		return nil, config.Invalidf("--from and --to", "they leave nothing of the run, which lasts %s; count both from the first submission", human.Span(makespan))
 	}
 	if len(options.Nodes) > mostGantts {
-		return nil, configs.Invalidf("--nodes", "a page has room for %d charts; name fewer", mostGantts)
+		return nil, config.Invalidf("--nodes", "a page has room for %d charts; name fewer", mostGantts)
 	}
 	for _, name := range options.Nodes {
 		id, ok := grid.Find(name)
 		if !ok {
-			return nil, configs.Invalidf("--nodes "+name, "there is no such node; use a name from %s, such as %s", results.NodesFile, grid.Nodes[0].Name)
+			return nil, config.Invalidf("--nodes "+name, "there is no such node; use a name from %s, such as %s", results.NodesFile, grid.Nodes[0].Name)
 		}
 		if !slices.Contains(g.shown, id) {
 			g.shown = append(g.shown, id)

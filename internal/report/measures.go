@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/internal/experiment"
 	"github.com/gridweave/gridweave/internal/human"
 	"github.com/gridweave/gridweave/internal/results"
@@ -86,7 +86,7 @@ func chooseMeasures(o *experiment.Outcome, names []string) (chosen []measure, _ 
 	}
 	for _, name := range names {
 		if !slices.Contains(known, name) {
-			return nil, configs.Invalidf("--measures "+name, "these results have no such measure; use %s", strings.Join(known, ", "))
+			return nil, config.Invalidf("--measures "+name, "these results have no such measure; use %s", strings.Join(known, ", "))
 		}
 		chosen = append(chosen, measureNamed(experiment.Measure(name)))
 	}

@@ -16,7 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/internal/experiment"
 	"github.com/gridweave/gridweave/internal/results"
 )
@@ -94,11 +94,11 @@ func Write(ctx context.Context, stored *results.Stored, options Options) error {
 func compose(ctx context.Context, stored *results.Stored, options Options) (p *page, err error) {
 	switch forRun := options.Nodes != nil || options.From != nil || options.To != nil; {
 	case stored.Summary != nil && options.Measures != nil:
-		return nil, configs.Invalidf("--measures", "this is for a comparison or a sweep, and %s holds a run; remove it", stored.Dir)
+		return nil, config.Invalidf("--measures", "this is for a comparison or a sweep, and %s holds a run; remove it", stored.Dir)
 	case stored.Summary != nil:
 		p, err = runPage(ctx, stored, options)
 	case forRun:
-		return nil, configs.Invalidf(stored.Dir, "--nodes, --from and --to are for a run, and this is a comparison or a sweep; remove them")
+		return nil, config.Invalidf(stored.Dir, "--nodes, --from and --to are for a run, and this is a comparison or a sweep; remove them")
 	default:
 		p, err = experimentPage(stored, options)
 	}

@@ -18,9 +18,10 @@ import (
 	"testing"
 
 	"github.com/gridweave/gridweave"
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/internal/experiment"
 	"github.com/gridweave/gridweave/internal/results"
+	"github.com/gridweave/gridweave/internal/simulation"
 )
 
 func must[T any](value T, err error) T {
@@ -43,10 +44,11 @@ func torus(nodes int) string {
 // write makes a folder and its report: of a run, or with schemes a comparison, or with axes a sweep.
 func write(t *testing.T, text string, what ...string) *results.Stored {
 	t.Helper()
-	scenario, options := must(configs.Parse("test.yaml", []byte(text))), experiment.Options{Options: gridweave.Options{Dir: t.TempDir()}, Parallel: 2}
+	catalog := (*simulation.Catalog)(must(gridweave.NewCatalog()))
+	scenario, options := must(config.Parse("test.yaml", []byte(text))), experiment.Options{Options: simulation.Options{Dir: t.TempDir(), Catalog: catalog}, Parallel: 2}
 	switch {
 	case what == nil:
-		must(gridweave.Run(t.Context(), scenario, options.Options))
+		must(simulation.Run(t.Context(), scenario, options.Options))
 	case !strings.Contains(what[0], "="):
 		must(experiment.Run(t.Context(), must(experiment.Comparison(scenario, what[0], "", 2)), options))
 	default:

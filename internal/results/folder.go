@@ -12,7 +12,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 )
 
 // File browsers leave these in any folder that they show.
@@ -44,7 +44,7 @@ func (f *folder) claim() error {
 		f.staging, err = os.MkdirTemp(f.dir, stagingPrefix)
 	}
 	if cause, ok := errors.AsType[*fs.PathError](err); ok && !IsFull(err) {
-		err = configs.Invalidf(f.dir, "cannot write results here: %v; choose another folder with -o", cause.Err)
+		err = config.Invalidf(f.dir, "cannot write results here: %v; choose another folder with -o", cause.Err)
 	}
 	return err
 }
@@ -56,7 +56,7 @@ func (f *folder) makeWay(entries []os.DirEntry) error {
 	marked := hasRunFile(f.dir)
 	for _, e := range entries {
 		if name := f.foreign(e, marked); name != "" && !f.continuing {
-			return configs.Invalidf(f.dir, "the folder holds %s, which is not a result, so it is never replaced; move that, or choose another folder with -o", name)
+			return config.Invalidf(f.dir, "the folder holds %s, which is not a result, so it is never replaced; move that, or choose another folder with -o", name)
 		}
 	}
 	// A sweep that was killed before it had a store has nothing to lose.
@@ -67,7 +67,7 @@ func (f *folder) makeWay(entries []os.DirEntry) error {
 		} else if f.keepStore && hasStore(f.dir) {
 			what = "a sweep with runs that this one has not (of other values, inputs or another build)"
 		}
-		return configs.Invalidf(f.dir, "the folder holds %s; add --force to replace it, or choose another with -o", what)
+		return config.Invalidf(f.dir, "the folder holds %s; add --force to replace it, or choose another with -o", what)
 	}
 	for _, e := range entries {
 		if isStaging(e) {

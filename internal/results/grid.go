@@ -6,8 +6,8 @@ import (
 	"strconv"
 
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/topology"
 	"github.com/gridweave/gridweave/nodes"
-	"github.com/gridweave/gridweave/subgrid/topology"
 )
 
 // A Grid is a run's nodes and links, read back from its folder.

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -74,7 +74,7 @@ func TestResultsAreReplacedOnlyWhenAskedAndOnlyWhenTheNewAreWhole(t *testing.T) 
 	if err := finish(t, dir, false, "first"); err != nil {
 		t.Fatal(err)
 	}
-	if err := finish(t, dir, false, "second"); !errors.Is(err, configs.ErrInvalid) || !strings.Contains(err.Error(), "--force") {
+	if err := finish(t, dir, false, "second"); !errors.Is(err, config.ErrInvalid) || !strings.Contains(err.Error(), "--force") {
 		t.Errorf("error %v", err)
 	}
 	abandoned, _ := claimed(dir, true)
@@ -97,7 +97,7 @@ func TestAFolderWithAnythingElseIsNeverReplaced(t *testing.T) {
 			_ = finish(t, dir, false, "results")
 		}
 		_ = os.WriteFile(filepath.Join(dir, name), []byte("{}"), 0o666)
-		if err := finish(t, dir, true, "new"); !errors.Is(err, configs.ErrInvalid) || !strings.Contains(err.Error(), name) {
+		if err := finish(t, dir, true, "new"); !errors.Is(err, config.ErrInvalid) || !strings.Contains(err.Error(), name) {
 			t.Errorf("%s: error %v", name, err)
 		}
 	}

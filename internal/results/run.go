@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/internal/workload"
 )
 
@@ -55,7 +55,7 @@ func InputsOf(workloads *workload.Set) []Input {
 }
 
 // WriteRun writes those of a run's files that are not tables.
-func WriteRun(files Files, scenario *configs.Resolved, summary *Summary, run *Run) error {
+func WriteRun(files Files, scenario *config.Resolved, summary *Summary, run *Run) error {
 	return errors.Join(writeCommon(files, scenario, run), writeJSON(files, SummaryFile, summary))
 }
 
@@ -70,7 +70,7 @@ func AdoptRun(files Files, text []byte, inputs []Input) error {
 }
 
 // WriteExperiment is WriteRun for an experiment.
-func WriteExperiment[T any](files Files, scenario *configs.Scenario, outcome *T, run *Run) error {
+func WriteExperiment[T any](files Files, scenario *config.Scenario, outcome *T, run *Run) error {
 	return errors.Join(writeCommon(files, scenario, run), writeJSON(files, ExperimentFile, outcome))
 }
 

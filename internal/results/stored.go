@@ -10,9 +10,9 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
+	"github.com/gridweave/gridweave/internal/topology"
 	"github.com/gridweave/gridweave/nodes"
-	"github.com/gridweave/gridweave/subgrid/topology"
 )
 
 // Stored is a finished results folder, for reading.
@@ -27,11 +27,11 @@ func Open(dir string) (*Stored, error) {
 	s := &Stored{Dir: dir}
 	switch info, err := os.Stat(dir); {
 	case err != nil:
-		return nil, configs.Invalidf(dir, "cannot read the folder: %v; name one that run, compare or sweep has written", errors.Unwrap(err))
+		return nil, config.Invalidf(dir, "cannot read the folder: %v; name one that run, compare or sweep has written", errors.Unwrap(err))
 	case !info.IsDir():
-		return nil, configs.Invalidf(dir, "this is a file; name the folder that run, compare or sweep has written")
+		return nil, config.Invalidf(dir, "this is a file; name the folder that run, compare or sweep has written")
 	case !s.Has(SummaryFile) && !s.Has(ExperimentFile):
-		return nil, configs.Invalidf(dir, "the folder has neither %s nor %s, so it holds no finished results; name another, or finish the run", SummaryFile, ExperimentFile)
+		return nil, config.Invalidf(dir, "the folder has neither %s nor %s, so it holds no finished results; name another, or finish the run", SummaryFile, ExperimentFile)
 	}
 	if err := s.ReadJSON(RunFile, &s.Run); err != nil || !s.Has(SummaryFile) {
 		return s, err
@@ -47,7 +47,7 @@ func Open(dir string) (*Stored, error) {
 // CheckFormat refuses a file of a later format than the one known.
 func (s *Stored) CheckFormat(name string, format, known int) error {
 	if format < 1 || format > known {
-		return configs.Invalidf(s.Path(name), "its format is %d, and this build reads 1 to %d; use the build that wrote it (%s)", format, known, s.Run.Build.Version)
+		return config.Invalidf(s.Path(name), "its format is %d, and this build reads 1 to %d; use the build that wrote it (%s)", format, known, s.Run.Build.Version)
 	}
 	return nil
 }
@@ -65,7 +65,7 @@ func damaged(place string, cause error) error {
 	if failure, ok := errors.AsType[*os.PathError](cause); ok {
 		cause = failure.Err
 	}
-	return configs.Invalidf(place, "%v; restore the file as it was written, or run the scenario again", cause)
+	return config.Invalidf(place, "%v; restore the file as it was written, or run the scenario again", cause)
 }
 
 // ReadJSON decodes a file into what the pointer points to.
@@ -138,7 +138,7 @@ func (p *HostPower) Slowest() float64 {
 	if p == nil {
 		return 1
 	}
-	speeds := map[string]float64{"": 1, configs.NominalState: 1}
+	speeds := map[string]float64{"": 1, config.NominalState: 1}
 	for _, s := range p.States {
 		speeds[s.Name] = s.Speed
 	}

@@ -13,14 +13,14 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/internal/workload"
 	"github.com/gridweave/gridweave/nodes"
 )
 
 // A Subject is the run that is being written up.
 type Subject struct {
-	Scenario   *configs.Resolved
+	Scenario   *config.Resolved
 	Specs      []*nodes.Spec
 	Workloads  *workload.Set
 	Series     []Series

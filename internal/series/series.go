@@ -14,8 +14,8 @@ import (
 	"strings"
 
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/configs"
 	"github.com/gridweave/gridweave/energy"
+	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/internal/sheet"
 )
 
@@ -28,7 +28,7 @@ type Reading struct {
 }
 
 // Read takes the name by which errors are to know the series. Only a price may be negative.
-func Read(place string, s *configs.Series, signed bool) (r Reading, err error) {
+func Read(place string, s *config.Series, signed bool) (r Reading, err error) {
 	r.Series = new(energy.Series)
 	if s.Repeat != nil {
 		r.Period = *s.Repeat
@@ -50,11 +50,11 @@ func Read(place string, s *configs.Series, signed bool) (r Reading, err error) {
 func (r *Reading) add(place string, at clock.Time, value float64, signed bool) error {
 	switch last := len(r.Steps) - 1; {
 	case value < 0 && !signed:
-		return configs.Invalidf(place, "the carbon intensity %v is negative; write grams per kWh, 0 or more", value)
+		return config.Invalidf(place, "the carbon intensity %v is negative; write grams per kWh, 0 or more", value)
 	case last >= 0 && at <= r.Steps[last].At:
-		return configs.Invalidf(place, "the time is not after the one before; put them in order, each once (dates need an offset or UTC if the clocks change)")
+		return config.Invalidf(place, "the time is not after the one before; put them in order, each once (dates need an offset or UTC if the clocks change)")
 	case r.Period > 0 && at >= clock.Time(r.Period):
-		return configs.Invalidf(place, "the time is not within the %v after which the series repeats; lengthen repeat", r.Period)
+		return config.Invalidf(place, "the time is not within the %v after which the series repeats; lengthen repeat", r.Period)
 	}
 	r.Steps = append(r.Steps, energy.Step{At: at, Value: value})
 	return nil
@@ -62,30 +62,30 @@ func (r *Reading) add(place string, at clock.Time, value float64, signed bool) e
 
 const remedy = "write two columns, a time such as 3600, 1h or 2024-05-01 13:00, and a number"
 
-func (r *Reading) readFile(s *configs.Series, signed bool) error {
+func (r *Reading) readFile(s *config.Series, signed bool) error {
 	file, err := os.Open(s.Path)
 	if err != nil {
-		return configs.Invalidf(s.Path, "cannot read the series: %v; correct the path, which is relative to the scenario", errors.Unwrap(err))
+		return config.Invalidf(s.Path, "cannot read the series: %v; correct the path, which is relative to the scenario", errors.Unwrap(err))
 	}
 	defer file.Close()
 	hash := sha256.New()
 	rows, err := sheet.Rows(io.TeeReader(file, hash))
 	if err != nil {
-		return configs.Invalidf(s.Path, "%v", err)
+		return config.Invalidf(s.Path, "%v", err)
 	}
 	first := slices.IndexFunc(rows, func(row sheet.Row) bool { return begunRow.MatchString(row.Text) }) // after any title and header
 	if first < 0 {
-		return configs.Invalidf(s.Path, "the series has no rows; %s", remedy)
+		return config.Invalidf(s.Path, "the series has no rows; %s", remedy)
 	}
 	p, origin := parser{separator: sheet.SeparatorOf(rows[first].Text)}, clock.Time(0)
 	if err := p.findColumns(rows[max(first-1, 0)].Text, rows[first].Text, s.Column); err != nil {
-		return configs.Invalidf(fmt.Sprintf("%s:%d", s.Path, rows[first].Line), "%v", err)
+		return config.Invalidf(fmt.Sprintf("%s:%d", s.Path, rows[first].Line), "%v", err)
 	}
 	for i, row := range rows[first:] {
 		place := fmt.Sprintf("%s:%d", s.Path, row.Line)
 		at, value, err := p.row(row.Text)
 		if err != nil {
-			return configs.Invalidf(place, "%v; %s", err, remedy)
+			return config.Invalidf(place, "%v; %s", err, remedy)
 		}
 		if r.Rebased = p.times.Dated && s.Dates != "unix"; r.Rebased && i == 0 {
 			origin = at

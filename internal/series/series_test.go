@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/gridweave/gridweave/configs"
 	"github.com/gridweave/gridweave/energy"
+	"github.com/gridweave/gridweave/internal/config"
 )
 
 func read(t *testing.T, text string) (Reading, error) {
@@ -19,7 +19,7 @@ func read(t *testing.T, text string) (Reading, error) {
 	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	return Read("carbon", &configs.Series{File: "grid.csv", Path: path}, false)
+	return Read("carbon", &config.Series{File: "grid.csv", Path: path}, false)
 }
 
 func TestAFileAsPeopleSaveItGivesTheCleanFilesSeries(t *testing.T) {
@@ -52,7 +52,7 @@ func TestAMistakeNamesItsLine(t *testing.T) {
 		"0,1\n2024-05-01,2\n":     "not the same kind",
 		"0,1\ntime,carbon\n9,2\n": "grid.csv:2",
 	} {
-		if _, err := read(t, text); !errors.Is(err, configs.ErrInvalid) || !strings.Contains(err.Error(), want) {
+		if _, err := read(t, text); !errors.Is(err, config.ErrInvalid) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v, want %s", text, err, want)
 		}
 	}
@@ -63,7 +63,7 @@ func TestAColumnIsChosenByItsHeader(t *testing.T) {
 	if err := os.WriteFile(path, []byte("Datetime (UTC),Direct,Life cycle\n1970-01-02,1,2\n"), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	got, err := Read("carbon", &configs.Series{File: "grid.csv", Path: path, Column: "life_cycle", Dates: "unix"}, false)
+	got, err := Read("carbon", &config.Series{File: "grid.csv", Path: path, Column: "life_cycle", Dates: "unix"}, false)
 	if err != nil || !slices.Equal(got.Steps, []energy.Step{{At: 86400e6, Value: 2}}) {
 		t.Errorf("%v, %v", got.Series, err)
 	}
@@ -74,7 +74,7 @@ func FuzzSeries(f *testing.F) {
 	f.Add(";2024-05-01 13:00;1,5\n;2024-05-01 14:00;2\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		got, err := read(t, text)
-		if err != nil && !errors.Is(err, configs.ErrInvalid) || err == nil && (got.Steps[0].At < 0 || !(got.Mean(0, 1e9) >= 0)) {
+		if err != nil && !errors.Is(err, config.ErrInvalid) || err == nil && (got.Steps[0].At < 0 || !(got.Mean(0, 1e9) >= 0)) {
 			t.Errorf("%v, %v", got.Series, err)
 		}
 	})

@@ -14,7 +14,7 @@ import (
 	"strings"
 
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/internal/quantity"
 	"github.com/gridweave/gridweave/internal/results"
 	"github.com/gridweave/gridweave/internal/workload"
@@ -27,18 +27,25 @@ type Writer func(out io.Writer, jobs []workload.Job, sites []string) (notices []
 // WriterFor goes by a file's name.
 func WriterFor(path string) (Writer, error) {
 	name, zipped := strings.CutSuffix(strings.ToLower(path), ".gz")
-	write := map[string]func(*bufio.Writer, []workload.Job, []string) []string{".swf": writeSWF, ".csv": writeCSV, ".json": writeBatsim}[filepath.Ext(name)]
-	if write == nil {
-		return nil, configs.Invalidf(path, "the name does not say which format to write; end it in .csv, .swf or .json (for Batsim), and then .gz if you like")
+	format := filepath.Ext(name)
+	if format != ".swf" && format != ".csv" && format != ".json" {
+		return nil, config.Invalidf(path, "the name does not say which format to write; end it in .csv, .swf or .json (for Batsim), and then .gz if you like")
 	}
-	return func(out io.Writer, jobs []workload.Job, sites []string) ([]string, error) {
+	return func(out io.Writer, jobs []workload.Job, sites []string) (notices []string, _ error) {
 		finish := func() error { return nil }
 		if zipped {
 			zipper := gzip.NewWriter(out)
 			out, finish = zipper, zipper.Close
 		}
 		buffer := bufio.NewWriter(out) // it keeps the first error
-		notices := write(buffer, jobs, sites)
+		switch format {
+		case ".swf":
+			notices = writeSWF(buffer, jobs, sites)
+		case ".json":
+			notices = writeBatsim(buffer, jobs, sites)
+		default:
+			writeCSV(buffer, jobs)
+		}
 		return notices, errors.Join(buffer.Flush(), finish())
 	}, nil
 }
@@ -55,7 +62,7 @@ func orElse(text, unknown string) string {
 	return text
 }
 
-func writeCSV(out *bufio.Writer, jobs []workload.Job, _ []string) []string {
+func writeCSV(out *bufio.Writer, jobs []workload.Job) {
 	rows := csv.NewWriter(out)
 	_ = rows.Write(strings.Fields("id submit run_time cores estimate memory user group queue site"))
 	owner := func(id int32) string { return strings.TrimPrefix(strconv.Itoa(int(max(id, -1))), "-1") }
@@ -66,7 +73,6 @@ func writeCSV(out *bufio.Writer, jobs []workload.Job, _ []string) []string {
 		})
 	}
 	rows.Flush()
-	return nil
 }
 
 func isNumber(text string) bool {

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/internal/sheet"
 	"github.com/gridweave/gridweave/nodes"
 )
@@ -20,7 +20,7 @@ import (
 const (
 	maxBatsimMebibytes = 2048
 	maxProfileDepth    = 100
-	referenceFlops     = configs.ReferenceMIPS * 1e6
+	referenceFlops     = config.ReferenceMIPS * 1e6
 )
 
 type batsimFile struct {
@@ -71,7 +71,7 @@ type batsimWork struct {
 func (t *Trace) readBatsim(text io.Reader) error {
 	all, err := sheet.ReadAll(text, maxBatsimMebibytes)
 	if err != nil {
-		return configs.Invalidf(t.settings.Path, "%v", err)
+		return config.Invalidf(t.settings.Path, "%v", err)
 	}
 	var file batsimFile
 	if err := json.Unmarshal(all, &file); err != nil {
@@ -81,13 +81,13 @@ func (t *Trace) readBatsim(text io.Reader) error {
 		} else if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 			offset, err = wrong.Offset, fmt.Errorf("%s cannot be a %s", wrong.Field, wrong.Value)
 		}
-		return configs.Invalidf(fmt.Sprintf("%s:%d", t.settings.Path, 1+bytes.Count(all[:min(offset, int64(len(all)))], []byte("\n"))), "not a Batsim workload: %v; correct it", err)
+		return config.Invalidf(fmt.Sprintf("%s:%d", t.settings.Path, 1+bytes.Count(all[:min(offset, int64(len(all)))], []byte("\n"))), "not a Batsim workload: %v; correct it", err)
 	}
 	switch {
 	case file.Jobs == nil || file.Profiles == nil:
-		return configs.Invalidf(t.settings.Path, "this JSON has no \"jobs\" or no \"profiles\"; give a Batsim workload")
+		return config.Invalidf(t.settings.Path, "this JSON has no \"jobs\" or no \"profiles\"; give a Batsim workload")
 	case t.names != nil && t.settings.NodeFrom != "":
-		return configs.Invalidf(t.settings.Path, "a Batsim workload has no sites; give it a node in place of node_from")
+		return config.Invalidf(t.settings.Path, "a Batsim workload has no sites; give it a node in place of node_from")
 	}
 	t.Declared = file.Hosts
 	for i, j := range file.Jobs {

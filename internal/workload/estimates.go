@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 )
 
 // roundEstimates stands in for the few values that users really type. Whole days follow.
@@ -16,11 +16,11 @@ var roundEstimates = []clock.Duration{
 
 // An estimator invents a user's estimate, which is never below the run time.
 type estimator struct {
-	settings *configs.Estimates
+	settings *config.Estimates
 	random   *clock.Stream
 }
 
-func newEstimator(w *configs.Workload, random *clock.Stream) estimator {
+func newEstimator(w *config.Workload, random *clock.Stream) estimator {
 	return estimator{&w.Estimates, random}
 }
 

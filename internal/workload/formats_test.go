@@ -8,10 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 )
 
-func readText(t *testing.T, text []byte, settings configs.Workload) (*Trace, error) {
+func readText(t *testing.T, text []byte, settings config.Workload) (*Trace, error) {
 	settings.Path, settings.NodeFrom = "t", "site"
 	trace := &Trace{Reading: &Reading{Counts: map[Rule]int64{}}, settings: &settings, jobs: &replay{labels: map[int64]string{}}}
 	return trace, trace.read(t.Context(), bytes.NewReader(text))
@@ -32,7 +32,7 @@ var sameJob = []string{
 
 func TestATableAsPeopleSaveItGivesTheCleanFilesJob(t *testing.T) {
 	for _, text := range sameJob {
-		got, err := readText(t, []byte(text), configs.Workload{})
+		got, err := readText(t, []byte(text), config.Workload{})
 		want := record{submit: 60e6, runTime: 90.5e6, estimate: 7200e6, memory: 2 << 30, cores: 4, user: -1, group: -1, queue: -1}
 		if err != nil || len(got.jobs.records) != 1 || got.jobs.records[0] != want || string(got.jobs.appendID(nil, 0)) != "7" {
 			t.Errorf("%q gives %+v, %v", text, got.jobs.records, err)
@@ -41,11 +41,11 @@ func TestATableAsPeopleSaveItGivesTheCleanFilesJob(t *testing.T) {
 }
 
 func TestWhatATableLeavesOutIsCounted(t *testing.T) {
-	got, err := readText(t, []byte("JobID|User|Submit|Start|Elapsed|NCPUS|Timelimit|State\n1_2|ann|5|5|00:01|1|UNLIMITED|FAILED\n1_2.0||5|5|00:01|1||FAILED\n3|bob|6|None|00:00|0|1:00|CANCELLED by 7\n4|bob|7|None|00:00|2|1:00|PENDING\n"), configs.Workload{})
+	got, err := readText(t, []byte("JobID|User|Submit|Start|Elapsed|NCPUS|Timelimit|State\n1_2|ann|5|5|00:01|1|UNLIMITED|FAILED\n1_2.0||5|5|00:01|1||FAILED\n3|bob|6|None|00:00|0|1:00|CANCELLED by 7\n4|bob|7|None|00:00|2|1:00|PENDING\n"), config.Workload{})
 	if want := "map[names_numbered:1 skipped_job_step:1 skipped_no_run_time:1 skipped_no_size:1 status_ignored:1]"; err != nil || fmt.Sprint(got.Counts) != want || got.Records != 4 {
 		t.Errorf("counts %v, %v", got.Counts, err)
 	}
-	if got, _ = readText(t, []byte("submit,run_time,cores,limit\n45425.54,2,3,4\n"), configs.Workload{}); len(got.Remarks) != 2 ||
+	if got, _ = readText(t, []byte("submit,run_time,cores,limit\n45425.54,2,3,4\n"), config.Workload{}); len(got.Remarks) != 2 ||
 		!strings.HasSuffix(got.Remarks[0], `not used: "limit"`) || !strings.Contains(got.Remarks[1], "day numbers") {
 		t.Errorf("remarks %q", got.Remarks)
 	}
@@ -81,7 +81,7 @@ var mistakes = map[string]string{
 
 func TestAMistakeNamesItsCause(t *testing.T) {
 	for text, want := range mistakes {
-		if _, err := readText(t, []byte(text), configs.Workload{}); !errors.Is(err, configs.ErrInvalid) || !strings.Contains(err.Error(), want) {
+		if _, err := readText(t, []byte(text), config.Workload{}); !errors.Is(err, config.ErrInvalid) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v, want %s", text, err, want)
 		}
 	}
@@ -92,7 +92,7 @@ func TestAFileThatExpandsBeyondAnyRealOneIsRefused(t *testing.T) {
 	zipper := gzip.NewWriter(&member)
 	_, _ = zipper.Write(bytes.Repeat([]byte(strings.Repeat(" ", 1<<10)+"\n"), 4<<10))
 	_ = zipper.Close()
-	if _, err := readText(t, bytes.Repeat(member.Bytes(), 1000), configs.Workload{}); err == nil || !strings.Contains(err.Error(), "expands more than") {
+	if _, err := readText(t, bytes.Repeat(member.Bytes(), 1000), config.Workload{}); err == nil || !strings.Contains(err.Error(), "expands more than") {
 		t.Error(err)
 	}
 }
@@ -105,9 +105,9 @@ func FuzzTrace(f *testing.F) {
 		f.Add([]byte(text))
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {
-		got, err := readText(t, text, configs.Workload{OnError: "skip"})
+		got, err := readText(t, text, config.Workload{OnError: "skip"})
 		if err != nil {
-			if !errors.Is(err, configs.ErrInvalid) {
+			if !errors.Is(err, config.ErrInvalid) {
 				t.Error(err)
 			}
 			return

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -18,13 +18,13 @@ func open(t *testing.T, text string, trace []byte) (*Set, error) {
 	if err := os.WriteFile(filepath.Join(dir, "t.swf"), trace, 0o666); err != nil {
 		t.Fatal(err)
 	}
-	scenario, err := configs.Parse(filepath.Join(dir, "test.yaml"), []byte(text))
+	scenario, err := config.Parse(filepath.Join(dir, "test.yaml"), []byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}
 	none := func() any { return new(struct{}) }
-	resolved, err := scenario.Resolve(configs.Catalog{
-		Policies: []configs.Choice{{Name: "conservative", NewSettings: none}}, Schemes: []configs.Choice{{Name: "subgrid", NewSettings: none}},
+	resolved, err := scenario.Resolve(config.Catalog{
+		Policies: []config.Choice{{Name: "conservative", NewSettings: none}}, Schemes: []config.Choice{{Name: "subgrid", NewSettings: none}},
 	})
 	if err != nil {
 		t.Fatal(err)

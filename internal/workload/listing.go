@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -24,7 +24,7 @@ func (r *record) job(id []byte, site string) Job {
 }
 
 // ReadTrace reads a file with no grid to put it on, and returns its jobs in submit order.
-func ReadTrace(ctx context.Context, settings configs.Workload) (*Trace, []Job, error) {
+func ReadTrace(ctx context.Context, settings config.Workload) (*Trace, []Job, error) {
 	settings.NodeFrom = "site"
 	t := &Trace{Reading: &Reading{Name: settings.Path, Counts: map[Rule]int64{}}, settings: &settings}
 	if err := t.readFile(ctx); err != nil {

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/internal/quantity"
 	"github.com/gridweave/gridweave/nodes"
 )
@@ -27,15 +27,15 @@ type draw struct {
 
 // model is a workload with an independent stream of jobs at each of its nodes.
 type model struct {
-	scenario  *configs.Resolved
-	settings  *configs.Workload
+	scenario  *config.Resolved
+	settings  *config.Workload
 	specs     []*nodes.Spec
 	processes map[int]process // by a node's cores
 	expected  float64         // jobs
 	lasts     float64         // seconds, at the slowest node
 }
 
-func newModel(scenario *configs.Resolved, path string, settings *configs.Workload, specs []*nodes.Spec) (*model, error) {
+func newModel(scenario *config.Resolved, path string, settings *config.Workload, specs []*nodes.Spec) (*model, error) {
 	m := &model{scenario: scenario, settings: settings, specs: specs, processes: map[int]process{}}
 	for i := range settings.Targets.Count {
 		node := settings.Targets.First + clock.ActorID(i)
@@ -61,7 +61,7 @@ func newModel(scenario *configs.Resolved, path string, settings *configs.Workloa
 	return m, nil
 }
 
-func newProcess(settings *configs.Workload, cores int) process {
+func newProcess(settings *config.Workload, cores int) process {
 	switch settings.Model {
 	case "lublin":
 		return newLublin(settings.Classes, cores)

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/internal/portable"
 )
 
@@ -15,7 +15,7 @@ type poisson struct {
 	runTime     func(*clock.Stream) float64
 }
 
-func newPoisson(settings *configs.Workload) *poisson {
+func newPoisson(settings *config.Workload) *poisson {
 	d := settings.RunTime
 	mean := d.Mean.Duration().Seconds()
 	p := &poisson{cores: settings.Cores, meanRunTime: mean}

@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/internal/quantity"
 )
 
@@ -25,7 +25,7 @@ func (p *replay) add(r *record, number int64) {
 }
 
 // finish applies the rules that every format shares.
-func (p *replay) finish(scenario *configs.Resolved, settings *configs.Workload, reading *Reading) {
+func (p *replay) finish(scenario *config.Resolved, settings *config.Workload, reading *Reading) {
 	if len(p.records) == 0 {
 		return
 	}
@@ -146,7 +146,7 @@ func (p *replay) span() (first, last clock.Time) {
 	return p.records[0].submit, p.records[len(p.records)-1].submit
 }
 
-func newListed(scenario *configs.Resolved, settings *configs.Workload, reading *Reading) *replay {
+func newListed(scenario *config.Resolved, settings *config.Workload, reading *Reading) *replay {
 	p := &replay{labels: map[int64]string{}}
 	for i, j := range settings.Jobs.List {
 		p.add(&record{

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -97,7 +97,7 @@ func TestBadTracesNameThePlace(t *testing.T) {
 		"unpack it":               "BZh91AY",
 		"workload w0 has no jobs": "; only a header\n",
 	} {
-		if _, err := open(t, oneTrace, []byte(text)); !errors.Is(err, configs.ErrInvalid) || !strings.Contains(err.Error(), want) {
+		if _, err := open(t, oneTrace, []byte(text)); !errors.Is(err, config.ErrInvalid) || !strings.Contains(err.Error(), want) {
 			t.Errorf("error %v, want %s", err, want)
 		}
 	}

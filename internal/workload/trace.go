@@ -13,7 +13,7 @@ import (
 	"strconv"
 
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/internal/sheet"
 	"github.com/gridweave/gridweave/nodes"
 )
@@ -33,7 +33,7 @@ type Trace struct {
 	Sites    []string          // without a grid, these stand for its nodes
 	Numbered map[string]Legend // by column
 
-	settings *configs.Workload
+	settings *config.Workload
 	names    []string      // of the grid's nodes, or nil
 	specs    []*nodes.Spec // the same
 	jobs     *replay
@@ -46,7 +46,7 @@ type Trace struct {
 // A Legend gives the numbers that stand for names.
 type Legend map[string]int32
 
-func openTrace(ctx context.Context, scenario *configs.Resolved, settings *configs.Workload, specs []*nodes.Spec, reading *Reading) (*replay, error) {
+func openTrace(ctx context.Context, scenario *config.Resolved, settings *config.Workload, specs []*nodes.Spec, reading *Reading) (*replay, error) {
 	t := &Trace{Reading: reading, settings: settings, names: scenario.Names, specs: specs}
 	if err := t.readFile(ctx); err != nil {
 		return nil, err
@@ -58,7 +58,7 @@ func openTrace(ctx context.Context, scenario *configs.Resolved, settings *config
 func (t *Trace) readFile(ctx context.Context) error {
 	file, err := os.Open(t.settings.Path)
 	if err != nil {
-		return configs.Invalidf(t.settings.Path, "cannot read the trace: %v; check its path and its permissions", errors.Unwrap(err))
+		return config.Invalidf(t.settings.Path, "cannot read the trace: %v; check its path and its permissions", errors.Unwrap(err))
 	}
 	defer file.Close()
 	t.jobs = &replay{labels: map[int64]string{}}
@@ -79,7 +79,7 @@ func (t *Trace) readFile(ctx context.Context) error {
 func (t *Trace) read(ctx context.Context, file io.Reader) error {
 	decoded, err := sheet.Decode(file)
 	if err != nil {
-		return configs.Invalidf(t.settings.Path, "%v", err)
+		return config.Invalidf(t.settings.Path, "%v", err)
 	}
 	t.Numbered, t.origins = map[string]Legend{}, map[string]clock.ActorID{}
 	if t.settings.NodeFrom != "" {
@@ -96,12 +96,12 @@ func (t *Trace) read(ctx context.Context, file io.Reader) error {
 	text := bufio.NewReaderSize(decoded, headBytes)
 	head, err := text.Peek(headBytes)
 	if err != nil && !errors.Is(err, io.EOF) {
-		return configs.Invalidf(t.settings.Path, "%v", err)
+		return config.Invalidf(t.settings.Path, "%v", err)
 	}
 	parse, err := t.recognise(head)
 	switch {
 	case err != nil:
-		return configs.Invalidf(t.settings.Path, "%v", err)
+		return config.Invalidf(t.settings.Path, "%v", err)
 	case parse == nil:
 		err = t.readBatsim(text)
 	default:
@@ -111,7 +111,7 @@ func (t *Trace) read(ctx context.Context, file io.Reader) error {
 		t.Remarks = append(t.Remarks, doubt)
 	}
 	if t.bad > maxMistakesShown {
-		t.mistakes = append(t.mistakes, configs.Invalidf(t.settings.Path, "%d more records like these; it was read as %s, and \"format\" can say otherwise", t.bad-maxMistakesShown, t.Format))
+		t.mistakes = append(t.mistakes, config.Invalidf(t.settings.Path, "%d more records like these; it was read as %s, and \"format\" can say otherwise", t.bad-maxMistakesShown, t.Format))
 	}
 	return errors.Join(append(t.mistakes, err)...)
 }
@@ -124,7 +124,7 @@ func (t *Trace) readLines(ctx context.Context, text io.Reader, parse func(line [
 			return ctx.Err()
 		}
 		if len(t.jobs.records) > maxRecords {
-			return configs.Invalidf(place(), "the trace has more than %d jobs; cut it", maxRecords)
+			return config.Invalidf(place(), "the trace has more than %d jobs; cut it", maxRecords)
 		}
 		if err := parse(lines.Bytes()); err != nil {
 			t.refuse(place, err)
@@ -132,7 +132,7 @@ func (t *Trace) readLines(ctx context.Context, text io.Reader, parse func(line [
 	}
 	// What follows a damaged place is lost, so this is an error even under on_error: skip.
 	if err := lines.Err(); err != nil {
-		return configs.Invalidf(place(), "%v", err)
+		return config.Invalidf(place(), "%v", err)
 	}
 	return nil
 }
@@ -146,7 +146,7 @@ func (t *Trace) refuse(place func() string, err error) {
 	if t.settings.OnError == "skip" {
 		t.skip(Malformed)
 	} else if t.bad++; t.bad <= maxMistakesShown {
-		t.mistakes = append(t.mistakes, configs.Invalidf(place(), "%v, or %s", err, remedy))
+		t.mistakes = append(t.mistakes, config.Invalidf(place(), "%v, or %s", err, remedy))
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 	"strconv"
 
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -48,7 +48,7 @@ type Set struct {
 }
 
 // Open reads the traces and calibrates the models. Specs describes each node.
-func Open(ctx context.Context, scenario *configs.Resolved, specs []*nodes.Spec) (*Set, error) {
+func Open(ctx context.Context, scenario *config.Resolved, specs []*nodes.Spec) (*Set, error) {
 	s := &Set{Began: clock.Never, Readings: make([]Reading, len(scenario.Workloads)), specs: specs}
 	var mistakes []error
 	for i := range scenario.Workloads {
@@ -64,7 +64,7 @@ func Open(ctx context.Context, scenario *configs.Resolved, specs []*nodes.Spec) 
 	return s, nil
 }
 
-func (s *Set) open(ctx context.Context, scenario *configs.Resolved, index int) (err error) {
+func (s *Set) open(ctx context.Context, scenario *config.Resolved, index int) (err error) {
 	settings, reading, path := &scenario.Workloads[index], &s.Readings[index], "workloads."+strconv.Itoa(index)
 	*reading = Reading{Name: settings.Name, File: settings.File, Counts: map[Rule]int64{}}
 	var w workload
@@ -94,7 +94,7 @@ func (s *Set) open(ctx context.Context, scenario *configs.Resolved, index int) (
 	return nil
 }
 
-func whyEmpty(settings *configs.Workload, reading *Reading) string {
+func whyEmpty(settings *config.Workload, reading *Reading) string {
 	switch {
 	case settings.Model != "":
 		return "raise its load or its duration"

@@ -1,0 +1,96 @@
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// YAML returns the scenario with its defaults filled in and its paths as written.
+func (r *Resolved) YAML() ([]byte, error) { return marshal(encode(reflect.ValueOf(r))) }
+
+// YAML returns the scenario as it was given, with its overrides, and with any platform or edge list written out.
+func (s *Scenario) YAML() ([]byte, error) {
+	s, err := s.inline()
+	if err != nil {
+		return nil, err
+	}
+	return marshal(s.root)
+}
+
+func marshal(root *yaml.Node) ([]byte, error) {
+	var out bytes.Buffer
+	encoder := yaml.NewEncoder(&out)
+	encoder.SetIndent(2)
+	err := errors.Join(encoder.Encode(root), encoder.Close())
+	return out.Bytes(), err
+}
+
+// encode returns nil for a value that is absent.
+func encode(v reflect.Value) *yaml.Node {
+	switch v.Kind() {
+	case reflect.Pointer:
+		if v.IsNil() {
+			return nil
+		}
+		return encode(v.Elem())
+	case reflect.Struct:
+		return encodeObject(v)
+	case reflect.Slice:
+		return encodeList(v)
+	case reflect.String:
+		if v.String() == "" {
+			return nil
+		}
+		return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: v.String()}
+	case reflect.Float64:
+		return &yaml.Node{Kind: yaml.ScalarNode, Value: strconv.FormatFloat(v.Float(), 'f', -1, 64)}
+	default:
+		return &yaml.Node{Kind: yaml.ScalarNode, Value: fmt.Sprint(v.Interface())}
+	}
+}
+
+func encodeList(v reflect.Value) *yaml.Node {
+	if v.Len() == 0 {
+		return nil
+	}
+	list := &yaml.Node{Kind: yaml.SequenceNode}
+	for i := range v.Len() {
+		list.Content = append(list.Content, encode(v.Index(i)))
+	}
+	if list.Content[0].Kind != yaml.ScalarNode {
+		return list
+	}
+	if v.Len() == 1 {
+		return list.Content[0]
+	}
+	list.Style = yaml.FlowStyle
+	return list
+}
+
+func encodeObject(v reflect.Value) *yaml.Node {
+	fields := fieldsOf(v)
+	if e, ok := v.Addr().Interface().(extensible); ok {
+		_, _, chosen := e.extension(&Catalog{})
+		fields = slices.Concat(fields, settingsFields(chosen.Settings), chosen.dormant)
+	}
+	object, bare := &yaml.Node{Kind: yaml.MappingNode}, false
+	for _, f := range fields {
+		if value := encode(f.value); value != nil && f.applies() {
+			object.Content = append(object.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: f.key}, value)
+			bare = f.isBare()
+		}
+	}
+	switch {
+	case len(object.Content) == 0:
+		return nil
+	case len(object.Content) == 2 && bare:
+		return object.Content[1]
+	}
+	return object
+}

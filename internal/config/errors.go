@@ -1,0 +1,47 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// ErrInvalid matches, through [errors.Is], every error that the user's input caused.
+var ErrInvalid = errors.New("invalid input")
+
+// Invalidf returns an error that matches [ErrInvalid]. The message should end with the remedy.
+func Invalidf(place, format string, args ...any) error {
+	return invalid(place + ": " + fmt.Sprintf(format, args...))
+}
+
+type invalid string
+
+func (e invalid) Error() string        { return string(e) }
+func (e invalid) Is(target error) bool { return target == ErrInvalid }
+
+// closest returns the choice that a word is likely to be a slip for, or "".
+func closest(word string, choices []string) (best string) {
+	word = strings.ToLower(word)
+	least := min(3, 2+len(word)/4)
+	for _, c := range choices {
+		if d := levenshtein.ComputeDistance(word, strings.ToLower(c)); d < least {
+			best, least = c, d
+		}
+	}
+	return best
+}
+
+// suggest returns the remedy for a word that is none of the choices.
+func suggest(word string, choices []string) string {
+	if c := closest(word, choices); c != "" {
+		return "did you mean " + strconv.Quote(c) + "?"
+	}
+	const most = 16
+	if len(choices) > most {
+		return fmt.Sprintf("use one of %s, ... %s", strings.Join(choices[:3], ", "), choices[len(choices)-1])
+	}
+	return "use one of " + strings.Join(choices, ", ")
+}

@@ -1,0 +1,58 @@
+package config
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+)
+
+// A field is one key of a scenario. It is described by the tags of a struct field:
+//
+//	key       its name
+//	default   its value when absent, written as in a scenario
+//	required  "yes" if it must be given
+//	min, max  its bounds, written as in a scenario; for a list, those of each entry
+//	oneof     its allowed values, between spaces
+//	only      the variants of its struct that it applies to
+//	verbatim  "yes" for a path, whose text is not put into Unicode's composed form
+//	bare      "yes" if a value or list written in place of the whole struct is this field
+//
+// A pointer is nil when its key is absent.
+type field struct {
+	key   string
+	tag   reflect.StructTag
+	value reflect.Value
+	owner reflect.Value
+}
+
+// variant is a struct whose keys depend on what it describes. The fields that decide come first.
+type variant interface {
+	variant() string
+}
+
+// extensible is a struct that also has the keys of a policy's or a scheme's own settings.
+type extensible interface {
+	// extension returns the key that names the choice, and where the choice and its settings go.
+	extension(c *Catalog) (key string, choices []Choice, chosen *Chosen)
+}
+
+func fieldsOf(object reflect.Value) (fields []field) {
+	for i := range object.NumField() {
+		tag := object.Type().Field(i).Tag
+		if key := tag.Get("key"); key != "" {
+			fields = append(fields, field{key, tag, object.Field(i), object})
+		}
+	}
+	return fields
+}
+
+func settingsFields(settings any) []field { return fieldsOf(reflect.ValueOf(settings).Elem()) }
+
+func (f field) variant() string { return f.owner.Addr().Interface().(variant).variant() }
+
+func (f field) applies() bool {
+	only := f.tag.Get("only")
+	return only == "" || slices.Contains(strings.Fields(only), f.variant())
+}
+
+func (f field) isBare() bool { return f.tag.Get("bare") != "" }

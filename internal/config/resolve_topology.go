@@ -1,0 +1,69 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/gridweave/gridweave/clock"
+)
+
+func (r *resolver) checkTopology() {
+	t := &r.Topology
+	if t.Kind == "torus" || t.Kind == "mesh" {
+		r.checkWidth(t)
+	}
+	if t.Kind == "small-world" && t.Degree%2 != 0 {
+		r.reject("topology.degree", "a small world starts as a ring with as many links to each side; write an even number")
+	}
+	narrowest, seen := t.Bandwidth, map[[2]clock.ActorID]int{}
+	for i := range t.Links {
+		l, path := &t.Links[i], entry("topology.links", i)
+		l.Latency, l.Bandwidth = cmp.Or(l.Latency, &t.Latency), cmp.Or(l.Bandwidth, &t.Bandwidth)
+		narrowest = min(narrowest, *l.Bandwidth)
+		if !r.findEnds(path+".between", l) {
+			continue
+		}
+		if earlier, twice := seen[l.Ends]; twice {
+			r.reject(path, "entry %d already links these nodes; keep one of the two", earlier)
+		}
+		seen[l.Ends] = i
+	}
+	if narrowest > 0 && 8*float64(r.Migration.Data)/float64(narrowest) > clock.MaxInput.Seconds() {
+		r.reject("migration.data", "%v takes centuries at %v; check both units", r.Migration.Data, narrowest)
+	}
+}
+
+func (r *resolver) checkWidth(t *Topology) {
+	size := len(r.Names)
+	if r.byName == nil {
+		return
+	}
+	squarest := size
+	for height := 1; height*height <= size; height++ {
+		if size%height == 0 {
+			squarest = size / height
+		}
+	}
+	if t.Width == nil {
+		t.Width = &squarest
+		if squarest == size && size > 3 {
+			r.notices = append(r.notices, fmt.Sprintf("%d nodes fill no rectangle, so the %s is a single row", size, t.Kind))
+		}
+	} else if *t.Width > 0 && size%*t.Width != 0 {
+		r.reject("topology.width", "%d nodes do not fill rows of %d; use a divisor, such as %d", size, *t.Width, squarest)
+	}
+}
+
+func (r *resolver) findEnds(path string, l *Link) bool {
+	if len(l.Between) != 2 {
+		r.reject(path, "a link joins two nodes; write it like [a, b]")
+		return false
+	}
+	a, foundA := r.findNode(entry(path, 0), l.Between[0])
+	b, foundB := r.findNode(entry(path, 1), l.Between[1])
+	if foundA && foundB && a == b {
+		r.reject(path, "the link joins %q to itself; name two different nodes", l.Between[0])
+	}
+	l.Ends = [2]clock.ActorID{min(a, b), max(a, b)}
+	return foundA && foundB && a != b
+}

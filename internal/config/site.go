@@ -1,0 +1,66 @@
+package config
+
+import "github.com/gridweave/gridweave/clock"
+
+// A Series is a constant, a list of steps or a CSV file.
+type Series struct {
+	Value  *float64        `key:"value" bare:"yes" min:"-1e9" max:"1e9"`
+	Steps  []Step          `key:"steps" bare:"yes" default:"[]"`
+	File   string          `key:"file" verbatim:"yes"`
+	Column string          `key:"column"`
+	Dates  string          `key:"dates" oneof:"relative unix"`
+	Repeat *clock.Duration `key:"repeat" min:"1s"`
+
+	Path string // File, from the working directory
+}
+
+// A Step gives a series' value from a time on.
+type Step struct {
+	At    clock.Duration `key:"at" required:"yes"`
+	Value float64        `key:"value" required:"yes" min:"-1e9" max:"1e9"`
+}
+
+func (r *resolver) checkSite(path string, g *NodeGroup) {
+	if g.Power == nil && (g.PUE != nil || g.Carbon != nil || g.ElectricityPrice != nil) {
+		r.reject(path, "pue, carbon and electricity_price have no energy to apply to; give the node a power")
+	}
+	r.checkSeries(path+".carbon", g.Carbon)
+	r.checkSeries(path+".electricity_price", g.ElectricityPrice)
+	if g.Power == nil && r.Migration.JoulesPerByte != nil {
+		r.reject(path, "migration.joules_per_byte counts at the node that a job leaves; give every node a power")
+	}
+	if b := &r.Brokering; b.Scheme.Objectives && b.Objective != "completion" && r.sound("brokering.objective") {
+		if g.Power == nil {
+			r.reject(path, "the objective %s needs a power on every node; add it", b.Objective)
+		} else if b.Objective == "carbon" && g.Carbon == nil {
+			r.reject(path, "the objective carbon needs a carbon intensity on every node; add one, such as \"carbon: 300\"")
+		}
+	}
+}
+
+func (r *resolver) checkSeries(path string, s *Series) {
+	if s == nil || !r.sound(path+".value", path+".steps", path+".file") {
+		return
+	}
+	forms := 0
+	for _, given := range []bool{s.Value != nil, len(s.Steps) > 0, s.File != ""} {
+		if given {
+			forms++
+		}
+	}
+	if forms != 1 {
+		r.reject(path, "give one of value, steps and file")
+	}
+	if s.File != "" {
+		s.Path = r.decoder.scenario.locate(s.File)
+	}
+}
+
+func (r *resolver) checkObjective() {
+	if b := &r.Brokering; b.Scheme.Objectives && b.Objective != "completion" && b.Allowance == nil {
+		r.reject("brokering.objective", "say by how much a job may complete later for it, as in \"allowance: 1h\"")
+	}
+	if m := r.Migration; m.JoulesPerByte != nil && *m.JoulesPerByte > 0 && m.Data == 0 {
+		r.notices = append(r.notices, "migration.joules_per_byte has no effect, since migration.data is 0")
+	}
+}

@@ -1,0 +1,193 @@
+package config
+
+import (
+	"slices"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/energy"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+// Resolved is a checked scenario with every default filled in. It is for reading; to change a value,
+// use [Scenario.Set]. docs/scenario.md explains the keys.
+type Resolved struct {
+	Version   int         `key:"version" default:"1" min:"1"`
+	Seed      uint64      `key:"seed" default:"1"`
+	Nodes     []NodeGroup `key:"nodes" required:"yes"`
+	Topology  Topology    `key:"topology"`
+	Workloads []Workload  `key:"workloads" required:"yes"`
+	Brokering Brokering   `key:"brokering"`
+	Migration Migration   `key:"migration"`
+	Outages   []Outage    `key:"outages" default:"[]"`
+	Recovery  Recovery    `key:"recovery"`
+	Measures  Measures    `key:"measures"`
+	Sweep     *Sweep      `key:"sweep"`
+
+	Names         []string // of the nodes, by number
+	ResourceNames []string
+	Notices       []string
+
+	scenario *Scenario
+}
+
+// A NodeGroup is one node, or several that are alike.
+type NodeGroup struct {
+	Name       string           `key:"name"`
+	Platform   string           `key:"platform" verbatim:"yes"` // empty once resolved: see inline
+	Count      *int             `key:"count" min:"1" max:"4000000"`
+	Hosts      int              `key:"hosts" default:"1" min:"1" max:"16777216"`
+	Cores      int              `key:"cores" default:"1" min:"1" max:"16777216"`
+	Memory     *nodes.Bytes     `key:"memory" min:"1B"`
+	Speed      *float64         `key:"speed" min:"0.001" max:"1000000"` // once resolved, either this or MIPS is set
+	MIPS       *float64         `key:"mips" min:"1" max:"1000000000"`
+	Price      *nodes.Money     `key:"price" min:"0" max:"1e12"`
+	Resources  []Resource       `key:"resources" default:"[]"`
+	PolicyName string           `key:"policy" default:"conservative"`
+	Allocation nodes.Allocation `key:"allocation" default:"pack" oneof:"pack spread exclusive"`
+	Ties       nodes.Ties       `key:"ties" default:"instant" oneof:"instant per-event"`
+	Power      *Power           `key:"power"`
+
+	PUE              *float64 `key:"pue" min:"1" max:"10"`
+	Carbon           *Series  `key:"carbon"`
+	ElectricityPrice *Series  `key:"electricity_price"`
+
+	Policy  Chosen
+	Members NodeRange
+}
+
+// Pace returns the speed, however it was given.
+func (g *NodeGroup) Pace() float64 {
+	if g.MIPS != nil {
+		return *g.MIPS / ReferenceMIPS
+	}
+	return *g.Speed
+}
+
+// A Resource is so many of something that has a name, such as GPUs.
+type Resource struct {
+	Name  string `key:"name" required:"yes"`
+	Count int64  `key:"count" default:"1" min:"1" max:"1000000000"`
+}
+
+func (g *NodeGroup) extension(c *Catalog) (string, []Choice, *Chosen) {
+	return "policy", c.Policies, &g.Policy
+}
+
+// A NodeRange is consecutive nodes.
+type NodeRange struct {
+	First clock.ActorID
+	Count int
+}
+
+// Contains reports whether the node is in the range.
+func (r NodeRange) Contains(id clock.ActorID) bool { return id >= r.First && int(id-r.First) < r.Count }
+
+// Topology is the links between the nodes.
+type Topology struct {
+	Kind      string          `key:"kind" default:"ring" oneof:"ring torus mesh star tree random small-world full links"`
+	Width     *int            `key:"width" only:"torus mesh" min:"1"` // never nil once resolved, if it applies
+	Fanout    int             `key:"fanout" only:"tree" default:"2" min:"1" max:"4000000"`
+	Degree    int             `key:"degree" only:"random small-world" default:"4" min:"2" max:"1000"`
+	Rewire    float64         `key:"rewire" only:"small-world" default:"0.1" min:"0" max:"1"`
+	Latency   clock.Duration  `key:"latency" default:"50ms" min:"1us" max:"1d"`
+	Bandwidth nodes.Bandwidth `key:"bandwidth" default:"1Gbit/s" min:"1bit/s"`
+	File      string          `key:"file" verbatim:"yes"` // empty once resolved: see inline
+	Links     []Link          `key:"links" default:"[]"`
+}
+
+func (t *Topology) variant() string { return t.Kind }
+
+// A Link is added to the topology's own, or replaces one. Nothing is nil once it is resolved.
+type Link struct {
+	Between   []string         `key:"between" required:"yes"`
+	Latency   *clock.Duration  `key:"latency" min:"1us" max:"1d"`
+	Bandwidth *nodes.Bandwidth `key:"bandwidth" min:"1bit/s"`
+
+	Ends [2]clock.ActorID
+}
+
+// Brokering is the scheme that moves jobs between nodes.
+type Brokering struct {
+	Kind         string          `key:"kind" default:"subgrid"`
+	At           string          `key:"at"`
+	DecisionTime clock.Duration  `key:"decision_time" default:"0" max:"1d"`
+	Objective    string          `key:"objective" default:"completion" oneof:"completion energy carbon"`
+	Allowance    *clock.Duration `key:"allowance"`
+
+	Scheme Chosen
+	AtNode clock.ActorID
+}
+
+func (b *Brokering) extension(c *Catalog) (string, []Choice, *Chosen) {
+	return "kind", c.Schemes, &b.Scheme
+}
+
+// Uses reports whether a key has any effect under the chosen scheme.
+func (b *Brokering) Uses(key string) bool {
+	if s, ok := b.Scheme.Settings.(interface{ Ignores(key string) bool }); ok && s.Ignores(key) {
+		return false
+	}
+	return key == "at" && b.Scheme.Central || key == "decision_time" && !b.Scheme.Silent ||
+		b.Scheme.Objectives && (key == "objective" || key == "allowance" && b.Objective != "completion") ||
+		slices.ContainsFunc(settingsFields(b.Scheme.Settings), func(f field) bool { return f.key == key })
+}
+
+// Migration is what moving a job costs, beyond the latency.
+type Migration struct {
+	Delay clock.Duration `key:"delay" default:"0"`
+	Data  nodes.Bytes    `key:"data" default:"0"`
+
+	JoulesPerByte *energy.Joules `key:"joules_per_byte" min:"0" max:"1"`
+}
+
+// Measures sets how results are summarised. It never changes a schedule.
+type Measures struct {
+	SlowdownBound clock.Duration `key:"slowdown_bound" default:"10s" min:"1us"`
+	TimelineStep  clock.Duration `key:"timeline_step" default:"1s" min:"1us"`
+	WarmUp        clock.Duration `key:"warm_up" default:"0"`
+	CoolDown      clock.Duration `key:"cool_down" default:"0"`
+}
+
+// A Catalog is the policies and brokering schemes that a scenario may name.
+type Catalog struct {
+	Policies, Schemes []Choice
+}
+
+// A Choice is one policy or scheme.
+type Choice struct {
+	Name    string
+	Aliases []string
+	// NewSettings returns a pointer to an empty struct whose tagged fields are the choice's own
+	// keys. docs/library.md lists the tags.
+	NewSettings func() any
+	// Abilities is what a policy offers, or what a scheme needs of every policy.
+	Abilities nodes.Abilities
+	// Silent marks a scheme that sends no message, and Central one that has a broker.
+	Silent, Central bool
+	// Objectives marks a scheme that can place by energy or carbon.
+	Objectives bool
+}
+
+// Chosen is a choice with the settings that the scenario gives it.
+type Chosen struct {
+	Choice
+	Settings any
+
+	dormant []field // the settings that the scenario gives for other choices
+}
+
+// offers returns what a policy with these settings offers a scheme.
+func (c *Chosen) offers() nodes.Abilities {
+	if s, ok := c.Settings.(interface{ Lacks() nodes.Abilities }); ok {
+		return c.Abilities &^ s.Lacks()
+	}
+	return c.Abilities
+}
+
+// needs returns what a scheme with these settings needs of every policy.
+func (c *Chosen) needs() nodes.Abilities {
+	if s, ok := c.Settings.(interface{ Needs() nodes.Abilities }); ok {
+		return c.Abilities | s.Needs()
+	}
+	return c.Abilities
+}

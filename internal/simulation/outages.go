@@ -1,0 +1,129 @@
+package simulation
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/config"
+	"github.com/gridweave/gridweave/internal/outage"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+// planOutages leaves no plan if none of them applies, and the run is then as if it had none.
+func (s *simulation) planOutages() error {
+	plan := &outage.Plan{Seed: s.grid.Seed, Began: s.grid.Began, Name: s.nameOf}
+	for i := range s.scenario.Outages {
+		o, path := &s.scenario.Outages[i], fmt.Sprint("outages.", i)
+		switch {
+		case o.Ends != nil && !s.linked(o.Ends[0], o.Ends[1]):
+			return s.scenario.Errorf(path+".link", "the topology has no link between %s and %s; name two neighbours", o.Link[0], o.Link[1])
+		case !o.Applies:
+		case o.Broker != "" && (s.scheme.Broker == nil || !s.scheme.PerNode && !o.Nodes.Contains(s.grid.BrokerAt)):
+			s.scenario.Notices = append(s.scenario.Notices, fmt.Sprintf("%s has no effect, since %s has no such broker", path, s.scenario.Brokering.Kind))
+		default:
+			plan.Rules = append(plan.Rules, s.ruleOf(i, o))
+		}
+	}
+	if plan.Rules != nil {
+		s.outages = plan
+	}
+	for i, g := range s.scenario.Nodes {
+		if p, ok := g.Policy.Settings.(interface{ Checkpoints() bool }); ok && p.Checkpoints() && s.outages != nil && s.scenario.Brokering.Kind == "central-capacity" {
+			return s.scenario.Errorf(fmt.Sprint("nodes.", i), "central-capacity runs a lost job again from its start, so with outages there can be no checkpoints; remove them")
+		}
+	}
+	return nil
+}
+
+func (s *simulation) linked(a, b clock.ActorID) bool {
+	for id := range s.graph.Links(a) {
+		if id == b {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *simulation) ruleOf(number int, o *config.Outage) outage.Rule {
+	r := outage.Rule{Number: number, Covers: func(p outage.Part) bool {
+		if p.IsLink() {
+			return o.Link != nil && (o.Ends == nil || p == *o.Ends)
+		}
+		return o.Link == nil && (o.Broker != "") == (p[0] >= s.grid.Broker()) && o.Nodes.Contains(s.seatOf(p[0]))
+	}}
+	switch {
+	case o.MTBF != nil:
+		r.MTBF, r.MTTR = *o.MTBF, *cmp.Or(o.MTTR, new(clock.Duration))
+	case o.For != nil:
+		r.Once = outage.Span{From: clock.Time(*o.At), To: clock.Time(*o.At + *o.For)}
+	default:
+		r.Once = outage.Span{From: clock.Time(*o.At), To: clock.Never}
+	}
+	return r
+}
+
+// seatOf returns a node itself, or the node beside a broker.
+func (s *simulation) seatOf(id clock.ActorID) clock.ActorID {
+	if id < s.grid.Broker() {
+		return id
+	}
+	return s.grid.BrokerAt + id - s.grid.Broker()
+}
+
+func (s *simulation) nameOf(p outage.Part) string {
+	switch name := s.grid.Names[s.seatOf(p[0])]; {
+	case p.IsLink():
+		return "link " + name + " " + s.grid.Names[p[1]]
+	case p[0] < s.grid.Broker():
+		return "node " + name
+	default:
+		return "broker " + name
+	}
+}
+
+// failures returns a view of the outages for one goroutine, or nil if there are none.
+func (s *simulation) failures(network nodes.Network) *nodes.Failures {
+	if s.outages == nil {
+		return nil
+	}
+	linksFail := slices.ContainsFunc(s.scenario.Outages, func(o config.Outage) bool { return o.Applies && o.Link != nil })
+	f := &nodes.Failures{Timeout: s.scenario.Recovery.Timeout, Outages: s.outages.Schedule(func(a, b clock.ActorID) (links []outage.Part) {
+		if !linksFail {
+			return nil
+		}
+		a, b = s.seatOf(a), s.seatOf(b)
+		path := s.graph.Path(network, min(a, b), max(a, b))
+		for i, id := range path[1:] {
+			links = append(links, outage.Part{min(path[i], id), max(path[i], id)})
+		}
+		return links
+	})}
+	if s.scenario.Recovery.Jobs == "requeue" {
+		f.Requeues = s.scenario.Recovery.MaxRequeues
+	}
+	return f
+}
+
+// parts yields all that can go down.
+func (s *simulation) parts(yield func(outage.Part) bool) {
+	actors := s.grid.Broker()
+	if s.scheme.PerNode {
+		actors *= 2
+	} else if s.scheme.Broker != nil {
+		actors++
+	}
+	for id := range actors {
+		if !yield(outage.Actor(id)) {
+			return
+		}
+	}
+	for id := range s.grid.Broker() {
+		for other := range s.graph.Links(id) {
+			if id < other && !yield(outage.Part{id, other}) {
+				return
+			}
+		}
+	}
+}

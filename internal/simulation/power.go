@@ -1,0 +1,66 @@
+package simulation
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/gridweave/gridweave/energy"
+	"github.com/gridweave/gridweave/internal/config"
+	"github.com/gridweave/gridweave/internal/results"
+	"github.com/gridweave/gridweave/internal/series"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+// describePower fills in all that concerns a node's energy.
+func (s *simulation) describePower(path string, g *config.NodeGroup, spec *nodes.Spec) (err error) {
+	p := g.Power
+	spec.Power, spec.Sleep, spec.Down, spec.Site.PUE = p.Script[0].Power, p.Sleep(), p.Down, *cmp.Or(g.PUE, new(1.0))
+	script := slices.Clone(p.Script)
+	for i := range script {
+		script[i].Speed *= spec.Speed
+	}
+	spec.Speed = slices.MinFunc(script, func(a, b nodes.Frequency) int { return cmp.Compare(a.Speed, b.Speed) }).Speed
+	if len(script) > 1 {
+		spec.Script = script
+	}
+	if spec.Site.Carbon, err = s.readSeries(path+".carbon", g.Carbon, false); err == nil {
+		spec.Site.Price, err = s.readSeries(path+".electricity_price", g.ElectricityPrice, true)
+	}
+	return err
+}
+
+func (s *simulation) readSeries(path string, settings *config.Series, signed bool) (*energy.Series, error) {
+	if settings == nil {
+		return nil, nil
+	}
+	r, err := series.Read(s.scenario.Place(path)+": "+path, settings, signed)
+	if err != nil {
+		return nil, err
+	}
+	if settings.Value == nil {
+		s.series = append(s.series, results.Series{Name: cmp.Or(settings.File, path), Series: r.Series})
+	}
+	if settings.File == "" || slices.ContainsFunc(s.inputs, func(in results.Input) bool { return in.File == settings.File }) {
+		return r.Series, nil
+	}
+	if r.Doubt != "" {
+		s.scenario.Notices = append(s.scenario.Notices, settings.File+": "+r.Doubt)
+	}
+	if r.Rebased {
+		s.scenario.Notices = append(s.scenario.Notices, fmt.Sprintf("the first date of %s is taken as time 0", settings.File))
+	}
+	absolute, err := filepath.Abs(settings.Path)
+	s.inputs = append(s.inputs, results.Input{File: settings.File, Path: absolute, SHA256: r.SHA256})
+	return r.Series, err
+}
+
+func (s *simulation) describeObjective() {
+	if m := s.scenario.Migration; m.JoulesPerByte != nil {
+		s.grid.MigrationEnergy = *m.JoulesPerByte * energy.Joules(m.Data)
+	}
+	if b := &s.scenario.Brokering; b.Scheme.Objectives && b.Objective != "completion" {
+		s.grid.Objective = &nodes.Objective{Carbon: b.Objective == "carbon", Allowance: *b.Allowance}
+	}
+}

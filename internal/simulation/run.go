@@ -1,0 +1,144 @@
+// Package simulation turns a scenario into actors, runs them and has the results written.
+package simulation
+
+import (
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/actors"
+	"github.com/gridweave/gridweave/internal/config"
+	"github.com/gridweave/gridweave/internal/results"
+)
+
+// Options are those of the library, which documents them, and an engine.
+type Options struct {
+	Dir      string
+	Replace  bool
+	Shards   int
+	Catalog  *Catalog
+	Log      *zap.Logger
+	Notice   func(text string)
+	Progress func(Progress)
+	Observe  func(results.Job)
+
+	// Engine, if set, runs the model in place of [actors.Run]. Workers come in here.
+	Engine func(context.Context, actors.Model) (actors.Stats, error)
+}
+
+// Progress is how many jobs have ended, and of how many.
+type Progress struct{ Ended, Expected int64 }
+
+// Run simulates a scenario. If it fails or is cancelled, it leaves no results.
+func Run(ctx context.Context, scenario *config.Scenario, options Options) (*results.Summary, error) {
+	started := time.Now()
+	s, err := prepare(ctx, scenario, options)
+	if err != nil {
+		return nil, err
+	}
+	var summary *results.Summary
+	err = results.Fill(options.Dir, options.Replace, func(files results.Files) (err error) {
+		summary, err = s.run(ctx, files, started)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return summary, nil
+}
+
+func (s *simulation) run(ctx context.Context, files results.Files, started time.Time) (*results.Summary, error) {
+	writer, err := results.NewWriter(files, s.subject())
+	if err != nil {
+		return nil, err
+	}
+	model := s.model(writer)
+	s.options.Log.Info("simulating", zap.Int("nodes", len(s.grid.Specs)),
+		zap.String("brokering", s.scenario.Brokering.Kind), zap.Duration("preparation", time.Since(started)))
+	engine := s.options.Engine
+	if engine == nil {
+		engine = s.runHere
+	}
+	stats, err := engine(ctx, model)
+	if err != nil {
+		return nil, err
+	}
+	for _, m := range s.scheme.Messages {
+		stats.Messages[m.Kind().Name] += 0 // listed even if none was sent
+	}
+	summary, err := writer.Finish(&stats.Stats)
+	if err != nil {
+		return nil, err
+	}
+	summary.Notices = s.notices
+	run := s.describe(&stats, started)
+	summary.Engine, summary.Inputs, summary.Workers = run.Engine, run.Inputs, run.Workers
+	s.options.Log.Info("finished", zap.Int64("events", run.Events), zap.Int64("windows", run.Windows), zap.Float64("seconds", run.WallTime))
+	return summary, results.WriteRun(files, s.scenario, summary, run)
+}
+
+// model has no layout yet.
+func (s *simulation) model(writer *results.Writer) actors.Model {
+	m := actors.Model{Build: s.build, Sink: s.watch.Sink(s.sink(writer)), Divide: s.divide, Types: slices.Clone(results.Records)}
+	for _, message := range s.scheme.Messages {
+		m.Types = append(m.Types, message)
+	}
+	for _, in := range s.inputs {
+		m.Inputs = append(m.Inputs, actors.Input{File: in.File, Path: in.Path, SHA256: in.SHA256})
+	}
+	return m
+}
+
+func (s *simulation) runHere(ctx context.Context, model actors.Model) (stats actors.Stats, err error) {
+	model.Layout = s.layout()
+	err = s.external.During(ctx, func() (_ clock.Time, err error) {
+		stats, err = actors.Run(ctx, model, s.options.Log)
+		return stats.Final, err
+	})
+	return stats, err
+}
+
+func (s *simulation) subject() results.Subject {
+	subject := results.Subject{
+		Scenario: s.scenario, Specs: s.grid.Specs, Workloads: s.workloads, Series: s.series, Measured: s.measured, OwnBrokers: s.scheme.PerNode,
+		Notify: s.notify, Observe: s.options.Observe,
+	}
+	if f := s.failures(nil); f != nil {
+		if subject.Fallible = (&results.Fallible{Schedule: f.Outages, Parts: s.parts}); s.scheme.PerNode {
+			subject.Fallible.BrokerOf = s.grid.BrokerOf
+		} else if s.scheme.Broker != nil {
+			subject.Fallible.BrokerOf = func(clock.ActorID) clock.ActorID { return s.grid.Broker() }
+		}
+	}
+	return subject
+}
+
+// sink feeds the writer, and reports progress once in so many jobs.
+func (s *simulation) sink(writer *results.Writer) clock.Sink {
+	if s.options.Progress == nil {
+		return writer.Take
+	}
+	const every = 64
+	p := Progress{Expected: s.workloads.ExpectedJobs()}
+	return func(e *clock.Entry) error {
+		if ended := writer.Ended(); ended >= p.Ended+every {
+			p.Ended = ended
+			s.options.Progress(p)
+		}
+		return writer.Take(e)
+	}
+}
+
+func (s *simulation) describe(stats *actors.Stats, started time.Time) *results.Run {
+	run := results.NewRun(started, time.Since(started), s.inputs, stats.Workers)
+	run.Engine = &results.Engine{
+		Shards: stats.Shards, Events: stats.Events, Windows: stats.Windows, CrossShardMessages: stats.CrossShard,
+		ParallelShare:   math.Round(1000*float64(stats.ParallelEvents)/float64(stats.Events)) / 1000,
+		EventsPerWindow: math.Round(100*float64(stats.Events)/float64(stats.Windows)) / 100,
+	}
+	return run
+}

@@ -1,0 +1,211 @@
+package simulation
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"go.uber.org/zap"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/config"
+	"github.com/gridweave/gridweave/internal/external"
+	"github.com/gridweave/gridweave/internal/outage"
+	"github.com/gridweave/gridweave/internal/results"
+	"github.com/gridweave/gridweave/internal/story"
+	"github.com/gridweave/gridweave/internal/topology"
+	"github.com/gridweave/gridweave/internal/workload"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+// simulation is a checked scenario with its inputs read, from which actors can be built.
+type simulation struct {
+	options   Options
+	scenario  *config.Resolved
+	scheme    Scheme
+	graph     *topology.Graph
+	grid      nodes.Grid          // but for its network, of which each shard has its own view
+	groups    []*config.NodeGroup // by node
+	workloads *workload.Set
+	inputs    []results.Input
+	series    []results.Series
+	outages   *outage.Plan // nil if there are none
+	external  *external.Schedulers
+	measured  results.Cut
+	notices   []string
+	watch     *story.Watch // nil but for Explain
+}
+
+func prepare(ctx context.Context, scenario *config.Scenario, options Options) (_ *simulation, err error) {
+	if options.Log == nil {
+		options.Log = zap.NewNop()
+	}
+	s := &simulation{options: options, notices: []string{}}
+	if s.scenario, err = scenario.Resolve(options.Catalog.choices); err != nil {
+		return nil, err
+	}
+	s.scheme, s.graph = options.Catalog.schemes[s.scenario.Brokering.Kind], graphOf(s.scenario)
+	if err := s.describeGrid(); err != nil {
+		return nil, err
+	}
+	if s.workloads, err = workload.Open(ctx, s.scenario, s.grid.Specs); err != nil {
+		return nil, err
+	}
+	s.grid.Began, s.grid.JobName, s.grid.IsBag = s.workloads.Began, s.workloads.JobName, s.workloads.IsBag
+	if err := s.fitScheme(); err != nil {
+		return nil, err
+	}
+	if err := s.planOutages(); err != nil {
+		return nil, err
+	}
+	if options.Engine != nil {
+		ctx = external.Forbid(ctx, "workers")
+	}
+	if s.external, err = external.Find(ctx, s.scenario, &s.grid); err != nil {
+		return nil, err
+	}
+	s.inputs = append(results.InputsOf(s.workloads), s.inputs...)
+	s.notifyOfInputs()
+	return s, s.cut(ctx)
+}
+
+// cut works out which jobs the means cover.
+func (s *simulation) cut(ctx context.Context) error {
+	m := s.scenario.Measures
+	s.measured = results.Cut{From: s.grid.Began.Add(m.WarmUp), To: clock.Never}
+	if m.WarmUp+m.CoolDown == 0 {
+		return nil
+	}
+	survey, err := s.workloads.Survey(ctx, &s.grid)
+	if s.measured.To = survey.Last.Add(-m.CoolDown); err == nil && s.measured.To < s.measured.From {
+		return s.scenario.Errorf("measures", "the warm-up and the cool-down leave nothing of the %v over which jobs are submitted; shorten them", clock.Time(survey.Last.Sub(survey.First)))
+	}
+	return err
+}
+
+func (s *simulation) describeGrid() error {
+	s.grid = nodes.Grid{
+		Names: s.scenario.Names, Seed: s.scenario.Seed,
+		MigrationDelay: s.scenario.Migration.Delay, MigrationData: s.scenario.Migration.Data,
+		DecisionTime: s.scenario.Brokering.DecisionTime,
+	}
+	s.describeObjective()
+	for i := range s.scenario.Nodes {
+		g := &s.scenario.Nodes[i]
+		spec := s.specOf(g)
+		if g.Power != nil {
+			if err := s.describePower(fmt.Sprint("nodes.", i), g, spec); err != nil {
+				return err
+			}
+		}
+		if settings, ok := g.Policy.Settings.(interface{ Check(*nodes.Spec) error }); ok {
+			if err := settings.Check(spec); err != nil {
+				return s.scenario.Errorf(fmt.Sprint("nodes.", i), "%v", err)
+			}
+		}
+		s.grid.Kinds = append(s.grid.Kinds, spec)
+		for range g.Members.Count {
+			s.grid.Specs, s.groups = append(s.grid.Specs, spec), append(s.groups, g)
+		}
+	}
+	return nil
+}
+
+func (s *simulation) specOf(g *config.NodeGroup) *nodes.Spec {
+	spec := &nodes.Spec{
+		Hosts: g.Hosts, Cores: g.Cores, Speed: g.Pace(), Nominal: g.Pace(), Allocation: g.Allocation, Ties: g.Ties, Price: g.Price,
+		Shared: g.Policy.Abilities&nodes.SharesCores != 0, Pooled: g.Policy.Abilities&nodes.CountsResources != 0,
+	}
+	if g.Memory != nil {
+		spec.Memory = *g.Memory
+	}
+	for _, name := range s.scenario.ResourceNames {
+		own := nodes.Resource{Name: name}
+		if i := slices.IndexFunc(g.Resources, func(r config.Resource) bool { return r.Name == name }); i >= 0 {
+			own.Count = g.Resources[i].Count
+		}
+		spec.Resources, spec.NeedsOf = append(spec.Resources, own), s.scenario.NeedsOf
+	}
+	return spec
+}
+
+// fitScheme checks what the scheme needs of the grid, and seats its broker.
+func (s *simulation) fitScheme() error {
+	b := &s.scenario.Brokering
+	if settings, ok := b.Scheme.Settings.(interface{ Check(*nodes.Grid) error }); ok {
+		grid := s.grid
+		grid.Network = s.graph.Router()
+		if err := settings.Check(&grid); err != nil {
+			return s.scenario.Errorf("brokering", "%s: %v", b.Kind, err)
+		}
+	}
+	if s.scheme.Broker == nil {
+		return nil
+	}
+	if parts := s.graph.Components(); parts > 1 {
+		return s.scenario.Errorf("topology", "a broker of %s must reach every node, but the topology is in %d parts; link them", b.Kind, parts)
+	}
+	switch kind := s.scenario.Topology.Kind; {
+	case s.scheme.PerNode:
+		return nil
+	case b.At != "":
+		s.grid.BrokerAt = b.AtNode
+	case kind != "ring" && kind != "torus" && kind != "full": // on these, all nodes are alike
+		s.grid.BrokerAt = s.graph.Centre()
+	}
+	b.At = s.grid.Names[s.grid.BrokerAt]
+	return nil
+}
+
+func graphOf(scenario *config.Resolved) *topology.Graph {
+	t, size := &scenario.Topology, len(scenario.Names)
+	pattern := topology.Pattern{Kind: t.Kind, Fanout: t.Fanout, Degree: t.Degree, Rewire: t.Rewire}
+	if t.Width != nil {
+		pattern.Width = *t.Width
+	}
+	var links []topology.Link
+	for _, l := range t.Links {
+		links = append(links, topology.Link{A: l.Ends[0], B: l.Ends[1], Route: nodes.Route{Latency: *l.Latency, Bandwidth: *l.Bandwidth}})
+	}
+	return topology.New(pattern.Shape(size, scenario.Seed), nodes.Route{Latency: t.Latency, Bandwidth: t.Bandwidth}, links)
+}
+
+func (s *simulation) notifyOfInputs() {
+	for _, text := range s.scenario.Notices {
+		s.notify(text)
+	}
+	if parts := s.graph.Components(); parts > 1 {
+		s.notify(fmt.Sprintf("the topology is in %d parts with no link between them; no job can leave its part", parts))
+	}
+	for _, text := range s.workloads.Notices {
+		s.notify(text)
+	}
+}
+
+func (s *simulation) notify(text string) {
+	s.notices = append(s.notices, text)
+	if s.options.Notice != nil {
+		s.options.Notice(text)
+	}
+}
+
+// build makes the actors of one shard.
+func (s *simulation) build(ids []clock.ActorID) []clock.Actor {
+	grid := s.grid
+	grid.Network = s.graph.Router()
+	grid.Failures = s.failures(grid.Network)
+	built, settings := make([]clock.Actor, len(ids)), s.scenario.Brokering.Scheme.Settings
+	for i, id := range ids {
+		if id >= grid.Broker() {
+			built[i] = nodes.NewDesk(id, &grid, s.watch.Broker(s.scheme.Broker(settings, s.seatOf(id), &grid)))
+			continue
+		}
+		policy := &s.groups[id].Policy
+		built[i] = nodes.New(id, &grid, s.watch.Node(nodes.Parts{
+			Source: s.workloads.Source(id),
+			Agent:  s.scheme.Agent(settings, id, &grid),
+			Policy: s.external.Attach(id, s.options.Catalog.policies[policy.Name](policy.Settings)), PolicyName: policy.Name,
+		}))
+	}
+	return built
+}
