@@ -16,12 +16,7 @@ func (a *app) checkCommand() *cobra.Command {
 		Use:   "check SCENARIO",
 		Short: "Validate a scenario and its traces, and print the grid's size and offered load",
 		RunE: func(c *cobra.Command, args []string) error {
-			status := a.newStatus(false)
-			scenario, err := input.load(c, args[0], status)
-			if err != nil {
-				return err
-			}
-			o, err := simulation.Check(c.Context(), scenario, simulation.Options{Catalog: a.catalog, Log: a.log, Notice: status.notice})
+			o, err := a.check(c, &input, args[0])
 			if err != nil {
 				return err
 			}
@@ -41,6 +36,15 @@ func (a *app) checkCommand() *cobra.Command {
 	}
 	input.addTo(c)
 	return c
+}
+
+func (a *app) check(c *cobra.Command, input *scenarioFlags, path string) (*simulation.Overview, error) {
+	status := a.newStatus(false)
+	scenario, err := input.load(c, path, status)
+	if err != nil {
+		return nil, err
+	}
+	return simulation.Check(c.Context(), scenario, simulation.Options{Catalog: a.catalog, Log: a.log, Notice: status.notice})
 }
 
 func describeLoad(o *simulation.Survey, names []string) string {

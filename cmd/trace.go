@@ -14,7 +14,6 @@ import (
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/internal/human"
-	"github.com/gridweave/gridweave/internal/simulation"
 	"github.com/gridweave/gridweave/internal/traces"
 	"github.com/gridweave/gridweave/internal/workload"
 )
@@ -211,12 +210,7 @@ func (a *app) generateCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use: "generate SCENARIO -o FILE", Short: "Write the jobs that a scenario's workloads submit",
 		RunE: func(c *cobra.Command, args []string) error {
-			status := a.newStatus(false)
-			scenario, err := input.load(c, args[0], status)
-			if err != nil {
-				return err
-			}
-			o, err := simulation.Check(c.Context(), scenario, simulation.Options{Catalog: a.catalog, Log: a.log, Notice: status.notice})
+			o, err := a.check(c, &input, args[0])
 			if err != nil {
 				return err
 			}
