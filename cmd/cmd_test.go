@@ -18,12 +18,14 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"gridweave": func() { Main() }})
 }
 
+var commands = map[string]func(*testscript.TestScript, bool, []string){
+	"exits": exits, "replace": replace,
+	"interrupt": stopWith(os.Interrupt, "130"), "kill-at": stopWith(os.Kill, "-1"),
+}
+
 // TestScripts runs the transcripts in testdata against the real program.
 func TestScripts(t *testing.T) {
-	testscript.Run(t, testscript.Params{Dir: "testdata", Cmds: map[string]func(*testscript.TestScript, bool, []string){
-		"exits": exits, "replace": replace,
-		"interrupt": stopWith(os.Interrupt, "130"), "kill-at": stopWith(os.Kill, "-1"),
-	}})
+	testscript.Run(t, testscript.Params{Dir: "testdata", Cmds: commands})
 }
 
 // exits runs a program and checks its status: "exits 2 gridweave run x".

@@ -15,12 +15,12 @@ import (
 
 // A comparer finds where a repeat differs from the original.
 type comparer struct {
-	// lenient is for a folder of another version. That may have fewer columns and keys, and other words.
-	lenient bool
+	grown    bool // the folder may be of an earlier version, with fewer columns and keys
+	reworded bool // it is of another version, and may have other words
 }
 
 func (c comparer) ignores(name string) bool {
-	return name == "run" || c.lenient && slices.Contains([]string{"error", "reason", "notices", "verdict"}, name)
+	return name == "run" || c.reworded && slices.Contains([]string{"error", "reason", "notices", "verdict"}, name)
 }
 
 // firstDifference returns "" if there is none.
@@ -54,7 +54,7 @@ func (c comparer) firstRow(before, after *results.Reader, essential int) string 
 	}
 	for i, column := range after.Columns {
 		// Columns are only ever added after those of the digest.
-		if !before.Has(column) && (!c.lenient || i < essential) {
+		if !before.Has(column) && (!c.grown || i < essential) {
 			return fmt.Sprintf("%s: the column %q is missing", before.Place(), column)
 		}
 	}
@@ -96,7 +96,7 @@ func (c comparer) firstValue(path string, before, after json.RawMessage) string 
 	switch {
 	case json.Unmarshal(before, &oldKeys) == nil && json.Unmarshal(after, &newKeys) == nil && oldKeys != nil:
 		keys := slices.Collect(maps.Keys(oldKeys))
-		if !c.lenient {
+		if !c.grown {
 			keys = slices.AppendSeq(keys, maps.Keys(newKeys))
 		}
 		slices.Sort(keys)

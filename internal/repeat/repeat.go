@@ -38,15 +38,13 @@ func Run(ctx context.Context, stored *results.Stored, data []string, options exp
 	}
 	v := &Verdict{Differences: []string{}, Original: stored.Run.Build, Repeated: results.ThisBuild()}
 	again := &results.Stored{Dir: options.Dir}
-	for _, name := range []string{
-		results.JobsFile, results.MigrationsFile, results.AttemptsFile, results.NodesFile, results.TimelineFile, results.SummaryFile,
-		results.QueuesFile, results.LedgerFile, results.UsersFile,
-		results.RunsFile, results.SettingsFile, results.OriginsFile, results.ExperimentFile,
-	} {
+	c := comparer{reworded: v.Original.Version != v.Repeated.Version}
+	c.grown = c.reworded || !results.NamesSource(v.Original.Version)
+	for _, name := range results.Repeatable() {
 		if !again.Has(name) {
 			continue
 		}
-		difference, err := comparer{lenient: v.Original.Version != v.Repeated.Version}.firstDifference(stored, again, name)
+		difference, err := c.firstDifference(stored, again, name)
 		if err != nil {
 			return nil, err
 		}

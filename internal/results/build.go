@@ -46,13 +46,18 @@ func modules() []*debug.Module {
 	return append(slices.Clone(info.Deps), &info.Main, &debug.Module{Path: info.Path, Version: info.GoVersion})
 }
 
+// NamesSource reports whether all builds of a version are of one source. "go run" records none.
+func NamesSource(version string) bool {
+	return version != "" && version != "(devel)" && !strings.HasSuffix(version, "+dirty")
+}
+
 // Fingerprint is equal for two programs only if they were built from the same source. Where every
 // module has a version it follows from those, and so holds across platforms. Otherwise it is the
 // executable's hash.
 var Fingerprint = sync.OnceValues(func() (string, error) {
 	sum, all := sha256.New(), modules()
 	if slices.ContainsFunc(all, func(m *debug.Module) bool {
-		return m.Version == "" || m.Version == "(devel)" || strings.HasSuffix(m.Version, "+dirty") || m.Replace != nil
+		return !NamesSource(m.Version) || m.Replace != nil
 	}) {
 		path, err := os.Executable()
 		if err != nil {

@@ -1,6 +1,9 @@
 package results
 
-import "io"
+import (
+	"io"
+	"slices"
+)
 
 // The files of a run's folder.
 const (
@@ -44,6 +47,11 @@ var resultFiles = []string{
 	RunFile, ScenarioFile, JobsFile, AttemptsFile, MigrationsFile, NodesFile, TimelineFile, QueuesFile, OutagesFile, LedgerFile, UsersFile,
 	RunsFile, SettingsFile, OriginsFile,
 	SummaryFile, ExperimentFile, ReportFile,
+}
+
+// Repeatable lists the files that follow from the scenario alone.
+func Repeatable() []string {
+	return slices.DeleteFunc(slices.Clone(resultFiles), func(name string) bool { return name == RunFile || name == ScenarioFile || name == ReportFile })
 }
 
 // Files is where a run's files go.
