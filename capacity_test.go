@@ -95,7 +95,7 @@ func TestAVictimLosesItsWorkSinceTheLastCheckpoint(t *testing.T) {
 	for checkpoint, c := range map[string]struct{ saved, execution, lost, energy string }{"0": {"0", "1000", "575", "5575"}, "50s": {"100", "900", "75", "5075"}} {
 		got := simulate(t, shared, jobs, "nodes.0.speed=2", "nodes.0.preemption.checkpoint="+checkpoint)
 		got.table("attempts")[0].expect(t, "job_id", "2", "start", "0", "end", "115", "cores", "5-9", "energy", "575", "cause", "preempted", "saved", c.saved, "lost_work", c.lost, "cost", "575")
-		got.jobsByID()["2"].expect(t, "requested_time", "2000", "starting_time", "165", "execution_time", c.execution, "service_time", "1000", "interruptions", "1", "attributed_energy", c.energy, "cost", c.energy)
+		got.jobsByID()["2"].expect(t, "requested_time", "1000", "starting_time", "165", "execution_time", c.execution, "service_time", "1000", "interruptions", "1", "attributed_energy", c.energy, "cost", c.energy)
 		got.table("queues")[0].expect(t, "queue", "a", "jobs_run", "2", "jobs_selected", "1", "warnings", "1", "preemptions", "1", "lost_work", c.lost, "lost_energy", c.lost)
 		if fmt.Sprint(got.Lost.Work) != c.lost {
 			t.Errorf("lost %+v", got.Lost)

@@ -74,6 +74,9 @@ func TestJobsHasWhatEvalysReads(t *testing.T) {
 	}
 	got.table("jobs")[1].expect(t, "job_id", "2", "submission_time", "6", "requested_number_of_resources", "2", "requested_time", "20", "success", "1", "starting_time", "15",
 		"execution_time", "20", "finish_time", "35", "waiting_time", "9", "turnaround_time", "29", "stretch", "1.45", "allocated_resources", "0-1")
+	slow := simulate(t, host, "nodes.0.speed=0.5", "workloads=[{jobs: [{run_time: 100, estimate: 150}, {run_time: 9, estimate: 2, cores: 99}]}]")
+	slow.jobsByID()["1"].expect(t, "requested_time", "300", "execution_time", "200")
+	slow.jobsByID()["2"].expect(t, "requested_time", "4", "final_state", "REJECTED")
 }
 
 const platform = `<?xml version='1.0' encoding='ISO-8859-1'?><!DOCTYPE platform SYSTEM "simgrid.dtd">
@@ -95,7 +98,7 @@ func TestAPlatformAndABatsimWorkloadRunAsInBatsim(t *testing.T) {
 	nodes, jobs := got.table("nodes"), got.jobsByID()
 	nodes[0].expect(t, "node", "new", "hosts", "4", "cores", "16", "speed", "2")
 	nodes[1].expect(t, "node", "site", "hosts", "2", "cores", "6", "speed", "0.5")
-	jobs["wait"].expect(t, "execution_time", "10", "allocated_resources", "0-3", "consumed_energy", "2400")
+	jobs["wait"].expect(t, "requested_time", "11", "execution_time", "10", "allocated_resources", "0-3", "consumed_energy", "2400")
 	jobs["2"].expect(t, "execution_time", "24", "requested_number_of_resources", "8")
 	stored := strings.Join(strings.Fields(string(got.file("scenario.yaml"))), " ")
 	for _, want := range []string{"name: p1 speed: 0.5 idle: 80 epsilon: 80 full: 160 asleep: 5 shutdown: time: 4s watts: 50 boot: time: 10s watts: 100", "down: 3", "idle: 100 epsilon: 110 full: 200"} {
@@ -105,23 +108,46 @@ func TestAPlatformAndABatsimWorkloadRunAsInBatsim(t *testing.T) {
 	}
 }
 
+func TestHostsThatComputeAlikeAreOneNode(t *testing.T) {
+	const hosts = `<platform><zone id="z">
+		<host id="a" core="4" speed="1Gf,1f,1f,1f"><prop id="watt_per_state" value="100:110:200,5:5,9:9,9:9"/><prop id="sleep_pstates" value="1:2:3"/></host>
+		<host id="b" core="4" power="1e9" availability="1.0"><prop id="power_per_state" value="100:110:200"/></host></zone></platform>`
+	scenario := fmt.Sprintf("{nodes: [{platform: %q, mips: 2000}], workloads: [{jobs: [{run_time: 20, cores: 5}]}]}", writeFile(t, "p.xml", hosts))
+	simulate(t, scenario).table("jobs")[0].expect(t, "execution_time", "10", "consumed_energy", "3100")
+	expectRefusals(t, scenario, map[string]string{"nodes.0.power.sleep_after=1m": "sleep needs asleep"})
+}
+
 func TestAnEdgeListGivesTheLinks(t *testing.T) {
 	const grid = "{nodes: [{name: x}, {name: y}, {name: z}], workloads: [{node: x, jobs: [{run_time: 9}, {run_time: 9}, {run_time: 9}]}]}"
 	want := simulate(t, grid, "topology={kind: links, links: [{between: [x, y], latency: 1500ms}, {between: [x, z], latency: 2s}]}")
 	for _, text := range []string{
 		"x y 1500ms\nx z 2s\n", "# a note\n0 1 1.5s\n0 2 2s\n2 0 2s\n", "\uFEFFMy grid\r\n\r\nSource;Target;Latency (s);Note\r\nx;y;1,5;slow\r\n;;\r\nx;z;2;\r\n",
-		"latency_ms,from,to\n1500,x,y\n2000,\"x\",z", "x\ty\t1.5 s\nx\tz\t0:00:02\n",
+		"latency_ms,from,to\n1500,x,y\n2000,\"x\",z", "x\ty\t1.5 s\nx\tz\t0:00:02\n", "x y 1,5s\nx z 2s\n",
+		"from,to,Delay_ms,bandwidth_mbps\nx,y,1500,1000\nx,z,2000,1000\n", "id;src;dst;Latency ms;bw\n1;x;y;1500;1,0 Gbit/s\n2;x;z;2000;\n", "from to lat (s)\nx y 1.5\nx z 2\n",
 	} {
 		got := simulate(t, grid, fmt.Sprintf("topology={file: %q}", writeFile(t, "edges", text)))
-		if got.Digest != want.Digest || got.Migrations == 0 {
+		if got.Digest != want.Digest || got.Migrations == 0 || bytes.Count(got.file("scenario.yaml"), []byte("bandwidth: 1Gbit/s")) != 3 {
 			t.Errorf("%q gives %s", text, got.file("scenario.yaml"))
 		}
 	}
 	refusals := map[string]string{}
-	for text, want := range map[string]string{"x y\nx w\n": `edges:2: topology.links.1.between.1: there is no node "w"`, "x y 5\n": "edges:1: 5 has no unit", "x\n": "lacks a node", "": "is empty"} {
+	for text, want := range map[string]string{"x y\nx w\n": `edges:2: topology.links.1.between.1: there is no node "w"`, "x y 5\n": "edges:1: 5 has no unit", "x\n": "lacks a node", "": "is empty",
+		"from,to,bandwidth_mbps\nx,y,0\n": "bandwidth", "from,to,weight\nx,y,5\n": `edges:2: the amounts under "weight" would be lost`, "a b {'latency': 5}": "NetworkX"} {
 		refusals[fmt.Sprintf("topology={file: %q}", writeFile(t, "edges", text))] = want
 	}
 	expectRefusals(t, grid, refusals)
+}
+
+func TestALinkIsNotTakenForAHeader(t *testing.T) {
+	for _, names := range [][]string{{"node-0", "node-1", "node-2"}, {"relay", "source", "target"}, {"c", "a", "b"}} {
+		for _, latency := range []string{"", " 5ms"} {
+			edges := writeFile(t, "edges", fmt.Sprintf("%[1]s %[2]s%[4]s\n%[2]s %[3]s%[4]s\n%[3]s %[1]s%[4]s\n", names[0], names[1], names[2], latency))
+			text := fmt.Sprintf("{nodes: [{name: %s}, {name: %s}, {name: %s}], topology: {file: %q}, workloads: [{node: 0, jobs: [{run_time: 1}]}]}", names[0], names[1], names[2], edges)
+			if links := overviewOf(t, parse(text)).Scenario.Topology.Links; len(links) != 3 {
+				t.Errorf("%v%s gives %d links", names, latency, len(links))
+			}
+		}
+	}
 }
 
 func TestAPlatformThatMakesNoSenseIsRefused(t *testing.T) {
@@ -129,6 +155,7 @@ func TestAPlatformThatMakesNoSenseIsRefused(t *testing.T) {
 	for change, want := range map[[2]string]string{
 		{"2Gf", "2GHz"}: `p.xml:4: cluster "new": "2GHz" is not a speed`, {"0-2,", "2-0,"}: "runs backwards", {", 100:100", ""}: "5 speeds and 4 powers",
 		{"</AS>", ""}: "not valid XML", {"90:120:240", "90:120:60"}: "p.xml: new: nodes.0.power.full: 60 W is below", {"<link", "<include"}: "paste its hosts in",
+		{`id="a"`, `id="a" speed_file="x"`}: "speed_file is not read", {`id="a"`, `id="a" state="OFF"`}: "state is not read", {"100:140:200", "100:90:200"}: "one busy core would draw 90 W",
 	} {
 		refusals[fmt.Sprintf("nodes=[{platform: %q}]", writeFile(t, "p.xml", strings.Replace(platform, change[0], change[1], 1)))] = want
 	}

@@ -2,6 +2,8 @@ package cmd
 
 import (
 	"github.com/spf13/cobra"
+
+	"github.com/gridweave/gridweave"
 )
 
 func (a *app) schemaCommand() *cobra.Command {
@@ -11,7 +13,7 @@ func (a *app) schemaCommand() *cobra.Command {
 		Example: "  gridweave schema > scenario.schema.json",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			text, err := a.catalog.Choices().Schema()
+			text, err := (*gridweave.Catalog)(a.catalog).Schema()
 			if err == nil {
 				_, err = a.stdout.Write(text)
 			}

@@ -168,7 +168,7 @@ func (c *Cluster) finish(e *execution) {
 		copy(outcome.Cores, e.placement.cores)
 	} else {
 		if outcome.Energy, outcome.Slowed = c.leaveShares(e); c.spec.Script == nil {
-			outcome.Slowed = max(c.now.Sub(e.start)-c.spec.scaled(e.job.work()), 0) // the same, with no rounding
+			outcome.Slowed = max(c.now.Sub(e.start)-c.spec.Scaled(e.job.work()), 0) // the same, with no rounding
 		}
 	}
 	if e.job.RunTime.runTime > e.job.Estimate {

@@ -116,12 +116,12 @@ func (s *Spec) stateAt(t clock.Time) (Frequency, clock.Time) {
 // lasts returns how long work takes that starts at a time. What is left carries over a change of state.
 func (s *Spec) lasts(start clock.Time, work clock.Duration) clock.Duration {
 	if s.Script == nil {
-		return s.scaled(work)
+		return s.Scaled(work)
 	}
 	for t, left := start, float64(work); ; {
 		state, ends := s.stateAt(t)
 		if needs := roundUp(left, state.Speed); needs <= ends.Sub(t) || ends == clock.Never {
-			return min(t.Sub(start)+needs, s.scaled(work)) // rounding must not take it past its booking
+			return min(t.Sub(start)+needs, s.Scaled(work)) // rounding must not take it past its booking
 		}
 		t, left = ends, left-float64(float64(ends.Sub(t))*state.Speed)
 	}

@@ -40,7 +40,7 @@ func (c *Cluster) Share(w *Waiting) {
 	c.decisions++
 	e := c.newExecution()
 	e.job, e.held, e.released, e.start = w.job, 1, false, c.now
-	e.share = &share{left: float64(c.spec.scaled(w.job.work())), decided: c.decisions}
+	e.share = &share{left: float64(c.spec.Scaled(w.job.work())), decided: c.decisions}
 	c.sharing.jobs = append(c.sharing.jobs, e)
 	c.change.Waiting--
 }

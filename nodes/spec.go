@@ -97,15 +97,15 @@ func (s *Spec) Held(r *Request) int {
 // Length returns the time to plan for the job here. It is at least a microsecond, so that a job of
 // length 0 still waits for its cores, and it allows for the longest wake-up.
 func (s *Spec) Length(r *Request) clock.Duration {
-	length := max(s.scaled(r.Estimate), clock.Microsecond)
+	length := max(s.Scaled(r.Estimate), clock.Microsecond)
 	if s.Sleep != nil {
 		length += s.Sleep.Shutdown.Takes + s.Sleep.Boot.Takes
 	}
 	return length
 }
 
-// scaled returns how long work lasts at this node's speed, rounded up.
-func (s *Spec) scaled(work clock.Duration) clock.Duration {
+// Scaled returns how long work lasts at this node's speed, rounded up.
+func (s *Spec) Scaled(work clock.Duration) clock.Duration {
 	if s.Speed == 1 {
 		return work
 	}

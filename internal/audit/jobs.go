@@ -130,8 +130,8 @@ func (a *auditor) checkTimes(r *results.Reader, j *job) {
 func (a *auditor) checkWork(r *results.Reader, j *job, own clock.Duration) {
 	turnaround := j.finish.Sub(j.submit)
 	here, home, roundings := a.grid.Nodes[j.node].Speed, a.grid.Nodes[j.origin].Speed, float64(1+j.past.count)
-	work, limit := float64(own.Seconds()*here)+j.past.work, r.Number("requested_time")
-	if over, slack := work-limit, float64(cell*(float64(2*roundings*(1+here))+j.service.Seconds())); over > slack || j.state == killed && over < -slack {
+	work, limit := float64(own.Seconds()*here)+j.past.work, float64(r.Number("requested_time")*here)
+	if over, slack := work-limit, float64(cell*(float64(3*roundings*(1+here))+j.service.Seconds()+r.Number("requested_time"))); over > slack || j.state == killed && over < -slack {
 		a.times.failf(r.Place(), "the job did %ss of work and ended as %s, but its limit is %ss", describe(work), j.state, describe(limit))
 	}
 	speedup, rounding := 1.0, 0.0

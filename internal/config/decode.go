@@ -143,7 +143,9 @@ func (d *decoder) checkKeys(n *yaml.Node, path string, fields []field) {
 	}
 	for i := 0; i < len(n.Content); i += 2 {
 		key := n.Content[i]
-		if !slices.Contains(keys, key.Value) {
+		if i > 0 && key.Line == n.Content[i-1].Line && decimal.MatchString(n.Content[i-1].Value) && strings.IndexAny(key.Value, "0123456789") == 0 {
+			d.fail(key, join(path, n.Content[i-2].Value), "the comma in %s,%s ends the value; write a point for decimals, and no mark for thousands", n.Content[i-1].Value, key.Value)
+		} else if !slices.Contains(keys, key.Value) {
 			d.fail(key, join(path, key.Value), "unknown key; %s", suggest(key.Value, keys))
 			if meant := closest(key.Value, keys); meant != "" && indexOf(n, meant) < 0 {
 				d.failed[join(path, meant)] = true

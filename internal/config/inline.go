@@ -4,7 +4,6 @@ import (
 	"errors"
 	"os"
 	"slices"
-	"strconv"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -51,40 +50,4 @@ func (s *Scenario) from(place string, n *yaml.Node) *yaml.Node {
 	mark(n, -1-len(s.overrides))
 	s.overrides = append(s.overrides, place)
 	return n
-}
-
-// with returns a copy of a block with a key set, or removed if the value is nil.
-func with(block *yaml.Node, key string, value *yaml.Node) *yaml.Node {
-	out := *block
-	out.Content = slices.Clone(block.Content)
-	switch i := indexOf(block, key); {
-	case i >= 0 && value == nil:
-		out.Content = slices.Delete(out.Content, i-1, i+1)
-	case i >= 0:
-		out.Content[i] = value
-	case value != nil:
-		out.Content = append(out.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: key, Line: value.Line}, value)
-	}
-	return &out
-}
-
-func textNode(text string) *yaml.Node {
-	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text}
-}
-
-func numberNode(x float64) *yaml.Node {
-	return &yaml.Node{Kind: yaml.ScalarNode, Value: strconv.FormatFloat(x, 'f', -1, 64)}
-}
-
-func blockOf(pairs ...pair) *yaml.Node {
-	block := &yaml.Node{Kind: yaml.MappingNode}
-	for _, p := range pairs {
-		block = with(block, p.key, p.value)
-	}
-	return block
-}
-
-type pair struct {
-	key   string
-	value *yaml.Node
 }

@@ -11,10 +11,10 @@ import (
 	"github.com/gridweave/gridweave/internal/simgrid"
 )
 
-// referenceFlops is what a core of speed 1 does in a second.
-const referenceFlops = ReferenceMIPS * 1e6
+// ReferenceFlops is what a core of speed 1 does in a second.
+const ReferenceFlops = ReferenceMIPS * 1e6
 
-// slowest is the least speed of a node, and the least factor of a state.
+// slowest is the least speed of a node.
 const slowest = 0.001
 
 // inlinePlatform returns the entries of nodes for which one stands. Its other keys apply to them all.
@@ -32,13 +32,16 @@ func (s *Scenario) inlinePlatform(entry *yaml.Node) ([]*yaml.Node, error) {
 	}
 	var entries []*yaml.Node
 	for _, g := range groups {
-		if speed := g.States[g.Initial].Speed; speed < slowest*referenceFlops && indexOf(entry, "speed") < 0 {
+		if speed := g.States[g.Initial].Speed; speed < slowest*ReferenceFlops && max(indexOf(entry, "speed"), indexOf(entry, "mips")) < 0 {
 			return nil, Invalidf(file.Name(), "%s does %v flop a second, and a node at least a million; scale the speeds up, or give this entry a speed", g.Name, speed)
 		}
 		own := blockOf(
 			pair{"name", textNode(g.Name)}, pair{"hosts", numberNode(float64(g.Hosts))}, pair{"cores", numberNode(float64(g.Cores))},
-			pair{"speed", numberNode(g.States[g.Initial].Speed / referenceFlops)}, pair{"power", powerOf(&g.Host)},
+			pair{"speed", numberNode(g.States[g.Initial].Speed / ReferenceFlops)}, pair{"power", powerOf(g)},
 		)
+		if indexOf(entry, "mips") >= 0 {
+			own = with(own, "speed", nil)
+		}
 		entries = append(entries, overlay(s.from(fmt.Sprintf("%s: %s", file.Name(), g.Name), own), with(entry, "platform", nil)))
 	}
 	return entries, nil
@@ -61,7 +64,7 @@ func overlay(base, top *yaml.Node) *yaml.Node {
 }
 
 // powerOf makes the initial state the nominal one, and names every state that computes by its number, as in p2.
-func powerOf(h *simgrid.Host) *yaml.Node {
+func powerOf(h *simgrid.Group) *yaml.Node {
 	if !h.Metered {
 		return nil
 	}
@@ -70,18 +73,17 @@ func powerOf(h *simgrid.Host) *yaml.Node {
 	}
 	states, nominal := &yaml.Node{Kind: yaml.SequenceNode}, h.States[h.Initial]
 	for i, s := range h.States {
-		// A slower one is for sleeping, which sleep_pstates does not always say.
-		if factor := s.Speed / nominal.Speed; h.Computes(i) && factor >= slowest {
+		if factor := s.Speed / nominal.Speed; h.Computes(i) {
 			states.Content = append(states.Content, blockOf(append([]pair{{"name", textNode(fmt.Sprint("p", i))}, {"speed", numberNode(factor)}}, watts(s)...)...))
 		}
 	}
 	power := append(watts(nominal), pair{"down", numberNode(h.Off)}, pair{"states", states})
-	if len(h.Sleep) > 0 && slices.Max(h.Sleep[:3]) < len(h.States) {
+	if sleep := h.Sleeping(); sleep != nil && h.SleepsAlike {
 		// Batsim switches a host by computing one flop on one core.
 		transition := func(s simgrid.State) *yaml.Node {
 			return blockOf(pair{"time", numberNode(math.Round(1e6/s.Speed) / 1e6)}, pair{"watts", numberNode(s.Epsilon + (s.Full-s.Epsilon)/float64(h.Cores))})
 		}
-		power = append(power, pair{"asleep", numberNode(h.States[h.Sleep[0]].Idle)}, pair{"shutdown", transition(h.States[h.Sleep[1]])}, pair{"boot", transition(h.States[h.Sleep[2]])})
+		power = append(power, pair{"asleep", numberNode(sleep[0].Idle)}, pair{"shutdown", transition(sleep[1])}, pair{"boot", transition(sleep[2])})
 	}
 	return blockOf(power...)
 }

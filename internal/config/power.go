@@ -74,14 +74,14 @@ func (p *Power) Sleep() *energy.Sleep {
 func (r *resolver) checkPower(path string, g *NodeGroup) {
 	p := g.Power
 	nominal := State{NominalState, 1, p.Idle, p.Epsilon, p.Full, p.Curve}
-	names, states := []string{NominalState}, []nodes.Frequency{r.checkState(path, &nominal)}
+	names, states := []string{NominalState}, []nodes.Frequency{r.checkState(path, &nominal, g.Cores)}
 	p.Epsilon = nominal.Epsilon
 	for i := range p.States {
 		s, at := &p.States[i], entry(path+".states", i)
 		if slices.Contains(names, s.Name) {
 			r.reject(at+".name", "the name %q is taken; choose another", s.Name)
 		}
-		names, states = append(names, s.Name), append(states, r.checkState(at, s))
+		names, states = append(names, s.Name), append(states, r.checkState(at, s, g.Cores))
 	}
 	enter := func(path, name string, at clock.Duration) {
 		i := slices.Index(names, name)
@@ -103,8 +103,8 @@ func (r *resolver) checkPower(path string, g *NodeGroup) {
 	r.checkSleep(path, g)
 }
 
-func (r *resolver) checkState(path string, s *State) nodes.Frequency {
-	const order = "give idle <= epsilon <= full"
+func (r *resolver) checkState(path string, s *State, cores int) nodes.Frequency {
+	const order, rounding = "give idle <= epsilon <= full", 1e-9
 	f := nodes.Frequency{Speed: s.Speed, Power: new(energy.Power)}
 	switch {
 	case !r.sound(path+".idle", path+".epsilon", path+".full", path+".curve"):
@@ -118,8 +118,10 @@ func (r *resolver) checkState(path string, s *State) nodes.Frequency {
 		r.reject(path, `"full" is missing; add it, or give a curve`)
 	case *s.Full < *s.Idle:
 		r.reject(path+".full", "%v W is below the idle power; %s", *s.Full, order)
-	case s.Epsilon != nil && (*s.Epsilon < *s.Idle || *s.Epsilon > *s.Full):
-		r.reject(path+".epsilon", "%v W is not between the idle and the full power; %s", *s.Epsilon, order)
+	case s.Epsilon != nil && *s.Epsilon > *s.Full:
+		r.reject(path+".epsilon", "%v W is above the full power; %s", *s.Epsilon, order)
+	case s.Epsilon != nil && oneBusy(s, cores) < *s.Idle-rounding:
+		r.reject(path+".epsilon", "one busy core would draw %.6g W, which is below the idle power; %s", oneBusy(s, cores), order)
 	default:
 		if s.Epsilon == nil {
 			s.Epsilon = s.Idle
@@ -127,6 +129,11 @@ func (r *resolver) checkState(path string, s *State) nodes.Frequency {
 		f.Power = &energy.Power{Idle: *s.Idle, Epsilon: *s.Epsilon, Full: *s.Full}
 	}
 	return f
+}
+
+// oneBusy is the least that a host with a job draws. Epsilon itself is never drawn, and real platforms have it below idle.
+func oneBusy(s *State, cores int) energy.Watts {
+	return (&energy.Power{Epsilon: *s.Epsilon, Full: *s.Full}).At(1, max(cores, 1))
 }
 
 func (r *resolver) checkCurve(path string, points []Point) *energy.Power {

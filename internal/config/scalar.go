@@ -13,6 +13,9 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/sheet"
 )
 
 // setScalar reads a value from its text, not from what YAML makes of it, so that 010 is ten and
@@ -52,8 +55,18 @@ func compareTo(value reflect.Value, text string) int {
 	return cmp.Compare(value.Float(), bound.Float())
 }
 
+// inParts matches such durations as 1:30:00, 1h30m and PT90S.
+var inParts = regexp.MustCompile(`^P|:|\d *[dhms][a-z]* *\d`)
+
 func parseScalar(t reflect.Type, text string) (reflect.Value, error) {
 	value := reflect.New(t).Elem()
+	if (t == reflect.TypeFor[clock.Duration]() || t == reflect.TypeFor[Work]()) && inParts.MatchString(text) {
+		d, err := sheet.Duration(text, 1)
+		if err != nil {
+			return value, fmt.Errorf("%w; write it like 90s, 1h30m or 1:30:00", err)
+		}
+		text = d.String()
+	}
 	if u, ok := value.Addr().Interface().(encoding.TextUnmarshaler); ok {
 		return value, u.UnmarshalText([]byte(text))
 	}

@@ -17,6 +17,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
@@ -49,12 +50,19 @@ func readFile(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	return sheet.ReadAll(file, mostMebibytes)
+	text, err := sheet.Decode(file)
+	if err != nil {
+		return nil, err
+	}
+	return sheet.ReadAll(text, mostMebibytes)
 }
 
 // Parse reads a scenario from text. Errors name the given path, and the scenario's own paths are
 // relative to it.
 func Parse(path string, text []byte) (*Scenario, error) {
+	if i := bytes.IndexRune(text, utf8.RuneError); i > 0 && !utf8.Valid(text) { // at 0, it may be UTF-16's mark
+		return nil, Invalidf(at(path, 1+bytes.Count(text[:i], []byte("\n"))), "a character here is not UTF-8; save the file as UTF-8")
+	}
 	decoder := yaml.NewDecoder(bytes.NewReader(respellJSON(text)))
 	var document yaml.Node
 	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {

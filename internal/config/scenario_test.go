@@ -2,6 +2,7 @@ package config
 
 import (
 	"errors"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -175,6 +176,8 @@ s.yaml:11: workloads.0.file: cannot read missing.swf: `)
 
 func TestEachMistakeGivesOneError(t *testing.T) {
 	for override, want := range map[string]string{
+		"nodes.0={name: site, speed: 1,5}":             "nodes.0.speed: the comma in 1,5",
+		"migration.delay='1:30'":                       "could be hours and minutes",
 		"version=2":                                    "use a newer gridweave",
 		"migraton=null":                                "would change nothing",
 		"nodes.*.powr=null":                            "would change nothing",
@@ -199,7 +202,7 @@ func TestEachMistakeGivesOneError(t *testing.T) {
 		"nodes.0.power={idle: -1, full: 4}":            "too small",
 		"nodes.0.power={idle: 5, full: 4}":             "below the idle power",
 		"nodes.0.power={idle: 1, ful: 4}":              `did you mean "full"?`,
-		"nodes.0.power={idle: 1, epsilon: 5, full: 4}": "not between",
+		"nodes.0.power={idle: 1, epsilon: 5, full: 4}": "above the full power",
 		"nodes=[{name: a}, {name: a}]":                 "used twice",
 		"nodes.1.cores=1":                              "use an index from 0 to 0",
 		"nodes[0].cores=1":                             "write it like nodes.0.policy",
@@ -241,7 +244,7 @@ func TestFilesThatAreNoScenario(t *testing.T) {
 	bomb := strings.Join(levels, "\n")
 	for text, want := range map[string]string{
 		"": "is empty", "# nothing\n": "is empty", "just words": "must be a block of keys", "nodes:\n\t- a": "s.yaml:2: not valid YAML",
-		base + "---\nseed: 2": "s.yaml:10: a second document", "a: &a [*a]": "includes itself", bomb: "repeated beyond any use",
+		base + "---\nseed: 2": "s.yaml:10: a second document", "a: &a [*a]": "includes itself", bomb: "aliases repeat more than 2000000",
 	} {
 		_, err := resolve(text)
 		expectError(t, err, want)
@@ -286,5 +289,19 @@ func TestASurprisingTopologyGetsANotice(t *testing.T) {
 		if r, err := resolve(base, override); err != nil || len(r.Notices) != 1 {
 			t.Errorf("%+v, %v", r, err)
 		}
+	}
+}
+
+func TestADurationMayBeInParts(t *testing.T) {
+	for _, text := range []string{"1:30:00", "1h30m", "1h 30min", "PT1H30M", "0-01:30:00"} {
+		if got, err := parseScalar(reflect.TypeFor[Work](), text); err != nil || got.Int() != 5400e6 {
+			t.Errorf("%s gives %v, %v", text, got, err)
+		}
+	}
+}
+
+func TestAnotherEncodingIsNamedWithItsLine(t *testing.T) {
+	if _, err := Parse("s.yaml", []byte("seed: 1\n# Z\xfcrich\n")); err == nil || !strings.Contains(err.Error(), "s.yaml:2: a character here is not UTF-8") {
+		t.Error(err)
 	}
 }

@@ -32,7 +32,7 @@ func (e *expander) copy(n *yaml.Node, depth int, aliased bool) *yaml.Node {
 		e.budget--
 	}
 	if e.err == nil && (e.budget < 0 || depth > maxDepth) {
-		e.err = Invalidf(at(e.file, n.Line), "the values here are nested or repeated beyond any use; look for an alias that includes itself")
+		e.err = Invalidf(at(e.file, n.Line), "the values here are nested more than %d deep, or aliases repeat more than %d; flatten them, and look for an alias that includes itself", maxDepth, maxAliasedValues)
 	}
 	switch {
 	case e.err != nil:
@@ -116,3 +116,39 @@ func join(path, key string) string {
 }
 
 func entry(path string, i int) string { return join(path, strconv.Itoa(i)) }
+
+// with returns a copy of a block with a key set, or removed if the value is nil.
+func with(block *yaml.Node, key string, value *yaml.Node) *yaml.Node {
+	out := *block
+	out.Content = slices.Clone(block.Content)
+	switch i := indexOf(block, key); {
+	case i >= 0 && value == nil:
+		out.Content = slices.Delete(out.Content, i-1, i+1)
+	case i >= 0:
+		out.Content[i] = value
+	case value != nil:
+		out.Content = append(out.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: key, Line: value.Line}, value)
+	}
+	return &out
+}
+
+func textNode(text string) *yaml.Node {
+	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text}
+}
+
+func numberNode(x float64) *yaml.Node {
+	return &yaml.Node{Kind: yaml.ScalarNode, Value: strconv.FormatFloat(x, 'f', -1, 64)}
+}
+
+func blockOf(pairs ...pair) *yaml.Node {
+	block := &yaml.Node{Kind: yaml.MappingNode}
+	for _, p := range pairs {
+		block = with(block, p.key, p.value)
+	}
+	return block
+}
+
+type pair struct {
+	key   string
+	value *yaml.Node
+}

@@ -76,7 +76,11 @@ func (w *Writer) writeJob(node clock.ActorID, o *nodes.Outcome, m *measures) err
 	t.empty(1) // profile
 	t.time(j.Submit)
 	t.integer(int64(j.Cores))
-	t.duration(j.Estimate + m.work)
+	limited := j.Origin
+	if ran {
+		limited = node
+	}
+	t.duration(w.Specs[limited].Scaled(j.Estimate + m.work)) // on the clock, as Batsim's walltime is
 	t.word(successAndState[o.State])
 	if ran {
 		w.writeExecution(node, o, m)

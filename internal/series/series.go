@@ -7,11 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/energy"
@@ -73,13 +70,13 @@ func (r *Reading) readFile(s *config.Series, signed bool) error {
 	if err != nil {
 		return config.Invalidf(s.Path, "%v", err)
 	}
-	first := slices.IndexFunc(rows, func(row sheet.Row) bool { return begunRow.MatchString(row.Text) }) // after any title and header
+	first := slices.IndexFunc(rows, isData)
 	if first < 0 {
 		return config.Invalidf(s.Path, "the series has no rows; %s", remedy)
 	}
 	p, origin := parser{separator: sheet.SeparatorOf(rows[first].Text)}, clock.Time(0)
-	if err := p.findColumns(rows[max(first-1, 0)].Text, rows[first].Text, s.Column); err != nil {
-		return config.Invalidf(fmt.Sprintf("%s:%d", s.Path, rows[first].Line), "%v", err)
+	if line, err := p.findColumns(rows[:first+1], s.Column, !signed); err != nil {
+		return config.Invalidf(fmt.Sprintf("%s:%d", s.Path, line), "%v", err)
 	}
 	for i, row := range rows[first:] {
 		place := fmt.Sprintf("%s:%d", s.Path, row.Line)
@@ -96,60 +93,4 @@ func (r *Reading) readFile(s *config.Series, signed bool) error {
 	}
 	r.SHA256, r.Doubt = hex.EncodeToString(hash.Sum(nil)), p.times.Doubt()
 	return nil
-}
-
-// begunRow tells data from a title or a header.
-var begunRow = regexp.MustCompile(`^[\s",;]*([-+.]|[A-Z][a-z]+ \d\d?, )?\d`)
-
-var timeHeader = regexp.MustCompile(`^(time|date|at$)`)
-
-type parser struct {
-	separator   sheet.Separator
-	time, value int // their columns
-	width       int
-	times       sheet.Column
-}
-
-// findColumns goes by the line above the first row, if that is a header. The value is in the named column, or else
-// in the only other one that holds a number.
-func (p *parser) findColumns(above, first, named string) error {
-	header, _ := p.separator.Split(above, nil)
-	cells, err := p.separator.Split(first, nil)
-	if p.width = len(cells); err != nil {
-		return err
-	}
-	if p.time = slices.IndexFunc(header, func(h string) bool { return timeHeader.MatchString(sheet.Name(h)) }); p.time < 0 || len(header) != len(cells) {
-		p.time = slices.IndexFunc(cells, func(cell string) bool { return cell != "" })
-	}
-	var found []int
-	for i, cell := range cells {
-		if named == "" && strings.ContainsAny(cell, "0123456789") && i != p.time || named != "" && i < len(header) && sheet.Name(header[i]) == sheet.Name(named) {
-			found = append(found, i)
-		}
-	}
-	switch {
-	case len(found) == 1 && p.time >= 0:
-		p.value = found[0]
-		return nil
-	case len(found) > 1 || named != "":
-		return fmt.Errorf("of the row's %d cells, which is the value? Give its header, as in \"column: NAME\", from %.200q", len(cells), header)
-	}
-	return errors.New("the row has no value; " + remedy)
-}
-
-func (p *parser) row(line string) (at clock.Time, value float64, err error) {
-	cells, err := p.separator.Split(line, nil)
-	if err != nil {
-		return 0, 0, err
-	}
-	if len(cells) <= max(p.time, p.value) || strings.Join(cells[min(p.width, len(cells)):], "") != "" {
-		return 0, 0, fmt.Errorf("the row has %d cells", len(cells))
-	}
-	if value, err = sheet.Number(cells[p.value]); err != nil {
-		return 0, 0, err
-	}
-	if at, err = p.times.Time(cells[p.time], 1); err == nil && (at < 0 || math.Abs(value) > 1e9) {
-		err = errors.New("the time is negative, or the value is above 1e9")
-	}
-	return at, value, err
 }

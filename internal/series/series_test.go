@@ -2,6 +2,7 @@ package series
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -28,6 +29,10 @@ func TestAFileAsPeopleSaveItGivesTheCleanFilesSeries(t *testing.T) {
 	for _, text := range []string{
 		clean, wide, "\uFEFF" + strings.ReplaceAll(clean, "\n", "\r\n"), strings.ReplaceAll(clean, "\n", "\r"), "0,100.5\n1h,80",
 		"Grid intensity, 2024\n\nZeit;CO2\n0;100,5\n;\n3600;80;\n", "# a note\n\"0\",\"100.5\"\n 60m , 8e1 \n",
+		"time (h),carbon\n0,100.5\n1,80\n", "Hour,carbon\n0,100.5\n1,80\n", "# time (min) carbon\n0 100.5\n60 80\n", "2024 carbon intensity\nPT0S,100.5\nPT1H,80\n",
+		",hour,carbon\n0,0h,100.5\n1,1h,80\n", ",from,to,carbon\n0,2024-05-01 13:00,2024-05-01 14:00,100.5\n1,2024-05-01 14:00,2024-05-01 15:00,80\n",
+		"zone,datetime,carbon\nDE,2024-05-01 1:00 pm,100.5\nDE,2024-05-01 16:00:00+02,80\n", "Date;Time;CO2\n01.05.2024;23:00;100,5\n02.05.2024;00:00;80\n",
+		"t,kgCO2eq/kWh\n0,0.1005\n1h,0.08\n", "time,carbon (kg/MWh)\n0,100.5\n1h,80\n", "time,co2_t_per_mwh\n0,0.1005\n1h,0.08\n", wide[2:],
 		"carbon,zone,Time\n100.5,north,0\n80,north,1h\n",
 		"2024-05-01 13:00,100.5\n2024-05-01 14:00:00,80\n", "2024-03-31T01:00+01:00,100.5\n2024-03-31T03:00:00+02:00,80\n", "2024/05/01,100.5\n2024-05-01T01:00:00Z,80\n",
 	} {
@@ -43,6 +48,10 @@ func TestAMistakeNamesItsLine(t *testing.T) {
 		"0,1\n5,x\n":              `grid.csv:2: "x" is not a number`,
 		"0,1\n5\n":                "grid.csv:2: the row has 1 cells",
 		"0,100,\n60,,900\n":       "grid.csv:2",
+		"time,carbon\n0,100,5\n":  "3 cells and the header 2",
+		"T0,100\n1h,80\n":         "grid.csv:1: this is neither",
+		"time,tons/MWh\n0,1\n":    "short or metric",
+		"0,1\nP1M,2\n":            "not a time",
 		"0,1,2\n":                 "3 cells",
 		"0,1\n0,2\n":              "grid.csv:2: the time is not after",
 		"0,-1\n":                  "negative",
@@ -66,6 +75,18 @@ func TestAColumnIsChosenByItsHeader(t *testing.T) {
 	got, err := Read("carbon", &config.Series{File: "grid.csv", Path: path, Column: "life_cycle", Dates: "unix"}, false)
 	if err != nil || !slices.Equal(got.Steps, []energy.Step{{At: 86400e6, Value: 2}}) {
 		t.Errorf("%v, %v", got.Series, err)
+	}
+}
+
+func TestANamedColumnLeavesNoDoubtOfTheTime(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "grid.csv")
+	for text, want := range map[string]string{",hour,Price (EUR/MWh)\n0,2,-50\n": "[{7200s -0.05}] <nil>", ",when,price\n0,2h,50\n": "is the time?"} {
+		if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		if got, err := Read("price", &config.Series{File: "grid.csv", Path: path, Column: "price"}, true); !strings.Contains(fmt.Sprint(got.Steps, err), want) {
+			t.Errorf("%q gives %v, %v", text, got.Steps, err)
+		}
 	}
 }
 

@@ -67,10 +67,36 @@ func Name(header string) string {
 	}, header)
 }
 
+// CutUnit divides a header such as "Run time (min)" or run_time_min into its [Name] and what may be a unit.
+func CutUnit(header string) (name, unit string) {
+	i := strings.IndexAny(header, "([")
+	if i < 0 {
+		i = strings.LastIndexAny(header, "_ ")
+	}
+	if i <= 0 {
+		return Name(header), ""
+	}
+	return Name(header[:i]), strings.Trim(header[i+1:], ")] ")
+}
+
+// SplitHeader is Split, but between spaces it keeps a unit in brackets with its name.
+func (s Separator) SplitHeader(line string) (header []string) {
+	cells, _ := s.Split(line, nil)
+	for i, cell := range cells {
+		if s == Spaces && i > 0 && strings.IndexAny(cell, "([") == 0 {
+			header[len(header)-1] += " " + cell
+		} else {
+			header = append(header, cell)
+		}
+	}
+	return header
+}
+
 // A Row is a line of a small table.
 type Row struct {
-	Line int
-	Text string
+	Line    int
+	Text    string
+	Comment string // the last one since the row before, without its #
 }
 
 // Rows returns the lines of a small file that are not blank, and do not begin with #.
@@ -80,10 +106,13 @@ func Rows(file io.Reader) (rows []Row, err error) {
 		return nil, err
 	}
 	const mostRows = 10_000_000
-	lines := NewLines(text)
+	lines, comment := NewLines(text), ""
 	for lines.Scan() {
-		if line := lines.Text(); strings.Trim(line, separators+"\u00a0\"") != "" && !strings.HasPrefix(strings.TrimSpace(line), "#") {
-			rows = append(rows, Row{lines.Number, line})
+		line := lines.Text()
+		if rest, is := strings.CutPrefix(strings.TrimSpace(line), "#"); is {
+			comment = rest
+		} else if strings.Trim(line, separators+"\u00a0\"") != "" {
+			rows, comment = append(rows, Row{lines.Number, line, comment}), ""
 		}
 		if len(rows) > mostRows {
 			return nil, errors.New("the file has more than ten million rows; check that it is the one you meant")

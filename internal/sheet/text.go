@@ -22,7 +22,7 @@ const (
 	freeBytes    = 64 << 20
 )
 
-// Decode returns a file's text as UTF-8, whether or not it is gzipped or has a byte-order mark.
+// Decode returns a file's text as UTF-8, whether it is gzipped or not, and in UTF-8 or UTF-16.
 func Decode(file io.Reader) (io.Reader, error) {
 	stored := &counter{Reader: file}
 	buffered := bufio.NewReaderSize(stored, 64<<10)
@@ -39,7 +39,24 @@ func Decode(file io.Reader) (io.Reader, error) {
 		bytes.HasPrefix(magic, []byte("\xfd7zX")), bytes.HasPrefix(magic, []byte("\x28\xb5\x2f\xfd")):
 		return nil, errors.New("the file is a workbook, or is compressed with zip, bzip2, xz or zstd; save it as text or unpack it, or use gzip")
 	}
-	return transform.NewReader(plain, unicode.BOMOverride(transform.Nop)), nil
+	text := bufio.NewReader(plain)
+	start, err := text.Peek(4)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	return transform.NewReader(text, unicode.BOMOverride(decoderFor(start))), nil
+}
+
+// decoderFor is for a text with no byte-order mark. In UTF-16, every other byte of plain letters is 0.
+func decoderFor(start []byte) transform.Transformer {
+	switch {
+	case len(start) < 4:
+	case start[0] != 0 && start[1] == 0 && start[2] != 0 && start[3] == 0:
+		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder()
+	case start[0] == 0 && start[1] != 0 && start[2] == 0 && start[3] != 0:
+		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewDecoder()
+	}
+	return transform.Nop
 }
 
 func damaged(cause error) error {

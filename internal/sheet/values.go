@@ -33,7 +33,7 @@ var (
 	clockFace = regexp.MustCompile(`^(?:(\d+)(?:-| days?,? |d ))?(\d+):([0-5]?\d):([0-5]\d(?:[.,]\d+)?)$`)
 	twoParts  = regexp.MustCompile(`^\d+:\d\d(\.\d+)?$`)
 	withUnit  = regexp.MustCompile(`^(\d+(?:[.,]\d+)?) *([a-zµ]+)[ ,]*`)
-	iso       = regexp.MustCompile(`^p(\d+d)?t?`)
+	iso       = regexp.MustCompile(`^p(\d+d)?(t|$)`) // without the T, M is months
 )
 
 var unitSeconds = map[string]float64{
@@ -42,7 +42,9 @@ var unitSeconds = map[string]float64{
 }
 
 // UnitOf returns the seconds in a unit of time, or 0 if it is none.
-func UnitOf(name string) float64 { return unitSeconds[name] }
+func UnitOf(unit string) float64 {
+	return unitSeconds[strings.TrimPrefix(strings.ToLower(unit), "in ")]
+}
 
 // Duration takes a number of units, [D-]H:MM:SS, "1h 30m", "90 minutes" or PT1H30M. A number may be negative.
 func Duration(text string, unit float64) (clock.Duration, error) {
@@ -82,15 +84,16 @@ func secondsOf(text string, unit float64) (float64, error) {
 }
 
 var (
-	yearFirst = regexp.MustCompile(`^\d{4}[-/.]\d\d?[-/.]\d`)
-	yearLast  = regexp.MustCompile(`^\d\d?[-/]\d\d?[-/]\d\d`)
-	dayFirst  = regexp.MustCompile(`^\d\d?\.\d\d?\.\d{4}|^\d\d?[- ][A-Za-z]{3}|^[A-Za-z]{3,9} \d`)
+	yearFirst   = regexp.MustCompile(`^\d{4}[-/.]\d\d?[-/.]\d`)
+	compactDate = regexp.MustCompile(`^(19[7-9]|20\d)\d(0[1-9]|1[012])[0-3]\d(\d\d)?$`)
+	yearLast    = regexp.MustCompile(`^\d\d?[-/]\d\d?[-/]\d\d`)
+	dayFirst    = regexp.MustCompile(`^\d\d?\.\d\d?\.\d{4}|^\d\d?[- ][A-Za-z]{3}|^[A-Za-z]{3,9} \d`)
 )
 
 var layouts = func() (all []string) {
 	for _, day := range []string{"2006-1-2", "2006/1/2", "2006.1.2", "2.1.2006", "2 Jan 2006", "2-Jan-2006", "2 January 2006", "Jan 2, 2006", "January 2, 2006"} {
-		for _, hour := range []string{"T15:04:05", " 15:04:05", " 15:04", "T15:04", " 3:04 PM", " 3:04:05 PM"} {
-			all = append(all, day+hour, day+hour+"Z07:00", day+hour+"Z0700", day+hour+" Z07:00", day+hour+" Z0700", day+hour+" UTC")
+		for _, hour := range []string{"T15:04:05", " 15:04:05", " 15:04", "T15:04", " 3:04 PM", " 3:04:05 PM", " 3:04 pm", " 3:04:05 pm"} {
+			all = append(all, day+hour, day+hour+"Z07:00", day+hour+"Z0700", day+hour+"Z07", day+hour+" Z07:00", day+hour+" Z0700", day+hour+" UTC")
 		}
 		all = append(all, day)
 	}
@@ -104,14 +107,18 @@ type Column struct {
 	layout string // of the last date
 
 	fractions, others bool // it has numbers with a fraction; and any that cannot be a spreadsheet's day
+	undated           bool // it has a number that cannot be a date such as 20240501
 }
 
-// Doubt returns a warning if the times look like what a spreadsheet makes of dates, or else "".
+// Doubt returns a warning if the times look like dates written as numbers, or else "".
 func (c *Column) Doubt() string {
-	if !c.fractions || c.others {
-		return ""
+	switch {
+	case c.fractions && !c.others:
+		return "the times are read as seconds, but all look like a spreadsheet's day numbers; if they are dates, format them as such"
+	case c.begun && !c.Dated && !c.undated:
+		return "the times are read as seconds, but all look like dates such as 20240501; if they are, write them as 2024-05-01"
 	}
-	return "the times are read as seconds, but all look like a spreadsheet's day numbers; if they are dates, format them as such"
+	return ""
 }
 
 // Time reads a date as Unix time, in UTC unless it has an offset. A number is in the given unit.
@@ -129,6 +136,7 @@ func (c *Column) Time(text string, unit float64) (clock.Time, error) {
 		d, err := Duration(text, unit)
 		const day2000, day2050 = 36526 * clock.Second, 54789 * clock.Second
 		c.begun, c.fractions, c.others = c.begun || err == nil, c.fractions || d%clock.Second != 0, c.others || d < day2000 || d > day2050
+		c.undated = c.undated || !compactDate.MatchString(text)
 		return clock.Time(d), err
 	}
 	for _, layout := range layouts {

@@ -27,8 +27,45 @@ type State struct {
 	Speed, Idle, Epsilon, Full float64
 }
 
-// Computes reports whether jobs can run in a state.
-func (h *Host) Computes(state int) bool { return !slices.Contains(h.Sleep, state) }
+// Slowest is the least factor of a state that computes.
+const Slowest = 0.001
+
+// Computes reports whether jobs can run in a state. A very slow one is for sleeping, which sleep_pstates does not always say.
+func (h *Host) Computes(state int) bool {
+	return !slices.Contains(h.Sleep, state) && h.States[state].Speed >= Slowest*h.States[h.Initial].Speed
+}
+
+// Sleeping returns the first way of sleeping: asleep, switching off and switching on. It is nil if there is none.
+func (h *Host) Sleeping() []State {
+	if len(h.Sleep) == 0 || slices.Max(h.Sleep[:3]) >= len(h.States) {
+		return nil
+	}
+	return []State{h.States[h.Sleep[0]], h.States[h.Sleep[1]], h.States[h.Sleep[2]]}
+}
+
+// kind is equal for hosts that are alike while they are awake.
+func (h *Host) kind() string {
+	kind := fmt.Appendln(nil, h.Cores, h.Initial, h.Off)
+	for i, s := range h.States {
+		if h.Computes(i) {
+			kind = fmt.Appendln(kind, i, s)
+		}
+	}
+	return string(kind)
+}
+
+// checkSteady refuses what would slow or stop a host.
+func (e *element) checkSteady() error {
+	for _, a := range e.Others {
+		share, _ := sheet.Number(a.Value)
+		switch name := a.Name.Local; {
+		case a.Value == "":
+		case name == "state" && a.Value != "ON", name == "availability" && share != 1, strings.HasSuffix(name, "_file"):
+			return fmt.Errorf("its %s is not read; remove it, and give outages or a power script in the scenario", name)
+		}
+	}
+	return nil
+}
 
 func (e *element) host() (h Host, err error) {
 	if h.Cores, err = strconv.Atoi(cmp.Or(e.Cores, "1")); err != nil || h.Cores < 1 {
@@ -54,7 +91,7 @@ func (e *element) host() (h Host, err error) {
 	if h.Off, err = sheet.Number(cmp.Or(e.prop("wattage_off"), e.prop("watt_off"), "0")); err != nil {
 		return h, fmt.Errorf("wattage_off: %w; write watts", err)
 	}
-	if watts := cmp.Or(e.prop("wattage_per_state"), e.prop("watt_per_state")); watts != "" {
+	if watts := cmp.Or(e.prop("wattage_per_state"), e.prop("watt_per_state"), e.prop("power_per_state")); watts != "" {
 		h.Metered, err = true, h.readPowers(strings.Split(watts, ","), e.prop("wattage_per_state") == "")
 	}
 	return h, err
@@ -65,7 +102,7 @@ func (h *Host) readPowers(entries []string, old bool) error {
 	for i := range h.States {
 		switch {
 		case i < len(entries):
-		case h.Computes(i) || slices.Contains(h.Sleep[:3], i):
+		case !slices.Contains(h.Sleep, i) || slices.Contains(h.Sleep[:3], i):
 			return fmt.Errorf("it has %d speeds and %d powers; give a power for each", len(h.States), len(entries))
 		default:
 			continue // only the first way of sleeping is used

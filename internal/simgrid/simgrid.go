@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -25,6 +26,7 @@ type Group struct {
 	Name  string
 	Hosts int
 	Host
+	SleepsAlike bool // or else its hosts differ in that
 }
 
 // An Error has the line of the element at fault.
@@ -35,13 +37,14 @@ type Error struct {
 
 // An element is a host, or several that are alike.
 type element struct {
-	ID      string `xml:"id,attr"`
-	Prefix  string `xml:"prefix,attr"`
-	Radical string `xml:"radical,attr"`
-	Speed   string `xml:"speed,attr"`
-	Power   string `xml:"power,attr"` // the word for that before version 4
-	Cores   string `xml:"core,attr"`
-	PState  string `xml:"pstate,attr"`
+	ID      string     `xml:"id,attr"`
+	Prefix  string     `xml:"prefix,attr"`
+	Radical string     `xml:"radical,attr"`
+	Speed   string     `xml:"speed,attr"`
+	Power   string     `xml:"power,attr"` // the word for that before version 4
+	Cores   string     `xml:"core,attr"`
+	PState  string     `xml:"pstate,attr"`
+	Others  []xml.Attr `xml:",any,attr"`
 	Props   []struct {
 		ID    string `xml:"id,attr"`
 		Value string `xml:"value,attr"`
@@ -124,6 +127,8 @@ func (r *reader) take(token xml.Token) error {
 				}
 			}
 			r.zones = append(r.zones, z)
+		case "trace_connect":
+			return errors.New("a trace of availability is not read; remove it, and give outages or a power script in the scenario")
 		case "include":
 			return errors.New("an included file is not read; paste its hosts in")
 		case "host", "peer", "cluster", "cabinet":
@@ -151,8 +156,11 @@ func (r *reader) add(e *element, isCluster bool) (err error) {
 	if role := e.prop("role"); role == "master" || role == "storage" || e.ID == "master_host" || e.Prefix == "master_host" {
 		return nil
 	}
-	g := &Group{Name: e.ID, Hosts: 1}
+	g := &Group{Name: e.ID, Hosts: 1, SleepsAlike: true}
 	if g.Host, err = e.host(); err != nil {
+		return err
+	}
+	if err := e.checkSteady(); err != nil {
 		return err
 	}
 	if isCluster {
@@ -160,9 +168,10 @@ func (r *reader) add(e *element, isCluster bool) (err error) {
 		r.groups = append(r.groups, g)
 		return err
 	}
-	z, kind := r.zones[len(r.zones)-1], fmt.Sprint(g.Cores, g.States, g.Initial, g.Off, g.Sleep)
+	z, kind := r.zones[len(r.zones)-1], g.kind()
 	if like := z.byKind[kind]; like != nil {
 		like.Hosts++
+		like.SleepsAlike = like.SleepsAlike && slices.Equal(like.Sleeping(), g.Sleeping())
 		return nil
 	}
 	if z.byKind == nil {

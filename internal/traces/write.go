@@ -20,9 +20,15 @@ import (
 	"github.com/gridweave/gridweave/internal/workload"
 )
 
-// A Writer writes jobs in one format, and says what the format could not hold. Sites is in the order of
-// their numbers, for a format that has no names.
-type Writer func(out io.Writer, jobs []workload.Job, sites []string) (notices []string, err error)
+// A List is what a file of jobs holds.
+type List struct {
+	Jobs  []workload.Job
+	Sites []string // in the order of their numbers, for a format that has no names
+	Cores int      // of the machine; 0 if unknown
+}
+
+// A Writer writes one format, and says what that could not hold.
+type Writer func(out io.Writer, list List) (notices []string, err error)
 
 // WriterFor goes by a file's name.
 func WriterFor(path string) (Writer, error) {
@@ -31,7 +37,7 @@ func WriterFor(path string) (Writer, error) {
 	if format != ".swf" && format != ".csv" && format != ".json" {
 		return nil, config.Invalidf(path, "the name does not say which format to write; end it in .csv, .swf or .json (for Batsim), and then .gz if you like")
 	}
-	return func(out io.Writer, jobs []workload.Job, sites []string) (notices []string, _ error) {
+	return func(out io.Writer, list List) (notices []string, _ error) {
 		finish := func() error { return nil }
 		if zipped {
 			zipper := gzip.NewWriter(out)
@@ -40,11 +46,11 @@ func WriterFor(path string) (Writer, error) {
 		buffer := bufio.NewWriter(out) // it keeps the first error
 		switch format {
 		case ".swf":
-			notices = writeSWF(buffer, jobs, sites)
+			notices = writeSWF(buffer, list.Jobs, list.Sites, list.Cores)
 		case ".json":
-			notices = writeBatsim(buffer, jobs, sites)
+			notices = writeBatsim(buffer, list.Jobs, list.Sites, list.Cores)
 		default:
-			writeCSV(buffer, jobs)
+			writeCSV(buffer, list.Jobs)
 		}
 		return notices, errors.Join(buffer.Flush(), finish())
 	}, nil
@@ -80,8 +86,11 @@ func isNumber(text string) bool {
 	return err == nil && strconv.FormatInt(n, 10) == text
 }
 
-func writeSWF(out *bufio.Writer, jobs []workload.Job, sites []string) (notices []string) {
-	_, _ = fmt.Fprintf(out, "; Version: 2.2\n; Conversion: Gridweave\n; MaxJobs: %d\n", len(jobs))
+func writeSWF(out *bufio.Writer, jobs []workload.Job, sites []string, cores int) (notices []string) {
+	_, _ = fmt.Fprintf(out, "; Version: 2.2\n%s\n; MaxJobs: %d\n", workload.OwnSWF, len(jobs))
+	if cores > 0 {
+		_, _ = fmt.Fprintf(out, "; MaxProcs: %d\n", cores)
+	}
 	partitions := map[string]string{"": "-1"}
 	named := slices.ContainsFunc(sites, func(site string) bool { return site != "" && !isNumber(site) })
 	for i, site := range sites {
@@ -107,9 +116,10 @@ func writeSWF(out *bufio.Writer, jobs []workload.Job, sites []string) (notices [
 	return notices
 }
 
-func writeBatsim(out *bufio.Writer, jobs []workload.Job, sites []string) (notices []string) {
+func writeBatsim(out *bufio.Writer, jobs []workload.Job, sites []string, cores int) (notices []string) {
+	notices = append(notices, "each core is written as a host and each run time as a delay, so the jobs stay the same only on hosts of one core at speed 1")
 	widest := slices.MaxFunc(jobs, func(a, b workload.Job) int { return a.Cores - b.Cores }).Cores
-	_, _ = fmt.Fprintf(out, "{\"nb_res\": %d, \"jobs\": [", widest)
+	_, _ = fmt.Fprintf(out, "{\"nb_res\": %d, \"jobs\": [", max(widest, cores))
 	var delays []clock.Duration
 	for i, j := range jobs {
 		id, _ := json.Marshal(j.ID)

@@ -20,7 +20,6 @@ import (
 const (
 	maxBatsimMebibytes = 2048
 	maxProfileDepth    = 100
-	referenceFlops     = config.ReferenceMIPS * 1e6
 )
 
 type batsimFile struct {
@@ -37,7 +36,7 @@ type batsimJob struct {
 
 type profile struct {
 	Type     string
-	Delay    float64
+	Delay    *float64
 	CPU, Com amounts
 	Strategy string `json:"generation_strategy"`
 	Seq      []string
@@ -66,6 +65,7 @@ func (a amounts) most() float64 { return slices.Max(append(amounts{0}, a...)) }
 type batsimWork struct {
 	delay        float64 // seconds, whatever the speed
 	each, spread float64 // flop: on every host, and divided among them
+	hosts        int     // that it is written for; 0 for any number
 }
 
 func (t *Trace) readBatsim(text io.Reader) error {
@@ -119,18 +119,16 @@ func (t *Trace) addBatsim(file *batsimFile, j *batsimJob, id string) error {
 		spec = t.specs[r.node]
 	}
 	// Delays and walltimes are on the clock, and ours are at speed 1.
-	runTime := float64(work.delay*spec.Speed) + (work.each+work.spread/max(*j.Res, 1))/referenceFlops
+	runTime := float64(work.delay*spec.Speed) + (work.each+work.spread/max(*j.Res, 1))/config.ReferenceFlops
 	estimate, cores := valueOr(j.Walltime, 0)*spec.Speed, *j.Res*float64(spec.Cores)
 	switch {
 	case !(max(*j.Subtime, runTime, estimate) <= clock.MaxInput.Seconds()):
 		return errors.New("one of its times is centuries; give them in seconds")
 	case cores != math.Trunc(cores) || cores > math.MaxInt32:
 		return fmt.Errorf("res is %v, which is no whole number or far too many; correct it", *j.Res)
-	case *j.Subtime < 0:
-		t.skip(NoSubmitTime)
-	case cores <= 0:
-		t.skip(NoSize)
-	default:
+	case work.hosts > 0 && float64(work.hosts) != *j.Res:
+		return fmt.Errorf("res is %v, and its profile has a cpu for each of %d hosts; make them agree", *j.Res, work.hosts)
+	case t.admit(*j.Subtime >= 0, cores > 0, true):
 		r.submit, r.runTime, r.estimate, r.cores = clock.Time(microseconds(*j.Subtime*1e6)), microseconds(runTime*1e6), microseconds(max(estimate, 0)*1e6), int32(cores)
 		t.add(&r, id)
 		t.countIf(file.Profiles[j.Profile].Ret > 0, StatusIgnored)
@@ -157,15 +155,21 @@ func (f *batsimFile) evaluate(name string, p *profile, depth int) (w batsimWork,
 	const remedy = "which needs a model that Gridweave lacks; replace it with a delay"
 	switch p.Type {
 	case "delay", "DelayProfile":
-		w.delay = p.Delay
+		if p.Delay == nil {
+			return w, fmt.Errorf("profile %.40q has no delay; add it", name)
+		}
+		w.delay = *p.Delay
 	case "composed", "SequentialCompositionProfile":
 		times := *cmp.Or(p.Repeat, p.Nb, new(1.0))
+		if times != math.Trunc(times) {
+			return w, fmt.Errorf("profile %.40q repeats %v times; write a whole number", name, times)
+		}
 		for _, part := range p.Seq {
 			own, err := f.workOf(part, depth+1)
 			if err != nil {
 				return w, err
 			}
-			w = batsimWork{w.delay + float64(times*own.delay), w.each + float64(times*own.each), w.spread + float64(times*own.spread)}
+			w = batsimWork{w.delay + float64(times*own.delay), w.each + float64(times*own.each), w.spread + float64(times*own.spread), max(w.hosts, own.hosts)}
 		}
 	case "parallel_homogeneous_total", "msg_par_hg_tot":
 		w.spread = p.CPU.most()
@@ -179,7 +183,10 @@ func (f *batsimFile) evaluate(name string, p *profile, depth int) (w batsimWork,
 	if p.Com.most() > 0 {
 		return w, fmt.Errorf("profile %.40q (%s) sends data over the network, %s", name, p.Type, remedy)
 	}
-	if min(w.delay, w.each, w.spread) < 0 {
+	if len(p.CPU) > 1 {
+		w.hosts = len(p.CPU)
+	}
+	if slices.Min(append(amounts{w.delay, w.each, w.spread}, p.CPU...)) < 0 {
 		return w, fmt.Errorf("profile %.40q has a negative amount; correct it", name)
 	}
 	return w, nil

@@ -33,20 +33,20 @@ const (
 	roles
 )
 
-// headers has the names for each role, the most fitting first: ours, Slurm's, GWF's and Batsim's.
+// headers has the names for each role, the most fitting first: ours, Slurm's, GWF's, Batsim's and SWF's.
 var headers = [roles][]string{
-	idRole:        {"id", "jobid", "jobidraw", "job"},
+	idRole:        {"id", "jobid", "jobidraw", "job", "jobnumber"},
 	submitRole:    {"submit", "submittime", "submissiontime", "subtime", "arrival", "arrivaltime"},
 	runTimeRole:   {"runtime", "elapsedraw", "elapsed", "executiontime", "duration"},
-	requestedRole: {"cores", "reqcpus", "reqnprocs", "requestednumberofresources", "processors", "cpus", "procs"},
-	allocatedRole: {"ncpus", "alloccpus", "nprocs"},
+	requestedRole: {"cores", "reqcpus", "reqnprocs", "requestednumberofresources", "processors", "cpus", "procs", "requestedprocessors", "requestednumberofprocessors"},
+	allocatedRole: {"ncpus", "alloccpus", "nprocs", "allocatedprocessors", "numberofallocatedprocessors"},
 	estimateRole:  {"estimate", "timelimit", "timelimitraw", "reqtime", "requestedtime", "walltime"},
-	memoryRole:    {"memory", "reqmem", "reqmemory"},
+	memoryRole:    {"memory", "reqmem", "reqmemory", "requestedmemory"},
 	hostsRole:     {"nnodes", "reqnodes"},
 	userRole:      {"uid", "user", "userid"},
 	groupRole:     {"gid", "group", "groupid", "account"},
-	queueRole:     {"queue", "queueid", "qos"},
-	partitionRole: {"partition", "partitionid"},
+	queueRole:     {"queue", "queueid", "qos", "queuenumber"},
+	partitionRole: {"partition", "partitionid", "partitionnumber"},
 	siteRole:      {"site", "origin", "origsiteid", "cluster", "node"},
 	statusRole:    {"status", "state", "finalstate"},
 	startRole:     {"start", "starttime"},
@@ -64,10 +64,8 @@ type column struct {
 // readHeader takes a unit of time from a header such as "run time (min)" or run_time_ms.
 func readHeader(index int, header string) column {
 	c := column{index, header, sheet.Name(header), 1}
-	if i := strings.LastIndexAny(header, "([_ "); i > 0 {
-		if unit := sheet.UnitOf(sheet.Name(header[i:])); unit > 0 {
-			c.name, c.unit = sheet.Name(header[:i]), unit
-		}
+	if name, unit := sheet.CutUnit(header); sheet.UnitOf(unit) > 0 {
+		c.name, c.unit = name, sheet.UnitOf(unit)
 	}
 	if c.name == "timelimitraw" {
 		c.unit = 60
@@ -91,14 +89,18 @@ func findColumns(cells []string) (found [roles]column, twice string) {
 	return found, twice
 }
 
-func isHeader(cells []string) bool {
+func knownColumns(cells []string) (known int) {
 	found, _ := findColumns(cells)
-	known := 0
 	for _, c := range found {
 		if c.index >= 0 {
 			known++
 		}
 	}
+	return known
+}
+
+func isHeader(cells []string) bool {
+	known := knownColumns(cells)
 	return known >= 2 && 2*known >= min(len(cells), 6) // a title may have such a word or two
 }
 
@@ -126,18 +128,23 @@ func (t *Trace) newTable(separator sheet.Separator, header []string, headerLine 
 	if t.settings.NodeFrom == "partition" || !has(siteRole) {
 		p.site = partitionRole
 	}
-	if separator == '|' {
+	if columns[requestedRole].name == "reqcpus" || columns[allocatedRole].name == "ncpus" || columns[allocatedRole].name == "alloccpus" {
 		t.Format = cmp.Or(t.Format, "sacct")
 	}
+	if t.Format = cmp.Or(t.Format, "csv"); t.Format == "csv" {
+		t.remarkOnUnused(header, columns[:])
+	}
+	return p.parse, nil
+}
+
+func (t *Trace) remarkOnUnused(header []string, columns []column) {
 	var unused []string
 	for i, cell := range header {
-		if t.Format == "" && cell != "" && !slices.ContainsFunc(columns[:], func(c column) bool { return c.index == i }) {
+		if cell != "" && !slices.ContainsFunc(columns, func(c column) bool { return c.index == i }) {
 			unused = append(unused, strconv.Quote(cell))
 		}
 	}
 	if unused != nil {
 		t.Remarks = append(t.Remarks, "these columns are not used: "+strings.Join(unused, ", "))
 	}
-	t.Format = cmp.Or(t.Format, "csv")
-	return p.parse, nil
 }

@@ -26,6 +26,12 @@ var sameJob = []string{
 	"JobID|Submit|Elapsed|AllocCPUS|TimelimitRaw|ReqMem|NNodes|JobName\n7|60|01:30.5|4|120|1Gn|2|say \"hi\n",
 	"JobID|Submit|ElapsedRaw|ReqCPUS|NCPUS|Timelimit|ReqMem|\n7|60|90.5|4|8|02:00:00|2147484160Mn|\n",
 	"# GWF\n7 60 0 90.5 4 -1 -1 -1 7200 524288 1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1\n",
+	"Job queue\nid|submit|run_time|cores|estimate|memory\n7|60|90.5|4|2h|2GiB\n",
+	"#id,submit,run_time,cores,estimate,memory\n7,60,90.5,4,2h,2GiB\n# a note\n#8,60,90.5,4,2h,2GiB\n",
+	"JobID,Submit,Elapsed,NCPUS,Timelimit,ReqMem,State\n7,60,00:01:30.5,4,02:00:00,2G,COMPLETED\n7.0,60,00:01:00,4,,,COMPLETED\n8,60,00:00:00,4,,,PENDING\n",
+	"Job Number,Submit Time,Run Time,Requested Processors,Requested Time,Requested Memory\n7,60,90.5,4,7200,524288\n",
+	"Job queue\nof 2024\n7\t60\t0\t90,5\t4\t-1\t-1\t-1\t7200\t524288\t1\t-1\t-1\t-1\t-1\t-1\t-1\t-1\n",
+	"My trace;;\n7;60;0;90,5;4;-1;-1;-1;7200;524288;1;-1;-1;X;-1;-1;north;south" + strings.Repeat(";-1", 11),
 	"7;60;0;90,5;4;-1;-1;-1;7200;524288;1;-1;-1;-1;-1;-1;-1;-1\n",
 	"7,60,0,90.5,4,-1,-1,-1,7200,524288,1,-1,-1,-1,-1,-1,-1,-1\n,,,,,\n",
 }
@@ -49,31 +55,47 @@ func TestWhatATableLeavesOutIsCounted(t *testing.T) {
 		!strings.HasSuffix(got.Remarks[0], `not used: "limit"`) || !strings.Contains(got.Remarks[1], "day numbers") {
 		t.Errorf("remarks %q", got.Remarks)
 	}
+	got, err = readText(t, []byte("Submit|Elapsed|ReqCPUS|NCPUS|Cluster\n20240501|1|1|128|a\n#20240502|1|1|1|a\n"), config.Workload{Sites: []config.Site{{Name: "a"}, {Name: "b"}}})
+	if err != nil || fmt.Sprint(got.Counts) != "map[more_allocated:1 skipped_commented_out:1]" || len(got.Remarks) != 2 ||
+		!strings.Contains(got.Remarks[0], "look like dates") || !strings.Contains(got.Remarks[1], `no job is from "b"`) {
+		t.Errorf("counts %v and remarks %q, %v", got.Counts, got.Remarks, err)
+	}
 }
 
 const oneJob = `{"jobs": [{"id": 1, "subtime": 0, "res": 1, "profile": "p"}], "profiles": {"p": %s}}`
 
 var mistakes = map[string]string{
-	"submit,run_time,cores\n1,1:30,1\n":          `t:2: run_time: "1:30" could be hours and minutes`,
-	"submit,run_time,cores\n01/02/2024,1,1\n":    "could have the day or the month first",
-	"submit;run_time;cores\n1;1,500;1\n":         "could mark thousands or decimals",
-	"submit,run_time,cores\n1,1,5,1\n":           "the row has 4 cells and the header 3",
-	"submit;run_time;cores\n1;1.500;1\n":         "the point in",
-	"submit,run_time,cores\n1,1\n":               "may be cut off",
-	"submit,run_time,cores\n1,1,1.5\n":           "not a whole number",
-	"submit,run_time,cores\n1,1e30,1\n":          "centuries",
-	"submit,run_time,cores\n\"1,1,1\n":           "quotation mark",
-	"submit,run_time,cores\n5,1,1\n2024-1-1,1,1": "not the same kind of time",
-	"submit,cores,time\n1,1,1\n":                 "no column run_time",
-	"submit,run_time,cores,Cores\n":              "two columns",
-	"1,2,3\n":                                    "no header names the columns",
-	"1|2|3\n":                                    "sacct's output with no header",
-	"WorkflowID, JobID, SubmitTime\n":            "OpenDC",
-	"<platform>":                                 "a SimGrid platform goes under nodes",
-	"s\x00u\x00":                                 "UTF-16 with no byte-order mark",
-	"{\n\"jobs\": 5}":                            "t:2: not a Batsim workload",
-	`{"nodes": []}`:                              `no "jobs"`,
-	fmt.Sprintf(oneJob, `{"type": "smpi"}`):      `t: job 1: profile "p" is of the type "smpi"`,
+	"submit,run_time,cores\n1,1:30,1\n":                                 `t:2: run_time: "1:30" could be hours and minutes`,
+	"submit,run_time,cores\n01/02/2024,1,1\n":                           "could have the day or the month first",
+	"submit;run_time;cores\n1;1,500;1\n":                                "could mark thousands or decimals",
+	"submit,run_time,cores\n1,1,5,1\n":                                  "the row has 4 cells and the header 3",
+	"submit;run_time;cores\n1;1.500;1\n":                                "the point in",
+	"submit,run_time,cores\n1,1\n":                                      "may be cut off",
+	"submit,run_time,cores\n1,1,1.5\n":                                  "not a whole number",
+	"submit,run_time,cores\n1,1e30,1\n":                                 "centuries",
+	"submit,run_time,cores\n\"1,1,1\n":                                  "quotation mark",
+	"submit,run_time,cores\n5,1,1\n2024-1-1,1,1":                        "not the same kind of time",
+	"submit,cores,time\n1,1,1\n":                                        "no column run_time",
+	"submit,run_time,cores,Cores\n":                                     "two columns",
+	"1,2,3\n":                                                           "no header names the columns",
+	"1|2|3\n":                                                           "sacct's output with no header",
+	"WorkflowID, JobID, SubmitTime\n":                                   "OpenDC",
+	"<platform>":                                                        "a SimGrid platform goes under nodes",
+	"\x00\x00\x00\x01":                                                  "not text",
+	"id|submit|run_time|cores\n1|1|1:30|1\n":                            "could be hours and minutes",
+	"JobID,Submit,Elapsed,NCPUS\n1,1,1:30,1\n":                          "could be hours and minutes",
+	"JobID|Submit|Elapsed|NCPUS|ReqMem\n1|1|1|1|8Gn\n":                  "add the column NNodes",
+	"JobID  Submit\n------ ------\n":                                    "--parsable2",
+	"1;0;5;1,500" + strings.Repeat(";1", 14):                            "thousands or decimals",
+	"1;0;" + strings.Repeat(";1", 16):                                   "field 3 (wait time) is empty",
+	"1 0 5\n2" + strings.Repeat(" 1", 17):                               "t:1: the record stops",
+	fmt.Sprintf(oneJob, `{"type": "delay"}`):                            "has no delay",
+	fmt.Sprintf(oneJob, `{"type": "parallel", "cpu": -1}`):              "negative",
+	fmt.Sprintf(oneJob, `{"type": "parallel", "cpu": [1, 1]}`):          "each of 2 hosts",
+	fmt.Sprintf(oneJob, `{"type": "composed", "repeat": 0.5}`):          "a whole number",
+	"{\n\"jobs\": 5}":                                                   "t:2: not a Batsim workload",
+	`{"nodes": []}`:                                                     `no "jobs"`,
+	fmt.Sprintf(oneJob, `{"type": "smpi"}`):                             `t: job 1: profile "p" is of the type "smpi"`,
 	fmt.Sprintf(oneJob, `{"type": "parallel", "cpu": [1], "com": [2]}`): "sends data over the network",
 	fmt.Sprintf(oneJob, `{"type": "composed", "seq": ["p", "p"]}`):      "includes itself",
 	fmt.Sprintf(oneJob, `{"type": "composed", "seq": ["q"]}`):           `no profile "q"`,

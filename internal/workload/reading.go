@@ -25,6 +25,8 @@ const (
 	DependencyIgnored Rule = "dependency_ignored"
 	ExtraColumns      Rule = "extra_columns"
 	JobStep           Rule = "skipped_job_step"
+	CommentedOut      Rule = "skipped_commented_out"
+	MoreAllocated     Rule = "more_allocated"
 	NamesNumbered     Rule = "names_numbered"
 )
 
@@ -37,6 +39,8 @@ var explanations = []struct {
 	{NoSize, "skipped: no requested or allocated processors"},
 	{NoRunTime, "skipped: run time unknown"},
 	{JobStep, "skipped as a step of another job"},
+	{CommentedOut, "skipped for beginning with #"},
+	{MoreAllocated, "given more cores by Slurm than it asked for: those that it asked for count"},
 	{NamesNumbered, "with a name for a user, group or queue: \"gridweave trace inspect\" lists their numbers"},
 	{SizeFromAllocated, "with no requested processors: the allocated ones stand in"},
 	{ZeroRunTime, "with run time 0: each waits for its cores and ends as it starts"},
@@ -64,6 +68,19 @@ type Reading struct {
 func (r *Reading) skip(rule Rule) {
 	r.Counts[rule]++
 	r.Skipped++
+}
+
+// admit skips a record that lacks what every job needs.
+func (r *Reading) admit(hasSubmitTime, hasSize, hasRunTime bool) bool {
+	switch {
+	case !hasSubmitTime:
+		r.skip(NoSubmitTime)
+	case !hasSize:
+		r.skip(NoSize)
+	case !hasRunTime:
+		r.skip(NoRunTime)
+	}
+	return hasSubmitTime && hasSize && hasRunTime
 }
 
 func (r *Reading) countIf(applies bool, rule Rule) {

@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/sheet"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -41,32 +43,39 @@ var swfNames = [swfFields]string{
 	"queue", "partition", "preceding job", "think time",
 }
 
-// swfParser takes only the machine's size from the header, which real files get wrong or leave out.
+// swfParser takes little from the header, which real files get wrong or leave out.
 type swfParser struct {
 	*Trace
-	fields [swfFields]float64
-	// respell undoes what a spreadsheet has done to the separators; nil if there is no need.
-	respell *strings.Replacer
+	fields     [swfFields]float64
+	separator  sheet.Separator   // 0 for white space
+	partitions map[string]string // their names by number, if the file is one of ours
 }
 
-var declaredSize = regexp.MustCompile(`^;\s*Max(Procs|Nodes):\s*(\d{1,9})`)
+// OwnSWF is the line that marks the files that we write. In others, a partition's name is free text.
+const OwnSWF = "; Conversion: Gridweave"
+
+var (
+	declaredSize   = regexp.MustCompile(`^;\s*Max(Procs|Nodes):\s*(\d{1,9})`)
+	namedPartition = regexp.MustCompile(`^; Partition: (\d+) (.+)`)
+)
 
 // parse takes in one line. Its error ends with a remedy.
 func (p *swfParser) parse(line []byte) error {
 	line = bytes.TrimSpace(line)
 	if len(line) > 0 && (line[0] == ';' || line[0] == '#') {
-		if found := declaredSize.FindSubmatch(line); found != nil && (p.Declared == 0 || string(found[1]) == "Procs") {
-			p.Declared, _ = strconv.Atoi(string(found[2]))
-		}
+		p.readComment(line)
 		return nil
 	}
-	if p.respell != nil {
-		line = bytes.TrimSpace([]byte(p.respell.Replace(string(line))))
+	var err error
+	if p.separator != 0 {
+		line, err = p.respell(line)
 	}
-	if len(line) == 0 {
+	if len(line) == 0 && err == nil {
 		return nil
 	}
-	p.Records++
+	if p.Records++; err != nil {
+		return err
+	}
 	rest, err := p.split(line)
 	if err != nil {
 		return err
@@ -79,24 +88,49 @@ func (p *swfParser) parse(line []byte) error {
 	if cores <= 0 {
 		cores = f[swfAllocated]
 	}
-	switch {
-	case f[swfSubmit] < 0:
-		p.skip(NoSubmitTime)
-	case cores <= 0:
-		p.skip(NoSize)
-	case f[swfRunTime] < 0:
-		p.skip(NoRunTime)
-	default:
-		return p.accept(cores, len(rest) > 0)
+	if !p.admit(f[swfSubmit] >= 0, cores > 0, f[swfRunTime] >= 0) {
+		return nil
 	}
-	return nil
+	return p.accept(cores, len(rest) > 0)
+}
+
+func (p *swfParser) readComment(line []byte) {
+	if found := declaredSize.FindSubmatch(line); found != nil && (p.Declared == 0 || string(found[1]) == "Procs") {
+		p.Declared, _ = strconv.Atoi(string(found[2]))
+	}
+	if string(line) == OwnSWF {
+		p.partitions = map[string]string{}
+	} else if found := namedPartition.FindSubmatch(line); found != nil && p.partitions != nil {
+		p.partitions[string(found[1])] = string(found[2])
+	}
+}
+
+// respell undoes what a spreadsheet has done to the separators.
+func (p *swfParser) respell(line []byte) ([]byte, error) {
+	cells, err := p.separator.Split(string(line), nil)
+	if i := slices.Index(cells, ""); i >= 0 && i < swfFields {
+		err = fmt.Errorf("field %d (%s) is empty; write -1 for what is unknown", i+1, swfNames[i])
+	}
+	return bytes.TrimSpace([]byte(strings.Join(cells, " "))), err
+}
+
+// site gives a partition by its name, if the file has one that the grid knows.
+func (p *swfParser) site() string {
+	number := strconv.Itoa(int(p.fields[swfPartition]))
+	if name := p.partitions[number]; name != "" {
+		_, mapped := p.origins[number]
+		if _, known := p.origins[name]; known && !mapped || p.names == nil {
+			return name
+		}
+	}
+	return number
 }
 
 func (p *swfParser) accept(cores float64, extraColumns bool) error {
 	f, node := &p.fields, p.settings.Targets.First
 	if p.settings.NodeFrom != "" {
 		var err error
-		if node, err = p.nodeOf(strconv.Itoa(int(f[swfPartition]))); err != nil {
+		if node, err = p.nodeOf(p.site()); err != nil {
 			return err
 		}
 	}
@@ -147,7 +181,11 @@ func (p *swfParser) split(line []byte) (rest []byte, err error) {
 			return nil, fmt.Errorf("the record stops after %d of its %d fields, so the file may be cut off; fetch it again, complete the line", i, swfFields)
 		}
 		value, length, ok := parseNumber(line)
-		if !ok {
+		if !ok && bytes.ContainsRune(line[:length], ',') {
+			if value, err = sheet.Number(string(line[:length])); err != nil {
+				return nil, fmt.Errorf("field %d (%s): %w; write digits, and a point for decimals", i+1, swfNames[i], err)
+			}
+		} else if !ok {
 			return nil, fmt.Errorf("field %d (%s) is %.40q, not a number; write %d numbers between spaces, begin a comment with \";\"", i+1, swfNames[i], line[:length], swfFields)
 		}
 		p.fields[i], line = value, line[min(length+1, len(line)):]

@@ -68,8 +68,9 @@ func TestEveryOddRecordIsCountedAndNoticed(t *testing.T) {
 	for _, e := range explanations {
 		want[e.rule] = 1
 	}
-	delete(want, JobStep) // only tables have these two
-	delete(want, NamesNumbered)
+	for _, onlyInTables := range []Rule{JobStep, NamesNumbered, CommentedOut, MoreAllocated} {
+		delete(want, onlyInTables)
+	}
 	if r := set.Readings[0]; !maps.Equal(r.Counts, want) || r.Records != 9 || r.Skipped != 4 || len(set.Notices) != len(want) {
 		t.Errorf("reading %+v, notices %q", r, set.Notices)
 	}
@@ -88,7 +89,7 @@ func TestBadTracesNameThePlace(t *testing.T) {
 		"t.swf:3: the record stops after 9 of its 18 fields": clean[:strings.Index(clean, " 30 ")+3],
 		"t.swf:3: field 18 (think time) is \"-\"":            clean[:len(clean)-2],
 		"t.swf:2: field 4 (run time) is \"NaN\"":             strings.Replace(clean, " 10 ", " NaN ", 1),
-		"t.swf:2: field 4 (run time) is \"1,5\"":             strings.Replace(clean, " 10 ", " 1,5 ", 1),
+		"t.swf:2: field 4 (run time) is \"1x5\"":             strings.Replace(clean, " 10 ", " 1x5 ", 1),
 		"t.swf:2: field 4 (run time) is 1e+30 s":             strings.Replace(clean, " 10 ", " 1e30 ", 1),
 		"t.swf:2: field 8 (requested processors) is 2.5":     strings.Replace(clean, " 2 20 ", " 2.5 20 ", 1),
 		"t.swf: 95 more records":                             strings.Repeat("a b c\n", 100),

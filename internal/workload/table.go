@@ -29,21 +29,26 @@ type tableParser struct {
 }
 
 func (p *tableParser) parse(line []byte) (err error) {
-	if p.above--; p.above >= 0 || len(line) > 0 && line[0] == '#' {
+	if p.above--; p.above >= 0 {
 		return nil
 	}
-	if p.cells, err = p.separator.Split(string(line), p.cells); len(p.cells) == 0 && err == nil {
+	p.cells, err = p.separator.Split(string(line), p.cells)
+	commented := len(line) > 0 && line[0] == '#'
+	if len(p.cells) == 0 && err == nil || commented && (len(p.cells) != p.width || p.Format == "gwf") {
 		return nil
 	}
 	p.Records++
 	switch extra := p.cells[min(p.width, len(p.cells)):]; {
+	case commented:
+		p.skip(CommentedOut)
+		return nil
 	case err != nil:
 		return err
 	case len(p.cells) <= slices.MaxFunc(p.columns[:], func(a, b column) int { return a.index - b.index }).index:
 		return fmt.Errorf("the row stops after %d of its %d cells, so the file may be cut off; complete it", len(p.cells), p.width)
 	case p.Format != "gwf" && strings.Join(extra, "") != "":
 		return fmt.Errorf("the row has %d cells and the header %d, so a cell may hold a %q; quote or remove it", len(p.cells), p.width, rune(p.separator))
-	case p.Format == "sacct" && strings.Contains(p.cell(idRole), "."):
+	case p.Format == "sacct" && strings.Contains(p.cell(idRole), "."), strings.HasSuffix(p.cell(idRole), ".batch"), strings.HasSuffix(p.cell(idRole), ".extern"):
 		p.skip(JobStep)
 		return nil
 	}
@@ -54,20 +59,15 @@ func (p *tableParser) readJob() (err error) {
 	p.err = nil
 	requested := p.whole(requestedRole)
 	r := record{submit: p.time(submitRole), runTime: p.runTime(), estimate: p.duration(estimateRole), cores: requested, node: p.settings.Targets.First}
-	if r.cores <= 0 {
-		r.cores = p.whole(allocatedRole)
+	allocated := requested
+	if requested <= 0 || p.Format == "sacct" {
+		allocated = p.whole(allocatedRole)
+	}
+	if requested <= 0 {
+		r.cores = allocated
 	}
 	r.memory = p.memory(r.cores)
-	switch {
-	case p.err != nil:
-		return p.err
-	case r.submit < 0:
-		p.skip(NoSubmitTime)
-	case r.cores <= 0:
-		p.skip(NoSize)
-	case r.runTime < 0:
-		p.skip(NoRunTime)
-	default:
+	if p.err == nil && p.admit(r.submit >= 0, r.cores > 0, r.runTime >= 0) {
 		if p.settings.NodeFrom != "" {
 			if r.node, err = p.nodeOf(norm.NFC.String(p.cell(p.site))); err != nil {
 				return err
@@ -79,8 +79,9 @@ func (p *tableParser) readJob() (err error) {
 		p.countIf(max(r.user, r.group, r.queue) > firstNumbered, NamesNumbered)
 		p.countIf(requested <= 0 && p.columns[requestedRole].index >= 0, SizeFromAllocated)
 		p.countIf(status != "" && status != "1" && status != "completed" && status != "completed_successfully", StatusIgnored)
+		p.countIf(allocated > r.cores, MoreAllocated)
 	}
-	return nil
+	return p.err
 }
 
 var unknown = []string{"-1", "-", "na", "n/a", "nan", "null", "none", "unknown", "unlimited", "partition_limit", "invalid"}
@@ -117,7 +118,7 @@ func (p *tableParser) whole(r role) int32 {
 	if err == nil && (x != math.Trunc(x) || math.Abs(x) > math.MaxInt32) {
 		err = fmt.Errorf("%v is not a whole number up to %d", x, math.MaxInt32)
 	}
-	p.fail(r, err, "write digits alone")
+	p.fail(r, err, "write digits alone (sacct does with --noconvert)")
 	return int32(max(min(x, math.MaxInt32), -1))
 }
 
@@ -136,7 +137,7 @@ func (p *tableParser) duration(r role) clock.Duration {
 	if text == "" {
 		return -1
 	}
-	if p.Format == "sacct" && strings.Count(text, ":") == 1 {
+	if p.Format == "sacct" && p.separator == '|' && strings.Count(text, ":") == 1 { // a spreadsheet would mean hours
 		text = "0:" + text
 	}
 	d, err := sheet.Duration(text, p.columns[r].unit)
@@ -145,7 +146,7 @@ func (p *tableParser) duration(r role) clock.Duration {
 }
 
 func (p *tableParser) runTime() clock.Duration {
-	if p.columns[startRole].index >= 0 && p.cell(startRole) == "" && p.Format == "sacct" {
+	if p.Format == "sacct" && (p.columns[startRole].index >= 0 && p.cell(startRole) == "" || p.cell(statusRole) == "PENDING") {
 		return -1 // it never started, although its elapsed time is 0
 	}
 	if p.columns[runTimeRole].index >= 0 {
@@ -165,7 +166,7 @@ func (p *tableParser) memory(cores int32) (size nodes.Bytes) {
 	text, bytes := p.cell(memoryRole), 0.0
 	switch parts := slurmMemory.FindStringSubmatch(text); {
 	case text == "":
-	case p.columns[memoryRole].name == "reqmemory":
+	case p.columns[memoryRole].name == "reqmemory", p.columns[memoryRole].name == "requestedmemory":
 		x, err := sheet.Number(text)
 		p.fail(memoryRole, err, "write KiB for each processor")
 		bytes = x * 1024 * float64(cores)
@@ -176,6 +177,9 @@ func (p *tableParser) memory(cores int32) (size nodes.Bytes) {
 			x, parts[3] = x-perCPU, "c"
 		}
 		bytes = x * float64(int64(1)<<(10*(1+strings.Index("KMGTP", cmp.Or(parts[2], "M")))))
+		if parts[3] == "n" && x > 0 && p.columns[hostsRole].index < 0 {
+			p.fail(memoryRole, fmt.Errorf("%.40q is for each node", text), "add the column NNodes")
+		}
 		bytes *= float64(map[string]int32{"": 1, "c": cores, "n": max(p.whole(hostsRole), 1)}[parts[3]])
 	default:
 		p.fail(memoryRole, size.UnmarshalText([]byte(text)), "correct it")

@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"github.com/gridweave/gridweave/clock"
@@ -39,6 +40,8 @@ type Trace struct {
 	jobs     *replay
 	times    [roles]sheet.Column // of a table
 	origins  map[string]clock.ActorID
+	unmet    map[string]bool // the entries of sites that no job has had yet
+	titles   []int           // the lines above a format that has no header
 	mistakes []error
 	bad      int
 }
@@ -83,14 +86,7 @@ func (t *Trace) read(ctx context.Context, file io.Reader) error {
 	}
 	t.Numbered, t.origins = map[string]Legend{}, map[string]clock.ActorID{}
 	if t.settings.NodeFrom != "" {
-		for id, name := range t.names {
-			if _, isNumber := strconv.Atoi(name); isNumber != nil || t.settings.NodeFrom == "site" {
-				t.origins[name] = clock.ActorID(id)
-			}
-		}
-		for _, s := range t.settings.Sites {
-			t.origins[s.Name] = s.Origin
-		}
+		t.mapSites()
 	}
 	const headBytes = 1 << 20
 	text := bufio.NewReaderSize(decoded, headBytes)
@@ -110,10 +106,27 @@ func (t *Trace) read(ctx context.Context, file io.Reader) error {
 	if doubt := t.times[submitRole].Doubt(); doubt != "" {
 		t.Remarks = append(t.Remarks, doubt)
 	}
+	for _, s := range t.settings.Sites {
+		if t.unmet[s.Name] {
+			t.Remarks = append(t.Remarks, fmt.Sprintf("no job is from %q, which sites names", s.Name))
+		}
+	}
 	if t.bad > maxMistakesShown {
 		t.mistakes = append(t.mistakes, config.Invalidf(t.settings.Path, "%d more records like these; it was read as %s, and \"format\" can say otherwise", t.bad-maxMistakesShown, t.Format))
 	}
 	return errors.Join(append(t.mistakes, err)...)
+}
+
+func (t *Trace) mapSites() {
+	for id, name := range t.names {
+		if _, isNumber := strconv.Atoi(name); isNumber != nil || t.settings.NodeFrom == "site" {
+			t.origins[name] = clock.ActorID(id)
+		}
+	}
+	t.unmet = map[string]bool{}
+	for _, s := range t.settings.Sites {
+		t.origins[s.Name], t.unmet[s.Name] = s.Origin, true
+	}
 }
 
 func (t *Trace) readLines(ctx context.Context, text io.Reader, parse func(line []byte) error) error {
@@ -125,6 +138,9 @@ func (t *Trace) readLines(ctx context.Context, text io.Reader, parse func(line [
 		}
 		if len(t.jobs.records) > maxRecords {
 			return config.Invalidf(place(), "the trace has more than %d jobs; cut it", maxRecords)
+		}
+		if slices.Contains(t.titles, lines.Number) {
+			continue
 		}
 		if err := parse(lines.Bytes()); err != nil {
 			t.refuse(place, err)
@@ -153,6 +169,7 @@ func (t *Trace) refuse(place func() string, err error) {
 // nodeOf returns where the jobs of a site or a partition are submitted.
 func (t *Trace) nodeOf(site string) (clock.ActorID, error) {
 	if node, known := t.origins[site]; known {
+		delete(t.unmet, site)
 		return node, nil
 	}
 	if t.names == nil {

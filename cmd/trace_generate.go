@@ -1,0 +1,32 @@
+package cmd
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/gridweave/gridweave/internal/traces"
+)
+
+func (a *app) generateCommand() *cobra.Command {
+	var input scenarioFlags
+	var output traceOutput
+	c := &cobra.Command{
+		Use: "generate SCENARIO -o FILE", Short: "Write the jobs that a scenario's workloads submit",
+		RunE: func(c *cobra.Command, args []string) error {
+			o, err := a.check(c, &input, args[0])
+			if err != nil {
+				return err
+			}
+			jobs, err := o.Jobs(c.Context())
+			if err != nil {
+				return err
+			}
+			if len(o.Scenario.ResourceNames) > 0 {
+				a.tell("notice: no format holds the resources that jobs ask for, so they are left out")
+			}
+			return a.writeTrace(&output, traces.List{Jobs: jobs, Sites: o.Scenario.Names, Cores: int(o.Cores)})
+		},
+	}
+	input.addTo(c)
+	output.addTo(c)
+	return c
+}

@@ -1,0 +1,79 @@
+package cmd
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gridweave/gridweave/internal/human"
+	"github.com/gridweave/gridweave/internal/traces"
+)
+
+func (a *app) inspectCommand() *cobra.Command {
+	var input traceFlags
+	var asJSON bool
+	c := &cobra.Command{
+		Use: "inspect FILE", Short: "Print a trace's size, load and sites, and count every oddity",
+		RunE: func(c *cobra.Command, args []string) error {
+			t, jobs, err := input.read(c, args[0])
+			if err != nil {
+				return err
+			}
+			in := traces.Inspect(t, jobs, int(input.cores))
+			if asJSON {
+				return printJSON(a, in)
+			}
+			lines := describeTrace(in)
+			for _, notice := range t.Notices() {
+				lines = append(lines, "Odd\t"+strings.TrimPrefix(notice, t.Name+": "))
+			}
+			return a.print(lines)
+		},
+	}
+	input.addTo(c)
+	c.Flags().BoolVar(&asJSON, "json", false, "print JSON, with every site and name")
+	return c
+}
+
+func describeTrace(in *traces.Inspection) []string {
+	const most = 12
+	lines := []string{"Format\t" + in.Format, fmt.Sprintf("Jobs\t%s, of %s", human.Count(in.Jobs, "job"), human.Count(in.Records, "record"))}
+	if in.Jobs == 0 {
+		return lines
+	}
+	load := "not defined, as all the jobs are submitted at once"
+	if in.Load != nil {
+		load = human.Figure(*in.Load) + " on " + human.Count(in.Cores, "core")
+	} else if in.Span > 0 {
+		load = human.Figure(in.Work/in.Span) + " cores' worth; --cores gives it as a share"
+	}
+	lines = append(lines,
+		fmt.Sprintf("Submitted\tover %s, from %.0f s", human.Span(in.Span), in.First),
+		fmt.Sprintf("Work\t%s core-hours; mean run time %s; the widest job has %s", human.Figure(in.Work/3600), human.Span(in.MeanRunTime), human.Count(in.Widest, "core")),
+		"Offered load\t"+load)
+	list := func(title string, entries []string) {
+		if len(entries) > most {
+			entries = append(entries[:most], fmt.Sprintf("and %d more, which --json lists", len(entries)-most))
+		}
+		for _, entry := range entries {
+			lines, title = append(lines, title+"\t"+entry), ""
+		}
+	}
+	var sites []string
+	for _, s := range in.Sites {
+		sites = append(sites, fmt.Sprintf("%q: %s, %s of the work", s.Name, human.Count(s.Jobs, "job"), human.Percent(s.Work/cmp.Or(in.Work, 1))))
+	}
+	list("Sites", sites)
+	for _, column := range slices.Sorted(maps.Keys(in.Numbered)) {
+		var names []string
+		for _, name := range slices.Sorted(maps.Keys(in.Numbered[column])) {
+			names = append(names, fmt.Sprintf("%q is %d", name, in.Numbered[column][name]))
+		}
+		list("Each "+column, names)
+	}
+	return lines
+}
