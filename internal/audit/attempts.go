@@ -43,21 +43,18 @@ func (a *auditor) readAttempts() error {
 		a.advance(r, &last, position{t.end, t.node})
 		a.attempts, a.byJob[r.JobName()], a.jobs.end = append(a.attempts, t), append(a.byJob[r.JobName()], t), max(a.jobs.end, t.end)
 	})
-	slices.SortStableFunc(a.attempts, func(x, y *attempt) int { return cmp.Compare(x.turn(), y.turn()) })
+	slices.SortStableFunc(a.attempts, func(x, y *attempt) int { return x.compare(&y.tenure) })
 	return err
 }
 
-// turn orders executions by their ends. One that took no time comes after those that made room for it.
-func (t *tenure) turn() clock.Time {
-	if t.start == t.end {
-		return 2*t.end + 1
-	}
-	return 2 * t.end
+// compare orders executions as the rows are, by their ends and nodes. One that took no time comes after those that made room for it.
+func (t *tenure) compare(o *tenure) int {
+	return cmp.Or(cmp.Compare(t.end, o.end), cmp.Compare(t.node, o.node), cmp.Compare(min(o.end-o.start, 1), min(t.end-t.start, 1)))
 }
 
 // placeAttempts checks the cores of those whose turn has come.
-func (a *auditor) placeAttempts(until clock.Time) {
-	for ; a.placed < len(a.attempts) && a.attempts[a.placed].turn() <= until; a.placed++ {
+func (a *auditor) placeAttempts(until *tenure) {
+	for ; a.placed < len(a.attempts) && a.attempts[a.placed].compare(until) <= 0; a.placed++ {
 		a.checkCores(&a.attempts[a.placed].tenure)
 	}
 }

@@ -56,7 +56,7 @@ func (a *auditor) readJobs() error {
 	t := &a.jobs
 	t.byState, t.byWorkload, t.names, t.first = map[string]int64{}, map[string]int64{}, map[string]struct{}{}, clock.Never
 	err := a.stored.Each(results.JobsFile, a.checkJob)
-	a.placeAttempts(clock.Never)
+	a.placeAttempts(&tenure{end: clock.Never})
 	for _, name := range slices.Sorted(maps.Keys(a.byJob)) {
 		a.accounted.failf(a.stored.Path(results.AttemptsFile), "job %s was interrupted, but has no row in %s", name, results.JobsFile)
 	}
@@ -147,7 +147,7 @@ func (a *auditor) checkAllocation(r *results.Reader, j *job) {
 	if shared := a.grid.Nodes[j.node].Shared; shared && (j.cores > 1 || t.cores != nil) || !shared && t.held() < j.cores {
 		a.cores.failf(t.place, "the job asked for %d cores and held %d", j.cores, t.held())
 	}
-	a.placeAttempts(t.turn())
+	a.placeAttempts(t)
 	a.checkCores(t)
 }
 
