@@ -16,6 +16,8 @@ import (
 var (
 	figure     = regexp.MustCompile(`^([-+.]|PT?|[A-Z][a-z]+ )?\d`) // a number, a duration or a date
 	numeral    = regexp.MustCompile(`^[-+]?[\d.,]*\d([eE][-+]?\d+)?$`)
+	bracketed  = regexp.MustCompile(`[(\[（]`)
+	unixTime   = regexp.MustCompile(`(?i)unix|epoch|utc`)
 	timeOfDay  = regexp.MustCompile(`^\d\d?:\d\d`)
 	timeHeader = regexp.MustCompile(`^(time|date|start|(at|t|from|utc|period)$)`)
 )
@@ -50,6 +52,7 @@ func (p *parser) findColumns(rows []sheet.Row, named string, carbon bool) (line 
 			header, line = trimmed(p.separator.SplitHeader(rows[len(rows)-2].Text)), rows[len(rows)-2].Line
 		}
 	}
+	above := header
 	switch isHeader := slices.ContainsFunc(header, isTimeHeader) || named != ""; {
 	case isHeader && len(header) > 1 && len(header) < len(cells):
 		return first.Line, fmt.Errorf("the row has %d cells and the header %d; if a comma marks decimals, quote the value or write a point", len(cells), len(header))
@@ -59,10 +62,13 @@ func (p *parser) findColumns(rows []sheet.Row, named string, carbon bool) (line 
 	if err := p.choose(header, cells, named); err != nil {
 		return first.Line, err
 	}
-	if numeral.MatchString(header[p.value]) {
+	if numeral.MatchString(header[p.value]) || p.time < len(above) && isTime(above[p.time]) {
 		return line, fmt.Errorf("this is neither a header nor a row; %s, or begin a title with #", remedy)
 	}
 	_, unit := sheet.CutUnit(header[p.time])
+	if bracketed.MatchString(header[p.time]) && sheet.UnitOf(unit) == 0 && !unixTime.MatchString(unit) && numeral.MatchString(cells[p.time]) {
+		return line, fmt.Errorf("%.40q is no unit of time; use ms, s, min, h or d", unit)
+	}
 	p.width, p.unit = max(len(header), len(cells)), cmp.Or(sheet.UnitOf(unit), sheet.UnitOf(header[p.time]), 1)
 	p.scale, err = scaleOf(header[p.value], carbon)
 	return line, err
@@ -73,6 +79,11 @@ func trimmed(cells []string) []string {
 		cells = cells[:len(cells)-1]
 	}
 	return cells
+}
+
+func isTime(cell string) bool {
+	_, err := new(sheet.Column).Time(cell, 1)
+	return err == nil
 }
 
 func isTimeHeader(header string) bool {

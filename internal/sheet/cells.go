@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/width"
 )
 
 // A Separator divides a line into cells. Spaces stands for any run of white space.
@@ -69,6 +71,7 @@ func Name(header string) string {
 
 // CutUnit divides a header such as "Run time (min)" or run_time_min into its [Name] and what may be a unit.
 func CutUnit(header string) (name, unit string) {
+	header = width.Fold.String(header) // East Asian keyboards give wide brackets
 	i := strings.IndexAny(header, "([")
 	if i < 0 {
 		i = strings.LastIndexAny(header, "_ ")
