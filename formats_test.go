@@ -100,6 +100,7 @@ func TestAPlatformAndABatsimWorkloadRunAsInBatsim(t *testing.T) {
 	nodes[1].expect(t, "node", "site", "hosts", "2", "cores", "6", "speed", "0.5")
 	jobs["wait"].expect(t, "requested_time", "11", "execution_time", "10", "allocated_resources", "0-3", "consumed_energy", "2400")
 	jobs["2"].expect(t, "execution_time", "24", "requested_number_of_resources", "8")
+	simulate(t, scenario, "nodes.0.power.states=[{name: half, speed: 0.5, idle: 1, full: 2}]", "nodes.0.power.changes=[{at: 1000s, state: half}]").jobsByID()["wait"].expect(t, "execution_time", "10")
 	stored := strings.Join(strings.Fields(string(got.file("scenario.yaml"))), " ")
 	for _, want := range []string{"name: p1 speed: 0.5 idle: 80 epsilon: 80 full: 160 asleep: 5 shutdown: time: 4s watts: 50 boot: time: 10s watts: 100", "down: 3", "idle: 100 epsilon: 110 full: 200"} {
 		if !strings.Contains(stored, want) || strings.Contains(stored, "platform") || len(nodes) != 2 {

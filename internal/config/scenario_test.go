@@ -176,8 +176,9 @@ s.yaml:11: workloads.0.file: cannot read missing.swf: `)
 
 func TestEachMistakeGivesOneError(t *testing.T) {
 	for override, want := range map[string]string{
-		"nodes.0={name: site, speed: 1,5}":             "nodes.0.speed: the comma in 1,5",
-		"migration.delay='1:30'":                       "could be hours and minutes",
+		"nodes.0={name: site, speed: 1,5}": "nodes.0.speed: the comma in 1,5",
+		"migration.delay='1:30'":           "could be hours and minutes",
+		"nodes.0={name: site, power: {idle: 1, full: 2}, carbon: {value: 1, unit: t/MWh}}": "are for a file",
 		"version=2":                                    "use a newer gridweave",
 		"migraton=null":                                "would change nothing",
 		"nodes.*.powr=null":                            "would change nothing",

@@ -8,6 +8,7 @@ type Series struct {
 	Steps  []Step          `key:"steps" bare:"yes" default:"[]"`
 	File   string          `key:"file" verbatim:"yes"`
 	Column string          `key:"column"`
+	Unit   string          `key:"unit"`
 	Dates  string          `key:"dates" oneof:"relative unix"`
 	Repeat *clock.Duration `key:"repeat" min:"1s"`
 
@@ -53,6 +54,8 @@ func (r *resolver) checkSeries(path string, s *Series) {
 	}
 	if s.File != "" {
 		s.Path = r.decoder.scenario.locate(s.File)
+	} else if s.Column != "" || s.Unit != "" || s.Dates != "" {
+		r.reject(path, "column, unit and dates are for a file; remove them, and give values for a kWh")
 	}
 }
 

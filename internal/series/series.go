@@ -7,12 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"slices"
 
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/energy"
 	"github.com/gridweave/gridweave/internal/config"
+	"github.com/gridweave/gridweave/internal/human"
 	"github.com/gridweave/gridweave/internal/sheet"
 )
 
@@ -22,6 +24,7 @@ type Reading struct {
 	SHA256  string // of its file, if it has one
 	Rebased bool   // the file has dates, of which the first is time 0
 	Doubt   string // a warning about its times
+	Account string // how a file was understood, since its columns and units are inferred
 }
 
 // Read takes the name by which errors are to know the series. Only a price may be negative.
@@ -75,7 +78,7 @@ func (r *Reading) readFile(s *config.Series, signed bool) error {
 		return config.Invalidf(s.Path, "the series has no rows; %s", remedy)
 	}
 	p, origin := parser{separator: sheet.SeparatorOf(rows[first].Text)}, clock.Time(0)
-	if line, err := p.findColumns(rows[:first+1], s.Column, !signed); err != nil {
+	if line, err := p.findColumns(rows[:first], rows[first:], s, !signed); err != nil {
 		return config.Invalidf(fmt.Sprintf("%s:%d", s.Path, line), "%v", err)
 	}
 	for i, row := range rows[first:] {
@@ -92,5 +95,21 @@ func (r *Reading) readFile(s *config.Series, signed bool) error {
 		}
 	}
 	r.SHA256, r.Doubt = hex.EncodeToString(hash.Sum(nil)), p.times.Doubt()
+	r.account(p.header[p.value], signed)
 	return nil
+}
+
+func (r *Reading) account(header string, isPrice bool) {
+	least, most, unit := math.Inf(1), math.Inf(-1), "g/kWh"
+	for _, step := range r.Steps {
+		least, most = min(least, step.Value), max(most, step.Value)
+	}
+	if isPrice {
+		unit = "for a kWh"
+	}
+	span := r.Steps[len(r.Steps)-1].At.Sub(r.Steps[0].At)
+	r.Account = fmt.Sprintf("%s, from %.6g to %.6g %s, over %s", human.Count(len(r.Steps), "value"), least, most, unit, human.Span(span.Seconds()))
+	if header != "" {
+		r.Account += fmt.Sprintf(", in the column %q", header)
+	}
 }

@@ -97,9 +97,9 @@ func (s Separator) SplitHeader(line string) (header []string) {
 
 // A Row is a line of a small table.
 type Row struct {
-	Line    int
-	Text    string
-	Comment string // the last one since the row before, without its #
+	Line     int
+	Text     string
+	Comments []string // since the row before, without their #
 }
 
 // Rows returns the lines of a small file that are not blank, and do not begin with #.
@@ -109,13 +109,14 @@ func Rows(file io.Reader) (rows []Row, err error) {
 		return nil, err
 	}
 	const mostRows = 10_000_000
-	lines, comment := NewLines(text), ""
+	var comments []string
+	lines := NewLines(text)
 	for lines.Scan() {
 		line := lines.Text()
 		if rest, is := strings.CutPrefix(strings.TrimSpace(line), "#"); is {
-			comment = rest
+			comments = append(comments, rest)
 		} else if strings.Trim(line, separators+"\u00a0\"") != "" {
-			rows, comment = append(rows, Row{lines.Number, line, comment}), ""
+			rows, comments = append(rows, Row{lines.Number, line, comments}), nil
 		}
 		if len(rows) > mostRows {
 			return nil, errors.New("the file has more than ten million rows; check that it is the one you meant")

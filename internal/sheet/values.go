@@ -121,6 +121,11 @@ func (c *Column) Doubt() string {
 	return ""
 }
 
+// IsDate reports whether a text begins like a date.
+func IsDate(text string) bool {
+	return yearFirst.MatchString(text) || dayFirst.MatchString(text) || yearLast.MatchString(text)
+}
+
 // Time reads a date as Unix time, in UTC unless it has an offset. A number is in the given unit.
 func (c *Column) Time(text string, unit float64) (clock.Time, error) {
 	if date, err := time.Parse(c.layout, text); c.Dated && err == nil {

@@ -42,6 +42,9 @@ func (s *simulation) readSeries(path string, settings *config.Series, signed boo
 	if settings.Value == nil {
 		s.series = append(s.series, results.Series{Name: cmp.Or(settings.File, path), Series: r.Series})
 	}
+	if told := settings.File + " is read as " + r.Account; settings.File != "" && !slices.Contains(s.scenario.Notices, told) {
+		s.scenario.Notices = append(s.scenario.Notices, told)
+	}
 	if settings.File == "" || slices.ContainsFunc(s.inputs, func(in results.Input) bool { return in.File == settings.File }) {
 		return r.Series, nil
 	}

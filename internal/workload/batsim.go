@@ -118,9 +118,13 @@ func (t *Trace) addBatsim(file *batsimFile, j *batsimJob, id string) error {
 	} else {
 		spec = t.specs[r.node]
 	}
-	// Delays and walltimes are on the clock, and ours are at speed 1.
-	runTime := float64(work.delay*spec.Speed) + (work.each+work.spread/max(*j.Res, 1))/config.ReferenceFlops
-	estimate, cores := valueOr(j.Walltime, 0)*spec.Speed, *j.Res*float64(spec.Cores)
+	// Delays and walltimes are on the clock, in the first state, and ours are at speed 1.
+	speed := spec.Speed
+	if spec.Script != nil {
+		speed = spec.Script[0].Speed
+	}
+	runTime := float64(work.delay*speed) + (work.each+work.spread/max(*j.Res, 1))/config.ReferenceFlops
+	estimate, cores := valueOr(j.Walltime, 0)*speed, *j.Res*float64(spec.Cores)
 	switch {
 	case !(max(*j.Subtime, runTime, estimate) <= clock.MaxInput.Seconds()):
 		return errors.New("one of its times is centuries; give them in seconds")

@@ -59,13 +59,19 @@ type column struct {
 	header string
 	name   string
 	unit   float64 // of a bare number, in seconds
+	size   string  // or its unit of memory
 }
 
-// readHeader takes a unit of time from a header such as "run time (min)" or run_time_ms.
+// readHeader takes a unit from a header such as "run time (min)" or run_time_ms.
 func readHeader(index int, header string) column {
-	c := column{index, header, sheet.Name(header), 1}
-	if name, unit := sheet.CutUnit(header); sheet.UnitOf(unit) > 0 {
+	c := column{index: index, header: header, name: sheet.Name(header), unit: 1}
+	switch name, unit := sheet.CutUnit(header); {
+	case sheet.UnitOf(unit) > 0:
 		c.name, c.unit = name, sheet.UnitOf(unit)
+	case strings.EqualFold(unit, "UTC"), strings.EqualFold(unit, "hh:mm:ss"):
+		c.name = name
+	case name == "memory" && strings.HasSuffix(strings.ToUpper(unit), "B"):
+		c.name, c.size = name, unit
 	}
 	if c.name == "timelimitraw" {
 		c.unit = 60
@@ -128,13 +134,22 @@ func (t *Trace) newTable(separator sheet.Separator, header []string, headerLine 
 	if t.settings.NodeFrom == "partition" || !has(siteRole) {
 		p.site = partitionRole
 	}
-	if columns[requestedRole].name == "reqcpus" || columns[allocatedRole].name == "ncpus" || columns[allocatedRole].name == "alloccpus" {
+	if isSacct(&columns) {
 		t.Format = cmp.Or(t.Format, "sacct")
 	}
-	if t.Format = cmp.Or(t.Format, "csv"); t.Format == "csv" {
+	if t.Format = cmp.Or(t.Format, "csv"); t.Format != "gwf" {
 		t.remarkOnUnused(header, columns[:])
 	}
+	if columns[runTimeRole].name == "executiontime" {
+		t.Remarks = append(t.Remarks, "its execution times are taken as those at speed 1, whatever they were measured on")
+	}
 	return p.parse, nil
+}
+
+// isSacct goes by Slurm's own words for a job, its cores and its time.
+func isSacct(columns *[roles]column) bool {
+	is := func(r role, names ...string) bool { return slices.Contains(names, columns[r].name) }
+	return is(idRole, "", "jobid", "jobidraw") && is(runTimeRole, "", "elapsed", "elapsedraw") && (is(requestedRole, "reqcpus") || is(allocatedRole, "ncpus", "alloccpus"))
 }
 
 func (t *Trace) remarkOnUnused(header []string, columns []column) {

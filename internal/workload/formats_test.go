@@ -26,6 +26,7 @@ var sameJob = []string{
 	"JobID|Submit|Elapsed|AllocCPUS|TimelimitRaw|ReqMem|NNodes|JobName\n7|60|01:30.5|4|120|1Gn|2|say \"hi\n",
 	"JobID|Submit|ElapsedRaw|ReqCPUS|NCPUS|Timelimit|ReqMem|\n7|60|90.5|4|8|02:00:00|2147484160Mn|\n",
 	"# GWF\n7 60 0 90.5 4 -1 -1 -1 7200 524288 1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1\n",
+	"id,submit (UTC),run_time (hh:mm:ss),ncpus,estimate,Memory (GiB)\n7,60,0:01:30.5,4,2h,2\n",
 	"Job queue\nid|submit|run_time|cores|estimate|memory\n7|60|90.5|4|2h|2GiB\n",
 	"#id,submit,run_time,cores,estimate,memory\n7,60,90.5,4,2h,2GiB\n# a note\n#8,60,90.5,4,2h,2GiB\n",
 	"JobID,Submit,Elapsed,NCPUS,Timelimit,ReqMem,State\n7,60,00:01:30.5,4,02:00:00,2G,COMPLETED\n7.0,60,00:01:00,4,,,COMPLETED\n8,60,00:00:00,4,,,PENDING\n",
@@ -42,6 +43,14 @@ func TestATableAsPeopleSaveItGivesTheCleanFilesJob(t *testing.T) {
 		want := record{submit: 60e6, runTime: 90.5e6, estimate: 7200e6, memory: 2 << 30, cores: 4, user: -1, group: -1, queue: -1}
 		if err != nil || len(got.jobs.records) != 1 || got.jobs.records[0] != want || string(got.jobs.appendID(nil, 0)) != "7" {
 			t.Errorf("%q gives %+v, %v", text, got.jobs.records, err)
+		}
+	}
+}
+
+func TestAPointInAnIDIsNotAlwaysAStep(t *testing.T) {
+	for _, text := range []string{"id,submit,run_time,ncpus\n1.0,0,1,1\n", "JobID,Submit,Elapsed,NCPUS\n1.pbs01,0,1,1\n"} {
+		if got, err := readText(t, []byte(text), config.Workload{}); err != nil || len(got.jobs.records) != 1 {
+			t.Errorf("%q gives %v, %v", text, got.Counts, err)
 		}
 	}
 }

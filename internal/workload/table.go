@@ -6,6 +6,7 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -48,11 +49,17 @@ func (p *tableParser) parse(line []byte) (err error) {
 		return fmt.Errorf("the row stops after %d of its %d cells, so the file may be cut off; complete it", len(p.cells), p.width)
 	case p.Format != "gwf" && strings.Join(extra, "") != "":
 		return fmt.Errorf("the row has %d cells and the header %d, so a cell may hold a %q; quote or remove it", len(p.cells), p.width, rune(p.separator))
-	case p.Format == "sacct" && strings.Contains(p.cell(idRole), "."), strings.HasSuffix(p.cell(idRole), ".batch"), strings.HasSuffix(p.cell(idRole), ".extern"):
+	case p.isStep():
 		p.skip(JobStep)
 		return nil
 	}
 	return p.readJob()
+}
+
+// isStep knows Slurm's steps, such as 7.0 and 7.batch, from PBS's jobs, such as 7.server.
+func (p *tableParser) isStep() bool {
+	_, step, _ := strings.Cut(p.cell(idRole), ".")
+	return step == "batch" || step == "extern" || p.Format == "sacct" && (step == "interactive" || strings.IndexAny(step, "0123456789") == 0)
 }
 
 func (p *tableParser) readJob() (err error) {
@@ -182,6 +189,9 @@ func (p *tableParser) memory(cores int32) (size nodes.Bytes) {
 		}
 		bytes *= float64(map[string]int32{"": 1, "c": cores, "n": max(p.whole(hostsRole), 1)}[parts[3]])
 	default:
+		if x, err := sheet.Number(text); err == nil && p.columns[memoryRole].size != "" {
+			text = strconv.FormatFloat(x, 'f', -1, 64) + p.columns[memoryRole].size
+		}
 		p.fail(memoryRole, size.UnmarshalText([]byte(text)), "correct it")
 		return size
 	}
