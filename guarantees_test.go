@@ -25,9 +25,18 @@ import (
 
 var grids = flag.Uint64("grids", 70, "how many random grids to check")
 
+// seedsAnd returns those that the flag asks for, and some that have each found a fault.
+func seedsAnd(seeds ...uint64) []uint64 {
+	for seed := range *grids {
+		seeds = append(seeds, seed)
+	}
+	slices.Sort(seeds)
+	return slices.Compact(seeds)
+}
+
 // TestGuarantees checks random grids from their files alone. A subtest's name is its seed.
 func TestGuarantees(t *testing.T) {
-	for seed := range *grids {
+	for _, seed := range seedsAnd(170, 861, 1295, 1402) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			g := newRandomGrid(seed)

@@ -66,11 +66,7 @@ func randomPower(g *randomGrid, mayShareCores bool) (overrides []string) {
 // TestGuaranteesWithOutages covers every scheme and policy, and half its grids have power states too. That every job
 // has one row, and never ran on a node that was down, is the audit's to find.
 func TestGuaranteesWithOutages(t *testing.T) {
-	seeds := []uint64{17260, 19111, 19205, 19337, 19584} // each has found a fault
-	for seed := range *grids {
-		seeds = append(seeds, seed)
-	}
-	for _, seed := range slices.Compact(slices.Sorted(slices.Values(seeds))) {
+	for _, seed := range seedsAnd(17260, 19111, 19205, 19337, 19584) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			g := newRandomGrid(seed)

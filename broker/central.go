@@ -86,21 +86,17 @@ type central struct {
 	news pace.Queue[clock.Message]
 }
 
-// Planned returns a job's place in the plan, for whoever watches it.
-func (c *central) Planned(key nodes.Key) (nodes.Offer, bool) {
+// Planned returns a job's place in the plan, and the finish that its origin offered when it was placed. It is for
+// whoever watches the job.
+func (c *central) Planned(key nodes.Key) (place nodes.Offer, atHome clock.Time, ok bool) {
 	e := c.plan.started[key]
 	if i, waiting := c.plan.search(key); waiting {
 		e = c.plan.waiting[i]
 	}
 	if e == nil {
-		return nodes.Offer{}, false
+		return place, 0, false
 	}
-	return e.offer(), true
-}
-
-// AtHome returns the earliest hole in the plan on a job's origin, for whoever watches it.
-func (c *central) AtHome(d *nodes.Desk, j *nodes.Job) nodes.Offer {
-	return c.plan.grid.OfferAtHome(&j.Request, j.Origin, d.Reaches(j.Origin), c.plan.free[j.Origin])
+	return e.offer(), e.atHome, true
 }
 
 func (c *central) Act(d *nodes.Desk, inbox []clock.Event) {

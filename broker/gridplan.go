@@ -31,6 +31,7 @@ type gridPlan struct {
 // An entry is a job's booking on the node that holds it, or to which it is in transit.
 type entry struct {
 	nodes.Booking
+	atHome clock.Time // the finish that its node offered when it was new
 	node   clock.ActorID
 	looked int // the log's length when it last searched from this node, or unseen
 }
@@ -125,6 +126,7 @@ func (p *gridPlan) search(key nodes.Key) (int, bool) {
 func (p *gridPlan) placeNew(d *nodes.Desk, e *entry) {
 	acts := d.Now().Add(p.latency[e.node])
 	best := p.grid.OfferAtHome(&e.Request, e.node, max(acts, e.Ready), p.free[e.node])
+	e.atHome = best.Finish
 	if e.looked, e.Start = unseen, clock.Never; e.Ready <= acts {
 		p.improve(&best, e, acts, d.Silent)
 	}

@@ -69,6 +69,9 @@ func (w *Watch) Story(digest string) *Story {
 			s.Steps, promised, moves = append(s.Steps, w.move(e, &moves[0].Migration)), moves[0].Promised, moves[1:]
 			continue
 		}
+		if e.kind == Proposed && w.outcome.State.Ran() && e.at > w.outcome.Start {
+			continue // it came too late to matter
+		}
 		step := w.booking(e, starts[e.node])
 		if e.kind == Reserved && !w.central && e.finish > promised {
 			step.Text += fmt.Sprintf(" That is %s later than the move promised.", span(e.finish.Sub(promised)))

@@ -180,8 +180,7 @@ func (w *Watch) cause(due nodes.Instant) string {
 // A planner is a broker that keeps the reservations itself.
 type planner interface {
 	nodes.Broker
-	Planned(nodes.Key) (nodes.Offer, bool)
-	AtHome(*nodes.Desk, *nodes.Job) nodes.Offer
+	Planned(nodes.Key) (place nodes.Offer, atHome clock.Time, ok bool)
 }
 
 // Broker wraps a broker.
@@ -199,19 +198,16 @@ type watchedBroker struct {
 }
 
 func (b watchedBroker) Act(d *nodes.Desk, inbox []clock.Event) {
-	if b.job == nil || b.over {
-		b.broker.Act(d, inbox)
+	if b.broker.Act(d, inbox); b.job == nil || b.over {
+		return
+	}
+	now, atHome, ok := b.broker.Planned(b.job.Key)
+	if !ok || b.plan != nil && now == *b.plan {
 		return
 	}
 	old, kind := b.plan, Advanced
 	if old == nil {
-		old, kind = new(b.broker.AtHome(d, b.job)), Reserved
-		old.Node = b.job.Origin
-	}
-	b.broker.Act(d, inbox)
-	now, ok := b.broker.Planned(b.job.Key)
-	if !ok || b.plan != nil && now == *b.plan {
-		return
+		old, kind = &nodes.Offer{Node: b.job.Origin, Finish: atHome}, Reserved
 	}
 	if now.Node != old.Node {
 		b.forgone = append(b.forgone, old.Finish)
