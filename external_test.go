@@ -359,7 +359,7 @@ func TestExternalNodesAreCheckedWithoutConnecting(t *testing.T) {
 	if _, err := Explain(t.Context(), parse(text), "w0!1", Options{}); !errors.Is(err, configs.ErrInvalid) {
 		t.Errorf("explain gave the error %v", err)
 	}
-	for overrides, want := range map[string]string{
+	expectRefusals(t, text, map[string]string{
 		"nodes.0.endpoint=tcp://*:28000":   "no address to connect to",
 		"nodes.0.endpoint=127.0.0.1:28000": "no address to connect to",
 		"nodes.0.endpoint=tcp://127.0.0.1": "no address to connect to",
@@ -369,10 +369,5 @@ func TestExternalNodesAreCheckedWithoutConnecting(t *testing.T) {
 
 		"nodes.0.count=2;nodes.0.endpoint=tcp://127.0.0.1:65535":                                                             "there are too few",
 		"nodes.0.count=2;nodes.0.endpoint=tcp://127.0.0.1:9000;nodes.1={policy: external, endpoint: 'tcp://127.0.0.1:9001'}": "nodes a-1 and node-2 both have the scheduler at 127.0.0.1:9001",
-	} {
-		err := Check(t.Context(), parse(text, strings.Split(overrides, ";")...), Options{})
-		if !errors.Is(err, configs.ErrInvalid) || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s gave the error %v, want %s", overrides, err, want)
-		}
-	}
+	})
 }

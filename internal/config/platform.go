@@ -8,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/gridweave/gridweave/energy"
 	"github.com/gridweave/gridweave/internal/simgrid"
 )
 
@@ -81,7 +82,8 @@ func powerOf(h *simgrid.Group) *yaml.Node {
 	if sleep := h.Sleeping(); sleep != nil && h.SleepsAlike {
 		// Batsim switches a host by computing one flop on one core.
 		transition := func(s simgrid.State) *yaml.Node {
-			return blockOf(pair{"time", numberNode(math.Round(1e6/s.Speed) / 1e6)}, pair{"watts", numberNode(s.Epsilon + (s.Full-s.Epsilon)/float64(h.Cores))})
+			power := oneBusy(energy.Watts(s.Epsilon), energy.Watts(s.Full), h.Cores)
+			return blockOf(pair{"time", numberNode(math.Round(1e6/s.Speed) / 1e6)}, pair{"watts", numberNode(float64(power))})
 		}
 		power = append(power, pair{"asleep", numberNode(sleep[0].Idle)}, pair{"shutdown", transition(sleep[1])}, pair{"boot", transition(sleep[2])})
 	}

@@ -120,8 +120,8 @@ func (r *resolver) checkState(path string, s *State, cores int) nodes.Frequency 
 		r.reject(path+".full", "%v W is below the idle power; %s", *s.Full, order)
 	case s.Epsilon != nil && *s.Epsilon > *s.Full:
 		r.reject(path+".epsilon", "%v W is above the full power; %s", *s.Epsilon, order)
-	case s.Epsilon != nil && oneBusy(s, cores) < *s.Idle-rounding:
-		r.reject(path+".epsilon", "one busy core would draw %.6g W, which is below the idle power; %s", oneBusy(s, cores), order)
+	case s.Epsilon != nil && oneBusy(*s.Epsilon, *s.Full, cores) < *s.Idle-rounding:
+		r.reject(path+".epsilon", "one busy core would draw %.6g W, which is below the idle power; %s", oneBusy(*s.Epsilon, *s.Full, cores), order)
 	default:
 		if s.Epsilon == nil {
 			s.Epsilon = s.Idle
@@ -132,8 +132,8 @@ func (r *resolver) checkState(path string, s *State, cores int) nodes.Frequency 
 }
 
 // oneBusy is the least that a host with a job draws. Epsilon itself is never drawn, and real platforms have it below idle.
-func oneBusy(s *State, cores int) energy.Watts {
-	return (&energy.Power{Epsilon: *s.Epsilon, Full: *s.Full}).At(1, max(cores, 1))
+func oneBusy(epsilon, full energy.Watts, cores int) energy.Watts {
+	return (&energy.Power{Epsilon: epsilon, Full: full}).At(1, max(cores, 1))
 }
 
 func (r *resolver) checkCurve(path string, points []Point) *energy.Power {

@@ -128,8 +128,10 @@ func IsDate(text string) bool {
 
 // Time reads a date as Unix time, in UTC unless it has an offset. A number is in the given unit.
 func (c *Column) Time(text string, unit float64) (clock.Time, error) {
-	if date, err := time.Parse(c.layout, text); c.Dated && err == nil {
-		return unix(date)
+	if c.Dated {
+		if date, err := time.Parse(c.layout, text); err == nil {
+			return unix(date)
+		}
 	}
 	dated := yearFirst.MatchString(text) || dayFirst.MatchString(text)
 	switch {

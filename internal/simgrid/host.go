@@ -27,12 +27,12 @@ type State struct {
 	Speed, Idle, Epsilon, Full float64
 }
 
-// Slowest is the least factor of a state that computes.
-const Slowest = 0.001
+// slowest is the least factor of a state that computes.
+const slowest = 0.001
 
 // Computes reports whether jobs can run in a state. A very slow one is for sleeping, which sleep_pstates does not always say.
 func (h *Host) Computes(state int) bool {
-	return !slices.Contains(h.Sleep, state) && h.States[state].Speed >= Slowest*h.States[h.Initial].Speed
+	return !slices.Contains(h.Sleep, state) && h.States[state].Speed >= slowest*h.States[h.Initial].Speed
 }
 
 // Sleeping returns the first way of sleeping: asleep, switching off and switching on. It is nil if there is none.

@@ -43,10 +43,12 @@ func workOf(j *workload.Job) float64 {
 // Inspect takes the machine's cores, or 0 for those that the file declares.
 func Inspect(t *workload.Trace, jobs []workload.Job, cores int) *Inspection {
 	in := &Inspection{Format: t.Format, Records: t.Records, Jobs: len(jobs), Cores: cmp.Or(cores, t.Declared), Sites: []Site{}, Oddities: t.Counts, Numbered: t.Numbered}
+	if len(jobs) > 0 {
+		in.First, in.Span = jobs[0].Submit.Seconds(), jobs[len(jobs)-1].Submit.Sub(jobs[0].Submit).Seconds()
+	}
 	places := map[string]int{}
 	for i := range jobs {
 		j := &jobs[i]
-		in.First, in.Span = jobs[0].Submit.Seconds(), j.Submit.Sub(jobs[0].Submit).Seconds()
 		in.Work, in.MeanRunTime, in.Widest = in.Work+workOf(j), in.MeanRunTime+j.RunTime.Seconds()/float64(len(jobs)), max(in.Widest, j.Cores)
 		if j.Site == "" || j.Site == "-1" {
 			continue
@@ -79,11 +81,11 @@ func Slice(jobs []workload.Job, from, until clock.Duration, most int) []workload
 func Scale(jobs []workload.Job, factor float64) bool {
 	first := jobs[0].Submit
 	for i := range jobs {
-		at := float64(first) + math.Round(float64(jobs[i].Submit.Sub(first))/factor)
-		if !(at <= float64(clock.MaxInput)) {
+		since := math.Round(float64(jobs[i].Submit.Sub(first)) / factor)
+		if !(float64(first)+since <= float64(clock.MaxInput)) {
 			return false
 		}
-		jobs[i].Submit = first.Add(clock.Duration(math.Round(float64(jobs[i].Submit.Sub(first)) / factor)))
+		jobs[i].Submit = first.Add(clock.Duration(since))
 	}
 	return true
 }

@@ -80,13 +80,16 @@ func readHeader(index int, header string) column {
 }
 
 func findColumns(cells []string) (found [roles]column, twice string) {
+	all := make([]column, len(cells))
+	for i, cell := range cells {
+		all[i] = readHeader(i, cell)
+	}
 	for r, names := range headers {
 		found[r] = column{index: -1}
 		best := len(names)
-		for i, cell := range cells {
-			c := readHeader(i, cell)
+		for _, c := range all {
 			if rank := slices.Index(names, c.name); rank == best {
-				twice = cell
+				twice = c.header
 			} else if rank >= 0 && rank < best {
 				found[r], best = c, rank
 			}
@@ -131,6 +134,9 @@ func (t *Trace) newTable(separator sheet.Separator, header []string, headerLine 
 		return nil, fmt.Errorf("the table has no column %s; add it, or rename one of %.200s", missing, strings.Join(header, ", "))
 	}
 	p := &tableParser{Trace: t, separator: separator, columns: columns, above: headerLine, width: len(header), site: siteRole}
+	for _, c := range columns {
+		p.needed = max(p.needed, c.index+1)
+	}
 	if t.settings.NodeFrom == "partition" || !has(siteRole) {
 		p.site = partitionRole
 	}

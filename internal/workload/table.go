@@ -24,6 +24,7 @@ type tableParser struct {
 	site      role
 	above     int // lines that are yet to be passed over
 	width     int
+	needed    int // cells, up to the last that is used
 
 	cells []string
 	err   error // the row's first
@@ -45,7 +46,7 @@ func (p *tableParser) parse(line []byte) (err error) {
 		return nil
 	case err != nil:
 		return err
-	case len(p.cells) <= slices.MaxFunc(p.columns[:], func(a, b column) int { return a.index - b.index }).index:
+	case len(p.cells) < p.needed:
 		return fmt.Errorf("the row stops after %d of its %d cells, so the file may be cut off; complete it", len(p.cells), p.width)
 	case p.Format != "gwf" && strings.Join(extra, "") != "":
 		return fmt.Errorf("the row has %d cells and the header %d, so a cell may hold a %q; quote or remove it", len(p.cells), p.width, rune(p.separator))
@@ -170,9 +171,12 @@ var slurmMemory = regexp.MustCompile(`^(\d+\.?\d*)([KMGTP]?)([nc?]?)$`)
 
 // memory returns the job's in all, or 0.
 func (p *tableParser) memory(cores int32) (size nodes.Bytes) {
-	text, bytes := p.cell(memoryRole), 0.0
+	text := p.cell(memoryRole)
+	if text == "" {
+		return 0
+	}
+	var bytes float64
 	switch parts := slurmMemory.FindStringSubmatch(text); {
-	case text == "":
 	case p.columns[memoryRole].name == "reqmemory", p.columns[memoryRole].name == "requestedmemory":
 		x, err := sheet.Number(text)
 		p.fail(memoryRole, err, "write KiB for each processor")

@@ -119,7 +119,7 @@ func (t *Trace) read(ctx context.Context, file io.Reader) error {
 
 func (t *Trace) mapSites() {
 	for id, name := range t.names {
-		if _, isNumber := strconv.Atoi(name); isNumber != nil || t.settings.NodeFrom == "site" {
+		if _, notNumber := strconv.Atoi(name); notNumber != nil || t.settings.NodeFrom == "site" {
 			t.origins[name] = clock.ActorID(id)
 		}
 	}
