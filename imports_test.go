@@ -46,8 +46,8 @@ func TestImportsRunOneWay(t *testing.T) {
 		for _, path := range p.Imports {
 			if rest, ours := strings.CutPrefix(path, module); ours {
 				imported := filepath.ToSlash(filepath.Join(".", rest))
-				// Model code must not know how it is hosted.
-				if layerOf(imported) >= layerOf(dir) || imported == "internal/actors" && layerOf(dir) < layerOf("internal/simulation") {
+				// Only what runs a model may know how it is hosted.
+				if layerOf(imported) >= layerOf(dir) || imported == "internal/actors" && dir != "internal/simulation" && dir != "internal/remote" {
 					t.Errorf("%s imports %s", dir, imported)
 				}
 			}
