@@ -39,14 +39,14 @@ linters:
       analyze-types: true
       forbid:
         - pattern: ^math\.(Exp.*|Log.*|Pow|A?(Sin|Cos|Tan)h?|Atan2|Sincos|L?[gG]amma|Erf.*|Hypot|Cbrt|FMA)$
-          msg: its bits differ between processors; use internal/portable
+          msg: its bits differ between processors; use internal/numbers/portable
         - pattern: ^(time\.(Now|Since|Sleep)|os\.(Getenv|LookupEnv))$
           msg: model code reads no wall clock and no environment
     gocognit:
       min-complexity: 25
   exclusions:
     rules:
-      - path: _test\.go$|^cmd/|^internal/(actors|benchmark|outside|report|cluster|remote)/|^internal/simulation/(run|explain)\.go$|^internal/experiment/(experiment|sweep)\.go$
+      - path: _test\.go$|^(cmd|actors)/|^internal/(tools/(benchmark|outside)|results/report|machines/(cluster|remote))/|^internal/simulation/(run|explain)\.go$|^internal/experiment/(experiment|sweep)\.go$
         linters: [forbidigo]
       - path: _test\.go$
         linters: [gocognit]

@@ -10,7 +10,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/gridweave/gridweave/configs"
-	"github.com/gridweave/gridweave/internal/config"
+	"github.com/gridweave/gridweave/internal/input/config"
 	"github.com/gridweave/gridweave/internal/results"
 	"github.com/gridweave/gridweave/internal/simulation"
 	"github.com/gridweave/gridweave/internal/story"

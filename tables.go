@@ -4,7 +4,7 @@ import (
 	"github.com/gridweave/gridweave/broker"
 	"github.com/gridweave/gridweave/broker/economy"
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/internal/external"
+	"github.com/gridweave/gridweave/internal/simulation/external"
 	"github.com/gridweave/gridweave/nodes"
 	"github.com/gridweave/gridweave/nodes/policy"
 	"github.com/gridweave/gridweave/nodes/policy/capacity"

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/internal/pace"
+	"github.com/gridweave/gridweave/internal/simulation/pace"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -139,7 +139,7 @@ type capacity struct {
 	watch     *watch // nil if the grid has no outages
 }
 
-func (c *capacity) Act(d *nodes.Desk, inbox []clock.Event) {
+func (c *capacity) Act(d *nodes.BrokerContext, inbox []clock.Event) {
 	if c.watch != nil {
 		c.hear(d, inbox)
 	}
@@ -165,13 +165,13 @@ func (c *capacity) Act(d *nodes.Desk, inbox []clock.Event) {
 		c.announce(d)
 	}
 	if c.watch == nil {
-		d.Remind(min(c.announces, c.closes, c.closed.Next()))
+		d.SetTimer(min(c.announces, c.closes, c.closed.Next()))
 	} else {
 		c.remindToWatch(d)
 	}
 }
 
-func (c *capacity) collect(d *nodes.Desk, r *workRequest) {
+func (c *capacity) collect(d *nodes.BrokerContext, r *workRequest) {
 	if len(c.backlog) == 0 {
 		d.Send(r.Node, noWork{})
 		return
@@ -180,7 +180,7 @@ func (c *capacity) collect(d *nodes.Desk, r *workRequest) {
 }
 
 // announce stops with the backlog. Every job in it fits some empty node, so it does empty.
-func (c *capacity) announce(d *nodes.Desk) {
+func (c *capacity) announce(d *nodes.BrokerContext) {
 	if c.announces = clock.Never; len(c.backlog) == 0 {
 		return
 	}
@@ -200,7 +200,7 @@ func (c *capacity) suits(s *submission, node clock.ActorID) bool {
 	return c.grid.Specs[node].CanHold(&s.Job) && (c.watch == nil || !slices.Contains(c.watch.jobs[s.Job.Key].missed, node))
 }
 
-func (c *capacity) pack(d *nodes.Desk, requests []*workRequest) {
+func (c *capacity) pack(d *nodes.BrokerContext, requests []*workRequest) {
 	if len(requests) == 0 {
 		return
 	}

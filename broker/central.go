@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/internal/pace"
+	"github.com/gridweave/gridweave/internal/simulation/pace"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -99,7 +99,7 @@ func (c *central) Planned(key nodes.Key) (place nodes.Offer, atHome clock.Time, 
 	return e.offer(), e.atHome, true
 }
 
-func (c *central) Act(d *nodes.Desk, inbox []clock.Event) {
+func (c *central) Act(d *nodes.BrokerContext, inbox []clock.Event) {
 	for _, e := range inbox {
 		c.news.Add(e.Message)
 	}
@@ -121,5 +121,5 @@ func (c *central) Act(d *nodes.Desk, inbox []clock.Event) {
 	}
 	slices.SortFunc(submitted, func(a, b *entry) int { return a.Compare(b.Key) })
 	c.plan.place(d, submitted, terminated)
-	d.Remind(min(c.plan.dispatch(d), c.news.Next()))
+	d.SetTimer(min(c.plan.dispatch(d), c.news.Next()))
 }

@@ -10,7 +10,7 @@ func Exhaustive(grid *nodes.Grid) nodes.Broker { return exhaustive{&central{plan
 
 type exhaustive struct{ *central }
 
-func (x exhaustive) Act(d *nodes.Desk, inbox []clock.Event) {
+func (x exhaustive) Act(d *nodes.BrokerContext, inbox []clock.Event) {
 	for _, e := range x.plan.waiting {
 		e.looked = unseen
 	}

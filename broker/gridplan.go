@@ -86,7 +86,7 @@ func (p *gridPlan) clear() (waiting []*entry) {
 }
 
 // readmit reports whether some silent node has answered again, and so has room to offer.
-func (p *gridPlan) readmit(d *nodes.Desk) (some bool) {
+func (p *gridPlan) readmit(d *nodes.BrokerContext) (some bool) {
 	for _, node := range d.Noticed() {
 		if !d.Silent(node) {
 			p.log(node)
@@ -98,7 +98,7 @@ func (p *gridPlan) readmit(d *nodes.Desk) (some bool) {
 
 // place places the submitted jobs, which are in submit order, and if again is set every waiting
 // job in its turn among them.
-func (p *gridPlan) place(d *nodes.Desk, submitted []*entry, again bool) {
+func (p *gridPlan) place(d *nodes.BrokerContext, submitted []*entry, again bool) {
 	var placed []*entry
 	placeNext := func() {
 		p.placeNew(d, submitted[0])
@@ -123,7 +123,7 @@ func (p *gridPlan) search(key nodes.Key) (int, bool) {
 	return slices.BinarySearchFunc(p.waiting, key, func(w *entry, key nodes.Key) int { return w.Compare(key) })
 }
 
-func (p *gridPlan) placeNew(d *nodes.Desk, e *entry) {
+func (p *gridPlan) placeNew(d *nodes.BrokerContext, e *entry) {
 	acts := d.Now().Add(p.latency[e.node])
 	best := p.grid.OfferAtHome(&e.Request, e.node, max(acts, e.Ready), p.free[e.node])
 	e.atHome = best.Finish
@@ -137,7 +137,7 @@ func (p *gridPlan) placeNew(d *nodes.Desk, e *entry) {
 	p.accept(d, e, &best)
 }
 
-func (p *gridPlan) placeAgain(d *nodes.Desk, e *entry) {
+func (p *gridPlan) placeAgain(d *nodes.BrokerContext, e *entry) {
 	acts := d.Now().Add(p.latency[e.node])
 	if e.Start <= acts || e.Start == e.Ready {
 		return // its start order is due, or it starts as it arrives
@@ -190,7 +190,7 @@ func (p *gridPlan) improve(best *nodes.Offer, e *entry, leaves clock.Time, silen
 	}
 }
 
-func (p *gridPlan) accept(d *nodes.Desk, e *entry, o *nodes.Offer) {
+func (p *gridPlan) accept(d *nodes.BrokerContext, e *entry, o *nodes.Offer) {
 	if o.Node != e.node {
 		d.Send(e.node, &order{e.Key, o.Node, o.Finish})
 		d.Probe(o.Node)
@@ -205,7 +205,7 @@ func (p *gridPlan) orderTime(e *entry) clock.Time { return e.Start.Add(-p.latenc
 
 // dispatch sends the start orders that are due, which makes their jobs final, and returns when to
 // look again.
-func (p *gridPlan) dispatch(d *nodes.Desk) clock.Time {
+func (p *gridPlan) dispatch(d *nodes.BrokerContext) clock.Time {
 	if p.nextOrder > d.Now() && len(p.waiting) > 0 {
 		return p.nextOrder
 	}

@@ -71,7 +71,7 @@ func (b *beater) Act(n *nodes.Node, due nodes.Instant) {
 		n.SendInBackground(n.Grid().Broker(), heartbeat{})
 		b.beats = (n.Now() + 1).RoundUp(b.settings.HeartbeatPeriod)
 	}
-	n.RemindInBackground(b.beats)
+	n.SetBackgroundTimer(b.beats)
 	b.submitAndAsk(n, due)
 }
 
@@ -129,7 +129,7 @@ type tracked struct {
 
 const nobody = -1
 
-func (c *capacity) hear(d *nodes.Desk, inbox []clock.Event) {
+func (c *capacity) hear(d *nodes.BrokerContext, inbox []clock.Event) {
 	w := c.watch
 	if w.expires == nil || d.Returned() { // it has heard nothing only because it was not listening
 		w.expires = make([]clock.Time, len(c.grid.Specs))
@@ -159,7 +159,7 @@ func (c *capacity) hear(d *nodes.Desk, inbox []clock.Event) {
 }
 
 // lose is for a job whose node is silent, or has not confirmed it.
-func (c *capacity) lose(d *nodes.Desk, j *tracked) {
+func (c *capacity) lose(d *nodes.BrokerContext, j *tracked) {
 	again := c.grid.Failures.Requeues > 0 // or else it has failed, if its node has
 	if j.due != clock.Never {
 		j.missed, again = append(j.missed, j.node), false
@@ -175,7 +175,7 @@ func (c *capacity) lose(d *nodes.Desk, j *tracked) {
 	}
 }
 
-func (c *capacity) book(d *nodes.Desk, node clock.ActorID, s *status) {
+func (c *capacity) book(d *nodes.BrokerContext, node clock.ActorID, s *status) {
 	w := c.watch
 	for _, key := range s.Ended {
 		if j := w.jobs[key]; j != nil {
@@ -210,7 +210,7 @@ func (w *watch) unassign(j *tracked) {
 }
 
 // requeue gives a job its old place in the backlog, and announces it at once.
-func (c *capacity) requeue(d *nodes.Desk, j *tracked) {
+func (c *capacity) requeue(d *nodes.BrokerContext, j *tracked) {
 	c.watch.unassign(j)
 	j.adrift = false
 	i := slices.IndexFunc(c.backlog, func(s *submission) bool { return s.Job.Compare(j.Job.Key) > 0 })
@@ -220,7 +220,7 @@ func (c *capacity) requeue(d *nodes.Desk, j *tracked) {
 	c.backlog, c.announces = slices.Insert(c.backlog, i, j.submission), d.Now()
 }
 
-func (c *capacity) track(d *nodes.Desk, s *submission, node clock.ActorID) {
+func (c *capacity) track(d *nodes.BrokerContext, s *submission, node clock.ActorID) {
 	j, due := c.watch.jobs[s.Job.Key], d.Reaches(s.Origin).Add(c.grid.Latency(node, c.grid.Broker())+c.settings.HeartbeatTimeout)
 	if node != s.Origin {
 		due = due.Add(c.grid.Latency(s.Origin, node))
@@ -250,7 +250,7 @@ func (c *capacity) room(node clock.ActorID) int64 {
 }
 
 // canProgress reports whether announcing could ever place a job, unless some news comes first.
-func (c *capacity) canProgress(d *nodes.Desk) bool {
+func (c *capacity) canProgress(d *nodes.BrokerContext) bool {
 	there := func(node clock.ActorID) bool { return c.grid.Severed(c.grid.Broker(), node) > d.Now() }
 	for node, spec := range c.grid.Specs {
 		room := c.room(clock.ActorID(node))
@@ -264,16 +264,16 @@ func (c *capacity) canProgress(d *nodes.Desk) bool {
 }
 
 // remindToWatch keeps the run alive only for what can still lead to a job's running.
-func (c *capacity) remindToWatch(d *nodes.Desk) {
+func (c *capacity) remindToWatch(d *nodes.BrokerContext) {
 	w := c.watch
 	next := min(c.announces, c.closes, c.closed.Next())
-	if d.RemindInBackground(min(next, w.checks)); w.hopeful && len(c.backlog) > 0 {
-		d.Remind(next)
+	if d.SetBackgroundTimer(min(next, w.checks)); w.hopeful && len(c.backlog) > 0 {
+		d.SetTimer(next)
 	}
 	for node, list := range w.assigned {
 		unconfirmed := slices.ContainsFunc(list, func(j *tracked) bool { return j.due != clock.Never })
 		if unconfirmed || len(list) > 0 && c.grid.Severed(c.grid.Broker(), clock.ActorID(node)) != clock.Never {
-			d.Remind(w.checks)
+			d.SetTimer(w.checks)
 			return
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/internal/pace"
+	"github.com/gridweave/gridweave/internal/simulation/pace"
 	"github.com/gridweave/gridweave/nodes"
 	"github.com/gridweave/gridweave/nodes/profile"
 )
@@ -88,7 +88,7 @@ func (r *reporter) Act(n *nodes.Node, due nodes.Instant) {
 		n.Send(n.Grid().Broker(), message)
 		r.due, r.received = clock.Never, nil
 	}
-	n.Remind(r.due)
+	n.SetTimer(r.due)
 }
 
 // Push returns a broker that assigns each job once, on submission, by a rule.
@@ -127,7 +127,7 @@ type assignment struct {
 	ready clock.Time
 }
 
-func (p *push) Act(d *nodes.Desk, inbox []clock.Event) {
+func (p *push) Act(d *nodes.BrokerContext, inbox []clock.Event) {
 	for _, e := range inbox {
 		p.news.Add(e.Message)
 	}
@@ -142,10 +142,10 @@ func (p *push) Act(d *nodes.Desk, inbox []clock.Event) {
 			p.assign(d, s)
 		}
 	}
-	d.Remind(p.news.Next())
+	d.SetTimer(p.news.Next())
 }
 
-func (p *push) assign(d *nodes.Desk, s *submission) {
+func (p *push) assign(d *nodes.BrokerContext, s *submission) {
 	// Silent nodes are passed over, unless no other can hold the job.
 	p.avoid = false
 	for i := 0; p.grid.Failures != nil && i < len(p.views); i++ {

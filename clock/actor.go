@@ -16,16 +16,16 @@ type Actor interface {
 	Close(c *Context, final Time)
 }
 
-// A Warmer is an actor that can read its state ahead of a step. On a large grid a step is mostly cache
+// A Prefetcher is an actor that can read its state ahead of a step. On a large grid a step is mostly cache
 // misses, each waiting for the last. Reads that depend on nothing overlap instead.
-type Warmer interface {
+type Prefetcher interface {
 	// Each method changes nothing, and returns any sum of what it read, so that the reads are kept.
 
-	// Warm reads what messages will need: at depth 0 the actor's own fields, and at depth 1 what they
+	// Prefetch reads what messages will need: at depth 0 the actor's own fields, and at depth 1 what they
 	// point to. Several actors are read at one depth before any at the next.
-	Warm(depth int) int
-	// WarmForAlarm reads what the alarm at the given time will need.
-	WarmForAlarm(at Time) int
+	Prefetch(depth int) int
+	// PrefetchForAlarm reads what the alarm at the given time will need.
+	PrefetchForAlarm(at Time) int
 }
 
 // A Context is an actor's access to the run, valid during one call.

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/internal/toy"
+	"github.com/gridweave/gridweave/internal/tools/toy"
 )
 
 // serial runs windows last first, to show that their order is of no account.

@@ -28,7 +28,7 @@ type Shard struct {
 	context           Context
 	due               []Event // at this instant
 
-	warmers []Warmer // by slot; nil if the actors fit in the cache or cannot be warmed
+	warmers []Prefetcher // by slot; nil if the actors fit in the cache or cannot be warmed
 	warmth  int
 
 	_ cpu.CacheLinePad // shards run on different cores
@@ -55,7 +55,7 @@ func NewShard(layout *Layout, index int, actors []Actor) *Shard {
 	s.slots = make([]slot, len(actors))
 	for i, id := range layout.Actors(index) {
 		s.slots[i] = slot{actor: actors[i], alarm: Never, sends: Never, id: id}
-		if w, ok := actors[i].(Warmer); ok {
+		if w, ok := prefetcherOf(actors[i]); ok {
 			s.warmers = append(s.warmers, w)
 		}
 	}
@@ -180,7 +180,7 @@ func (s *Shard) warm(events []Event) int {
 		for i := range events {
 			if i == 0 || events[i].To != events[i-1].To {
 				s.context.slot = s.layout.slot[events[i].To] // whom to blame for a panic
-				s.warmth += s.warmers[s.context.slot].Warm(depth)
+				s.warmth += s.warmers[s.context.slot].Prefetch(depth)
 			}
 		}
 	}
@@ -190,7 +190,7 @@ func (s *Shard) warm(events []Event) int {
 func (s *Shard) warmOne(slot int32) {
 	if s.warmers != nil {
 		s.context.slot = slot
-		s.warmth += s.warmers[slot].WarmForAlarm(s.now)
+		s.warmth += s.warmers[slot].PrefetchForAlarm(s.now)
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 	"math/bits"
 	"math/rand/v2"
 
-	"github.com/gridweave/gridweave/internal/portable"
+	"github.com/gridweave/gridweave/internal/numbers/portable"
 )
 
 // A Stream is a sequence of random numbers that is the same on every processor. It uses only the

@@ -11,7 +11,7 @@ package clock
 import (
 	"math"
 
-	"github.com/gridweave/gridweave/internal/quantity"
+	"github.com/gridweave/gridweave/internal/numbers/quantity"
 )
 
 // Time is an instant of virtual time, in microseconds.

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gridweave/gridweave/internal/audit"
-	"github.com/gridweave/gridweave/internal/human"
+	"github.com/gridweave/gridweave/internal/numbers/human"
 	"github.com/gridweave/gridweave/internal/results"
+	"github.com/gridweave/gridweave/internal/results/audit"
 )
 
 func (a *app) auditCommand() *cobra.Command {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gridweave/gridweave/internal/human"
+	"github.com/gridweave/gridweave/internal/numbers/human"
 	"github.com/gridweave/gridweave/internal/simulation"
 )
 

@@ -10,9 +10,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/gridweave/gridweave/internal/cluster"
-	"github.com/gridweave/gridweave/internal/config"
-	"github.com/gridweave/gridweave/internal/remote"
+	"github.com/gridweave/gridweave/internal/input/config"
+	"github.com/gridweave/gridweave/internal/machines/cluster"
+	"github.com/gridweave/gridweave/internal/machines/remote"
 )
 
 // memberFlags are the flags of every command that joins a cluster.
@@ -27,7 +27,7 @@ func (f *memberFlags) addTo(c *cobra.Command, listen, listenUsage string, wait t
 	c.Flags().StringVar(&f.secretFile, "secret-file", "", "read the cluster's secret from `FILE` (default: the variable GRIDWEAVE_SECRET)")
 	c.Flags().Uint16Var(&f.TransportPort, "transport-port", 0, "take the work's messages on this TCP `PORT` (default: any that is free)")
 	c.Flags().StringVar(&f.TransportAddress, "transport-address", "", "the `HOST:PORT` by which others reach that port, if it is forwarded")
-	c.Flags().DurationVar(&f.Patience, "wait", wait, "wait so long for the workers to be there")
+	c.Flags().DurationVar(&f.ReplyTimeout, "wait", wait, "wait so long for the workers to be there")
 }
 
 const clientListenUsage = "the `HOST:PORT` at which workers reach this process (default: any port, on the way to --join)"
@@ -86,11 +86,11 @@ func (f *clientFlags) pool(ctx context.Context, a *app, status *status) (_ *remo
 		if local, err = startWorkers(ctx, a, int(f.workers)); err != nil {
 			return nil, leave, err
 		}
-		f.Config, f.secretFile, a.secret = cluster.Config{Join: local.addresses, Patience: f.Patience}, "", local.secret
+		f.Config, f.secretFile, a.secret = cluster.Config{Join: local.addresses, ReplyTimeout: f.ReplyTimeout}, "", local.secret
 	}
 	if member, err = f.join(ctx, a); err != nil {
 		return nil, leave, err
 	}
-	pool, err := remote.NewPool(ctx, member, int(f.workers), f.Patience, status.notice)
+	pool, err := remote.NewPool(ctx, member, int(f.workers), f.ReplyTimeout, status.notice)
 	return pool, leave, err
 }

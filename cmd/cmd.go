@@ -19,7 +19,7 @@ import (
 
 	"github.com/gridweave/gridweave"
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/internal/config"
+	"github.com/gridweave/gridweave/internal/input/config"
 	"github.com/gridweave/gridweave/internal/simulation"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gridweave/gridweave/internal/config"
+	"github.com/gridweave/gridweave/internal/input/config"
 )
 
 const resultsDir = "results"

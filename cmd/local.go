@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gridweave/gridweave/internal/cluster"
-	"github.com/gridweave/gridweave/internal/config"
+	"github.com/gridweave/gridweave/internal/input/config"
+	"github.com/gridweave/gridweave/internal/machines/cluster"
 )
 
 // localWorkers are worker processes that this one has started for itself, on loopback and with a

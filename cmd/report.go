@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/internal/report"
+	"github.com/gridweave/gridweave/internal/results/report"
 )
 
 // when is the value of --report.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gridweave/gridweave/internal/human"
-	"github.com/gridweave/gridweave/internal/repeat"
+	"github.com/gridweave/gridweave/internal/experiment/repeat"
+	"github.com/gridweave/gridweave/internal/numbers/human"
 	"github.com/gridweave/gridweave/internal/results"
 )
 

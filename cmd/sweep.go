@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gridweave/gridweave/internal/config"
 	"github.com/gridweave/gridweave/internal/experiment"
-	"github.com/gridweave/gridweave/internal/human"
-	"github.com/gridweave/gridweave/internal/report"
+	"github.com/gridweave/gridweave/internal/input/config"
+	"github.com/gridweave/gridweave/internal/numbers/human"
+	"github.com/gridweave/gridweave/internal/results/report"
 )
 
 type sweepFlags struct {

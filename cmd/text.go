@@ -11,7 +11,7 @@ import (
 
 	"github.com/mitchellh/go-wordwrap"
 
-	"github.com/gridweave/gridweave/internal/report"
+	"github.com/gridweave/gridweave/internal/results/report"
 )
 
 var trailingSpace = regexp.MustCompile(`(?m) +$`)

@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gridweave/gridweave/internal/config"
-	"github.com/gridweave/gridweave/internal/human"
-	"github.com/gridweave/gridweave/internal/traces"
-	"github.com/gridweave/gridweave/internal/workload"
+	"github.com/gridweave/gridweave/internal/input/config"
+	"github.com/gridweave/gridweave/internal/input/traces"
+	"github.com/gridweave/gridweave/internal/input/workload"
+	"github.com/gridweave/gridweave/internal/numbers/human"
 )
 
 func (a *app) traceCommand() *cobra.Command {

@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/internal/config"
-	"github.com/gridweave/gridweave/internal/traces"
-	"github.com/gridweave/gridweave/internal/workload"
+	"github.com/gridweave/gridweave/internal/input/config"
+	"github.com/gridweave/gridweave/internal/input/traces"
+	"github.com/gridweave/gridweave/internal/input/workload"
 )
 
 // reshaping is what convert does to the jobs.

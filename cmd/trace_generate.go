@@ -3,7 +3,7 @@ package cmd
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/gridweave/gridweave/internal/traces"
+	"github.com/gridweave/gridweave/internal/input/traces"
 )
 
 func (a *app) generateCommand() *cobra.Command {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gridweave/gridweave/internal/human"
-	"github.com/gridweave/gridweave/internal/traces"
+	"github.com/gridweave/gridweave/internal/input/traces"
+	"github.com/gridweave/gridweave/internal/numbers/human"
 )
 
 func (a *app) inspectCommand() *cobra.Command {

@@ -11,10 +11,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gridweave/gridweave/internal/cluster"
-	"github.com/gridweave/gridweave/internal/config"
-	"github.com/gridweave/gridweave/internal/human"
-	"github.com/gridweave/gridweave/internal/remote"
+	"github.com/gridweave/gridweave/internal/input/config"
+	"github.com/gridweave/gridweave/internal/machines/cluster"
+	"github.com/gridweave/gridweave/internal/machines/remote"
+	"github.com/gridweave/gridweave/internal/numbers/human"
 	"github.com/gridweave/gridweave/nodes"
 )
 

@@ -2,7 +2,7 @@
 // lists their keys.
 package configs
 
-import "github.com/gridweave/gridweave/internal/config"
+import "github.com/gridweave/gridweave/internal/input/config"
 
 // ErrInvalid matches, through [errors.Is], every error that the user's input caused.
 var ErrInvalid = config.ErrInvalid

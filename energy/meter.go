@@ -60,8 +60,8 @@ func (m *Meter) Power() Watts {
 	return m.power.Idle.Times(m.hosts) + m.aboveIdle
 }
 
-// Warm reads the meter into the cache: see [clock.Warmer].
-func (m *Meter) Warm() int { return m.hosts + m.occupied }
+// Prefetch reads the meter into the cache: see [clock.Prefetcher].
+func (m *Meter) Prefetch() int { return m.hosts + m.occupied }
 
 // Begin puts a job on its hosts.
 func (m *Meter) Begin(now clock.Time, l *Lease) {

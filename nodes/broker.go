@@ -7,14 +7,14 @@ import (
 )
 
 // A Broker is the side of a brokering scheme that is no node. Jobs stay on nodes; it only learns of them,
-// and gives orders, by message. It may have a method Close(*Desk), for its last records.
+// and gives orders, by message. It may have a method Close(*BrokerContext), for its last records.
 type Broker interface {
 	// Act handles the messages of one instant, or a reminder.
-	Act(d *Desk, inbox []clock.Event)
+	Act(d *BrokerContext, inbox []clock.Event)
 }
 
-// A Desk is the actor for a broker, and the run as that broker sees it.
-type Desk struct {
+// A BrokerContext is the actor for a broker, and the run as that broker sees it.
+type BrokerContext struct {
 	id      clock.ActorID
 	broker  Broker
 	grid    *Grid
@@ -34,9 +34,9 @@ type silence struct {
 	from, to clock.Time
 }
 
-// NewDesk seats a broker.
-func NewDesk(id clock.ActorID, grid *Grid, broker Broker) *Desk {
-	d := &Desk{id: id, broker: broker, grid: grid}
+// NewBrokerContext seats a broker.
+func NewBrokerContext(id clock.ActorID, grid *Grid, broker Broker) *BrokerContext {
+	d := &BrokerContext{id: id, broker: broker, grid: grid}
 	if grid.Failures != nil {
 		d.post, d.silent = new(newPost(id, grid)), map[clock.ActorID]bool{}
 	}
@@ -44,21 +44,21 @@ func NewDesk(id clock.ActorID, grid *Grid, broker Broker) *Desk {
 }
 
 // Now returns the virtual time.
-func (d *Desk) Now() clock.Time { return d.ctx.Now() }
+func (d *BrokerContext) Now() clock.Time { return d.ctx.Now() }
 
 // Reaches returns when a message sent now would reach a node, but for outages.
-func (d *Desk) Reaches(node clock.ActorID) clock.Time {
+func (d *BrokerContext) Reaches(node clock.ActorID) clock.Time {
 	return d.Now().Add(d.grid.Latency(d.id, node))
 }
 
 // Send is as [Node.Send].
-func (d *Desk) Send(to clock.ActorID, m clock.Message) {
+func (d *BrokerContext) Send(to clock.ActorID, m clock.Message) {
 	if d.post == nil {
 		d.ctx.Send(to, d.Reaches(to).Sub(d.Now()), m)
 		return
 	}
 	acknowledged, _ := d.post.send(d.ctx, to, m, false)
-	overdue := d.Now().Add(d.grid.Patience(d.id, to))
+	overdue := d.Now().Add(d.grid.ReplyTimeout(d.id, to))
 	if m.Kind().Perishable || acknowledged <= overdue {
 		return
 	}
@@ -70,7 +70,7 @@ func (d *Desk) Send(to clock.ActorID, m clock.Message) {
 }
 
 // SendInBackground is Send for a perishable message that must not keep a finished run alive.
-func (d *Desk) SendInBackground(to clock.ActorID, m clock.Message) {
+func (d *BrokerContext) SendInBackground(to clock.ActorID, m clock.Message) {
 	if d.post == nil {
 		d.ctx.SendInBackground(to, d.Reaches(to).Sub(d.Now()), m)
 	} else {
@@ -87,48 +87,48 @@ var probeKind = clock.Kind{Name: "probe", Phase: clock.Query}
 func (Probe) Kind() *clock.Kind { return &probeKind }
 
 // Probe sends one if the grid has outages, so that the broker will notice if the node is out of reach.
-func (d *Desk) Probe(node clock.ActorID) {
+func (d *BrokerContext) Probe(node clock.ActorID) {
 	if d.post != nil {
 		d.Send(node, Probe{})
 	}
 }
 
 // Silent reports whether a node's acknowledgement of some message is overdue.
-func (d *Desk) Silent(node clock.ActorID) bool { return len(d.silent) > 0 && d.silent[node] }
+func (d *BrokerContext) Silent(node clock.ActorID) bool { return len(d.silent) > 0 && d.silent[node] }
 
 // Noticed lists the nodes that have fallen silent or answered again at this instant. The broker acts then.
-func (d *Desk) Noticed() []clock.ActorID { return d.noticed }
+func (d *BrokerContext) Noticed() []clock.ActorID { return d.noticed }
 
 // Returned reports whether the broker has been down until now. Reminders of that time are due.
-func (d *Desk) Returned() bool { return d.returned }
+func (d *BrokerContext) Returned() bool { return d.returned }
 
-// Remind asks for the broker to act again at t. Every step clears the reminder.
-func (d *Desk) Remind(t clock.Time) {
+// SetTimer asks for the broker to act again at t. Every step clears the reminder.
+func (d *BrokerContext) SetTimer(t clock.Time) {
 	if d.ctx.WakeToSend(min(t, clock.Never)); d.post != nil {
 		d.post.remind(t)
 	}
 }
 
-// RemindInBackground is Remind for a timer that must not keep a finished run alive.
-func (d *Desk) RemindInBackground(t clock.Time) { d.ctx.WakeInBackground(t) }
+// SetBackgroundTimer is SetTimer for a timer that must not keep a finished run alive.
+func (d *BrokerContext) SetBackgroundTimer(t clock.Time) { d.ctx.WakeInBackground(t) }
 
 // Emit adds a [Ledger] or an [Account] to the results.
-func (d *Desk) Emit(r clock.Record) { d.ctx.Emit(r) }
+func (d *BrokerContext) Emit(r clock.Record) { d.ctx.Emit(r) }
 
 // Name implements [clock.Actor].
-func (d *Desk) Name() string {
+func (d *BrokerContext) Name() string {
 	return "the broker at " + d.grid.Names[d.grid.BrokerAt+d.id-d.grid.Broker()]
 }
 
 // Open implements [clock.Actor].
-func (d *Desk) Open(c *clock.Context) {
+func (d *BrokerContext) Open(c *clock.Context) {
 	if d.post != nil {
 		c.WakeInBackground(d.grid.Began)
 	}
 }
 
 // Step implements [clock.Actor].
-func (d *Desk) Step(c *clock.Context, inbox []clock.Event) {
+func (d *BrokerContext) Step(c *clock.Context, inbox []clock.Event) {
 	d.ctx = c
 	d.traffic.Received += uint64(len(inbox))
 	if d.post == nil {
@@ -143,14 +143,14 @@ func (d *Desk) Step(c *clock.Context, inbox []clock.Event) {
 	d.broker.Act(d, inbox)
 	for _, s := range d.silences {
 		if d.silent[s.node] {
-			d.Remind(s.to)
+			d.SetTimer(s.to)
 		} else {
-			d.Remind(s.from)
+			d.SetTimer(s.from)
 		}
 	}
 }
 
-func (d *Desk) listen() {
+func (d *BrokerContext) listen() {
 	d.noticed = d.noticed[:0]
 	d.silences = slices.DeleteFunc(d.silences, func(s silence) bool {
 		if silent := s.from <= d.Now() && d.Now() < s.to; silent != d.silent[s.node] {
@@ -161,11 +161,11 @@ func (d *Desk) listen() {
 }
 
 // Close implements [clock.Actor].
-func (d *Desk) Close(c *clock.Context, _ clock.Time) {
+func (d *BrokerContext) Close(c *clock.Context, _ clock.Time) {
 	if d.ctx, d.traffic.Sent = c, c.Sent(); d.post != nil {
 		d.traffic.Losses = d.post.losses
 	}
-	if b, ok := d.broker.(interface{ Close(*Desk) }); ok {
+	if b, ok := d.broker.(interface{ Close(*BrokerContext) }); ok {
 		b.Close(d)
 	}
 	c.Emit(d.traffic)

@@ -94,16 +94,16 @@ func (n *Node) RanFor(ended *Job) clock.Duration {
 // Demand returns the cores that the jobs here and on their way here hold or ask for.
 func (n *Node) Demand() int { return n.demand }
 
-// Remind asks for the agent to act again at t. Every step clears the reminder. If the node is down
+// SetTimer asks for the agent to act again at t. Every step clears the reminder. If the node is down
 // then, the agent acts when it returns.
-func (n *Node) Remind(t clock.Time) {
+func (n *Node) SetTimer(t clock.Time) {
 	if n.ctx.WakeToSend(min(t, clock.Never)); n.fallible != nil {
 		n.fallible.remind(t)
 	}
 }
 
-// RemindInBackground is Remind for a timer that must not keep a finished run alive.
-func (n *Node) RemindInBackground(t clock.Time) { n.ctx.WakeInBackground(t) }
+// SetBackgroundTimer is SetTimer for a timer that must not keep a finished run alive.
+func (n *Node) SetBackgroundTimer(t clock.Time) { n.ctx.WakeInBackground(t) }
 
 // Send delivers a message to another node or the broker after the latency of the route to it. An outage
 // loses it if it is perishable, and otherwise delays it and all after it to the same receiver.

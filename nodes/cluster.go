@@ -30,8 +30,8 @@ const (
 	CountsResources                       // it keeps within the node's memory and named resources itself: see [Spec.Pooled]
 )
 
-// A Divider is a policy that divides its node among named queues, by which results are then given too.
-type Divider interface {
+// A MultiQueuePolicy is a policy that divides its node among named queues, by which results are then given too.
+type MultiQueuePolicy interface {
 	// QueueOf names the queue of a job that is running, or has ended since the last pass.
 	QueueOf(*Job) string
 	// Queues is called when the run ends.
@@ -71,7 +71,7 @@ type Cluster struct {
 	owned map[*Job]bool // wherever its agent keeps them; nil unless the node may go down for good
 
 	// Each is nil unless the policy needs it.
-	divider Divider
+	divider MultiQueuePolicy
 	proxy   proxy
 	sharing *sharing
 	pool    *pool
@@ -179,8 +179,8 @@ func (c *Cluster) Reserve(w *Waiting) {
 	c.nextStart = min(c.nextStart, start)
 }
 
-// Sweep moves each reservation to the earliest hole, once, in submit order.
-func (c *Cluster) Sweep() {
+// Compress moves each reservation to the earliest hole, once, in submit order.
+func (c *Cluster) Compress() {
 	for w := range c.Queue() {
 		if w.booking.Start != clock.Never {
 			c.Reserve(w)

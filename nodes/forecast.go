@@ -30,6 +30,15 @@ func (f *Forecast) Add(ready clock.Time, length clock.Duration, held int) {
 	}
 }
 
+// AddWaiting gives each waiting job that has no reservation its earliest hole, in submit order.
+func (f *Forecast) AddWaiting(c *Cluster) {
+	for w := range c.Queue() {
+		if b := w.Booking(); b.Start == clock.Never {
+			f.Add(c.Now(), b.Length, b.Held)
+		}
+	}
+}
+
 // Forecast predicts the node's free cores, counting the jobs that are on their way to it.
 func (n *Node) Forecast() Forecast {
 	predictor, ok := n.parts.Policy.(Predictor)

@@ -74,7 +74,7 @@ func New(id clock.ActorID, grid *Grid, parts Parts) *Node {
 		id: id, grid: grid, turn: grid.turn, spec: spec, free: profile.New(spec.Capacity()), hosts: newHosts(spec),
 		nextStart: clock.Never, nextFinish: clock.Never, timer: clock.Never,
 	}}
-	n.divider, _ = parts.Policy.(Divider)
+	n.divider, _ = parts.Policy.(MultiQueuePolicy)
 	if n.proxy, _ = parts.Policy.(proxy); n.proxy != nil {
 		n.timer = grid.Began
 	}

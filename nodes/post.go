@@ -12,8 +12,8 @@ type Failures struct {
 	Requeues int            // how often a job is queued again before it fails
 }
 
-// Patience returns how long an actor waits for answers from some others: for ever if nothing fails.
-func (g *Grid) Patience(self clock.ActorID, others ...clock.ActorID) clock.Duration {
+// ReplyTimeout returns how long an actor waits for answers from some others: for ever if nothing fails.
+func (g *Grid) ReplyTimeout(self clock.ActorID, others ...clock.ActorID) clock.Duration {
 	if g.Failures == nil {
 		return clock.Forever
 	}
@@ -57,7 +57,7 @@ func (p *post) plan(now clock.Time, to clock.ActorID) outage.Delivery {
 	if p.late[to] == clock.Never {
 		return outage.Delivery{Leaves: clock.Never, Acknowledged: clock.Never, Copies: 1, Lost: 1}
 	}
-	return p.grid.way(p.self, to).Deliver(max(now, p.late[to]), p.grid.Patience(p.self, to))
+	return p.grid.way(p.self, to).Deliver(max(now, p.late[to]), p.grid.ReplyTimeout(p.self, to))
 }
 
 // send returns when the sender hears that a message has arrived, and whether it ever does arrive.

@@ -31,7 +31,7 @@ type Outcome struct {
 	Slowed        clock.Duration // how much of its time went to others on a shared core
 	Cores         []CoreRange    // nil if they were shared
 	Energy        energy.Job
-	Queue         string // under a [Divider]
+	Queue         string // under a [MultiQueuePolicy]
 }
 
 // ByOutage is the cause of an attempt whose node went down.
@@ -53,7 +53,7 @@ type Attempt struct {
 	Saved, Work, AtOrigin clock.Duration
 }
 
-// QueueTotals describes one of a [Divider]'s queues.
+// QueueTotals describes one of a [MultiQueuePolicy]'s queues.
 type QueueTotals struct {
 	Name               string
 	Guaranteed, Max    float64 // shares of the node

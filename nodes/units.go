@@ -1,6 +1,6 @@
 package nodes
 
-import "github.com/gridweave/gridweave/internal/quantity"
+import "github.com/gridweave/gridweave/internal/numbers/quantity"
 
 // Bytes is an amount of memory or data.
 type Bytes int64

@@ -73,7 +73,7 @@ type agent struct {
 func newAgent(radius int, self clock.ActorID, grid *nodes.Grid) agent {
 	others := grid.Within(self, radius)
 	a := agent{members: make([]member, 1, 1+len(others)), alone: len(others) == 0 && grid.DecisionTime == 0}
-	a.members[0], a.patience = member{id: self}, grid.Patience(self, others...)
+	a.members[0], a.patience = member{id: self}, grid.ReplyTimeout(self, others...)
 	for _, id := range others {
 		a.members = append(a.members, member{id: id, latency: grid.Route(self, id).Latency})
 		a.betterMember = a.betterMember || grid.Objective != nil || grid.Specs[id].Speed > grid.Specs[self].Speed
@@ -89,7 +89,7 @@ func (a *agent) Act(n *nodes.Node, due nodes.Instant) {
 		if a.replans {
 			a.fullNext = true
 		} else {
-			n.Sweep()
+			n.Compress()
 		}
 	}
 	for i := range due.Inbox {
@@ -111,14 +111,14 @@ func (a *agent) advanceRound(n *nodes.Node) {
 		return
 	}
 	if a.awaited > 0 && n.Now() < a.expires {
-		n.Remind(a.expires)
+		n.SetTimer(a.expires)
 		return
 	}
 	if a.decided == clock.Never {
 		a.decided, a.placing = n.Now().Add(n.Grid().DecisionTime), len(a.unplaced)
 	}
 	if a.decided > n.Now() {
-		n.Remind(a.decided)
+		n.SetTimer(a.decided)
 	} else {
 		a.closeRound(n)
 	}
@@ -146,7 +146,7 @@ func (a *agent) receive(n *nodes.Node, e *clock.Event) {
 	case withdraw:
 		if hold := a.takeHold(n, m.Ticket); hold != nil {
 			n.Withdraw(hold)
-			n.Sweep()
+			n.Compress()
 		}
 	}
 }
@@ -208,5 +208,5 @@ func (a *agent) closeRound(n *nodes.Node) {
 	a.open, a.unplaced = false, slices.Delete(a.unplaced, 0, a.placing)
 }
 
-// Warm reads the agent into the cache: see [clock.Warmer].
-func (a *agent) Warm() int { return a.awaited + len(a.members) }
+// Prefetch reads the agent into the cache: see [clock.Prefetcher].
+func (a *agent) Prefetch() int { return a.awaited + len(a.members) }

@@ -159,7 +159,7 @@ func (a *kDistributed) startGranted(n *nodes.Node) {
 		switch w := a.entries[t.Job.Key]; {
 		case t.Arrival > n.Now():
 			inTransit = append(inTransit, t)
-			n.Remind(t.Arrival)
+			n.SetTimer(t.Arrival)
 		case w != nil && n.Now() <= lapses(n, w):
 			n.Confirm(a.take(t.Job.Key), t.Job)
 		default:
@@ -183,7 +183,7 @@ func (a *kDistributed) expireClaims(n *nodes.Node) {
 		case lapses(n, w) <= n.Now():
 			n.Retract(a.take(key))
 		default:
-			n.Remind(lapses(n, w))
+			n.SetTimer(lapses(n, w))
 			return false
 		}
 		return true

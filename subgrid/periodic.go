@@ -20,7 +20,7 @@ func (p *periodic) Act(n *nodes.Node, due nodes.Instant) {
 		p.stirred = p.stirred || p.fullNext || n.Waiting() > 0
 	}
 	if len(due.Ended) > 0 {
-		n.Sweep()
+		n.Compress()
 	}
 	for i := range due.Inbox {
 		p.receive(n, &due.Inbox[i])
@@ -48,7 +48,7 @@ func (p *periodic) Act(n *nodes.Node, due nodes.Instant) {
 	if n.Now().RoundUp(p.period) == n.Now() && !p.open {
 		p.tick(n)
 	} else {
-		n.Remind(n.Now().Add(clock.Microsecond).RoundUp(p.period))
+		n.SetTimer(n.Now().Add(clock.Microsecond).RoundUp(p.period))
 	}
 }
 

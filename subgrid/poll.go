@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/internal/pace"
+	"github.com/gridweave/gridweave/internal/simulation/pace"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -48,7 +48,7 @@ type survey struct {
 
 func newPoller(radius int, self clock.ActorID, grid *nodes.Grid) poller {
 	members := grid.Within(self, radius)
-	return poller{members: members, open: map[nodes.Key]*survey{}, patience: grid.Patience(self, members...)}
+	return poller{members: members, open: map[nodes.Key]*survey{}, patience: grid.ReplyTimeout(self, members...)}
 }
 
 // start parks a job and polls the members that can hold it. If there are none, the job stays here
@@ -68,7 +68,7 @@ func (p *poller) start(n *nodes.Node, j *nodes.Job) {
 	s := &survey{job: j, asked: len(able), expires: n.Now().Add(p.patience)}
 	if p.open[j.Key] = s; grid.Failures != nil {
 		p.timed = append(p.timed, s)
-		n.Remind(s.expires)
+		n.SetTimer(s.expires)
 	}
 }
 
@@ -101,7 +101,7 @@ func (p *poller) expire(n *nodes.Node) {
 		switch r := &s.job.Request; {
 		case len(s.answers) == s.asked:
 		case s.expires > n.Now():
-			n.Remind(s.expires)
+			n.SetTimer(s.expires)
 			return
 		case len(s.answers) > 0 || n.Spec().CanHold(r):
 			p.close(s)
@@ -116,7 +116,7 @@ func (p *poller) expire(n *nodes.Node) {
 func (p *poller) decided(n *nodes.Node) []*survey {
 	p.expire(n)
 	surveys := p.decisions.Decided(n.Now(), n.Grid().DecisionTime)
-	n.Remind(p.decisions.Next())
+	n.SetTimer(p.decisions.Next())
 	if len(surveys) > 1 {
 		latest := map[clock.ActorID]*answer{}
 		for _, s := range slices.Backward(surveys) {

@@ -2,7 +2,7 @@ package subgrid
 
 import (
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/internal/pace"
+	"github.com/gridweave/gridweave/internal/simulation/pace"
 	"github.com/gridweave/gridweave/nodes"
 	"github.com/gridweave/gridweave/nodes/profile"
 )
@@ -80,7 +80,7 @@ func (t *thief) Act(n *nodes.Node, due nodes.Instant) {
 	for _, s := range t.requests.Decided(n.Now(), n.Grid().DecisionTime) {
 		yieldTo(n, s)
 	}
-	n.RemindInBackground(t.requests.Next())
+	n.SetBackgroundTimer(t.requests.Next())
 	n.Schedule()
 	t.prowl(n)
 }
@@ -116,16 +116,16 @@ func yieldTo(n *nodes.Node, s *steal) {
 func (t *thief) prowl(n *nodes.Node) {
 	switch {
 	case t.asking:
-		n.RemindInBackground(t.expires)
+		n.SetBackgroundTimer(t.expires)
 	case len(t.victims) == 0 || n.Profile()[0].Free == 0:
 	case t.resumes > n.Now():
-		n.RemindInBackground(t.resumes)
+		n.SetBackgroundTimer(t.resumes)
 	default:
 		if free := n.Forecast().Free; free[0].Free > 0 {
 			victim := t.victims[t.random.IntN(len(t.victims))]
-			t.asking, t.expires = true, n.Now().Add(min(n.Grid().Patience(n.ID(), victim)+2*n.Grid().DecisionTime, clock.Forever)) // it may wait for a decision, and then take one
+			t.asking, t.expires = true, n.Now().Add(min(n.Grid().ReplyTimeout(n.ID(), victim)+2*n.Grid().DecisionTime, clock.Forever)) // it may wait for a decision, and then take one
 			n.SendInBackground(victim, &steal{n.ID(), free})
-			n.RemindInBackground(t.expires)
+			n.SetBackgroundTimer(t.expires)
 		}
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"slices"
 
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/internal/pace"
+	"github.com/gridweave/gridweave/internal/simulation/pace"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -36,7 +36,7 @@ type broker struct {
 	account          nodes.Account
 }
 
-func (b *broker) Act(d *nodes.Desk, inbox []clock.Event) {
+func (b *broker) Act(d *nodes.BrokerContext, inbox []clock.Event) {
 	for _, e := range inbox {
 		switch m := e.Message.(type) {
 		case *quote:
@@ -55,7 +55,7 @@ func (b *broker) Act(d *nodes.Desk, inbox []clock.Event) {
 	}
 	if b.awaited > 0 && (d.Now() < b.expires || len(b.resources) == 0) {
 		if d.Now() < b.expires {
-			d.Remind(b.expires)
+			d.SetTimer(b.expires)
 		}
 		return
 	}
@@ -65,14 +65,14 @@ func (b *broker) Act(d *nodes.Desk, inbox []clock.Event) {
 	if news := b.news.Decided(d.Now(), b.grid.DecisionTime); len(news) > 0 {
 		b.schedule(d, news)
 	}
-	d.Remind(b.news.Next())
+	d.SetTimer(b.news.Next())
 }
 
-func (b *broker) discover(d *nodes.Desk, began clock.Time) {
+func (b *broker) discover(d *nodes.BrokerContext, began clock.Time) {
 	b.awaited, b.account.Began = len(b.grid.Specs), began
 	for node := range clock.ActorID(b.awaited) {
 		d.Send(node, enquiry{})
-		b.expires = max(b.expires, d.Now().Add(b.grid.Patience(b.grid.BrokerOf(b.home), node)))
+		b.expires = max(b.expires, d.Now().Add(b.grid.ReplyTimeout(b.grid.BrokerOf(b.home), node)))
 	}
 }
 
@@ -92,7 +92,7 @@ func (b *broker) search(node clock.ActorID) (int, bool) {
 }
 
 // schedule is one scheduling event: it books what has come, plans afresh, and sends what there is room for.
-func (b *broker) schedule(d *nodes.Desk, news []clock.Event) {
+func (b *broker) schedule(d *nodes.BrokerContext, news []clock.Event) {
 	if b.outstanding == 0 {
 		// What an earlier spell of jobs showed is out of date, and no job would go to correct it.
 		b.forgetRates()
@@ -200,7 +200,7 @@ func (b *broker) book(e clock.Event) {
 }
 
 // dispatch goes in the order of the plan, so no job overtakes a wider one on its resource.
-func (b *broker) dispatch(d *nodes.Desk) {
+func (b *broker) dispatch(d *nodes.BrokerContext) {
 	for _, r := range b.resources {
 		r.blocked, r.ledger.Committed = false, int64(len(r.sent))
 	}
@@ -226,7 +226,7 @@ func (b *broker) dispatch(d *nodes.Desk) {
 
 // giveUp does so for a job that is not committed, if it is past its deadline or nothing is left that
 // could change the plan.
-func (b *broker) giveUp(d *nodes.Desk, j *job, settled bool) bool {
+func (b *broker) giveUp(d *nodes.BrokerContext, j *job, settled bool) bool {
 	if !settled && d.Now().Seconds() <= j.deadline+timeTolerance {
 		return false
 	}
@@ -241,7 +241,7 @@ func (b *broker) giveUp(d *nodes.Desk, j *job, settled bool) bool {
 }
 
 // Close reports the user's account.
-func (b *broker) Close(d *nodes.Desk) {
+func (b *broker) Close(d *nodes.BrokerContext) {
 	if b.account.Jobs > 0 {
 		d.Emit(&b.account)
 	}

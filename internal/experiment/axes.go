@@ -9,7 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/gridweave/gridweave/internal/config"
+	"github.com/gridweave/gridweave/internal/input/config"
 )
 
 // maxRuns bounds a sweep.

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"testing"
 
-	"github.com/gridweave/gridweave/internal/config"
+	"github.com/gridweave/gridweave/internal/input/config"
 )
 
 func FuzzAxis(f *testing.F) {

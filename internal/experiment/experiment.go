@@ -11,10 +11,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gridweave/gridweave/internal/config"
-	"github.com/gridweave/gridweave/internal/external"
+	"github.com/gridweave/gridweave/internal/input/config"
 	"github.com/gridweave/gridweave/internal/results"
 	"github.com/gridweave/gridweave/internal/simulation"
+	"github.com/gridweave/gridweave/internal/simulation/external"
 )
 
 // An Experiment is settings of one scenario that differ at some paths, but not in their nodes or jobs.

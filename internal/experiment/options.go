@@ -3,8 +3,8 @@ package experiment
 import (
 	"context"
 
-	"github.com/gridweave/gridweave/internal/config"
-	"github.com/gridweave/gridweave/internal/remote"
+	"github.com/gridweave/gridweave/internal/input/config"
+	"github.com/gridweave/gridweave/internal/machines/remote"
 	"github.com/gridweave/gridweave/internal/results"
 	"github.com/gridweave/gridweave/internal/simulation"
 )

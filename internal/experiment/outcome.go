@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gridweave/gridweave/internal/config"
+	"github.com/gridweave/gridweave/internal/input/config"
 	"github.com/gridweave/gridweave/internal/results"
 )
 

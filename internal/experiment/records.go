@@ -8,7 +8,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/gridweave/gridweave/internal/remote"
+	"github.com/gridweave/gridweave/internal/machines/remote"
 	"github.com/gridweave/gridweave/internal/results"
 	"github.com/gridweave/gridweave/internal/simulation"
 )

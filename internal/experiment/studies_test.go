@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gridweave/gridweave/internal/outside"
+	"github.com/gridweave/gridweave/internal/tools/outside"
 )
 
 // The table is the yardstick's own: mean turnaround and speedup under local, neighbour and subgrid.

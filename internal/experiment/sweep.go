@@ -11,10 +11,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gridweave/gridweave/internal/config"
-	"github.com/gridweave/gridweave/internal/external"
+	"github.com/gridweave/gridweave/internal/input/config"
 	"github.com/gridweave/gridweave/internal/results"
 	"github.com/gridweave/gridweave/internal/simulation"
+	"github.com/gridweave/gridweave/internal/simulation/external"
 )
 
 // A Sweep runs every combination of some values of a scenario, for several seeds.

@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"github.com/gridweave/gridweave"
-	"github.com/gridweave/gridweave/internal/config"
+	"github.com/gridweave/gridweave/internal/input/config"
 	"github.com/gridweave/gridweave/internal/simulation"
 	"github.com/gridweave/gridweave/nodes"
 )

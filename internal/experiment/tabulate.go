@@ -8,7 +8,7 @@ import (
 	"hash/fnv"
 	"slices"
 
-	"github.com/gridweave/gridweave/internal/human"
+	"github.com/gridweave/gridweave/internal/numbers/human"
 	"github.com/gridweave/gridweave/internal/results"
 )
 

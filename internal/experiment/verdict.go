@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gridweave/gridweave/internal/human"
+	"github.com/gridweave/gridweave/internal/numbers/human"
 )
 
 const partialVerdict = "Energy is left out: some nodes have no power, and work sent there would look like a saving."

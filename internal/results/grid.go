@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/internal/topology"
+	"github.com/gridweave/gridweave/internal/simulation/topology"
 	"github.com/gridweave/gridweave/nodes"
 )
 

@@ -2,7 +2,7 @@ package results
 
 import (
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/internal/quantity"
+	"github.com/gridweave/gridweave/internal/numbers/quantity"
 	"github.com/gridweave/gridweave/nodes"
 )
 

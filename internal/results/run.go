@@ -5,8 +5,8 @@ import (
 	"errors"
 	"time"
 
-	"github.com/gridweave/gridweave/internal/config"
-	"github.com/gridweave/gridweave/internal/workload"
+	"github.com/gridweave/gridweave/internal/input/config"
+	"github.com/gridweave/gridweave/internal/input/workload"
 )
 
 // Run is run.json: what may differ between repeats of one scenario.

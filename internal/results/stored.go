@@ -10,8 +10,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/internal/config"
-	"github.com/gridweave/gridweave/internal/topology"
+	"github.com/gridweave/gridweave/internal/input/config"
+	"github.com/gridweave/gridweave/internal/simulation/topology"
 	"github.com/gridweave/gridweave/nodes"
 )
 

@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/internal/workload"
+	"github.com/gridweave/gridweave/internal/input/workload"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -49,6 +49,9 @@ type Summary struct {
 	Messages       int64            `json:"messages"`
 	MessagesByType map[string]int64 `json:"messages_by_type"`
 	BusiestActor   *Actor           `json:"busiest_actor"`
+
+	Counters map[string]float64 `json:"counters"` // the scheme's own, each summed over its nodes and brokers
+	Tables   map[string]int64   `json:"tables"`   // the scheme's own files, each with its number of rows
 
 	Energy       Energy            `json:"energy"`
 	Workloads    []WorkloadSummary `json:"workloads"`

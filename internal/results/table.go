@@ -13,7 +13,7 @@ import (
 
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/energy"
-	"github.com/gridweave/gridweave/internal/quantity"
+	"github.com/gridweave/gridweave/internal/numbers/quantity"
 )
 
 const tableBuffer = 128 << 10

@@ -5,8 +5,8 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/gridweave/gridweave/actors"
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/internal/actors"
 	"github.com/gridweave/gridweave/internal/results"
 )
 

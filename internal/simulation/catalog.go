@@ -2,7 +2,7 @@ package simulation
 
 import (
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/internal/config"
+	"github.com/gridweave/gridweave/internal/input/config"
 	"github.com/gridweave/gridweave/nodes"
 )
 

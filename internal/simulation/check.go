@@ -6,9 +6,9 @@ import (
 	"fmt"
 
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/internal/config"
+	"github.com/gridweave/gridweave/internal/input/config"
+	"github.com/gridweave/gridweave/internal/input/workload"
 	"github.com/gridweave/gridweave/internal/results"
-	"github.com/gridweave/gridweave/internal/workload"
 )
 
 // An Overview is a checked scenario, and the size of its grid.

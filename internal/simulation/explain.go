@@ -4,9 +4,9 @@ import (
 	"context"
 	"time"
 
-	"github.com/gridweave/gridweave/internal/config"
-	"github.com/gridweave/gridweave/internal/external"
+	"github.com/gridweave/gridweave/internal/input/config"
 	"github.com/gridweave/gridweave/internal/results"
+	"github.com/gridweave/gridweave/internal/simulation/external"
 	"github.com/gridweave/gridweave/internal/story"
 )
 

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/internal/config"
+	"github.com/gridweave/gridweave/internal/input/config"
 	"github.com/gridweave/gridweave/nodes"
 	"github.com/gridweave/gridweave/nodes/policy"
 	"github.com/gridweave/gridweave/subgrid"

@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/gridweave/gridweave/energy"
-	"github.com/gridweave/gridweave/internal/config"
+	"github.com/gridweave/gridweave/internal/input/config"
+	"github.com/gridweave/gridweave/internal/input/series"
 	"github.com/gridweave/gridweave/internal/results"
-	"github.com/gridweave/gridweave/internal/series"
 	"github.com/gridweave/gridweave/nodes"
 )
 

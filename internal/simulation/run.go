@@ -9,9 +9,9 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/gridweave/gridweave/actors"
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/internal/actors"
-	"github.com/gridweave/gridweave/internal/config"
+	"github.com/gridweave/gridweave/internal/input/config"
 	"github.com/gridweave/gridweave/internal/results"
 )
 
@@ -27,7 +27,7 @@ type Options struct {
 	Observe  func(results.Job)
 
 	// Engine, if set, runs the model in place of [actors.Run]. Workers come in here.
-	Engine func(context.Context, actors.Model) (actors.Stats, error)
+	Engine Engine
 }
 
 // Progress is how many jobs have ended, and of how many.
@@ -70,7 +70,7 @@ func (s *simulation) run(ctx context.Context, files results.Files, started time.
 	for _, m := range s.scheme.Messages {
 		stats.Messages[m.Kind().Name] += 0 // listed even if none was sent
 	}
-	summary, err := writer.Finish(&stats.Stats)
+	summary, err := writer.Finish(&stats.Stats.Stats)
 	if err != nil {
 		return nil, err
 	}
@@ -81,22 +81,21 @@ func (s *simulation) run(ctx context.Context, files results.Files, started time.
 	return summary, results.WriteRun(files, s.scenario, summary, run)
 }
 
-// model has no layout yet.
-func (s *simulation) model(writer *results.Writer) actors.Model {
-	m := actors.Model{Build: s.build, Sink: s.watch.Sink(s.sink(writer)), Divide: s.divide, Types: slices.Clone(results.Records)}
+func (s *simulation) model(writer *results.Writer) Model {
+	m := Model{
+		Model:  actors.Model{Build: s.build, Sink: s.watch.Sink(s.sink(writer))},
+		Divide: s.divide, Types: slices.Clone(results.Records), Inputs: s.inputs,
+	}
 	for _, message := range s.scheme.Messages {
 		m.Types = append(m.Types, message)
-	}
-	for _, in := range s.inputs {
-		m.Inputs = append(m.Inputs, actors.Input{File: in.File, Path: in.Path, SHA256: in.SHA256})
 	}
 	return m
 }
 
-func (s *simulation) runHere(ctx context.Context, model actors.Model) (stats actors.Stats, err error) {
+func (s *simulation) runHere(ctx context.Context, model Model) (stats Stats, err error) {
 	model.Layout = s.layout()
 	err = s.external.During(ctx, func() (_ clock.Time, err error) {
-		stats, err = actors.Run(ctx, model, s.options.Log)
+		stats.Stats, err = actors.Run(ctx, model.Model, s.options.Log)
 		return stats.Final, err
 	})
 	return stats, err
@@ -133,7 +132,7 @@ func (s *simulation) sink(writer *results.Writer) clock.Sink {
 	}
 }
 
-func (s *simulation) describe(stats *actors.Stats, started time.Time) *results.Run {
+func (s *simulation) describe(stats *Stats, started time.Time) *results.Run {
 	run := results.NewRun(started, time.Since(started), s.inputs, stats.Workers)
 	run.Engine = &results.Engine{
 		Shards: stats.Shards, Events: stats.Events, Windows: stats.Windows, CrossShardMessages: stats.CrossShard,

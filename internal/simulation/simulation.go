@@ -8,13 +8,13 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/internal/config"
-	"github.com/gridweave/gridweave/internal/external"
+	"github.com/gridweave/gridweave/internal/input/config"
+	"github.com/gridweave/gridweave/internal/input/workload"
 	"github.com/gridweave/gridweave/internal/outage"
 	"github.com/gridweave/gridweave/internal/results"
+	"github.com/gridweave/gridweave/internal/simulation/external"
+	"github.com/gridweave/gridweave/internal/simulation/topology"
 	"github.com/gridweave/gridweave/internal/story"
-	"github.com/gridweave/gridweave/internal/topology"
-	"github.com/gridweave/gridweave/internal/workload"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -197,7 +197,7 @@ func (s *simulation) build(ids []clock.ActorID) []clock.Actor {
 	built, settings := make([]clock.Actor, len(ids)), s.scenario.Brokering.Scheme.Settings
 	for i, id := range ids {
 		if id >= grid.Broker() {
-			built[i] = nodes.NewDesk(id, &grid, s.watch.Broker(s.scheme.Broker(settings, s.seatOf(id), &grid)))
+			built[i] = nodes.NewBrokerContext(id, &grid, s.watch.Broker(s.scheme.Broker(settings, s.seatOf(id), &grid)))
 			continue
 		}
 		policy := &s.groups[id].Policy

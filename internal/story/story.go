@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/internal/human"
+	"github.com/gridweave/gridweave/internal/numbers/human"
 	"github.com/gridweave/gridweave/nodes"
 )
 

@@ -197,7 +197,7 @@ type watchedBroker struct {
 	broker planner
 }
 
-func (b watchedBroker) Act(d *nodes.Desk, inbox []clock.Event) {
+func (b watchedBroker) Act(d *nodes.BrokerContext, inbox []clock.Event) {
 	if b.broker.Act(d, inbox); b.job == nil || b.over {
 		return
 	}

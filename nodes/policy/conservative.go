@@ -5,7 +5,6 @@ import (
 
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/nodes"
-	"github.com/gridweave/gridweave/nodes/policy/internal/project"
 )
 
 // ConservativeSettings are a node's keys for [Conservative].
@@ -37,14 +36,14 @@ type conservative struct{}
 
 func (conservative) Schedule(c *nodes.Cluster, news nodes.News) {
 	if news.Freed {
-		c.Sweep()
+		c.Compress()
 	}
 	for _, w := range news.Arrived {
 		c.Reserve(w)
 	}
 }
 
-func (conservative) Predict(c *nodes.Cluster, f *nodes.Forecast) { project.Waiting(c, f) }
+func (conservative) Predict(c *nodes.Cluster, f *nodes.Forecast) { f.AddWaiting(c) }
 
 type shallow struct {
 	conservative

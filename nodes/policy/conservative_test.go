@@ -17,7 +17,7 @@ type plainDepth struct {
 
 func (p plainDepth) Schedule(c *nodes.Cluster, news nodes.News) {
 	if news.Freed {
-		c.Sweep()
+		c.Compress()
 	}
 	holding := 0
 	for w := range c.Queue() {

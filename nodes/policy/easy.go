@@ -6,7 +6,6 @@ import (
 
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/nodes"
-	"github.com/gridweave/gridweave/nodes/policy/internal/project"
 )
 
 // EASY returns EASY backfilling: a later job may start at once if that does not delay the head of
@@ -53,7 +52,7 @@ func (e *easy) Schedule(c *nodes.Cluster, _ nodes.News) {
 }
 
 // Predict is only approximate: it plans as conservative backfilling would.
-func (*easy) Predict(c *nodes.Cluster, f *nodes.Forecast) { project.Waiting(c, f) }
+func (*easy) Predict(c *nodes.Cluster, f *nodes.Forecast) { f.AddWaiting(c) }
 
 // shadow is the head's implicit reservation.
 type shadow struct {

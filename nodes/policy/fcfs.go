@@ -4,7 +4,6 @@ package policy
 
 import (
 	"github.com/gridweave/gridweave/nodes"
-	"github.com/gridweave/gridweave/nodes/policy/internal/project"
 )
 
 // FCFS returns first come, first served: jobs start from the head of the queue while they fit.
@@ -27,5 +26,5 @@ func startFromHead(c *nodes.Cluster) *nodes.Waiting {
 
 func (fcfs) Predict(c *nodes.Cluster, f *nodes.Forecast) {
 	f.InOrder = true
-	project.Waiting(c, f)
+	f.AddWaiting(c)
 }

@@ -12,7 +12,6 @@ import (
 
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/nodes"
-	"github.com/gridweave/gridweave/nodes/policy/internal/project"
 )
 
 // New returns the policy for one node.
@@ -186,12 +185,12 @@ func (p *policy) next(q *queue) *task {
 }
 
 // Predict is only approximate: it plans as conservative backfilling would, whatever the queues.
-func (*policy) Predict(c *nodes.Cluster, f *nodes.Forecast) { project.Waiting(c, f) }
+func (*policy) Predict(c *nodes.Cluster, f *nodes.Forecast) { f.AddWaiting(c) }
 
-// QueueOf implements [nodes.Divider].
+// QueueOf implements [nodes.MultiQueuePolicy].
 func (p *policy) QueueOf(j *nodes.Job) string { return p.running[j].leaf.totals.Name }
 
-// Queues implements [nodes.Divider].
+// Queues implements [nodes.MultiQueuePolicy].
 func (p *policy) Queues(c *nodes.Cluster) (totals []nodes.QueueTotals) {
 	if p.root == nil {
 		p.open(c.Spec())

@@ -1,0 +1,163 @@
+package endtoend
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gridweave/gridweave/clock"
+)
+
+// randomGrid is a small, awkward scenario: unequal nodes and links, jobs of length 0, jobs that
+// are too large, and whole-second times, so that ties abound.
+type randomGrid struct {
+	*clock.Stream
+	nodes     []randomNode
+	links     []randomLink
+	jobs      []randomJob
+	kind      string
+	brokering string
+	delay     int // seconds
+	data      int // megabytes
+}
+
+type randomNode struct {
+	hosts, cores, memory     int // memory in GiB, or 0
+	speed                    float64
+	idle, epsilon, full      int
+	policy, allocation, ties string
+}
+
+type randomLink struct {
+	a, b     int
+	latency  clock.Duration
+	megabits int
+}
+
+type randomJob struct {
+	node, submit, cores, runTime, estimate, memory int
+}
+
+func pick[T any](s *clock.Stream, choices ...T) T { return choices[s.IntN(len(choices))] }
+
+// kinds is every scheme, with more turns for those that have more cases.
+var kinds = func() []string {
+	names := []string{"subgrid", "subgrid", "central", "central-push"}
+	for _, c := range catalogWith().Choices().Schemes {
+		names = append(names, c.Name)
+	}
+	return names
+}()
+
+func schemeSettings(s *clock.Stream) string {
+	return fmt.Sprintf("rule: %s, d: %d, report_period: %d, count_assigned: %v, window: %d, quiet_period: %d, k: %d, threshold: %d, max_hops: %d, backoff: %d, period: %s%s",
+		pick(s, "random", "round-robin", "least-loaded", "best-of", "earliest-completion"), 1+s.IntN(3), pick(s, 0, 0, 10), pick(s, true, false),
+		s.IntN(3), s.IntN(2), 1+s.IntN(4), pick(s, 0, 10), 1+s.IntN(3), pick(s, 1, 10), pick(s, "0", "0", "3s", "20s"), pick(s, "", ", at: 3"))
+}
+
+func newRandomGrid(seed uint64) *randomGrid {
+	s := clock.NewStream(seed, "test", "grid")
+	g := &randomGrid{Stream: s, delay: pick(s, 0, 0, 1, 5, 30), data: pick(s, 0, 0, 10)}
+	policies, ties := []string{"conservative"}, []string{"instant"}
+	g.kind = kinds[seed%uint64(len(kinds))]
+	if !slices.Contains([]string{"neighbour", "subgrid", "central"}, g.kind) {
+		policies = []string{"fcfs", "easy", "easy-sjbf", "conservative", "conservative, depth: 1", "conservative, depth: 4"}
+	}
+	if g.kind == "local" {
+		ties = []string{"instant", "per-event"}
+	}
+	g.brokering = fmt.Sprintf("{kind: %s, radius: %d, decision_time: %s, %s}", g.kind, 1+s.IntN(3), pick(s, "0", "0", "1s", "2500ms"), schemeSettings(s))
+	for range 5 + s.IntN(5) {
+		idle := pick(s, 0, 10, 95)
+		g.nodes = append(g.nodes, randomNode{
+			hosts: 1 + s.IntN(3), cores: 1 + s.IntN(4), memory: pick(s, 0, 0, 8), speed: pick(s, 1, 1, 1, 0.5, 2, 1.25),
+			idle: idle, epsilon: idle + pick(s, 0, 25), full: idle + 30 + s.IntN(100),
+			policy: pick(s, policies...), allocation: pick(s, "pack", "spread", "exclusive"), ties: pick(s, ties...),
+		})
+	}
+	g.drawLinks()
+	for range 20 + s.IntN(120) {
+		j := randomJob{
+			node: s.IntN(1 + s.IntN(len(g.nodes))), submit: s.IntN(150), cores: pick(s, 1, 1, 1, 2, 2, 3, 4, 6, 9, 13),
+			runTime: pick(s, 0, 1, s.IntN(20), s.IntN(60)), memory: pick(s, 0, 0, 0, 3, 10),
+		}
+		j.estimate = max(1, pick(s, j.runTime, j.runTime/2, j.runTime*3, j.runTime+50))
+		if j.runTime == 0 && s.IntN(2) == 0 {
+			j.estimate = 0 // left out, so it is planned as a microsecond
+		}
+		g.jobs = append(g.jobs, j)
+	}
+	return g
+}
+
+func (g *randomGrid) drawLinks() {
+	latencies := pick(g.Stream, []clock.Duration{clock.Second}, []clock.Duration{clock.Second, 2 * clock.Second, 7 * clock.Second},
+		[]clock.Duration{1, 50 * clock.Millisecond, clock.Second})
+	density, connected := pick(g.Stream, 0.1, 0.3, 0.9), g.IntN(8) > 0 || strings.HasPrefix(g.kind, "central") || g.kind == "economy"
+	for b := range g.nodes {
+		parent := g.IntN(b)
+		for a := range b {
+			if connected && a == parent || g.Float64() < density {
+				g.links = append(g.links, randomLink{a, b, pick(g.Stream, latencies...), pick(g.Stream, 10, 80)})
+			}
+		}
+	}
+}
+
+func (g *randomGrid) String() string {
+	var text strings.Builder
+	line := func(format string, args ...any) { fmt.Fprintf(&text, format+"\n", args...) }
+	unlessZero := func(format string, n int) string {
+		if n == 0 {
+			return ""
+		}
+		return fmt.Sprintf(format, n)
+	}
+	line("brokering: %s\nmigration: {delay: %d, data: %dMB}\nnodes:", g.brokering, g.delay, g.data)
+	for i, n := range g.nodes {
+		line("- {name: %d, price: 1, hosts: %d, cores: %d, speed: %v, power: {idle: %d, epsilon: %d, full: %d}, policy: %s, allocation: %s, ties: %s%s}",
+			i, n.hosts, n.cores, n.speed, n.idle, n.epsilon, n.full, n.policy, n.allocation, n.ties, unlessZero(", memory: %dGiB", n.memory))
+	}
+	line("topology: {kind: links, links: [")
+	for _, l := range g.links {
+		line("  {between: [%d, %d], latency: %v, bandwidth: %dMbit/s},", l.a, l.b, l.latency, l.megabits)
+	}
+	line("  ]}\nworkloads:\n- jobs:")
+	for _, j := range g.jobs {
+		line("  - {node: %d, submit: %d, cores: %d, run_time: %d%s%s}", j.node, j.submit, j.cores, j.runTime,
+			unlessZero(", estimate: %d", j.estimate), unlessZero(", memory: %dGiB", j.memory))
+	}
+	return text.String()
+}
+
+// routes is the algorithm of Floyd and Warshall. A pair with no route has the latency Forever.
+func (g *randomGrid) routes() [][]randomLink {
+	routes := make([][]randomLink, len(g.nodes))
+	for i := range routes {
+		routes[i] = slices.Repeat([]randomLink{{latency: clock.Forever}}, len(g.nodes))
+		routes[i][i] = randomLink{megabits: 1e9}
+	}
+	for _, l := range g.links {
+		routes[l.a][l.b], routes[l.b][l.a] = l, l
+	}
+	for via := range routes {
+		for a := range routes {
+			for b, old := range routes[a] {
+				r := randomLink{a, b, routes[a][via].latency + routes[via][b].latency, min(routes[a][via].megabits, routes[via][b].megabits)}
+				if r.latency < old.latency || r.latency == old.latency && r.megabits > old.megabits {
+					routes[a][b] = r
+				}
+			}
+		}
+	}
+	return routes
+}
+
+// held returns the cores that a job holds on the node.
+func (n randomNode) held(j randomJob) int {
+	held := j.cores
+	for n.memory > 0 && held*n.memory < j.memory*n.cores || n.allocation == "exclusive" && held%n.cores != 0 {
+		held++
+	}
+	return held
+}

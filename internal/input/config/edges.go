@@ -1,0 +1,62 @@
+package config
+
+import (
+	"errors"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/gridweave/gridweave/internal/input/sheet"
+)
+
+// inlineEdges adds the rows of a topology's file to its links.
+func (s *Scenario) inlineEdges(topology *yaml.Node) (*yaml.Node, error) {
+	file, err := s.open(topology, "file")
+	if file == nil {
+		return topology, err
+	}
+	defer file.Close()
+	rows, err := sheet.Rows(file)
+	list := newEdgeList(rows)
+	if err == nil && len(list.rows) == 0 {
+		err = errors.New("the edge list is empty; write two nodes on each line")
+	}
+	if err != nil {
+		return topology, Invalidf(file.Name(), "%v", err)
+	}
+	links := &yaml.Node{Kind: yaml.SequenceNode, Line: topology.Line}
+	if own, ok := nearest(topology, "links"); ok && own.Kind == yaml.SequenceNode {
+		links.Content = slices.Clone(own.Content)
+	} else if ok && !isNull(own) {
+		return with(topology, "file", nil), nil // the decoder reports it
+	}
+	seen := map[edge]bool{}
+	for _, row := range list.rows {
+		e, err := list.read(row.Text)
+		if err != nil {
+			return topology, Invalidf(at(file.Name(), row.Line), "%v", err)
+		}
+		// Many lists give each link in both directions.
+		if !seen[e] {
+			links.Content = append(links.Content, s.from(at(file.Name(), row.Line), e.node()))
+		}
+		seen[e], seen[edge{e.b, e.a, e.latency, e.bandwidth}] = true, true
+	}
+	if indexOf(topology, "kind") < 0 {
+		topology = with(topology, "kind", s.from(file.Name(), textNode("links")))
+	}
+	return with(with(topology, "file", nil), "links", links), nil
+}
+
+type edge struct{ a, b, latency, bandwidth string }
+
+func (e edge) node() *yaml.Node {
+	link := blockOf(pair{"between", &yaml.Node{Kind: yaml.SequenceNode, Content: []*yaml.Node{textNode(e.a), textNode(e.b)}}})
+	if e.latency != "" {
+		link = with(link, "latency", textNode(e.latency))
+	}
+	if e.bandwidth != "" {
+		link = with(link, "bandwidth", textNode(e.bandwidth))
+	}
+	return link
+}

@@ -1,0 +1,142 @@
+package traces
+
+import (
+	"bufio"
+	"compress/gzip"
+	"encoding/csv"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/input/config"
+	"github.com/gridweave/gridweave/internal/input/workload"
+	"github.com/gridweave/gridweave/internal/numbers/quantity"
+	"github.com/gridweave/gridweave/internal/results"
+)
+
+// A List is what a file of jobs holds.
+type List struct {
+	Jobs  []workload.Job
+	Sites []string // in the order of their numbers, for a format that has no names
+	Cores int      // of the machine; 0 if unknown
+}
+
+// A Writer writes one format, and says what that could not hold.
+type Writer func(out io.Writer, list List) (notices []string, err error)
+
+// WriterFor goes by a file's name.
+func WriterFor(path string) (Writer, error) {
+	name, zipped := strings.CutSuffix(strings.ToLower(path), ".gz")
+	format := filepath.Ext(name)
+	if format != ".swf" && format != ".csv" && format != ".json" {
+		return nil, config.Invalidf(path, "the name does not say which format to write; end it in .csv, .swf or .json (for Batsim), and then .gz if you like")
+	}
+	return func(out io.Writer, list List) (notices []string, _ error) {
+		finish := func() error { return nil }
+		if zipped {
+			zipper := gzip.NewWriter(out)
+			out, finish = zipper, zipper.Close
+		}
+		buffer := bufio.NewWriter(out) // it keeps the first error
+		switch format {
+		case ".swf":
+			notices = writeSWF(buffer, list.Jobs, list.Sites, list.Cores)
+		case ".json":
+			notices = writeBatsim(buffer, list.Jobs, list.Sites, list.Cores)
+		default:
+			writeCSV(buffer, list.Jobs)
+		}
+		return notices, errors.Join(buffer.Flush(), finish())
+	}, nil
+}
+
+func seconds[T clock.Time | clock.Duration](t T) string {
+	return string(quantity.AppendMillionths(nil, int64(t)))
+}
+
+// orElse is for a value of which 0 means unknown.
+func orElse(text, unknown string) string {
+	if text == "0" {
+		return unknown
+	}
+	return text
+}
+
+func writeCSV(out *bufio.Writer, jobs []workload.Job) {
+	rows := csv.NewWriter(out)
+	_ = rows.Write(strings.Fields("id submit run_time cores estimate memory user group queue site"))
+	owner := func(id int32) string { return strings.TrimPrefix(strconv.Itoa(int(max(id, -1))), "-1") }
+	for _, j := range jobs {
+		_ = rows.Write([]string{
+			results.Inert(j.ID), seconds(j.Submit), seconds(j.RunTime), strconv.Itoa(j.Cores), orElse(seconds(j.Estimate), ""), orElse(j.Memory.String(), ""),
+			owner(j.User), owner(j.Group), owner(j.Queue), results.Inert(j.Site),
+		})
+	}
+	rows.Flush()
+}
+
+func isNumber(text string) bool {
+	n, err := strconv.ParseInt(text, 10, 53)
+	return err == nil && strconv.FormatInt(n, 10) == text
+}
+
+func writeSWF(out *bufio.Writer, jobs []workload.Job, sites []string, cores int) (notices []string) {
+	_, _ = fmt.Fprintf(out, "; Version: 2.2\n%s\n; MaxJobs: %d\n", workload.OwnSWF, len(jobs))
+	if cores > 0 {
+		_, _ = fmt.Fprintf(out, "; MaxProcs: %d\n", cores)
+	}
+	partitions := map[string]string{"": "-1"}
+	named := slices.ContainsFunc(sites, func(site string) bool { return site != "" && !isNumber(site) })
+	for i, site := range sites {
+		if site != "" && named {
+			partitions[site] = strconv.Itoa(i + 1)
+			_, _ = fmt.Fprintf(out, "; Partition: %d %s\n", i+1, site)
+		} else if site != "" {
+			partitions[site] = site
+		}
+	}
+	renumber := slices.ContainsFunc(jobs, func(j workload.Job) bool { return !isNumber(j.ID) })
+	if renumber {
+		notices = append(notices, "SWF has only numbers for ids, so the jobs are numbered from 1")
+	}
+	for i, j := range jobs {
+		if renumber {
+			j.ID = strconv.Itoa(i + 1)
+		}
+		memory := strconv.FormatFloat(float64(j.Memory)/1024/float64(j.Cores), 'f', -1, 64)
+		_, _ = fmt.Fprintln(out, j.ID, seconds(j.Submit), -1, seconds(j.RunTime), j.Cores, -1, -1, j.Cores, orElse(seconds(j.Estimate), "-1"), orElse(memory, "-1"),
+			-1, j.User, j.Group, -1, j.Queue, partitions[j.Site], -1, -1)
+	}
+	return notices
+}
+
+func writeBatsim(out *bufio.Writer, jobs []workload.Job, sites []string, cores int) (notices []string) {
+	notices = append(notices, "each core is written as a host and each run time as a delay, so the jobs stay the same only on hosts of one core at speed 1")
+	widest := slices.MaxFunc(jobs, func(a, b workload.Job) int { return a.Cores - b.Cores }).Cores
+	_, _ = fmt.Fprintf(out, "{\"nb_res\": %d, \"jobs\": [", max(widest, cores))
+	var delays []clock.Duration
+	for i, j := range jobs {
+		id, _ := json.Marshal(j.ID)
+		_, _ = fmt.Fprintf(out, "%s\n {\"id\": %s, \"subtime\": %s, \"res\": %d, \"walltime\": %s, \"profile\": \"%s\"}", ","[:min(i, 1)], id, seconds(j.Submit), j.Cores, orElse(seconds(j.Estimate), "-1"), seconds(j.RunTime))
+		delays = append(delays, j.RunTime)
+	}
+	_, _ = out.WriteString("\n], \"profiles\": {")
+	slices.Sort(delays)
+	for i, delay := range slices.Compact(delays) {
+		_, _ = fmt.Fprintf(out, "%s\n \"%s\": {\"type\": \"delay\", \"delay\": %[2]s}", ","[:min(i, 1)], seconds(delay))
+	}
+	_, _ = out.WriteString("\n}}\n")
+	if len(sites) > 1 || slices.ContainsFunc(jobs, func(j workload.Job) bool { return j.Memory > 0 || max(j.User, j.Group, j.Queue) >= 0 }) {
+		notices = append(notices, "Batsim's format has no sites, memory, users, groups or queues, so they are left out")
+	}
+	if delays[0] == 0 {
+		notices = append(notices, "some jobs take no time, which Batsim itself refuses")
+	}
+	return notices
+}

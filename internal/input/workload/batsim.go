@@ -1,0 +1,197 @@
+package workload
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/input/config"
+	"github.com/gridweave/gridweave/internal/input/sheet"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+const (
+	maxBatsimMebibytes = 2048
+	maxProfileDepth    = 100
+)
+
+type batsimFile struct {
+	Hosts    int `json:"nb_res"`
+	Jobs     []batsimJob
+	Profiles map[string]*profile
+}
+
+type batsimJob struct {
+	ID                     json.RawMessage
+	Subtime, Res, Walltime *float64
+	Profile                string
+}
+
+type profile struct {
+	Type     string
+	Delay    *float64
+	CPU, Com amounts
+	Strategy string `json:"generation_strategy"`
+	Seq      []string
+	Repeat   *float64
+	Nb       *float64 // version 2's word for that
+	Ret      int
+
+	known bool
+	work  batsimWork
+	err   error
+}
+
+// amounts is a number, or one for each host or pair of hosts.
+type amounts []float64
+
+func (a *amounts) UnmarshalJSON(text []byte) error {
+	if !bytes.HasPrefix(text, []byte("[")) {
+		text = slices.Concat([]byte("["), text, []byte("]"))
+	}
+	return json.Unmarshal(text, (*[]float64)(a))
+}
+
+func (a amounts) most() float64 { return slices.Max(append(amounts{0}, a...)) }
+
+// batsimWork is what a profile does, one part after another.
+type batsimWork struct {
+	delay        float64 // seconds, whatever the speed
+	each, spread float64 // flop: on every host, and divided among them
+	hosts        int     // that it is written for; 0 for any number
+}
+
+func (t *Trace) readBatsim(text io.Reader) error {
+	all, err := sheet.ReadAll(text, maxBatsimMebibytes)
+	if err != nil {
+		return config.Invalidf(t.settings.Path, "%v", err)
+	}
+	var file batsimFile
+	if err := json.Unmarshal(all, &file); err != nil {
+		offset := int64(len(all))
+		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+			offset = syntax.Offset
+		} else if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+			offset, err = wrong.Offset, fmt.Errorf("%s cannot be a %s", wrong.Field, wrong.Value)
+		}
+		return config.Invalidf(fmt.Sprintf("%s:%d", t.settings.Path, 1+bytes.Count(all[:min(offset, int64(len(all)))], []byte("\n"))), "not a Batsim workload: %v; correct it", err)
+	}
+	switch {
+	case file.Jobs == nil || file.Profiles == nil:
+		return config.Invalidf(t.settings.Path, "this JSON has no \"jobs\" or no \"profiles\"; give a Batsim workload")
+	case t.names != nil && t.settings.NodeFrom != "":
+		return config.Invalidf(t.settings.Path, "a Batsim workload has no sites; give it a node in place of node_from")
+	}
+	t.Declared = file.Hosts
+	for i, j := range file.Jobs {
+		id := string(j.ID)
+		_ = json.Unmarshal(j.ID, &id) // a number stays as it is written
+		if t.Records++; j.Subtime == nil || j.Res == nil {
+			err = errors.New("it lacks subtime or res; add it")
+		} else {
+			err = t.addBatsim(&file, &j, id)
+		}
+		if err != nil {
+			t.refuse(func() string {
+				return fmt.Sprintf("%s: job %.40s", t.settings.Path, cmp.Or(id, fmt.Sprint("number ", i+1)))
+			}, err)
+		}
+	}
+	return nil
+}
+
+func (t *Trace) addBatsim(file *batsimFile, j *batsimJob, id string) error {
+	work, err := file.workOf(j.Profile, 0)
+	if err != nil {
+		return err
+	}
+	r, spec := record{node: t.settings.Targets.First, user: -1, group: -1, queue: -1}, &nodes.Spec{Cores: 1, Speed: 1}
+	if t.names == nil {
+		r.node, _ = t.nodeOf("")
+	} else {
+		spec = t.specs[r.node]
+	}
+	// Delays and walltimes are on the clock, in the first state, and ours are at speed 1.
+	speed := spec.Speed
+	if spec.Script != nil {
+		speed = spec.Script[0].Speed
+	}
+	runTime := float64(work.delay*speed) + (work.each+work.spread/max(*j.Res, 1))/config.ReferenceFlops
+	estimate, cores := valueOr(j.Walltime, 0)*speed, *j.Res*float64(spec.Cores)
+	switch {
+	case !(max(*j.Subtime, runTime, estimate) <= clock.MaxInput.Seconds()):
+		return errors.New("one of its times is centuries; give them in seconds")
+	case cores != math.Trunc(cores) || cores > math.MaxInt32:
+		return fmt.Errorf("res is %v, which is no whole number or far too many; correct it", *j.Res)
+	case work.hosts > 0 && float64(work.hosts) != *j.Res:
+		return fmt.Errorf("res is %v, and its profile has a cpu for each of %d hosts; make them agree", *j.Res, work.hosts)
+	case t.admit(*j.Subtime >= 0, cores > 0, true):
+		r.submit, r.runTime, r.estimate, r.cores = clock.Time(microseconds(*j.Subtime*1e6)), microseconds(runTime*1e6), microseconds(max(estimate, 0)*1e6), int32(cores)
+		t.add(&r, id)
+		t.countIf(file.Profiles[j.Profile].Ret > 0, StatusIgnored)
+	}
+	return nil
+}
+
+func (f *batsimFile) workOf(name string, depth int) (batsimWork, error) {
+	p := f.Profiles[name]
+	switch {
+	case p == nil:
+		return batsimWork{}, fmt.Errorf("there is no profile %.40q; add it", name)
+	case depth > maxProfileDepth:
+		return batsimWork{}, fmt.Errorf("profile %.40q includes itself, or is nested more than %d deep; correct it", name, maxProfileDepth)
+	case !p.known:
+		p.work, p.err = f.evaluate(name, p, depth)
+		p.known = true
+	}
+	return p.work, p.err
+}
+
+// evaluate knows the names of versions 2, 4 and 5.
+func (f *batsimFile) evaluate(name string, p *profile, depth int) (w batsimWork, err error) {
+	const remedy = "which needs a model that Gridweave lacks; replace it with a delay"
+	switch p.Type {
+	case "delay", "DelayProfile":
+		if p.Delay == nil {
+			return w, fmt.Errorf("profile %.40q has no delay; add it", name)
+		}
+		w.delay = *p.Delay
+	case "composed", "SequentialCompositionProfile":
+		times := *cmp.Or(p.Repeat, p.Nb, new(1.0))
+		if times != math.Trunc(times) {
+			return w, fmt.Errorf("profile %.40q repeats %v times; write a whole number", name, times)
+		}
+		for _, part := range p.Seq {
+			own, err := f.workOf(part, depth+1)
+			if err != nil {
+				return w, err
+			}
+			w = batsimWork{w.delay + float64(times*own.delay), w.each + float64(times*own.each), w.spread + float64(times*own.spread), max(w.hosts, own.hosts)}
+		}
+	case "parallel_homogeneous_total", "msg_par_hg_tot":
+		w.spread = p.CPU.most()
+	case "parallel", "msg_par", "ptask", "ParallelTaskProfile", "parallel_homogeneous", "msg_par_hg", "ptask_homogeneous", "ParallelTaskHomogeneousProfile":
+		if w.each = p.CPU.most(); strings.HasSuffix(p.Strategy, "SpreadUniformly") {
+			w.each, w.spread = 0, w.each
+		}
+	default:
+		return w, fmt.Errorf("profile %.40q is of the type %.60q, %s", name, p.Type, remedy)
+	}
+	if p.Com.most() > 0 {
+		return w, fmt.Errorf("profile %.40q (%s) sends data over the network, %s", name, p.Type, remedy)
+	}
+	if len(p.CPU) > 1 {
+		w.hosts = len(p.CPU)
+	}
+	if slices.Min(append(amounts{w.delay, w.each, w.spread}, p.CPU...)) < 0 {
+		return w, fmt.Errorf("profile %.40q has a negative amount; correct it", name)
+	}
+	return w, nil
+}

@@ -1,0 +1,136 @@
+package workload
+
+import (
+	"bytes"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/gridweave/gridweave/internal/input/sheet"
+)
+
+// gwfColumns are the first of the Grid Workloads Format. From the 17th on they are not those of SWF.
+var gwfColumns = strings.Fields(`JobID SubmitTime WaitTime RunTime NProcs AverageCPUTimeUsed UsedMemory ReqNProcs ReqTime ReqMemory Status
+	UserID GroupID ExecutableID QueueID PartitionID OrigSiteID LastRunSiteID`)
+
+const (
+	gwfFields  = 29
+	mostTitles = 20 // lines above a header
+)
+
+// recognise tells the format from the start of the text, unless the scenario gives it. It returns the
+// parser of a line, or nil for JSON.
+func (t *Trace) recognise(head []byte) (parse func(line []byte) error, err error) {
+	t.Format = t.settings.Format
+	switch start := bytes.TrimSpace(head); {
+	case t.Format == "batsim" || t.Format == "" && bytes.HasPrefix(start, []byte("{")):
+		t.Format = "batsim"
+		return nil, nil
+	case bytes.HasPrefix(start, []byte("<")):
+		return nil, errors.New("this is XML or a web page, not a trace; a SimGrid platform goes under nodes, as \"platform: FILE\"")
+	case bytes.HasPrefix(start, []byte("SQLite")):
+		return nil, errors.New("this is a database; use the trace's .gwf file")
+	case bytes.Contains(head, []byte{0}):
+		return nil, errors.New("this is not text; save it as UTF-8")
+	case sacctRuler.Match(head[:min(len(head), 4096)]):
+		return nil, errors.New("this is sacct's output for the screen, which cuts values short; export it with --parsable2")
+	}
+	return t.recogniseLines(firstLines(head))
+}
+
+var sacctRuler = regexp.MustCompile(`JobID.*\s+-{4,} -{4,}`)
+
+// A headLine is one of a file's first that are not blank.
+type headLine struct {
+	number    int
+	text      string
+	separator sheet.Separator
+	cells     []string
+}
+
+func splitLine(number int, text string) headLine {
+	l := headLine{number: number, text: strings.TrimSpace(text), separator: sheet.SeparatorOf(text)}
+	l.cells, _ = l.separator.Split(text, nil)
+	return l
+}
+
+// firstLines also returns the comment above them, which may be a header.
+func firstLines(head []byte) (first []headLine, comment headLine) {
+	for lines := sheet.NewLines(bytes.NewReader(head)); len(first) < mostTitles && lines.Scan(); {
+		switch l := splitLine(lines.Number, lines.Text()); {
+		case l.text == "":
+		case l.text[0] == '#' && first == nil:
+			comment = splitLine(l.number, l.text[1:])
+		case l.text[0] == '#', l.text[0] == ';', len(l.cells) == 0 && !strings.Contains(l.text, `"`):
+		default:
+			first = append(first, l)
+		}
+	}
+	return first, comment
+}
+
+func (l headLine) isLongRecord() bool {
+	return len(l.cells) >= swfFields && !isText(l.cells[swfSubmit]) || len(strings.Fields(l.text)) >= swfFields && !isText(strings.Fields(l.text)[swfSubmit])
+}
+
+func isText(word string) bool {
+	_, err := sheet.Number(word)
+	return err != nil
+}
+
+func (t *Trace) recogniseLines(first []headLine, comment headLine) (parse func(line []byte) error, err error) {
+	if first == nil {
+		return t.recogniseRecord(headLine{separator: sheet.Spaces})
+	}
+	if slices.ContainsFunc(first, func(l headLine) bool { return len(l.cells) > 0 && sheet.Name(l.cells[0]) == "workflowid" }) {
+		return nil, errors.New("this is OpenDC's format for workflows, whose tasks depend on each other; use a trace of the Grid Workloads Archive")
+	}
+	if t.settings.Columns != nil {
+		return t.newTable(first[0].separator, t.settings.Columns, 0)
+	}
+	record := slices.IndexFunc(first, headLine.isLongRecord)
+	// A title may look like a header, so the one that names most wins.
+	header := slices.MaxFunc(first, func(a, b headLine) int { return knownColumns(a.cells) - knownColumns(b.cells) })
+	switch {
+	case t.Format == "swf":
+	case isHeader(header.cells) && (record < 0 || len(header.cells) > 3):
+		return t.newTable(header.separator, header.cells, header.number)
+	case isHeader(comment.cells) && record < 0 && comment.separator == first[0].separator:
+		return t.newTable(comment.separator, comment.cells, comment.number)
+	}
+	// A line that begins with a number is a damaged record, not a title.
+	titles := first[:max(record, 0)]
+	if slices.ContainsFunc(titles, func(l headLine) bool { return len(l.cells) > 1 && !isText(l.cells[0]) && !isText(l.cells[1]) }) {
+		titles = nil
+	}
+	for _, l := range titles {
+		t.titles = append(t.titles, l.number)
+	}
+	return t.recogniseRecord(first[max(record, 0)])
+}
+
+// recogniseRecord is for a file with no header.
+func (t *Trace) recogniseRecord(l headLine) (parse func(line []byte) error, err error) {
+	words := strings.Fields(l.text)
+	if l.separator != '\t' && len(words) >= swfFields && !isText(words[swfID]) { // any other mark is in a field
+		l.separator, l.cells = sheet.Spaces, words
+	}
+	switch long := len(l.cells) >= swfFields; {
+	case t.Format == "sacct", t.Format == "" && l.separator == '|':
+		return nil, errors.New("this is sacct's output with no header; export it without --noheader, or name its columns in order, as in \"columns: [JobID, Submit, Elapsed, NCPUS]\" or with --columns")
+	case t.Format == "gwf", t.Format == "" && (len(l.cells) >= gwfFields && !slices.ContainsFunc(l.cells[:swfStatus], isText) ||
+		l.separator == '\t' && long && slices.ContainsFunc(l.cells[swfUser:swfFields], func(cell string) bool { return cell != "" && isText(cell) })):
+		t.Format = "gwf"
+		return t.newTable(l.separator, gwfColumns, 0)
+	case l.separator == sheet.Spaces || l.separator == '\t':
+		l.separator = 0
+	case !long && t.Format == "":
+		t.Format = "csv"
+	}
+	if t.Format == "csv" {
+		return nil, errors.New("no header names the columns; it needs submit, run_time and cores, or name them in order with \"columns\"")
+	}
+	t.Format = "swf"
+	return (&swfParser{Trace: t, separator: l.separator}).parse, nil
+}

@@ -1,0 +1,54 @@
+package workload
+
+import (
+	"math"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/input/config"
+	"github.com/gridweave/gridweave/internal/numbers/portable"
+)
+
+// poisson has exponential gaps with a mean of one second, and sizes drawn evenly from a list.
+type poisson struct {
+	cores       []int
+	meanRunTime float64
+	runTime     func(*clock.Stream) float64
+}
+
+func newPoisson(settings *config.Workload) *poisson {
+	d := settings.RunTime
+	mean := d.Mean.Duration().Seconds()
+	p := &poisson{cores: settings.Cores, meanRunTime: mean}
+	switch d.Kind {
+	case "exponential":
+		p.runTime = func(s *clock.Stream) float64 { return mean * s.Exponential() }
+	case "constant":
+		p.runTime = func(*clock.Stream) float64 { return mean }
+	case "uniform":
+		p.meanRunTime = (d.Min + d.Max).Duration().Seconds() / 2
+		p.runTime = func(s *clock.Stream) float64 {
+			return s.Uniform(d.Min.Duration().Seconds(), d.Max.Duration().Seconds())
+		}
+	case "lognormal":
+		variance := portable.Log(1 + float64(d.CV*d.CV))
+		sigma, mu := math.Sqrt(variance), -float64(variance/2)
+		p.runTime = func(s *clock.Stream) float64 { return mean * portable.Exp(mu+float64(sigma*s.Normal())) }
+	}
+	return p
+}
+
+func (p *poisson) rates(clock.Duration) (jobs, work float64) {
+	sum := 0
+	for _, c := range p.cores {
+		sum += c
+	}
+	return 1, float64(sum) * p.meanRunTime / float64(len(p.cores))
+}
+
+func (p *poisson) start(stretch float64, arrivals, shapes *clock.Stream) func() draw {
+	now := 0.0
+	return func() draw {
+		now += float64(stretch * arrivals.Exponential())
+		return draw{submit: now, cores: p.cores[shapes.IntN(len(p.cores))], runTime: p.runTime(shapes), queue: -1}
+	}
+}

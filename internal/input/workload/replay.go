@@ -1,0 +1,171 @@
+package workload
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/input/config"
+	"github.com/gridweave/gridweave/internal/numbers/quantity"
+)
+
+// replay is a workload whose jobs are all known: a trace or a list. A job's position is its place
+// in the input, which breaks ties between equal submit times.
+type replay struct {
+	records []record         // in submit order
+	numbers []int64          // by position: the id, unless labels has one; nil if they count from 1
+	labels  map[int64]string // by position
+	byNode  [][]int32        // indexes of records
+}
+
+func (p *replay) add(r *record, number int64) {
+	r.position = int64(len(p.records))
+	p.records, p.numbers = append(p.records, *r), append(p.numbers, number)
+}
+
+// finish applies the rules that every format shares.
+func (p *replay) finish(scenario *config.Resolved, settings *config.Workload, reading *Reading) {
+	if len(p.records) == 0 {
+		return
+	}
+	estimate := newEstimator(settings, clock.NewStream(scenario.Seed, settings.Name, "estimates"))
+	for i := range p.records {
+		r := &p.records[i]
+		if settings.Estimates.Model != "trace" || r.estimate <= 0 {
+			reading.countIf(settings.Estimates.Model == "trace" && settings.File != "", NoEstimate)
+			r.estimate = estimate.of(r.runTime)
+		}
+	}
+	p.tidy(reading)
+	if settings.StartAt != nil {
+		shift := clock.Time(*settings.StartAt).Sub(p.records[0].submit)
+		for i := range p.records {
+			p.records[i].submit = p.records[i].submit.Add(shift)
+		}
+	}
+	if most := valueOr(settings.Shake, 0); most > 0 {
+		p.shake(most, clock.NewStream(scenario.Seed, settings.Name, "shake"))
+	}
+	p.byNode = make([][]int32, len(scenario.Names))
+	counts, all := make([]int, len(p.byNode)), make([]int32, len(p.records))
+	for i := range p.records {
+		counts[p.records[i].node]++
+	}
+	for node, count := range counts {
+		p.byNode[node], all = all[:0:count], all[count:]
+	}
+	for i := range p.records {
+		node := p.records[i].node
+		p.byNode[node] = append(p.byNode[node], int32(i))
+	}
+}
+
+// tidy counts the odd records, makes the ids unique and sorts the jobs.
+func (p *replay) tidy(reading *Reading) {
+	for i := range p.records {
+		r := &p.records[i]
+		reading.countIf(r.runTime == 0, ZeroRunTime)
+		reading.countIf(r.estimate > 0 && r.runTime > r.estimate, OverEstimate)
+		reading.countIf(i > 0 && r.submit < p.records[i-1].submit, OutOfOrder)
+	}
+	p.tellApart(reading)
+	if reading.Counts[OutOfOrder] > 0 {
+		p.sort()
+	}
+}
+
+func (p *replay) sort() {
+	slices.SortFunc(p.records, func(a, b record) int {
+		return cmp.Or(cmp.Compare(a.submit, b.submit), cmp.Compare(a.position, b.position))
+	})
+}
+
+// shake moves each submission by up to most either way, but not before time 0.
+func (p *replay) shake(most clock.Duration, random *clock.Stream) {
+	for i := range p.records {
+		r := &p.records[i]
+		r.submit = max(r.submit.Add(clock.Duration(random.IntN(int(2*most+1)))-most), 0)
+	}
+	p.sort()
+}
+
+// tellApart gives the second job with an id the suffix #2, and so on.
+func (p *replay) tellApart(reading *Reading) {
+	ascending := len(p.labels) == 0
+	for i := 1; i < len(p.numbers) && ascending; i++ {
+		ascending = p.numbers[i-1] < p.numbers[i]
+	}
+	if ascending {
+		if last := len(p.numbers) - 1; p.numbers[0] == 1 && p.numbers[last] == int64(last+1) {
+			p.numbers = nil
+		}
+		return
+	}
+	uses := make(map[string]int, len(p.numbers))
+	for position := range int64(len(p.numbers)) {
+		id := string(p.appendID(nil, position))
+		label := id
+		for uses[label] > 0 {
+			uses[id]++
+			label = id + "#" + strconv.Itoa(uses[id])
+		}
+		if uses[label] = 1; label != id {
+			p.labels[position] = label
+			reading.Counts[RepeatedID]++
+		}
+	}
+}
+
+func (p *replay) stream(node clock.ActorID) stream {
+	if len(p.records) == 0 || len(p.byNode[node]) == 0 {
+		return nil
+	}
+	rest := p.byNode[node]
+	return func() (r *record) {
+		if len(rest) > 0 {
+			r, rest = &p.records[rest[0]], rest[1:]
+		}
+		return r
+	}
+}
+
+func (p *replay) appendID(b []byte, position int64) []byte {
+	if label, ok := p.labels[position]; ok {
+		return append(b, label...)
+	}
+	if p.numbers == nil {
+		return quantity.AppendInt(b, position+1)
+	}
+	return quantity.AppendInt(b, p.numbers[position])
+}
+
+func (p *replay) expectedJobs() float64 { return float64(len(p.records)) }
+
+func (p *replay) span() (first, last clock.Time) {
+	return p.records[0].submit, p.records[len(p.records)-1].submit
+}
+
+func newListed(scenario *config.Resolved, settings *config.Workload, reading *Reading) *replay {
+	p := &replay{labels: map[int64]string{}}
+	for i, j := range settings.Jobs.List {
+		p.add(&record{
+			submit: clock.Time(j.Submit), runTime: j.RunTime.Duration(), estimate: valueOr(j.Estimate, 0).Duration(), memory: valueOr(j.Memory, 0),
+			cores: int32(j.Cores), node: j.Origin,
+			user: valueOr(j.User, -1), group: valueOr(j.Group, -1), queue: valueOr(j.Queue, -1),
+		}, int64(i+1))
+		if j.ID != "" {
+			p.labels[int64(i)] = j.ID
+		}
+	}
+	reading.Records = int64(len(p.records))
+	p.finish(scenario, settings, reading)
+	return p
+}
+
+func valueOr[T any](given *T, otherwise T) T {
+	if given == nil {
+		return otherwise
+	}
+	return *given
+}

@@ -1,0 +1,200 @@
+package workload
+
+import (
+	"bufio"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/input/config"
+	"github.com/gridweave/gridweave/internal/input/sheet"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+const (
+	maxMistakesShown = 5
+	shortRecordBytes = 50
+	maxRoom          = 1 << 24 // records
+	maxRecords       = 1 << 30
+)
+
+// A Trace is a file of jobs, in any format, as it is being read.
+type Trace struct {
+	*Reading
+	Format   string
+	Declared int               // the size of the machine, if the file gives one
+	Sites    []string          // without a grid, these stand for its nodes
+	Numbered map[string]Legend // by column
+
+	settings *config.Workload
+	names    []string      // of the grid's nodes, or nil
+	specs    []*nodes.Spec // the same
+	jobs     *replay
+	times    [roles]sheet.Column // of a table
+	origins  map[string]clock.ActorID
+	unmet    map[string]bool // the entries of sites that no job has had yet
+	titles   []int           // the lines above a format that has no header
+	mistakes []error
+	bad      int
+}
+
+// A Legend gives the numbers that stand for names.
+type Legend map[string]int32
+
+func openTrace(ctx context.Context, scenario *config.Resolved, settings *config.Workload, specs []*nodes.Spec, reading *Reading) (*replay, error) {
+	t := &Trace{Reading: reading, settings: settings, names: scenario.Names, specs: specs}
+	if err := t.readFile(ctx); err != nil {
+		return nil, err
+	}
+	t.jobs.finish(scenario, settings, reading)
+	return t.jobs, nil
+}
+
+func (t *Trace) readFile(ctx context.Context) error {
+	file, err := os.Open(t.settings.Path)
+	if err != nil {
+		return config.Invalidf(t.settings.Path, "cannot read the trace: %v; check its path and its permissions", errors.Unwrap(err))
+	}
+	defer file.Close()
+	t.jobs = &replay{labels: map[int64]string{}}
+	if info, err := file.Stat(); err == nil {
+		// Growing would copy every record several times, and room that stays unused is never touched.
+		room := min(info.Size()/shortRecordBytes, maxRoom)
+		t.jobs.records, t.jobs.numbers = make([]record, 0, room), make([]int64, 0, room)
+	}
+	hash := sha256.New()
+	if err := t.read(ctx, io.TeeReader(file, hash)); err != nil {
+		return err
+	}
+	t.SHA256 = hex.EncodeToString(hash.Sum(nil))
+	t.Path, err = filepath.Abs(t.settings.Path)
+	return err
+}
+
+func (t *Trace) read(ctx context.Context, file io.Reader) error {
+	decoded, err := sheet.Decode(file)
+	if err != nil {
+		return config.Invalidf(t.settings.Path, "%v", err)
+	}
+	t.Numbered, t.origins = map[string]Legend{}, map[string]clock.ActorID{}
+	if t.settings.NodeFrom != "" {
+		t.mapSites()
+	}
+	const headBytes = 1 << 20
+	text := bufio.NewReaderSize(decoded, headBytes)
+	head, err := text.Peek(headBytes)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return config.Invalidf(t.settings.Path, "%v", err)
+	}
+	parse, err := t.recognise(head)
+	switch {
+	case err != nil:
+		return config.Invalidf(t.settings.Path, "%v", err)
+	case parse == nil:
+		err = t.readBatsim(text)
+	default:
+		err = t.readLines(ctx, text, parse)
+	}
+	if doubt := t.times[submitRole].Doubt(); doubt != "" {
+		t.Remarks = append(t.Remarks, doubt)
+	}
+	for _, s := range t.settings.Sites {
+		if t.unmet[s.Name] {
+			t.Remarks = append(t.Remarks, fmt.Sprintf("no job is from %q, which sites names", s.Name))
+		}
+	}
+	if t.bad > maxMistakesShown {
+		t.mistakes = append(t.mistakes, config.Invalidf(t.settings.Path, "%d more records like these; it was read as %s, and \"format\" can say otherwise", t.bad-maxMistakesShown, t.Format))
+	}
+	return errors.Join(append(t.mistakes, err)...)
+}
+
+func (t *Trace) mapSites() {
+	for id, name := range t.names {
+		if _, notNumber := strconv.Atoi(name); notNumber != nil || t.settings.NodeFrom == "site" {
+			t.origins[name] = clock.ActorID(id)
+		}
+	}
+	t.unmet = map[string]bool{}
+	for _, s := range t.settings.Sites {
+		t.origins[s.Name], t.unmet[s.Name] = s.Origin, true
+	}
+}
+
+func (t *Trace) readLines(ctx context.Context, text io.Reader, parse func(line []byte) error) error {
+	lines := sheet.NewLines(text)
+	place := func() string { return fmt.Sprintf("%s:%d", t.settings.Path, lines.Number) }
+	for lines.Scan() {
+		if lines.Number%(1<<16) == 0 && ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if len(t.jobs.records) > maxRecords {
+			return config.Invalidf(place(), "the trace has more than %d jobs; cut it", maxRecords)
+		}
+		if slices.Contains(t.titles, lines.Number) {
+			continue
+		}
+		if err := parse(lines.Bytes()); err != nil {
+			t.refuse(place, err)
+		}
+	}
+	// What follows a damaged place is lost, so this is an error even under on_error: skip.
+	if err := lines.Err(); err != nil {
+		return config.Invalidf(place(), "%v", err)
+	}
+	return nil
+}
+
+// refuse takes the error of one record, which ends with a remedy.
+func (t *Trace) refuse(place func() string, err error) {
+	remedy := `add "on_error: skip" to the workload`
+	if t.names == nil {
+		remedy = "add --skip-errors"
+	}
+	if t.settings.OnError == "skip" {
+		t.skip(Malformed)
+	} else if t.bad++; t.bad <= maxMistakesShown {
+		t.mistakes = append(t.mistakes, config.Invalidf(place(), "%v, or %s", err, remedy))
+	}
+}
+
+// nodeOf returns where the jobs of a site or a partition are submitted.
+func (t *Trace) nodeOf(site string) (clock.ActorID, error) {
+	if node, known := t.origins[site]; known {
+		delete(t.unmet, site)
+		return node, nil
+	}
+	if t.names == nil {
+		t.origins[site], t.Sites = clock.ActorID(len(t.Sites)), append(t.Sites, site)
+		return t.origins[site], nil
+	}
+	switch k, err := strconv.Atoi(site); {
+	case err != nil || t.settings.NodeFrom == "site":
+		return 0, fmt.Errorf("the %s %.40q is no node; name a node so, map it with \"sites: [{name: %.40s, node: NAME}]\"", t.settings.NodeFrom, site, site)
+	case k < 1:
+		return 0, fmt.Errorf("the partition is %v, and sites count from 1; renumber them, submit everything at one node with \"node: NAME\"", k)
+	case k > len(t.names):
+		return 0, fmt.Errorf("partition %v is no node, as the grid has nodes for 1 to %d; add nodes, submit everything at one with \"node: NAME\"", k, len(t.names))
+	default:
+		return clock.ActorID(k - 1), nil
+	}
+}
+
+// add takes a job whose id is any text.
+func (t *Trace) add(r *record, id string) {
+	number, err := strconv.ParseInt(id, 10, 64)
+	if id == "" {
+		number = int64(len(t.jobs.records) + 1)
+	} else if err != nil || strconv.FormatInt(number, 10) != id {
+		t.jobs.labels[int64(len(t.jobs.records))] = id
+	}
+	t.jobs.add(r, number)
+}

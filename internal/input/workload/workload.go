@@ -1,0 +1,208 @@
+// Package workload turns a scenario's workloads into the jobs submitted at each node.
+//
+// Traces are read whole and held compactly. Models make each job when its node asks for it, from
+// random streams of that node's own, so no scheme or shard count can change a workload.
+package workload
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/input/config"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+// record is a job as a workload gives it. An estimate of 0 or less is unknown.
+type record struct {
+	submit             clock.Time
+	runTime, estimate  clock.Duration
+	memory             nodes.Bytes
+	position           int64
+	cores              int32
+	node               clock.ActorID
+	user, group, queue int32
+}
+
+// A stream yields one workload's jobs at one node in submit order, and then nil. A record is valid
+// until the next call.
+type stream func() *record
+
+type workload interface {
+	stream(node clock.ActorID) stream // nil if it has no jobs there
+	appendID(b []byte, position int64) []byte
+	expectedJobs() float64
+	span() (first, last clock.Time) // within which it submits
+}
+
+// A Set is a scenario's workloads. It is safe for concurrent use.
+type Set struct {
+	Began    clock.Time // the first submission
+	Readings []Reading  // by workload
+	Notices  []string
+
+	workloads []workload
+	specs     []*nodes.Spec
+}
+
+// Open reads the traces and calibrates the models. Specs describes each node.
+func Open(ctx context.Context, scenario *config.Resolved, specs []*nodes.Spec) (*Set, error) {
+	s := &Set{Began: clock.Never, Readings: make([]Reading, len(scenario.Workloads)), specs: specs}
+	var mistakes []error
+	for i := range scenario.Workloads {
+		mistakes = append(mistakes, s.open(ctx, scenario, i))
+	}
+	if err := errors.Join(mistakes...); err != nil {
+		return nil, err
+	}
+	for i := range s.Readings {
+		s.Notices = append(s.Notices, s.Readings[i].Notices()...)
+	}
+	s.noteDisjointTraces()
+	return s, nil
+}
+
+func (s *Set) open(ctx context.Context, scenario *config.Resolved, index int) (err error) {
+	settings, reading, path := &scenario.Workloads[index], &s.Readings[index], "workloads."+strconv.Itoa(index)
+	*reading = Reading{Name: settings.Name, File: settings.File, Counts: map[Rule]int64{}}
+	var w workload
+	switch {
+	case settings.File != "":
+		w, err = openTrace(ctx, scenario, settings, s.specs, reading)
+	case settings.Model != "":
+		w, err = newModel(scenario, path, settings, s.specs)
+	default:
+		w = newListed(scenario, settings, reading)
+	}
+	if err != nil {
+		return err
+	}
+	first := clock.Never
+	for node := range s.specs {
+		if next := w.stream(clock.ActorID(node)); next != nil {
+			if r := next(); r != nil {
+				first = min(first, r.submit)
+			}
+		}
+	}
+	if first == clock.Never {
+		return scenario.Errorf(path, "workload %s has no jobs; %s", settings.Name, whyEmpty(settings, reading))
+	}
+	s.Began, s.workloads = min(s.Began, first), append(s.workloads, w)
+	return nil
+}
+
+func whyEmpty(settings *config.Workload, reading *Reading) string {
+	switch {
+	case settings.Model != "":
+		return "raise its load or its duration"
+	case reading.Records == 0:
+		return settings.Path + " holds no record, so check that it is the trace you meant"
+	}
+	return fmt.Sprintf("all %d records of %s were skipped, so see why with \"gridweave trace inspect\"", reading.Records, settings.Path)
+}
+
+func (s *Set) noteDisjointTraces() {
+	for i, w := range s.workloads {
+		trace, ok := w.(*replay)
+		if !ok || s.Readings[i].SHA256 == "" {
+			continue
+		}
+		for k, other := range s.workloads {
+			if first, last := trace.span(); k != i && !overlaps(other, first, last) && (k < i || s.Readings[k].SHA256 == "") {
+				s.Notices = append(s.Notices, fmt.Sprintf("%s and %s do not overlap in time; start_at shifts a workload",
+					s.Readings[min(i, k)].Name, s.Readings[max(i, k)].Name))
+			}
+		}
+	}
+}
+
+func overlaps(w workload, first, last clock.Time) bool {
+	from, to := w.span()
+	return from <= last && first <= to
+}
+
+// ExpectedJobs returns the number of jobs in the traces and lists, plus the mean for the models.
+func (s *Set) ExpectedJobs() int64 {
+	sum := 0.0
+	for _, w := range s.workloads {
+		sum += w.expectedJobs()
+	}
+	return int64(min(sum, 1e18))
+}
+
+// Rate returns about how many jobs are submitted in a second.
+func (s *Set) Rate() (jobs float64) {
+	for _, w := range s.workloads {
+		first, last := w.span()
+		jobs += w.expectedJobs() / max(last.Sub(first), clock.Second).Seconds()
+	}
+	return jobs
+}
+
+// AppendID appends a job's id, which is unique within its workload.
+func (s *Set) AppendID(b []byte, job nodes.Key) []byte {
+	return s.workloads[job.Workload].appendID(b, job.Position)
+}
+
+// JobName names a job as Batsim does: its workload, "!" and its id.
+func (s *Set) JobName(job nodes.Key) string {
+	return string(s.AppendID([]byte(s.Readings[job.Workload].Name+"!"), job))
+}
+
+// Source returns the jobs submitted at a node, from every workload.
+func (s *Set) Source(node clock.ActorID) nodes.Source {
+	merged := new(source)
+	merged.feeds = merged.room[:0]
+	for i, w := range s.workloads {
+		if next := w.stream(node); next != nil {
+			merged.feeds = append(merged.feeds, feed{int32(i), next, next()})
+		}
+	}
+	return merged
+}
+
+type source struct {
+	feeds []feed
+	room  [1]feed // for the usual case, in the same cache line
+}
+
+type feed struct {
+	workload int32
+	next     stream
+	head     *record
+}
+
+// Prefetch reads the next job into the cache: see [clock.Prefetcher].
+func (s *source) Prefetch() (sum int) {
+	for i := range s.feeds {
+		if head := s.feeds[i].head; head != nil {
+			sum += int(head.submit) + int(head.queue)
+		}
+	}
+	return sum
+}
+
+func (s *source) Next() *nodes.Job {
+	var first *feed
+	for i := range s.feeds {
+		if f := &s.feeds[i]; f.head != nil && (first == nil || f.head.submit < first.head.submit) {
+			first = f
+		}
+	}
+	if first == nil {
+		return nil
+	}
+	r := first.head
+	job := &nodes.Job{
+		Request: nodes.Request{
+			Key:   nodes.Key{Submit: r.submit, Workload: first.workload, Position: r.position},
+			Cores: int(r.cores), Memory: r.memory, Estimate: r.estimate,
+		},
+		Origin: r.node, User: r.user, Group: r.group, Queue: r.queue, RunTime: nodes.Seal(r.runTime),
+	}
+	first.head = first.next()
+	return job
+}

@@ -1,0 +1,286 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"net/netip"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+	"github.com/asynkron/protoactor-go/remote"
+	"go.uber.org/zap"
+	"go.uber.org/zap/exp/zapslog"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/keepalive"
+	"google.golang.org/grpc/status"
+
+	"github.com/gridweave/gridweave/internal/input/config"
+	"github.com/gridweave/gridweave/internal/machines/cluster/frame"
+)
+
+const (
+	// The remote packs frames into batches, and a batch above gRPC's limit is lost whole.
+	maxFrame       = 256 << 10
+	framesPerBatch = 8
+	maxBatch       = 2 * framesPerBatch * maxFrame
+
+	beat        = time.Second
+	missedBeats = 10 // after which a peer is given up
+
+	switchboardName = "sessions"
+)
+
+// A transport carries a member's sessions.
+type transport struct {
+	address string
+	setup   *Config
+	system  *actor.ActorSystem
+	remote  *remote.Remote
+	done    chan struct{}
+	opened  chan *Session // by others
+
+	mutex    sync.Mutex
+	sessions map[uint64]*Session
+	closing  bool
+}
+
+func newTransport(setup *Config, host netip.Addr) (_ *transport, err error) {
+	t := &transport{setup: setup, done: make(chan struct{}), opened: make(chan *Session, 4096), sessions: map[uint64]*Session{}}
+	options, err := remoteOptions(setup)
+	if err != nil {
+		return nil, err
+	}
+	// The remote calls every lost connection an error. Sessions say which of them matter.
+	log := slog.New(slog.DiscardHandler)
+	if setup.Log.Core().Enabled(zap.DebugLevel) {
+		log = slog.New(zapslog.NewHandler(setup.Log.Core(), zapslog.WithName("protoactor")))
+	}
+	t.system = actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger { return log }))
+	listen := netip.AddrPortFrom(host, setup.TransportPort).String()
+	settings := remote.Configure(listen[:strings.LastIndexByte(listen, ':')], int(setup.TransportPort), options...)
+	settings.MaxRetryCount = 1
+	t.remote = remote.NewRemote(t.system, settings)
+	defer func() {
+		if cause := recover(); cause != nil { // which is how the remote says that it cannot listen
+			err = config.Invalidf(listen, "cannot listen here (%s); check --listen and --transport-port", lastCause(fmt.Errorf("%v", cause)))
+		}
+	}()
+	t.system.ProcessRegistry.Add(switchboard{t}, switchboardName)
+	t.remote.Start()
+	t.address = t.system.Address()
+	t.system.EventStream.Subscribe(t.notice)
+	go t.keepBeating()
+	return t, nil
+}
+
+func remoteOptions(setup *Config) ([]remote.ConfigOption, error) {
+	security := insecure.NewCredentials()
+	if setup.Secret.exists() {
+		settings, err := setup.Secret.tls()
+		if err != nil {
+			return nil, err
+		}
+		security = credentials.NewTLS(settings)
+	}
+	// Fixed windows spare gRPC the pings by which it would size them, two for every message of a run.
+	const window = 4 * maxBatch
+	// Keepalive frees the connection to a frozen peer; its sessions have ended by then.
+	const idle = 20 * time.Second
+	return []remote.ConfigOption{
+		remote.WithAdvertisedHost(setup.TransportAddress), remote.WithEndpointWriterBatchSize(framesPerBatch), remote.WithEndpointWriterQueueSize(64),
+		remote.WithDialOptions(
+			grpc.WithTransportCredentials(security), grpc.WithNoProxy(), grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: idle, Timeout: idle}),
+			grpc.WithStaticStreamWindowSize(window), grpc.WithStaticConnWindowSize(window),
+		),
+		remote.WithServerOptions(
+			grpc.Creds(security), grpc.MaxRecvMsgSize(maxBatch), grpc.UnaryInterceptor(refuseCall), grpc.StreamInterceptor(surviveStream),
+			grpc.KeepaliveParams(keepalive.ServerParameters{Time: idle, Timeout: idle}), grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: idle / 2}),
+			grpc.StaticStreamWindowSize(window), grpc.StaticConnWindowSize(window),
+		),
+	}, nil
+}
+
+// refuseCall keeps peers from the remote's diagnostic calls, which are stubs that panic.
+func refuseCall(context.Context, any, *grpc.UnaryServerInfo, grpc.UnaryHandler) (any, error) {
+	return nil, status.Error(codes.Unimplemented, "only sessions are served")
+}
+
+// surviveStream ends a stream whose batch has an index out of range, which the remote does not check.
+func surviveStream(server any, stream grpc.ServerStream, _ *grpc.StreamServerInfo, handle grpc.StreamHandler) (err error) {
+	defer func() {
+		if recover() != nil {
+			err = status.Error(codes.InvalidArgument, "malformed batch")
+		}
+	}()
+	return handle(server, framesOnly{stream})
+}
+
+// framesOnly keeps a peer from stopping or watching the remote's own actors.
+type framesOnly struct{ grpc.ServerStream }
+
+func (s framesOnly) RecvMsg(into any) error {
+	if err := s.ServerStream.RecvMsg(into); err != nil {
+		return err
+	}
+	batch, frameName := into.(*remote.RemoteMessage).GetMessageBatch(), string((*frame.Frame)(nil).ProtoReflect().Descriptor().FullName())
+	if slices.ContainsFunc(batch.GetTypeNames(), func(name string) bool { return name != frameName }) ||
+		slices.ContainsFunc(batch.GetTargets(), func(name string) bool { return name != switchboardName }) {
+		return status.Error(codes.InvalidArgument, "only sessions are served")
+	}
+	return nil
+}
+
+// switchboard is the protoactor process that frames are sent to. It takes each on its connection's
+// own goroutine, where an actor's mailbox would cost every window two more wake-ups.
+type switchboard struct{ *transport }
+
+func (s switchboard) SendUserMessage(_ *actor.PID, message any) {
+	if f, ok := message.(*frame.Frame); ok {
+		s.take(f)
+	}
+}
+
+func (switchboard) SendSystemMessage(*actor.PID, any) {}
+func (switchboard) Stop(*actor.PID)                   {}
+
+func (t *transport) take(f *frame.Frame) {
+	t.mutex.Lock()
+	s := t.sessions[f.Session]
+	t.mutex.Unlock()
+	if s != nil {
+		s.take(f)
+		return
+	}
+	// Any other frame is of a session that has ended, as its sender will find.
+	if f.Kind != frame.Frame_OPEN || !mayDial(f.ReplyTo, t.setup.Secret) {
+		return
+	}
+	s = t.add(f.Session, f.ReplyTo)
+	s.take(f)
+	switch {
+	case t.setup.Slots == 0:
+		s.Close("it is not a worker")
+	case string(f.Payload) != t.setup.Build.Fingerprint:
+		s.Close(fmt.Sprintf("it is another build, %v", t.setup.Build))
+	default:
+		select {
+		case t.opened <- s:
+		default:
+			s.Close("it has too many sessions")
+		}
+	}
+}
+
+func (t *transport) add(id uint64, address string) *Session {
+	s := newSession(t, id, address)
+	t.mutex.Lock()
+	closing := t.closing
+	t.sessions[id] = s
+	t.mutex.Unlock()
+	if closing {
+		s.Close(ErrLeft.Error())
+	}
+	return s
+}
+
+func (t *transport) remove(s *Session) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	delete(t.sessions, s.id)
+}
+
+func (t *transport) all() []*Session {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	return slices.Collect(maps.Values(t.sessions))
+}
+
+// Open begins a session. Whether the peer is there shows in its use.
+func (t *transport) Open(peer Peer) *Session {
+	var id [8]byte
+	_, _ = rand.Read(id[:]) // it never fails
+	s := t.add(binary.LittleEndian.Uint64(id[:]), peer.Transport)
+	s.post(&frame.Frame{Kind: frame.Frame_OPEN, Payload: []byte(t.setup.Build.Fingerprint), ReplyTo: t.address})
+	return s
+}
+
+// Opened yields the sessions that others begin.
+func (t *transport) Opened() <-chan *Session { return t.opened }
+
+// notice takes protoactor's events. After a broken connection it would make a new one and carry on,
+// less whatever was on its way.
+func (t *transport) notice(event any) {
+	var address string
+	switch e := event.(type) {
+	case *remote.EndpointTerminatedEvent:
+		address = e.Address
+	case *actor.DeadLetterEvent:
+		address = e.PID.GetAddress()
+	default:
+		return
+	}
+	for _, s := range t.all() {
+		if s.peer.Address == address {
+			s.fail(errors.New("the connection broke"))
+		}
+	}
+}
+
+func (t *transport) keepBeating() {
+	ticker := time.NewTicker(beat)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-t.done:
+			return
+		case <-ticker.C:
+			t.beat()
+		}
+	}
+}
+
+// beat counts silence in its own beats, so that a pause of this process is not held against a peer.
+// It goes by all of a peer's sessions, since one's beats can be queued behind another's bulk.
+func (t *transport) beat() {
+	sessions, ofPeer := t.all(), map[string]int{}
+	own := make([]int, len(sessions))
+	for i, s := range sessions {
+		own[i] = s.quiet()
+		// A new session has heard nothing yet, and must not vouch for its peer.
+		if !s.answered() {
+			continue
+		}
+		ofPeer[s.peer.Address] = min(own[i], cmp.Or(ofPeer[s.peer.Address], own[i]))
+	}
+	for i, s := range sessions {
+		s.beat(min(own[i], cmp.Or(ofPeer[s.peer.Address], own[i])) > missedBeats || own[i] > 30*missedBeats)
+	}
+}
+
+// close waits a moment for its goodbyes to be answered, since the remote does not flush. Its graceful
+// shutdown can panic.
+func (t *transport) close() {
+	t.mutex.Lock()
+	t.closing = true
+	t.mutex.Unlock()
+	for _, s := range t.all() {
+		s.Close(ErrLeft.Error())
+	}
+	for deadline := time.Now().Add(beat); len(t.all()) > 0 && time.Now().Before(deadline); {
+		time.Sleep(2 * time.Millisecond)
+	}
+	close(t.done)
+	t.remote.Shutdown(false)
+}

@@ -1,0 +1,279 @@
+package remote
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/gridweave/gridweave/internal/input/config"
+	"github.com/gridweave/gridweave/internal/machines/cluster"
+	"github.com/gridweave/gridweave/internal/numbers/human"
+)
+
+const (
+	look     = 50 * time.Millisecond // between looks at the members
+	respite  = 3 * time.Second       // before a worker that was lost gets another run
+	patience = 15 * time.Second      // with no worker at all
+	strikes  = 3                     // losses in a row that rule out a worker, or a run
+
+	// MostAtATime is how many whole runs are worth offering to a pool at once.
+	MostAtATime = 4096
+)
+
+// ErrNoWorkers matches the error of work for which no worker is left.
+var ErrNoWorkers = errors.New("no worker is left")
+
+// A Pool is a client's view of the workers.
+type Pool struct {
+	member *cluster.Member
+	wanted int
+	notice func(string)
+
+	free      chan slot
+	abandoned context.Context // done once there has been no worker for too long
+
+	mutex   sync.Mutex
+	records map[string]*record // by ID
+	lastErr error
+}
+
+// A record is how a worker has fared.
+type record struct {
+	cluster.Peer
+	term   int // counts its admissions; the slots of an earlier one are void
+	active bool
+	losses int // in a row
+	lostAt time.Time
+	used   bool
+}
+
+// A slot is leave to give a worker one run.
+type slot struct {
+	*record
+	admission int
+}
+
+// NewPool waits until so many workers of this build are there, or one if wanted is 0. It watches
+// them for as long as the context lasts. Notice may be called from any goroutine.
+func NewPool(ctx context.Context, member *cluster.Member, wanted int, wait time.Duration, notice func(string)) (*Pool, error) {
+	p := &Pool{member: member, wanted: wanted, notice: notice, free: make(chan slot, 16*MostAtATime), records: map[string]*record{}}
+	if err := p.await(ctx, max(wanted, 1), wait); err != nil {
+		return nil, err
+	}
+	p.admit()
+	var abandon context.CancelCauseFunc
+	p.abandoned, abandon = context.WithCancelCause(ctx)
+	go func() {
+		for lastSeen := time.Now(); time.Since(lastSeen) < patience && sleep(ctx, look); {
+			if p.admit() {
+				lastSeen = time.Now()
+			}
+		}
+		abandon(p.noWorkers())
+	}()
+	return p, nil
+}
+
+func sleep(ctx context.Context, d time.Duration) (slept bool) {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
+}
+
+func (p *Pool) await(ctx context.Context, count int, wait time.Duration) error {
+	for began, told := time.Now(), false; ; {
+		usable, others := p.workers()
+		waited := time.Since(began)
+		switch {
+		case len(usable) >= count:
+			return nil
+		case len(others) > 0 && (len(usable)+len(others) >= count || waited > wait):
+			return p.mismatch(others[0])
+		case waited > wait:
+			return fmt.Errorf("after %v there are only %d of the %d workers asked for; start more, or lower --workers", wait, len(usable), count)
+		case waited > respite && !told:
+			told = true
+			p.notice(fmt.Sprintf("waiting for workers: %d of %d are there", len(usable), count))
+		}
+		if !sleep(ctx, look/5) {
+			return ctx.Err()
+		}
+	}
+}
+
+func (p *Pool) mismatch(peer cluster.Peer) error {
+	return config.Invalidf("worker "+peer.Address, "it is the build %v, and this is %v, so it is not used; copy one executable to every machine", peer.Build, p.member.Self.Build)
+}
+
+// workers sorts those that seem alive into this build's and the others.
+func (p *Pool) workers() (usable, others []cluster.Peer) {
+	for _, peer := range p.member.Peers() {
+		switch {
+		case peer.Slots <= 0:
+		case peer.Build.Fingerprint == p.member.Self.Build.Fingerprint:
+			usable = append(usable, peer)
+		default:
+			others = append(others, peer)
+		}
+	}
+	return usable, others
+}
+
+// recordOf needs the mutex.
+func (p *Pool) recordOf(peer cluster.Peer) *record {
+	if p.records[peer.ID] == nil {
+		p.records[peer.ID] = &record{Peer: peer}
+	}
+	return p.records[peer.ID]
+}
+
+// admit hands out the slots of workers that are new or have had their respite. It reports whether
+// there is any worker. Gossip may be wrong about a death, so only a session ends an admission.
+func (p *Pool) admit() (there bool) {
+	usable, others := p.workers()
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	for _, peer := range others {
+		if p.records[peer.ID] == nil {
+			p.notice(p.mismatch(p.recordOf(peer).Peer).Error())
+		}
+	}
+	for _, peer := range usable {
+		if r := p.recordOf(peer); !r.active && r.losses < strikes && time.Since(r.lostAt) > respite {
+			r.active, r.term = true, r.term+1
+			for range min(r.Slots, MostAtATime) {
+				p.offer(slot{r, r.term})
+			}
+		}
+	}
+	for _, r := range p.records {
+		there = there || r.active
+	}
+	return there
+}
+
+func (p *Pool) offer(s slot) {
+	select {
+	case p.free <- s:
+	default: // there are more slots than runs could use
+	}
+}
+
+// take waits its turn for a slot.
+func (p *Pool) take(ctx context.Context) (slot, error) {
+	for {
+		select {
+		case <-ctx.Done():
+			return slot{}, ctx.Err()
+		case <-p.abandoned.Done():
+			return slot{}, context.Cause(p.abandoned)
+		case s := <-p.free:
+			p.mutex.Lock()
+			valid := s.active && s.admission == s.term
+			p.mutex.Unlock()
+			if valid {
+				return s, nil
+			}
+		}
+	}
+}
+
+// giveBack takes a slot whose worker answered to the end.
+func (p *Pool) giveBack(s slot) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	s.losses, s.used = 0, true
+	p.offer(s)
+}
+
+// lose voids the slots of a worker whose session failed.
+func (p *Pool) lose(s slot, cause error) {
+	p.mutex.Lock()
+	fresh := s.active && s.admission == s.term
+	if fresh {
+		s.active, s.losses, s.lostAt, p.lastErr = false, s.losses+1, time.Now(), cause
+	}
+	first := fresh && s.losses == 1
+	p.mutex.Unlock()
+	if first {
+		p.notice(cause.Error() + "; its runs go to the others")
+	}
+}
+
+func (p *Pool) noWorkers() error {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	return fmt.Errorf("%w (%v); start some, and give the same command again", ErrNoWorkers, p.lastErr) //nolint:errorlint // the loss itself is over
+}
+
+// Used returns how many workers have finished a whole run. It is 0 for a nil pool.
+func (p *Pool) Used() (count int) {
+	if p == nil {
+		return 0
+	}
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	for _, r := range p.records {
+		if r.used {
+			count++
+		}
+	}
+	return count
+}
+
+// roster picks the workers of a partitioned run.
+func (p *Pool) roster(from []cluster.Peer) []cluster.Peer {
+	if p.wanted > 0 {
+		return from[:min(p.wanted, len(from))]
+	}
+	return from
+}
+
+// survivors returns the workers that answer now, of those that had a part and any others. The one that
+// was lost may be among them, since the fault may have been a connection's, or this process's own pause.
+func (p *Pool) survivors(ctx context.Context, old []cluster.Peer, lost []string) []cluster.Peer {
+	peers, _ := p.workers()
+	peers = slices.Concat(old, slices.DeleteFunc(peers, func(peer cluster.Peer) bool { return slices.Contains(old, peer) }))
+	ctx, stop := context.WithTimeout(ctx, respite)
+	defer stop()
+	var asking sync.WaitGroup
+	for i := range peers {
+		asking.Go(func() {
+			l := &link{Session: p.member.Open(peers[i]), codec: plainCodec}
+			context.AfterFunc(ctx, func() { l.Close("the client has its answer") })
+			_ = l.send(&ready{}) // a failure shows in the answer
+			twice := slices.Contains(lost[slices.Index(lost, peers[i].ID)+1:], peers[i].ID)
+			if _, err := expect[ready](l); err != nil || twice {
+				peers[i].ID = ""
+			}
+		})
+	}
+	asking.Wait()
+	return slices.DeleteFunc(peers, func(peer cluster.Peer) bool { return peer.ID == "" })
+}
+
+// A loss is the end of a worker's session before its time.
+type loss struct {
+	peer  cluster.Peer
+	cause error
+}
+
+func (l *loss) Error() string { return fmt.Sprintf("lost the worker %s: %v", l.peer.Address, l.cause) }
+
+func (l *loss) Unwrap() error { return l.cause }
+
+// blame names the worker in an error of its session.
+func blame(peer cluster.Peer, err error) error {
+	if errors.Is(err, cluster.ErrLost) {
+		return &loss{peer, err}
+	}
+	return err
+}
+
+func workersText(n int) string { return human.Count(n, "worker") }

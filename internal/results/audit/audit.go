@@ -1,0 +1,126 @@
+// Package audit checks a run's guarantees from its files alone.
+//
+// It works every figure out afresh and shares no arithmetic with the writer, so it finds a fault of
+// the simulator as well as a file that was changed.
+package audit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/gridweave/gridweave/internal/input/config"
+	"github.com/gridweave/gridweave/internal/results"
+)
+
+// A Check is one guarantee, and how the files break it.
+type Check struct {
+	Name     string   `json:"name"`
+	Claim    string   `json:"claim"`
+	Failures int64    `json:"failures"`
+	Examples []string `json:"examples"` // the first few, each with its place
+}
+
+const examples = 3
+
+func (c *Check) failf(place, format string, args ...any) {
+	if c.Failures++; c.Failures <= examples {
+		c.Examples = append(c.Examples, place+": "+fmt.Sprintf(format, args...))
+	}
+}
+
+// cell is the rounding of one number in a file.
+const cell = 1e-6
+
+// equal checks a stated figure against the one worked out, which adds up so many rounded cells. NaN
+// is a figure that does not exist.
+func (c *Check) equal(place func() string, what string, stated, derived, cells float64) {
+	tolerance := float64(cell*(1+cells)) + float64(1e-9*math.Abs(derived))
+	if math.IsNaN(stated) != math.IsNaN(derived) || math.Abs(stated-derived) > tolerance {
+		c.failf(place(), "%s is %s, but the other figures give %s", what, describe(stated), describe(derived))
+	}
+}
+
+func describe(x float64) string {
+	if math.IsNaN(x) {
+		return "empty"
+	}
+	return fmt.Sprintf("%.15g", results.Rounded(x))
+}
+
+// Findings is what an audit found.
+type Findings struct {
+	Passed bool     `json:"passed"`
+	Jobs   int64    `json:"jobs"`
+	Checks []*Check `json:"checks"`
+}
+
+type auditor struct {
+	stored  *results.Stored
+	summary *results.Summary
+	grid    *results.Grid
+
+	digest, accounted, order, times, cores, moves, energy, figures, scenario *Check
+
+	fallible bool // the run had outages
+	copies   bool // and a job could be in two places
+
+	journeys map[string]*journey   // by job, until its row comes
+	attempts []*attempt            // in order of ending
+	byJob    map[string][]*attempt // until the job's row comes
+	placed   int                   // attempts whose cores have been checked
+	queues   map[queueName]queueTotals
+	hops     int64
+	jobs     jobTotals
+	nodes    []nodeTotals
+	timeline []step
+}
+
+// Run audits the folder of one run. The error is for files that cannot be read at all.
+func Run(ctx context.Context, stored *results.Stored) (_ *Findings, err error) {
+	if stored.Summary == nil {
+		return nil, config.Invalidf(stored.Dir, "this is a comparison or a sweep, which has no rows for jobs; check it with \"gridweave reproduce\", or audit one of the runs that sweep --job-files keeps")
+	}
+	a, f := &auditor{stored: stored, summary: stored.Summary, journeys: map[string]*journey{}, byJob: map[string][]*attempt{}, queues: map[queueName]queueTotals{}}, &Findings{Passed: true}
+	add := func(name, claim string) *Check {
+		f.Checks = append(f.Checks, &Check{Name: name, Claim: claim, Examples: []string{}})
+		return f.Checks[len(f.Checks)-1]
+	}
+	a.digest = add("digest", "the tables are those that the digest was made from")
+	a.accounted = add("jobs", "every job is accounted for, once")
+	a.order = add("order", "the rows are in order of time and node")
+	a.times = add("times", "each job's times and ratios agree, and none ran past its limit")
+	a.cores = add("cores", "each job had enough cores of its node while that was up, and no core had two jobs")
+	a.moves = add("migrations", "jobs moved only while waiting, and paid for the way")
+	a.energy = add("energy", "the jobs' shares and the rest add up to the total")
+	a.figures = add("figures", "the nodes, the timeline and the summary follow from the jobs")
+	a.scenario = add("scenario", "the nodes and the measured span are those of the scenario")
+	if a.grid, err = stored.Grid(); err != nil {
+		return nil, err
+	}
+	a.nodes = make([]nodeTotals, len(a.grid.Nodes))
+	for _, step := range []func() error{
+		a.checkDigest, a.readTimeline, a.readOutages, a.readMigrations, a.readAttempts, a.readJobs, a.checkNodes, a.checkParts, a.checkQueues,
+		a.checkOutages, a.checkTimeline, a.checkSummary, a.checkScenario,
+	} {
+		if err := cmp.Or(ctx.Err(), step()); err != nil {
+			return nil, err
+		}
+	}
+	f.Jobs = a.jobs.rows
+	for _, c := range f.Checks {
+		f.Passed = f.Passed && c.Failures == 0
+	}
+	return f, nil
+}
+
+func (a *auditor) checkDigest() error {
+	digest, err := a.stored.Digest()
+	if err == nil && digest != a.summary.Digest {
+		a.digest.failf(a.inSummary(), "the digest is %.16s, but the tables give %.16s", a.summary.Digest, digest)
+	}
+	return err
+}
+
+func (a *auditor) inSummary() string { return a.stored.Path(results.SummaryFile) }

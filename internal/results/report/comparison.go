@@ -1,0 +1,123 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
+
+	"github.com/gridweave/gridweave/internal/experiment"
+	"github.com/gridweave/gridweave/internal/numbers/human"
+	"github.com/gridweave/gridweave/internal/results"
+)
+
+func describeComparison(p *page, stored *results.Stored, o *experiment.Outcome, shown []measure) error {
+	p.Title = "A comparison of " + human.Count(len(o.Settings), "brokering scheme")
+	p.Subtitle = fmt.Sprintf("Every scheme had the same jobs, for %s from %d", human.Count(o.Seeds, "seed"), o.FirstSeed)
+	p.Sections = append(p.Sections, section{Title: "Summary", Tables: []*Table{ComparisonTable(o)}})
+	var charts []*chart
+	for _, m := range shown {
+		charts = append(charts, schemeChart(o, m))
+	}
+	p.add("By scheme", "", charts...)
+	winners, err := winnersChart(stored, o)
+	if winners != nil {
+		p.add("Winners and losers", "", winners)
+	}
+	if len(shown) > 0 {
+		p.add("What it costs", "", costChart(o, shown[0]))
+	}
+	return err
+}
+
+const intervalCaption = "Bars are 95% intervals over the seeds."
+
+func schemeChart(o *experiment.Outcome, m measure) *chart {
+	p, values := withGrid(newPanel(m.title, "")), newExtent()
+	labels := make([]string, len(o.Settings))
+	for i := range o.Settings {
+		row, s := len(labels)-1-i, &series{style: i}
+		s.add(m.of(&o.Settings[i]), exactly(float64(row)))
+		labels[row] = o.Settings[i].Label
+		values.add(s.x[0])
+		p.Add(s)
+	}
+	values.fit(&p.X)
+	name(&p.Y, labels, len(labels))
+	return &chart{
+		Name: string(m.name), Title: m.title, panels: []*plot.Plot{p}, panelHeight: 48 + 16*vg.Length(len(labels)),
+		Caption: m.explain() + " " + intervalCaption + " Schemes whose bars overlap may still differ: the table's differences are taken seed by seed.",
+	}
+}
+
+func costChart(o *experiment.Outcome, m measure) *chart {
+	messages := measureNamed(experiment.MessagesPerJob)
+	p, xs, ys := withGrid(newPanel(messages.title, m.title)), newExtent(), newExtent()
+	c := &chart{
+		Name: "quality-against-messages", Title: "Quality against messages", panels: []*plot.Plot{p}, panelHeight: 3 * vg.Inch,
+		Caption: "Further left is cheaper. " + m.explain() + " " + intervalCaption,
+	}
+	for i := range o.Settings {
+		s := &series{style: i}
+		s.add(messages.of(&o.Settings[i]), m.of(&o.Settings[i]))
+		xs.add(s.x[0])
+		ys.add(s.y[0])
+		p.Add(s)
+		c.key(o.Settings[i].Label, s)
+	}
+	xs.fit(&p.X)
+	ys.fit(&p.Y)
+	return c
+}
+
+// winnersChart returns nil if no scheme can be set against the reference.
+func winnersChart(stored *results.Stored, o *experiment.Outcome) (*chart, error) {
+	const mostNamed, mostPoints = 32, 400
+	ratios, extent := map[string][]float64{}, newExtent()
+	var names []string
+	err := stored.Each(results.OriginsFile, func(r *results.Reader) {
+		if label := r.Text("label"); label == o.Reference {
+			names = append(names, r.Text("node"))
+		} else {
+			ratios[label] = append(ratios[label], r.Number("ratio"))
+			extent.add(exactly(r.Number("ratio")))
+		}
+	})
+	if err != nil || math.IsInf(extent.low, 0) {
+		return nil, err
+	}
+	p := withGrid(newPanel("Node where the jobs were submitted", "Slowdown over "+shorten(o.Reference, 12)+"'s"))
+	c := &chart{
+		Name: "winners-and-losers", Title: "Who gains, by node", panels: []*plot.Plot{p}, panelHeight: 3.2 * vg.Inch,
+		Caption: fmt.Sprintf("The mean bounded slowdown of each node's own jobs, as a multiple of that under %s. Nodes below the dashed line gain, and those above it lose. origins.csv says which differences are significant.", o.Reference),
+	}
+	makeLogarithmic(&p.Y, max(min(extent.low, 1), 1e-6)/1.3, max(extent.high, 1)*1.3)
+	p.Add(level(p, 1))
+	ranked := len(names) > mostNamed
+	if ranked {
+		p.X.Label.Text, p.X.Min, p.X.Max = "Nodes, from the one that gains most under each scheme (%)", 0, 100
+	} else {
+		nameAlong(p, names, chartWidth-60)
+	}
+	for i, f := range o.Settings {
+		s, own := &series{style: i, joined: ranked}, ratios[f.Label]
+		if ranked {
+			own = slices.Sorted(slices.Values(slices.DeleteFunc(own, math.IsNaN)))
+		}
+		points := min(len(own), mostPoints)
+		for k := range points {
+			node := k * (len(own) - 1) / max(points-1, 1)
+			x := float64(node) + 0.7*((float64(i)+0.5)/float64(len(o.Settings))-0.5)
+			if ranked {
+				x = 100 * float64(node) / float64(max(len(own)-1, 1))
+			}
+			s.add(exactly(x), exactly(own[node]))
+		}
+		if p.Add(s); points > 0 {
+			c.key(f.Label, s)
+		}
+	}
+	return c, nil
+}

@@ -1,0 +1,99 @@
+package report
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/gridweave/gridweave/internal/experiment"
+	"github.com/gridweave/gridweave/internal/input/config"
+	"github.com/gridweave/gridweave/internal/numbers/human"
+	"github.com/gridweave/gridweave/internal/results"
+)
+
+// A measure is how one of an experiment's is shown.
+type measure struct {
+	name       experiment.Measure
+	title      string
+	unit       float64
+	better     float64 // +1 if more is, -1 if less is
+	difference bool    // a comparison's table gives it
+	meaning    string
+}
+
+var measures = []measure{
+	{experiment.JobsNotRun, "Jobs not run", 1, -1, false, "Rejected, failed or unfinished."},
+	{experiment.Wait, "Wait (s)", 1, -1, true, "The mean time from submission to start."},
+	{experiment.Turnaround, "Turnaround (s)", 1, -1, true, "The mean time from submission to finish."},
+	{experiment.BoundedSlowdown, "Bounded slowdown", 1, -1, true, "The mean of turnaround over execution time, with very short jobs bounded."},
+	{experiment.Speedup, "Speedup", 1, +1, true, "The mean of a job's run time at home over its turnaround."},
+	{experiment.Utilisation, "Utilisation (%)", 0.01, +1, true, "The share of the cores that were busy."},
+	{experiment.Energy, "Energy (kWh)", human.KilowattHour, -1, true, "Of all hosts, over the same span as the baseline's."},
+	{experiment.Carbon, "Carbon (kg)", 1000, -1, true, "Of the hosts and their facilities, over the same span as the baseline's."},
+	{experiment.EnergyCost, "Electricity bill", 1, -1, true, "For the hosts and their facilities, over the same span as the baseline's."},
+	{experiment.MeanCost, "Cost a job", 1, -1, true, "The mean of price x cores x execution time."},
+	{experiment.Cost, "Cost in all", 1, -1, false, "Of all the jobs that ran."},
+	{experiment.LostWork, "Lost work (core-hours)", 3600, -1, false, "What interrupted jobs had done since their last checkpoint."},
+	{experiment.Retries, "Retries", 1, -1, false, "Messages sent again for want of an acknowledgement."},
+	{experiment.TimeToRecover, "Time to recover (s)", 1, -1, false, "From a repair until the last job that was waiting then has started."},
+	{experiment.MigratedShare, "Jobs migrated (%)", 0.01, -1, false, "The jobs that moved at all."},
+	{experiment.MessagesPerJob, "Messages a job", 1, -1, false, "Sent by all nodes and brokers."},
+	{experiment.BusiestActor, "Most at one actor", 1, -1, false, "The messages that the busiest node or broker sent and received."},
+	{experiment.Fairness, "Fairness (Jain)", 1, +1, false, "1 if the jobs of all nodes are slowed alike."},
+}
+
+func measureNamed(name experiment.Measure) measure {
+	if i := slices.IndexFunc(measures, func(m measure) bool { return m.name == name }); i >= 0 {
+		return measures[i]
+	}
+	return measure{}
+}
+
+// noun is the title for the middle of a sentence.
+func (m measure) noun() string {
+	words, _, _ := strings.Cut(m.title, " (")
+	return strings.ToLower(words)
+}
+
+func (m measure) explain() string {
+	if m.better > 0 {
+		return m.meaning + " Higher is better."
+	}
+	return m.meaning + " Lower is better."
+}
+
+// of returns a finding's estimate in the measure's unit. It is NaN if there is none.
+func (m measure) of(f *experiment.Finding) interval {
+	e := f.Measures[m.name]
+	return interval{results.OrNaN(e.Mean) / m.unit, results.OrNaN(cmp.Or(e.Low, e.Mean)) / m.unit, results.OrNaN(cmp.Or(e.High, e.Mean)) / m.unit}
+}
+
+// exceeds reports whether any setting has a mean above the given one.
+func (m measure) exceeds(o *experiment.Outcome, least float64) bool {
+	return slices.ContainsFunc(o.Settings, func(f experiment.Finding) bool { return m.of(&f).mean > least })
+}
+
+func (m measure) exists(o *experiment.Outcome) bool { return m.exceeds(o, math.Inf(-1)) }
+
+// chooseMeasures returns those named, or else the usual ones that the experiment has.
+func chooseMeasures(o *experiment.Outcome, names []string) (chosen []measure, _ error) {
+	var known []string
+	for _, m := range measures {
+		if m.exists(o) {
+			known = append(known, string(m.name))
+		}
+	}
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return nil, config.Invalidf("--measures "+name, "these results have no such measure; use %s", strings.Join(known, ", "))
+		}
+		chosen = append(chosen, measureNamed(experiment.Measure(name)))
+	}
+	for _, name := range []experiment.Measure{experiment.Turnaround, experiment.BoundedSlowdown, experiment.Energy, experiment.Carbon, experiment.JobsNotRun, experiment.Cost, experiment.LostWork} {
+		if m := measureNamed(name); names == nil && m.exceeds(o, 0) {
+			chosen = append(chosen, m)
+		}
+	}
+	return chosen, nil
+}

@@ -1,0 +1,266 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/numbers/human"
+	"github.com/gridweave/gridweave/internal/results"
+)
+
+// run is what one pass through a run's tables leaves.
+type run struct {
+	summary *results.Summary
+	grid    *results.Grid
+	cores   int64
+
+	began              clock.Time
+	steps              []step
+	offered            []float64 // by origin: core-seconds at its speed
+	lastSubmit         clock.Time
+	stayed, moved, all slowdowns
+	gantts             *gantts
+	layout             *layout
+	queues             *queues
+}
+
+// A step is a row of the timeline.
+type step struct {
+	from, length         float64 // seconds, from the first submission
+	busy, waiting, power float64
+}
+
+func runPage(ctx context.Context, stored *results.Stored, options Options) (_ *page, err error) {
+	r := &run{summary: stored.Summary}
+	if err := r.read(ctx, stored, options); err != nil {
+		return nil, err
+	}
+	p := &page{
+		Title: fmt.Sprintf("A run of %s on %s", r.grid.Brokering.Kind, human.Count(len(r.grid.Nodes), "node")), Notices: r.summary.Notices,
+		Subtitle: fmt.Sprintf("%s; %s topology; seed %d; digest %.16s", human.Count(r.cores, "core"), r.grid.Topology.Kind, r.grid.Seed, r.summary.Digest),
+		Sections: []section{{Title: "Summary", Tables: []*Table{SummaryTable(r.summary)}}},
+	}
+	if len(r.steps) == 0 {
+		return p, nil // no job took any time
+	}
+	if len(r.grid.Nodes) > 1 {
+		p.add("The grid", "", r.gridChart())
+	}
+	p.add("Over time", "", r.timelineCharts()...)
+	if r.all.jobs > 0 {
+		p.add("Slowdown", "", r.slowdownChart())
+	}
+	r.queues.describe(p)
+	if err := describeMarket(p, stored, r); err != nil {
+		return nil, err
+	}
+	p.add("Schedules", r.gantts.text, r.gantts.charts()...)
+	if r.summary.Energy.Total != nil {
+		p.Sections = append(p.Sections, section{Title: "Energy", Charts: []*chart{r.energyChart()}, Tables: []*Table{r.energyTable()}})
+	}
+	if err := describeOutages(p, stored, r); err != nil {
+		return nil, err
+	}
+	p.Sections = append(p.Sections, section{Title: "Nodes", Tables: []*Table{r.nodeTable()}})
+	return p, nil
+}
+
+func (r *run) read(ctx context.Context, stored *results.Stored, options Options) (err error) {
+	if r.grid, err = stored.Grid(); err != nil {
+		return err
+	}
+	for _, n := range r.grid.Nodes {
+		r.cores += n.Cores
+	}
+	err = stored.Each(results.TimelineFile, func(row *results.Reader) {
+		if r.steps == nil {
+			r.began = row.Time("time")
+		}
+		r.steps = append(r.steps, step{
+			row.Time("time").Sub(r.began).Seconds(), row.Duration("duration").Seconds(), row.Number("busy_cores"), row.Number("waiting_jobs"), row.Number("power"),
+		})
+	})
+	if err != nil || len(r.steps) == 0 {
+		return err
+	}
+	if r.gantts, err = newGantts(r.grid, r.began, r.makespan(), options); err != nil {
+		return err
+	}
+	r.offered, r.layout = make([]float64, len(r.grid.Nodes)), newLayout(r.grid)
+	if r.queues, err = readQueues(stored, r); err != nil {
+		return err
+	}
+	jobs := stored.Read(results.JobsFile)
+	for jobs.Next() && ctx.Err() == nil {
+		r.readJob(jobs)
+	}
+	return cmp.Or(jobs.Close(), ctx.Err(), stored.Each(results.MigrationsFile, func(row *results.Reader) {
+		r.layout.addMove(r.grid.In(row, "from"), r.grid.In(row, "to"))
+	}), stored.Each(results.AttemptsFile, func(row *results.Reader) {
+		e := execution{r.grid.In(row, "node"), row.Time("start"), row.Time("end"), "cores", 2}
+		r.gantts.add(row, e)
+		r.queues.add(row, e)
+	}))
+}
+
+func (r *run) makespan() float64 {
+	last := r.steps[len(r.steps)-1]
+	return last.from + last.length
+}
+
+func (r *run) readJob(row *results.Reader) {
+	if row.Text("starting_time") == "" {
+		return
+	}
+	origin, node, submit := r.grid.In(row, "origin"), r.grid.In(row, "node"), row.Time("submission_time")
+	work := float64(row.Int("requested_number_of_resources")) * row.Duration("service_time").Seconds()
+	r.offered[origin] += work * r.grid.Nodes[node].Speed / r.grid.Nodes[origin].Speed
+	r.lastSubmit = max(r.lastSubmit, submit)
+	e := execution{node, row.Time("starting_time"), row.Time("finish_time"), "allocated_resources", 0}
+	if origin != node {
+		e.kind = 1
+	}
+	r.gantts.add(row, e)
+	r.queues.add(row, e)
+	if r.summary.Measured.Includes(submit) {
+		own, slowdown := &r.stayed, row.Number("bounded_slowdown")
+		if origin != node {
+			own = &r.moved
+		}
+		own.add(slowdown)
+		r.all.add(slowdown)
+	}
+}
+
+func (r *run) timePanel(label string) *plot.Plot {
+	unit, _ := human.TimeUnit(r.makespan())
+	return withGrid(newPanel("Time since the first submission ("+unit+")", label))
+}
+
+func (r *run) timelineCharts() []*chart {
+	_, size := human.TimeUnit(r.makespan())
+	over := func(name, title, label, caption string, of func(step) float64) *chart {
+		p, line := r.timePanel(label), curve(nil, 0)
+		for _, s := range r.steps {
+			y := of(s)
+			if math.IsNaN(y) {
+				y = 0
+			}
+			line.XYs = append(line.XYs, plotter.XY{X: s.from / size, Y: y}, plotter.XY{X: (s.from + s.length) / size, Y: y})
+		}
+		line.Width, line.FillColor = 0.5, blend(blue, rgb(0xffffff), 0.8)
+		p.Add(line)
+		p.Y.Min, p.Y.Max = 0, cmp.Or(p.Y.Max, 1)*1.03
+		caption += " Each point is a mean over " + human.Span(r.steps[0].length) + "."
+		return &chart{Name: name, Title: title, Caption: caption, panels: []*plot.Plot{p}, panelHeight: 1.8 * vg.Inch}
+	}
+	charts := []*chart{
+		over("queue", "Waiting jobs", "Waiting jobs", "In the whole grid, counting those in transit.", func(s step) float64 { return s.waiting }),
+		over("utilisation", "Utilisation", "Busy cores (%)", "The share of all cores that are busy.", func(s step) float64 { return 100 * s.busy / float64(r.cores) }),
+	}
+	charts[1].panels[0].Y.Max = 100
+	if e := r.summary.Energy; e.Total != nil {
+		name, watts := prefixed(*e.Total/r.makespan(), "W")
+		charts = append(charts, over("power", "Power", "Power ("+name+")", "Of all hosts that have a power model.", func(s step) float64 { return s.power / watts }))
+	}
+	return charts
+}
+
+// prefixed returns the multiple of a unit that suits an amount.
+func prefixed(amount float64, unit string) (name string, size float64) {
+	power := min(int(math.Log10(max(amount, 1))/3), 3)
+	return []string{"", "k", "M", "G"}[power] + unit, math.Pow(1000, float64(power))
+}
+
+// slowdowns counts jobs in bins of equal ratio. Bin 0 has those that were not slowed at all.
+type slowdowns struct {
+	jobs int64
+	bins []int64
+}
+
+const binsPerDecade = 40
+
+func (s *slowdowns) add(slowdown float64) {
+	bin := 0
+	if slowdown > 1 {
+		bin = int(math.Ceil(math.Log10(slowdown) * binsPerDecade))
+	}
+	s.bins = append(s.bins, make([]int64, max(bin+1-len(s.bins), 0))...)
+	s.bins[bin]++
+	s.jobs++
+}
+
+func (r *run) slowdownChart() *chart {
+	p := withGrid(newPanel("Bounded slowdown", "Jobs with no more than this (%)"))
+	c := &chart{
+		Name: "slowdown", Title: "The distribution of slowdown", panels: []*plot.Plot{p}, panelHeight: 2.6 * vg.Inch,
+		Caption: fmt.Sprintf("A job's bounded slowdown is its turnaround over its execution time, which counts as at least %v. It is 1 for a job that did not wait, so a higher curve is better.", r.grid.Measures.SlowdownBound),
+	}
+	bins := max(len(r.all.bins), binsPerDecade+1)
+	for style, s := range []*slowdowns{&r.all, &r.stayed, &r.moved} {
+		if style > 0 && r.stayed.jobs*r.moved.jobs == 0 {
+			break
+		}
+		line, below := curve(nil, style), int64(0)
+		for bin := range bins {
+			if bin < len(s.bins) {
+				below += s.bins[bin]
+			}
+			line.XYs = append(line.XYs, plotter.XY{X: math.Pow(10, float64(bin)/binsPerDecade), Y: 100 * float64(below) / float64(s.jobs)})
+		}
+		line.StepStyle, line.Dashes = plotter.PostStep, [][]vg.Length{nil, {5, 2}, {1.5, 1.5}}[style]
+		p.Add(line)
+		c.key([]string{"all", "ran where submitted", "ran elsewhere"}[style]+" ("+human.Count(s.jobs, "job")+")", line)
+	}
+	makeLogarithmic(&p.X, 1, p.X.Max)
+	p.Y.Min, p.Y.Max = 0, 101
+	return c
+}
+
+// load returns the work submitted at a node over what it can do until the grid's last submission: NaN
+// if all jobs came at once. For a node that runs dry early, that is less than its offered load.
+func (r *run) load(node int) float64 {
+	if r.lastSubmit <= r.began {
+		return math.NaN()
+	}
+	return r.offered[node] / float64(r.grid.Nodes[node].Cores) / r.lastSubmit.Sub(r.began).Seconds()
+}
+
+func (r *run) nodeTable() *Table {
+	t := &Table{
+		Name: "nodes", Labels: 1, Note: "Work, wait and slowdown are of the jobs submitted at the node, wherever they ran. The work is a share of what the node can do until the grid's last submission.",
+		Header: []string{"Node", "Cores", "Submitted", "Ran here", "Work submitted (%)", "Utilisation (%)", "Wait (s)", "Slowdown", "Energy (kWh)"},
+	}
+	if len(r.grid.Nodes) > mostRows {
+		t.Note += fmt.Sprintf(" The table stops at %s; nodes.csv in the results folder has all.", human.Count(mostRows, "node"))
+	}
+	for i, n := range r.grid.Nodes[:min(len(r.grid.Nodes), mostRows)] {
+		t.addFigures(n.Name, float64(n.Cores), float64(n.Submitted), float64(n.Ran), 100*r.load(i), 100*n.Utilisation, n.Wait, n.Slowdown, n.Energy/human.KilowattHour)
+	}
+	return t
+}
+
+const mostRows = 10_000
+
+func (t *Table) addFigures(label string, figures ...float64) {
+	row := []string{label}
+	for _, x := range figures {
+		row = append(row, figure(x))
+	}
+	t.Rows = append(t.Rows, row)
+}
+
+// figure is empty for a number that does not exist.
+func figure(x float64) string {
+	if math.IsNaN(x) {
+		return ""
+	}
+	return human.Figure(x)
+}
