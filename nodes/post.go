@@ -77,6 +77,9 @@ func (p *post) send(c *clock.Context, to clock.ActorID, m clock.Message, backgro
 	}
 	p.losses.Lost, p.losses.Retries = p.losses.Lost+d.Lost, p.losses.Retries+d.Copies-1
 	if d.Leaves == clock.Never {
+		if onLoss := p.grid.Failures.Outages.OnLoss; onLoss != nil {
+			onLoss(clock.Event{At: now, To: to, From: p.self, Counter: c.Sent(), Message: m})
+		}
 		c.Tally(m.Kind(), d.Copies)
 		return clock.Never, false
 	}

@@ -42,6 +42,9 @@ type Plan struct {
 	Seed  uint64
 	Began clock.Time // random failures count from here
 	Name  func(Part) string
+
+	// OnLoss, if set, is told of each message that will never arrive, with the time when it was sent.
+	OnLoss func(clock.Event)
 }
 
 // A Schedule works a plan out as far as it is asked. It is for one goroutine.

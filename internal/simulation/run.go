@@ -86,6 +86,9 @@ func (s *simulation) model(writer *results.Writer) Model {
 		Model:  actors.Model{Build: s.build, Sink: s.watch.Sink(s.sink(writer))},
 		Divide: s.divide, Types: slices.Clone(results.Records), Inputs: s.inputs,
 	}
+	if s.transcript != nil {
+		m.Sink = s.transcript.Sink(m.Sink)
+	}
 	for _, message := range s.scheme.Messages {
 		m.Types = append(m.Types, message)
 	}

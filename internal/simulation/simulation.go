@@ -20,20 +20,21 @@ import (
 
 // simulation is a checked scenario with its inputs read, from which actors can be built.
 type simulation struct {
-	options   Options
-	scenario  *config.Resolved
-	scheme    Scheme
-	graph     *topology.Graph
-	grid      nodes.Grid          // but for its network, of which each shard has its own view
-	groups    []*config.NodeGroup // by node
-	workloads *workload.Set
-	inputs    []results.Input
-	series    []results.Series
-	outages   *outage.Plan // nil if there are none
-	external  *external.Schedulers
-	measured  results.Cut
-	notices   []string
-	watch     *story.Watch // nil but for Explain
+	options    Options
+	scenario   *config.Resolved
+	scheme     Scheme
+	graph      *topology.Graph
+	grid       nodes.Grid          // but for its network, of which each shard has its own view
+	groups     []*config.NodeGroup // by node
+	workloads  *workload.Set
+	inputs     []results.Input
+	series     []results.Series
+	outages    *outage.Plan // nil if there are none
+	external   *external.Schedulers
+	measured   results.Cut
+	notices    []string
+	watch      *story.Watch      // nil but for Explain
+	transcript *story.Transcript // nil but for Transcribe
 }
 
 func prepare(ctx context.Context, scenario *config.Scenario, options Options) (_ *simulation, err error) {
@@ -206,6 +207,9 @@ func (s *simulation) build(ids []clock.ActorID) []clock.Actor {
 			Agent:  s.scheme.Agent(settings, id, &grid),
 			Policy: s.external.Attach(id, s.options.Catalog.policies[policy.Name](policy.Settings)), PolicyName: policy.Name,
 		}))
+	}
+	for i := 0; s.transcript != nil && i < len(ids); i++ {
+		built[i] = s.transcript.Actor(ids[i], built[i])
 	}
 	return built
 }

@@ -1,0 +1,48 @@
+package simulation
+
+import (
+	"context"
+	"time"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/input/config"
+	"github.com/gridweave/gridweave/internal/results"
+	"github.com/gridweave/gridweave/internal/simulation/external"
+	"github.com/gridweave/gridweave/internal/story"
+)
+
+// Transcribe runs a scenario and lists its messages, starts, ends and outages. It keeps no files.
+func Transcribe(ctx context.Context, scenario *config.Scenario, options Options) (string, error) {
+	options.Shards = 1 // the transcript is shared by all actors
+	s, err := prepare(external.Forbid(ctx, "a transcript"), scenario, options)
+	if err != nil {
+		return "", err
+	}
+	s.transcript = story.NewTranscript(&s.grid, s.shortName)
+	if s.outages != nil {
+		s.outages.OnLoss = s.transcript.Lost
+	}
+	if _, err := s.run(ctx, results.Discard{}, time.Now()); err != nil {
+		return "", err
+	}
+	if failures := s.failures(nil); failures != nil {
+		last := s.transcript.Last()
+		for part := range s.parts {
+			for span := range failures.Outages.Within(part, s.grid.Began, last) {
+				s.transcript.Outage(part, span)
+			}
+		}
+	}
+	return s.transcript.String(), nil
+}
+
+// shortName gives a node its name, and a broker one such as "broker@north".
+func (s *simulation) shortName(id clock.ActorID) string {
+	if id < 0 {
+		return "nobody"
+	}
+	if id < s.grid.Broker() {
+		return s.grid.Names[id]
+	}
+	return "broker@" + s.grid.Names[s.seatOf(id)]
+}
