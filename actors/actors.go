@@ -1,10 +1,15 @@
-// Package actors hosts a run on protoactor: a coordinator actor, under it an actor for each shard,
-// and under those the model's own actors. It knows no grids.
+// Package actors runs a simulation on the protoactor actor system, using several threads where that pays.
+// Package [clock] decides what happens when; this package decides on which goroutine. It knows nothing of grids.
 //
-// Shards and model actors have an inline mailbox, which calls Receive on the sender's goroutine.
-// The default mailbox costs about a microsecond a message, more than most steps of a node.
+// Describe the simulation as a [Model] and call [Run]. A process that holds only some shards of a run that
+// is coordinated elsewhere calls [Host] instead.
 //
-// A panic fails the run. No actor is ever restarted, since it would go on with a blank state.
+// The actors form a tree: one coordinator, under it an actor for each shard, and under those the model's own
+// actors. Shards and model actors have an inline mailbox, which calls Receive on the sender's goroutine,
+// because protoactor's default mailbox costs about a microsecond a message, more than most steps of a node.
+//
+// Results do not depend on the number of shards or threads. A panic fails the run. No actor is ever
+// restarted, since it would go on with a blank state.
 package actors
 
 import (
@@ -20,20 +25,23 @@ import (
 	"github.com/gridweave/gridweave/clock"
 )
 
-// A Model is what there is to run.
+// A Model is a simulation to run: its actors, their division among shards, and where their records go.
 type Model struct {
+	// Layout says which shard each actor is on.
 	Layout *clock.Layout
 	// Build makes the actors of one shard. They may share caches with each other, but not with
 	// those of another call.
 	Build func(ids []clock.ActorID) []clock.Actor
-	Sink  clock.Sink // called from one goroutine at a time, but not always the same
+	// Sink takes the records in order. It is called from one goroutine at a time, but not always the same one.
+	Sink clock.Sink
 }
 
 // Stats is what is known about a finished run.
 type Stats struct {
 	clock.Stats
-	Shards         int
-	ParallelEvents int64 // those in windows of which a helper ran a part; this varies from run to run
+	Shards int
+	// ParallelEvents counts the events of those windows that ran on more than one thread. It varies from run to run.
+	ParallelEvents int64
 }
 
 // Run simulates the model to its end and stops every actor.
@@ -48,8 +56,8 @@ func Run(ctx context.Context, model Model, log *zap.Logger) (Stats, error) {
 	return c.stats, err
 }
 
-// Host builds count shards of the model, from the first on, and keeps them for as long as drive has
-// them run windows. It is for a run whose coordinator is in another process.
+// Host builds count shards of the model, starting with the shard numbered first, for a run whose coordinator
+// is in another process. It passes them to drive, which makes them run windows, and stops them when drive returns.
 func Host(ctx context.Context, model Model, first, count int, log *zap.Logger, drive func(clock.Host) error) error {
 	c := &coordinator{ctx: ctx, model: model, first: first, count: count}
 	c.drive = func(clock.Sink) error { return drive(c) }

@@ -41,23 +41,23 @@ func TestParallelShardsGiveTheSerialTranscript(t *testing.T) {
 	}
 }
 
-// meddler calls a function before each step of the actor that it wraps.
-type meddler struct {
+// hooked calls a function before each step of the actor that it wraps.
+type hooked struct {
 	clock.Actor
-	meddle func()
+	hook func()
 }
 
-func (m meddler) Step(c *clock.Context, inbox []clock.Event) {
-	m.meddle()
+func (m hooked) Step(c *clock.Context, inbox []clock.Event) {
+	m.hook()
 	m.Actor.Step(c, inbox)
 }
 
-func meddleWithPlayer3(meddle func()) Model {
+func modelWithHookOnPlayer3(hook func()) Model {
 	game := toy.Game{Seed: 1, Players: 6, Passes: 1000}
 	return Model{Layout: game.Layout(2), Build: func(ids []clock.ActorID) []clock.Actor {
 		players := game.Build(ids)
 		if i := slices.Index(ids, 3); i >= 0 {
-			players[i] = meddler{players[i], meddle}
+			players[i] = hooked{players[i], hook}
 		}
 		return players
 	}, Sink: discard}
@@ -65,10 +65,13 @@ func meddleWithPlayer3(meddle func()) Model {
 
 func TestAStepRunsInsideThreeActors(t *testing.T) {
 	var stack string
-	if _, err := Run(t.Context(), meddleWithPlayer3(func() { stack = string(debug.Stack()) }), zap.NewNop()); err != nil {
+	if _, err := Run(t.Context(), modelWithHookOnPlayer3(func() { stack = string(debug.Stack()) }), zap.NewNop()); err != nil {
 		t.Fatal(err)
 	}
-	for _, frame := range []string{"(*hosted).Receive", "(*shard).Receive", "(*coordinator).Receive", "(*actorContext).InvokeUserMessage"} {
+	frames := []string{
+		"(*hosted).Receive", "(*shard).Receive", "(*coordinator).Receive", "(*actorContext).InvokeUserMessage",
+	}
+	for _, frame := range frames {
 		if !strings.Contains(stack, frame) {
 			t.Errorf("no %s in\n%s", frame, stack)
 		}
@@ -77,8 +80,9 @@ func TestAStepRunsInsideThreeActors(t *testing.T) {
 
 func TestAPanicFailsTheRunAndNothingIsRestarted(t *testing.T) {
 	steps := 0
-	_, err := Run(t.Context(), meddleWithPlayer3(func() {
-		if steps++; steps == 5 {
+	_, err := Run(t.Context(), modelWithHookOnPlayer3(func() {
+		steps++
+		if steps == 5 {
 			panic("dropped the ball")
 		}
 	}), zap.NewNop())
@@ -89,7 +93,7 @@ func TestAPanicFailsTheRunAndNothingIsRestarted(t *testing.T) {
 }
 
 func TestAPanicOutsideTheModelFailsTheRun(t *testing.T) {
-	building, writing := meddleWithPlayer3(func() {}), meddleWithPlayer3(func() {})
+	building, writing := modelWithHookOnPlayer3(func() {}), modelWithHookOnPlayer3(func() {})
 	building.Build = func([]clock.ActorID) []clock.Actor { panic("no luck") }
 	writing.Sink = func(*clock.Entry) error { panic("no luck") }
 	for _, model := range []Model{building, writing} {
@@ -101,11 +105,12 @@ func TestAPanicOutsideTheModelFailsTheRun(t *testing.T) {
 
 // The sink is far slower than the shards, so the backlog reaches its bound.
 func TestASlowSinkHoldsTheShardsBackAndItsErrorEndsTheRun(t *testing.T) {
-	const failAt = 3 * tooFarBehind * batchEntries
+	const failAt = 3 * maxBacklog * batchEntries
 	game, full := toy.Game{Seed: 1, Players: 3000, Passes: 1_000_000}, errors.New("the disk is full")
 	taken, last := 0, clock.Time(0)
 	stats, err := Run(t.Context(), Model{Layout: game.Layout(4), Build: game.Build, Sink: func(e *clock.Entry) error {
-		if taken++; taken%64 == 0 {
+		taken++
+		if taken%64 == 0 {
 			time.Sleep(50 * time.Microsecond)
 		}
 		if e.At < last {
@@ -125,7 +130,10 @@ func TestASlowSinkHoldsTheShardsBackAndItsErrorEndsTheRun(t *testing.T) {
 func TestCancellingStopsTheRunAtOnce(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	steps := 0
-	_, err := Run(ctx, meddleWithPlayer3(func() { steps++; cancel() }), zap.NewNop())
+	_, err := Run(ctx, modelWithHookOnPlayer3(func() {
+		steps++
+		cancel()
+	}), zap.NewNop())
 	if !errors.Is(err, context.Canceled) || steps != 1 {
 		t.Errorf("error %v after %d steps", err, steps)
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/gridweave/gridweave/clock"
 )
 
-// thinWindow is the number of events below which handing a shard to another thread cannot pay.
-const thinWindow = 24
+// minParallelEvents is the number of events in a window below which handing a shard to another thread cannot pay.
+const minParallelEvents = 24
 
 // coordinator is the root actor. It runs the whole simulation when it starts, then stops itself
 // and so every other actor.
@@ -22,9 +22,9 @@ type coordinator struct {
 	first, count int                    // the shards that this process runs
 	drive        func(clock.Sink) error // grants the windows
 	shards       []*shard
-	crew         *crew
-	governor     governor
-	width        int // events in a recent window
+	pool         *threadPool // nil if there is only one shard or one processor
+	tuner        parallelismTuner
+	meanEvents   int // a moving average of the events in a window
 
 	stats   Stats
 	err     error
@@ -50,45 +50,48 @@ func (c *coordinator) simulate() (err error) {
 	if len(c.shards) == 1 || runtime.GOMAXPROCS(0) == 1 {
 		return c.drive(c.model.Sink)
 	}
-	c.crew, c.governor = newCrew(c.shards, c.model.Sink), newGovernor(time.Now())
+	c.pool = newThreadPool(c.shards, c.model.Sink)
+	c.tuner = newParallelismTuner(time.Now())
 	func() {
-		defer c.crew.stop()
-		err = c.drive(c.crew.output.put)
+		defer c.pool.stop()
+		err = c.drive(c.pool.output.put)
 	}()
 	if err != nil {
 		return err
 	}
-	return c.crew.output.flush()
+	return c.pool.output.flush()
 }
 
 // Run implements [clock.Host].
 func (c *coordinator) Run(windows []*clock.Window) {
 	helped := false
-	if c.crew != nil && c.governor.sharing && len(windows) > 1 && c.width >= thinWindow {
-		helped = c.crew.share(windows)
+	if c.pool != nil && c.tuner.parallel && len(windows) > 1 && c.meanEvents >= minParallelEvents {
+		helped = c.pool.runParallel(windows)
 	} else {
 		for _, w := range windows {
 			c.shards[w.Shard-c.first].mailbox.post(w)
 		}
 	}
-	if c.crew != nil {
-		c.learn(windows, helped)
+	if c.pool != nil {
+		c.observe(windows, helped)
 	}
 }
 
-func (c *coordinator) learn(windows []*clock.Window, helped bool) {
+// observe notes the size of a finished window, and so decides whether the next runs in parallel.
+func (c *coordinator) observe(windows []*clock.Window, helped bool) {
 	events := 0
 	for _, w := range windows {
 		events += w.Report.Events
 	}
-	c.width += (events - c.width) / 4
+	c.meanEvents += (events - c.meanEvents) / 4
 	if helped {
 		c.stats.ParallelEvents += int64(events)
 	}
-	if c.governor.count(events) {
-		c.governor.review(time.Now())
+	if c.tuner.count(events) {
+		c.tuner.endPeriod(time.Now())
 	}
-	if spin := c.governor.sharing && c.width >= thinWindow; spin != c.crew.spinning.Load() {
-		c.crew.spinning.Store(spin)
+	spin := c.tuner.parallel && c.meanEvents >= minParallelEvents
+	if spin != c.pool.spinning.Load() {
+		c.pool.spinning.Store(spin)
 	}
 }

@@ -13,7 +13,7 @@ type inlineMailbox struct {
 }
 
 // A spawner makes children with inline mailboxes. They share one Props, which protoactor reads
-// at every message: one each would be a cache miss each.
+// at every message: separate Props would cost a cache miss for each child.
 type spawner struct {
 	parent  actor.Context
 	props   *actor.Props
@@ -23,7 +23,10 @@ type spawner struct {
 
 func newSpawner(parent actor.Context) *spawner {
 	s := &spawner{parent: parent}
-	s.props = actor.PropsFromProducer(func() actor.Actor { return s.child }, actor.WithMailbox(func() actor.Mailbox { return s.mailbox }))
+	s.props = actor.PropsFromProducer(
+		func() actor.Actor { return s.child },
+		actor.WithMailbox(func() actor.Mailbox { return s.mailbox }),
+	)
 	return s
 }
 

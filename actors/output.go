@@ -13,18 +13,19 @@ import (
 
 const (
 	batchEntries = 512
-	someEntries  = 16 // a few microseconds' worth, so that a window is never kept waiting long
-	behind       = 16 // batches at which a helper leaves the shards and catches up
-	tooFarBehind = 64 // batches at which the coordinator does
+	someEntries  = 16 // what an idle thread writes at once: a few microseconds' worth, so that no window waits long
+
+	helperBacklog = 16 // with this many batches waiting, a helper leaves the shards and writes them
+	maxBacklog    = 64 // with this many, the coordinator stops to write too
 )
 
-// output carries the released records to the sink, so that whichever worker is idle can write them.
-// One worker feeds the sink at a time, and in order.
+// output carries the released records to the sink, so that whichever thread is idle can write them.
+// One thread feeds the sink at a time, and in order.
 type output struct {
 	sink  clock.Sink
-	ready func() // a batch is waiting
+	ready func() // called when a batch has been queued
 
-	filling []clock.Entry // the coordinator's
+	filling []clock.Entry // the batch being filled, which only the coordinator touches
 	_       cpu.CacheLinePad
 	waiting atomic.Int32 // batches not yet fed to their end
 	failure atomic.Pointer[error]
@@ -38,17 +39,17 @@ type output struct {
 
 	feeding sync.Mutex
 	current []clock.Entry
-	fed     int
+	fed     int // how many entries of the current batch the sink has had
 }
 
-// put is the coordinator's sink.
+// put takes one record from the coordinator. It stands in for the real sink.
 func (o *output) put(e *clock.Entry) error {
 	o.filling = append(o.filling, *e)
 	if len(o.filling) < batchEntries {
 		return nil
 	}
 	o.queue()
-	if o.waiting.Load() >= tooFarBehind {
+	if o.waiting.Load() >= maxBacklog {
 		o.feeding.Lock()
 		defer o.feeding.Unlock()
 		o.feed(batchEntries)
@@ -58,7 +59,8 @@ func (o *output) put(e *clock.Entry) error {
 
 func (o *output) queue() {
 	o.queueing.Lock()
-	o.queued, o.filling = append(o.queued, o.filling), nil
+	o.queued = append(o.queued, o.filling)
+	o.filling = nil
 	if n := len(o.spare) - 1; n >= 0 {
 		o.filling, o.spare = o.spare[n], o.spare[:n]
 	}
@@ -83,7 +85,8 @@ func (o *output) err() error {
 	return nil
 }
 
-// feedSome reports whether it found anything to do.
+// feedSome feeds the sink a few entries, unless another thread is doing so.
+// It reports whether it found anything to do.
 func (o *output) feedSome() bool {
 	if o.waiting.Load() == 0 || !o.feeding.TryLock() {
 		return false
@@ -93,8 +96,9 @@ func (o *output) feedSome() bool {
 	return true
 }
 
+// feedIfBehind feeds the sink the whole backlog if that has grown long, and reports whether it did.
 func (o *output) feedIfBehind() bool {
-	if o.waiting.Load() < behind || !o.feeding.TryLock() {
+	if o.waiting.Load() < helperBacklog || !o.feeding.TryLock() {
 		return false
 	}
 	defer o.feeding.Unlock()
@@ -104,8 +108,8 @@ func (o *output) feedIfBehind() bool {
 	return true
 }
 
-// feed gives the sink up to so many entries of one batch. After a failure it discards them.
-func (o *output) feed(most int) {
+// feed gives the sink at most limit entries of one batch. After a failure it discards them.
+func (o *output) feed(limit int) {
 	if o.waiting.Load() == 0 {
 		return
 	}
@@ -114,7 +118,7 @@ func (o *output) feed(most int) {
 		o.current, o.queued = o.queued[0], o.queued[1:]
 		o.queueing.Unlock()
 	}
-	entries := o.current[o.fed:min(o.fed+most, len(o.current))]
+	entries := o.current[o.fed:min(o.fed+limit, len(o.current))]
 	if o.err() == nil {
 		if err := o.deliver(entries); err != nil {
 			o.failure.Store(new(err))
@@ -124,13 +128,15 @@ func (o *output) feed(most int) {
 	if o.fed == len(o.current) {
 		clear(o.current)
 		o.queueing.Lock()
-		o.spare, o.fed = append(o.spare, o.current[:0]), 0
+		o.spare = append(o.spare, o.current[:0])
+		o.fed = 0
 		o.queueing.Unlock()
 		o.waiting.Add(-1)
 	}
 }
 
-// deliver may run on a helper's goroutine, where no guardian would catch a panic.
+// deliver turns a panic of the sink into an error, because it may run
+// on a helper's goroutine, where no guardian would catch a panic.
 func (o *output) deliver(entries []clock.Entry) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {

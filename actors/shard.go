@@ -24,12 +24,15 @@ func (s *shard) Receive(ctx actor.Context) {
 	switch message := ctx.Message().(type) {
 	case *actor.Started:
 		ids := s.model.Layout.Actors(s.index)
-		actors, hosts, children := s.model.Build(ids), make([]hosted, len(ids)), newSpawner(ctx)
+		actors := s.model.Build(ids)
+		hosts := make([]hosted, len(ids))
+		children := newSpawner(ctx)
 		for i, a := range actors {
 			h := &hosts[i]
 			h.actor, h.call = a, &s.call
-			if h.warmer, _ = a.(clock.Prefetcher); h.warmer == nil {
-				h.warmer = cold{}
+			h.prefetcher = noPrefetch{}
+			if p, ok := a.(clock.Prefetcher); ok {
+				h.prefetcher = p
 			}
 			children.spawn(strconv.Itoa(int(ids[i])), h, &h.mailbox)
 			actors[i] = h
@@ -59,39 +62,39 @@ const (
 // hosted is the protoactor actor around a model actor. To the engine it stands in for that actor,
 // and turns each call into a message.
 type hosted struct {
-	mailbox inlineMailbox
-	actor   clock.Actor
-	warmer  clock.Prefetcher
-	context actor.Context
-	call    *call
+	mailbox    inlineMailbox
+	actor      clock.Actor
+	prefetcher clock.Prefetcher
+	context    actor.Context
+	call       *call
 }
 
 func (h *hosted) Name() string { return h.actor.Name() }
 
 func (h *hosted) Prefetch(depth int) (sum int) {
 	if depth == 0 {
-		sum = h.warmContext()
+		sum = h.prefetchContext()
 	}
-	return sum + h.warmer.Prefetch(depth)
+	return sum + h.prefetcher.Prefetch(depth)
 }
 
 func (h *hosted) PrefetchForAlarm(at clock.Time) int {
-	return h.warmContext() + h.warmer.PrefetchForAlarm(at)
+	return h.prefetchContext() + h.prefetcher.PrefetchForAlarm(at)
 }
 
-// warmContext reads protoactor's own state.
-func (h *hosted) warmContext() int {
+// prefetchContext reads protoactor's own state for this actor into the processor's cache.
+func (h *hosted) prefetchContext() int {
 	if h.context.ActorSystem() == nil {
 		return 0
 	}
 	return int(h.context.ReceiveTimeout())
 }
 
-// cold stands in for an actor that cannot read ahead.
-type cold struct{}
+// noPrefetch stands in for an actor that is not a [clock.Prefetcher].
+type noPrefetch struct{}
 
-func (cold) Prefetch(int) int                { return 0 }
-func (cold) PrefetchForAlarm(clock.Time) int { return 0 }
+func (noPrefetch) Prefetch(int) int                { return 0 }
+func (noPrefetch) PrefetchForAlarm(clock.Time) int { return 0 }
 
 func (h *hosted) Open(c *clock.Context) {
 	*h.call = call{method: open, context: c}

@@ -16,10 +16,11 @@ type Actor interface {
 	Close(c *Context, final Time)
 }
 
-// A Prefetcher is an actor that can read its state ahead of a step. On a large grid a step is mostly cache
-// misses, each waiting for the last. Reads that depend on nothing overlap instead.
+// A Prefetcher is an actor that can read its state into the processor's cache ahead of a step. On a large
+// grid a step is mostly cache misses, each waiting for the one before. Prefetching reads overlap instead,
+// since they do not depend on each other.
 type Prefetcher interface {
-	// Each method changes nothing, and returns any sum of what it read, so that the reads are kept.
+	// Each method changes nothing. It returns any sum of what it read, so that the compiler keeps the reads.
 
 	// Prefetch reads what messages will need: at depth 0 the actor's own fields, and at depth 1 what they
 	// point to. Several actors are read at one depth before any at the next.
@@ -35,7 +36,7 @@ type Context struct {
 	slot       int32
 	foreground Time
 	background Time
-	quiet      bool // the layout has promised that this step sends nothing
+	quiet      bool // whether the layout has promised that this step sends nothing
 }
 
 // Now returns the virtual time.
@@ -44,14 +45,14 @@ func (c *Context) Now() Time { return c.shard.now }
 // WakeAt asks for a step no later than t. Asking for Now gives a further step at this instant.
 func (c *Context) WakeAt(t Time) { c.foreground = min(c.foreground, t) }
 
-// WakeToSend is WakeAt for a step that is to send although it is at no tick of the layout. Only a
-// step that may itself send can give that leave; from any other, this merely renews the alarm.
+// WakeToSend is WakeAt for a step that will send although it falls on no tick of [Layout.Promise]. Only a
+// step that may itself send can allow that. Called from any other step, it is the same as WakeAt.
 func (c *Context) WakeToSend(t Time) {
 	c.WakeAt(t)
 	s := c.shard
 	if !c.quiet && t != Never && t > s.now && s.layout.nextSend(t) != t {
 		s.slots[c.slot].sends = min(s.slots[c.slot].sends, t)
-		s.events.bucketFor(t) // it then bounds the windows as a message would
+		s.events.bucketFor(t) // an empty bucket bounds the windows as a message would
 	}
 }
 

@@ -25,7 +25,7 @@ type Stats struct {
 
 	// These depend on the layout.
 	Windows    int64
-	CrossShard int64 // messages
+	CrossShard int64 // messages from one shard to another
 }
 
 // Coordinate runs the shards of a layout to the end. The error is a [*Failure], the sink's or the
@@ -46,7 +46,7 @@ type coordinator struct {
 	sink    Sink
 	shards  []shardView
 	granted []*Window
-	reach   Time // the run is known to get this far
+	reach   Time // the time that the run is known to reach
 	stats   Stats
 }
 
@@ -54,9 +54,9 @@ type coordinator struct {
 type shardView struct {
 	window         Window
 	next, nextSend Time
-	alive          bool
+	alive          bool // whether it has a pending event that is not background
 	unreleased     []Entry
-	released       int // of those, during a merge
+	released       int // how many of those the merge in progress has passed to the sink
 }
 
 func (c *coordinator) run(ctx context.Context) error {
@@ -92,18 +92,19 @@ func (c *coordinator) grantAll(s stage) {
 	}
 }
 
-// earliestSends returns when the first shard may next send, and when the second may.
+// earliestSends returns the two earliest of the times at which each shard may next send.
 func (c *coordinator) earliestSends() (first, second Time) {
 	first, second = Never, Never
 	for i := range c.shards {
 		at := c.shards[i].nextSend
-		first, second = min(first, at), min(second, max(first, at))
+		second = min(second, max(first, at))
+		first = min(first, at)
 	}
 	return first, second
 }
 
-// grant lets the shards run until one lookahead after the first may send, and that one until the
-// second may. It grants nothing when the run is over.
+// grant lets every shard run until one lookahead after the earliest time at which any may send. The shard
+// that may send first can also run until another may send. Nothing is granted when the run is over.
 func (c *coordinator) grant(gvt Time) {
 	first, second := c.earliestSends()
 	for i := range c.shards {
@@ -114,10 +115,13 @@ func (c *coordinator) grant(gvt Time) {
 	for i := range c.shards {
 		s := &c.shards[i]
 		g := &s.window.Grant
-		g.Stage, g.Reach, g.Room = running, c.reach, maxUnreleased-len(s.unreleased)
-		// The first could safely go a lookahead past the second. The two would then leapfrog, and never
-		// run at the same time.
-		if g.Until = min(first.Add(c.layout.lookahead), Never); s.nextSend == first {
+		g.Stage = running
+		g.Reach = c.reach
+		g.Room = maxUnreleased - len(s.unreleased)
+		g.Until = min(first.Add(c.layout.lookahead), Never)
+		// The first sender could safely go a lookahead past the second. But the two would then take turns,
+		// and never run at the same time.
+		if s.nextSend == first {
 			g.Until = max(g.Until, second)
 		}
 		if s.next < g.Until && g.Room > 0 && (s.alive || s.next <= c.reach) {
@@ -138,7 +142,9 @@ func (c *coordinator) exchange() error {
 			return r.Failure
 		}
 		w.Grant.Inbox = w.Grant.Inbox[:0]
-		s.next, s.nextSend, s.alive = r.Next, r.NextSend, r.Alive
+		s.next = r.Next
+		s.nextSend = r.NextSend
+		s.alive = r.Alive
 		s.unreleased = append(s.unreleased, r.Entries...)
 		if r.Events > 0 {
 			c.reach = max(c.reach, r.Last)
@@ -161,11 +167,13 @@ func (c *coordinator) route(events []Event) {
 	for _, e := range events {
 		s := &c.shards[c.layout.owner[e.To]]
 		s.window.Grant.Inbox = append(s.window.Grant.Inbox, e)
-		s.next, s.nextSend, s.alive = min(s.next, e.At), min(s.nextSend, e.At), s.alive || !e.Background
+		s.next = min(s.next, e.At)
+		s.nextSend = min(s.nextSend, e.At)
+		s.alive = s.alive || !e.Background
 	}
 }
 
-// release merges the shards' records from before gvt into the sink. Nothing can precede them now.
+// release merges the shards' records from before gvt into the sink. No record still to come can precede them.
 func (c *coordinator) release(gvt Time) error {
 	for s := c.firstUnreleased(gvt); s != nil; s = c.firstUnreleased(gvt) {
 		if err := c.sink(s.head()); err != nil {
@@ -175,7 +183,8 @@ func (c *coordinator) release(gvt Time) error {
 	}
 	for i := range c.shards {
 		s := &c.shards[i]
-		s.unreleased, s.released = slices.Delete(s.unreleased, 0, s.released), 0
+		s.unreleased = slices.Delete(s.unreleased, 0, s.released)
+		s.released = 0
 	}
 	return nil
 }

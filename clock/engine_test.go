@@ -12,7 +12,7 @@ import (
 	"github.com/gridweave/gridweave/internal/tools/toy"
 )
 
-// serial runs windows last first, to show that their order is of no account.
+// serial runs windows last first, to show that their order does not matter.
 type serial []*clock.Shard
 
 func (s serial) Run(windows []*clock.Window) {
@@ -28,7 +28,7 @@ func host(layout *clock.Layout, build func([]clock.ActorID) []clock.Actor) (s se
 	return s
 }
 
-func play(layout *clock.Layout, build func([]clock.ActorID) []clock.Actor) (log []clock.Entry, _ clock.Stats, _ error) {
+func run(layout *clock.Layout, build func([]clock.ActorID) []clock.Actor) (log []clock.Entry, _ clock.Stats, _ error) {
 	stats, err := clock.Coordinate(context.Background(), layout, host(layout, build), func(e *clock.Entry) error {
 		log = append(log, *e)
 		return nil
@@ -39,12 +39,12 @@ func play(layout *clock.Layout, build func([]clock.ActorID) []clock.Actor) (log 
 func TestShardsChangeNothing(t *testing.T) {
 	for seed := range uint64(200) {
 		game := toy.Game{Seed: seed, Players: 7 + int(seed%9), Passes: 1 + int(seed%40)}
-		want, wantStats, err := play(game.Layout(1), game.Build)
+		want, wantStats, err := run(game.Layout(1), game.Build)
 		if err != nil || len(want) < game.Players*2 {
 			t.Fatalf("seed %d: %d records, error %v", seed, len(want), err)
 		}
 		for _, shards := range []int{2, 3, 7} {
-			got, stats, err := play(game.Layout(shards), game.Build)
+			got, stats, err := run(game.Layout(shards), game.Build)
 			if err != nil || !slices.Equal(got, want) {
 				t.Fatalf("seed %d: the transcript differs on %d shards (error %v)", seed, shards, err)
 			}
@@ -66,7 +66,7 @@ func (s script) Open(c *clock.Context)                      { c.WakeAt(s.first) 
 func (s script) Step(c *clock.Context, inbox []clock.Event) { s.step(c, inbox) }
 func (script) Close(*clock.Context, clock.Time)             {}
 
-func cast(scripts ...script) func([]clock.ActorID) []clock.Actor {
+func builderOf(scripts ...script) func([]clock.ActorID) []clock.Actor {
 	return func(ids []clock.ActorID) (actors []clock.Actor) {
 		for _, id := range ids {
 			actors = append(actors, scripts[id])
@@ -105,7 +105,7 @@ func TestOneInstantIsOneStepOrderedByPhaseSenderAndCounter(t *testing.T) {
 	}
 	for _, owners := range [][]int{{0, 0, 0}, {0, 1, 2}, {1, 0, 1}} {
 		steps = nil
-		if _, _, err := play(clock.NewLayout(owners, 1), cast(listener, sender(7, "a"), sender(2, "b"))); err != nil {
+		if _, _, err := run(clock.NewLayout(owners, 1), builderOf(listener, sender(7, "a"), sender(2, "b"))); err != nil {
 			t.Fatal(err)
 		}
 		if want := []string{"a1 a2 b1 b2 a? b?"}; !slices.Equal(steps, want) {
@@ -121,9 +121,10 @@ func TestBackgroundEventsRunOnlyWhileOtherWorkIsPending(t *testing.T) {
 	}}
 	worker := script{30, func(c *clock.Context, _ []clock.Event) { c.MarkFinal() }}
 	for _, owners := range [][]int{{0, 0}, {0, 1}} {
-		log, stats, err := play(clock.NewLayout(owners, clock.Forever), cast(ticker, worker))
+		log, stats, err := run(clock.NewLayout(owners, clock.Forever), builderOf(ticker, worker))
 		if err != nil || len(log) != 4 || log[3].At != 30 || stats.Final != 30 {
-			t.Errorf("shards %v: ticks %v, final time %v, error %v; want ticks at 0, 10, 20 and 30", owners, log, stats.Final, err)
+			t.Errorf("shards %v: ticks %v, final time %v, error %v; want ticks at 0, 10, 20 and 30",
+				owners, log, stats.Final, err)
 		}
 	}
 }
@@ -134,13 +135,14 @@ func TestShardsThatNeverTalkDoNotPileUpRecords(t *testing.T) {
 	counter := func(gap clock.Time) script {
 		return script{0, func(c *clock.Context, _ []clock.Event) {
 			c.Emit(made)
-			if made++; made < records {
+			made++
+			if made < records {
 				c.WakeAt(c.Now() + gap)
 			}
 		}}
 	}
 	layout := clock.NewLayout([]int{0, 1}, clock.Forever)
-	_, err := clock.Coordinate(t.Context(), layout, host(layout, cast(counter(1), counter(1000))), func(*clock.Entry) error {
+	_, err := clock.Coordinate(t.Context(), layout, host(layout, builderOf(counter(1), counter(1000))), func(*clock.Entry) error {
 		backlog = max(backlog, made-released)
 		released++
 		return nil
@@ -159,7 +161,7 @@ func TestBrokenInvariantsNameTheActorAndTheTime(t *testing.T) {
 		"panic: out of marbles": func(*clock.Context) { panic("out of marbles") },
 	} {
 		culprit := script{1_500_000, func(c *clock.Context, _ []clock.Event) { fault(c) }}
-		_, _, err := play(clock.NewLayout([]int{0, 1}, 5), cast(culprit, script{first: clock.Never}))
+		_, _, err := run(clock.NewLayout([]int{0, 1}, 5), builderOf(culprit, script{first: clock.Never}))
 		failure, ok := errors.AsType[*clock.Failure](err)
 		if !ok || !strings.HasPrefix(err.Error(), "scripted, at virtual time 1.5s: ") || !strings.Contains(err.Error(), want) {
 			t.Fatalf("error %v, want %q", err, want)
@@ -184,7 +186,8 @@ func TestAPromiseIsKeptOrTheRunStops(t *testing.T) {
 		for _, owners := range [][]int{{0, 0}, {0, 1}} {
 			layout := clock.NewLayout(owners, 1)
 			layout.Promise(30)
-			if _, _, err := play(layout, cast(sender, listener)); kept != (err == nil) || !kept && !strings.Contains(err.Error(), "against its promise") {
+			_, _, err := run(layout, builderOf(sender, listener))
+			if kept != (err == nil) || !kept && !strings.Contains(err.Error(), "against its promise") {
 				t.Errorf("from %v on shards %v: error %v", first, owners, err)
 			}
 		}

@@ -6,7 +6,8 @@ type ActorID int32
 // Phase orders the messages that reach an actor at one instant.
 type Phase uint8
 
-// Decisions come before what follows from them, and questions last, so that answers are fresh.
+// The phases, in order. Decisions come before what follows from them. Questions come last, so that their
+// answers are up to date.
 const (
 	Command  Phase = iota // a decision to carry out
 	Handover              // something given, or called off, under a decision
@@ -18,7 +19,7 @@ const (
 type Kind struct {
 	Name  string
 	Phase Phase
-	// Perishable says that the model may lose such a message. Any other, it may only delay.
+	// Perishable says that the model may lose such a message. A message of any other kind may only be delayed.
 	Perishable bool
 }
 
@@ -34,13 +35,13 @@ type Event struct {
 	To, From   ActorID
 	Counter    uint64 // how many messages its sender had sent before
 	Phase      Phase
-	Background bool // it does not keep the run alive
+	Background bool // whether the run may end while it is pending
 	Message    Message
 }
 
 // before is the one order of events. An actor sees its own by (time, phase, sender, sender's
 // counter); the receiver comes second so that those of one instant leave the queue together.
-// Nothing here may depend on shards, or results would.
+// Nothing here may depend on shards, or results would depend on them too.
 func (e *Event) before(o *Event) bool {
 	switch {
 	case e.At != o.At:

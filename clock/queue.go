@@ -13,11 +13,12 @@ type eventQueue struct {
 	last  *bucket // the latest to be added to, if it is still in the heap
 	spare []*bucket
 
-	unsorted []Event // scratch
+	// These are scratch space for sortBurst.
+	unsorted []Event
 	starts   []int32
 }
 
-// burst is the number of events from which an instant counts as crowded.
+// burst is the number of events at one instant from which a counting sort pays.
 const burst = 64
 
 type bucket struct {
@@ -63,10 +64,11 @@ func (q *eventQueue) take(due []Event) []Event {
 	for at := q.next(); q.next() == at; q.dropFirst() {
 		b := q.heap[0]
 		due = append(due, b.events...)
-		// A burst must not leave every recycled bucket its size.
+		// Few large buckets are kept, or in time every recycled bucket would grow to the size of a burst.
 		clear(b.events)
 		if cap(b.events) <= burst || len(q.spare) < 4 {
-			b.events, q.spare = b.events[:0], append(q.spare, b)
+			b.events = b.events[:0]
+			q.spare = append(q.spare, b)
 		}
 		if b == q.last {
 			q.last = nil
@@ -79,12 +81,13 @@ func (q *eventQueue) take(due []Event) []Event {
 	return q.sortBurst(due)
 }
 
-// sortBurst is for an instant at which many actors get messages, such as after a tick. It counts
-// them out by receiver first.
+// sortBurst is for an instant at which many actors get messages, such as after a tick. It does a
+// counting sort by receiver first, and then sorts each receiver's events.
 func (q *eventQueue) sortBurst(events []Event) []Event {
 	low, high := events[0].To, events[0].To
 	for i := range events {
-		low, high = min(low, events[i].To), max(high, events[i].To)
+		low = min(low, events[i].To)
+		high = max(high, events[i].To)
 	}
 	if int(high-low) > 32*len(events) {
 		sortEvents(events)

@@ -15,7 +15,9 @@ func TestEventQueueAgreesWithSorting(t *testing.T) {
 	for counter := range uint64(20_000) {
 		if len(plain) == 0 || random.IntN(1000) < 900+99*int(counter/10_000) {
 			e := Event{
-				At: Time(random.IntN(1 + random.IntN(9))), To: ActorID(random.IntN(3) * random.IntN(20)), From: ActorID(random.IntN(3)),
+				At:    Time(random.IntN(1 + random.IntN(9))),
+				To:    ActorID(random.IntN(3) * random.IntN(20)),
+				From:  ActorID(random.IntN(3)),
 				Phase: Phase(random.IntN(4)), Counter: counter,
 			}
 			queue.push(&e)

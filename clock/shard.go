@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	cachedActors = 500 // fewer stay in the processor's cache by themselves
-	readAhead    = 16  // events
+	minPrefetchActors = 500 // with fewer actors than this, all stay in the processor's cache anyway
+	prefetchEvents    = 16  // how many events ahead the receivers are prefetched
 )
 
 // A Shard runs some of a run's actors, one at a time, in (time, actor) order.
@@ -24,23 +24,24 @@ type Shard struct {
 	sent       []tally
 
 	now, until, final Time
-	report            Report // kept here while it is written, away from other shards' windows
+	report            Report // written here and then copied, so as to share no cache line with other shards
 	context           Context
-	due               []Event // at this instant
+	due               []Event // the events of this instant
 
-	warmers []Prefetcher // by slot; nil if the actors fit in the cache or cannot be warmed
-	warmth  int
+	prefetchers []Prefetcher // by slot; nil if the actors fit in the cache, or if any is not a Prefetcher
+	prefetchSum int          // never read; storing it keeps the compiler from dropping the prefetching reads
 
 	_ cpu.CacheLinePad // shards run on different cores
 }
 
+// A slot is a shard's state for one actor.
 type slot struct {
 	actor Actor
 	sent  uint64
 	alarm Time
-	sends Time // the step that WakeToSend has named
+	sends Time // the time of the step that WakeToSend has allowed to send
 	id    ActorID
-	alive bool // it has a foreground alarm
+	alive bool // whether it has a foreground alarm
 }
 
 type tally struct {
@@ -51,16 +52,17 @@ type tally struct {
 // NewShard makes one shard of a layout from its actors, given in the order of [Layout.Actors].
 func NewShard(layout *Layout, index int, actors []Actor) *Shard {
 	s := &Shard{index: int32(index), layout: layout, alarms: newAlarmQueue(len(actors))}
-	s.context.shard, s.sent = s, make([]tally, 0, 16) // whole cache lines
+	s.context.shard = s
+	s.sent = make([]tally, 0, 16) // the capacity fills whole cache lines, which no other shard then shares
 	s.slots = make([]slot, len(actors))
 	for i, id := range layout.Actors(index) {
 		s.slots[i] = slot{actor: actors[i], alarm: Never, sends: Never, id: id}
-		if w, ok := prefetcherOf(actors[i]); ok {
-			s.warmers = append(s.warmers, w)
+		if p, ok := prefetcherOf(actors[i]); ok {
+			s.prefetchers = append(s.prefetchers, p)
 		}
 	}
-	if len(s.warmers) != len(actors) || len(layout.owner) < cachedActors {
-		s.warmers = nil
+	if len(s.prefetchers) != len(actors) || len(layout.owner) < minPrefetchActors {
+		s.prefetchers = nil
 	}
 	return s
 }
@@ -83,7 +85,9 @@ func (s *Shard) Run(w *Window, cancel <-chan struct{}) {
 	case closing:
 		s.close(w.Grant.Final)
 	}
-	s.report.Last, s.report.Next, s.report.Final = s.now, s.next(), s.final
+	s.report.Last = s.now
+	s.report.Next = s.next()
+	s.report.Final = s.final
 	s.report.NextSend = min(s.events.next(), s.layout.nextSend(s.alarms.first().at))
 	s.report.Alive = s.foreground > 0
 }
@@ -91,7 +95,8 @@ func (s *Shard) Run(w *Window, cancel <-chan struct{}) {
 func (s *Shard) reportFailure(cause any) {
 	f := &Failure{Actor: s.slots[s.context.slot].actor.Name(), At: s.now, Cause: fmt.Sprint(cause)}
 	if _, intended := cause.(violation); !intended {
-		f.Cause, f.Stack = "panic: "+f.Cause, string(debug.Stack())
+		f.Cause = "panic: " + f.Cause
+		f.Stack = string(debug.Stack())
 	}
 	s.report.Failure = f
 }
@@ -141,22 +146,23 @@ func (s *Shard) next() Time { return min(s.alarms.first().at, s.events.next()) }
 
 // runInstant steps the actors that have something due, the lowest-numbered first.
 func (s *Shard) runInstant(at Time) {
-	s.now, s.due = at, s.due[:0]
+	s.now = at
+	s.due = s.due[:0]
 	if s.events.next() == at {
 		s.due = s.events.take(s.due)
 	}
-	for rest, warmed := s.due, 0; ; {
-		ringing := s.alarms.first()
-		if len(rest) == 0 || ringing.before(alarm{at, s.layout.slot[rest[0].To]}) {
-			if ringing.at != at {
+	for rest, prefetched := s.due, 0; ; {
+		nextAlarm := s.alarms.first()
+		if len(rest) == 0 || nextAlarm.before(alarm{at, s.layout.slot[rest[0].To]}) {
+			if nextAlarm.at != at {
 				return
 			}
-			s.warmOne(ringing.slot)
-			s.step(ringing.slot, nil)
+			s.prefetchForAlarm(nextAlarm.slot)
+			s.step(nextAlarm.slot, nil)
 			continue
 		}
-		if done := len(s.due) - len(rest); done >= warmed {
-			warmed = done + s.warm(rest)
+		if done := len(s.due) - len(rest); done >= prefetched {
+			prefetched = done + s.prefetchReceivers(rest)
 		}
 		n := 0
 		for ; n < len(rest) && rest[n].To == rest[0].To; n++ {
@@ -169,28 +175,28 @@ func (s *Shard) runInstant(at Time) {
 	}
 }
 
-// warm has the receivers of the first few events read their state, and returns how many events
+// prefetchReceivers has the receivers of the first few events read their state, and returns how many events
 // that covers.
-func (s *Shard) warm(events []Event) int {
-	events = events[:min(len(events), readAhead)]
-	if s.warmers == nil || events[0].To == events[len(events)-1].To {
-		return len(events) // most often answers, whose receiver has just run
+func (s *Shard) prefetchReceivers(events []Event) int {
+	events = events[:min(len(events), prefetchEvents)]
+	if s.prefetchers == nil || events[0].To == events[len(events)-1].To {
+		return len(events) // events for a single actor are mostly replies, and that actor has just run
 	}
 	for depth := range 2 {
 		for i := range events {
 			if i == 0 || events[i].To != events[i-1].To {
-				s.context.slot = s.layout.slot[events[i].To] // whom to blame for a panic
-				s.warmth += s.warmers[s.context.slot].Prefetch(depth)
+				s.context.slot = s.layout.slot[events[i].To] // so that a panic names this actor
+				s.prefetchSum += s.prefetchers[s.context.slot].Prefetch(depth)
 			}
 		}
 	}
 	return len(events)
 }
 
-func (s *Shard) warmOne(slot int32) {
-	if s.warmers != nil {
+func (s *Shard) prefetchForAlarm(slot int32) {
+	if s.prefetchers != nil {
 		s.context.slot = slot
-		s.warmth += s.warmers[slot].PrefetchForAlarm(s.now)
+		s.prefetchSum += s.prefetchers[slot].PrefetchForAlarm(s.now)
 	}
 }
 
@@ -209,7 +215,10 @@ func (s *Shard) step(slot int32, inbox []Event) {
 
 func (s *Shard) enter(slot int32) Actor {
 	c := &s.context
-	c.self, c.slot, c.foreground, c.background = s.slots[slot].id, slot, Never, Never
+	c.self = s.slots[slot].id
+	c.slot = slot
+	c.foreground = Never
+	c.background = Never
 	return s.slots[slot].actor
 }
 

@@ -1,11 +1,22 @@
 // Package clock keeps virtual time for a set of actors that talk only by delayed messages.
 //
-// Actors are divided among shards. A coordinator computes global virtual time (GVT), the earliest
-// pending event, and grants each shard a window in which nothing from another shard can reach it.
-// There is no rollback, which would cost a saved state for every event. What each actor sees, and
-// the order of the records that come out, do not depend on the division.
+// # Writing an actor
 //
-// The package knows no grids, and starts no goroutines: a [Host] decides where shards run.
+// An [Actor] takes a step when its one alarm rings or when messages reach it. During the step it uses its
+// [Context] to read the time, send a [Message], set the alarm again and emit a [Record] of output. It draws
+// random numbers from a [Stream] of its own. The run ends when only background events are left.
+//
+// # Running actors
+//
+// A [Layout] divides the actors among shards, and each [Shard] runs its actors one at a time. [Coordinate]
+// computes global virtual time (GVT), the time of the earliest pending event. It then grants each shard a
+// [Window]: a span of time in which nothing from another shard can reach it. The least delay of a message between
+// shards, the lookahead, sets how long a window can be. There is no rollback, which would cost a saved state
+// for every event.
+//
+// What each actor sees, and the order of the records that come out, do not depend on the layout.
+//
+// The package knows nothing of grids, and starts no goroutines: a [Host] decides where shards run.
 package clock
 
 import (

@@ -23,9 +23,9 @@ func NewLayout(owners []int, lookahead Duration) *Layout {
 	return l
 }
 
-// Promise declares that an actor sends only at multiples of the tick, at an instant when a message
-// reaches it, or at one that it has then named to [Context.WakeToSend]. Windows can then span the time
-// between ticks. A broken promise stops the run, on any number of shards.
+// Promise declares that an actor sends only at multiples of the tick, at an instant when a message reaches
+// it, or at an instant that it has named to [Context.WakeToSend] during such a step. Windows can then span
+// the time between ticks. A broken promise stops the run, on any number of shards.
 func (l *Layout) Promise(tick Duration) { l.tick = tick }
 
 // nextSend returns the earliest time from t on at which an actor may send unprompted.
@@ -37,7 +37,8 @@ func (l *Layout) Shards() int { return len(l.members) }
 // Actors returns a shard's actors in ascending order.
 func (l *Layout) Actors(shard int) []ActorID { return l.members[shard] }
 
-// A Window is one exchange between the coordinator and a shard. Both halves are plain data.
+// A Window is one exchange between the coordinator and a shard. The grant and the report are plain data,
+// so they can cross a process boundary.
 type Window struct {
 	Shard  int
 	Grant  Grant
@@ -57,21 +58,21 @@ type Grant struct {
 	Stage stage
 	Inbox []Event // from other shards
 	Until Time    // nothing more from another shard can arrive before this
-	Reach Time    // the run is known to get this far, so background events may
+	Reach Time    // the run is known to get this far, so background events up to this time may run
 	Room  int     // pause after this many records
-	Final Time    // when closing
+	Final Time    // the run's final time; set only when closing
 }
 
 // A Report is what a shard did in a window, and where it stands.
 type Report struct {
 	Outbox   []Event // to other shards
 	Entries  []Entry
-	Events   int  // steps by alarm, and messages delivered
-	Last     Time // its latest instant
-	Next     Time // its earliest pending event
-	NextSend Time // it sends nothing before this, unless a message from another shard prompts it
-	Alive    bool // it has a pending event that is not background
-	Final    Time
-	Messages map[string]int64 // sent in the whole run, by kind; when closing
+	Events   int              // steps by alarm, and messages delivered
+	Last     Time             // its latest instant
+	Next     Time             // its earliest pending event
+	NextSend Time             // it sends nothing before this, unless a message from another shard prompts it
+	Alive    bool             // whether it has a pending event that is not background
+	Final    Time             // the latest instant that one of its actors has marked as final
+	Messages map[string]int64 // sent in the whole run, by kind; set only when closing
 	Failure  *Failure
 }

@@ -25,28 +25,29 @@ type Absent struct {
 	Asleep, Switching, Down Watts
 }
 
-// conditions is all that a meter needs only if hosts sleep or fail, or their energy has a footprint.
+// conditions is the part of a meter that exists only if hosts sleep or fail, or their energy has a footprint.
 type conditions struct {
 	absent Absent
 	tariff Tariff
-	// earlier has the meter's state before each change since its last job. The window that is measured
+	// checkpoints has the meter's state before each change since its last job. The window that is measured
 	// ends at the grid's last finish, and nobody knows that a finish is the last until later.
-	earlier []state
+	checkpoints []checkpoint
 }
 
-// alter settles the meter ahead of a change of its conditions.
-func (m *Meter) alter(now clock.Time) *conditions {
+// beforeChange settles the meter ahead of a change of its conditions, and returns them.
+func (m *Meter) beforeChange(now clock.Time) *conditions {
 	if m.conditions == nil {
 		m.conditions = new(conditions)
 	}
 	if m.occupied == 0 && now > m.settled {
-		m.earlier = append(m.earlier, state{m.power, m.settled, m.energy, m.absent, m.tariff})
+		m.checkpoints = append(m.checkpoints, checkpoint{m.power, m.settled, m.energy, m.absent, m.tariff})
 	}
 	m.settle(now)
 	return m.conditions
 }
 
-type state struct {
+// A checkpoint is a state of the meter that rewind can return to.
+type checkpoint struct {
 	power   *Power
 	settled clock.Time
 	energy  Node
@@ -59,25 +60,31 @@ func (m *Meter) rewind(to clock.Time) {
 	if m.conditions == nil {
 		return
 	}
-	for _, s := range slices.Backward(m.earlier) {
+	for _, s := range slices.Backward(m.checkpoints) {
 		if m.settled > to {
-			m.power, m.settled, m.energy, m.absent, m.tariff = s.power, s.settled, s.energy, s.absent, s.tariff
+			m.power = s.power
+			m.settled = s.settled
+			m.energy = s.energy
+			m.absent = s.absent
+			m.tariff = s.tariff
 		}
 	}
 }
 
 // SetAbsent says which hosts are asleep, switching or down from now on.
-func (m *Meter) SetAbsent(now clock.Time, a Absent) { m.alter(now).absent = a }
+func (m *Meter) SetAbsent(now clock.Time, a Absent) { m.beforeChange(now).absent = a }
 
 // Retune changes the hosts' power model and the tariff. No job may be on them: end each lease before, and
 // begin it again after.
 func (m *Meter) Retune(now clock.Time, p *Power, t Tariff) {
-	m.alter(now).tariff = t
+	m.beforeChange(now).tariff = t
 	m.power = p
 }
 
 // AddMigration counts the energy of sending a job.
 func (m *Meter) AddMigration(now clock.Time, j Joules) {
-	c, e := m.alter(now), &m.energy
-	e.Total, e.Migration, e.Footprint = e.Total+j, e.Migration+j, e.Footprint.Plus(c.tariff.Of(j))
+	c, e := m.beforeChange(now), &m.energy
+	e.Total += j
+	e.Migration += j
+	e.Footprint = e.Footprint.Plus(c.tariff.Of(j))
 }

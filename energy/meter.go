@@ -31,9 +31,9 @@ type Meter struct {
 	hosts, cores int // cores of one host
 	shared       []host
 
-	settled   clock.Time
-	occupied  int   // hosts with a job
-	aboveIdle Watts // of all hosts
+	settled   clock.Time // energy is counted up to this time
+	occupied  int        // hosts with a job
+	aboveIdle Watts      // of all hosts
 	energy    Node
 }
 
@@ -55,7 +55,8 @@ func NewMeter(power *Power, hosts, cores int, from clock.Time) *Meter {
 // Power returns the node's present power.
 func (m *Meter) Power() Watts {
 	if c := m.conditions; c != nil {
-		return m.power.Idle.Times(m.hosts-c.absent.Hosts) + m.aboveIdle + c.absent.Asleep + c.absent.Switching + c.absent.Down
+		a := &c.absent
+		return m.power.Idle.Times(m.hosts-a.Hosts) + m.aboveIdle + a.Asleep + a.Switching + a.Down
 	}
 	return m.power.Idle.Times(m.hosts) + m.aboveIdle
 }
@@ -68,20 +69,24 @@ func (m *Meter) Begin(now clock.Time, l *Lease) {
 	if m.shared == nil && len(l.Shares) > 0 {
 		m.shared = make([]host, m.hosts)
 	}
-	l.began, l.opening = now, m.change(now, l, +1)
+	l.began = now
+	l.opening = m.change(now, l, +1)
 }
 
 // End takes a job off its hosts and returns its energy.
 func (m *Meter) End(now clock.Time, l *Lease) Job {
-	closing, ran := m.change(now, l, -1), now.Sub(l.began)
+	closing := m.change(now, l, -1)
+	ran := now.Sub(l.began)
 	whole := m.power.Full.Times(l.WholeHosts).Over(ran)
 	job := Job{
 		Consumed:   whole + (closing.Consumed - l.opening.Consumed),
 		Attributed: whole + (closing.Attributed - l.opening.Attributed),
 		Dynamic:    (m.power.Full - m.power.Idle).Times(l.WholeHosts).Over(ran) + (closing.Dynamic - l.opening.Dynamic),
 	}
-	if m.energy.Attributed += job.Attributed; m.conditions != nil {
-		job.Footprint, m.earlier = m.tariff.Of(job.Attributed), m.earlier[:0]
+	m.energy.Attributed += job.Attributed
+	if m.conditions != nil {
+		job.Footprint = m.tariff.Of(job.Attributed)
+		m.checkpoints = m.checkpoints[:0]
 	}
 	return job
 }
@@ -108,7 +113,9 @@ func (m *Meter) change(now clock.Time, l *Lease, sign int) (reading counters) {
 		reading.Attributed += Joules(h.perCore * Joules(s.Held))
 		reading.Dynamic += Joules(h.dynamic * Joules(s.Held))
 
-		h.settled, h.held, h.busy = now, h.held+sign*s.Held, h.busy+sign*s.Busy
+		h.settled = now
+		h.held = h.held + sign*s.Held
+		h.busy = h.busy + sign*s.Busy
 		m.aboveIdle += m.power.At(h.busy, m.cores) - before
 		if h.held == 0 {
 			m.occupied--
@@ -120,16 +127,21 @@ func (m *Meter) change(now clock.Time, l *Lease, sign int) (reading counters) {
 	return reading
 }
 
+// settle adds the energy used since the meter was last settled.
 func (m *Meter) settle(now clock.Time) {
 	span, e := now.Sub(m.settled), &m.energy
 	used := m.Power().Over(span)
-	if e.Total, m.settled = e.Total+used, now; m.conditions == nil {
+	e.Total += used
+	m.settled = now
+	if m.conditions == nil {
 		e.Idle += m.power.Idle.Times(m.hosts - m.occupied).Over(span)
 		return
 	}
 	a := &m.absent
 	e.Idle += m.power.Idle.Times(m.hosts - a.Hosts - m.occupied).Over(span)
-	e.Asleep, e.Switching, e.Down = e.Asleep+a.Asleep.Over(span), e.Switching+a.Switching.Over(span), e.Down+a.Down.Over(span)
+	e.Asleep += a.Asleep.Over(span)
+	e.Switching += a.Switching.Over(span)
+	e.Down += a.Down.Over(span)
 	e.Footprint = e.Footprint.Plus(m.tariff.Of(used))
 }
 
@@ -141,7 +153,8 @@ func (m *Meter) Close(to clock.Time) Node {
 	e := m.energy
 	e.Unattributed = e.Idle + e.Asleep + e.Switching + e.Down + e.Migration
 	if gap := math.Abs(float64(e.Total - e.Attributed - e.Unattributed)); !(gap <= 1e-9*float64(e.Total)) {
-		clock.Failf("energy does not add up: %g J attributed and %g J unattributed of %g J", e.Attributed, e.Unattributed, e.Total)
+		clock.Failf("energy does not add up: %g J attributed and %g J unattributed of %g J",
+			e.Attributed, e.Unattributed, e.Total)
 	}
 	return e
 }

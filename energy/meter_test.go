@@ -30,7 +30,8 @@ func TestAgreesWithSimGrid(t *testing.T) {
 		var cores, state, tasks int
 		var seconds float64
 		var want Joules
-		if _, err := fmt.Sscan(strings.Join([]string{row[1], row[3], row[5], row[6]}, " "), &cores, &state, &seconds, &want); err != nil {
+		fields := strings.Join([]string{row[1], row[3], row[5], row[6]}, " ")
+		if _, err := fmt.Sscan(fields, &cores, &state, &seconds, &want); err != nil {
 			t.Fatal(err)
 		}
 		if _, err := fmt.Sscanf(row[4], "run %d", &tasks); err != nil && !strings.HasPrefix(row[4], "sleep") {
@@ -41,7 +42,9 @@ func TestAgreesWithSimGrid(t *testing.T) {
 			w, _ := strconv.ParseFloat(text, 64)
 			watts = append(watts, Watts(w))
 		}
-		m, end := NewMeter(&Power{Idle: watts[0], Epsilon: watts[len(watts)-2], Full: watts[len(watts)-1]}, 1, cores, 0), clock.Time(seconds*1e6)
+		power := &Power{Idle: watts[0], Epsilon: watts[len(watts)-2], Full: watts[len(watts)-1]}
+		m := NewMeter(power, 1, cores, 0)
+		end := clock.Time(seconds * 1e6)
 		leases := make([]Lease, min(tasks, cores))
 		for i := range leases {
 			leases[i].Shares = []Share{{0, 1, 1}}
@@ -58,7 +61,7 @@ func TestAgreesWithSimGrid(t *testing.T) {
 	}
 }
 
-// The slow twin adds up every host for every second.
+// The reference adds up every host for every second.
 func TestAgreesWithSummingEverySecond(t *testing.T) {
 	const hosts, cores, seconds = 3, 4, 200
 	type job struct {
@@ -83,9 +86,11 @@ func TestAgreesWithSummingEverySecond(t *testing.T) {
 				expectJoules(t, "consumed", got.Consumed, j.want.Consumed)
 				expectJoules(t, "attributed", got.Attributed, j.want.Attributed)
 				expectJoules(t, "dynamic", got.Dynamic, j.want.Dynamic)
-				held[j.Host], busy[j.Host] = held[j.Host]-j.Held, busy[j.Host]-j.Busy
+				held[j.Host] -= j.Held
+				busy[j.Host] -= j.Busy
 			}
-			if running = staying; second == seconds {
+			running = staying
+			if second == seconds {
 				break
 			}
 			if h, n := random.IntN(hosts), 1+random.IntN(cores); held[h]+n <= cores {
@@ -94,7 +99,9 @@ func TestAgreesWithSummingEverySecond(t *testing.T) {
 					j.lease = Lease{Shares: []Share{j.Share}}
 				}
 				m.Begin(now, &j.lease)
-				running, held[h], busy[h] = append(running, j), held[h]+j.Held, busy[h]+j.Busy
+				running = append(running, j)
+				held[h] += j.Held
+				busy[h] += j.Busy
 			}
 			for h := range hosts {
 				want.Total += Joules(power.At(busy[h], cores))

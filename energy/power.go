@@ -24,7 +24,7 @@ type Joules float64
 // Over returns the energy that this power uses in d.
 func (w Watts) Over(d clock.Duration) Joules { return Joules(float64(w) * d.Seconds()) }
 
-// Times returns the power of n alike.
+// Times returns n times this power.
 func (w Watts) Times(n int) Watts { return Watts(w * Watts(n)) }
 
 // Power is the power model of one host.
@@ -68,10 +68,15 @@ type Job struct {
 
 // Plus returns the energy of both.
 func (j Job) Plus(other Job) Job {
-	return Job{j.Consumed + other.Consumed, j.Attributed + other.Attributed, j.Dynamic + other.Dynamic, j.Footprint.Plus(other.Footprint)}
+	return Job{
+		Consumed:   j.Consumed + other.Consumed,
+		Attributed: j.Attributed + other.Attributed,
+		Dynamic:    j.Dynamic + other.Dynamic,
+		Footprint:  j.Footprint.Plus(other.Footprint),
+	}
 }
 
-// Node is a node's energy. The two parts add up to the total.
+// Node is a node's energy. Attributed and Unattributed add up to Total.
 type Node struct {
 	Total      Joules
 	Attributed Joules // the sum over the jobs that ran there
@@ -84,7 +89,14 @@ type Node struct {
 // Plus returns the energy of both.
 func (n Node) Plus(o *Node) Node {
 	return Node{
-		n.Total + o.Total, n.Attributed + o.Attributed, n.Idle + o.Idle, n.Asleep + o.Asleep, n.Switching + o.Switching, n.Down + o.Down,
-		n.Migration + o.Migration, n.Unattributed + o.Unattributed, n.Footprint.Plus(o.Footprint),
+		Total:        n.Total + o.Total,
+		Attributed:   n.Attributed + o.Attributed,
+		Idle:         n.Idle + o.Idle,
+		Asleep:       n.Asleep + o.Asleep,
+		Switching:    n.Switching + o.Switching,
+		Down:         n.Down + o.Down,
+		Migration:    n.Migration + o.Migration,
+		Unattributed: n.Unattributed + o.Unattributed,
+		Footprint:    n.Footprint.Plus(o.Footprint),
 	}
 }

@@ -60,17 +60,18 @@ type Site struct {
 	Carbon, Price *Series // grams and money for a kilowatt-hour; nil if unknown
 }
 
-// A Tariff is what one joule used by the hosts brings with it.
+// A Tariff is the carbon and the price of one joule used by the hosts.
 type Tariff struct {
 	Carbon Grams
 	Price  Money
 }
 
-// Tariff returns that at a time, and until when it is sure to hold.
+// Tariff returns the site's tariff at a time, and until when it is sure to hold.
 func (s *Site) Tariff(at clock.Time) (Tariff, clock.Time) {
 	carbon, carbonUntil := s.Carbon.At(at)
 	price, priceUntil := s.Price.At(at)
-	return Tariff{Grams(s.PUE * carbon / kilowattHour), Money(s.PUE * price / kilowattHour)}, min(carbonUntil, priceUntil)
+	tariff := Tariff{Grams(s.PUE * carbon / kilowattHour), Money(s.PUE * price / kilowattHour)}
+	return tariff, min(carbonUntil, priceUntil)
 }
 
 // A Footprint is what some energy has emitted and cost, its facility's share included.

@@ -27,13 +27,13 @@ func (p Profile) Earliest(from, limit clock.Time, length clock.Duration, cores i
 	return p.search(from, limit, clock.Never, length, cores)
 }
 
-// Earlier returns the earliest start, no sooner than from, that the reservation at start could
-// have if it were lifted out. From start on it can count on its own cores, so nothing is lifted.
+// Earlier returns the earliest start, no sooner than from, to which the reservation at start could move.
+// The reservation stays in the profile during the search, since from start on it can count on its own cores.
 func (p Profile) Earlier(from, start clock.Time, length clock.Duration, cores int) clock.Time {
 	return p.search(from, start, start, length, cores)
 }
 
-// search takes the cores to be free from horizon on.
+// search is Earliest, but assumes that the cores are free from horizon on.
 func (p Profile) search(from, limit, horizon clock.Time, length clock.Duration, cores int) clock.Time {
 	if from >= limit {
 		return limit
@@ -44,7 +44,8 @@ func (p Profile) search(from, limit, horizon clock.Time, length clock.Duration, 
 			break
 		}
 		if s.Free < cores && p[i+1].At > from {
-			if from = p[i+1].At; from >= limit {
+			from = p[i+1].At
+			if from >= limit {
 				return limit
 			}
 			end = min(from.Add(length), horizon)
@@ -83,7 +84,8 @@ func (p *Profile) add(from, to clock.Time, cores int) {
 	last = p.split(last, to)
 	s = *p
 	for i := first; i < last; i++ {
-		if s[i].Free += cores; s[i].Free < 0 {
+		s[i].Free += cores
+		if s[i].Free < 0 {
 			clock.Failf("%d cores too many are booked at %v", -s[i].Free, s[i].At)
 		}
 	}

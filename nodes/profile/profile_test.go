@@ -7,7 +7,7 @@ import (
 	"github.com/gridweave/gridweave/clock"
 )
 
-// ticks is the slow twin: the free cores at every microsecond.
+// ticks is a slow and simple profile to compare with: the free cores at every microsecond.
 type ticks []int
 
 func (t ticks) add(b booking, sign int) {
@@ -42,7 +42,8 @@ func TestAgreesWithATableOfEveryMicrosecond(t *testing.T) {
 			var got clock.Time
 			limit := clock.Never
 			if i := random.IntN(2*len(bookings) + 1); i < len(bookings) && bookings[i].start >= from {
-				b, bookings = bookings[i], append(bookings[:i:i], bookings[i+1:]...)
+				b = bookings[i]
+				bookings = append(bookings[:i:i], bookings[i+1:]...)
 				got = p.Earlier(from, b.start, b.length, b.cores)
 				p.Give(b.start, b.length, b.cores)
 				slow.add(b, +1)
@@ -50,7 +51,8 @@ func TestAgreesWithATableOfEveryMicrosecond(t *testing.T) {
 				limit = from + clock.Time(random.IntN(200))
 				got = p.Earliest(from, limit, b.length, b.cores)
 			}
-			if b.start = slow.earliest(from, b); got != min(b.start, limit) {
+			b.start = slow.earliest(from, b)
+			if got != min(b.start, limit) {
 				t.Fatalf("seed %d: start %d for %+v from %d in %v", seed, got, b, from, p)
 			}
 			if random.IntN(4) > 0 {
@@ -76,10 +78,12 @@ func (t ticks) steps(now clock.Time) (p Profile) {
 
 func TestCloseUntil(t *testing.T) {
 	p := Profile{{5, 2}, {10, 0}, {20, 4}}
-	if p.CloseUntil(7); !slices.Equal(p, Profile{{5, 0}, {7, 2}, {10, 0}, {20, 4}}) {
+	p.CloseUntil(7)
+	if !slices.Equal(p, Profile{{5, 0}, {7, 2}, {10, 0}, {20, 4}}) {
 		t.Error(p)
 	}
-	if p.CloseUntil(15); !slices.Equal(p, Profile{{5, 0}, {20, 4}}) {
+	p.CloseUntil(15)
+	if !slices.Equal(p, Profile{{5, 0}, {20, 4}}) {
 		t.Error(p)
 	}
 }
