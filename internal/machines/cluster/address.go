@@ -10,7 +10,7 @@ import (
 	"github.com/gridweave/gridweave/internal/input/config"
 )
 
-// resolve reads the HOST:PORT of a flag. Without a secret it must be on this machine alone.
+// resolve reads the HOST:PORT of a flag. Without a secret it must be a loopback address.
 func resolve(ctx context.Context, flag, address string, secret Secret) (netip.AddrPort, error) {
 	refuse := func(format string, args ...any) (netip.AddrPort, error) {
 		return netip.AddrPort{}, config.Invalidf(flag+" "+address, format, args...)
@@ -29,13 +29,14 @@ func resolve(ctx context.Context, flag, address string, secret Secret) (netip.Ad
 	case ip.IsUnspecified():
 		return refuse("others cannot reach that; give one address of the machine")
 	case !ip.IsLoopback() && !secret.exists():
-		return refuse("any address but loopback needs a secret; make one with \"gridweave secret\", and give it to every process with --secret-file or GRIDWEAVE_SECRET")
+		return refuse("any address but loopback needs a secret; make one with \"gridweave secret\", " +
+			"and give it to every process with --secret-file or GRIDWEAVE_SECRET")
 	}
 	return netip.AddrPortFrom(ip, uint16(port)), nil
 }
 
-// facing returns this machine's address on the way to another. It sends nothing.
-func facing(ctx context.Context, other netip.AddrPort) (netip.Addr, error) {
+// localAddressTowards returns the address that this machine would use to reach another. It sends nothing.
+func localAddressTowards(ctx context.Context, other netip.AddrPort) (netip.Addr, error) {
 	socket, err := new(net.Dialer).DialContext(ctx, "udp", other.String())
 	if err != nil {
 		return netip.Addr{}, err

@@ -1,11 +1,11 @@
-// Package cluster lets processes find each other and hold sessions. It knows no simulations.
+// Package cluster lets processes find each other and hold sessions. It knows nothing of simulations.
 //
-// Members are found by memberlist's gossip, which is only a hint: a member is judged by its sessions.
-// Sessions run over protoactor's remote, which may lose messages unannounced, buffers without bound
-// and trusts everyone. So every frame is numbered, a sender waits for credit, a silent peer is given
-// up, and all but loopback is under mutual TLS. A session delivers everything in order, or fails.
+// Members are found by memberlist's gossip. That is only a hint: whether a member is alive is judged by its
+// sessions. Sessions run over protoactor's remote package, which may lose messages unannounced, buffers without
+// bound and trusts everyone. So every frame is numbered, a sender waits for credit, a silent peer is given up, and
+// every connection but a loopback one is under mutual TLS. A session delivers everything in order, or fails.
 //
-// The remote sets gRPC's global logger, so a process should be one member.
+// The remote package sets gRPC's global logger, so a process should hold only one member.
 package cluster
 
 import (
@@ -30,16 +30,16 @@ import (
 
 // Config describes a member.
 type Config struct {
-	Listen string   // HOST:PORT for gossip; if empty, any port on the way to the first of Join
-	Join   []string // members that are there, or soon will be
+	Listen string   // HOST:PORT for gossip; if empty, any port on the interface that reaches the first of Join
+	Join   []string // addresses of members that are running, or soon will be
 	Secret Secret
 
 	TransportPort    uint16 // for sessions; 0 for any
 	TransportAddress string // HOST:PORT by which others reach that port, if it is forwarded
 
-	Slots        int           // whole runs at a time; 0 for a client, which accepts no session
+	Slots        int           // how many whole runs it takes at a time; 0 for a client, which accepts no session
 	Build        Build         // only members of one build hold sessions
-	ReplyTimeout time.Duration // for a first member to answer
+	ReplyTimeout time.Duration // how long to wait for the first member to answer
 	Log          *zap.Logger
 }
 
@@ -65,10 +65,10 @@ type Member struct {
 	*transport
 	Self Peer
 
-	list   *memberlist.Memberlist
-	roster *roster
-	seeds  []string
-	stop   context.CancelFunc
+	list  *memberlist.Memberlist
+	table *memberTable
+	seeds []string
+	stop  context.CancelFunc
 }
 
 // Join listens, and finds the others.
@@ -82,20 +82,21 @@ func Join(ctx context.Context, setup Config) (_ *Member, err error) {
 		return nil, err
 	}
 	m.Self.Transport = m.address
-	if err := m.gossip(&setup, listen); err != nil {
+	if err := m.startGossip(&setup, listen); err != nil {
 		m.close()
 		return nil, err
 	}
 	var lasting context.Context
 	lasting, m.stop = context.WithCancel(context.WithoutCancel(ctx))
-	if err := m.meet(ctx, setup.ReplyTimeout); err != nil {
+	if err := m.joinSeed(ctx, setup.ReplyTimeout); err != nil {
 		m.Leave()
 		return nil, err
 	}
-	go m.keepMeeting(lasting)
+	go m.keepRejoining(lasting)
 	return m, nil
 }
 
+// addresses resolves the addresses in the setup, notes the seeds, and returns the address to listen on.
 func (m *Member) addresses(ctx context.Context, setup *Config) (listen netip.AddrPort, _ error) {
 	for _, address := range setup.Join {
 		seed, err := resolve(ctx, "--join", address, setup.Secret)
@@ -112,33 +113,42 @@ func (m *Member) addresses(ctx context.Context, setup *Config) (listen netip.Add
 		setup.TransportAddress = forwarded.String()
 	}
 	if setup.Listen == "" {
-		own, err := facing(ctx, netip.MustParseAddrPort(m.seeds[0]))
+		own, err := localAddressTowards(ctx, netip.MustParseAddrPort(m.seeds[0]))
 		return netip.AddrPortFrom(own, 0), err
 	}
 	listen, err := resolve(ctx, "--listen", setup.Listen, setup.Secret)
-	// Debian gives a machine's own name a loopback address.
-	if err == nil && listen.Addr().IsLoopback() && slices.ContainsFunc(m.seeds, func(seed string) bool { return !mayDial(seed, Secret{}) }) {
-		err = config.Invalidf("--listen "+setup.Listen, "this is %v, which the other machines cannot reach; give this machine's address on their network", listen.Addr())
+	isRemote := func(seed string) bool { return !mayDial(seed, Secret{}) }
+	// This mistake is easy to make, since Debian gives a machine's own name a loopback address.
+	if err == nil && listen.Addr().IsLoopback() && slices.ContainsFunc(m.seeds, isRemote) {
+		err = config.Invalidf("--listen "+setup.Listen,
+			"this is %v, which the other machines cannot reach; give this machine's address on their network", listen.Addr())
 	}
 	return listen, err
 }
 
-func (m *Member) gossip(setup *Config, listen netip.AddrPort) (err error) {
-	m.roster = newRoster(setup.Secret)
-	if m.roster.self, err = json.Marshal(m.Self); err != nil {
+func (m *Member) startGossip(setup *Config, listen netip.AddrPort) (err error) {
+	m.table = newMemberTable(setup.Secret)
+	if m.table.self, err = json.Marshal(m.Self); err != nil {
 		return err
 	}
 	c := memberlist.DefaultLANConfig()
-	c.Name, c.SecretKey, c.GossipInterval, c.TCPTimeout = m.Self.ID, setup.Secret.derive("gossip"), 50*time.Millisecond, 5*time.Second
-	c.BindAddr, c.BindPort = listen.Addr().String(), int(listen.Port())
+	c.Name = m.Self.ID
+	c.SecretKey = setup.Secret.derive("gossip")
+	c.GossipInterval = 50 * time.Millisecond
+	c.TCPTimeout = 5 * time.Second
+	c.BindAddr = listen.Addr().String()
+	c.BindPort = int(listen.Port())
 	c.AdvertiseAddr, c.AdvertisePort = c.BindAddr, c.BindPort
-	c.Delegate, c.Events, c.Alive = m.roster, m.roster, m.roster
-	// Its errors are those of strangers and of members that have gone, and sessions tell of the latter.
+	c.Delegate = m.table
+	c.Events = m.table
+	c.Alive = m.table
+	// Memberlist's errors are about strangers and about members that have gone. Sessions report the latter.
 	if c.Logger, err = zap.NewStdLogAt(setup.Log.Named("memberlist"), zap.DebugLevel); err != nil {
 		return err
 	}
 	if m.list, err = memberlist.Create(c); err != nil {
-		return config.Invalidf("--listen "+listen.String(), "cannot listen here (%s); give a free port on an address of this machine", lastCause(err))
+		return config.Invalidf("--listen "+listen.String(),
+			"cannot listen here (%s); give a free port on an address of this machine", lastCause(err))
 	}
 	m.Self.Address = m.list.LocalNode().Address()
 	return nil
@@ -152,9 +162,9 @@ func lastCause(err error) string {
 
 var unanswered = regexp.MustCompile(`timeout|EOF|reset|refused|broken pipe`)
 
-// meet waits for a seed to listen, since a batch system starts its processes in any order.
-func (m *Member) meet(ctx context.Context, patience time.Duration) error {
-	deadline := time.Now().Add(patience)
+// joinSeed joins a seed. It waits for one to listen, since a batch system starts its processes in any order.
+func (m *Member) joinSeed(ctx context.Context, timeout time.Duration) error {
+	deadline := time.Now().Add(timeout)
 	for len(m.seeds) > 0 {
 		listening := slices.DeleteFunc(slices.Clone(m.seeds), func(seed string) bool {
 			probe, err := (&net.Dialer{Timeout: 2 * time.Second}).DialContext(ctx, "tcp", seed)
@@ -165,13 +175,16 @@ func (m *Member) meet(ctx context.Context, patience time.Duration) error {
 			if err == nil {
 				return nil
 			}
-			// A seed that is slow or crowded says nothing, where one with another secret says so.
+			// A seed that is slow or crowded does not answer, and is tried again. One with another secret refuses.
 			if cause := lastCause(err); !unanswered.MatchString(cause) || time.Now().After(deadline) {
-				return config.Invalidf("--join "+listening[0], "it did not let this process in (%s); check that it is a worker's --listen address, and that both have the same secret, or both none", cause)
+				return config.Invalidf("--join "+listening[0], "it did not let this process in (%s); "+
+					"check that it is a worker's --listen address, and that both have the same secret, or both none", cause)
 			}
 		}
 		if time.Now().After(deadline) {
-			return fmt.Errorf("no worker has answered at %s for %v; start one with \"gridweave worker --listen\", or check the address and the firewall", strings.Join(m.seeds, " or "), patience)
+			return fmt.Errorf("no worker has answered at %s for %v; "+
+				"start one with \"gridweave worker --listen\", or check the address and the firewall",
+				strings.Join(m.seeds, " or "), timeout)
 		}
 		select {
 		case <-ctx.Done():
@@ -182,8 +195,8 @@ func (m *Member) meet(ctx context.Context, patience time.Duration) error {
 	return nil
 }
 
-// keepMeeting joins a seed again if it has gone, so that parts of a cluster find each other once it is back.
-func (m *Member) keepMeeting(ctx context.Context) {
+// keepRejoining joins a seed again if it has gone, so that parts of a cluster find each other once it is back.
+func (m *Member) keepRejoining(ctx context.Context) {
 	for {
 		select {
 		case <-ctx.Done():
@@ -193,7 +206,7 @@ func (m *Member) keepMeeting(ctx context.Context) {
 		peers := m.Peers()
 		for _, seed := range m.seeds {
 			if !slices.ContainsFunc(peers, func(p Peer) bool { return p.Address == seed }) {
-				_, _ = m.list.Join([]string{seed}) // it may stay away
+				_, _ = m.list.Join([]string{seed}) // the seed may still be gone
 			}
 		}
 	}
@@ -201,7 +214,7 @@ func (m *Member) keepMeeting(ctx context.Context) {
 
 // Peers returns the members that seem to be alive, this one too, in order of address.
 func (m *Member) Peers() []Peer {
-	peers := m.roster.peers()
+	peers := m.table.peers()
 	slices.SortFunc(peers, func(a, b Peer) int { return cmp.Or(cmp.Compare(a.Address, b.Address), cmp.Compare(a.ID, b.ID)) })
 	return peers
 }

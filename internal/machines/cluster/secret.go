@@ -41,16 +41,17 @@ func ParseSecret(text string) (Secret, error) {
 	for i := 1; i < len(key); i++ {
 		values[key[i]], steps[key[i]-key[i-1]] = true, true
 	}
-	// Of 31 random bytes about 29 differ, and fewer than 18 once in a million million.
+	// Of 31 random bytes, about 29 are distinct. Fewer than 18 are distinct only once in a million million.
 	if err != nil || len(key) < secretBytes || min(len(values), len(steps)) < 18 {
-		return Secret{}, errors.New("the secret is too weak, as it is not 32 random bytes in hex or base64; make one with \"gridweave secret\"")
+		return Secret{}, errors.New("the secret is too weak, as it is not 32 random bytes in hex or base64; " +
+			"make one with \"gridweave secret\"")
 	}
 	return Secret{key}, nil
 }
 
 func (s Secret) exists() bool { return s.key != nil }
 
-// derive returns nil if there is no secret.
+// derive returns the key for one purpose, or nil if there is no secret.
 func (s Secret) derive(purpose string) []byte {
 	if !s.exists() {
 		return nil
@@ -64,7 +65,10 @@ func (s Secret) tls() (*tls.Config, error) {
 	const name = "gridweave"
 	key := ed25519.NewKeyFromSeed(s.derive("transport"))
 	template := &x509.Certificate{
-		SerialNumber: big.NewInt(1), DNSNames: []string{name}, NotBefore: time.Unix(0, 0), NotAfter: time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC),
+		SerialNumber: big.NewInt(1),
+		DNSNames:     []string{name},
+		NotBefore:    time.Unix(0, 0),
+		NotAfter:     time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC),
 	}
 	der, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
 	if err != nil {

@@ -32,7 +32,9 @@ func must[T any](value T, err error) T {
 }
 
 func member(t *testing.T, slots int, secret Secret, build string) *Member {
-	m := must(Join(t.Context(), Config{Listen: "127.0.0.1:0", Slots: slots, Secret: secret, Build: Build{Fingerprint: build}, Log: zap.NewNop()}))
+	m := must(Join(t.Context(), Config{
+		Listen: "127.0.0.1:0", Slots: slots, Secret: secret, Build: Build{Fingerprint: build}, Log: zap.NewNop(),
+	}))
 	t.Cleanup(m.Leave)
 	return m
 }
@@ -89,9 +91,9 @@ func TestASenderWaitsForItsReader(t *testing.T) {
 
 func TestALostFrameEndsTheSessionEvenIfItWasTheLast(t *testing.T) {
 	near, far := pair(t)
-	near.posting.Lock()
-	near.posted++
-	near.posting.Unlock()
+	near.sending.Lock()
+	near.framesSent++
+	near.sending.Unlock()
 	expectLost(t, far, "lost on the way")
 	expectLost(t, near, "lost on the way")
 }
@@ -100,7 +102,7 @@ func TestABatchAboveTheLimitEndsTheSessionAndNotTheWorker(t *testing.T) {
 	worker, client := member(t, 1, Secret{}, ""), member(t, 0, Secret{}, "")
 	s := client.Open(worker.Self)
 	<-worker.Opened()
-	s.post(&frame.Frame{Kind: frame.Frame_LAST, Payload: make([]byte, maxBatch+1)})
+	s.sendFrame(&frame.Frame{Kind: frame.Frame_LAST, Payload: make([]byte, maxBatch+1)})
 	expectLost(t, s, "")
 	member(t, 0, Secret{}, "").Open(worker.Self)
 	<-worker.Opened()
@@ -138,19 +140,28 @@ func TestTheTransportServesOnlyFramesAndOnlyToThoseWithTheSecret(t *testing.T) {
 		settings.InsecureSkipVerify = true // so that it is the worker that must refuse
 		return credentials.NewTLS(settings)
 	}
-	for name, security := range map[string]credentials.TransportCredentials{"none": insecure.NewCredentials(), "another": withSecret(must(ParseSecret(NewSecret())))} {
+	strangers := map[string]credentials.TransportCredentials{
+		"none":    insecure.NewCredentials(),
+		"another": withSecret(must(ParseSecret(NewSecret()))),
+	}
+	for name, security := range strangers {
 		if err := deliver(t.Context(), dial(t, worker, security), &remote.MessageBatch{}); errors.Is(err, io.EOF) {
 			t.Errorf("a peer whose secret is %s is served", name)
 		}
 	}
 	peer := dial(t, worker, withSecret(secret))
-	if _, err := peer.ListProcesses(t.Context(), &remote.ListProcessesRequest{}); !strings.Contains(fmt.Sprint(err), "only sessions") {
+	_, err := peer.ListProcesses(t.Context(), &remote.ListProcessesRequest{})
+	if !strings.Contains(fmt.Sprint(err), "only sessions") {
 		t.Errorf("a diagnostic call gives %v", err)
 	}
 	for want, batch := range map[string]*remote.MessageBatch{
-		"malformed":     {Envelopes: []*remote.MessageEnvelope{{Target: 3}}},
-		"only sessions": {TypeNames: []string{"actor.Stop"}, Targets: []string{"EndpointSupervisor"}, Envelopes: []*remote.MessageEnvelope{{}}},
-		"EOF":           {},
+		"malformed": {Envelopes: []*remote.MessageEnvelope{{Target: 3}}},
+		"only sessions": {
+			TypeNames: []string{"actor.Stop"},
+			Targets:   []string{"EndpointSupervisor"},
+			Envelopes: []*remote.MessageEnvelope{{}},
+		},
+		"EOF": {},
 	} {
 		if err := deliver(t.Context(), peer, batch); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("error %v, want %s", err, want)

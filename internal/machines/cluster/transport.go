@@ -36,10 +36,10 @@ const (
 	framesPerBatch = 8
 	maxBatch       = 2 * framesPerBatch * maxFrame
 
-	beat        = time.Second
-	missedBeats = 10 // after which a peer is given up
+	beatInterval = time.Second // between heartbeats
+	missedBeats  = 10          // after which a peer is given up
 
-	switchboardName = "sessions"
+	dispatcherName = "sessions"
 )
 
 // A transport carries a member's sessions.
@@ -49,7 +49,7 @@ type transport struct {
 	system  *actor.ActorSystem
 	remote  *remote.Remote
 	done    chan struct{}
-	opened  chan *Session // by others
+	opened  chan *Session // sessions that other members have begun
 
 	mutex    sync.Mutex
 	sessions map[uint64]*Session
@@ -57,7 +57,12 @@ type transport struct {
 }
 
 func newTransport(setup *Config, host netip.Addr) (_ *transport, err error) {
-	t := &transport{setup: setup, done: make(chan struct{}), opened: make(chan *Session, 4096), sessions: map[uint64]*Session{}}
+	t := &transport{
+		setup:    setup,
+		done:     make(chan struct{}),
+		opened:   make(chan *Session, 4096),
+		sessions: map[uint64]*Session{},
+	}
 	options, err := remoteOptions(setup)
 	if err != nil {
 		return nil, err
@@ -74,13 +79,14 @@ func newTransport(setup *Config, host netip.Addr) (_ *transport, err error) {
 	t.remote = remote.NewRemote(t.system, settings)
 	defer func() {
 		if cause := recover(); cause != nil { // which is how the remote says that it cannot listen
-			err = config.Invalidf(listen, "cannot listen here (%s); check --listen and --transport-port", lastCause(fmt.Errorf("%v", cause)))
+			err = config.Invalidf(listen, "cannot listen here (%s); check --listen and --transport-port",
+				lastCause(fmt.Errorf("%v", cause)))
 		}
 	}()
-	t.system.ProcessRegistry.Add(switchboard{t}, switchboardName)
+	t.system.ProcessRegistry.Add(dispatcher{t}, dispatcherName)
 	t.remote.Start()
 	t.address = t.system.Address()
-	t.system.EventStream.Subscribe(t.notice)
+	t.system.EventStream.Subscribe(t.onEvent)
 	go t.keepBeating()
 	return t, nil
 }
@@ -94,20 +100,30 @@ func remoteOptions(setup *Config) ([]remote.ConfigOption, error) {
 		}
 		security = credentials.NewTLS(settings)
 	}
-	// Fixed windows spare gRPC the pings by which it would size them, two for every message of a run.
+	// With fixed flow-control windows gRPC sends no pings to size them, which would be two for every message.
 	const window = 4 * maxBatch
 	// Keepalive frees the connection to a frozen peer; its sessions have ended by then.
 	const idle = 20 * time.Second
 	return []remote.ConfigOption{
-		remote.WithAdvertisedHost(setup.TransportAddress), remote.WithEndpointWriterBatchSize(framesPerBatch), remote.WithEndpointWriterQueueSize(64),
+		remote.WithAdvertisedHost(setup.TransportAddress),
+		remote.WithEndpointWriterBatchSize(framesPerBatch),
+		remote.WithEndpointWriterQueueSize(64),
 		remote.WithDialOptions(
-			grpc.WithTransportCredentials(security), grpc.WithNoProxy(), grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: idle, Timeout: idle}),
-			grpc.WithStaticStreamWindowSize(window), grpc.WithStaticConnWindowSize(window),
+			grpc.WithTransportCredentials(security),
+			grpc.WithNoProxy(),
+			grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: idle, Timeout: idle}),
+			grpc.WithStaticStreamWindowSize(window),
+			grpc.WithStaticConnWindowSize(window),
 		),
 		remote.WithServerOptions(
-			grpc.Creds(security), grpc.MaxRecvMsgSize(maxBatch), grpc.UnaryInterceptor(refuseCall), grpc.StreamInterceptor(surviveStream),
-			grpc.KeepaliveParams(keepalive.ServerParameters{Time: idle, Timeout: idle}), grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: idle / 2}),
-			grpc.StaticStreamWindowSize(window), grpc.StaticConnWindowSize(window),
+			grpc.Creds(security),
+			grpc.MaxRecvMsgSize(maxBatch),
+			grpc.UnaryInterceptor(refuseCall),
+			grpc.StreamInterceptor(recoverStream),
+			grpc.KeepaliveParams(keepalive.ServerParameters{Time: idle, Timeout: idle}),
+			grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: idle / 2}),
+			grpc.StaticStreamWindowSize(window),
+			grpc.StaticConnWindowSize(window),
 		),
 	}, nil
 }
@@ -117,8 +133,8 @@ func refuseCall(context.Context, any, *grpc.UnaryServerInfo, grpc.UnaryHandler) 
 	return nil, status.Error(codes.Unimplemented, "only sessions are served")
 }
 
-// surviveStream ends a stream whose batch has an index out of range, which the remote does not check.
-func surviveStream(server any, stream grpc.ServerStream, _ *grpc.StreamServerInfo, handle grpc.StreamHandler) (err error) {
+// recoverStream ends a stream whose batch has an index out of range, which the remote does not check.
+func recoverStream(server any, stream grpc.ServerStream, _ *grpc.StreamServerInfo, handle grpc.StreamHandler) (err error) {
 	defer func() {
 		if recover() != nil {
 			err = status.Error(codes.InvalidArgument, "malformed batch")
@@ -134,26 +150,27 @@ func (s framesOnly) RecvMsg(into any) error {
 	if err := s.ServerStream.RecvMsg(into); err != nil {
 		return err
 	}
-	batch, frameName := into.(*remote.RemoteMessage).GetMessageBatch(), string((*frame.Frame)(nil).ProtoReflect().Descriptor().FullName())
+	batch := into.(*remote.RemoteMessage).GetMessageBatch()
+	frameName := string((*frame.Frame)(nil).ProtoReflect().Descriptor().FullName())
 	if slices.ContainsFunc(batch.GetTypeNames(), func(name string) bool { return name != frameName }) ||
-		slices.ContainsFunc(batch.GetTargets(), func(name string) bool { return name != switchboardName }) {
+		slices.ContainsFunc(batch.GetTargets(), func(name string) bool { return name != dispatcherName }) {
 		return status.Error(codes.InvalidArgument, "only sessions are served")
 	}
 	return nil
 }
 
-// switchboard is the protoactor process that frames are sent to. It takes each on its connection's
+// dispatcher is the protoactor process that frames are sent to. It takes each on its connection's
 // own goroutine, where an actor's mailbox would cost every window two more wake-ups.
-type switchboard struct{ *transport }
+type dispatcher struct{ *transport }
 
-func (s switchboard) SendUserMessage(_ *actor.PID, message any) {
+func (s dispatcher) SendUserMessage(_ *actor.PID, message any) {
 	if f, ok := message.(*frame.Frame); ok {
 		s.take(f)
 	}
 }
 
-func (switchboard) SendSystemMessage(*actor.PID, any) {}
-func (switchboard) Stop(*actor.PID)                   {}
+func (dispatcher) SendSystemMessage(*actor.PID, any) {}
+func (dispatcher) Stop(*actor.PID)                   {}
 
 func (t *transport) take(f *frame.Frame) {
 	t.mutex.Lock()
@@ -163,7 +180,7 @@ func (t *transport) take(f *frame.Frame) {
 		s.take(f)
 		return
 	}
-	// Any other frame is of a session that has ended, as its sender will find.
+	// Any other frame is of a session that has ended. Its sender will notice the silence.
 	if f.Kind != frame.Frame_OPEN || !mayDial(f.ReplyTo, t.setup.Secret) {
 		return
 	}
@@ -207,21 +224,21 @@ func (t *transport) all() []*Session {
 	return slices.Collect(maps.Values(t.sessions))
 }
 
-// Open begins a session. Whether the peer is there shows in its use.
+// Open begins a session. If the peer is not there, using the session fails.
 func (t *transport) Open(peer Peer) *Session {
 	var id [8]byte
 	_, _ = rand.Read(id[:]) // it never fails
 	s := t.add(binary.LittleEndian.Uint64(id[:]), peer.Transport)
-	s.post(&frame.Frame{Kind: frame.Frame_OPEN, Payload: []byte(t.setup.Build.Fingerprint), ReplyTo: t.address})
+	s.sendFrame(&frame.Frame{Kind: frame.Frame_OPEN, Payload: []byte(t.setup.Build.Fingerprint), ReplyTo: t.address})
 	return s
 }
 
 // Opened yields the sessions that others begin.
 func (t *transport) Opened() <-chan *Session { return t.opened }
 
-// notice takes protoactor's events. After a broken connection it would make a new one and carry on,
-// less whatever was on its way.
-func (t *transport) notice(event any) {
+// onEvent fails the sessions with a peer whose connection has broken. Left alone, protoactor would make a new
+// connection and carry on, without the frames that were on their way.
+func (t *transport) onEvent(event any) {
 	var address string
 	switch e := event.(type) {
 	case *remote.EndpointTerminatedEvent:
@@ -239,7 +256,7 @@ func (t *transport) notice(event any) {
 }
 
 func (t *transport) keepBeating() {
-	ticker := time.NewTicker(beat)
+	ticker := time.NewTicker(beatInterval)
 	defer ticker.Stop()
 	for {
 		select {
@@ -251,13 +268,14 @@ func (t *transport) keepBeating() {
 	}
 }
 
-// beat counts silence in its own beats, so that a pause of this process is not held against a peer.
-// It goes by all of a peer's sessions, since one's beats can be queued behind another's bulk.
+// beat sends each session's heartbeat, or gives up its peer. Silence is counted in this process's own beats, so
+// that a pause here is not held against a peer. A peer is judged by all of its sessions together, since the
+// heartbeats of one can be queued behind the bulk data of another.
 func (t *transport) beat() {
 	sessions, ofPeer := t.all(), map[string]int{}
 	own := make([]int, len(sessions))
 	for i, s := range sessions {
-		own[i] = s.quiet()
+		own[i] = s.countSilence()
 		// A new session has heard nothing yet, and must not vouch for its peer.
 		if !s.answered() {
 			continue
@@ -265,12 +283,13 @@ func (t *transport) beat() {
 		ofPeer[s.peer.Address] = min(own[i], cmp.Or(ofPeer[s.peer.Address], own[i]))
 	}
 	for i, s := range sessions {
-		s.beat(min(own[i], cmp.Or(ofPeer[s.peer.Address], own[i])) > missedBeats || own[i] > 30*missedBeats)
+		peerSilence := min(own[i], cmp.Or(ofPeer[s.peer.Address], own[i]))
+		s.beat(peerSilence > missedBeats || own[i] > 30*missedBeats)
 	}
 }
 
-// close waits a moment for its goodbyes to be answered, since the remote does not flush. Its graceful
-// shutdown can panic.
+// close waits a moment for its CLOSE frames to be answered, since the remote does not flush. It avoids the
+// remote's graceful shutdown, which can panic.
 func (t *transport) close() {
 	t.mutex.Lock()
 	t.closing = true
@@ -278,7 +297,7 @@ func (t *transport) close() {
 	for _, s := range t.all() {
 		s.Close(ErrLeft.Error())
 	}
-	for deadline := time.Now().Add(beat); len(t.all()) > 0 && time.Now().Before(deadline); {
+	for deadline := time.Now().Add(beatInterval); len(t.all()) > 0 && time.Now().Before(deadline); {
 		time.Sleep(2 * time.Millisecond)
 	}
 	close(t.done)

@@ -16,8 +16,9 @@ import (
 	"github.com/gridweave/gridweave/nodes"
 )
 
-// A cache keeps input files under their hashes. Beyond its bound the least recently used go, but none
-// while a task has it: waiting for room could lock two partitioned runs out of each other's workers.
+// A cache keeps input files under their hashes. When it exceeds its bound, it removes the least recently used
+// files that no task holds. It never waits for room, since two partitioned runs could then lock each other out
+// of their workers.
 type cache struct {
 	dir   string
 	bound nodes.Bytes
@@ -43,10 +44,11 @@ func (c *cache) path(hash string) string { return filepath.Join(c.dir, hash) }
 // A supplier hands over a task's inputs: first it is told which, and then it is asked for each.
 type supplier interface {
 	want(inputs []int) error
-	receiveFile(into io.Writer, most int64) error
+	receiveFile(into io.Writer, limit int64) error
 }
 
-// acquire has all of a task's inputs at hand until release is called, which it must be in any case.
+// acquire fetches the inputs of a task that are missing, and holds them all until release is called.
+// The caller must call release even after an error.
 func (c *cache) acquire(ctx context.Context, inputs []input, from supplier) (release func(), _ error) {
 	var held []*cached
 	release = func() { c.release(held) }
@@ -54,7 +56,7 @@ func (c *cache) acquire(ctx context.Context, inputs []input, from supplier) (rel
 		return release, err
 	}
 	held, missing := c.hold(inputs)
-	if missing != nil || !c.intact(held) {
+	if missing != nil || !c.verify(held) {
 		select {
 		case c.fetching <- struct{}{}:
 			defer func() { <-c.fetching }()
@@ -62,7 +64,7 @@ func (c *cache) acquire(ctx context.Context, inputs []input, from supplier) (rel
 			return release, context.Cause(ctx)
 		}
 		var more []*cached
-		c.intact(held)
+		c.verify(held)
 		more, missing = c.hold(inputs)
 		held = append(held, more...)
 	}
@@ -87,16 +89,17 @@ func (c *cache) check(inputs []input) error {
 			return fmt.Errorf("%q is not a hash", in.SHA256)
 		}
 		if !seen[in.SHA256] {
-			room, seen[in.SHA256] = room-in.Size, true
+			room -= in.Size
+			seen[in.SHA256] = true
 		}
 		if room < 0 {
-			return unfit{fmt.Errorf("the inputs are larger than its cache of %v, which --cache-size sets", c.bound)}
+			return workerFault{fmt.Errorf("the inputs are larger than its cache of %v, which --cache-size sets", c.bound)}
 		}
 	}
 	return nil
 }
 
-// hold takes the inputs that are there, and returns the places of the others, each once.
+// hold marks the cached inputs as in use. It returns them, and the indexes of the missing ones without duplicates.
 func (c *cache) hold(inputs []input) (held []*cached, missing []int) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
@@ -104,7 +107,8 @@ func (c *cache) hold(inputs []input) (held []*cached, missing []int) {
 		if k := slices.IndexFunc(c.files, func(f *cached) bool { return f.hash == in.SHA256 }); k >= 0 {
 			f := c.files[k]
 			f.users++
-			held, c.files = append(held, f), append(slices.Delete(c.files, k, k+1), f)
+			held = append(held, f)
+			c.files = append(slices.Delete(c.files, k, k+1), f)
 		} else if !slices.ContainsFunc(missing, func(k int) bool { return inputs[k].SHA256 == in.SHA256 }) {
 			missing = append(missing, i)
 		}
@@ -112,17 +116,19 @@ func (c *cache) hold(inputs []input) (held []*cached, missing []int) {
 	return held, missing
 }
 
-// intact forgets the files that are no longer what they were, as after a clean-up of the temporary folder.
-func (c *cache) intact(files []*cached) (all bool) {
-	all = true
+// verify forgets the files whose contents have changed, as after a clean-up of the temporary folder.
+// It reports whether all were intact.
+func (c *cache) verify(files []*cached) (allIntact bool) {
+	allIntact = true
 	for _, f := range files {
 		if hash, _ := results.HashFile(c.path(f.hash)); hash != f.hash {
 			c.mutex.Lock()
-			all, c.files = false, slices.DeleteFunc(c.files, func(other *cached) bool { return other == f })
+			allIntact = false
+			c.files = slices.DeleteFunc(c.files, func(other *cached) bool { return other == f })
 			c.mutex.Unlock()
 		}
 	}
-	return all
+	return allIntact
 }
 
 func (c *cache) release(held []*cached) {
@@ -152,7 +158,7 @@ func (c *cache) trim(more int64) {
 	})
 }
 
-// fetch returns the file as held.
+// fetch receives a file into the cache, and returns it already marked as in use.
 func (c *cache) fetch(in input, from supplier) (*cached, error) {
 	out, err := os.Create(c.path(in.SHA256))
 	if err != nil {

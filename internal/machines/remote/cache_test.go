@@ -57,7 +57,9 @@ func TestTheCacheKeepsWithinItsBoundAndFetchesOnlyWhatItLacks(t *testing.T) {
 }
 
 func TestAFileInUseStaysAndADamagedOneIsFetchedAgain(t *testing.T) {
-	c, first, second := newCache(t.TempDir(), 5), &texts{all: []string{"aaaa"}}, &texts{all: []string{"bbbb"}}
+	c := newCache(t.TempDir(), 5)
+	first := &texts{all: []string{"aaaa"}}
+	second := &texts{all: []string{"bbbb"}}
 	_, _ = c.acquire(t.Context(), first.inputs(), first)
 	release, err := c.acquire(t.Context(), second.inputs(), second)
 	release()
@@ -79,7 +81,10 @@ func TestTheCacheTakesNothingButWhatAHashNames(t *testing.T) {
 	if _, err := c.acquire(t.Context(), changed, from); !errors.Is(err, ErrChanged) {
 		t.Errorf("error %v", err)
 	}
-	for want, in := range map[string]input{"not a hash": {SHA256: "../elsewhere"}, "--cache-size": {SHA256: changed[0].SHA256, Size: 11}} {
+	for want, in := range map[string]input{
+		"not a hash":   {SHA256: "../elsewhere"},
+		"--cache-size": {SHA256: changed[0].SHA256, Size: 11},
+	} {
 		if _, err := c.acquire(t.Context(), []input{in}, from); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("error %v, want %s", err, want)
 		}

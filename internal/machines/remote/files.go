@@ -29,14 +29,15 @@ func (l *link) sendFile(path string) error {
 	}
 }
 
-// receiveFile takes no more than so many bytes.
-func (l *link) receiveFile(into io.Writer, most int64) error {
+// receiveFile copies a file's chunks to a writer. It fails if they exceed limit bytes.
+func (l *link) receiveFile(into io.Writer, limit int64) error {
 	for {
 		c, err := expect[chunk](l)
 		if err != nil || len(c.Data) == 0 {
 			return err
 		}
-		if most -= int64(len(c.Data)); most < 0 {
+		limit -= int64(len(c.Data))
+		if limit < 0 {
 			return ErrChanged
 		}
 		if _, err := into.Write(c.Data); err != nil {
@@ -48,7 +49,7 @@ func (l *link) receiveFile(into io.Writer, most int64) error {
 // ErrChanged is the error of a run whose input is no longer the one that was checked.
 var ErrChanged = errors.New("an input file was changed after it was checked; give the same command again")
 
-// An assignment is a task, with where the client has its inputs.
+// An assignment is a task, together with the paths of its inputs on the client.
 type assignment struct {
 	task
 	paths []string
@@ -63,7 +64,8 @@ func newAssignment(scenario *config.Scenario, inputs []results.Input) (a assignm
 		if !info.Mode().IsRegular() {
 			return a, config.Invalidf(in.Path, "workers need a plain file, and this can be read only once; save it first")
 		}
-		a.Inputs, a.paths = append(a.Inputs, input{in.File, in.SHA256, info.Size()}), append(a.paths, in.Path)
+		a.Inputs = append(a.Inputs, input{in.File, in.SHA256, info.Size()})
+		a.paths = append(a.paths, in.Path)
 	}
 	a.Scenario, err = scenario.YAML()
 	return a, err

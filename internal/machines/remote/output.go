@@ -9,7 +9,7 @@ import (
 	"github.com/gridweave/gridweave/internal/machines/wire"
 )
 
-// output opens the released records and feeds them to the sink while the workers run the next
+// output decodes the released records and feeds them to the sink while the workers run the next
 // window. If it falls behind, the coordinator waits, and so do the workers.
 type output struct {
 	filling []clock.Entry
@@ -20,7 +20,11 @@ type output struct {
 
 func newOutput(codec *wire.Codec, sink clock.Sink, fail func(error)) *output {
 	const depth = 16
-	o := &output{batches: make(chan []clock.Entry, depth), spare: make(chan []clock.Entry, depth+2), done: make(chan struct{})}
+	o := &output{
+		batches: make(chan []clock.Entry, depth),
+		spare:   make(chan []clock.Entry, depth+2),
+		done:    make(chan struct{}),
+	}
 	go func() {
 		defer close(o.done)
 		var err error
@@ -54,13 +58,13 @@ func feed(codec *wire.Codec, sink clock.Sink, batch []clock.Entry) (err error) {
 	return err
 }
 
-// put is the coordinator's sink.
+// put takes one record from the coordinator. It stands in for the real sink.
 func (o *output) put(e *clock.Entry) error {
 	o.filling = append(o.filling, *e)
 	return nil
 }
 
-// offer hands over what has been put.
+// offer passes the records gathered so far to the goroutine that feeds the sink.
 func (o *output) offer() {
 	if len(o.filling) == 0 {
 		return

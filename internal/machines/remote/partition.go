@@ -18,15 +18,17 @@ import (
 )
 
 const (
-	// wideWindow is about the number of events that repay a round trip to the workers.
+	// wideWindow is roughly the number of events in a window that makes a round trip to the workers worthwhile.
 	wideWindow = 500
-	// A worker gets a further shard for each of its cores only with so many events for each.
+	// A worker gets more shards, up to one for each core, only if a window has this many events for each shard.
 	eventsPerShard = 1000
 )
 
 // RunPartitioned is [simulation.Run] with the actors divided among the workers. The coordinator and
 // the files stay here. If a worker is lost, the run begins afresh on the others.
-func (p *Pool) RunPartitioned(ctx context.Context, scenario *config.Scenario, options simulation.Options) (*results.Summary, error) {
+func (p *Pool) RunPartitioned(
+	ctx context.Context, scenario *config.Scenario, options simulation.Options,
+) (*results.Summary, error) {
 	var lost, told []string
 	if tell := options.Notice; tell != nil {
 		options.Notice = func(text string) {
@@ -37,10 +39,10 @@ func (p *Pool) RunPartitioned(ctx context.Context, scenario *config.Scenario, op
 		}
 	}
 	usable, _ := p.workers()
-	for roster := p.roster(usable); len(roster) > 0; {
+	for peers := p.choose(usable); len(peers) > 0; {
 		options.Engine = func(ctx context.Context, model simulation.Model) (simulation.Stats, error) {
 			r := &partitioned{pool: p, model: model, quiet: lost != nil}
-			return r.run(ctx, scenario, roster, options.Shards)
+			return r.run(ctx, scenario, peers, options.Shards)
 		}
 		summary, err := simulation.Run(ctx, scenario, options)
 		l, ok := errors.AsType[*loss](err)
@@ -49,8 +51,9 @@ func (p *Pool) RunPartitioned(ctx context.Context, scenario *config.Scenario, op
 		}
 		lost = append(lost, l.peer.ID)
 		p.notice(l.Error())
-		if roster = p.roster(p.survivors(ctx, roster, lost)); len(roster) > 0 {
-			p.notice("the run begins again on " + workersText(len(roster)))
+		peers = p.choose(p.survivors(ctx, peers, lost))
+		if len(peers) > 0 {
+			p.notice("the run begins again on " + workersText(len(peers)))
 		}
 	}
 	return nil, cmp.Or(ctx.Err(), fmt.Errorf("%w; start some, and give the same command again", ErrNoWorkers))
@@ -60,7 +63,7 @@ func (p *Pool) RunPartitioned(ctx context.Context, scenario *config.Scenario, op
 type partitioned struct {
 	pool   *Pool
 	model  simulation.Model
-	quiet  bool
+	quiet  bool // whether this is a repeat, which does not warn of thin windows again
 	parts  []*part
 	owner  []*part // by shard
 	output *output
@@ -76,18 +79,24 @@ type part struct {
 }
 
 // divide gives each worker the same number of shards, unless another number is asked for.
-func (r *partitioned) divide(roster []cluster.Peer, shards int) {
-	layout, width := r.model.Divide(cmp.Or(shards, len(roster)))
-	cores := slices.MinFunc(roster, func(a, b cluster.Peer) int { return cmp.Compare(a.Slots, b.Slots) }).Slots
-	if each := int(min(float64(cores), width/eventsPerShard/float64(len(roster)))); shards == 0 && each > 1 {
-		layout, width = r.model.Divide(each * len(roster))
+func (r *partitioned) divide(peers []cluster.Peer, shards int) {
+	layout, width := r.model.Divide(cmp.Or(shards, len(peers)))
+	cores := slices.MinFunc(peers, func(a, b cluster.Peer) int { return cmp.Compare(a.Slots, b.Slots) }).Slots
+	if each := int(min(float64(cores), width/eventsPerShard/float64(len(peers)))); shards == 0 && each > 1 {
+		layout, width = r.model.Divide(each * len(peers))
 	}
-	if r.model.Layout = layout; width < wideWindow && layout.Shards() > 1 && !r.quiet {
-		r.pool.notice(fmt.Sprintf("the windows of this run are thin (about %s where %d would pay), and each costs a round trip, so one process would be faster; workers pay for a sweep, for a grid too large for one machine, or with a brokering period", human.Count(int(max(width, 1)), "event"), wideWindow))
+	r.model.Layout = layout
+	if width < wideWindow && layout.Shards() > 1 && !r.quiet {
+		events := human.Count(int(max(width, 1)), "event")
+		r.pool.notice(fmt.Sprintf("the windows of this run are thin (about %s where %d would pay), "+
+			"and each costs a round trip, so one process would be faster; workers pay for a sweep, "+
+			"for a grid too large for one machine, or with a brokering period", events, wideWindow))
 	}
 }
 
-func (r *partitioned) run(outer context.Context, scenario *config.Scenario, roster []cluster.Peer, shards int) (stats simulation.Stats, _ error) {
+func (r *partitioned) run(
+	outer context.Context, scenario *config.Scenario, peers []cluster.Peer, shards int,
+) (stats simulation.Stats, _ error) {
 	codec, err := codecFor(&r.model)
 	if err != nil {
 		return stats, err
@@ -100,33 +109,37 @@ func (r *partitioned) run(outer context.Context, scenario *config.Scenario, rost
 	if err != nil {
 		return stats, err
 	}
-	r.divide(roster, shards)
+	r.divide(peers, shards)
 	a.Shards = r.model.Layout.Shards()
-	roster = roster[:min(len(roster), a.Shards)]
+	peers = peers[:min(len(peers), a.Shards)]
 
 	// The first failure anywhere ends all sessions, so that none is waited for.
 	ctx, fail := context.WithCancelCause(outer)
 	defer fail(errors.New("the client is done"))
 	var building errgroup.Group
 	r.fail = fail
-	for i, peer := range roster {
-		own, p := a, &part{link: link{Session: r.pool.member.Open(peer), codec: codec, outer: true}, peer: peer}
-		own.Part = &shardRange{First: len(r.owner), Count: (i+1)*a.Shards/len(roster) - len(r.owner)}
-		r.parts, r.owner = append(r.parts, p), append(r.owner, slices.Repeat([]*part{p}, own.Part.Count)...)
+	for i, peer := range peers {
+		own := a
+		p := &part{link: link{Session: r.pool.member.Open(peer), codec: codec, outer: true}, peer: peer}
+		own.Part = &shardRange{First: len(r.owner), Count: (i+1)*a.Shards/len(peers) - len(r.owner)}
+		r.parts = append(r.parts, p)
+		r.owner = append(r.owner, slices.Repeat([]*part{p}, own.Part.Count)...)
 		context.AfterFunc(ctx, func() { p.Close("the client has dropped the run") })
-		p.unwatch = context.AfterFunc(p.Context(), func() { fail(blame(peer, context.Cause(p.Context()))) })
+		p.unwatch = context.AfterFunc(p.Context(), func() { fail(asLoss(peer, context.Cause(p.Context()))) })
 		building.Go(func() error { return r.check(p, p.build(&own)) })
 	}
 	if building.Wait() == nil {
 		stats.Stats.Stats, err = r.coordinate(ctx)
 	}
-	stats.Workers, stats.Shards = len(roster), a.Shards
+	stats.Workers = len(peers)
+	stats.Shards = a.Shards
 	return stats, cmp.Or(context.Cause(ctx), err)
 }
 
+// check fails the whole attempt if a part has an error, and returns that error.
 func (r *partitioned) check(p *part, err error) error {
 	if err != nil {
-		r.fail(blame(p.peer, err))
+		r.fail(asLoss(p.peer, err))
 	}
 	return err
 }
@@ -145,7 +158,7 @@ func (r *partitioned) coordinate(ctx context.Context) (clock.Stats, error) {
 	stats, err := clock.Coordinate(ctx, r.model.Layout, r, r.output.put)
 	for i := 0; err == nil && i < len(r.parts); i++ {
 		r.parts[i].unwatch()
-		_ = r.parts[i].send(&grants{}) // all is in hand, whatever becomes of the worker
+		_ = r.parts[i].send(&grants{}) // every result has arrived, so a failure here does not matter
 	}
 	return stats, err
 }
@@ -176,7 +189,8 @@ func (r *partitioned) Run(windows []*clock.Window) {
 func (p *part) grant() error {
 	g := new(grants)
 	for _, w := range p.granted {
-		g.Shards, g.Grants = append(g.Shards, w.Shard), append(g.Grants, w.Grant)
+		g.Shards = append(g.Shards, w.Shard)
+		g.Grants = append(g.Grants, w.Grant)
 	}
 	return p.send(g)
 }

@@ -14,10 +14,10 @@ import (
 )
 
 const (
-	look     = 50 * time.Millisecond // between looks at the members
-	respite  = 3 * time.Second       // before a worker that was lost gets another run
-	patience = 15 * time.Second      // with no worker at all
-	strikes  = 3                     // losses in a row that rule out a worker, or a run
+	pollInterval    = 50 * time.Millisecond // between readings of the list of members
+	retryDelay      = 3 * time.Second       // before a worker that was lost gets another run
+	noWorkerTimeout = 15 * time.Second      // how long work waits with no worker at all
+	maxLosses       = 3                     // losses in a row that rule out a worker, or a run
 
 	// MostAtATime is how many whole runs are worth offering to a pool at once.
 	MostAtATime = 4096
@@ -36,30 +36,36 @@ type Pool struct {
 	abandoned context.Context // done once there has been no worker for too long
 
 	mutex   sync.Mutex
-	records map[string]*record // by ID
+	states  map[string]*workerState // by ID
 	lastErr error
 }
 
-// A record is how a worker has fared.
-type record struct {
+// A workerState is what the pool knows of one worker.
+type workerState struct {
 	cluster.Peer
-	term   int // counts its admissions; the slots of an earlier one are void
-	active bool
-	losses int // in a row
+	epoch  int  // counts its admissions; the slots of an earlier one are void
+	active bool // whether it is admitted, and has not been lost since
+	losses int  // in a row
 	lostAt time.Time
-	used   bool
+	used   bool // whether it has answered a whole run to the end
 }
 
-// A slot is leave to give a worker one run.
+// A slot is a permit to give a worker one run.
 type slot struct {
-	*record
-	admission int
+	*workerState
+	admission int // the worker's epoch when the slot was issued
 }
 
 // NewPool waits until so many workers of this build are there, or one if wanted is 0. It watches
 // them for as long as the context lasts. Notice may be called from any goroutine.
 func NewPool(ctx context.Context, member *cluster.Member, wanted int, wait time.Duration, notice func(string)) (*Pool, error) {
-	p := &Pool{member: member, wanted: wanted, notice: notice, free: make(chan slot, 16*MostAtATime), records: map[string]*record{}}
+	p := &Pool{
+		member: member,
+		wanted: wanted,
+		notice: notice,
+		free:   make(chan slot, 16*MostAtATime),
+		states: map[string]*workerState{},
+	}
 	if err := p.await(ctx, max(wanted, 1), wait); err != nil {
 		return nil, err
 	}
@@ -67,7 +73,7 @@ func NewPool(ctx context.Context, member *cluster.Member, wanted int, wait time.
 	var abandon context.CancelCauseFunc
 	p.abandoned, abandon = context.WithCancelCause(ctx)
 	go func() {
-		for lastSeen := time.Now(); time.Since(lastSeen) < patience && sleep(ctx, look); {
+		for lastSeen := time.Now(); time.Since(lastSeen) < noWorkerTimeout && sleep(ctx, pollInterval); {
 			if p.admit() {
 				lastSeen = time.Now()
 			}
@@ -96,19 +102,22 @@ func (p *Pool) await(ctx context.Context, count int, wait time.Duration) error {
 		case len(others) > 0 && (len(usable)+len(others) >= count || waited > wait):
 			return p.mismatch(others[0])
 		case waited > wait:
-			return fmt.Errorf("after %v there are only %d of the %d workers asked for; start more, or lower --workers", wait, len(usable), count)
-		case waited > respite && !told:
+			return fmt.Errorf("after %v there are only %d of the %d workers asked for; start more, or lower --workers",
+				wait, len(usable), count)
+		case waited > retryDelay && !told:
 			told = true
 			p.notice(fmt.Sprintf("waiting for workers: %d of %d are there", len(usable), count))
 		}
-		if !sleep(ctx, look/5) {
+		if !sleep(ctx, pollInterval/5) {
 			return ctx.Err()
 		}
 	}
 }
 
 func (p *Pool) mismatch(peer cluster.Peer) error {
-	return config.Invalidf("worker "+peer.Address, "it is the build %v, and this is %v, so it is not used; copy one executable to every machine", peer.Build, p.member.Self.Build)
+	return config.Invalidf("worker "+peer.Address,
+		"it is the build %v, and this is %v, so it is not used; copy one executable to every machine",
+		peer.Build, p.member.Self.Build)
 }
 
 // workers sorts those that seem alive into this build's and the others.
@@ -125,37 +134,38 @@ func (p *Pool) workers() (usable, others []cluster.Peer) {
 	return usable, others
 }
 
-// recordOf needs the mutex.
-func (p *Pool) recordOf(peer cluster.Peer) *record {
-	if p.records[peer.ID] == nil {
-		p.records[peer.ID] = &record{Peer: peer}
+// stateOf returns a worker's state, which it creates if need be. The caller must hold the mutex.
+func (p *Pool) stateOf(peer cluster.Peer) *workerState {
+	if p.states[peer.ID] == nil {
+		p.states[peer.ID] = &workerState{Peer: peer}
 	}
-	return p.records[peer.ID]
+	return p.states[peer.ID]
 }
 
-// admit hands out the slots of workers that are new or have had their respite. It reports whether
-// there is any worker. Gossip may be wrong about a death, so only a session ends an admission.
-func (p *Pool) admit() (there bool) {
+// admit hands out the slots of workers that are new, or were lost longer ago than retryDelay. It reports
+// whether any worker is active. Gossip may be wrong about a death, so only a failed session ends an admission.
+func (p *Pool) admit() (anyActive bool) {
 	usable, others := p.workers()
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	for _, peer := range others {
-		if p.records[peer.ID] == nil {
-			p.notice(p.mismatch(p.recordOf(peer).Peer).Error())
+		if p.states[peer.ID] == nil {
+			p.notice(p.mismatch(p.stateOf(peer).Peer).Error())
 		}
 	}
 	for _, peer := range usable {
-		if r := p.recordOf(peer); !r.active && r.losses < strikes && time.Since(r.lostAt) > respite {
-			r.active, r.term = true, r.term+1
-			for range min(r.Slots, MostAtATime) {
-				p.offer(slot{r, r.term})
+		if w := p.stateOf(peer); !w.active && w.losses < maxLosses && time.Since(w.lostAt) > retryDelay {
+			w.active = true
+			w.epoch++
+			for range min(w.Slots, MostAtATime) {
+				p.offer(slot{w, w.epoch})
 			}
 		}
 	}
-	for _, r := range p.records {
-		there = there || r.active
+	for _, w := range p.states {
+		anyActive = anyActive || w.active
 	}
-	return there
+	return anyActive
 }
 
 func (p *Pool) offer(s slot) {
@@ -175,7 +185,7 @@ func (p *Pool) take(ctx context.Context) (slot, error) {
 			return slot{}, context.Cause(p.abandoned)
 		case s := <-p.free:
 			p.mutex.Lock()
-			valid := s.active && s.admission == s.term
+			valid := s.active && s.admission == s.epoch
 			p.mutex.Unlock()
 			if valid {
 				return s, nil
@@ -188,16 +198,20 @@ func (p *Pool) take(ctx context.Context) (slot, error) {
 func (p *Pool) giveBack(s slot) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	s.losses, s.used = 0, true
+	s.losses = 0
+	s.used = true
 	p.offer(s)
 }
 
 // lose voids the slots of a worker whose session failed.
 func (p *Pool) lose(s slot, cause error) {
 	p.mutex.Lock()
-	fresh := s.active && s.admission == s.term
+	fresh := s.active && s.admission == s.epoch
 	if fresh {
-		s.active, s.losses, s.lostAt, p.lastErr = false, s.losses+1, time.Now(), cause
+		s.active = false
+		s.losses++
+		s.lostAt = time.Now()
+		p.lastErr = cause
 	}
 	first := fresh && s.losses == 1
 	p.mutex.Unlock()
@@ -209,7 +223,8 @@ func (p *Pool) lose(s slot, cause error) {
 func (p *Pool) noWorkers() error {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	return fmt.Errorf("%w (%v); start some, and give the same command again", ErrNoWorkers, p.lastErr) //nolint:errorlint // the loss itself is over
+	//nolint:errorlint // the last loss is only quoted, so that callers do not take this error for a loss
+	return fmt.Errorf("%w (%v); start some, and give the same command again", ErrNoWorkers, p.lastErr)
 }
 
 // Used returns how many workers have finished a whole run. It is 0 for a nil pool.
@@ -219,16 +234,16 @@ func (p *Pool) Used() (count int) {
 	}
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	for _, r := range p.records {
-		if r.used {
+	for _, w := range p.states {
+		if w.used {
 			count++
 		}
 	}
 	return count
 }
 
-// roster picks the workers of a partitioned run.
-func (p *Pool) roster(from []cluster.Peer) []cluster.Peer {
+// choose picks the workers of a partitioned run.
+func (p *Pool) choose(from []cluster.Peer) []cluster.Peer {
 	if p.wanted > 0 {
 		return from[:min(p.wanted, len(from))]
 	}
@@ -240,7 +255,7 @@ func (p *Pool) roster(from []cluster.Peer) []cluster.Peer {
 func (p *Pool) survivors(ctx context.Context, old []cluster.Peer, lost []string) []cluster.Peer {
 	peers, _ := p.workers()
 	peers = slices.Concat(old, slices.DeleteFunc(peers, func(peer cluster.Peer) bool { return slices.Contains(old, peer) }))
-	ctx, stop := context.WithTimeout(ctx, respite)
+	ctx, stop := context.WithTimeout(ctx, retryDelay)
 	defer stop()
 	var asking sync.WaitGroup
 	for i := range peers {
@@ -248,8 +263,8 @@ func (p *Pool) survivors(ctx context.Context, old []cluster.Peer, lost []string)
 			l := &link{Session: p.member.Open(peers[i]), codec: plainCodec}
 			context.AfterFunc(ctx, func() { l.Close("the client has its answer") })
 			_ = l.send(&ready{}) // a failure shows in the answer
-			twice := slices.Contains(lost[slices.Index(lost, peers[i].ID)+1:], peers[i].ID)
-			if _, err := expect[ready](l); err != nil || twice {
+			lostTwice := slices.Contains(lost[slices.Index(lost, peers[i].ID)+1:], peers[i].ID)
+			if _, err := expect[ready](l); err != nil || lostTwice {
 				peers[i].ID = ""
 			}
 		})
@@ -268,8 +283,8 @@ func (l *loss) Error() string { return fmt.Sprintf("lost the worker %s: %v", l.p
 
 func (l *loss) Unwrap() error { return l.cause }
 
-// blame names the worker in an error of its session.
-func blame(peer cluster.Peer, err error) error {
+// asLoss turns the error of a session that has ended into a loss, which names the worker.
+func asLoss(peer cluster.Peer, err error) error {
 	if errors.Is(err, cluster.ErrLost) {
 		return &loss{peer, err}
 	}

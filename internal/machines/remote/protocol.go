@@ -37,7 +37,7 @@ type input struct {
 }
 
 type (
-	// wanted answers a task with the inputs to send, by their places. Each then comes in chunks.
+	// wanted answers a task with the inputs to send, by their indexes. Each then comes in chunks.
 	wanted struct{ Inputs []int }
 	chunk  struct{ Data []byte } // empty after the last
 
@@ -46,8 +46,8 @@ type (
 	jobs   struct{ Jobs []results.Job }
 	file   struct{ Name string } // its chunks follow
 
-	// ready says that a part is built. Grants and reports then take turns. In place of a task, it asks
-	// whether the worker is there.
+	// ready says that a worker has built its shards. Grants and reports then alternate. When a client sends
+	// it in place of a task, it asks whether the worker is there.
 	ready  struct{}
 	grants struct {
 		Shards []int
@@ -80,7 +80,10 @@ func refuse(err error) *refusal {
 	return &refusal{err.Error(), errors.Is(err, config.ErrInvalid), failure}
 }
 
-var protocol = []any{&task{}, &wanted{}, &chunk{}, &notice{}, &jobs{}, &file{}, &results.Summary{}, &ready{}, &grants{}, &reports{}, &refusal{}}
+var protocol = []any{
+	&task{}, &wanted{}, &chunk{}, &notice{}, &jobs{}, &file{}, &results.Summary{},
+	&ready{}, &grants{}, &reports{}, &refusal{},
+}
 
 var plainCodec = func() *wire.Codec {
 	codec, err := wire.New(protocol...)
@@ -90,12 +93,12 @@ var plainCodec = func() *wire.Codec {
 	return codec
 }()
 
-// codecFor also carries a model's messages and records.
-// A shardRange is consecutive shards.
+// A shardRange is a run of consecutive shards.
 type shardRange struct {
 	First, Count int
 }
 
+// codecFor returns a codec for the protocol and for a model's messages and records.
 func codecFor(model *simulation.Model) (*wire.Codec, error) {
 	return wire.New(slices.Concat(protocol, model.Types)...)
 }
@@ -104,7 +107,7 @@ func codecFor(model *simulation.Model) (*wire.Codec, error) {
 type link struct {
 	*cluster.Session
 	codec *wire.Codec
-	outer bool // leave the model's messages and records as parcels
+	outer bool // whether to leave the model's messages and records as parcels
 	size  int  // of the last message sent
 }
 
@@ -117,7 +120,7 @@ func (l *link) send(message any) error {
 	return l.Send(bytes)
 }
 
-// receive returns a refusal as the error.
+// receive returns the next message. If that is a refusal, it is returned as the error.
 func (l *link) receive() (message any, _ error) {
 	bytes, err := l.Receive()
 	switch {

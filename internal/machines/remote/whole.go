@@ -17,21 +17,25 @@ import (
 // RunWhole is [simulation.Run] on the next worker that is free, for a scenario that has been checked
 // and has these inputs. If that worker is lost, another begins afresh; nothing of the first but its
 // notices reaches the caller.
-func (p *Pool) RunWhole(ctx context.Context, scenario *config.Scenario, inputs []results.Input, options simulation.Options) (*results.Summary, error) {
-	var casualties []string // workers that went, with no word, while they had this run
+func (p *Pool) RunWhole(
+	ctx context.Context, scenario *config.Scenario, inputs []results.Input, options simulation.Options,
+) (*results.Summary, error) {
+	var vanished []string // the workers that vanished without closing their session while they had this run
 	for {
 		s, err := p.take(ctx)
 		if err != nil {
 			return nil, err
 		}
-		a, err := newAssignment(scenario, inputs) // only now, since thousands may be waiting
+		a, err := newAssignment(scenario, inputs) // made only once there is a slot, since thousands of runs may be waiting
 		if err != nil {
 			p.offer(s)
 			return nil, err
 		}
-		a.Shards, a.Jobs, a.Files = options.Shards, options.Observe != nil, options.Dir != ""
+		a.Shards = options.Shards
+		a.Jobs = options.Observe != nil
+		a.Files = options.Dir != ""
 		try := &attempt{link: link{Session: p.member.Open(s.Peer), codec: plainCodec}, options: options, inputs: inputs}
-		err = blame(s.Peer, try.run(ctx, &a))
+		err = asLoss(s.Peer, try.run(ctx, &a))
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
@@ -39,11 +43,13 @@ func (p *Pool) RunWhole(ctx context.Context, scenario *config.Scenario, inputs [
 			p.giveBack(s)
 			return try.summary, err
 		}
-		if p.lose(s, err); try.answered && !errors.Is(err, cluster.ErrClosed) && !slices.Contains(casualties, s.ID) {
-			casualties = append(casualties, s.ID)
+		p.lose(s, err)
+		if try.answered && !errors.Is(err, cluster.ErrClosed) && !slices.Contains(vanished, s.ID) {
+			vanished = append(vanished, s.ID)
 		}
-		if len(casualties) == strikes {
-			return nil, fmt.Errorf("%s were lost with this run, which may need more memory than they have; the last time: %w", workersText(strikes), err)
+		if len(vanished) == maxLosses {
+			return nil, fmt.Errorf("%s were lost with this run, which may need more memory than they have; the last time: %w",
+				workersText(maxLosses), err)
 		}
 	}
 }
@@ -93,7 +99,8 @@ func (a *attempt) collect(files results.Files) error {
 		case *file:
 			err = a.keep(files, m.Name)
 		case *results.Summary:
-			a.summary, m.Inputs = m, a.inputs
+			a.summary = m
+			m.Inputs = a.inputs
 			return nil
 		default:
 			err = fmt.Errorf("a worker sent a %T in a whole run", m)

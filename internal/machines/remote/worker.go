@@ -36,15 +36,19 @@ type worker struct {
 	WorkerOptions
 	cache *cache
 	slots chan struct{}
-	parts sync.Map // of each link that serves one, a channel that is closed once it has gone
+	parts sync.Map // maps each link that serves a part of a run to a channel, which is closed when that part has gone
 }
 
-// unfit marks a fault of this worker, such as a full disk. Another may not have it.
-type unfit struct{ error }
+// A workerFault marks a fault of this worker, such as a full disk. Another worker may not have it.
+type workerFault struct{ error }
 
 // Serve takes tasks until the context is done, and then drops those under way.
 func Serve(ctx context.Context, member *cluster.Member, options WorkerOptions) {
-	w := &worker{WorkerOptions: options, cache: newCache(options.Scratch, options.CacheSize), slots: make(chan struct{}, member.Self.Slots)}
+	w := &worker{
+		WorkerOptions: options,
+		cache:         newCache(options.Scratch, options.CacheSize),
+		slots:         make(chan struct{}, member.Self.Slots),
+	}
 	var tasks sync.WaitGroup
 	defer tasks.Wait()
 	for {
@@ -61,15 +65,15 @@ func Serve(ctx context.Context, member *cluster.Member, options WorkerOptions) {
 }
 
 func (w *worker) serve(l *link) {
-	err := w.carryOut(l)
-	_, isUnfit := errors.AsType[unfit](err)
+	err := w.runTask(l)
+	_, isWorkerFault := errors.AsType[workerFault](err)
 	// The client has checked the scenario, so trouble with a file is this worker's.
 	switch _, ofFile := errors.AsType[*fs.PathError](err); {
 	case err == nil:
 		w.Log.Info("finished a task")
 	case l.Context().Err() != nil:
 		w.Log.Info("dropped a task", zap.Error(context.Cause(l.Context())))
-	case isUnfit || ofFile:
+	case isWorkerFault || ofFile:
 		w.Log.Warn("gave up a task", zap.Error(err))
 		l.Close(err.Error())
 	default:
@@ -86,7 +90,7 @@ func (w *worker) serve(l *link) {
 
 func (l *link) want(inputs []int) error { return l.send(&wanted{inputs}) }
 
-func (w *worker) carryOut(l *link) (err error) {
+func (w *worker) runTask(l *link) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("a worker panicked: %v\n%s", cause, debug.Stack())
@@ -117,7 +121,8 @@ func (w *worker) carryOut(l *link) (err error) {
 	if t.Part == nil {
 		return w.runWhole(l, t, scenario, options)
 	}
-	defer w.seat(l)()
+	leave := w.enterPart(l)
+	defer leave()
 	options.Engine = func(ctx context.Context, model simulation.Model) (simulation.Stats, error) {
 		return simulation.Stats{}, w.servePart(ctx, l, t, model)
 	}
@@ -127,8 +132,9 @@ func (w *worker) carryOut(l *link) (err error) {
 	return err
 }
 
-// seat waits for the parts that have been dropped to go, since a replay may need their memory.
-func (w *worker) seat(l *link) (leave func()) {
+// enterPart registers a link as serving a part of a run. It first waits for the parts that have been dropped
+// to go, since a run that begins again may need their memory.
+func (w *worker) enterPart(l *link) (leave func()) {
 	for other, gone := range w.parts.Range {
 		if other.(*link).Context().Err() != nil {
 			<-gone.(chan struct{})
@@ -146,12 +152,12 @@ func (w *worker) seat(l *link) (leave func()) {
 // verify checks the hash of a file as the run has read it.
 func (t *task) verify(file, hash string) error {
 	if !slices.ContainsFunc(t.Inputs, func(in input) bool { return in.File == file && in.SHA256 == hash }) {
-		return unfit{fmt.Errorf("its copy of %s changed as it was read", file)}
+		return workerFault{fmt.Errorf("its copy of %s changed as it was read", file)}
 	}
 	return nil
 }
 
-// errServed ends a run of which the client has the results.
+// errServed ends a worker's part of a run, whose results the client already has.
 var errServed = errors.New("the part has been served")
 
 func (w *worker) servePart(ctx context.Context, l *link, t *task, model simulation.Model) (err error) {
@@ -181,7 +187,9 @@ func (w *worker) servePart(ctx context.Context, l *link, t *task, model simulati
 			granted = granted[:0]
 			for i, shard := range g.Shards {
 				window := &all[shard-t.Part.First]
-				window.Shard, window.Grant, granted = shard, g.Grants[i], append(granted, window)
+				window.Shard = shard
+				window.Grant = g.Grants[i]
+				granted = append(granted, window)
 			}
 			host.Run(granted)
 			r := &reports{make([]clock.Report, len(granted))}
@@ -211,8 +219,10 @@ func (w *worker) runWhole(l *link, t *task, scenario *config.Scenario, options s
 	options.Notice = func(text string) { _ = l.send(&notice{text}) }
 	if t.Jobs {
 		options.Observe = func(j results.Job) {
-			if batch.Jobs = append(batch.Jobs, j); len(batch.Jobs) == 4096 {
-				_, batch.Jobs = l.send(batch), batch.Jobs[:0]
+			batch.Jobs = append(batch.Jobs, j)
+			if len(batch.Jobs) == 4096 {
+				_ = l.send(batch)
+				batch.Jobs = batch.Jobs[:0]
 			}
 		}
 	}

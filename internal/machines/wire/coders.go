@@ -13,7 +13,7 @@ import (
 type coder struct {
 	encode  func(b []byte, v reflect.Value) []byte
 	decode  func(r *reader, into reflect.Value)
-	pointee *coder // of a pointer
+	pointee *coder // set only for a pointer type
 }
 
 func (c *Codec) coderOf(t reflect.Type) (_ *coder, err error) {
@@ -120,13 +120,13 @@ var (
 		encode: func(b []byte, v reflect.Value) []byte {
 			data, err := v.Interface().(encoding.BinaryMarshaler).MarshalBinary()
 			if err != nil {
-				panic(problem{err})
+				panic(codingError{err})
 			}
 			return append(binary.AppendUvarint(b, uint64(len(data))), data...)
 		},
 		decode: func(r *reader, into reflect.Value) {
 			if err := into.Addr().Interface().(encoding.BinaryUnmarshaler).UnmarshalBinary(r.take(r.unsigned())); err != nil {
-				panic(problem{err})
+				panic(codingError{err})
 			}
 		},
 	}
@@ -153,7 +153,10 @@ func (c *Codec) ofStruct(t reflect.Type) (coder, error) {
 		fields = append(fields, field{i, own})
 	}
 	if fields == nil {
-		return coder{encode: func(b []byte, _ reflect.Value) []byte { return append(b, 0) }, decode: func(r *reader, _ reflect.Value) { r.take(1) }}, nil
+		return coder{
+			encode: func(b []byte, _ reflect.Value) []byte { return append(b, 0) },
+			decode: func(r *reader, _ reflect.Value) { r.take(1) },
+		}, nil
 	}
 	return coder{
 		encode: func(b []byte, v reflect.Value) []byte {
@@ -173,7 +176,8 @@ func (c *Codec) ofStruct(t reflect.Type) (coder, error) {
 // nested reads a value inside an interface, which could hold another without end.
 func (r *reader) nested(read func()) {
 	const deepest = 10_000
-	if r.depth++; r.depth > deepest {
+	r.depth++
+	if r.depth > deepest {
 		panic(damaged)
 	}
 	read()
@@ -219,7 +223,8 @@ func ofPointer(pointee *coder) coder {
 	return coder{
 		pointee: pointee,
 		encode: func(b []byte, v reflect.Value) []byte {
-			if b = appendBool(b, !v.IsNil()); v.IsNil() {
+			b = appendBool(b, !v.IsNil())
+			if v.IsNil() {
 				return b
 			}
 			return pointee.encode(b, v.Elem())

@@ -1,6 +1,6 @@
 // Package wire turns plain Go data into bytes and back, between two processes of one build.
 //
-// encoding/gob would do, but that it silently drops unexported fields and forgets whether a slice was
+// encoding/gob is not used, because it silently drops unexported fields and forgets whether a slice was
 // nil, and either could change a result. This codec refuses a type that it cannot carry whole.
 // A field that is not meant to travel must say so with the tag `wire:"-"`.
 package wire
@@ -36,7 +36,8 @@ func New(values ...any) (*Codec, error) {
 		if err != nil {
 			return nil, fmt.Errorf("a %v cannot be sent to another process: %w", t, err)
 		}
-		c.numbers[t], c.entries = len(c.entries), append(c.entries, entry{t, coder})
+		c.numbers[t] = len(c.entries)
+		c.entries = append(c.entries, entry{t, coder})
 	}
 	return c, nil
 }
@@ -51,12 +52,12 @@ var parcelKind = clock.Kind{Name: "parcel"}
 // Kind lets a parcel stand in for a message.
 func (*Parcel) Kind() *clock.Kind { return &parcelKind }
 
-// problem is what the coders panic with, to spare each of them a check.
-type problem struct{ error }
+// A codingError is what the coders panic with, so that they need not each check and return errors.
+type codingError struct{ error }
 
 func catch(err *error) {
 	if cause := recover(); cause != nil {
-		p, ok := cause.(problem)
+		p, ok := cause.(codingError)
 		if !ok {
 			panic(cause)
 		}
@@ -73,7 +74,8 @@ func (c *Codec) Append(b []byte, value any) (_ []byte, err error) {
 func (c *Codec) appendTyped(b []byte, v reflect.Value) []byte {
 	number, known := c.numbers[v.Type()]
 	if !known {
-		panic(problem{fmt.Errorf("a %v cannot be sent to another process, as its type is not declared; list it among its scheme's Messages", v.Type())})
+		panic(codingError{fmt.Errorf("a %v cannot be sent to another process, as its type is not declared; "+
+			"list it among its scheme's Messages", v.Type())})
 	}
 	return c.entries[number].encode(binary.AppendUvarint(b, uint64(number)), v)
 }
@@ -100,8 +102,9 @@ func (c *Codec) readTyped(r *reader) (v reflect.Value) {
 	}
 	switch e := c.entries[number]; {
 	case e.Kind() == reflect.Pointer && len(r.rest) > 0 && r.rest[0] == 1:
-		// Most are pointers, and this way spares them an allocation.
-		r.rest, v = r.rest[1:], reflect.New(e.Elem())
+		// Most values are pointers, and decoding straight into the pointee saves an allocation.
+		r.rest = r.rest[1:]
+		v = reflect.New(e.Elem())
 		e.pointee.decode(r, v.Elem())
 	default:
 		v = reflect.New(e.Type).Elem()
@@ -113,13 +116,13 @@ func (c *Codec) readTyped(r *reader) (v reflect.Value) {
 	return v
 }
 
-var damaged = problem{errors.New("the bytes from another process make no sense")}
+var damaged = codingError{errors.New("the bytes from another process make no sense")}
 
 type reader struct {
 	rest    []byte
-	depth   int
-	outer   bool
-	parcels []Parcel // unused ones
+	depth   int      // how many interfaces enclose the value being read
+	outer   bool     // whether to leave the values inside interfaces as parcels
+	parcels []Parcel // allocated ahead, and not yet used
 }
 
 func (r *reader) unsigned() uint64 {
@@ -157,16 +160,18 @@ func (r *reader) parcel(bytes []byte) (p *Parcel) {
 	return p
 }
 
-// set puts a value in an interface, if it fits. For the two that fill every window it goes round
-// reflect, which would compare their methods by name each time.
+// set puts a value in an interface, if it fits. For records and messages, which fill every window, it
+// bypasses reflect, which would compare their methods by name each time.
 func set(into, value reflect.Value) (fits bool) {
 	switch target := into.Addr().Interface().(type) {
 	case *clock.Record:
-		*target, fits = value.Interface(), true
+		*target = value.Interface()
+		fits = true
 	case *clock.Message:
 		*target, fits = value.Interface().(clock.Message)
 	default:
-		if fits = value.Type().Implements(into.Type()); fits {
+		fits = value.Type().Implements(into.Type())
+		if fits {
 			into.Set(value)
 		}
 	}

@@ -79,7 +79,8 @@ func TestWhatWouldNotArriveWholeIsRefused(t *testing.T) {
 			t.Errorf("error %v, want %s", err, want)
 		}
 	}
-	if _, err := codec.Append(nil, &everything{Inside: []clock.Record{1}}); err == nil || !strings.Contains(err.Error(), "not declared") {
+	_, err := codec.Append(nil, &everything{Inside: []clock.Record{1}})
+	if err == nil || !strings.Contains(err.Error(), "not declared") {
 		t.Errorf("error %v", err)
 	}
 }

@@ -15,7 +15,8 @@ const power = "power: {idle: 90, epsilon: 120, full: 240}"
 
 // torus is a scenario of 64-core nodes.
 func torus(nodes int, latency, brokering, workload string) string {
-	return fmt.Sprintf("{nodes: [{count: %d, hosts: 16, cores: 4, %s}], topology: {kind: torus, latency: %s}, migration: {delay: 30s}, brokering: {%s}, workloads: [{%s}]}",
+	return fmt.Sprintf("{nodes: [{count: %d, hosts: 16, cores: 4, %s}], topology: {kind: torus, latency: %s}, "+
+		"migration: {delay: 30s}, brokering: {%s}, workloads: [{%s}]}",
 		nodes, power, latency, brokering, workload)
 }
 
@@ -35,7 +36,9 @@ func (b *bench) synthetic(nodes, jobsEach int, load float64) (workload, path str
 	}
 	path = filepath.Join(b.dir, fmt.Sprintf("%dx%d-%v.swf", nodes, jobsEach, load))
 	if _, err := os.Stat(path); err != nil {
-		b.runInto(path, command{args: []string{b.yardstick, "gen", "-nodes", fmt.Sprint(nodes), "-jobs", fmt.Sprint(jobsEach), "-load", fmt.Sprint(load)}})
+		b.runInto(path, command{args: []string{
+			b.yardstick, "gen", "-nodes", fmt.Sprint(nodes), "-jobs", fmt.Sprint(jobsEach), "-load", fmt.Sprint(load),
+		}})
 	}
 	return fileWorkload(path) + ", node_from: partition", path
 }
@@ -80,13 +83,18 @@ func cleanRecord(fields []string) (record string, ok bool) {
 		return "", false
 	}
 	number := func(field int) int {
-		n, _ := strconv.Atoi(fields[field-1]) // anything else is dropped as 0 is
+		n, _ := strconv.Atoi(fields[field-1]) // a field that is not a number counts as 0
 		return n
 	}
-	submit, run, allocated, cores, estimate := number(2), number(4), number(5), number(8), number(9)
+	submit := number(2)
+	run := number(4)
+	allocated := number(5)
+	cores := number(8)
+	estimate := number(9)
 	if cores <= 0 {
 		cores = allocated
 	}
-	fields[3], fields[7] = strconv.Itoa(min(run, estimate)), strconv.Itoa(cores)
+	fields[3] = strconv.Itoa(min(run, estimate))
+	fields[7] = strconv.Itoa(cores)
 	return strings.Join(fields, " "), submit >= 0 && min(cores, run, estimate) > 0 && max(cores, allocated) <= riccCores
 }

@@ -32,7 +32,7 @@ type bench struct {
 	dir, data          string
 	product, yardstick string // the second is "" if there is none
 	repeats            int
-	err                error // the first; what follows it does nothing
+	err                error // the first error; after it, no more programs are measured
 }
 
 func run(repeats int, only string) error {
@@ -46,7 +46,8 @@ func run(repeats int, only string) error {
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
 	b := &bench{dir: dir, data: os.Getenv("GRIDWEAVE_DATA"), repeats: repeats}
-	if b.product = b.build("gridweave", "./cmd/gridweave"); b.data != "" {
+	b.product = b.build("gridweave", "./cmd/gridweave")
+	if b.data != "" {
 		b.yardstick = b.build("yardstick", filepath.Join(b.data, "yardstick"))
 	}
 	fmt.Println("| Row | Work | Measured | Target | Met |\n|---|---|---|---|---|")
@@ -55,7 +56,7 @@ func run(repeats int, only string) error {
 			continue
 		}
 		findings := []finding{{measured: "skipped: it needs GRIDWEAVE_DATA"}}
-		if !r.outside || b.data != "" {
+		if !r.needsData || b.data != "" {
 			findings = r.measure(b)
 		}
 		if b.err != nil {

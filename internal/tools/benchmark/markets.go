@@ -21,11 +21,14 @@ func (b *bench) example(name, overrides string) command {
 func (b *bench) economy() (findings []finding) {
 	for _, strategy := range []string{"cost", "cost-time", "time"} {
 		findings = append(findings, b.underTenSeconds(", `"+strategy+"`",
-			b.example("wwg", "nodes.0.count=100 workloads.0.jobs=1000 brokering.deadline=100d brokering.budget=1e6 brokering.strategy="+strategy)))
+			b.example("wwg", "nodes.0.count=100 workloads.0.jobs=1000 "+
+				"brokering.deadline=100d brokering.budget=1e6 brokering.strategy="+strategy)))
 	}
 	return findings
 }
 
 func (b *bench) capacity() []finding {
-	return []finding{b.underTenSeconds("", b.example("shares", "workloads.1=null workloads.*.duration=null workloads.0.jobs=180000 workloads.0.load=0.3 workloads.1.jobs=20000 workloads.1.load=0.6"))}
+	overrides := "workloads.1=null workloads.*.duration=null workloads.0.jobs=180000 workloads.0.load=0.3 " +
+		"workloads.1.jobs=20000 workloads.1.load=0.6"
+	return []finding{b.underTenSeconds("", b.example("shares", overrides))}
 }

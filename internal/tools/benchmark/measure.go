@@ -42,7 +42,8 @@ func (b *bench) command(name, scenario string, flags ...string) command {
 	}
 	_, err = file.WriteString(scenario)
 	b.fail(errors.Join(err, file.Close()))
-	return command{args: append([]string{b.product, name, file.Name(), "--quiet", "-o", filepath.Join(b.dir, "output")}, flags...)}
+	args := []string{b.product, name, file.Name(), "--quiet", "-o", filepath.Join(b.dir, "output")}
+	return command{args: append(args, flags...)}
 }
 
 func (c command) onCores(n int) command {
@@ -64,7 +65,9 @@ func (b *bench) medians(repeats int, commands ...command) []cost {
 			return of(s[len(s)/2])
 		}
 		medians = append(medians, cost{
-			median(func(c cost) float64 { return c.wall }), median(func(c cost) float64 { return c.cpu }), median(func(c cost) float64 { return c.memory }),
+			wall:   median(func(c cost) float64 { return c.wall }),
+			cpu:    median(func(c cost) float64 { return c.cpu }),
+			memory: median(func(c cost) float64 { return c.memory }),
 		})
 	}
 	return medians
@@ -92,16 +95,19 @@ func (b *bench) windowsOfLastRun() int {
 
 func (b *bench) runInto(path string, c command) cost {
 	out, err := os.Create(path)
-	if b.fail(err); b.err != nil {
+	b.fail(err)
+	if b.err != nil {
 		return cost{}
 	}
 	defer out.Close()
-	var complaints bytes.Buffer
+	var stderr bytes.Buffer
 	process := exec.Command(c.args[0], c.args[1:]...)
-	process.Env, process.Stdout, process.Stderr = append(os.Environ(), c.env...), out, &complaints
+	process.Env = append(os.Environ(), c.env...)
+	process.Stdout = out
+	process.Stderr = &stderr
 	started := time.Now()
 	if err := process.Run(); err != nil {
-		b.fail(fmt.Errorf("%q: %w: %s", c.args, err, &complaints))
+		b.fail(fmt.Errorf("%q: %w: %s", c.args, err, &stderr))
 		return cost{}
 	}
 	state := process.ProcessState

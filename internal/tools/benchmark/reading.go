@@ -14,7 +14,11 @@ var formats = []struct{ name, header, line string }{
 	{"gwf", "", "%d\t%d\t-1\t%d\t4\t-1\t-1\t4\t7200\t-1\t1\tU3\tG1\tX\tQ\t1\ts\ts%.0[4]s\n"},
 	{"sacct", "JobID|Submit|ElapsedRaw|NCPUS|Timelimit|User\n", "%d_1|%[4]s|%[3]d|4|02:00:00|ann\n"},
 	{"csv", "id,submit,run_time,cores,estimate\n", "%d,%d,%d,4,2h%.0[4]s\n"},
-	{"batsim", `{"profiles": {"p": {"type": "delay", "delay": 9}}, "jobs": [{"id": 0, "subtime": 0, "res": 1, "profile": "p"}`, `,{"id": %d, "subtime": %d, "walltime": %d, "res": 4, "profile": "p"%.0[4]s}` + "\n"},
+	{
+		"batsim",
+		`{"profiles": {"p": {"type": "delay", "delay": 9}}, "jobs": [{"id": 0, "subtime": 0, "res": 1, "profile": "p"}`,
+		`,{"id": %d, "subtime": %d, "walltime": %d, "res": 4, "profile": "p"%.0[4]s}` + "\n",
+	},
 }
 
 func (b *bench) reading() (findings []finding) {
@@ -32,7 +36,8 @@ func (b *bench) reading() (findings []finding) {
 			commands = append(commands, command{args: []string{b.product, "trace", "inspect", path}})
 		}
 		c := b.medians(b.repeats, commands...)
-		findings = append(findings, judge(", `"+f.name+"`", fmt.Sprintf("%.2f s and %.2f s: %.1f x", c[0].wall, c[1].wall, c[1].wall/c[0].wall), "at most 12 x", c[1].wall <= 12*c[0].wall))
+		measured := fmt.Sprintf("%.2f s and %.2f s: %.1f x", c[0].wall, c[1].wall, c[1].wall/c[0].wall)
+		findings = append(findings, judge(", `"+f.name+"`", measured, "at most 12 x", c[1].wall <= 12*c[0].wall))
 	}
 	return findings
 }

@@ -10,7 +10,7 @@ import (
 // A row is one piece of work.
 type row struct {
 	name, work string
-	outside    bool // it needs a real trace
+	needsData  bool // whether it needs a real trace
 	measure    func(*bench) []finding
 }
 
@@ -25,7 +25,8 @@ func judge(variant, measured, target string, met bool) finding {
 
 func faster(variant string, slow, fast cost, least float64) finding {
 	speedup := slow.wall / fast.wall
-	return judge(variant, fmt.Sprintf("%.1f s against %.1f s: %.2f x as fast", fast.wall, slow.wall, speedup), fmt.Sprintf("at least %.3g x", least), speedup >= least)
+	measured := fmt.Sprintf("%.1f s against %.1f s: %.2f x as fast", fast.wall, slow.wall, speedup)
+	return judge(variant, measured, fmt.Sprintf("at least %.3g x", least), speedup >= least)
 }
 
 var rows = []row{
@@ -35,30 +36,40 @@ var rows = []row{
 	}},
 	{"ctc", "CTC-SP2, `conservative`", true, func(b *bench) []finding {
 		path := filepath.Join(b.data, "traces", "CTC-SP2-sc15.swf.gz")
-		return b.againstYardstick(cluster("hosts: 169, cores: 2", fileWorkload(path)), "-policy conservative -cores 338", path, 1.5)
+		scenario := cluster("hosts: 169, cores: 2", fileWorkload(path))
+		return b.againstYardstick(scenario, "-policy conservative -cores 338", path, 1.5)
 	}},
 	{"grid-100", "100 nodes x 10,000 jobs, `subgrid`", false, func(b *bench) []finding { return b.grid(10, 10_000) }},
 	{"grid-10k", "10,000 nodes x 100 jobs, `subgrid`", false, func(b *bench) []finding { return b.grid(100, 100) }},
 	{"central", "100 nodes x 2,000 jobs at load 0.7", false, func(b *bench) []finding {
 		workload, _ := b.synthetic(100, 2000, 0.7)
-		c := b.medians(b.repeats, b.gridweave(torus(100, "50ms", "kind: central", workload), 1), b.gridweave(torus(100, "50ms", "", workload), 1))
-		return []finding{judge("", fmt.Sprintf("`central` %.2f s, `subgrid` %.2f s of CPU: %.2f x", c[0].cpu, c[1].cpu, c[0].cpu/c[1].cpu), "at most 5 x", c[0].cpu <= 5*c[1].cpu)}
+		central := b.gridweave(torus(100, "50ms", "kind: central", workload), 1)
+		subgrid := b.gridweave(torus(100, "50ms", "", workload), 1)
+		c := b.medians(b.repeats, central, subgrid)
+		measured := fmt.Sprintf("`central` %.2f s, `subgrid` %.2f s of CPU: %.2f x", c[0].cpu, c[1].cpu, c[0].cpu/c[1].cpu)
+		return []finding{judge("", measured, "at most 5 x", c[0].cpu <= 5*c[1].cpu)}
 	}},
 	{"ricc-easy", "RICC, `easy`", true, func(b *bench) []finding {
 		path := b.ricc(math.MaxInt)
-		return b.againstYardstick(cluster(riccNode+", policy: easy", fileWorkload(path)), fmt.Sprint("-policy easy -cores ", riccCores), path, 2)
+		scenario := cluster(riccNode+", policy: easy", fileWorkload(path))
+		return b.againstYardstick(scenario, fmt.Sprint("-policy easy -cores ", riccCores), path, 2)
 	}},
 	{"ricc-25k", "RICC's first 25,000 jobs, `conservative`", true, func(b *bench) []finding {
 		path := b.ricc(25_000)
-		return b.againstYardstick(cluster(riccNode, fileWorkload(path)), fmt.Sprint("-policy conservative -cores ", riccCores), path, 1)
+		scenario := cluster(riccNode, fileWorkload(path))
+		return b.againstYardstick(scenario, fmt.Sprint("-policy conservative -cores ", riccCores), path, 1)
 	}},
 	{"ricc-depth", "RICC, `conservative`, `depth: 100`", true, func(b *bench) []finding {
 		c := b.medians(b.repeats, b.gridweave(cluster(riccNode+", depth: 100", fileWorkload(b.ricc(math.MaxInt))), 1))[0]
 		return []finding{judge("", fmt.Sprintf("%.1f s", c.wall), "under 60 s", c.wall < 60)}
 	}},
 	{"shards-slow", "10,000 nodes, 1 s links", false, func(b *bench) []finding { return b.shards("1s", "", 1.4) }},
-	{"shards-period", "10,000 nodes, `period: 30s`", false, func(b *bench) []finding { return b.shards("50ms", "period: 30s", 1.6) }},
-	{"shards-local", "10,000 nodes, `local`", false, func(b *bench) []finding { return b.shards("50ms", "kind: local", 1.6) }},
+	{"shards-period", "10,000 nodes, `period: 30s`", false, func(b *bench) []finding {
+		return b.shards("50ms", "period: 30s", 1.6)
+	}},
+	{"shards-local", "10,000 nodes, `local`", false, func(b *bench) []finding {
+		return b.shards("50ms", "kind: local", 1.6)
+	}},
 	{"shards-thin", "10,000 nodes, 50 ms links", false, func(b *bench) []finding { return b.shards("50ms", "", 0) }},
 	{"length", "100 nodes, Lublin at load 0.7, 1 and 10 million jobs", false, (*bench).length},
 	{"reading", "reading 100,000 and 1,000,000 jobs", false, (*bench).reading},
@@ -70,15 +81,20 @@ var rows = []row{
 	{"workers-period", "10,000 nodes, `period: 30s`", false, (*bench).periodOnWorkers},
 	{"workers-thin", "16 nodes x 300 jobs, 50 ms links", false, (*bench).thinOnWorkers},
 	{"workers-memory", "100,000 nodes x 20 jobs, `period: 30s`", false, (*bench).memoryOnWorkers},
-	{"footprint-100k", "100,000 nodes x 20 jobs", false, func(b *bench) []finding { return b.footprint(100_000, 20, 1500) }},
-	{"footprint-1m", "1,000,000 nodes x 5 jobs", false, func(b *bench) []finding { return b.footprint(1_000_000, 5, 10_000) }},
+	{"footprint-100k", "100,000 nodes x 20 jobs", false, func(b *bench) []finding {
+		return b.footprint(100_000, 20, 1500)
+	}},
+	{"footprint-1m", "1,000,000 nodes x 5 jobs", false, func(b *bench) []finding {
+		return b.footprint(1_000_000, 5, 10_000)
+	}},
 }
 
 const riccNode = "hosts: 1024, cores: 8"
 
 func (b *bench) grid(side, jobsEach int) []finding {
 	workload, path := b.synthetic(side*side, jobsEach, 0.85)
-	return b.againstYardstick(torus(side*side, "50ms", "", workload), fmt.Sprint("-policy subgrid -delay 30 -side ", side), path, 3)
+	scenario := torus(side*side, "50ms", "", workload)
+	return b.againstYardstick(scenario, fmt.Sprint("-policy subgrid -delay 30 -side ", side), path, 3)
 }
 
 func (b *bench) againstYardstick(scenario, flags, trace string, most float64) []finding {
@@ -86,12 +102,14 @@ func (b *bench) againstYardstick(scenario, flags, trace string, most float64) []
 	if b.yardstick == "" {
 		return []finding{{measured: fmt.Sprintf("%.2f s of CPU", b.medians(b.repeats, product)[0].cpu), target: target}}
 	}
-	c := b.medians(b.repeats, product, command{args: append(append([]string{b.yardstick, "run"}, strings.Fields(flags)...), trace)})
-	return []finding{judge("", fmt.Sprintf("%.2f s of CPU against %.2f s: %.2f x", c[0].cpu, c[1].cpu, c[0].cpu/c[1].cpu), target, c[0].cpu <= most*c[1].cpu)}
+	yardstick := command{args: append(append([]string{b.yardstick, "run"}, strings.Fields(flags)...), trace)}
+	c := b.medians(b.repeats, product, yardstick)
+	measured := fmt.Sprintf("%.2f s of CPU against %.2f s: %.2f x", c[0].cpu, c[1].cpu, c[0].cpu/c[1].cpu)
+	return []finding{judge("", measured, target, c[0].cpu <= most*c[1].cpu)}
 }
 
-// shards compares one shard on one core with the automatic number for two: on a quiet machine, where it is to
-// be at least so many times faster, and with the other cores busy.
+// shards compares one shard on one core with the automatic number of shards on two cores. It measures on a quiet
+// machine, where the speedup must reach least, and again with the other cores busy.
 func (b *bench) shards(latency, brokering string, least float64) []finding {
 	workload, _ := b.synthetic(10_000, 100, 0.85)
 	scenario := torus(10_000, latency, brokering, workload)
@@ -112,7 +130,8 @@ func (b *bench) length() []finding {
 	c := b.medians(b.repeats, lublin(10_000), lublin(100_000))
 	short, long := c[0], c[1]
 	return []finding{
-		judge(": time", fmt.Sprintf("%.1f s and %.1f s: %.2f x", short.wall, long.wall, long.wall/short.wall), "at most 11 x", long.wall <= 11*short.wall),
+		judge(": time", fmt.Sprintf("%.1f s and %.1f s: %.2f x", short.wall, long.wall, long.wall/short.wall),
+			"at most 11 x", long.wall <= 11*short.wall),
 		judge(": memory", fmt.Sprintf("%.0f MB and %.0f MB: %.2f x", short.memory, long.memory, long.memory/short.memory),
 			"at most 1.5 x, under 200 MB", long.memory <= 1.5*short.memory && long.memory < 200),
 	}
@@ -123,5 +142,6 @@ func (b *bench) length() []finding {
 func (b *bench) footprint(nodes, jobsEach int, megabytes float64) []finding {
 	workload, _ := b.synthetic(nodes, jobsEach, 0.85)
 	c := b.once(b.gridweave(torus(nodes, "50ms", "", workload), 0))
-	return []finding{judge("", fmt.Sprintf("%.2f GB", c.memory/1000), fmt.Sprintf("under %v GB", megabytes/1000), c.memory < megabytes)}
+	measured := fmt.Sprintf("%.2f GB", c.memory/1000)
+	return []finding{judge("", measured, fmt.Sprintf("under %v GB", megabytes/1000), c.memory < megabytes)}
 }

@@ -24,6 +24,7 @@ func (b *bench) sweepSize() []finding {
 		return command{args: append([]string{"sh", "-c", `ulimit -n 32 && exec "$@"`, "sh"}, c.args...)}
 	}
 	c := b.medians(b.repeats, tiny(100), tiny(1000))
-	return []finding{judge(", with 32 open files at most", fmt.Sprintf("%.0f MB in %.1f s, and %.0f MB in %.1f s", c[0].memory, c[0].wall, c[1].memory, c[1].wall),
-		"at most 1.25 x the memory", c[1].memory <= 1.25*c[0].memory)}
+	measured := fmt.Sprintf("%.0f MB in %.1f s, and %.0f MB in %.1f s", c[0].memory, c[0].wall, c[1].memory, c[1].wall)
+	met := c[1].memory <= 1.25*c[0].memory
+	return []finding{judge(", with 32 open files at most", measured, "at most 1.25 x the memory", met)}
 }

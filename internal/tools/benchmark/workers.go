@@ -29,17 +29,19 @@ func (b *bench) startWorkers(count int) (flags []string, stop func() (megabytes 
 		}
 		worker := exec.Command(args[0], args[1:]...)
 		worker.Env = append(os.Environ(), "GOMAXPROCS=1")
-		lifeline, inErr := worker.StdinPipe()
+		stdin, inErr := worker.StdinPipe()
 		output, outErr := worker.StdoutPipe()
-		if b.fail(errors.Join(inErr, outErr, worker.Start())); b.err != nil {
+		b.fail(errors.Join(inErr, outErr, worker.Start()))
+		if b.err != nil {
 			break
 		}
 		stops = append(stops, func() float64 {
-			b.fail(errors.Join(lifeline.Close(), worker.Wait()))
+			b.fail(errors.Join(stdin.Close(), worker.Wait()))
 			return peakMegabytes(worker.ProcessState)
 		})
 		line, err := bufio.NewReader(output).ReadString('\n')
-		if b.fail(err); err == nil {
+		b.fail(err)
+		if err == nil {
 			addresses = append(addresses, strings.Fields(line)[2])
 		}
 	}
@@ -69,7 +71,8 @@ func (b *bench) thinOnWorkers() []finding {
 	run := b.command("run", torus(16, "50ms", "", workload), "--report", "never")
 	c := b.medians(b.repeats, run.onCores(1), b.onWorkers(2, run))
 	windows := b.windowsOfLastRun()
-	return []finding{{measured: fmt.Sprintf("%.2f s on 2 workers against %.2f s: %.0f µs for each of %d windows", c[1].wall, c[0].wall, 1e6*(c[1].wall-c[0].wall)/float64(windows), windows)}}
+	return []finding{{measured: fmt.Sprintf("%.2f s on 2 workers against %.2f s: %.0f µs for each of %d windows",
+		c[1].wall, c[0].wall, 1e6*(c[1].wall-c[0].wall)/float64(windows), windows)}}
 }
 
 func (b *bench) memoryOnWorkers() []finding {
@@ -77,5 +80,6 @@ func (b *bench) memoryOnWorkers() []finding {
 	run := b.gridweave(torus(100_000, "50ms", "period: 30s", workload), 0)
 	c := b.medians(1, run.onCores(1), b.onWorkers(2, run))
 	share := c[1].memory / c[0].memory
-	return []finding{judge(": each of 2 workers", fmt.Sprintf("%.0f MB against %.0f MB: %.0f%%", c[1].memory, c[0].memory, 100*share), "at most 65%", share <= 0.65)}
+	measured := fmt.Sprintf("%.0f MB against %.0f MB: %.0f%%", c[1].memory, c[0].memory, 100*share)
+	return []finding{judge(": each of 2 workers", measured, "at most 65%", share <= 0.65)}
 }

@@ -28,7 +28,8 @@ type Yardstick string
 func BuildYardstick(t *testing.T) Yardstick {
 	t.Helper()
 	program := filepath.Join(t.TempDir(), "yardstick.exe")
-	if out, err := exec.CommandContext(t.Context(), "go", "build", "-C", Path(t, "yardstick"), "-o", program, ".").CombinedOutput(); err != nil {
+	build := exec.CommandContext(t.Context(), "go", "build", "-C", Path(t, "yardstick"), "-o", program, ".")
+	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
 	return Yardstick(program)

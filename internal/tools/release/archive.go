@@ -30,7 +30,9 @@ func (a archive) writeTar(out io.Writer) error {
 	compressed := gzip.NewWriter(out)
 	w := tar.NewWriter(compressed)
 	for _, f := range a.files {
-		header := &tar.Header{Name: path.Join(a.folder, f.path), Mode: int64(f.mode), Size: int64(len(f.data)), ModTime: a.modified}
+		header := &tar.Header{
+			Name: path.Join(a.folder, f.path), Mode: int64(f.mode), Size: int64(len(f.data)), ModTime: a.modified,
+		}
 		if err := w.WriteHeader(header); err != nil {
 			return err
 		}

@@ -58,8 +58,10 @@ func compile(ctx context.Context, goos, goarch string) (*program, error) {
 	}
 	path := filepath.Join(scratch, name)
 	// Workers on different platforms accept each other only if their programs carry a version.
-	build := exec.CommandContext(ctx, "go", "build", "-buildvcs=auto", "-trimpath", "-ldflags=-s -w", "-o", path, "./cmd/gridweave")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+goos, "GOARCH="+goarch, "GOAMD64=v1", "GOARM64=v8.0", "GOWORK=off")
+	build := exec.CommandContext(ctx,
+		"go", "build", "-buildvcs=auto", "-trimpath", "-ldflags=-s -w", "-o", path, "./cmd/gridweave")
+	build.Env = append(os.Environ(),
+		"CGO_ENABLED=0", "GOOS="+goos, "GOARCH="+goarch, "GOAMD64=v1", "GOARM64=v8.0", "GOWORK=off")
 	build.Stderr = os.Stderr
 	if err := build.Run(); err != nil {
 		return nil, err

@@ -21,7 +21,7 @@ import (
 var platforms = []string{"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/arm64", "windows/amd64", "windows/arm64"}
 
 func main() {
-	// Git ignores bin/. Files that it does not would mark the next program as built from a changed tree.
+	// Git ignores bin/. Archives anywhere else would mark the next program as built from a changed tree.
 	dir := flag.String("o", filepath.Join("bin", "release"), "write the archives to `DIR`")
 	flag.Parse()
 	targets := flag.Args()

@@ -44,10 +44,16 @@ func listTar(packed []byte) (lines []string) {
 
 func TestAnArchiveHoldsTheProgramAndItsDocuments(t *testing.T) {
 	checkout := fstest.MapFS{}
-	for path := range strings.FieldsSeq("README.md LICENSE go.mod docs/a.md docs/.a.md.swp docs/b/c.svg configs/d.yaml configs/d.go configs/trace.swf") {
+	const paths = "README.md LICENSE go.mod docs/a.md docs/.a.md.swp docs/b/c.svg " +
+		"configs/d.yaml configs/d.go configs/trace.swf"
+	for path := range strings.FieldsSeq(paths) {
 		checkout[path] = &fstest.MapFile{Data: []byte(strings.ToUpper(path))}
 	}
-	a := archive{"g", append([]file{{"program", 0o755, []byte("code")}}, must(readDocuments(checkout))...), time.Date(2020, 6, 1, 0, 0, 0, 0, time.UTC)}
+	a := archive{
+		folder:   "g",
+		files:    append([]file{{"program", 0o755, []byte("code")}}, must(readDocuments(checkout))...),
+		modified: time.Date(2020, 6, 1, 0, 0, 0, 0, time.UTC),
+	}
 	want := []string{
 		"g/program 755 2020 code", "g/README.md 644 2020 README.MD", "g/docs/a.md 644 2020 DOCS/A.MD",
 		"g/docs/b/c.svg 644 2020 DOCS/B/C.SVG", "g/LICENSE 644 2020 LICENSE", "g/configs/d.yaml 644 2020 CONFIGS/D.YAML",
@@ -67,7 +73,10 @@ func TestAnArchiveHoldsTheProgramAndItsDocuments(t *testing.T) {
 
 func TestMistakesAreToldBeforeAnythingIsBuilt(t *testing.T) {
 	t.Chdir(t.TempDir())
-	for target, want := range map[string]string{"macos/arm64": "use any of linux/amd64", "linux/amd64": "at the top of a checkout"} {
+	for target, want := range map[string]string{
+		"macos/arm64": "use any of linux/amd64",
+		"linux/amd64": "at the top of a checkout",
+	} {
 		if err := release(t.Context(), "out", []string{target}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: error %v, want %s", target, err, want)
 		}

@@ -43,18 +43,20 @@ func (g Game) Build(ids []clock.ActorID) (players []clock.Actor) {
 	for _, id := range ids {
 		p := &player{game: g, name: fmt.Sprint("player-", id)}
 		p.random = clock.NewStream(g.Seed, p.name, "play")
-		p.serve, p.shout = clock.Time(p.random.IntN(50)), clock.Time(p.random.IntN(50))
+		p.serve = clock.Time(p.random.IntN(50))
+		p.shout = clock.Time(p.random.IntN(50))
 		players = append(players, p)
 	}
 	return players
 }
 
 type player struct {
-	game         Game
-	name         string
-	random       *clock.Stream
-	memory       int
-	serve, shout clock.Time
+	game   Game
+	name   string
+	random *clock.Stream
+	memory int        // a hash of every ball that it has received, in order
+	serve  clock.Time // when it passes its own ball
+	shout  clock.Time // when it next sends a background message
 }
 
 func (p *player) Name() string { return p.name }
