@@ -12,7 +12,7 @@ import (
 	"github.com/gridweave/gridweave/internal/input/config"
 )
 
-// maxRuns bounds a sweep.
+// maxRuns is the most runs that a sweep may have.
 const maxRuns = 1_000_000
 
 // An Axis is one varied path of a scenario.
@@ -28,8 +28,10 @@ func ParseAxis(source, text string) (Axis, error) {
 	path, list, ok := strings.Cut(text, "=")
 	a := Axis{Path: strings.TrimSpace(path), source: source}
 	var document yaml.Node
-	if !ok || a.Path == "" || yaml.Unmarshal([]byte("["+list+"]"), &document) != nil || len(document.Content[0].Content) == 0 {
-		return a, config.Invalidf(source, "write a path and its values, like migration.delay=0,30s,10m or workloads.0.load=0.1..0.9:0.2")
+	if !ok || a.Path == "" || yaml.Unmarshal([]byte("["+list+"]"), &document) != nil ||
+		len(document.Content[0].Content) == 0 {
+		return a, config.Invalidf(source,
+			"write a path and its values, like migration.delay=0,30s,10m or workloads.0.load=0.1..0.9:0.2")
 	}
 	if first, _, _ := strings.Cut(a.Path, "."); first == "seed" || first == "sweep" {
 		return a, config.Invalidf(source, "%s cannot be varied; --seeds N runs N seeds, and --seed sets the first", first)
@@ -53,42 +55,51 @@ func ParseAxis(source, text string) (Axis, error) {
 	return a, nil
 }
 
-// String undoes ParseAxis.
+// String returns the axis in the form that ParseAxis reads.
 func (a Axis) String() string { return a.Path + "=" + strings.Join(a.Values, ",") }
 
 const rangeEnd = `(\d{1,18}(?:\.\d{1,9})?)(\pL[\pL/]*)?`
 
 var (
-	rangeLike = regexp.MustCompile(`^[\d.]*\d\pL*\s*\.\.[^/]`)
-	valid     = regexp.MustCompile(`^` + rangeEnd + `\s*\.\.\s*` + rangeEnd + `(?::(x?)` + rangeEnd + `)?$`)
+	rangeLike  = regexp.MustCompile(`^[\d.]*\d\pL*\s*\.\.[^/]`)
+	validRange = regexp.MustCompile(`^` + rangeEnd + `\s*\.\.\s*` + rangeEnd + `(?::(x?)` + rangeEnd + `)?$`)
 )
 
-// expand counts a range in exact decimals, so that 0.1 + 0.2 is 0.3.
+// expand returns the values of one item of a list. It counts a range in exact decimals, so that 0.1 + 0.2 is 0.3.
 func expand(source string, item *yaml.Node) (values []string, err error) {
 	if item.Kind != yaml.ScalarNode || item.Style != 0 || !rangeLike.MatchString(item.Value) {
 		text, err := yaml.Marshal(item)
 		return []string{strings.TrimSpace(string(text))}, err
 	}
-	parts := valid.FindStringSubmatch(item.Value)
+	parts := validRange.FindStringSubmatch(item.Value)
 	if parts == nil {
-		return nil, config.Invalidf(source, "%s is not a range; write it like 1..8, 0.1..0.9:0.2, 0s..60s:20s or 1..64:x2", item.Value)
+		return nil, config.Invalidf(source,
+			"%s is not a range; write it like 1..8, 0.1..0.9:0.2, 0s..60s:20s or 1..64:x2", item.Value)
 	}
 	number := func(i int) *big.Rat {
 		n, _ := new(big.Rat).SetString(cmp.Or(parts[i], "1"))
 		return n
 	}
-	at, last, step, unit, times := number(1), number(3), number(6), parts[4], parts[5] != ""
+	at, last := number(1), number(3)
+	step := number(6)
+	firstUnit, unit, stepUnit := parts[2], parts[4], parts[7]
+	hasStep, times := parts[6] != "", parts[5] != ""
 	switch {
-	case parts[2] != unit && (parts[2] != "" || at.Sign() != 0), parts[7] != "" && (times || parts[7] != unit), parts[6] != "" && !times && parts[7] != unit:
-		return nil, config.Invalidf(source, "the range %s mixes units; give both ends and the step in one, as in 0s..600s:120s", item.Value)
+	case firstUnit != unit && (firstUnit != "" || at.Sign() != 0),
+		stepUnit != "" && (times || stepUnit != unit),
+		hasStep && !times && stepUnit != unit:
+		return nil, config.Invalidf(source,
+			"the range %s mixes units; give both ends and the step in one, as in 0s..600s:120s", item.Value)
 	case at.Cmp(last) > 0 || step.Sign() == 0 || times && (at.Sign() == 0 || step.Cmp(big.NewRat(1, 1)) <= 0):
-		return nil, config.Invalidf(source, "the range %s never gets to its end; begin with the lower one, and give a step that rises", item.Value)
+		return nil, config.Invalidf(source,
+			"the range %s never gets to its end; begin with the lower one, and give a step that rises", item.Value)
 	}
 	for ; at.Cmp(last) <= 0 && len(values) <= maxRuns; at = advance(at, step, times) {
 		values = append(values, strings.TrimSuffix(strings.TrimRight(at.FloatString(9), "0"), ".")+unit)
 	}
 	if len(values) == 1 && number(1).Cmp(last) < 0 {
-		return nil, config.Invalidf(source, "the range %s holds only its first value; give a smaller step, as in 0.1..0.9:0.2", item.Value)
+		return nil, config.Invalidf(source,
+			"the range %s holds only its first value; give a smaller step, as in 0.1..0.9:0.2", item.Value)
 	}
 	return values, nil
 }
@@ -97,14 +108,14 @@ func advance(at, step *big.Rat, times bool) *big.Rat {
 	if !times {
 		return at.Add(at, step)
 	}
-	at, _ = at.SetString(at.Mul(at, step).FloatString(9)) // or the digits would grow without end
+	at, _ = at.SetString(at.Mul(at, step).FloatString(9)) // rounded, or the digits would grow without end
 	return at
 }
 
 // Axes span a grid of cells, which are numbered with the last axis running fastest.
 type Axes []Axis
 
-// Cells returns their number, or more than maxRuns.
+// Cells returns the number of cells, or maxRuns + 1 if there are more than maxRuns.
 func (axes Axes) Cells() int {
 	cells := 1
 	for _, a := range axes {
@@ -154,7 +165,7 @@ func (axes Axes) label(cell int) string {
 func (axes Axes) apply(scenario *config.Scenario, cell int) (_ *config.Scenario, err error) {
 	for i, value := range axes.values(cell) {
 		if value == "null" {
-			// Here null may also mean that a key stays absent.
+			// Null removes a key, which may be absent already. Setting it first gives null something to remove.
 			if scenario, err = scenario.SetFrom(axes[i].source, axes[i].Path, "0"); err != nil {
 				return nil, err
 			}

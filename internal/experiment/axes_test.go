@@ -12,7 +12,8 @@ func FuzzAxis(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if a, err := ParseAxis("--vary", text); err != nil && !errors.Is(err, config.ErrInvalid) || err == nil && len(a.Values) == 0 {
+		a, err := ParseAxis("--vary", text)
+		if err != nil && !errors.Is(err, config.ErrInvalid) || err == nil && len(a.Values) == 0 {
 			t.Errorf("%v, %v", a, err)
 		}
 	})

@@ -22,13 +22,13 @@ import (
 type cell struct {
 	hash      [sha256.Size]byte // of the build, the scenario and its traces
 	firstSeed uint64
-	shake     clock.Duration // 0 to leave the workloads alone
+	shake     clock.Duration // by how much each seed moves the submit times; 0 to leave them alone
 	inputs    []results.Input
 
-	// Until all are checked:
+	// These are needed only until all the cells have been checked.
 	mistake error
 	notices []string
-	uses    []bool // by axis: its value can have an effect
+	uses    []bool // by axis: whether its value can have an effect in this cell
 }
 
 // key names the run of one of a cell's seeds.
@@ -39,7 +39,7 @@ func (c *cell) key(seed int) string {
 
 // includes returns a test of whether a key is that of one of the sweep's runs.
 func (w *sweeper) includes() func(string) bool {
-	var keys map[string]bool // a new folder never asks
+	var keys map[string]bool // made at the first call, because a new folder needs none
 	return func(key string) bool {
 		if keys == nil {
 			keys = map[string]bool{}
@@ -61,7 +61,8 @@ func (w *sweeper) checkCells(ctx context.Context) error {
 	err = inParallel(ctx, w.options.Parallel, len(w.cells), func(ctx context.Context, i int) error {
 		err := w.check(ctx, build, i)
 		if errors.Is(err, config.ErrInvalid) {
-			w.cells[i].mistake, err = err, nil
+			w.cells[i].mistake = err
+			return nil
 		}
 		return err
 	})
@@ -73,7 +74,8 @@ func (w *sweeper) checkCells(ctx context.Context) error {
 	}
 	for axis, a := range w.Axes {
 		if !slices.ContainsFunc(w.cells, func(c cell) bool { return c.uses[axis] }) {
-			return config.Invalidf(a.source, "%s has no effect under the brokering of any cell; vary the scheme too, or remove it", a.Path)
+			return config.Invalidf(a.source,
+				"%s has no effect under the brokering of any cell; vary the scheme too, or remove it", a.Path)
 		}
 	}
 	w.inputs = []results.Input{}
@@ -98,7 +100,8 @@ func (w *sweeper) mistakes() error {
 	first, bad := 0, 0
 	for i, c := range slices.Backward(w.cells) {
 		if c.mistake != nil {
-			first, bad = i, bad+1
+			first = i
+			bad++
 		}
 	}
 	for i := first; bad > 0 && i < len(w.cells) && len(mistakes) < most; i++ {
@@ -107,7 +110,8 @@ func (w *sweeper) mistakes() error {
 		}
 	}
 	if bad > 0 && bad < len(w.cells) {
-		mistakes = append(mistakes, fmt.Errorf("this concerns %d of the %d cells, the first being %s", bad, len(w.cells), w.Axes.label(first)))
+		mistakes = append(mistakes,
+			fmt.Errorf("this concerns %d of the %d cells, the first being %s", bad, len(w.cells), w.Axes.label(first)))
 	}
 	return errors.Join(mistakes...)
 }
@@ -128,18 +132,21 @@ func (w *sweeper) check(ctx context.Context, build string, index int) error {
 	}
 	for _, a := range w.Axes {
 		key, brokering := strings.CutPrefix(a.Path, "brokering.")
-		c.uses = append(c.uses, !brokering || a.Path == kindPath || strings.Contains(key, ".") || overview.Scenario.Brokering.Uses(key))
+		used := !brokering || a.Path == kindPath || strings.Contains(key, ".") || overview.Scenario.Brokering.Uses(key)
+		c.uses = append(c.uses, used)
 	}
 	text, err := overview.Scenario.YAML()
 	text = fmt.Appendln(text, build, c.shake)
 	for _, input := range overview.Inputs {
 		text = append(text, input.SHA256...)
 	}
-	c.hash, c.firstSeed, c.inputs = sha256.Sum256(text), overview.Scenario.Seed, overview.Inputs
+	c.hash = sha256.Sum256(text)
+	c.firstSeed = overview.Scenario.Seed
+	c.inputs = overview.Inputs
 	return err
 }
 
-// inParallel does the numbered pieces of some work in order, so many at a time, until one fails.
+// inParallel starts the numbered pieces of some work in order, atATime of them at once, and stops when one fails.
 func inParallel(ctx context.Context, atATime, pieces int, do func(ctx context.Context, piece int) error) error {
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(max(atATime, 1))

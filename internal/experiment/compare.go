@@ -12,9 +12,9 @@ import (
 const DefaultSchemes = "local,neighbour,subgrid,central,central-push"
 
 const (
-	kindPath  = "brokering.kind"
-	alone     = "local"
-	policyKey = "policy"
+	kindPath    = "brokering.kind"
+	localScheme = "local"
+	policyKey   = "policy"
 )
 
 // Comparison returns the experiment that varies only the brokering. Schemes is a list such as
@@ -31,14 +31,18 @@ func Comparison(scenario *config.Scenario, schemes, baseline string, seeds int) 
 		if err != nil {
 			return e, err
 		}
-		labels, e.Settings = append(labels, label), append(e.Settings, setting)
+		labels = append(labels, label)
+		e.Settings = append(e.Settings, setting)
 	}
 	if baseline != "" {
-		if e.Baseline = slices.Index(labels, baseline); e.Baseline < 0 {
-			return e, config.Invalidf("--baseline "+baseline, "this is not among the schemes; use one of %s", strings.Join(labels, ", "))
+		e.Baseline = slices.Index(labels, baseline)
+		if e.Baseline < 0 {
+			return e, config.Invalidf("--baseline "+baseline,
+				"this is not among the schemes; use one of %s", strings.Join(labels, ", "))
 		}
 	}
-	if e.Reference = slices.Index(labels, alone); e.Reference < 0 {
+	e.Reference = slices.Index(labels, localScheme)
+	if e.Reference < 0 {
 		e.Reference = e.Baseline
 	}
 	return e, nil
@@ -71,7 +75,7 @@ func schemeSetting(scenario *config.Scenario, label string) (s Setting, err erro
 		}
 		keys = append(keys, key)
 	}
-	// A file may keep the settings of other schemes, but here one would only mislabel a column.
+	// A scenario file may hold settings that its scheme does not use, but in a label one would only mislead.
 	verify := func(r *config.Resolved) error {
 		for _, key := range keys {
 			if key != policyKey && !r.Brokering.Uses(key) {

@@ -41,7 +41,7 @@ type Setting struct {
 func Run(ctx context.Context, e Experiment, options Options) (_ *Outcome, err error) {
 	started := time.Now()
 	ctx = external.Forbid(ctx, "a comparison")
-	r := &runner{Experiment: e, options: options, central: -1, notices: notebook{tell: options.Notice}}
+	r := &runner{Experiment: e, options: options, central: -1, notices: noticeFilter{tell: options.Notice}}
 	if err := r.check(ctx); err != nil {
 		return nil, err
 	}
@@ -57,8 +57,9 @@ func Run(ctx context.Context, e Experiment, options Options) (_ *Outcome, err er
 			return err
 		}
 		outcome = r.analyse()
-		return errors.Join(r.writeTables(files, outcome),
-			results.WriteExperiment(files, r.Scenario, outcome, results.NewRun(started, time.Since(started), r.overview.Inputs, options.Workers.Used())))
+		tablesErr := r.writeTables(files, outcome)
+		record := results.NewRun(started, time.Since(started), r.overview.Inputs, options.Workers.Used())
+		return errors.Join(tablesErr, results.WriteExperiment(files, r.Scenario, outcome, record))
 	})
 	if err != nil {
 		return nil, err
@@ -69,8 +70,9 @@ func Run(ctx context.Context, e Experiment, options Options) (_ *Outcome, err er
 // check reports the mistakes of all the settings together, each once.
 func (r *runner) check(ctx context.Context) error {
 	var mistakes []error
+	options := simulation.Options{Catalog: r.options.Catalog, Notice: r.notices.noteInput}
 	for i, s := range r.Settings {
-		overview, err := simulation.Check(ctx, s.Scenario, simulation.Options{Catalog: r.options.Catalog, Notice: r.notices.noteInput})
+		overview, err := simulation.Check(ctx, s.Scenario, options)
 		if err == nil && s.Verify != nil {
 			err = s.Verify(overview.Scenario)
 		}
@@ -100,7 +102,8 @@ func addDistinct(all []error, err error) []error {
 	return all
 }
 
-// checkLaterSeeds is for the one topology that some seeds leave in parts, which a broker refuses.
+// checkLaterSeeds checks every seed of a small-world topology. It is the only kind that some seeds leave
+// disconnected, and a central broker refuses a disconnected grid.
 func (r *runner) checkLaterSeeds(ctx context.Context) error {
 	for seed := 1; seed < r.Seeds && r.overview.Scenario.Topology.Kind == "small-world" && r.central >= 0; seed++ {
 		s := r.Settings[r.central]

@@ -73,14 +73,17 @@ func TestIntervalsAreStudentsAndDifferencesArePaired(t *testing.T) {
 	if d := difference([]float64{90, 905, 380}, baseline); *d.Significant {
 		t.Errorf("an unsteady gain is from %v to %v", *d.Low, *d.High)
 	}
-	if one, same := estimate([]float64{7}), difference([]float64{101, 901, 401}, baseline); one.Low != nil || same.Low != nil || same.Significant != nil {
+	one, same := estimate([]float64{7}), difference([]float64{101, 901, 401}, baseline)
+	if one.Low != nil || same.Low != nil || same.Significant != nil {
 		t.Error("values that do not vary got an interval")
 	}
 }
 
 // Under local, job 3 is rejected. Under subgrid it runs on b, for long, and delays b's own job.
-const uneven = `{nodes: [{name: a, power: {idle: 10, full: 10}}, {name: b, cores: 2, power: {idle: 20, full: 20}}], topology: {latency: 1s},
-	workloads: [{jobs: [{node: a, run_time: 100}, {node: a, submit: 1, run_time: 100}, {node: a, submit: 200, cores: 2, run_time: 1000},
+const uneven = `{nodes: [{name: a, power: {idle: 10, full: 10}}, {name: b, cores: 2, power: {idle: 20, full: 20}}],
+	topology: {latency: 1s},
+	workloads: [{jobs: [{node: a, run_time: 100}, {node: a, submit: 1, run_time: 100},
+		{node: a, submit: 200, cores: 2, run_time: 1000},
 	{node: b, submit: 303, cores: 2, run_time: 100}]}]}`
 
 func TestOnlyJobsThatRanUnderEverySchemeArePaired(t *testing.T) {
@@ -102,18 +105,22 @@ func TestOnlyJobsThatRanUnderEverySchemeArePaired(t *testing.T) {
 }
 
 func TestPartialEnergyIsNotCompared(t *testing.T) {
-	if o := compare(t, uneven, "local,subgrid", 1, "nodes.1.power=null"); !math.IsNaN(o.mean(1, Energy)) || !o.says("Energy is left out") {
+	o := compare(t, uneven, "local,subgrid", 1, "nodes.1.power=null")
+	if !math.IsNaN(o.mean(1, Energy)) || !o.says("Energy is left out") {
 		t.Errorf("energy %v, verdict %q", o.mean(1, Energy), o.Verdict)
 	}
 }
 
 func TestALaterSeedsDisconnectedGridIsRefusedAtOnceOrNoticed(t *testing.T) {
-	overrides, ran := []string{"topology={kind: small-world, degree: 2, rewire: 0.6}", "workloads.0.duration=1h", "nodes.0.count=30"}, false
+	overrides := []string{"topology={kind: small-world, degree: 2, rewire: 0.6}", "workloads.0.duration=1h", "nodes.0.count=30"}
 	o := compare(t, modelled, "subgrid", 20, overrides...)
-	if text := strings.Join(o.Notices, "\n"); strings.Count(text, "parts with no link") != 1 || !strings.Contains(text, ": the topology is in") {
+	text := strings.Join(o.Notices, "\n")
+	if strings.Count(text, "parts with no link") != 1 || !strings.Contains(text, ": the topology is in") {
 		t.Errorf("notices %q", o.Notices)
 	}
-	_, err := tryCompare(t, modelled, "subgrid,central", 20, Options{Options: simulation.Options{Progress: func(simulation.Progress) { ran = true }}}, overrides...)
+	ran := false
+	options := Options{Options: simulation.Options{Progress: func(simulation.Progress) { ran = true }}}
+	_, err := tryCompare(t, modelled, "subgrid,central", 20, options, overrides...)
 	if !errors.Is(err, config.ErrInvalid) || ran {
 		t.Errorf("error %v", err)
 	}
@@ -128,10 +135,12 @@ func TestNoiseMakesNoWinners(t *testing.T) {
 func jain(a, b float64) float64 { return (a + b) * (a + b) / (2 * (a*a + b*b)) }
 
 func TestFixedJobsAreShakenUnlessTheScenarioSaysOtherwise(t *testing.T) {
-	if o := compare(t, uneven, "local,subgrid", 4); o.Settings[0].Measures[Wait].Low == nil || !strings.Contains(o.Notices[0], "up to 1m") {
+	o := compare(t, uneven, "local,subgrid", 4)
+	if o.Settings[0].Measures[Wait].Low == nil || !strings.Contains(o.Notices[0], "up to 1m") {
 		t.Errorf("wait %+v, notices %q", o.Settings[0].Measures[Wait], o.Notices)
 	}
-	if o := compare(t, uneven, "local,subgrid", 4, "workloads.0.shake=0"); o.Settings[0].Measures[Wait].Low != nil || !o.says("cannot be tested") {
+	o = compare(t, uneven, "local,subgrid", 4, "workloads.0.shake=0")
+	if o.Settings[0].Measures[Wait].Low != nil || !o.says("cannot be tested") {
 		t.Errorf("wait %+v, verdict %q", o.Settings[0].Measures[Wait], o.Verdict)
 	}
 }
@@ -155,7 +164,8 @@ func TestTheVerdictClaimsOnlyWhatTheSeedsShow(t *testing.T) {
 func TestFilesDoNotDependOnTheRunsAtATimeAndMatchSingleRuns(t *testing.T) {
 	dirs := []string{t.TempDir(), t.TempDir()}
 	for i, dir := range dirs {
-		if _, err := tryCompare(t, modelled, "local,central", 3, Options{Options: simulation.Options{Dir: dir, Shards: 1 + i}, Parallel: 1 + 4*i}, "seed=7"); err != nil {
+		options := Options{Options: simulation.Options{Dir: dir, Shards: 1 + i}, Parallel: 1 + 4*i}
+		if _, err := tryCompare(t, modelled, "local,central", 3, options, "seed=7"); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -175,7 +185,8 @@ func TestFilesDoNotDependOnTheRunsAtATimeAndMatchSingleRuns(t *testing.T) {
 	scenario, _ = scenario.Set("brokering.kind", "central")
 	scenario, _ = scenario.Set("seed", "9")
 	single, err := simulation.Run(t.Context(), scenario, simulation.Options{Catalog: catalogWith()})
-	if rows := strings.Split(string(read(0, "runs.csv")), "\n"); err != nil || !strings.HasPrefix(rows[6], "central,central,9,") || !strings.Contains(rows[6], single.Digest) {
+	rows := strings.Split(string(read(0, "runs.csv")), "\n")
+	if err != nil || !strings.HasPrefix(rows[6], "central,central,9,") || !strings.Contains(rows[6], single.Digest) {
 		t.Errorf("error %v, rows %q", err, rows)
 	}
 }
@@ -194,12 +205,15 @@ func TestMistakesAreFoundBeforeAnyRun(t *testing.T) {
 		"local,":                     "write the schemes like",
 	} {
 		dir, ran := filepath.Join(t.TempDir(), "out"), false
-		_, err := tryCompare(t, modelled, schemes, 2, Options{Options: simulation.Options{Dir: dir, Progress: func(simulation.Progress) { ran = true }}}, "nodes.0.policy=easy")
-		if _, missing := os.Stat(dir); !errors.Is(err, config.ErrInvalid) || !strings.Contains(err.Error(), want) || ran || missing == nil {
+		options := Options{Options: simulation.Options{Dir: dir, Progress: func(simulation.Progress) { ran = true }}}
+		_, err := tryCompare(t, modelled, schemes, 2, options, "nodes.0.policy=easy")
+		_, missing := os.Stat(dir)
+		if !errors.Is(err, config.ErrInvalid) || !strings.Contains(err.Error(), want) || ran || missing == nil {
 			t.Errorf("%s: error %v, want %s, and nothing run or written", schemes, err, want)
 		}
 	}
-	if _, err := tryCompare(t, modelled, DefaultSchemes, 2, Options{}, "nodes.0.cores=0"); err == nil || strings.Contains(err.Error(), "\n") {
+	_, err := tryCompare(t, modelled, DefaultSchemes, 2, Options{}, "nodes.0.cores=0")
+	if err == nil || strings.Contains(err.Error(), "\n") {
 		t.Errorf("one mistake gives %v", err)
 	}
 }

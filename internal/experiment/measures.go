@@ -33,20 +33,20 @@ const (
 
 type measure struct {
 	name   Measure
-	column string // in runs.csv, unless the run's own summary has it already
-	ofJobs bool   // a mean over jobs, which can be compared only over the same jobs
+	column string // its column in runs.csv; "" if the figures of the run's summary include it
+	ofJobs bool   // whether it is a mean over jobs, which can be compared only over the same jobs
 	of     func(*run) float64
 }
 
 var measures = []measure{
-	{JobsNotRun, "jobs_not_run", false, func(r *run) float64 { return r.submitted() - float64(r.summary.Jobs.Completed+r.summary.Jobs.Killed) }},
+	{JobsNotRun, "jobs_not_run", false, (*run).jobsNotRun},
 	{Wait, "paired_mean_wait", true, func(r *run) float64 { return r.wait }},
 	{Turnaround, "paired_mean_turnaround", true, func(r *run) float64 { return r.turnaround }},
 	{BoundedSlowdown, "paired_mean_bounded_slowdown", true, func(r *run) float64 { return r.slowdown }},
 	{Speedup, "paired_mean_speedup", true, func(r *run) float64 { return r.speedup }},
 	{Utilisation, "", false, func(r *run) float64 { return results.OrNaN(r.summary.Utilisation) }},
-	{MigratedShare, "migrated_share", false, func(r *run) float64 { return float64(r.summary.JobsMigrated) / r.submitted() }},
-	{MessagesPerJob, "messages_per_job", false, func(r *run) float64 { return float64(r.summary.Messages) / r.submitted() }},
+	{MigratedShare, "migrated_share", false, (*run).migratedShare},
+	{MessagesPerJob, "messages_per_job", false, (*run).messagesPerJob},
 	{BusiestActor, "busiest_actor_messages", false, (*run).busiest},
 	{Energy, "common_window_energy", false, func(r *run) float64 { return r.energy }},
 	{Fairness, "jain_index", false, func(r *run) float64 { return r.fairness }},
@@ -56,8 +56,10 @@ var measures = []measure{
 	{Carbon, "common_window_carbon", false, func(r *run) float64 { return r.carbon }},
 	{EnergyCost, "common_window_energy_cost", false, func(r *run) float64 { return r.energyCost }},
 	{Retries, "retries", false, ofOutages(func(o *results.Outages) float64 { return float64(o.Retries) })},
-	{TimeToRecover, "mean_time_to_recover", false, ofOutages(func(o *results.Outages) float64 { return results.OrNaN(o.MeanTimeToRecover) })},
+	{TimeToRecover, "mean_time_to_recover", false, ofOutages(timeToRecover)},
 }
+
+func timeToRecover(o *results.Outages) float64 { return results.OrNaN(o.MeanTimeToRecover) }
 
 func ofOutages(figure func(*results.Outages) float64) func(*run) float64 {
 	return func(r *run) float64 {
@@ -72,7 +74,8 @@ func ofOutages(figure func(*results.Outages) float64) func(*run) float64 {
 func sample(runs []run, of func(*run) float64) []float64 {
 	values := make([]float64, len(runs))
 	for i := range runs {
-		if values[i] = math.NaN(); runs[i].summary != nil {
+		values[i] = math.NaN()
+		if runs[i].summary != nil {
 			values[i] = of(&runs[i])
 		}
 	}
@@ -80,6 +83,14 @@ func sample(runs []run, of func(*run) float64) []float64 {
 }
 
 func (r *run) submitted() float64 { return float64(r.summary.Jobs.Read - r.summary.Jobs.Skipped) }
+
+func (r *run) jobsNotRun() float64 {
+	return r.submitted() - float64(r.summary.Jobs.Completed+r.summary.Jobs.Killed)
+}
+
+func (r *run) migratedShare() float64 { return float64(r.summary.JobsMigrated) / r.submitted() }
+
+func (r *run) messagesPerJob() float64 { return float64(r.summary.Messages) / r.submitted() }
 
 func (r *run) busiest() float64 {
 	if r.summary.BusiestActor == nil {

@@ -13,7 +13,7 @@ import (
 type Options struct {
 	simulation.Options
 	Parallel int          // runs or checks at a time, in this process
-	Workers  *remote.Pool // if set, they get the runs
+	Workers  *remote.Pool // if set, the runs are done there
 }
 
 func (o *Options) ofOneRun() simulation.Options {
@@ -28,7 +28,9 @@ func (o *Options) runsAtATime() int {
 	return o.Parallel
 }
 
-func (o *Options) simulate(ctx context.Context, scenario *config.Scenario, inputs []results.Input, options simulation.Options) (*results.Summary, error) {
+func (o *Options) simulate(
+	ctx context.Context, scenario *config.Scenario, inputs []results.Input, options simulation.Options,
+) (*results.Summary, error) {
 	if o.Workers != nil {
 		return o.Workers.RunWhole(ctx, scenario, inputs, options)
 	}

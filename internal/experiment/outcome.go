@@ -34,7 +34,7 @@ type Outcome struct {
 	Verdict  []string  `json:"verdict"`
 	Notices  []string  `json:"notices"`
 
-	Tally Tally `json:"-"` // it differs if a sweep was stopped
+	Tally Tally `json:"-"` // not stored, because it differs if a sweep was stopped and resumed
 }
 
 // Load reads the outcome in an experiment's folder.
@@ -46,11 +46,22 @@ func Load(stored *results.Stored) (*Outcome, error) {
 	if err := stored.CheckFormat(results.ExperimentFile, o.Format, outcomeFormat); err != nil {
 		return nil, err
 	}
-	whole := len(o.Settings) > 0 && o.Seeds > 0 && !slices.ContainsFunc(o.Settings, func(f Finding) bool { return len(f.Values) != len(o.Paths) })
-	if sweep := len(o.Axes) > 0 && len(o.Axes) == len(o.Paths) && o.Axes.Cells() == len(o.Settings); !whole || o.Kind != ComparisonKind && (o.Kind != SweepKind || !sweep) {
-		return nil, config.Invalidf(stored.Path(results.ExperimentFile), "its settings are incomplete; restore the file as it was written, or run the experiment again")
+	if !o.isComplete() {
+		return nil, config.Invalidf(stored.Path(results.ExperimentFile),
+			"its settings are incomplete; restore the file as it was written, or run the experiment again")
 	}
 	return o, nil
+}
+
+func (o *Outcome) isComplete() bool {
+	lacksValues := func(f Finding) bool { return len(f.Values) != len(o.Paths) }
+	if len(o.Settings) == 0 || o.Seeds <= 0 || slices.ContainsFunc(o.Settings, lacksValues) {
+		return false
+	}
+	if o.Kind == SweepKind {
+		return len(o.Axes) > 0 && len(o.Axes) == len(o.Paths) && o.Axes.Cells() == len(o.Settings)
+	}
+	return o.Kind == ComparisonKind
 }
 
 // A Finding is what the seeds show of one setting.
@@ -62,8 +73,8 @@ type Finding struct {
 	FailedSeeds    int                 `json:"failed_seeds"`
 	Measures       map[Measure]Figures `json:"measures"`
 
-	// Origin nodes whose jobs' mean bounded slowdown is lower, or higher, than under the reference:
-	// significantly so, where that can be tested.
+	// Winners and Losers count the origin nodes whose jobs' mean bounded slowdown is lower, or higher,
+	// than under the reference. Where significance can be tested, only significant differences count.
 	Winners   int     `json:"winners"`
 	Losers    int     `json:"losers"`
 	WorstNode *Origin `json:"worst_node"` // by ratio; nil for the reference
@@ -83,10 +94,12 @@ type Origin struct {
 	Ratio      *float64   `json:"ratio"`      // to the reference; above 1 it loses
 }
 
-// measure fills in a finding from its runs and its baseline's, which are by seed. If other jobs
-// ran, it leaves out the differences that would reward dropping the hard ones, and reports false.
+// measure fills in a finding from its runs and its baseline's, which are by seed. It reports whether
+// the same jobs ran in both. If not, it leaves out the differences in means over jobs, which would
+// reward dropping the hard ones.
 func (f *Finding) measure(own, base []run) (paired bool) {
-	paired, f.Measures = true, map[Measure]Figures{}
+	paired = true
+	f.Measures = map[Measure]Figures{}
 	for seed, r := range own {
 		switch {
 		case r.summary == nil:
@@ -95,7 +108,7 @@ func (f *Finding) measure(own, base []run) (paired bool) {
 		case r.summary.Saturated:
 			f.SaturatedSeeds++
 		}
-		paired = paired && (base == nil || base[seed].summary == nil || base[seed].dropped == r.dropped)
+		paired = paired && (base == nil || base[seed].summary == nil || base[seed].notRunDigest == r.notRunDigest)
 	}
 	for _, m := range measures {
 		figures := Figures{Estimate: estimate(sample(own, m.of))}
@@ -125,7 +138,7 @@ func (r *runner) analyse() *Outcome {
 		Format: outcomeFormat, Kind: ComparisonKind, Paths: r.Paths, FirstSeed: r.seed(0), Seeds: r.Seeds,
 		Baseline: r.Settings[r.Baseline].Label, Reference: r.Settings[r.Reference].Label,
 	}
-	notices := r.notices.retell(o)
+	notices := r.notices.forOutcome(o)
 	for i, s := range r.Settings {
 		f, own := Finding{Label: s.Label, Values: s.Values}, r.runsOf(i)
 		if i == r.Baseline {

@@ -19,7 +19,7 @@ type runner struct {
 	trials   []trial // by seed
 
 	mutex   sync.Mutex // guards the trials and the callbacks
-	notices notebook
+	notices noticeFilter
 	ended   int64 // jobs, over all runs
 }
 
@@ -41,7 +41,8 @@ func (r *runner) runOne(ctx context.Context, seed, setting int) error {
 		return err
 	}
 	one, options := &t.runs[setting], r.options.ofOneRun()
-	options.Observe, options.Progress = one.observe, r.progress()
+	options.Observe = one.observe
+	options.Progress = r.progress()
 	options.Notice = func(text string) {
 		r.mutex.Lock()
 		defer r.mutex.Unlock()
@@ -69,7 +70,8 @@ func (r *runner) progress() func(simulation.Progress) {
 	return func(p simulation.Progress) {
 		r.mutex.Lock()
 		defer r.mutex.Unlock()
-		r.ended, counted = r.ended+p.Ended-counted, p.Ended
+		r.ended += p.Ended - counted
+		counted = p.Ended
 		r.options.Progress(simulation.Progress{Ended: r.ended, Expected: p.Expected * int64(r.Seeds*len(r.Settings))})
 	}
 }

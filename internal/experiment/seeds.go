@@ -12,14 +12,15 @@ import (
 	"github.com/gridweave/gridweave/internal/simulation"
 )
 
-// seedsOf checks that a scenario has so many seeds, and returns by how much its jobs must be shaken
-// for them to differ. That is 0 if a workload is a model or says how to shake it.
-func seedsOf(ctx context.Context, overview *simulation.Overview, seeds int, note func(string)) (shake clock.Duration, _ error) {
+// seedsOf checks that the seeds do not overflow, and returns by how much the jobs' submit times must be
+// shaken for the seeds to differ. That is 0 if a workload is a model or has a shake of its own.
+func seedsOf(ctx context.Context, overview *simulation.Overview, seeds int, note func(string)) (clock.Duration, error) {
 	scenario := overview.Scenario
 	if scenario.Seed > math.MaxUint64-uint64(seeds-1) {
 		return 0, scenario.Errorf("seed", "there are not %d seeds from this one on; use a smaller one", seeds)
 	}
-	if seeds == 1 || slices.ContainsFunc(scenario.Workloads, func(w config.Workload) bool { return w.Model != "" || w.Shake != nil }) {
+	variesBySeed := func(w config.Workload) bool { return w.Model != "" || w.Shake != nil }
+	if seeds == 1 || slices.ContainsFunc(scenario.Workloads, variesBySeed) {
 		return 0, nil
 	}
 	survey, err := overview.Survey(ctx)
@@ -31,12 +32,15 @@ func seedsOf(ctx context.Context, overview *simulation.Overview, seeds int, note
 		note("the jobs are fixed and all come at once, so the seeds may not differ; give the workload a shake, such as 1s")
 		return 0, nil
 	}
-	if shake = clock.Minute; meanGap < shake {
-		for shake = clock.Microsecond; 10*shake <= meanGap; {
+	shake := clock.Minute
+	if meanGap < shake {
+		shake = clock.Microsecond
+		for 10*shake <= meanGap {
 			shake *= 10
 		}
 	}
-	note(fmt.Sprintf("the jobs are fixed, so each seed moves their submit times by up to %v; a workload's shake sets this, and 0 turns it off", shake))
+	note(fmt.Sprintf("the jobs are fixed, so each seed moves their submit times by up to %v; "+
+		"a workload's shake sets this, and 0 turns it off", shake))
 	return shake, nil
 }
 

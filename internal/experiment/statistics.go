@@ -28,7 +28,8 @@ func estimate(sample []float64) Estimate {
 	e := Estimate{Mean: new(results.Rounded(mean))}
 	if n := float64(len(sample)); results.Rounded(slices.Max(sample)-slices.Min(sample)) > 0 {
 		margin := float64(distuv.StudentsT{Sigma: 1, Nu: n - 1}.Quantile(0.975) * stat.StdErr(deviation, n))
-		e.Low, e.High = new(results.Rounded(mean-margin)), new(results.Rounded(mean+margin))
+		e.Low = new(results.Rounded(mean - margin))
+		e.High = new(results.Rounded(mean + margin))
 	}
 	return e
 }
@@ -36,7 +37,7 @@ func estimate(sample []float64) Estimate {
 // A Difference is the estimate of one setting's value less another's, taken seed by seed.
 type Difference struct {
 	Estimate
-	Significant *bool `json:"significant"` // its interval excludes 0; nil if it has none
+	Significant *bool `json:"significant"` // whether the interval excludes 0; nil if there is no interval
 }
 
 func difference(sample, baseline []float64) Difference {

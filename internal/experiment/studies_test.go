@@ -29,11 +29,13 @@ func TestTheGainOverNeighbourVanishesUnderLightLoadAndCostlyMigration(t *testing
 	} {
 		var turnaround, speedup [3]float64
 		for seed := 1; seed <= 5; seed++ {
-			o := compare(t, fmt.Sprintf(`{nodes: [{count: 16, cores: 64}], topology: {kind: torus, latency: 1us}, migration: {delay: %d},
-				workloads: [{file: %q, node_from: partition}]}`, row.delay, y.Output(t, fmt.Sprintf("gen -nodes 16 -load %v -seed %d", row.load, seed))),
-				"local,neighbour,subgrid", 1)
+			trace := y.Output(t, fmt.Sprintf("gen -nodes 16 -load %v -seed %d", row.load, seed))
+			text := fmt.Sprintf(`{nodes: [{count: 16, cores: 64}], topology: {kind: torus, latency: 1us},
+				migration: {delay: %d}, workloads: [{file: %q, node_from: partition}]}`, row.delay, trace)
+			o := compare(t, text, "local,neighbour,subgrid", 1)
 			for i := range turnaround {
-				turnaround[i], speedup[i] = turnaround[i]+o.mean(i, Turnaround)/5, speedup[i]+o.mean(i, Speedup)/5
+				turnaround[i] += o.mean(i, Turnaround) / 5
+				speedup[i] += o.mean(i, Speedup) / 5
 			}
 		}
 		t.Logf("load %v, delay %d: %.0f, %.3f", row.load, row.delay, turnaround, speedup)
@@ -85,11 +87,14 @@ func TestSchemesCanBeComparedOnTheLCGTrace(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	o := compare(t, string(text), DefaultSchemes, 1, "nodes="+lcgSites(t), "workloads.0.file="+outside.Path(t, "traces", "LCG.swf.gz"))
+	trace := outside.Path(t, "traces", "LCG.swf.gz")
+	o := compare(t, string(text), DefaultSchemes, 1, "nodes="+lcgSites(t), "workloads.0.file="+trace)
 	for i, f := range o.Settings {
 		t.Logf("%s: wait %.0f s, utilisation %.2f", f.Label, o.mean(i, Wait), o.mean(i, Utilisation))
-		if o.mean(i, JobsNotRun) != 0 || f.SaturatedSeeds > 0 || i > 0 && o.mean(i, Wait) >= o.mean(0, Wait) || o.mean(0, Wait) < 600 {
-			t.Errorf("%s: %v jobs not run, a wait of %v s, notices %q", f.Label, o.mean(i, JobsNotRun), o.mean(i, Wait), o.Notices)
+		notRun := o.mean(i, JobsNotRun)
+		wait, localWait := o.mean(i, Wait), o.mean(0, Wait)
+		if notRun != 0 || f.SaturatedSeeds > 0 || i > 0 && wait >= localWait || localWait < 600 {
+			t.Errorf("%s: %v jobs not run, a wait of %v s, notices %q", f.Label, notRun, wait, o.Notices)
 		}
 	}
 }

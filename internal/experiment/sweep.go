@@ -37,19 +37,24 @@ func NewSweep(scenario *config.Scenario) (*Sweep, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Sweep{Seeds: block.Seeds, JobFiles: block.JobFiles, Baseline: block.Baseline, BaselineSource: scenario.Place("sweep.baseline")}
+	s := &Sweep{
+		Seeds: block.Seeds, JobFiles: block.JobFiles,
+		Baseline: block.Baseline, BaselineSource: scenario.Place("sweep.baseline"),
+	}
 	var mistakes []error
 	for i, text := range block.Vary {
 		a, err := ParseAxis(scenario.Place("sweep.vary."+strconv.Itoa(i)), text)
-		s.Axes, mistakes = append(s.Axes, a), append(mistakes, err)
+		s.Axes = append(s.Axes, a)
+		mistakes = append(mistakes, err)
 	}
+	// Null removes the block. Setting it first gives null something to remove if there is no block.
 	if s.Scenario, err = scenario.Set("sweep", "0"); err == nil {
 		s.Scenario, err = s.Scenario.Set("sweep", "null")
 	}
 	return s, errors.Join(append(mistakes, err)...)
 }
 
-// Vary adds axes. One for a path that the scenario's block varies takes the place of that.
+// Vary adds axes. An axis for a path that the scenario's block already varies replaces the block's.
 func (s *Sweep) Vary(axes Axes) {
 	for i, a := range axes {
 		if old := s.Axes.Find(a.Path); old >= 0 && axes.Find(a.Path) == i {
@@ -64,29 +69,32 @@ func (s *Sweep) Vary(axes Axes) {
 type sweeper struct {
 	Sweep
 	options Options
-	notices notebook
+	notices noticeFilter
 
-	contrast, base int // the baseline's axis, or -1 for the first cell, and its value there
-	cells          []cell
-	inputs         []results.Input
+	baselineAxis  int // the axis along which differences are taken; -1 if all are taken from the first cell
+	baselineIndex int // the index of the baseline's value on that axis
+	cells         []cell
+	inputs        []results.Input
 
 	store    results.Store
 	failures map[string]string // by key
 	tally    Tally
 }
 
-// A Tally counts a sweep's distinct runs, in this go.
+// A Tally counts a sweep's distinct runs by what one call of Run did with them.
 type Tally struct {
 	Simulated, Kept, Failed int
 }
 
 // Run checks every cell, simulates the runs that the folder does not hold, and writes the tables.
-// Runs that fail are counted in the outcome, and are no error. If there is a choose, it is given a test
-// of whether the sweep would go on in a folder, and returns the folder to use.
-func (s *Sweep) Run(ctx context.Context, options Options, choose func(continues func(dir string) bool) (string, error)) (_ *Outcome, err error) {
+// Runs that fail are counted in the outcome, and are no error. If choose is not nil, it returns the
+// folder to use; its argument tells whether a folder holds an earlier part of this sweep.
+func (s *Sweep) Run(
+	ctx context.Context, options Options, choose func(continues func(dir string) bool) (string, error),
+) (_ *Outcome, err error) {
 	started := time.Now()
 	ctx = external.Forbid(ctx, "a sweep")
-	w := &sweeper{Sweep: *s, options: options, notices: notebook{tell: options.Notice}, failures: map[string]string{}}
+	w := &sweeper{Sweep: *s, options: options, notices: noticeFilter{tell: options.Notice}, failures: map[string]string{}}
 	w.Axes = slices.Clone(s.Axes)
 	if err := w.plan(ctx); err != nil {
 		return nil, err
@@ -98,7 +106,7 @@ func (s *Sweep) Run(ctx context.Context, options Options, choose func(continues 
 		}
 	}
 	var outcome *Outcome
-	err = results.FillSweep(options.Dir, options.Replace, includes, func(files results.Files, store results.Store) (err error) {
+	fill := func(files results.Files, store results.Store) (err error) {
 		w.store = store
 		if err := w.runAll(ctx); err != nil {
 			return err
@@ -110,9 +118,10 @@ func (s *Sweep) Run(ctx context.Context, options Options, choose func(continues 
 		if err != nil {
 			return err
 		}
-		return results.WriteExperiment(files, scenario, outcome, results.NewRun(started, time.Since(started), w.inputs, options.Workers.Used()))
-	})
-	if err != nil {
+		record := results.NewRun(started, time.Since(started), w.inputs, options.Workers.Used())
+		return results.WriteExperiment(files, scenario, outcome, record)
+	}
+	if err := results.FillSweep(options.Dir, options.Replace, includes, fill); err != nil {
 		return nil, err
 	}
 	return outcome, nil
@@ -128,7 +137,8 @@ func (w *sweeper) plan(ctx context.Context) error {
 	for i, a := range w.Axes {
 		for _, earlier := range w.Axes[:i] {
 			if covers(a.Path, earlier.Path) {
-				return config.Invalidf(a.source, "this would overwrite %s, which is varied too; keep one of the two", earlier.Path)
+				return config.Invalidf(a.source,
+					"this would overwrite %s, which is varied too; keep one of the two", earlier.Path)
 			}
 		}
 	}
@@ -141,13 +151,14 @@ func (w *sweeper) plan(ctx context.Context) error {
 // covers reports whether setting one path can overwrite what is at another.
 func covers(path, other string) bool {
 	keys, otherKeys := strings.Split(path, "."), strings.Split(other, ".")
-	return len(keys) <= len(otherKeys) && slices.EqualFunc(keys, otherKeys[:len(keys)], func(a, b string) bool { return a == b || a == "*" || b == "*" })
+	matches := func(a, b string) bool { return a == b || a == "*" || b == "*" }
+	return len(keys) <= len(otherKeys) && slices.EqualFunc(keys, otherKeys[:len(keys)], matches)
 }
 
 // Overwrites returns a varied path whose values would replace what is set at the given one, or "".
 func (s *Sweep) Overwrites(path string) string {
 	for _, a := range s.Axes {
-		// One entry may be varied on top of a value for all.
+		// A value set for all the entries of a list (with *) may have one entry varied on top of it.
 		if covers(a.Path, path) && (!strings.Contains(path, "*") || strings.Contains(a.Path, "*")) {
 			return a.Path
 		}
@@ -155,9 +166,11 @@ func (s *Sweep) Overwrites(path string) string {
 	return ""
 }
 
-// findBaseline takes a value that no axis has for a scheme, and sets it against the scenario's own.
+// findBaseline finds the baseline's axis and value. A bare value that no axis has is taken for a scheme.
+// If the scheme is not varied, an axis is added that sets it against the scenario's own.
 func (w *sweeper) findBaseline(ctx context.Context) error {
-	if w.contrast = w.Axes.Find(kindPath); w.Baseline == "" {
+	w.baselineAxis = w.Axes.Find(kindPath)
+	if w.Baseline == "" {
 		return nil
 	}
 	path, value, named := strings.Cut(w.Baseline, "=")
@@ -167,7 +180,7 @@ func (w *sweeper) findBaseline(ctx context.Context) error {
 			path = w.Axes[i].Path
 		}
 	}
-	if path == kindPath && w.contrast < 0 {
+	if path == kindPath && w.baselineAxis < 0 {
 		first, err := w.Axes.apply(w.Scenario, 0)
 		if err != nil {
 			return err
@@ -176,31 +189,37 @@ func (w *sweeper) findBaseline(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		w.Axes = append(w.Axes, Axis{kindPath, slices.Compact([]string{value, overview.Scenario.Brokering.Kind}), w.BaselineSource})
+		schemes := slices.Compact([]string{value, overview.Scenario.Brokering.Kind})
+		w.Axes = append(w.Axes, Axis{Path: kindPath, Values: schemes, source: w.BaselineSource})
 	}
-	if w.contrast = w.Axes.Find(path); w.contrast < 0 {
-		return config.Invalidf(w.BaselineSource, "%s is not varied; use one of %s", path, strings.Join(w.Axes.paths(), ", "))
+	w.baselineAxis = w.Axes.Find(path)
+	if w.baselineAxis < 0 {
+		return config.Invalidf(w.BaselineSource,
+			"%s is not varied; use one of %s", path, strings.Join(w.Axes.paths(), ", "))
 	}
-	if w.base = slices.Index(w.Axes[w.contrast].Values, value); w.base < 0 {
-		return config.Invalidf(w.BaselineSource, "%s is not among the values of %s; use one of %s", value, path, strings.Join(w.Axes[w.contrast].Values, ", "))
+	values := w.Axes[w.baselineAxis].Values
+	w.baselineIndex = slices.Index(values, value)
+	if w.baselineIndex < 0 {
+		return config.Invalidf(w.BaselineSource,
+			"%s is not among the values of %s; use one of %s", value, path, strings.Join(values, ", "))
 	}
 	return nil
 }
 
 // baselineOf returns the cell from which a cell's differences are taken.
 func (w *sweeper) baselineOf(cell int) int {
-	if w.contrast < 0 {
+	if w.baselineAxis < 0 {
 		return 0
 	}
-	return w.Axes.With(cell, w.contrast, w.base)
+	return w.Axes.With(cell, w.baselineAxis, w.baselineIndex)
 }
 
 // baseline returns PATH=VALUE, or "" if it is the first cell.
 func (w *sweeper) baseline() string {
-	if w.contrast < 0 {
+	if w.baselineAxis < 0 {
 		return ""
 	}
-	return w.Axes[w.contrast].Path + "=" + w.Axes[w.contrast].Values[w.base]
+	return w.Axes[w.baselineAxis].Path + "=" + w.Axes[w.baselineAxis].Values[w.baselineIndex]
 }
 
 // asScenario returns a scenario whose block gives this very sweep.
@@ -211,7 +230,7 @@ func (w *sweeper) asScenario() (*config.Scenario, error) {
 	}
 	list, err := json.Marshal(vary)
 	block := fmt.Sprintf("vary: %s, seeds: %d, job_files: %v", list, w.Seeds, w.JobFiles)
-	if w.contrast >= 0 {
+	if w.baselineAxis >= 0 {
 		block += ", baseline: " + strconv.Quote(w.baseline())
 	}
 	scenario, failure := w.Scenario.Set("sweep", "{"+block+"}")

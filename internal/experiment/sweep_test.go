@@ -36,7 +36,8 @@ func TestAxes(t *testing.T) {
 		"../a.swf,2../b,010":  "../a.swf | 2../b | 010",
 		`"a,b",{kind: local}`: `"a,b" | {kind: local}`,
 
-		"": "write a path", "[1": "write a path", "0,5,0,7": "listed twice", "1..3,2": "listed twice", "0.1..0.9": "only its first",
+		"": "write a path", "[1": "write a path", "0,5,0,7": "listed twice",
+		"1..3,2": "listed twice", "0.1..0.9": "only its first",
 		"3..1": "never gets", "1..5:0": "never gets", "0..8:x2": "never gets", "1..8:x1": "never gets",
 		"30s..10m:30s": "mixes units", "1m..5m:2": "mixes units", "1...5": "not a range", "1..5:-1": "not a range",
 	} {
@@ -87,9 +88,10 @@ func expectSameTables(t *testing.T, a, b string) {
 func TestACellOfASweepIsAComparison(t *testing.T) {
 	o := sweep(t, small, t.TempDir(), "migration.delay=0,1m", "brokering.kind=central,local", "baseline local")
 	c := compare(t, small, "local,central", 3, "migration.delay=1m")
+	absent := []Measure{Cost, MeanCost, Carbon, EnergyCost, Retries, TimeToRecover}
 	for _, m := range measures {
 		got, want := o.Settings[2].Measures[m.name], c.Settings[1].Measures[m.name]
-		if got.Mean == nil && want.Mean == nil && slices.Contains([]Measure{Cost, MeanCost, Carbon, EnergyCost, Retries, TimeToRecover}, m.name) {
+		if got.Mean == nil && want.Mean == nil && slices.Contains(absent, m.name) {
 			continue // the grid has no prices, carbon or outages
 		}
 		near(t, string(m.name), *got.Mean, *want.Mean, 2e-6)
@@ -101,7 +103,8 @@ func TestACellOfASweepIsAComparison(t *testing.T) {
 }
 
 func TestABaselineSchemeThatIsNotVariedIsAdded(t *testing.T) {
-	if o := sweep(t, small, t.TempDir(), "migration.delay=0,1m", "baseline local"); o.Axes[1].String() != "brokering.kind=local,subgrid" {
+	o := sweep(t, small, t.TempDir(), "migration.delay=0,1m", "baseline local")
+	if o.Axes[1].String() != "brokering.kind=local,subgrid" {
 		t.Errorf("axes %v", o.Axes)
 	}
 }
@@ -123,16 +126,19 @@ func TestASweepGoesOnWhereItStoppedAndRunsOnlyWhatIsNew(t *testing.T) {
 	if err := os.Truncate(kept[0], 100); err != nil { // as a kill may leave it
 		t.Fatal(err)
 	}
-	if got := sweep(t, small, pieces, "migration.delay=0,1m", "brokering.kind=local,subgrid").Tally; got != (Tally{Kept: len(kept) - 1, Simulated: 13 - len(kept)}) {
+	got := sweep(t, small, pieces, "migration.delay=0,1m", "brokering.kind=local,subgrid").Tally
+	if got != (Tally{Kept: len(kept) - 1, Simulated: 13 - len(kept)}) {
 		t.Errorf("tally %+v", got)
 	}
-	if got := sweep(t, small, pieces, "migration.delay=0,10s,60s", "brokering.kind=local,subgrid").Tally; got != (Tally{Kept: 12, Simulated: 6}) {
+	got = sweep(t, small, pieces, "migration.delay=0,10s,60s", "brokering.kind=local,subgrid").Tally
+	if got != (Tally{Kept: 12, Simulated: 6}) {
 		t.Errorf("tally %+v", got)
 	}
 	sweep(t, small, pieces, "migration.delay=0,10s,1m", "brokering.kind=local,subgrid")
 	expectSameTables(t, whole, pieces)
 
-	if _, err := trySweep(t.Context(), small, simulation.Options{Dir: pieces}, "migration.delay=0"); err == nil || !strings.Contains(err.Error(), "--force") {
+	_, err = trySweep(t.Context(), small, simulation.Options{Dir: pieces}, "migration.delay=0")
+	if err == nil || !strings.Contains(err.Error(), "--force") {
 		t.Errorf("dropping values gives %v", err)
 	}
 }
@@ -140,35 +146,43 @@ func TestASweepGoesOnWhereItStoppedAndRunsOnlyWhatIsNew(t *testing.T) {
 func TestAChangedTraceIsRunAgain(t *testing.T) {
 	dir, trace := t.TempDir(), filepath.Join(t.TempDir(), "a.swf")
 	for _, runTime := range []float64{10, 20} {
-		if err := os.WriteFile(trace, fmt.Appendln(nil, 1, 0, -1, runTime, "1 -1 -1 1 99 -1 1 1 1 1 1 1 -1 -1"), 0o666); err != nil {
+		line := fmt.Appendln(nil, 1, 0, -1, runTime, "1 -1 -1 1 99 -1 1 1 1 1 1 1 -1 -1")
+		if err := os.WriteFile(trace, line, 0o666); err != nil {
 			t.Fatal(err)
 		}
-		o := must(trySweep(t.Context(), fmt.Sprintf("{nodes: [{}], workloads: [{file: %q}]}", trace), simulation.Options{Dir: dir, Replace: true}, "nodes.0.speed=1,2"))
+		text := fmt.Sprintf("{nodes: [{}], workloads: [{file: %q}]}", trace)
+		o := must(trySweep(t.Context(), text, simulation.Options{Dir: dir, Replace: true}, "nodes.0.speed=1,2"))
 		near(t, "the turnaround", o.mean(1, Turnaround), runTime/2, 0)
 	}
 }
 
-type brittle struct{}
+type panicking struct{}
 
-func (brittle) Schedule(*nodes.Cluster, nodes.News) { panic("snap") }
+func (panicking) Schedule(*nodes.Cluster, nodes.News) { panic("snap") }
 
 func TestAFailingRunStopsNoOther(t *testing.T) {
 	options := simulation.Options{Dir: t.TempDir(), Catalog: catalogWith(
-		gridweave.Policy[gridweave.NoSettings]{Name: "brittle", New: func(gridweave.NoSettings) nodes.Policy { return brittle{} }},
+		gridweave.Policy[gridweave.NoSettings]{
+			Name: "panicking", New: func(gridweave.NoSettings) nodes.Policy { return panicking{} },
+		},
 	)}
 	for _, want := range []Tally{{Simulated: 6, Failed: 3}, {Kept: 6, Failed: 3}} {
-		o := must(trySweep(t.Context(), small, options, "brokering.kind=local", "nodes.0.policy=fcfs,brittle,easy", "baseline fcfs"))
-		if o.Tally != want || !o.says("3 runs failed") || !math.IsNaN(o.mean(1, Wait)) || o.Settings[2].Measures[Wait].Difference.Mean == nil {
+		o := must(trySweep(t.Context(), small, options,
+			"brokering.kind=local", "nodes.0.policy=fcfs,panicking,easy", "baseline fcfs"))
+		if o.Tally != want || !o.says("3 runs failed") || !math.IsNaN(o.mean(1, Wait)) ||
+			o.Settings[2].Measures[Wait].Difference.Mean == nil {
 			t.Errorf("outcome %+v", o)
 		}
 	}
-	if rows := strings.Split(string(must(os.ReadFile(filepath.Join(options.Dir, "runs.csv")))), "\n"); !strings.Contains(rows[4], "brittle,1,,,,") || !strings.Contains(rows[4], "panic: snap") {
+	rows := strings.Split(string(must(os.ReadFile(filepath.Join(options.Dir, "runs.csv")))), "\n")
+	if !strings.Contains(rows[4], "panicking,1,,,,") || !strings.Contains(rows[4], "panic: snap") {
 		t.Errorf("the row is %s", rows[4])
 	}
 }
 
 func TestEndingSoonerSavesNoEnergy(t *testing.T) {
-	o := sweep(t, `{nodes: [{power: {idle: 10, full: 10}}], workloads: [{jobs: [{run_time: 100}]}]}`, t.TempDir(), "nodes.0.speed=1,2")
+	const text = `{nodes: [{power: {idle: 10, full: 10}}], workloads: [{jobs: [{run_time: 100}]}]}`
+	o := sweep(t, text, t.TempDir(), "nodes.0.speed=1,2")
 	near(t, "the faster node's energy", o.mean(1, Energy), 1000, 0)
 }
 
@@ -198,16 +212,19 @@ func TestASweepsMistakesAreFoundBeforeAnyRun(t *testing.T) {
 		"migration.dealy=null":                "changes nothing",
 		"nodes.0.speed=1,2;nodes.*.speed=1,3": "would overwrite",
 		"seed=1,2":                            "--seeds N",
-		"nodes.0.cores=1..999;nodes.0.hosts=1..999":                     "more than 1000000 runs",
-		"migration.delay=0;migration={delay: 1}":                        "would overwrite",
-		"migration.delay=0,1;baseline migration.delay=2":                "not among the values",
-		"migration.delay=0,1;baseline nodes.0.cores=2":                  "is not varied",
-		"migration.delay=0,1;baseline lcoal":                            `did you mean "local"?`,
-		"brokering.kind=local,subgrid;nodes.0.policy=conservative,easy": "1 of the 4 cells, the first being brokering.kind=subgrid nodes.0.policy=easy",
+		"nodes.0.cores=1..999;nodes.0.hosts=1..999":      "more than 1000000 runs",
+		"migration.delay=0;migration={delay: 1}":         "would overwrite",
+		"migration.delay=0,1;baseline migration.delay=2": "not among the values",
+		"migration.delay=0,1;baseline nodes.0.cores=2":   "is not varied",
+		"migration.delay=0,1;baseline lcoal":             `did you mean "local"?`,
+		"brokering.kind=local,subgrid;nodes.0.policy=conservative,easy": "1 of the 4 cells, " +
+			"the first being brokering.kind=subgrid nodes.0.policy=easy",
 	} {
 		dir := filepath.Join(t.TempDir(), "out")
-		_, err := trySweep(t.Context(), small, simulation.Options{Dir: dir}, strings.FieldsFunc(vary, func(r rune) bool { return r == ';' })...)
-		if _, missing := os.Stat(dir); !errors.Is(err, config.ErrInvalid) || !strings.Contains(err.Error(), want) || missing == nil {
+		axes := strings.FieldsFunc(vary, func(r rune) bool { return r == ';' })
+		_, err := trySweep(t.Context(), small, simulation.Options{Dir: dir}, axes...)
+		_, missing := os.Stat(dir)
+		if !errors.Is(err, config.ErrInvalid) || !strings.Contains(err.Error(), want) || missing == nil {
 			t.Errorf("%s: error %v, want %s, and nothing written", vary, err, want)
 		}
 	}

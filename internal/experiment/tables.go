@@ -19,16 +19,18 @@ func (r *runner) writeTables(files results.Files, o *Outcome) error {
 }
 
 func writeFindings(files results.Files, o *Outcome) error {
-	return results.WriteRows(files, results.SettingsFile, rows(o, 1, func(row *results.Row, setting, _ int) { describeFinding(row, o, &o.Settings[setting]) }))
+	describe := func(row *results.Row, setting, _ int) { describeFinding(row, o, &o.Settings[setting]) }
+	return results.WriteRows(files, results.SettingsFile, rows(o, 1, describe))
 }
 
-// rows yields so many rows for each setting.
+// rows yields the same number of rows for each setting.
 func rows(o *Outcome, each int, describe func(row *results.Row, setting, i int)) func(func(*results.Row) bool) {
 	return func(yield func(*results.Row) bool) {
 		for setting := range o.Settings {
 			for i := range each {
 				row := newRow(o.Paths, &o.Settings[setting])
-				if describe(row, setting, i); !yield(row) {
+				describe(row, setting, i)
+				if !yield(row) {
 					return
 				}
 			}
@@ -68,9 +70,12 @@ func describeRun(row *results.Row, seed uint64, one *run, paired bool) {
 	row.Count("jobs_measured", s.JobsMeasured)
 	row.Text("saturated", strconv.FormatBool(s.Saturated))
 	row.Number("energy", s.Energy.Total)
-	for i, part := range []*float64{s.Energy.Attributed, s.Energy.Idle, s.Energy.Asleep, s.Energy.Switching, s.Energy.Down, s.Energy.Migration} {
-		row.Number([]string{"computing", "idle", "asleep", "switching", "down", "migration"}[i]+"_energy", part)
-	}
+	row.Number("computing_energy", s.Energy.Attributed)
+	row.Number("idle_energy", s.Energy.Idle)
+	row.Number("asleep_energy", s.Energy.Asleep)
+	row.Number("switching_energy", s.Energy.Switching)
+	row.Number("down_energy", s.Energy.Down)
+	row.Number("migration_energy", s.Energy.Migration)
 	row.Text("digest", s.Digest)
 	row.Count("jobs_read", s.Jobs.Read)
 	if paired {

@@ -25,34 +25,36 @@ func (w *sweeper) runsOf(cell int) ([]run, error) {
 			return nil, fmt.Errorf("%s.json has gone while the sweep ran; give the same command again", w.store.Folder(key))
 		}
 		runs[seed] = run{
-			summary: s, dropped: s.NotRunDigest, fairness: results.OrNaN(s.JainIndex),
+			summary: s, notRunDigest: s.NotRunDigest, fairness: results.OrNaN(s.JainIndex),
 			wait: results.OrNaN(s.MeanWait), turnaround: results.OrNaN(s.MeanTurnaround),
-			slowdown: results.OrNaN(s.MeanBoundedSlowdown), speedup: results.OrNaN(s.MeanSpeedup), cost: results.OrNaN(s.MeanCost),
+			slowdown: results.OrNaN(s.MeanBoundedSlowdown), speedup: results.OrNaN(s.MeanSpeedup),
+			cost: results.OrNaN(s.MeanCost),
 		}
 	}
 	return runs, nil
 }
 
-// tabulation is a pass through the kept runs, of which it holds only two cells' at a time.
+// A tabulation makes a sweep's tables from the kept runs. It holds the runs of only two cells at a time.
 type tabulation struct {
 	*sweeper
-	outcome  *Outcome
-	notices  *notebook
-	ends     []float64 // of the energy window that a baseline shares with its cells, by cell x seeds + seed
-	prints   []uint64  // by cell: a hash of its results
-	unpaired int       // cells
-	partial  bool      // some energy is
+	outcome       *Outcome
+	notices       *noticeFilter
+	windowEnds    []float64 // by baseline cell x seeds + seed: where the energy window that its cells share closes
+	hashes        []uint64  // by cell: a hash of its results
+	unpaired      int       // the number of cells in which other jobs ran than in their baseline
+	partialEnergy bool      // whether some run's energy covers only part of the nodes
 }
 
 func (w *sweeper) tabulate(ctx context.Context, files results.Files) (*Outcome, error) {
 	o := &Outcome{
-		Format: outcomeFormat, Kind: SweepKind, Paths: w.Axes.paths(), Axes: w.Axes, FirstSeed: w.cells[0].firstSeed, Seeds: w.Seeds,
+		Format: outcomeFormat, Kind: SweepKind, Paths: w.Axes.paths(), Axes: w.Axes,
+		FirstSeed: w.cells[0].firstSeed, Seeds: w.Seeds,
 		Baseline: cmp.Or(w.baseline(), w.Axes.label(0)), Tally: w.tally,
 	}
-	if w.contrast >= 0 {
-		o.BaselinePath = w.Axes[w.contrast].Path
+	if w.baselineAxis >= 0 {
+		o.BaselinePath = w.Axes[w.baselineAxis].Path
 	}
-	t := &tabulation{sweeper: w, outcome: o, notices: w.notices.retell(o), ends: make([]float64, len(w.cells)*w.Seeds)}
+	t := &tabulation{sweeper: w, outcome: o, notices: w.notices.forOutcome(o), windowEnds: make([]float64, len(w.cells)*w.Seeds)}
 	for cell := range w.cells {
 		if err := cmp.Or(ctx.Err(), t.survey(cell)); err != nil {
 			return nil, err
@@ -77,6 +79,7 @@ func (w *sweeper) tabulate(ctx context.Context, files results.Files) (*Outcome, 
 	return o, writeFindings(files, o)
 }
 
+// survey is the first pass over a cell. It gathers what must be known of all cells before any row is written.
 func (t *tabulation) survey(cell int) error {
 	runs, err := t.runsOf(cell)
 	sum, c := fnv.New64a(), &t.cells[cell]
@@ -92,31 +95,32 @@ func (t *tabulation) survey(cell int) error {
 		}
 		_, _ = fmt.Fprint(sum, r.summary.Digest, r.summary.JobsMeasured)
 		if to := r.summary.Energy.To; to != nil {
-			end := &t.ends[t.baselineOf(cell)*t.Seeds+seed]
+			end := &t.windowEnds[t.baselineOf(cell)*t.Seeds+seed]
 			*end = max(*end, *to)
 		}
-		t.partial = t.partial || r.summary.Energy.Partial
+		t.partialEnergy = t.partialEnergy || r.summary.Energy.Partial
 	}
-	t.prints = append(t.prints, sum.Sum64())
+	t.hashes = append(t.hashes, sum.Sum64())
 	return err
 }
 
-func (t *tabulation) extended(cell int) ([]run, error) {
+// runsInWindow returns a cell's runs, with their energy worked out over the window that they share with the baseline.
+func (t *tabulation) runsInWindow(cell int) ([]run, error) {
 	runs, err := t.runsOf(cell)
 	for seed := range runs {
-		runs[seed].extend(t.ends[t.baselineOf(cell)*t.Seeds+seed])
+		runs[seed].extend(t.windowEnds[t.baselineOf(cell)*t.Seeds+seed])
 	}
 	return runs, err
 }
 
 func (t *tabulation) analyse(cell int) (own []run, err error) {
-	if own, err = t.extended(cell); err != nil {
+	if own, err = t.runsInWindow(cell); err != nil {
 		return nil, err
 	}
 	var base []run
 	f := Finding{Label: t.Axes.label(cell), Values: t.Axes.values(cell)}
 	if other := t.baselineOf(cell); other != cell {
-		if base, err = t.extended(other); err != nil {
+		if base, err = t.runsInWindow(other); err != nil {
 			return nil, err
 		}
 		f.Baseline = t.Axes.label(other)
@@ -146,21 +150,26 @@ func (t *tabulation) verdict() []string {
 	}
 	var failed, saturated, dropping int
 	for _, f := range t.outcome.Settings {
-		failed, saturated = failed+f.FailedSeeds, saturated+min(f.SaturatedSeeds, 1)
+		failed += f.FailedSeeds
+		saturated += min(f.SaturatedSeeds, 1)
 		if results.OrNaN(f.Measures[JobsNotRun].Mean) > 0 {
 			dropping++
 		}
 	}
-	say(failed > 0, "%s failed, and the means leave them out; the column error of runs.csv says why.", human.Count(failed, "run"))
-	say(saturated > 0, "The grid is saturated in %d of the %d cells, so waits there grow with the length of the run.", saturated, cells)
-	say(dropping > 0, "Some jobs did not run in %d of the %d cells, and the means there cover only those that did.", dropping, cells)
-	say(t.unpaired > 0, "In %s other jobs did not run than in the baseline, so no difference is given in the means over jobs; compare pairs the jobs.", human.Count(t.unpaired, "cell"))
-	say(t.partial, partialVerdict)
+	say(failed > 0, "%s failed, and the means leave them out; the column error of runs.csv says why.",
+		human.Count(failed, "run"))
+	say(saturated > 0, "The grid is saturated in %d of the %d cells, so waits there grow with the length of the run.",
+		saturated, cells)
+	say(dropping > 0, "Some jobs did not run in %d of the %d cells, and the means there cover only those that did.",
+		dropping, cells)
+	say(t.unpaired > 0, "In %s other jobs did not run than in the baseline, "+
+		"so no difference is given in the means over jobs; compare pairs the jobs.", human.Count(t.unpaired, "cell"))
+	say(t.partialEnergy, partialVerdict)
 	say(slices.ContainsFunc(t.cells, func(c cell) bool { return c.shake > 0 }), shakenVerdict)
 	for axis, a := range t.Axes {
 		same := len(a.Values) > 1
 		for cell := 0; cell < cells && same; cell++ {
-			same = t.prints[cell] == t.prints[t.Axes.With(cell, axis, 0)]
+			same = t.hashes[cell] == t.hashes[t.Axes.With(cell, axis, 0)]
 		}
 		say(same, "%s changed no result.", a.Path)
 	}

@@ -10,17 +10,17 @@ import (
 // A trial is the runs of one seed.
 type trial struct {
 	runs    []run // by setting
-	pending int
+	pending int   // the number of runs that have not ended
 }
 
 // A run is one simulation. Its figures are NaN where they do not exist.
 type run struct {
-	summary *results.Summary // nil if it failed
-	jobs    []results.Job    // the measured ones, until they are paired
-	notRun  []nodes.Key
-	dropped string // in a sweep, where jobs are not paired: a hash of those that did not run
+	summary      *results.Summary // nil if it failed
+	jobs         []results.Job    // the measured ones, until they are paired
+	notRun       []nodes.Key
+	notRunDigest string // a hash of the jobs that did not run; set only in a sweep, where jobs are not paired
 
-	// Over the measured jobs that ran under every setting:
+	// These cover the measured jobs that ran under every setting.
 	paired                                    int64
 	wait, turnaround, slowdown, speedup, cost float64
 	slowdownByOrigin                          []float64
@@ -59,12 +59,17 @@ func (t *trial) pair(origins int) {
 
 // extend works out the run's energy up to a time after its end.
 func (r *run) extend(end float64) {
-	if r.energy, r.carbon, r.energyCost = math.NaN(), math.NaN(), math.NaN(); r.summary == nil {
+	r.energy = math.NaN()
+	r.carbon = math.NaN()
+	r.energyCost = math.NaN()
+	if r.summary == nil {
 		return
 	}
 	if e := r.summary.Energy; e.Total != nil && !e.Partial {
 		use := e.Until(end)
-		r.energy, r.carbon, r.energyCost = use[0], use[1], use[2]
+		r.energy = use[0]
+		r.carbon = use[1]
+		r.energyCost = use[2]
 	}
 }
 
@@ -74,14 +79,21 @@ func (r *run) average(dropped map[nodes.Key]bool, origins int) {
 	for _, j := range r.jobs {
 		if !dropped[j.Key] {
 			r.paired++
-			r.wait, r.turnaround = r.wait+j.Wait.Seconds(), r.turnaround+j.Turnaround.Seconds()
-			r.slowdown, r.speedup, r.cost = r.slowdown+j.BoundedSlowdown, r.speedup+j.Speedup, r.cost+j.Cost
+			r.wait += j.Wait.Seconds()
+			r.turnaround += j.Turnaround.Seconds()
+			r.slowdown += j.BoundedSlowdown
+			r.speedup += j.Speedup
+			r.cost += j.Cost
 			r.slowdownByOrigin[j.Origin] += j.BoundedSlowdown
 			counts[j.Origin]++
 		}
 	}
 	n := float64(r.paired)
-	r.wait, r.turnaround, r.slowdown, r.speedup, r.cost = r.wait/n, r.turnaround/n, r.slowdown/n, r.speedup/n, r.cost/n
+	r.wait /= n
+	r.turnaround /= n
+	r.slowdown /= n
+	r.speedup /= n
+	r.cost /= n
 	var fairness results.Fairness
 	for origin, count := range counts {
 		r.slowdownByOrigin[origin] /= count

@@ -30,16 +30,19 @@ func (r *runner) verdict(o *Outcome) (sentences []string) {
 		}
 	}
 	if saturated != nil {
-		sentences = append(sentences, "The grid is saturated under "+human.List(saturated)+", so waits there grow with the length of the run.")
+		sentences = append(sentences,
+			"The grid is saturated under "+human.List(saturated)+", so waits there grow with the length of the run.")
 	}
 	if dropping != nil {
-		sentences = append(sentences, "Some jobs did not run under "+human.List(dropping)+". The means cover only the jobs that ran under all; utilisation, energy and the total cost do not.")
+		sentences = append(sentences, "Some jobs did not run under "+human.List(dropping)+
+			". The means cover only the jobs that ran under all; utilisation, energy and the total cost do not.")
 	}
 	if r.trials[0].runs[0].summary.Energy.Partial {
 		sentences = append(sentences, partialVerdict)
 	}
 	priced := func(f Finding) bool { return f.Measures[Cost].Mean != nil }
-	if slices.ContainsFunc(o.Settings, priced) && slices.ContainsFunc(o.Settings, func(f Finding) bool { return !priced(f) }) {
+	unpriced := func(f Finding) bool { return !priced(f) }
+	if slices.ContainsFunc(o.Settings, priced) && slices.ContainsFunc(o.Settings, unpriced) {
 		sentences = append(sentences, "A cost is left out where some job ran on a node that has no price.")
 	}
 	if r.shake > 0 {

@@ -15,15 +15,15 @@ import (
 
 // A comparer finds where a repeat differs from the original.
 type comparer struct {
-	grown    bool // the folder may be of an earlier version, with fewer columns and keys
-	reworded bool // it is of another version, and may have other words
+	allowsAdditions bool // whether the repeat may have columns and keys that the original, of an earlier version, lacks
+	ignoresWording  bool // whether messages may differ, because the original is of another version
 }
 
 func (c comparer) ignores(name string) bool {
-	return name == "run" || c.reworded && slices.Contains([]string{"error", "reason", "notices", "verdict"}, name)
+	return name == "run" || c.ignoresWording && slices.Contains([]string{"error", "reason", "notices", "verdict"}, name)
 }
 
-// firstDifference returns "" if there is none.
+// firstDifference describes where a file of the repeat first differs from the original's, or returns "".
 func (c comparer) firstDifference(old, again *results.Stored, name string) (string, error) {
 	if !old.Has(name) {
 		return old.Path(name) + ": the file is missing", nil
@@ -54,7 +54,7 @@ func (c comparer) firstRow(before, after *results.Reader, essential int) string 
 	}
 	for i, column := range after.Columns {
 		// Columns are only ever added after those of the digest.
-		if !before.Has(column) && (!c.grown || i < essential) {
+		if !before.Has(column) && (!c.allowsAdditions || i < essential) {
 			return fmt.Sprintf("%s: the column %q is missing", before.Place(), column)
 		}
 	}
@@ -96,7 +96,7 @@ func (c comparer) firstValue(path string, before, after json.RawMessage) string 
 	switch {
 	case json.Unmarshal(before, &oldKeys) == nil && json.Unmarshal(after, &newKeys) == nil && oldKeys != nil:
 		keys := slices.Collect(maps.Keys(oldKeys))
-		if !c.grown {
+		if !c.allowsAdditions {
 			keys = slices.AppendSeq(keys, maps.Keys(newKeys))
 		}
 		slices.Sort(keys)
@@ -105,7 +105,8 @@ func (c comparer) firstValue(path string, before, after json.RawMessage) string 
 				return d
 			}
 		}
-	case json.Unmarshal(before, &oldItems) == nil && json.Unmarshal(after, &newItems) == nil && oldItems != nil && len(oldItems) == len(newItems):
+	case json.Unmarshal(before, &oldItems) == nil && json.Unmarshal(after, &newItems) == nil &&
+		oldItems != nil && len(oldItems) == len(newItems):
 		for i := range oldItems {
 			if d := c.firstValue(path+"."+strconv.Itoa(i), oldItems[i], newItems[i]); d != "" {
 				return d

@@ -32,8 +32,9 @@ func Scenario(stored *results.Stored, data []string) (*config.Scenario, error) {
 	}), errors.Join(mistakes...)
 }
 
+// A searcher finds input files by their hashes.
 type searcher struct {
-	data   []string
+	data   []string          // the data folders that are yet to be listed
 	files  []string          // under the data folders; nil until they are needed
 	hashes map[string]string // by path; "" for a file that cannot be read
 }
@@ -48,7 +49,9 @@ func (s *searcher) hash(path string) string {
 func (s *searcher) find(stored *results.Stored, input results.Input) (string, error) {
 	name := input.File[strings.LastIndexAny(input.File, `/\`)+1:] // it may have been written on Windows
 	matches := func(path string) bool { return s.hash(path) == input.SHA256 }
-	usual := []string{input.Path, stored.Path(input.File), stored.Path(name), stored.Path(filepath.Join("..", name)), input.File}
+	usual := []string{
+		input.Path, stored.Path(input.File), stored.Path(name), stored.Path(filepath.Join("..", name)), input.File,
+	}
 	if i := slices.IndexFunc(usual, matches); i >= 0 {
 		return usual[i], nil
 	}
@@ -63,10 +66,12 @@ func (s *searcher) find(stored *results.Stored, input results.Input) (string, er
 	}
 	for _, path := range slices.Concat(usual, namesakes) {
 		if other := s.hash(path); other != "" {
-			return "", config.Invalidf(path, "this is not the file that the run read: its SHA-256 begins %.16s, not %.16s; name a folder that has the original with --data", other, input.SHA256)
+			return "", config.Invalidf(path, "this is not the file that the run read: its SHA-256 begins %.16s, not %.16s; "+
+				"name a folder that has the original with --data", other, input.SHA256)
 		}
 	}
-	return "", config.Invalidf(input.File, "the run read this file (SHA-256 %s), and it is not at %s or under any --data; name a folder that has it with --data", input.SHA256, input.Path)
+	return "", config.Invalidf(input.File, "the run read this file (SHA-256 %s), and it is not at %s or under any --data; "+
+		"name a folder that has it with --data", input.SHA256, input.Path)
 }
 
 func (s *searcher) list() error {

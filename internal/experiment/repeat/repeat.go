@@ -17,14 +17,16 @@ import (
 // A Verdict says whether a repeat gave the same results.
 type Verdict struct {
 	Same        bool          `json:"same"`
-	Compared    []string      `json:"compared"`    // files
-	Differences []string      `json:"differences"` // the first of each file
+	Compared    []string      `json:"compared"`    // the names of the files
+	Differences []string      `json:"differences"` // the first difference in each file that has one
 	Original    results.Build `json:"original_build"`
 	Repeated    results.Build `json:"repeated_build"`
 }
 
 // Run repeats a run, a comparison or a sweep in a scratch folder. Data is where else to look for inputs.
-func Run(ctx context.Context, stored *results.Stored, data []string, options experiment.Options) (_ *Verdict, err error) {
+func Run(
+	ctx context.Context, stored *results.Stored, data []string, options experiment.Options,
+) (_ *Verdict, err error) {
 	scenario, err := Scenario(stored, data)
 	if err != nil {
 		return nil, err
@@ -38,8 +40,8 @@ func Run(ctx context.Context, stored *results.Stored, data []string, options exp
 	}
 	v := &Verdict{Differences: []string{}, Original: stored.Run.Build, Repeated: results.ThisBuild()}
 	again := &results.Stored{Dir: options.Dir}
-	c := comparer{reworded: v.Original.Version != v.Repeated.Version}
-	c.grown = c.reworded || !results.NamesSource(v.Original.Version)
+	c := comparer{ignoresWording: v.Original.Version != v.Repeated.Version}
+	c.allowsAdditions = c.ignoresWording || !results.NamesSource(v.Original.Version)
 	for _, name := range results.Repeatable() {
 		if !again.Has(name) {
 			continue
@@ -48,7 +50,8 @@ func Run(ctx context.Context, stored *results.Stored, data []string, options exp
 		if err != nil {
 			return nil, err
 		}
-		if v.Compared = append(v.Compared, name); difference != "" {
+		v.Compared = append(v.Compared, name)
+		if difference != "" {
 			v.Differences = append(v.Differences, difference)
 		}
 	}

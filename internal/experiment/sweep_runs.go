@@ -13,7 +13,7 @@ import (
 	"github.com/gridweave/gridweave/internal/simulation"
 )
 
-// load returns nil for a run that is not kept.
+// load returns the summary of a run that the folder keeps, or nil.
 func (w *sweeper) load(key string) *results.Summary {
 	if s := w.store.Load(key); s != nil && s.Digest != "" {
 		return s
@@ -51,7 +51,8 @@ func (w *sweeper) runAll(ctx context.Context) error {
 	}
 	progress := func() {
 		if w.options.Progress != nil && len(runs) > 0 {
-			w.options.Progress(simulation.Progress{Ended: int64(w.tally.Simulated + w.tally.Failed), Expected: int64(len(runs))})
+			ended := w.tally.Simulated + w.tally.Failed
+			w.options.Progress(simulation.Progress{Ended: int64(ended), Expected: int64(len(runs))})
 		}
 	}
 	progress()
@@ -68,7 +69,7 @@ func (w *sweeper) runAll(ctx context.Context) error {
 			if err := w.store.Save(c.key(seed), kept); err != nil {
 				return err
 			}
-		case ctx.Err() != nil || results.IsFull(err) || errors.Is(err, remote.ErrChanged) || errors.Is(err, remote.ErrNoWorkers):
+		case ctx.Err() != nil, results.IsFull(err), errors.Is(err, remote.ErrChanged), errors.Is(err, remote.ErrNoWorkers):
 			return err // every further run would fail too
 		}
 		mutex.Lock()
@@ -97,7 +98,8 @@ func (w *sweeper) simulate(ctx context.Context, index, seed int, notice func(str
 	options := w.options.ofOneRun()
 	options.Notice = notice
 	if w.JobFiles {
-		options.Dir, options.Replace = w.store.Folder(c.key(seed)), true
+		options.Dir = w.store.Folder(c.key(seed))
+		options.Replace = true
 	}
 	summary, err := w.options.simulate(ctx, scenario, c.inputs, options)
 	if err != nil {
