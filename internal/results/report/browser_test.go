@@ -39,21 +39,31 @@ func newBrowser(t *testing.T) *browser {
 	if program == "" || runtime.GOOS == "windows" {
 		t.Skip("there is no chromium on the path")
 	}
-	profile := must(os.MkdirTemp("", "chromium-")) //nolint:usetesting // its helpers may still write there as the test ends
-	args := strings.Fields("--headless --remote-debugging-pipe --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync")
-	if args = append(args, "--user-data-dir="+profile, "--host-resolver-rules=MAP * ~NOTFOUND"); os.Geteuid() == 0 {
+	//nolint:usetesting // the browser's child processes may still write there as the test ends
+	profile := must(os.MkdirTemp("", "chromium-"))
+	args := []string{
+		"--headless", "--remote-debugging-pipe", "--disable-gpu", "--disable-quic", "--no-first-run",
+		"--disable-background-networking", "--disable-component-update", "--disable-sync",
+		"--user-data-dir=" + profile, "--host-resolver-rules=MAP * ~NOTFOUND",
+	}
+	if os.Geteuid() == 0 {
 		args = append(args, "--no-sandbox") // it does not start as root otherwise
 	}
 	itsCommands, commands, err := os.Pipe()
 	replies, itsReplies, failure := os.Pipe()
 	process := exec.CommandContext(t.Context(), program, args...)
-	process.ExtraFiles, process.Cancel = []*os.File{itsCommands, itsReplies}, commands.Close // it leaves when the pipe closes
+	process.ExtraFiles = []*os.File{itsCommands, itsReplies}
+	process.Cancel = commands.Close // the browser exits when the pipe closes
 	if err != nil || failure != nil || process.Start() != nil {
 		t.Fatalf("cannot start %s", program)
 	}
 	itsCommands.Close()
 	itsReplies.Close()
-	t.Cleanup(func() { _, _, _ = process.Wait(), replies.Close(), os.RemoveAll(profile) })
+	t.Cleanup(func() {
+		_ = process.Wait()
+		_ = replies.Close()
+		_ = os.RemoveAll(profile)
+	})
 
 	b := &browser{T: t, commands: commands, replies: bufio.NewReader(replies)}
 	var ids struct{ TargetID, SessionID string }
@@ -101,7 +111,8 @@ const inspection = `(() => {
 	const outside = (t, a = t.getBoundingClientRect(), b = t.ownerSVGElement.getBoundingClientRect()) =>
 		a.left < b.left - 1 || a.right > b.right + 1 || a.top < b.top - 1 || a.bottom > b.bottom + 1
 	return {
-		Charts: [...document.querySelectorAll("figure svg")].filter(s => s.getBoundingClientRect().height > 50 && s.querySelector("text")).length,
+		Charts: [...document.querySelectorAll("figure svg")]
+			.filter(s => s.getBoundingClientRect().height > 50 && s.querySelector("text")).length,
 		Scripts: document.scripts.length, Text: document.body.textContent,
 		Overflowing: [...document.querySelectorAll("svg text")].filter(t => outside(t)).map(t => t.textContent),
 	}
@@ -123,7 +134,8 @@ func (b *browser) open(path string) view {
 	v := reply.Result.Value
 	for _, e := range b.events {
 		var params struct{ Request struct{ URL string } }
-		switch _ = json.Unmarshal(e.Params, &params); e.Method {
+		_ = json.Unmarshal(e.Params, &params)
+		switch e.Method {
 		case "Network.requestWillBeSent":
 			if url := params.Request.URL; url != "file://"+path && !strings.HasPrefix(url, "data:") {
 				v.troubles = append(v.troubles, "a request for "+url)

@@ -19,20 +19,20 @@ import (
 	"gonum.org/v1/plot/vg/vgsvg"
 )
 
-// chartWidth is about a journal page's.
+// chartWidth is about the width of a journal's page.
 const chartWidth = 7.5 * vg.Inch
 
 // A chart is one figure: some panels, with the keys that they share.
 type chart struct {
-	Name           string // of its files
+	Name           string // the name of its files, without the extension
 	Title, Caption string
-	Folded         bool // the page hides it until it is asked for
+	Folded         bool // whether the page hides it until the reader opens it
 
 	panels      []*plot.Plot
-	columns     int       // of panels; 0 for 1
-	panelHeight vg.Length // each
+	columns     int       // the number of panels side by side; 0 means 1
+	panelHeight vg.Length // the height of each panel
 	legend      []key
-	scale       *scale // or nil
+	scale       *scale // the colour scale under the panels, or nil
 
 	svg, pdf []byte
 }
@@ -49,11 +49,19 @@ func (c *chart) key(text string, marks ...plot.Thumbnailer) {
 
 func newPanel(xLabel, yLabel string) *plot.Plot {
 	p := plot.New()
-	p.BackgroundColor, p.Title.TextStyle.Font, p.Title.Padding = nil, sans(9.5), 4
+	p.BackgroundColor = nil
+	p.Title.TextStyle.Font = sans(9.5)
+	p.Title.Padding = 4
 	p.X.Label.Text, p.Y.Label.Text = xLabel, yLabel
 	for _, a := range []*plot.Axis{&p.X, &p.Y} {
-		a.Label.TextStyle.Font, a.Label.Padding, a.Tick.Label.Font = sans(9), 3, sans(8)
-		a.Color, a.Tick.Color, a.Tick.Length, a.Tick.Marker, a.Padding = ink, ink, 4, plainTicks{}, 3
+		a.Color = ink
+		a.Padding = 3
+		a.Label.TextStyle.Font = sans(9)
+		a.Label.Padding = 3
+		a.Tick.Label.Font = sans(8)
+		a.Tick.Color = ink
+		a.Tick.Length = 4
+		a.Tick.Marker = plainTicks{}
 	}
 	return p
 }
@@ -76,13 +84,17 @@ func (c *chart) legendRows() (rows [][]plot.Legend) {
 	x := chartWidth
 	for _, k := range c.legend {
 		l := plot.NewLegend()
-		l.TextStyle.Font, l.Left, l.Top, l.ThumbnailWidth = sans(8.5), true, true, 18
+		l.TextStyle.Font = sans(8.5)
+		l.Left, l.Top = true, true
+		l.ThumbnailWidth = 18
 		l.Add(k.text, k.marks...)
 		width := l.ThumbnailWidth + l.TextStyle.Width(k.text) + 16
 		if x+width > chartWidth-margin {
-			rows, x = append(rows, nil), 4*margin
+			rows = append(rows, nil)
+			x = 4 * margin
 		}
-		l.XOffs, x = x, x+width
+		l.XOffs = x
+		x += width
 		rows[len(rows)-1] = append(rows[len(rows)-1], l)
 	}
 	return rows
@@ -90,7 +102,10 @@ func (c *chart) legendRows() (rows [][]plot.Legend) {
 
 func (c *chart) tiles() draw.Tiles {
 	columns := max(c.columns, 1)
-	return draw.Tiles{Cols: columns, Rows: (len(c.panels) + columns - 1) / columns, PadX: 14, PadY: 10, PadLeft: margin, PadRight: 2 * margin, PadTop: margin, PadBottom: margin}
+	return draw.Tiles{
+		Cols: columns, Rows: (len(c.panels) + columns - 1) / columns, PadX: 14, PadY: 10,
+		PadLeft: margin, PadRight: 2 * margin, PadTop: margin, PadBottom: margin,
+	}
 }
 
 func (c *chart) height() vg.Length {
@@ -121,7 +136,7 @@ func (c *chart) draw(on vg.Canvas) {
 	}
 }
 
-// drawPanel sets the y axis's label itself. On a log scale the library would shrink the panel for it.
+// drawPanel draws the y axis's label itself, because on a log scale the library would shrink the panel for it.
 func drawPanel(p plot.Plot, canvas draw.Canvas) {
 	label, style := p.Y.Label.Text, centred(9, color.Black)
 	if label != "" {
@@ -145,15 +160,17 @@ func (c *chart) render(ctx context.Context) (err error) {
 	}()
 	svg, pdf := vgsvg.New(chartWidth, c.height()), vgpdf.New(chartWidth, c.height())
 	c.draw(svg)
-	c.draw(latin{pdf})
+	c.draw(windows1252Canvas{pdf})
 	var svgText, pdfText bytes.Buffer
 	if _, err := svg.WriteTo(&svgText); err != nil {
 		return err
 	}
 	_, err = pdf.WriteTo(&pdfText)
-	// Arial and Helvetica have the same widths. Users' text cannot match, since its quotes are escaped.
+	// Arial and Helvetica have the same widths as Liberation Sans, so they are safe fallbacks.
+	// Users' text cannot match these patterns, because its quotes are escaped.
 	c.svg = []byte(strings.NewReplacer(
-		`style="font-family:Liberation Sans;font-variant:none;font-weight:normal;font-style:normal;`, `style="font-family:Liberation Sans,Arial,Helvetica,sans-serif;`,
+		`style="font-family:Liberation Sans;font-variant:none;font-weight:normal;font-style:normal;`,
+		`style="font-family:Liberation Sans,Arial,Helvetica,sans-serif;`,
 		`<image `, `<image preserveAspectRatio="none" `, // or a picture would shrink away from its axes
 		`href="data:image/jpg;`, `href="data:image/png;`,
 	).Replace(svgText.String()))
@@ -167,10 +184,10 @@ func (c *chart) Inline() template.HTML {
 	return template.HTML("<svg" + element)
 }
 
-// latin gives a PDF its text in the one code page that the library's fonts have.
-type latin struct{ vg.Canvas }
+// A windows1252Canvas gives a PDF its text in the only code page that the library's fonts have.
+type windows1252Canvas struct{ vg.Canvas }
 
-func (l latin) FillString(face font.Face, at vg.Point, text string) {
+func (l windows1252Canvas) FillString(face font.Face, at vg.Point, text string) {
 	var encoded []byte
 	for _, r := range text {
 		b, ok := charmap.Windows1252.EncodeRune(r)

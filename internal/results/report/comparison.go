@@ -45,18 +45,21 @@ func schemeChart(o *experiment.Outcome, m measure) *chart {
 		p.Add(s)
 	}
 	values.fit(&p.X)
-	name(&p.Y, labels, len(labels))
+	labelAxis(&p.Y, labels, len(labels))
 	return &chart{
 		Name: string(m.name), Title: m.title, panels: []*plot.Plot{p}, panelHeight: 48 + 16*vg.Length(len(labels)),
-		Caption: m.explain() + " " + intervalCaption + " Schemes whose bars overlap may still differ: the table's differences are taken seed by seed.",
+		Caption: m.explain() + " " + intervalCaption + " " +
+			"Schemes whose bars overlap may still differ: the table's differences are taken seed by seed.",
 	}
 }
 
 func costChart(o *experiment.Outcome, m measure) *chart {
 	messages := measureNamed(experiment.MessagesPerJob)
-	p, xs, ys := withGrid(newPanel(messages.title, m.title)), newExtent(), newExtent()
+	p := withGrid(newPanel(messages.title, m.title))
+	xs, ys := newExtent(), newExtent()
 	c := &chart{
-		Name: "quality-against-messages", Title: "Quality against messages", panels: []*plot.Plot{p}, panelHeight: 3 * vg.Inch,
+		Name: "quality-against-messages", Title: "Quality against messages",
+		panels: []*plot.Plot{p}, panelHeight: 3 * vg.Inch,
 		Caption: "Further left is cheaper. " + m.explain() + " " + intervalCaption,
 	}
 	for i := range o.Settings {
@@ -91,15 +94,18 @@ func winnersChart(stored *results.Stored, o *experiment.Outcome) (*chart, error)
 	p := withGrid(newPanel("Node where the jobs were submitted", "Slowdown over "+shorten(o.Reference, 12)+"'s"))
 	c := &chart{
 		Name: "winners-and-losers", Title: "Who gains, by node", panels: []*plot.Plot{p}, panelHeight: 3.2 * vg.Inch,
-		Caption: fmt.Sprintf("The mean bounded slowdown of each node's own jobs, as a multiple of that under %s. Nodes below the dashed line gain, and those above it lose. origins.csv says which differences are significant.", o.Reference),
+		Caption: "The mean bounded slowdown of each node's own jobs, as a multiple of that under " + o.Reference +
+			". Nodes below the dashed line gain, and those above it lose. " +
+			"origins.csv says which differences are significant.",
 	}
 	makeLogarithmic(&p.Y, max(min(extent.low, 1), 1e-6)/1.3, max(extent.high, 1)*1.3)
-	p.Add(level(p, 1))
+	p.Add(dashedLevel(p, 1))
 	ranked := len(names) > mostNamed
 	if ranked {
-		p.X.Label.Text, p.X.Min, p.X.Max = "Nodes, from the one that gains most under each scheme (%)", 0, 100
+		p.X.Label.Text = "Nodes, from the one that gains most under each scheme (%)"
+		p.X.Min, p.X.Max = 0, 100
 	} else {
-		nameAlong(p, names, chartWidth-60)
+		labelXAxis(p, names, chartWidth-60)
 	}
 	for i, f := range o.Settings {
 		s, own := &series{style: i, joined: ranked}, ratios[f.Label]
@@ -115,7 +121,8 @@ func winnersChart(stored *results.Stored, o *experiment.Outcome) (*chart, error)
 			}
 			s.add(exactly(x), exactly(own[node]))
 		}
-		if p.Add(s); points > 0 {
+		p.Add(s)
+		if points > 0 {
 			c.key(f.Label, s)
 		}
 	}

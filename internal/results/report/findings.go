@@ -41,17 +41,19 @@ func ComparisonTable(o *experiment.Outcome) *Table {
 	}
 	if len(o.Settings) > 1 {
 		t.Rows = append(t.Rows,
-			row("Nodes better off", ofOrigins(func(f *experiment.Finding) string { return fmt.Sprint(f.Winners) })),
-			row("Nodes worse off", ofOrigins(func(f *experiment.Finding) string { return fmt.Sprint(f.Losers) })),
-			row("Worst node", ofOrigins(func(f *experiment.Finding) string {
+			row("Nodes better off", ifJudgedByNode(func(f *experiment.Finding) string { return fmt.Sprint(f.Winners) })),
+			row("Nodes worse off", ifJudgedByNode(func(f *experiment.Finding) string { return fmt.Sprint(f.Losers) })),
+			row("Worst node", ifJudgedByNode(func(f *experiment.Finding) string {
 				return f.WorstNode.Node + " x" + human.Figure(*f.WorstNode.Ratio) + significance(&f.WorstNode.Difference)
 			})))
-		t.Note += differencesFrom(o.Baseline) + " Nodes are judged by their own jobs' slowdown against " + o.Reference + "."
+		t.Note += differencesFrom(o.Baseline)
+		t.Note += " Nodes are judged by their own jobs' slowdown against " + o.Reference + "."
 	}
 	return t
 }
 
-func ofOrigins(cell func(*experiment.Finding) string) func(*experiment.Finding) string {
+// ifJudgedByNode leaves a cell empty for a setting whose nodes are not set against the reference.
+func ifJudgedByNode(cell func(*experiment.Finding) string) func(*experiment.Finding) string {
 	return func(f *experiment.Finding) string {
 		if f.WorstNode == nil || f.WorstNode.Ratio == nil {
 			return ""
@@ -62,17 +64,21 @@ func ofOrigins(cell func(*experiment.Finding) string) func(*experiment.Finding) 
 
 // SweepTable has a row for each cell, with the usual measures that a terminal has room for.
 func SweepTable(o *experiment.Outcome) *Table {
-	shown, _ := chooseMeasures(o, nil) // only a name can be wrong
+	shown, _ := chooseMeasures(o, nil) // with no names there is no error
 	aboutEnergy := slices.ContainsFunc(o.Paths, func(path string) bool {
 		return strings.Contains(path, ".power") || path == "brokering.objective" || path == "brokering.allowance"
 	})
 	return sweepTable(o, slices.DeleteFunc(shown, func(m measure) bool {
-		return m.name == experiment.Energy && !aboutEnergy || m.name == experiment.BoundedSlowdown && (len(shown) > 3 || aboutEnergy)
+		return m.name == experiment.Energy && !aboutEnergy ||
+			m.name == experiment.BoundedSlowdown && (len(shown) > 3 || aboutEnergy)
 	}))
 }
 
 func sweepTable(o *experiment.Outcome, shown []measure) *Table {
-	t := &Table{Name: "sweep", Header: slices.Clone(o.Paths), Labels: len(o.Paths), Note: meansOf(o) + differencesFrom(o.Baseline)}
+	t := &Table{
+		Name: "sweep", Header: slices.Clone(o.Paths), Labels: len(o.Paths),
+		Note: meansOf(o) + differencesFrom(o.Baseline),
+	}
 	for _, m := range shown {
 		t.Header = append(t.Header, m.title, "difference")
 	}

@@ -18,12 +18,13 @@ import (
 // A gain is how much better a cell is than its baseline.
 type gain struct {
 	percent  float64 // of the baseline's mean; NaN if there is none
-	unclear  bool    // not significant
-	untested bool    // the seeds did not differ
-	baseline bool
+	unclear  bool    // whether the difference was tested and is not significant
+	untested bool    // whether it could not be tested, because the seeds did not differ
+	baseline bool    // whether the cell is itself a baseline
 }
 
-// borders reports whether one of two gains is a clear gain or loss, and the other is not the same.
+// borders reports whether a line belongs between two gains: one is a significant gain or loss, and
+// the other is not on the same side.
 func (g gain) borders(other gain) bool {
 	side := func(g gain) int {
 		if g.unclear || g.untested {
@@ -41,34 +42,41 @@ func (s *sweep) gainOf(cell int, m measure) gain {
 		return gain{percent: math.NaN(), baseline: f.Baseline == ""}
 	}
 	base := 0
-	if s.contrast >= 0 {
-		base = s.Axes.With(cell, s.contrast, max(slices.IndexFunc(s.Axes[s.contrast].Values, func(v string) bool { return s.BaselinePath+"="+v == s.Baseline }), 0))
+	if s.baselineAxis >= 0 {
+		isBaseline := func(value string) bool { return s.BaselinePath+"="+value == s.Baseline }
+		base = s.Axes.With(cell, s.baselineAxis, max(slices.IndexFunc(s.Axes[s.baselineAxis].Values, isBaseline), 0))
 	}
-	percent := 100 * m.better * results.OrNaN(figures.Difference.Mean) / results.OrNaN(s.Settings[base].Measures[m.name].Mean)
+	baseMean := results.OrNaN(s.Settings[base].Measures[m.name].Mean)
+	percent := 100 * m.better * results.OrNaN(figures.Difference.Mean) / baseMean
 	if math.IsInf(percent, 0) {
 		percent = math.NaN()
 	}
-	return gain{percent: percent, unclear: isUnclear(figures.Difference), untested: figures.Difference.Significant == nil && percent != 0}
+	return gain{
+		percent: percent, unclear: isUnclear(figures.Difference),
+		untested: figures.Difference.Significant == nil && percent != 0,
+	}
 }
 
 // gainChart returns nil unless two paths vary, and some cell has a gain.
 func (s *sweep) gainChart(m measure) *chart {
 	axes := s.others
-	if len(axes) < 2 && s.contrast >= 0 && len(s.Axes[s.contrast].Values) > 1 {
-		axes = append(slices.Clone(axes), s.contrast)
+	if len(axes) < 2 && s.baselineAxis >= 0 && len(s.Axes[s.baselineAxis].Values) > 1 {
+		axes = append(slices.Clone(axes), s.baselineAxis)
 	}
 	if len(axes) < 2 {
 		return nil
 	}
 	across, up := axes[0], axes[1]
 	facets := s.facets(across, up)
-	if s.contrast >= 0 && up != s.contrast {
+	if s.baselineAxis >= 0 && up != s.baselineAxis {
 		facets = slices.DeleteFunc(facets, func(cell int) bool { return s.Settings[cell].Baseline == "" })
 	}
 	c := &chart{
 		Name: "gain-" + string(m.name), Title: "The gain in " + m.noun() + " over " + s.Baseline,
-		Caption: "The share by which the mean is better than the baseline's: blue gains, and orange loses. A gain marked n.s. is not significant at 95%, one marked untested needs seeds that differ, and black lines enclose the significant gains and the significant losses.",
-		scale:   &scale{label: "Gain over " + shorten(s.Baseline, 60) + " (%)", colours: diverging},
+		Caption: "The share by which the mean is better than the baseline's: blue gains, and orange loses. " +
+			"A gain marked n.s. is not significant at 95%, one marked untested needs seeds that differ, " +
+			"and black lines enclose the significant gains and the significant losses.",
+		scale: &scale{label: "Gain over " + shorten(s.Baseline, 60) + " (%)", colours: diverging},
 	}
 	shown, width := c.arrange(len(facets))
 	columns, columnLabels := ascending(s.Axes[across].Values)
@@ -79,7 +87,8 @@ func (s *sweep) gainChart(m measure) *chart {
 		for _, row := range rows {
 			for _, column := range columns {
 				g := s.gainOf(s.Axes.With(s.Axes.With(facet, across, column), up, row), m)
-				if h.gains = append(h.gains, g); math.Abs(g.percent) > most {
+				h.gains = append(h.gains, g)
+				if math.Abs(g.percent) > most {
 					most = math.Abs(g.percent)
 				}
 			}
@@ -92,8 +101,8 @@ func (s *sweep) gainChart(m measure) *chart {
 			p.Title.Text += " of " + fixed
 		}
 		p.Add(h)
-		nameAlong(p, columnLabels, width)
-		name(&p.Y, rowLabels, 14)
+		labelXAxis(p, columnLabels, width)
+		labelAxis(&p.Y, rowLabels, 14)
 		c.panels = append(c.panels, p)
 	}
 	if math.IsInf(most, 0) {
@@ -104,7 +113,7 @@ func (s *sweep) gainChart(m measure) *chart {
 	return c
 }
 
-// A heatMap is gains in rows, from the bottom.
+// A heatMap holds gains row by row, beginning with the bottom row.
 type heatMap struct {
 	columns, rows int
 	gains         []gain
@@ -123,7 +132,8 @@ func (h *heatMap) colour(column, row int) color.NRGBA {
 func (h *heatMap) Plot(c draw.Canvas, p *plot.Plot) {
 	const mostBoxes = 2500
 	if len(h.gains) > mostBoxes {
-		picture := raster(h.columns, h.rows, max(800/h.columns, 1), max(400/h.rows, 1), func(column, row int) color.NRGBA { return h.colour(column, h.rows-1-row) })
+		fromTop := func(column, row int) color.NRGBA { return h.colour(column, h.rows-1-row) }
+		picture := raster(h.columns, h.rows, max(800/h.columns, 1), max(400/h.rows, 1), fromTop)
 		plotter.NewImage(picture, p.X.Min, p.Y.Min, p.X.Max, p.Y.Max).Plot(c, p)
 		return
 	}

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"image"
 	"image/color"
 	"math"
 	"slices"
@@ -31,18 +32,18 @@ const (
 type gantts struct {
 	grid     *results.Grid
 	began    clock.Time
-	from, to float64 // seconds, from then
-	text     string
+	from, to float64 // the span that is drawn, in seconds from began
+	text     string  // the introduction to the charts
 	shown    []clock.ActorID
 	byNode   map[clock.ActorID]*gantt
 }
 
 type gantt struct {
 	rows   int
-	paint  [][3]float32 // by cell: what the jobs take from white, in red, green and blue
+	paint  [][3]float32 // by cell: how much red, green and blue the jobs subtract from white
 	jobs   int
-	kinds  [len(ganttKinds)]bool
-	labels []ganttLabel // of the first few jobs that have room for one
+	kinds  [len(ganttKinds)]bool // whether each kind of execution is drawn
+	labels []ganttLabel          // of the first few jobs that have room for one
 }
 
 type ganttLabel struct {
@@ -61,7 +62,8 @@ func newGantts(grid *results.Grid, began clock.Time, makespan float64, options O
 		g.to = min(options.To.Seconds(), makespan)
 	}
 	if g.from >= g.to {
-		return nil, config.Invalidf("--from and --to", "they leave nothing of the run, which lasts %s; count both from the first submission", human.Span(makespan))
+		return nil, config.Invalidf("--from and --to",
+			"they leave nothing of the run, which lasts %s; count both from the first submission", human.Span(makespan))
 	}
 	if len(options.Nodes) > mostGantts {
 		return nil, config.Invalidf("--nodes", "a page has room for %d charts; name fewer", mostGantts)
@@ -69,7 +71,8 @@ func newGantts(grid *results.Grid, began clock.Time, makespan float64, options O
 	for _, name := range options.Nodes {
 		id, ok := grid.Find(name)
 		if !ok {
-			return nil, config.Invalidf("--nodes "+name, "there is no such node; use a name from %s, such as %s", results.NodesFile, grid.Nodes[0].Name)
+			return nil, config.Invalidf("--nodes "+name,
+				"there is no such node; use a name from %s, such as %s", results.NodesFile, grid.Nodes[0].Name)
 		}
 		if !slices.Contains(g.shown, id) {
 			g.shown = append(g.shown, id)
@@ -97,8 +100,10 @@ func (g *gantts) chooseNodes() {
 	if len(all) < len(g.grid.Nodes) {
 		g.text += " Jobs on a time-shared node have no cores of their own, so it has no chart."
 	}
-	if used := slices.DeleteFunc(slices.Clone(all), func(id clock.ActorID) bool { return !(g.grid.Nodes[id].Utilisation > 0) }); len(used) < len(all) {
-		all, g.text = used, g.text+" Nodes that ran nothing are left out."
+	unused := func(id clock.ActorID) bool { return !(g.grid.Nodes[id].Utilisation > 0) }
+	if used := slices.DeleteFunc(slices.Clone(all), unused); len(used) < len(all) {
+		all = used
+		g.text += " Nodes that ran nothing are left out."
 	}
 	if len(all) <= usualGantts {
 		g.shown = all
@@ -113,15 +118,26 @@ func (g *gantts) chooseNodes() {
 	g.text += fmt.Sprintf(" These are %d of the nodes, taken evenly from the busiest to the least busy.", usualGantts)
 }
 
-// An execution is a row's job on its cores: its last, or an interrupted one.
+// An execution is one stretch of a job on its cores: the final one, or one that was interrupted.
 type execution struct {
 	node       clock.ActorID
 	start, end clock.Time
-	cores      string // the column that lists them
-	kind       int    // among ganttKinds
+	cores      string // the column of the row that lists the cores
+	kind       int    // an index of ganttKinds
 }
 
-var ganttKinds = [...]key{{"submitted here", []plot.Thumbnailer{swatch{blue}}}, {"came from another node", []plot.Thumbnailer{swatch{orange}}}, {"interrupted", []plot.Thumbnailer{swatch{ink}}}}
+// The kinds of execution.
+const (
+	localExecution = iota
+	migratedExecution
+	interruptedExecution
+)
+
+var ganttKinds = [...]key{
+	localExecution:       {"submitted here", []plot.Thumbnailer{swatch{blue}}},
+	migratedExecution:    {"came from another node", []plot.Thumbnailer{swatch{orange}}},
+	interruptedExecution: {"interrupted", []plot.Thumbnailer{swatch{ink}}},
+}
 
 func (g *gantts) add(row *results.Reader, e execution) {
 	node, own := e.node, g.byNode[e.node]
@@ -139,7 +155,8 @@ func (g *gantts) add(row *results.Reader, e execution) {
 	own.jobs++
 	n, perSecond := &g.grid.Nodes[node], ganttColumns/(g.to-g.from)
 	for i, cores := range row.Cores(e.cores) {
-		low, high, perCore := float64(cores[0]-n.FirstCore), float64(cores[1]-n.FirstCore), float64(own.rows)/float64(n.Cores)
+		low, high := float64(cores[0]-n.FirstCore), float64(cores[1]-n.FirstCore)
+		perCore := float64(own.rows) / float64(n.Cores)
 		own.cover(colour, (from-g.from)*perSecond, (to-g.from)*perSecond, low*perCore, high*perCore)
 		if i == 0 && (to-from)*perSecond > 25 && (high-low)*14 >= float64(n.Cores) && len(own.labels) <= mostLabels {
 			own.labels = append(own.labels, ganttLabel{row.Text("job_id"), from, to, [2]float64{low, high}, colour})
@@ -151,8 +168,11 @@ func (g *gantt) cover(c color.NRGBA, left, right, bottom, top float64) {
 	for row := max(math.Floor(bottom), 0); row < min(top, float64(g.rows)); row++ {
 		height := min(top, row+1) - max(bottom, row)
 		for column := math.Floor(left); column < min(right, ganttColumns); column++ {
-			share, cell := float32(height*(min(right, column+1)-max(left, column))), &g.paint[int(row)*ganttColumns+int(column)]
-			cell[0], cell[1], cell[2] = cell[0]+share*float32(255-c.R), cell[1]+share*float32(255-c.G), cell[2]+share*float32(255-c.B)
+			share := float32(height * (min(right, column+1) - max(left, column)))
+			cell := &g.paint[int(row)*ganttColumns+int(column)]
+			cell[0] += share * float32(255-c.R)
+			cell[1] += share * float32(255-c.G)
+			cell[2] += share * float32(255-c.B)
 		}
 	}
 }
@@ -163,18 +183,15 @@ func (g *gantts) charts() (charts []*chart) {
 		n, own := &g.grid.Nodes[id], g.byNode[id]
 		p := newPanel("Time since the first submission ("+unit+")", "Core")
 		p.Y.Tick.Marker = plainTicks{whole: true}
-		p.Add(plotter.NewImage(raster(ganttColumns, own.rows, 1, ganttRows/own.rows, func(column, row int) color.NRGBA {
-			cell := own.paint[(own.rows-1-row)*ganttColumns+column]
-			// Coarse steps of colour make the picture far smaller.
-			left := func(taken float32) uint8 { return 255 - uint8(min(taken+4, 255))&^7 }
-			return color.NRGBA{left(cell[0]), left(cell[1]), left(cell[2]), 255}
-		}), g.from/size, 0, g.to/size, float64(n.Cores)))
+		p.Add(plotter.NewImage(own.picture(), g.from/size, 0, g.to/size, float64(n.Cores)))
 		if len(own.labels) <= mostLabels {
 			p.Add(own.labeller(size))
 		}
 		c := &chart{
-			Name: fmt.Sprint("gantt-", id), Title: "Node " + n.Name, Folded: i >= 2, panels: []*plot.Plot{p}, panelHeight: 2.2 * vg.Inch,
-			Caption: fmt.Sprintf("It shows %s. Over the whole run its cores were %s busy.", human.Count(own.jobs, "execution"), human.Percent(n.Utilisation)),
+			Name: fmt.Sprint("gantt-", id), Title: "Node " + n.Name, Folded: i >= 2,
+			panels: []*plot.Plot{p}, panelHeight: 2.2 * vg.Inch,
+			Caption: fmt.Sprintf("It shows %s. Over the whole run its cores were %s busy.",
+				human.Count(own.jobs, "execution"), human.Percent(n.Utilisation)),
 		}
 		for kind, drawn := range own.kinds {
 			if drawn {
@@ -184,6 +201,15 @@ func (g *gantts) charts() (charts []*chart) {
 		charts = append(charts, c)
 	}
 	return charts
+}
+
+func (g *gantt) picture() image.Image {
+	// Coarse steps of colour make the picture's file far smaller.
+	remaining := func(taken float32) uint8 { return 255 - uint8(min(taken+4, 255))&^7 }
+	return raster(ganttColumns, g.rows, 1, ganttRows/g.rows, func(column, row int) color.NRGBA {
+		cell := g.paint[(g.rows-1-row)*ganttColumns+column]
+		return color.NRGBA{remaining(cell[0]), remaining(cell[1]), remaining(cell[2]), 255}
+	})
 }
 
 func (g *gantt) labeller(unit float64) painter {

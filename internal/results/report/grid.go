@@ -23,8 +23,10 @@ const (
 func (r *run) gridChart() *chart {
 	l, flows := r.layout, r.layout.flows()
 	c := &chart{
-		Name: "grid", Title: "Load and migration", columns: 2, panelHeight: 3.7 * vg.Inch, scale: &scale{"Share of the node's capacity (%)", 0, 100, sequential},
-		Caption: "On the left is the work submitted at each node, over what it can do until the grid's last submission. On the right is how busy it was until the last finish.",
+		Name: "grid", Title: "Load and migration", columns: 2, panelHeight: 3.7 * vg.Inch,
+		scale: &scale{"Share of the node's capacity (%)", 0, 100, sequential},
+		Caption: "On the left is the work submitted at each node, over what it can do until the grid's last submission. " +
+			"On the right is how busy it was until the last finish.",
 	}
 	for i := range r.grid.Nodes {
 		if load := 100 * r.load(i); load > c.scale.high {
@@ -34,17 +36,25 @@ func (r *run) gridChart() *chart {
 	if c.scale.high == 200 {
 		c.scale.label = "Share of the node's capacity (%; the last colour is 200 or more)"
 	}
-	drawn := slices.DeleteFunc(slices.Clone(flows[:min(len(flows), mostFlows)]), func(f flow) bool { return 12*f.jobs < flows[0].jobs })
-	offered := l.panel("Work submitted", c.scale, func(node int) float64 { return 100 * r.load(node) }, nil)
-	used := l.panel("Utilisation, and net migration", c.scale, func(node int) float64 { return 100 * r.grid.Nodes[node].Utilisation }, drawn)
-	if c.panels = []*plot.Plot{offered, used}; r.lastSubmit <= r.began {
-		c.panels, c.columns, c.Caption = c.panels[1:], 1, "How busy each node was. All jobs came at once."
+	tooThin := func(f flow) bool { return 12*f.jobs < flows[0].jobs }
+	drawn := slices.DeleteFunc(slices.Clone(flows[:min(len(flows), mostFlows)]), tooThin)
+	load := func(node int) float64 { return 100 * r.load(node) }
+	utilisation := func(node int) float64 { return 100 * r.grid.Nodes[node].Utilisation }
+	c.panels = []*plot.Plot{
+		l.panel("Work submitted", c.scale, load, nil),
+		l.panel("Utilisation, and net migration", c.scale, utilisation, drawn),
+	}
+	if r.lastSubmit <= r.began {
+		c.panels = c.panels[1:]
+		c.columns = 1
+		c.Caption = "How busy each node was. All jobs came at once."
 	}
 	if l.lattice && !l.isRectangle() {
 		c.Caption += " The nodes are in rows by number, and their links are not drawn."
 	}
 	if len(flows) > 0 {
-		c.Caption += fmt.Sprintf(" An arrow's width is the jobs that moved that way less those that moved back; the widest is %s.", human.Count(flows[0].jobs, "job"))
+		c.Caption += " An arrow's width is the jobs that moved that way less those that moved back; " +
+			"the widest is " + human.Count(flows[0].jobs, "job") + "."
 		if l.block > 1 {
 			c.Caption += fmt.Sprintf(" Arrows join squares of %d x %d nodes.", l.block, l.block)
 		}
@@ -66,7 +76,8 @@ type drawing struct {
 }
 
 func (d *drawing) at(p plotter.XY) vg.Point {
-	return d.canvas.Center().Add(vg.Point{X: vg.Length(p.X - float64(d.columns-1)/2), Y: vg.Length(float64(d.rows-1)/2 - p.Y)}.Scale(d.step))
+	fromCentre := vg.Point{X: vg.Length(p.X - float64(d.columns-1)/2), Y: vg.Length(float64(d.rows-1)/2 - p.Y)}
+	return d.canvas.Center().Add(fromCentre.Scale(d.step))
 }
 
 func (l *layout) panel(title string, colours *scale, value func(node int) float64, flows []flow) *plot.Plot {
@@ -89,8 +100,8 @@ func (l *layout) panel(title string, colours *scale, value func(node int) float6
 		}
 		for _, f := range slices.Backward(flows) {
 			width := 0.4 + min(3.4, d.step*vg.Length(l.block)/8+1)*vg.Length(f.jobs)/vg.Length(flows[0].jobs)
-			for _, way := range l.ways(f.from, f.to) {
-				arrow(&c, vermilion, width, d.at(way[0]), d.at(way[1]), radius+1)
+			for _, segment := range l.segments(f.from, f.to) {
+				arrow(&c, vermilion, width, d.at(segment[0]), d.at(segment[1]), radius+1)
 			}
 		}
 		if len(l.grid.Nodes) <= mostDiscs {
@@ -108,16 +119,18 @@ func (d *drawing) cells(colours *scale, value func(node int) float64) {
 		}
 		return rgb(0xffffff)
 	})
-	d.canvas.DrawImage(vg.Rectangle{Min: d.at(plotter.XY{X: -0.5, Y: float64(d.rows) - 0.5}), Max: d.at(plotter.XY{X: float64(d.columns) - 0.5, Y: -0.5})}, picture)
+	bottomLeft := d.at(plotter.XY{X: -0.5, Y: float64(d.rows) - 0.5})
+	topRight := d.at(plotter.XY{X: float64(d.columns) - 0.5, Y: -0.5})
+	d.canvas.DrawImage(vg.Rectangle{Min: bottomLeft, Max: topRight}, picture)
 }
 
 func (d *drawing) links(radius vg.Length) {
 	var lines [][]vg.Point
 	for from := range clock.ActorID(len(d.grid.Nodes)) {
 		for to := range d.grid.Graph.Links(from) {
-			for _, way := range d.ways(d.place(from), d.place(to)) {
+			for _, segment := range d.segments(d.place(from), d.place(to)) {
 				if from < to {
-					lines = append(lines, []vg.Point{d.at(way[0]), d.at(way[1])})
+					lines = append(lines, []vg.Point{d.at(segment[0]), d.at(segment[1])})
 				}
 			}
 		}

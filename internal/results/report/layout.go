@@ -14,28 +14,31 @@ import (
 
 const (
 	mostDiscs  = 200 // a larger grid is drawn as a picture, with a cell for each node
-	mostBlocks = 10  // along one side of that picture
+	mostBlocks = 10  // the most blocks of nodes along one side of that picture
 )
 
 // A layout gives a grid's nodes their places, and adds up the jobs that move between them.
 type layout struct {
 	grid          *results.Grid
-	columns, rows int  // the size of the drawing, in steps between nodes
-	lattice       bool // the nodes are in rows, by number
-	wraps         bool
-	block         int          // the side of the squares of nodes that flows join
+	columns, rows int          // the size of the drawing, in steps between nodes
+	lattice       bool         // whether the nodes are set in rows, by number
+	wraps         bool         // whether opposite edges are joined
+	block         int          // the side of the squares of nodes between which flows are drawn
 	places        []plotter.XY // by node, unless it is a lattice; y runs down
 
-	moves map[[2]plotter.XY]int64 // net, from the lesser place to the greater
+	moves map[[2]plotter.XY]int64 // the net number of jobs moved, from the lesser place to the greater
 }
 
 func newLayout(grid *results.Grid) *layout {
 	l, size := &layout{grid: grid, block: 1, moves: map[[2]plotter.XY]int64{}}, len(grid.Nodes)
 	switch t := &grid.Topology; {
 	case l.isRectangle():
-		l.lattice, l.columns, l.wraps = true, t.Width, t.Kind == "torus"
+		l.lattice = true
+		l.columns = t.Width
+		l.wraps = t.Kind == "torus"
 	case size > mostDiscs:
-		l.lattice, l.columns = true, int(math.Ceil(math.Sqrt(float64(size))))
+		l.lattice = true
+		l.columns = int(math.Ceil(math.Sqrt(float64(size))))
 	case t.Kind == "tree" || size == 2:
 		l.inLevels(max(t.Fanout, size-1))
 	default:
@@ -83,7 +86,8 @@ func (l *layout) inLevels(fanout int) {
 	}
 	var levels []int
 	for width, left := 1, len(l.grid.Nodes); left > 0; width *= fanout {
-		levels, left = append(levels, min(width, left)), left-width
+		levels = append(levels, min(width, left))
+		left -= width
 	}
 	l.columns = max(slices.Max(levels), len(levels))
 	l.rows = l.columns
@@ -146,9 +150,9 @@ func (l *layout) flows() (flows []flow) {
 	return flows
 }
 
-// ways returns the lines that stand for the way between two places: one, or if it is shorter around a
-// torus, a stub at each end.
-func (l *layout) ways(from, to plotter.XY) [][2]plotter.XY {
+// segments returns the lines that join two places: one line, or a stub at each end if the path around
+// a torus is shorter.
+func (l *layout) segments(from, to plotter.XY) [][2]plotter.XY {
 	dx, dy := math.Remainder(to.X-from.X, float64(l.columns)), math.Remainder(to.Y-from.Y, float64(l.rows))
 	if !l.wraps || math.Abs(dx)+math.Abs(dy) >= math.Abs(to.X-from.X)+math.Abs(to.Y-from.Y) {
 		return [][2]plotter.XY{{from, to}}

@@ -44,7 +44,7 @@ func raster(columns, rows, cellWidth, cellHeight int, colour func(column, row in
 	return picture
 }
 
-// An interval is a mean with its ends, which equal it if there are none.
+// An interval is a mean with the ends of its confidence interval. If it has none, they equal the mean.
 type interval struct{ mean, low, high float64 }
 
 func exactly(x float64) interval { return interval{x, x, x} }
@@ -60,12 +60,15 @@ func (e *extent) add(i interval) {
 	}
 }
 
-// fit gives an axis the range, of a measure that is never negative. Means that are far apart get a
-// logarithmic one.
+// fit sets an axis to the extent, for a measure that is never negative. If the means are far apart,
+// the axis is logarithmic.
 func (e *extent) fit(a *plot.Axis) {
 	if e.leastMean > 0 && e.greatestMean > 10*e.leastMean {
 		makeLogarithmic(a, max(e.low, e.leastMean/3)/1.15, e.high*1.15)
-	} else if a.Min, a.Max = 0, 1; e.high > 0 {
+		return
+	}
+	a.Min, a.Max = 0, 1
+	if e.high > 0 {
 		a.Max = e.high * 1.05
 	}
 }
@@ -77,7 +80,10 @@ type series struct {
 	joined bool
 }
 
-func (s *series) add(x, y interval) { s.x, s.y = append(s.x, x), append(s.y, y) }
+func (s *series) add(x, y interval) {
+	s.x = append(s.x, x)
+	s.y = append(s.y, y)
+}
 
 // Plot gives no cap to an interval that an axis cuts off, and leaves a gap for a mean that does not exist.
 func (s *series) Plot(c draw.Canvas, p *plot.Plot) {
@@ -130,10 +136,11 @@ func curve(points plotter.XYs, style int) *plotter.Line {
 	return &plotter.Line{XYs: points, LineStyle: line}
 }
 
-// level is a dashed line across a panel.
-func level(p *plot.Plot, y float64) painter {
+// dashedLevel is a dashed line across a panel.
+func dashedLevel(p *plot.Plot, y float64) painter {
 	return func(c draw.Canvas, at func(x, y float64) vg.Point) {
-		c.StrokeLines(draw.LineStyle{Color: ink, Width: 0.7, Dashes: []vg.Length{3, 2}}, []vg.Point{at(p.X.Min, y), at(p.X.Max, y)})
+		dashed := draw.LineStyle{Color: ink, Width: 0.7, Dashes: []vg.Length{3, 2}}
+		c.StrokeLines(dashed, []vg.Point{at(p.X.Min, y), at(p.X.Max, y)})
 	}
 }
 

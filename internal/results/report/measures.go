@@ -12,13 +12,13 @@ import (
 	"github.com/gridweave/gridweave/internal/results"
 )
 
-// A measure is how one of an experiment's is shown.
+// A measure says how one of an experiment's measures is shown.
 type measure struct {
 	name       experiment.Measure
 	title      string
-	unit       float64
-	better     float64 // +1 if more is, -1 if less is
-	difference bool    // a comparison's table gives it
+	unit       float64 // the size of the title's unit, in the unit of the files
+	better     float64 // +1 if more is better, -1 if less is
+	difference bool    // whether a comparison's table gives the difference from the baseline
 	meaning    string
 }
 
@@ -26,20 +26,27 @@ var measures = []measure{
 	{experiment.JobsNotRun, "Jobs not run", 1, -1, false, "Rejected, failed or unfinished."},
 	{experiment.Wait, "Wait (s)", 1, -1, true, "The mean time from submission to start."},
 	{experiment.Turnaround, "Turnaround (s)", 1, -1, true, "The mean time from submission to finish."},
-	{experiment.BoundedSlowdown, "Bounded slowdown", 1, -1, true, "The mean of turnaround over execution time, with very short jobs bounded."},
+	{experiment.BoundedSlowdown, "Bounded slowdown", 1, -1, true,
+		"The mean of turnaround over execution time, with very short jobs bounded."},
 	{experiment.Speedup, "Speedup", 1, +1, true, "The mean of a job's run time at home over its turnaround."},
 	{experiment.Utilisation, "Utilisation (%)", 0.01, +1, true, "The share of the cores that were busy."},
-	{experiment.Energy, "Energy (kWh)", human.KilowattHour, -1, true, "Of all hosts, over the same span as the baseline's."},
-	{experiment.Carbon, "Carbon (kg)", 1000, -1, true, "Of the hosts and their facilities, over the same span as the baseline's."},
-	{experiment.EnergyCost, "Electricity bill", 1, -1, true, "For the hosts and their facilities, over the same span as the baseline's."},
+	{experiment.Energy, "Energy (kWh)", human.KilowattHour, -1, true,
+		"Of all hosts, over the same span as the baseline's."},
+	{experiment.Carbon, "Carbon (kg)", 1000, -1, true,
+		"Of the hosts and their facilities, over the same span as the baseline's."},
+	{experiment.EnergyCost, "Electricity bill", 1, -1, true,
+		"For the hosts and their facilities, over the same span as the baseline's."},
 	{experiment.MeanCost, "Cost a job", 1, -1, true, "The mean of price x cores x execution time."},
 	{experiment.Cost, "Cost in all", 1, -1, false, "Of all the jobs that ran."},
-	{experiment.LostWork, "Lost work (core-hours)", 3600, -1, false, "What interrupted jobs had done since their last checkpoint."},
+	{experiment.LostWork, "Lost work (core-hours)", 3600, -1, false,
+		"What interrupted jobs had done since their last checkpoint."},
 	{experiment.Retries, "Retries", 1, -1, false, "Messages sent again for want of an acknowledgement."},
-	{experiment.TimeToRecover, "Time to recover (s)", 1, -1, false, "From a repair until the last job that was waiting then has started."},
+	{experiment.TimeToRecover, "Time to recover (s)", 1, -1, false,
+		"From a repair until the last job that was waiting then has started."},
 	{experiment.MigratedShare, "Jobs migrated (%)", 0.01, -1, false, "The jobs that moved at all."},
 	{experiment.MessagesPerJob, "Messages a job", 1, -1, false, "Sent by all nodes and brokers."},
-	{experiment.BusiestActor, "Most at one actor", 1, -1, false, "The messages that the busiest node or broker sent and received."},
+	{experiment.BusiestActor, "Most at one actor", 1, -1, false,
+		"The messages that the busiest node or broker sent and received."},
 	{experiment.Fairness, "Fairness (Jain)", 1, +1, false, "1 if the jobs of all nodes are slowed alike."},
 }
 
@@ -66,7 +73,8 @@ func (m measure) explain() string {
 // of returns a finding's estimate in the measure's unit. It is NaN if there is none.
 func (m measure) of(f *experiment.Finding) interval {
 	e := f.Measures[m.name]
-	return interval{results.OrNaN(e.Mean) / m.unit, results.OrNaN(cmp.Or(e.Low, e.Mean)) / m.unit, results.OrNaN(cmp.Or(e.High, e.Mean)) / m.unit}
+	inUnit := func(x *float64) float64 { return results.OrNaN(x) / m.unit }
+	return interval{inUnit(e.Mean), inUnit(cmp.Or(e.Low, e.Mean)), inUnit(cmp.Or(e.High, e.Mean))}
 }
 
 // exceeds reports whether any setting has a mean above the given one.
@@ -75,6 +83,12 @@ func (m measure) exceeds(o *experiment.Outcome, least float64) bool {
 }
 
 func (m measure) exists(o *experiment.Outcome) bool { return m.exceeds(o, math.Inf(-1)) }
+
+// usualMeasures get charts unless the user names others.
+var usualMeasures = []experiment.Measure{
+	experiment.Turnaround, experiment.BoundedSlowdown, experiment.Energy, experiment.Carbon,
+	experiment.JobsNotRun, experiment.Cost, experiment.LostWork,
+}
 
 // chooseMeasures returns those named, or else the usual ones that the experiment has.
 func chooseMeasures(o *experiment.Outcome, names []string) (chosen []measure, _ error) {
@@ -86,11 +100,12 @@ func chooseMeasures(o *experiment.Outcome, names []string) (chosen []measure, _ 
 	}
 	for _, name := range names {
 		if !slices.Contains(known, name) {
-			return nil, config.Invalidf("--measures "+name, "these results have no such measure; use %s", strings.Join(known, ", "))
+			return nil, config.Invalidf("--measures "+name,
+				"these results have no such measure; use %s", strings.Join(known, ", "))
 		}
 		chosen = append(chosen, measureNamed(experiment.Measure(name)))
 	}
-	for _, name := range []experiment.Measure{experiment.Turnaround, experiment.BoundedSlowdown, experiment.Energy, experiment.Carbon, experiment.JobsNotRun, experiment.Cost, experiment.LostWork} {
+	for _, name := range usualMeasures {
 		if m := measureNamed(name); names == nil && m.exceeds(o, 0) {
 			chosen = append(chosen, m)
 		}

@@ -23,14 +23,15 @@ type queues struct {
 }
 
 type queue struct {
-	guaranteed, used      float64 // cores
-	jobs, wait, slowdown  float64 // the last two are sums
-	averaged              float64 // the jobs in those
+	guaranteed, used      float64 // in cores
+	jobs                  float64
+	wait, slowdown        float64 // sums over the measured jobs
+	averaged              float64 // the number of jobs in those sums
 	preemptions, lostWork float64
-	held                  [timeBins]float64 // cores
+	held                  [timeBins]float64 // the mean number of cores held in each bin
 }
 
-// readQueues finds none in a run that has no file of them.
+// readQueues reads the queues' totals. A run that has no file of them has no queues.
 func readQueues(stored *results.Stored, r *run) (*queues, error) {
 	all := &queues{run: r, byName: map[string]*queue{}}
 	if !stored.Has(results.QueuesFile) {
@@ -39,11 +40,15 @@ func readQueues(stored *results.Stored, r *run) (*queues, error) {
 	return all, stored.Each(results.QueuesFile, func(row *results.Reader) {
 		name, cores := row.Text("queue"), float64(r.grid.Nodes[r.grid.In(row, "node")].Cores)
 		if all.byName[name] == nil {
-			all.names, all.byName[name] = append(all.names, name), new(queue)
+			all.names = append(all.names, name)
+			all.byName[name] = new(queue)
 		}
 		q := all.byName[name]
-		q.guaranteed, q.used, q.jobs = q.guaranteed+cores*row.Number("guaranteed_share"), q.used+cores*row.Number("used_share"), q.jobs+row.Number("jobs_run")
-		q.preemptions, q.lostWork = q.preemptions+row.Number("preemptions"), q.lostWork+row.Number("lost_work")
+		q.guaranteed += cores * row.Number("guaranteed_share")
+		q.used += cores * row.Number("used_share")
+		q.jobs += row.Number("jobs_run")
+		q.preemptions += row.Number("preemptions")
+		q.lostWork += row.Number("lost_work")
 	})
 }
 
@@ -51,16 +56,21 @@ func (all *queues) add(row *results.Reader, e execution) {
 	if all.names == nil || all.byName[row.Text("queue")] == nil {
 		return
 	}
-	q, cores, perSecond := all.byName[row.Text("queue")], 0.0, timeBins/all.run.makespan()
+	q := all.byName[row.Text("queue")]
+	cores := 0.0
 	for _, interval := range row.Cores(e.cores) {
 		cores += float64(interval[1] - interval[0])
 	}
-	from, to := max(e.start.Sub(all.run.began).Seconds()*perSecond, 0), min(e.end.Sub(all.run.began).Seconds()*perSecond, timeBins)
+	perSecond := timeBins / all.run.makespan()
+	from := max(e.start.Sub(all.run.began).Seconds()*perSecond, 0)
+	to := min(e.end.Sub(all.run.began).Seconds()*perSecond, timeBins)
 	for bin := math.Floor(from); bin < to; bin++ {
 		q.held[int(bin)] += cores * (min(to, bin+1) - max(from, bin))
 	}
 	if row.Has("waiting_time") && all.run.summary.Measured.Includes(row.Time("submission_time")) {
-		q.averaged, q.wait, q.slowdown = q.averaged+1, q.wait+row.Number("waiting_time"), q.slowdown+row.Number("bounded_slowdown")
+		q.averaged++
+		q.wait += row.Number("waiting_time")
+		q.slowdown += row.Number("bounded_slowdown")
 	}
 }
 
@@ -70,20 +80,23 @@ func (all *queues) describe(p *page) {
 	}
 	t := &Table{
 		Name: "queues", Labels: 1, Note: "Queues of one name are added up over the nodes.",
-		Header: []string{"Queue", "Guaranteed cores", "Mean busy cores", "Jobs", "Wait (s)", "Slowdown", "Preemptions", "Lost work (core-hours)"},
+		Header: []string{
+			"Queue", "Guaranteed cores", "Mean busy cores", "Jobs", "Wait (s)", "Slowdown",
+			"Preemptions", "Lost work (core-hours)",
+		},
 	}
 	use := all.run.timePanel("Cores held")
 	c := &chart{
 		Name: "queues", Title: "Cores by queue", panels: []*plot.Plot{use}, panelHeight: 2.8 * vg.Inch,
-		Caption: "A dashed line is a queue's guarantee. Above it, the queue is borrowing. Each point is a mean over " + human.Span(all.run.makespan()/timeBins) + ".",
+		Caption: "A dashed line is a queue's guarantee. Above it, the queue is borrowing. " +
+			"Each point is a mean over " + human.Span(all.run.makespan()/timeBins) + ".",
 	}
 	_, size := human.TimeUnit(all.run.makespan())
 	for i, name := range all.names {
-		q, row := all.byName[name], []string{name}
-		for _, x := range []float64{q.guaranteed, q.used, q.jobs, q.wait / q.averaged, q.slowdown / q.averaged, q.preemptions, q.lostWork / 3600} {
-			row = append(row, figure(x))
-		}
-		if t.Rows = append(t.Rows, row); i >= len(distinct) {
+		q := all.byName[name]
+		t.addFigures(name, q.guaranteed, q.used, q.jobs, q.wait/q.averaged, q.slowdown/q.averaged,
+			q.preemptions, q.lostWork/3600)
+		if i >= len(distinct) {
 			continue
 		}
 		line, end := curve(nil, i), all.run.makespan()/size
@@ -91,7 +104,9 @@ func (all *queues) describe(p *page) {
 			line.XYs = append(line.XYs, plotter.XY{X: (float64(bin) + 0.5) * end / timeBins, Y: cores})
 		}
 		guarantee := curve(plotter.XYs{{Y: q.guaranteed}, {X: end, Y: q.guaranteed}}, i)
-		line.Width, guarantee.Width, guarantee.Dashes = 1, 0.8, []vg.Length{4, 3}
+		line.Width = 1
+		guarantee.Width = 0.8
+		guarantee.Dashes = []vg.Length{4, 3}
 		use.Add(guarantee, line)
 		c.key(name, line)
 	}

@@ -56,7 +56,7 @@ func (p *page) add(title, text string, charts ...*chart) {
 //go:embed page.html
 var pageText string
 
-// Write makes a folder's report, in place of any that it has.
+// Write makes a folder's report, replacing any that it has.
 func Write(ctx context.Context, stored *results.Stored, options Options) error {
 	p, err := compose(ctx, stored, options)
 	if err != nil {
@@ -75,10 +75,13 @@ func Write(ctx context.Context, stored *results.Stored, options Options) error {
 	figures, tables := map[string][]byte{}, map[string][]byte{}
 	for _, s := range p.Sections {
 		for _, c := range s.Charts {
-			figures[c.Name+".svg"], figures[c.Name+".pdf"] = c.svg, c.pdf
+			figures[c.Name+".svg"] = c.svg
+			figures[c.Name+".pdf"] = c.pdf
 		}
 		for _, t := range s.Tables {
-			tables[t.Name+".csv"], tables[t.Name+".md"], tables[t.Name+".tex"] = t.csv(), t.markdown(), t.latex()
+			tables[t.Name+".csv"] = t.csv()
+			tables[t.Name+".md"] = t.markdown()
+			tables[t.Name+".tex"] = t.latex()
 		}
 	}
 	var html bytes.Buffer
@@ -94,11 +97,13 @@ func Write(ctx context.Context, stored *results.Stored, options Options) error {
 func compose(ctx context.Context, stored *results.Stored, options Options) (p *page, err error) {
 	switch forRun := options.Nodes != nil || options.From != nil || options.To != nil; {
 	case stored.Summary != nil && options.Measures != nil:
-		return nil, config.Invalidf("--measures", "this is for a comparison or a sweep, and %s holds a run; remove it", stored.Dir)
+		return nil, config.Invalidf("--measures",
+			"this is for a comparison or a sweep, and %s holds a run; remove it", stored.Dir)
 	case stored.Summary != nil:
 		p, err = runPage(ctx, stored, options)
 	case forRun:
-		return nil, config.Invalidf(stored.Dir, "--nodes, --from and --to are for a run, and this is a comparison or a sweep; remove them")
+		return nil, config.Invalidf(stored.Dir,
+			"--nodes, --from and --to are for a run, and this is a comparison or a sweep; remove them")
 	default:
 		p, err = experimentPage(stored, options)
 	}
@@ -106,7 +111,7 @@ func compose(ctx context.Context, stored *results.Stored, options Options) (p *p
 		return nil, err
 	}
 	p.Run = &stored.Run
-	const most = 64 << 10 // listed jobs can make it far longer
+	const most = 64 << 10 // bytes; a scenario that lists its jobs can be too long for the page
 	if text, err := os.ReadFile(stored.Path(results.ScenarioFile)); err == nil && len(text) <= most {
 		p.Scenario = string(text)
 	}

@@ -32,20 +32,24 @@ func must[T any](value T, err error) T {
 }
 
 const (
-	script  = "<script>alert(1)</script>"
-	jobs    = "workloads: [{model: poisson, duration: 1h, load: [1.1, 0.4], cores: [1, 4], run_time: {mean: 10m}, estimates: uniform}]"
-	hostile = `{nodes: [{name: "` + script + `", cores: 4, power: {idle: 1, full: 2}}, {name: "=1+1", cores: 4}, {name: '[a]_b%\&é日', cores: 4}], ` + jobs + "}"
+	script = "<script>alert(1)</script>"
+	jobs   = "workloads: [{model: poisson, duration: 1h, load: [1.1, 0.4], cores: [1, 4], " +
+		"run_time: {mean: 10m}, estimates: uniform}]"
+	hostile = `{nodes: [{name: "` + script + `", cores: 4, power: {idle: 1, full: 2}}, {name: "=1+1", cores: 4}, ` +
+		`{name: '[a]_b%\&é日', cores: 4}], ` + jobs + "}"
 )
 
 func torus(nodes int) string {
-	return fmt.Sprintf("{nodes: [{count: %d, cores: 4, power: {idle: 1, full: 2}}], topology: {kind: torus}, %s}", nodes, jobs)
+	return fmt.Sprintf("{nodes: [{count: %d, cores: 4, power: {idle: 1, full: 2}}], topology: {kind: torus}, %s}",
+		nodes, jobs)
 }
 
 // write makes a folder and its report: of a run, or with schemes a comparison, or with axes a sweep.
 func write(t *testing.T, text string, what ...string) *results.Stored {
 	t.Helper()
 	catalog := (*simulation.Catalog)(must(gridweave.NewCatalog()))
-	scenario, options := must(config.Parse("test.yaml", []byte(text))), experiment.Options{Options: simulation.Options{Dir: t.TempDir(), Catalog: catalog}, Parallel: 2}
+	scenario := must(config.Parse("test.yaml", []byte(text)))
+	options := experiment.Options{Options: simulation.Options{Dir: t.TempDir(), Catalog: catalog}, Parallel: 2}
 	switch {
 	case what == nil:
 		must(simulation.Run(t.Context(), scenario, options.Options))
@@ -75,6 +79,10 @@ func TestABrowserShowsEveryKindOfReportAndLoadsNothing(t *testing.T) {
 	if v := b.open(noisy); len(v.troubles) < 2 || v.Scripts != 1 {
 		t.Fatalf("a page with faults gives %+v", v)
 	}
+	toEconomy := strings.NewReplacer(
+		"cores: 4", "cores: 4, price: 1", "workloads", "brokering: {kind: economy}, workloads")
+	queued := `{nodes: [{cores: 8, policy: capacity, queues: [{name: "` + script + `", guarantee: 50}]}], ` + jobs + "}"
+	threeAxes := []string{"migration.delay=0,1m,1h", "workloads.0.load=0.5,0.9", "brokering.kind=neighbour,subgrid"}
 	for _, c := range []struct {
 		stored *results.Stored
 		charts int
@@ -84,16 +92,18 @@ func TestABrowserShowsEveryKindOfReportAndLoadsNothing(t *testing.T) {
 		{write(t, torus(16)), 22, "net migration"},
 		{write(t, strings.Replace(torus(10_000), "1h", "5m", 1)), 22, "Arrows join squares of 10 x 10"},
 		{write(t, hostile), 9, script},
-		{write(t, strings.NewReplacer("cores: 4", "cores: 4, price: 1", "workloads", "brokering: {kind: economy}, workloads").Replace(hostile)), 10, "The brokers' schedules"},
-		{write(t, `{nodes: [{cores: 8, policy: capacity, queues: [{name: "`+script+`", guarantee: 50}]}], `+jobs+"}"), 5, "Cores by queue"},
+		{write(t, toEconomy.Replace(hostile)), 10, "The brokers' schedules"},
+		{write(t, queued), 5, "Cores by queue"},
 		{write(t, hostile, "local,subgrid,central"), 4, script},
 		{write(t, torus(49), "local,subgrid"), 5, "Quality against messages"},
-		{write(t, torus(4), "migration.delay=0,1m,1h", "workloads.0.load=0.5,0.9", "brokering.kind=neighbour,subgrid"), 6, "The gain in turnaround"},
+		{write(t, torus(4), threeAxes...), 6, "The gain in turnaround"},
 		{write(t, torus(4), `nodes.0.name="`+script+`","=1+1"`, "nodes.0.speed=1,2"), 6, script},
 	} {
 		v := b.open(c.stored.Path(results.ReportFile))
-		if v.Charts != c.charts || v.Scripts > 0 || v.troubles != nil || len(v.Overflowing) > 0 || !strings.Contains(v.Text, c.says) {
-			t.Errorf("the page that should say %q has %d charts and %d scripts; troubles %q; overflowing %q", c.says, v.Charts, v.Scripts, v.troubles, v.Overflowing)
+		if v.Charts != c.charts || v.Scripts > 0 || v.troubles != nil || len(v.Overflowing) > 0 ||
+			!strings.Contains(v.Text, c.says) {
+			t.Errorf("the page that should say %q has %d charts and %d scripts; troubles %q; overflowing %q",
+				c.says, v.Charts, v.Scripts, v.troubles, v.Overflowing)
 		}
 	}
 }
@@ -108,7 +118,9 @@ func TestUsersTextStaysText(t *testing.T) {
 	var texts []string
 	for _, path := range must(filepath.Glob(stored.Path("figures/*.svg"))) {
 		svg := must(os.ReadFile(path))
-		if _, element, _ := strings.Cut(string(svg), "<svg"); element == "" || !strings.Contains(page, element) || !bytes.HasPrefix(must(os.ReadFile(path[:len(path)-3]+"pdf")), []byte("%PDF")) {
+		_, element, _ := strings.Cut(string(svg), "<svg")
+		pdf := must(os.ReadFile(strings.TrimSuffix(path, "svg") + "pdf"))
+		if element == "" || !strings.Contains(page, element) || !bytes.HasPrefix(pdf, []byte("%PDF")) {
 			t.Errorf("%s is not in the page, or has no PDF", path)
 		}
 		for decoder := xml.NewDecoder(bytes.NewReader(svg)); ; {
@@ -126,12 +138,16 @@ func TestUsersTextStaysText(t *testing.T) {
 	if !slices.Contains(texts, "=1+1") || !slices.Contains(texts, shorten(script, 20)) {
 		t.Errorf("the figures say %q", texts)
 	}
-	if rows := must(csv.NewReader(strings.NewReader(read(stored, "tables/nodes.csv"))).ReadAll()); rows[1][0] != script || rows[2][0] != "'=1+1" {
+	rows := must(csv.NewReader(strings.NewReader(read(stored, "tables/nodes.csv"))).ReadAll())
+	if rows[1][0] != script || rows[2][0] != "'=1+1" {
 		t.Errorf("rows %q", rows)
 	}
 	for name, cells := range map[string][]string{
-		"tables/nodes.md":  {`| \<script\>alert(1)\</script\> |`, "| =1+1 |", `| \[a\]\_b%\\\&é日 |`},
-		"tables/nodes.tex": {`\textless{}script\textgreater{}alert(1)\textless{}/script\textgreater{} &`, "\n=1+1 &", `{[}a{]}\_b\%\textbackslash{}\&é日 &`},
+		"tables/nodes.md": {`| \<script\>alert(1)\</script\> |`, "| =1+1 |", `| \[a\]\_b%\\\&é日 |`},
+		"tables/nodes.tex": {
+			`\textless{}script\textgreater{}alert(1)\textless{}/script\textgreater{} &`,
+			"\n=1+1 &", `{[}a{]}\_b\%\textbackslash{}\&é日 &`,
+		},
 	} {
 		for _, cell := range cells {
 			if !strings.Contains(read(stored, name), cell) {
@@ -143,7 +159,8 @@ func TestUsersTextStaysText(t *testing.T) {
 
 func TestAGanttChartPutsEachJobInItsPlace(t *testing.T) {
 	t.Parallel()
-	stored := write(t, `{nodes: [{name: a, cores: 2}, {name: b, cores: 4}], workloads: [{start_at: 1d, jobs: [{node: b, run_time: 100}, {node: a, submit: 50, cores: 3, run_time: 25}]}]}`)
+	stored := write(t, `{nodes: [{name: a, cores: 2}, {name: b, cores: 4}],
+		workloads: [{start_at: 1d, jobs: [{node: b, run_time: 100}, {node: a, submit: 50, cores: 3, run_time: 25}]}]}`)
 	svg := read(stored, "figures/gantt-1.svg")
 	encoded := regexp.MustCompile(`<image preserveAspectRatio="none" .*base64,([^"]*)`).FindStringSubmatch(svg)[1]
 	picture := must(png.Decode(base64.NewDecoder(base64.StdEncoding, strings.NewReader(encoded))))
@@ -168,14 +185,16 @@ func TestAGanttChartPutsEachJobInItsPlace(t *testing.T) {
 
 func TestAGainIsAShareOfTheBaselineAndPositiveIfBetter(t *testing.T) {
 	t.Parallel()
-	stored := write(t, `{nodes: [{}], workloads: [{jobs: [{run_time: 100}]}]}`, "nodes.0.speed=1,4,0.5", "workloads.0.jobs.0.run_time=100,200")
-	s := &sweep{Outcome: must(experiment.Load(stored)), contrast: -1}
+	stored := write(t, `{nodes: [{}], workloads: [{jobs: [{run_time: 100}]}]}`,
+		"nodes.0.speed=1,4,0.5", "workloads.0.jobs.0.run_time=100,200")
+	s := &sweep{Outcome: must(experiment.Load(stored)), baselineAxis: -1}
 	for cell, want := range map[int]float64{1: -100, 2: 75, 3: 50, 5: -300} {
 		if got := s.gainOf(cell, measureNamed(experiment.Turnaround)).percent; math.Abs(got-want) > 1e-9 {
 			t.Errorf("cell %d gains %v%%, want %v%%", cell, got, want)
 		}
 	}
-	if a, b := s.gainOf(1, measureNamed(experiment.Turnaround)), s.gainOf(2, measureNamed(experiment.Turnaround)); !a.untested || a.borders(b) {
+	turnaround := measureNamed(experiment.Turnaround)
+	if a, b := s.gainOf(1, turnaround), s.gainOf(2, turnaround); !a.untested || a.borders(b) {
 		t.Errorf("seeds that do not differ give %+v", a)
 	}
 }
@@ -195,14 +214,19 @@ func TestOddRunsHaveReports(t *testing.T) {
 		odd = append(odd, strings.Replace(torus(3), "torus", kind, 1))
 	}
 	for _, text := range odd {
-		if page := read(write(t, text), results.ReportFile); strings.Contains(page, "NaN") || strings.Contains(page, "Inf") {
+		page := read(write(t, text), results.ReportFile)
+		if strings.Contains(page, "NaN") || strings.Contains(page, "Inf") {
 			t.Errorf("the page of %s has a number that is none", text)
 		}
 	}
 }
 
 func TestTicksAreRoundAndInRange(t *testing.T) {
-	for ends, want := range map[[2]float64]string{{0, 100}: "0 20 40 60 80 100", {-0.3, 0.3}: "-0.3 -0.2 -0.1 0 0.1 0.2 0.3", {1500, 4100}: "1,500 2,000 2,500 3,000 3,500 4,000"} {
+	for ends, want := range map[[2]float64]string{
+		{0, 100}:     "0 20 40 60 80 100",
+		{-0.3, 0.3}:  "-0.3 -0.2 -0.1 0 0.1 0.2 0.3",
+		{1500, 4100}: "1,500 2,000 2,500 3,000 3,500 4,000",
+	} {
 		var got []string
 		for _, tick := range (plainTicks{}).Ticks(ends[0], ends[1]) {
 			got = append(got, tick.Label)

@@ -15,7 +15,7 @@ import (
 	"github.com/gridweave/gridweave/internal/results"
 )
 
-// run is what one pass through a run's tables leaves.
+// A run holds what the report needs of a run, gathered in one pass through its tables.
 type run struct {
 	summary *results.Summary
 	grid    *results.Grid
@@ -43,8 +43,10 @@ func runPage(ctx context.Context, stored *results.Stored, options Options) (_ *p
 		return nil, err
 	}
 	p := &page{
-		Title: fmt.Sprintf("A run of %s on %s", r.grid.Brokering.Kind, human.Count(len(r.grid.Nodes), "node")), Notices: r.summary.Notices,
-		Subtitle: fmt.Sprintf("%s; %s topology; seed %d; digest %.16s", human.Count(r.cores, "core"), r.grid.Topology.Kind, r.grid.Seed, r.summary.Digest),
+		Title: fmt.Sprintf("A run of %s on %s", r.grid.Brokering.Kind, human.Count(len(r.grid.Nodes), "node")),
+		Subtitle: fmt.Sprintf("%s; %s topology; seed %d; digest %.16s",
+			human.Count(r.cores, "core"), r.grid.Topology.Kind, r.grid.Seed, r.summary.Digest),
+		Notices:  r.summary.Notices,
 		Sections: []section{{Title: "Summary", Tables: []*Table{SummaryTable(r.summary)}}},
 	}
 	if len(r.steps) == 0 {
@@ -63,7 +65,9 @@ func runPage(ctx context.Context, stored *results.Stored, options Options) (_ *p
 	}
 	p.add("Schedules", r.gantts.text, r.gantts.charts()...)
 	if r.summary.Energy.Total != nil {
-		p.Sections = append(p.Sections, section{Title: "Energy", Charts: []*chart{r.energyChart()}, Tables: []*Table{r.energyTable()}})
+		p.Sections = append(p.Sections, section{
+			Title: "Energy", Charts: []*chart{r.energyChart()}, Tables: []*Table{r.energyTable()},
+		})
 	}
 	if err := describeOutages(p, stored, r); err != nil {
 		return nil, err
@@ -84,7 +88,8 @@ func (r *run) read(ctx context.Context, stored *results.Stored, options Options)
 			r.began = row.Time("time")
 		}
 		r.steps = append(r.steps, step{
-			row.Time("time").Sub(r.began).Seconds(), row.Duration("duration").Seconds(), row.Number("busy_cores"), row.Number("waiting_jobs"), row.Number("power"),
+			from: row.Time("time").Sub(r.began).Seconds(), length: row.Duration("duration").Seconds(),
+			busy: row.Number("busy_cores"), waiting: row.Number("waiting_jobs"), power: row.Number("power"),
 		})
 	})
 	if err != nil || len(r.steps) == 0 {
@@ -93,7 +98,8 @@ func (r *run) read(ctx context.Context, stored *results.Stored, options Options)
 	if r.gantts, err = newGantts(r.grid, r.began, r.makespan(), options); err != nil {
 		return err
 	}
-	r.offered, r.layout = make([]float64, len(r.grid.Nodes)), newLayout(r.grid)
+	r.offered = make([]float64, len(r.grid.Nodes))
+	r.layout = newLayout(r.grid)
 	if r.queues, err = readQueues(stored, r); err != nil {
 		return err
 	}
@@ -101,13 +107,18 @@ func (r *run) read(ctx context.Context, stored *results.Stored, options Options)
 	for jobs.Next() && ctx.Err() == nil {
 		r.readJob(jobs)
 	}
-	return cmp.Or(jobs.Close(), ctx.Err(), stored.Each(results.MigrationsFile, func(row *results.Reader) {
-		r.layout.addMove(r.grid.In(row, "from"), r.grid.In(row, "to"))
-	}), stored.Each(results.AttemptsFile, func(row *results.Reader) {
-		e := execution{r.grid.In(row, "node"), row.Time("start"), row.Time("end"), "cores", 2}
-		r.gantts.add(row, e)
-		r.queues.add(row, e)
-	}))
+	return cmp.Or(jobs.Close(), ctx.Err(),
+		stored.Each(results.MigrationsFile, r.readMigration), stored.Each(results.AttemptsFile, r.readAttempt))
+}
+
+func (r *run) readMigration(row *results.Reader) {
+	r.layout.addMove(r.grid.In(row, "from"), r.grid.In(row, "to"))
+}
+
+func (r *run) readAttempt(row *results.Reader) {
+	e := execution{r.grid.In(row, "node"), row.Time("start"), row.Time("end"), "cores", interruptedExecution}
+	r.gantts.add(row, e)
+	r.queues.add(row, e)
 }
 
 func (r *run) makespan() float64 {
@@ -119,13 +130,14 @@ func (r *run) readJob(row *results.Reader) {
 	if row.Text("starting_time") == "" {
 		return
 	}
-	origin, node, submit := r.grid.In(row, "origin"), r.grid.In(row, "node"), row.Time("submission_time")
+	origin, node := r.grid.In(row, "origin"), r.grid.In(row, "node")
+	submit := row.Time("submission_time")
 	work := float64(row.Int("requested_number_of_resources")) * row.Duration("service_time").Seconds()
 	r.offered[origin] += work * r.grid.Nodes[node].Speed / r.grid.Nodes[origin].Speed
 	r.lastSubmit = max(r.lastSubmit, submit)
-	e := execution{node, row.Time("starting_time"), row.Time("finish_time"), "allocated_resources", 0}
+	e := execution{node, row.Time("starting_time"), row.Time("finish_time"), "allocated_resources", localExecution}
 	if origin != node {
-		e.kind = 1
+		e.kind = migratedExecution
 	}
 	r.gantts.add(row, e)
 	r.queues.add(row, e)
@@ -153,22 +165,27 @@ func (r *run) timelineCharts() []*chart {
 			if math.IsNaN(y) {
 				y = 0
 			}
-			line.XYs = append(line.XYs, plotter.XY{X: s.from / size, Y: y}, plotter.XY{X: (s.from + s.length) / size, Y: y})
+			line.XYs = append(line.XYs,
+				plotter.XY{X: s.from / size, Y: y}, plotter.XY{X: (s.from + s.length) / size, Y: y})
 		}
-		line.Width, line.FillColor = 0.5, blend(blue, rgb(0xffffff), 0.8)
+		line.Width = 0.5
+		line.FillColor = blend(blue, rgb(0xffffff), 0.8)
 		p.Add(line)
 		p.Y.Min, p.Y.Max = 0, cmp.Or(p.Y.Max, 1)*1.03
 		caption += " Each point is a mean over " + human.Span(r.steps[0].length) + "."
 		return &chart{Name: name, Title: title, Caption: caption, panels: []*plot.Plot{p}, panelHeight: 1.8 * vg.Inch}
 	}
 	charts := []*chart{
-		over("queue", "Waiting jobs", "Waiting jobs", "In the whole grid, counting those in transit.", func(s step) float64 { return s.waiting }),
-		over("utilisation", "Utilisation", "Busy cores (%)", "The share of all cores that are busy.", func(s step) float64 { return 100 * s.busy / float64(r.cores) }),
+		over("queue", "Waiting jobs", "Waiting jobs", "In the whole grid, counting those in transit.",
+			func(s step) float64 { return s.waiting }),
+		over("utilisation", "Utilisation", "Busy cores (%)", "The share of all cores that are busy.",
+			func(s step) float64 { return 100 * s.busy / float64(r.cores) }),
 	}
 	charts[1].panels[0].Y.Max = 100
 	if e := r.summary.Energy; e.Total != nil {
 		name, watts := prefixed(*e.Total/r.makespan(), "W")
-		charts = append(charts, over("power", "Power", "Power ("+name+")", "Of all hosts that have a power model.", func(s step) float64 { return s.power / watts }))
+		charts = append(charts, over("power", "Power", "Power ("+name+")", "Of all hosts that have a power model.",
+			func(s step) float64 { return s.power / watts }))
 	}
 	return charts
 }
@@ -201,7 +218,9 @@ func (r *run) slowdownChart() *chart {
 	p := withGrid(newPanel("Bounded slowdown", "Jobs with no more than this (%)"))
 	c := &chart{
 		Name: "slowdown", Title: "The distribution of slowdown", panels: []*plot.Plot{p}, panelHeight: 2.6 * vg.Inch,
-		Caption: fmt.Sprintf("A job's bounded slowdown is its turnaround over its execution time, which counts as at least %v. It is 1 for a job that did not wait, so a higher curve is better.", r.grid.Measures.SlowdownBound),
+		Caption: fmt.Sprintf("A job's bounded slowdown is its turnaround over its execution time, "+
+			"which counts as at least %v. It is 1 for a job that did not wait, so a higher curve is better.",
+			r.grid.Measures.SlowdownBound),
 	}
 	bins := max(len(r.all.bins), binsPerDecade+1)
 	for style, s := range []*slowdowns{&r.all, &r.stayed, &r.moved} {
@@ -213,11 +232,14 @@ func (r *run) slowdownChart() *chart {
 			if bin < len(s.bins) {
 				below += s.bins[bin]
 			}
-			line.XYs = append(line.XYs, plotter.XY{X: math.Pow(10, float64(bin)/binsPerDecade), Y: 100 * float64(below) / float64(s.jobs)})
+			slowdown := math.Pow(10, float64(bin)/binsPerDecade)
+			line.XYs = append(line.XYs, plotter.XY{X: slowdown, Y: 100 * float64(below) / float64(s.jobs)})
 		}
-		line.StepStyle, line.Dashes = plotter.PostStep, [][]vg.Length{nil, {5, 2}, {1.5, 1.5}}[style]
+		line.StepStyle = plotter.PostStep
+		line.Dashes = [][]vg.Length{nil, {5, 2}, {1.5, 1.5}}[style]
 		p.Add(line)
-		c.key([]string{"all", "ran where submitted", "ran elsewhere"}[style]+" ("+human.Count(s.jobs, "job")+")", line)
+		group := []string{"all", "ran where submitted", "ran elsewhere"}[style]
+		c.key(group+" ("+human.Count(s.jobs, "job")+")", line)
 	}
 	makeLogarithmic(&p.X, 1, p.X.Max)
 	p.Y.Min, p.Y.Max = 0, 101
@@ -235,32 +257,21 @@ func (r *run) load(node int) float64 {
 
 func (r *run) nodeTable() *Table {
 	t := &Table{
-		Name: "nodes", Labels: 1, Note: "Work, wait and slowdown are of the jobs submitted at the node, wherever they ran. The work is a share of what the node can do until the grid's last submission.",
-		Header: []string{"Node", "Cores", "Submitted", "Ran here", "Work submitted (%)", "Utilisation (%)", "Wait (s)", "Slowdown", "Energy (kWh)"},
+		Name: "nodes", Labels: 1,
+		Note: "Work, wait and slowdown are of the jobs submitted at the node, wherever they ran. " +
+			"The work is a share of what the node can do until the grid's last submission.",
+		Header: []string{
+			"Node", "Cores", "Submitted", "Ran here", "Work submitted (%)", "Utilisation (%)",
+			"Wait (s)", "Slowdown", "Energy (kWh)",
+		},
 	}
 	if len(r.grid.Nodes) > mostRows {
-		t.Note += fmt.Sprintf(" The table stops at %s; nodes.csv in the results folder has all.", human.Count(mostRows, "node"))
+		t.Note += fmt.Sprintf(" The table stops at %s; nodes.csv in the results folder has all.",
+			human.Count(mostRows, "node"))
 	}
 	for i, n := range r.grid.Nodes[:min(len(r.grid.Nodes), mostRows)] {
-		t.addFigures(n.Name, float64(n.Cores), float64(n.Submitted), float64(n.Ran), 100*r.load(i), 100*n.Utilisation, n.Wait, n.Slowdown, n.Energy/human.KilowattHour)
+		t.addFigures(n.Name, float64(n.Cores), float64(n.Submitted), float64(n.Ran),
+			100*r.load(i), 100*n.Utilisation, n.Wait, n.Slowdown, n.Energy/human.KilowattHour)
 	}
 	return t
-}
-
-const mostRows = 10_000
-
-func (t *Table) addFigures(label string, figures ...float64) {
-	row := []string{label}
-	for _, x := range figures {
-		row = append(row, figure(x))
-	}
-	t.Rows = append(t.Rows, row)
-}
-
-// figure is empty for a number that does not exist.
-func figure(x float64) string {
-	if math.IsNaN(x) {
-		return ""
-	}
-	return human.Figure(x)
 }

@@ -23,11 +23,15 @@ var (
 
 	// Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
 	blue, orange, vermilion = rgb(0x0072b2), rgb(0xe69f00), rgb(0xd55e00)
-	distinct                = []color.NRGBA{blue, orange, rgb(0x009e73), vermilion, rgb(0xcc79a7), rgb(0x56b4e9), rgb(0x000000)}
+	distinct                = []color.NRGBA{
+		blue, orange, rgb(0x009e73), vermilion, rgb(0xcc79a7), rgb(0x56b4e9), rgb(0x000000),
+	}
 
 	glyphs = []draw.GlyphDrawer{
 		draw.CircleGlyph{}, draw.BoxGlyph{}, draw.PyramidGlyph{},
-		polygon{{X: -1.3}, {Y: 1.3}, {X: 1.3}, {Y: -1.3}}, polygon{{X: -1.2, Y: 0.9}, {X: 1.2, Y: 0.9}, {Y: -1.2}}, polygon{{X: -0.9, Y: -1.2}, {X: -0.9, Y: 1.2}, {X: 1.2}},
+		polygon{{X: -1.3}, {Y: 1.3}, {X: 1.3}, {Y: -1.3}},
+		polygon{{X: -1.2, Y: 0.9}, {X: 1.2, Y: 0.9}, {Y: -1.2}},
+		polygon{{X: -0.9, Y: -1.2}, {X: -0.9, Y: 1.2}, {X: 1.2}},
 	}
 )
 
@@ -56,7 +60,9 @@ func sans(size vg.Length) font.Font {
 }
 
 func centred(size vg.Length, c color.Color) text.Style {
-	return text.Style{Color: c, Font: sans(size), XAlign: draw.XCenter, YAlign: draw.YCenter, Handler: plot.DefaultTextHandler}
+	return text.Style{
+		Color: c, Font: sans(size), XAlign: draw.XCenter, YAlign: draw.YCenter, Handler: plot.DefaultTextHandler,
+	}
 }
 
 // legibleOn returns black or white.
@@ -79,13 +85,13 @@ func blend(a, b color.NRGBA, shareOfB float64) color.NRGBA {
 	return color.NRGBA{mix(a.R, b.R), mix(a.G, b.G), mix(a.B, b.B), 255}
 }
 
-// These run evenly in lightness, from one end or from the middle.
+// These palettes change evenly in lightness: sequential from one end, and diverging from the middle.
 var (
 	sequential = []color.NRGBA{rgb(0xf7fbff), rgb(0xb5d4ea), rgb(0x5a9fcf), rgb(0x1763a8), rgb(0x082a5e)}
 	diverging  = []color.NRGBA{rgb(0xa54100), rgb(0xefa65c), rgb(0xf7f7f7), rgb(0x7db4da), rgb(0x0a569c)}
 )
 
-// A scale gives values their colours. Those beyond its ends get the ends'.
+// A scale gives values their colours. A value beyond an end gets the colour of that end.
 type scale struct {
 	label     string
 	low, high float64
@@ -103,7 +109,8 @@ func (s *scale) at(x float64) color.NRGBA {
 func (s *scale) panel() *plot.Plot {
 	const steps = 128
 	p := newPanel(s.label, "")
-	p.Add(plotter.NewImage(raster(steps, 1, 1, 1, func(x, _ int) color.NRGBA { return s.at(s.low + (s.high-s.low)*(float64(x)+0.5)/steps) }), s.low, 0, s.high, 1))
+	colour := func(x, _ int) color.NRGBA { return s.at(s.low + (s.high-s.low)*(float64(x)+0.5)/steps) }
+	p.Add(plotter.NewImage(raster(steps, 1, 1, 1, colour), s.low, 0, s.high, 1))
 	p.HideY()
 	p.X.Padding = 0
 	return p
@@ -111,7 +118,7 @@ func (s *scale) panel() *plot.Plot {
 
 // plainTicks are at round numbers, written with no exponent.
 type plainTicks struct {
-	whole bool // the axis counts
+	whole bool // whether the axis counts things, so that ticks must be at whole numbers
 }
 
 func (t plainTicks) Ticks(low, high float64) (ticks []plot.Tick) {
@@ -126,7 +133,7 @@ func (t plainTicks) Ticks(low, high float64) (ticks []plot.Tick) {
 	}
 	first := math.Ceil(low/step - 1e-9)
 	for i := 0.0; i <= 9 && (first+i)*step <= high+step*1e-9; i++ {
-		x := (first+i)*step + 0 // and so never -0
+		x := (first+i)*step + 0 // adding 0 turns -0 into 0
 		ticks = append(ticks, plot.Tick{Value: x, Label: tickLabel(x, step)})
 	}
 	return ticks
@@ -162,28 +169,33 @@ func (logTicks) Ticks(low, high float64) (ticks []plot.Tick) {
 }
 
 func makeLogarithmic(a *plot.Axis, low, high float64) {
-	a.Scale, a.Tick.Marker, a.Min, a.Max = plot.LogScale{}, logTicks{}, low, high
+	a.Scale = plot.LogScale{}
+	a.Tick.Marker = logTicks{}
+	a.Min, a.Max = low, high
 	a.Label.Text += ", log scale"
 }
 
-// name puts labels at 0, 1, 2 and so on, and leaves out some if there are more than fit.
-func name(a *plot.Axis, labels []string, fit int) {
+// labelAxis puts labels at 0, 1, 2 and so on, and leaves out some if there are more than fit.
+func labelAxis(a *plot.Axis, labels []string, fit int) {
 	var ticks plot.ConstantTicks
 	for i := 0; i < len(labels); i += (len(labels) + fit - 1) / fit {
 		ticks = append(ticks, plot.Tick{Value: float64(i), Label: shorten(labels[i], 36)})
 	}
-	a.Tick.Marker, a.Min, a.Max = ticks, -0.5, float64(len(labels))-0.5
+	a.Tick.Marker = ticks
+	a.Min, a.Max = -0.5, float64(len(labels))-0.5
 }
 
-// nameAlong is name for an x axis of a given width. It slants labels that would collide.
-func nameAlong(p *plot.Plot, labels []string, width vg.Length) {
+// labelXAxis is labelAxis for an x axis of a given width. It slants labels that would collide.
+func labelXAxis(p *plot.Plot, labels []string, width vg.Length) {
 	widest, short := vg.Length(0), make([]string, len(labels))
 	for i, label := range labels {
 		short[i] = shorten(label, 20)
 		widest = max(widest, p.X.Tick.Label.Width(short[i]))
 	}
-	if name(&p.X, short, int(width/12)); (widest+5)*vg.Length(len(labels)) > width {
-		p.X.Tick.Label.Rotation, p.X.Tick.Label.XAlign, p.X.Tick.Label.YAlign = math.Pi/4, draw.XRight, draw.YCenter
+	labelAxis(&p.X, short, int(width/12))
+	if (widest+5)*vg.Length(len(labels)) > width {
+		p.X.Tick.Label.Rotation = math.Pi / 4
+		p.X.Tick.Label.XAlign, p.X.Tick.Label.YAlign = draw.XRight, draw.YCenter
 		p.X.Tick.Length = 6
 	}
 }

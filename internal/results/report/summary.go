@@ -36,11 +36,13 @@ func SummaryTable(s *results.Summary) *Table {
 	migrations, messages := "none", "none"
 	if s.Migrations > 0 {
 		migrations = fmt.Sprintf("%s, of %s of the jobs; %s, %s", humanize.Comma(s.Migrations),
-			human.Percent(float64(s.JobsMigrated)/jobs), human.Count(s.Regrets, "regret"), human.Count(s.Withdrawals, "withdrawal"))
+			human.Percent(float64(s.JobsMigrated)/jobs),
+			human.Count(s.Regrets, "regret"), human.Count(s.Withdrawals, "withdrawal"))
 	}
 	if s.BusiestActor != nil {
 		messages = fmt.Sprintf("%s, or %s a job", humanize.Comma(s.Messages), human.Figure(float64(s.Messages)/jobs))
-		messages += fmt.Sprintf("; %s sent or received the most, %s", s.BusiestActor.Name, humanize.Comma(int64(s.BusiestActor.Messages)))
+		messages += fmt.Sprintf("; %s sent or received the most, %s",
+			s.BusiestActor.Name, humanize.Comma(int64(s.BusiestActor.Messages)))
 	}
 	add("Migrations", migrations)
 	add("Messages", messages)
@@ -59,7 +61,8 @@ func SummaryTable(s *results.Summary) *Table {
 		add("Lost work", lost)
 	}
 	if o := s.Outages; o != nil {
-		text := fmt.Sprintf("%s; %s lost, %s sent again", humanize.Comma(o.Count), human.Count(int64(o.MessagesLost), "message"), humanize.Comma(int64(o.Retries)))
+		text := fmt.Sprintf("%s; %s lost, %s sent again",
+			humanize.Comma(o.Count), human.Count(int64(o.MessagesLost), "message"), humanize.Comma(int64(o.Retries)))
 		if o.MeanTimeToRecover != nil {
 			text += "; mean time to recover " + human.Span(*o.MeanTimeToRecover)
 		}
@@ -73,7 +76,10 @@ func describeJobs(j results.JobCounts) string {
 	for _, other := range []struct {
 		n    int64
 		fate string
-	}{{j.Killed, "killed"}, {j.Rejected, "rejected"}, {j.Failed, "failed"}, {j.Unfinished, "unfinished"}, {j.Skipped, "skipped"}} {
+	}{
+		{j.Killed, "killed"}, {j.Rejected, "rejected"}, {j.Failed, "failed"},
+		{j.Unfinished, "unfinished"}, {j.Skipped, "skipped"},
+	} {
 		if other.n > 0 {
 			parts = append(parts, humanize.Comma(other.n)+" "+other.fate)
 		}
@@ -82,14 +88,18 @@ func describeJobs(j results.JobCounts) string {
 }
 
 func describeSpread(mean *float64, p *results.Percentiles, format func(float64) string) string {
-	return fmt.Sprintf("mean %s, median %s, 95th percentile %s, worst %s", format(results.OrNaN(mean)), format(p.P50), format(p.P95), format(p.Max))
+	return fmt.Sprintf("mean %s, median %s, 95th percentile %s, worst %s",
+		format(results.OrNaN(mean)), format(p.P50), format(p.P95), format(p.Max))
 }
 
 func describeEnergy(e results.Energy) string {
 	if e.Total == nil || e.Attributed == nil || e.Unattributed == nil {
 		return "not modelled; give the nodes a power"
 	}
-	parts := []string{human.Joules(*e.Attributed) + " attributed to jobs", human.Joules(*cmp.Or(e.Idle, e.Unattributed)) + " to idle hosts"}
+	parts := []string{
+		human.Joules(*e.Attributed) + " attributed to jobs",
+		human.Joules(*cmp.Or(e.Idle, e.Unattributed)) + " to idle hosts",
+	}
 	for i, part := range []*float64{e.Asleep, e.Switching, e.Down, e.Migration} {
 		if part != nil && *part > 0 {
 			parts = append(parts, human.Joules(*part)+[]string{" asleep", " switching", " down", " to migration"}[i])

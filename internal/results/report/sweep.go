@@ -24,19 +24,20 @@ const (
 // A sweep is an outcome, seen as a grid of cells.
 type sweep struct {
 	*experiment.Outcome
-	contrast int   // the baseline's axis, or -1
-	others   []int // the other axes that vary, in order
+	baselineAxis int   // the baseline's axis, or -1
+	others       []int // the other axes that vary, in order
 }
 
 func describeSweep(p *page, o *experiment.Outcome, shown []measure) {
-	s := &sweep{Outcome: o, contrast: o.Axes.Find(o.BaselinePath)}
+	s := &sweep{Outcome: o, baselineAxis: o.Axes.Find(o.BaselinePath)}
 	for i, a := range o.Axes {
-		if i != s.contrast && len(a.Values) > 1 {
+		if i != s.baselineAxis && len(a.Values) > 1 {
 			s.others = append(s.others, i)
 		}
 	}
 	p.Title = "A sweep of " + human.List(o.Paths)
-	p.Subtitle = fmt.Sprintf("%s, each for %s from %d", human.Count(len(o.Settings), "combination"), human.Count(o.Seeds, "seed"), o.FirstSeed)
+	p.Subtitle = fmt.Sprintf("%s, each for %s from %d",
+		human.Count(len(o.Settings), "combination"), human.Count(o.Seeds, "seed"), o.FirstSeed)
 	var maps, lines []*chart
 	for _, m := range shown {
 		if c := s.gainChart(m); c != nil {
@@ -75,15 +76,17 @@ func (c *chart) arrange(panels int) (shown int, width vg.Length) {
 	if panels > mostPanels {
 		c.Caption += fmt.Sprintf(" These are the first %d of %d panels; the table has the rest.", mostPanels, panels)
 	}
-	c.columns, c.panelHeight = min(panels, 2), 3.2*vg.Inch
+	c.columns = min(panels, 2)
+	c.panelHeight = 3.2 * vg.Inch
 	if panels > 1 {
 		c.panelHeight = 2.4 * vg.Inch
 	}
 	return min(panels, mostPanels), chartWidth/vg.Length(c.columns) - 70
 }
 
-// lineAxes puts the path with the most values along the chart, one of numbers if there is one, and
-// gives the lines to the baseline's path or else to the next. By is -1 for a single line.
+// lineAxes chooses the axis that runs along a line chart, and the axis that has a line for each value.
+// The first is the one with the most values, and one of numbers if there is any. The second is the
+// baseline's axis, or else the next in that order, or -1 for a single line.
 func (s *sweep) lineAxes() (along, by int) {
 	axes := slices.Clone(s.others)
 	slices.SortStableFunc(axes, func(a, b int) int {
@@ -95,8 +98,8 @@ func (s *sweep) lineAxes() (along, by int) {
 		}
 		return cmp.Compare(rank(b), rank(a))
 	})
-	if s.contrast >= 0 {
-		axes = slices.Insert(axes, min(1, len(axes)), s.contrast)
+	if s.baselineAxis >= 0 {
+		axes = slices.Insert(axes, min(1, len(axes)), s.baselineAxis)
 	}
 	axes = append(axes, -1, -1)
 	return max(axes[0], 0), axes[1]
@@ -104,10 +107,13 @@ func (s *sweep) lineAxes() (along, by int) {
 
 func (s *sweep) lineChart(m measure) *chart {
 	along, by := s.lineAxes()
-	c := &chart{Name: string(m.name), Title: m.title + " by " + s.Axes[along].Path, Caption: m.explain() + " " + intervalCaption}
+	c := &chart{
+		Name: string(m.name), Title: m.title + " by " + s.Axes[along].Path,
+		Caption: m.explain() + " " + intervalCaption,
+	}
 	lines := []int{0}
 	if by >= 0 {
-		lines = spread(len(s.Axes[by].Values), mostLines)
+		lines = evenIndexes(len(s.Axes[by].Values), mostLines)
 		if all := len(s.Axes[by].Values); all > mostLines {
 			c.Caption += fmt.Sprintf(" The lines are for %d of the %d values.", mostLines, all)
 		}
@@ -121,7 +127,8 @@ func (s *sweep) lineChart(m measure) *chart {
 		for style, index := range lines {
 			line, first := &series{style: style, joined: ordered}, facet
 			if by >= 0 {
-				if first = s.Axes.With(facet, by, index); facet == facets[0] {
+				first = s.Axes.With(facet, by, index)
+				if facet == facets[0] {
 					c.key(s.Axes[by].Path+" = "+s.Axes[by].Values[index], line)
 				}
 			}
@@ -139,8 +146,8 @@ func (s *sweep) lineChart(m measure) *chart {
 	return c
 }
 
-// spread returns up to so many indexes, evenly from the first to the last.
-func spread(all, most int) (indexes []int) {
+// evenIndexes returns at most most of the indexes below all, evenly spaced from the first to the last.
+func evenIndexes(all, most int) (indexes []int) {
 	for i := range min(all, most) {
 		indexes = append(indexes, i*(all-1)/max(min(all, most)-1, 1))
 	}
@@ -174,7 +181,7 @@ func amounts(values []string) (all []float64, ok bool) {
 
 // ascending returns the indexes of some values and their texts, in order of amount if they have one.
 func ascending(values []string) (order []int, labels []string) {
-	order = spread(len(values), len(values))
+	order = evenIndexes(len(values), len(values))
 	if all, ok := amounts(values); ok {
 		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(all[a], all[b]) })
 	}
@@ -198,7 +205,7 @@ func place(p *plot.Plot, values []string, width vg.Length) (order []int, places 
 		toScale = span > 0 && (places[i]-places[i-1])*5*float64(len(places)) >= span
 	}
 	if !toScale {
-		nameAlong(p, labels, width)
+		labelXAxis(p, labels, width)
 		if ordered && len(labels) > 2 {
 			p.X.Label.Text += " (not to scale)"
 		}
@@ -210,10 +217,12 @@ func place(p *plot.Plot, values []string, width vg.Length) (order []int, places 
 	}
 	var ticks plot.ConstantTicks
 	for i, x := range places {
-		if last := len(ticks) - 1; last < 0 || vg.Length((x-ticks[last].Value)/span)*width > p.X.Tick.Label.Width(labels[i])+8 {
+		last := len(ticks) - 1
+		if last < 0 || vg.Length((x-ticks[last].Value)/span)*width > p.X.Tick.Label.Width(labels[i])+8 {
 			ticks = append(ticks, plot.Tick{Value: x, Label: labels[i]})
 		}
 	}
-	p.X.Tick.Marker, p.X.Min, p.X.Max = ticks, places[0]-span/30, places[len(places)-1]+span/30
+	p.X.Tick.Marker = ticks
+	p.X.Min, p.X.Max = places[0]-span/30, places[len(places)-1]+span/30
 	return order, places, true
 }

@@ -3,21 +3,42 @@ package report
 import (
 	"bytes"
 	"encoding/csv"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/gridweave/gridweave/internal/numbers/human"
 	"github.com/gridweave/gridweave/internal/results"
 )
 
-// A Table is figures as a person reads them, rounded. The folder's own CSV files have every digit.
+// A Table holds figures as a person reads them, rounded. The folder's own CSV files have every digit.
 type Table struct {
-	Name   string // of its files
+	Name   string // the name of its files, without the extension
 	Header []string
 	Rows   [][]string
 	Note   string
 	// Labels is how many of the columns, from the first, hold text. The rest are set as numbers.
 	Labels int
+}
+
+// mostRows bounds the tables that have a row for each node.
+const mostRows = 10_000
+
+func (t *Table) addFigures(label string, figures ...float64) {
+	row := []string{label}
+	for _, x := range figures {
+		row = append(row, figure(x))
+	}
+	t.Rows = append(t.Rows, row)
+}
+
+// figure is empty for a number that does not exist.
+func figure(x float64) string {
+	if math.IsNaN(x) {
+		return ""
+	}
+	return human.Figure(x)
 }
 
 // IsNumber reports whether a column is set as numbers.
@@ -41,7 +62,7 @@ func (t *Table) all(escape func(string) string) (rows [][]string) {
 var plainNumber = regexp.MustCompile(`^[-+]?[\d,]*\.?\d+%?$`)
 
 func (t *Table) csv() []byte {
-	out := bytes.NewBufferString("\uFEFF") // or Excel misreads the ±
+	out := bytes.NewBufferString("\uFEFF") // without a byte order mark, Excel misreads the ±
 	// A buffer cannot fail.
 	_ = csv.NewWriter(out).WriteAll(t.all(func(cell string) string {
 		if plainNumber.MatchString(cell) {
@@ -57,10 +78,11 @@ var markdownSigns = regexp.MustCompile("[\\\\`*_~|<>\\[\\]&$]")
 func (t *Table) markdown() []byte {
 	escape := func(cell string) string { return markdownSigns.ReplaceAllString(cell, `\$0`) }
 	var out bytes.Buffer
-	for i, row := range slices.Insert(t.all(escape), 1, t.alignments(":--", "--:")) {
-		if out.WriteString("| " + strings.Join(row, " | ") + " |\n"); i == len(t.Rows)+1 && t.Note != "" {
-			out.WriteString("\n" + escape(t.Note) + "\n")
-		}
+	for _, row := range slices.Insert(t.all(escape), 1, t.alignments(":--", "--:")) {
+		out.WriteString("| " + strings.Join(row, " | ") + " |\n")
+	}
+	if t.Note != "" {
+		out.WriteString("\n" + escape(t.Note) + "\n")
 	}
 	return out.Bytes()
 }
@@ -69,7 +91,8 @@ func (t *Table) alignments(text, number string) []string {
 	return append(slices.Repeat([]string{text}, t.Labels), slices.Repeat([]string{number}, len(t.Header)-t.Labels)...)
 }
 
-// A bracket or a star is in braces because a row's first would be read as part of the rule or row before.
+// Brackets and stars are put in braces, because at the start of a row LaTeX would read one as an
+// argument of the rule or line break before it.
 var latexSigns = strings.NewReplacer(
 	`\`, `\textbackslash{}`, `{`, `\{`, `}`, `\}`, `$`, `\$`, `&`, `\&`, `#`, `\#`, `%`, `\%`, `_`, `\_`,
 	`^`, `\textasciicircum{}`, `~`, `\textasciitilde{}`, `<`, `\textless{}`, `>`, `\textgreater{}`, `|`, `\textbar{}`,
@@ -88,7 +111,8 @@ func (t *Table) latex() []byte {
 		return minus.ReplaceAllString(latexSigns.Replace(cell), `$$-$$$1`)
 	}
 	for i, row := range t.all(escape) {
-		if out.WriteString(strings.Join(row, " & ") + " \\\\\n"); i == 0 {
+		out.WriteString(strings.Join(row, " & ") + " \\\\\n")
+		if i == 0 {
 			out.WriteString("\\midrule\n")
 		}
 	}
