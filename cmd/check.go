@@ -26,10 +26,12 @@ func (a *app) checkCommand() *cobra.Command {
 			}
 			return a.print([]string{
 				args[0] + " is valid.",
-				fmt.Sprintf("Grid\t%s, %s, %s", human.Count(len(o.Scenario.Names), "node"), human.Count(o.Hosts, "host"), human.Count(o.Cores, "core")),
+				fmt.Sprintf("Grid\t%s, %s, %s",
+					human.Count(len(o.Scenario.Names), "node"), human.Count(o.Hosts, "host"), human.Count(o.Cores, "core")),
 				"Topology\t" + o.Scenario.Topology.Kind,
 				"Brokering\t" + o.Scenario.Brokering.Kind,
-				fmt.Sprintf("Workload\t%s, submitted over %s", human.Count(survey.Jobs, "job"), human.Span(survey.Span.Seconds())),
+				fmt.Sprintf("Workload\t%s, submitted over %s",
+					human.Count(survey.Jobs, "job"), human.Span(survey.Span.Seconds())),
 				"Offered load\t" + describeLoad(survey, o.Scenario.Names),
 			})
 		},
@@ -44,7 +46,8 @@ func (a *app) check(c *cobra.Command, input *scenarioFlags, path string) (*simul
 	if err != nil {
 		return nil, err
 	}
-	return simulation.Check(c.Context(), scenario, simulation.Options{Catalog: a.catalog, Log: a.log, Notice: status.notice})
+	options := simulation.Options{Catalog: a.catalog, Log: a.log, Notice: status.notice}
+	return simulation.Check(c.Context(), scenario, options)
 }
 
 func describeLoad(o *simulation.Survey, names []string) string {

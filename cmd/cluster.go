@@ -24,13 +24,17 @@ type memberFlags struct {
 func (f *memberFlags) addTo(c *cobra.Command, listen, listenUsage string, wait time.Duration) {
 	c.Flags().StringVar(&f.Listen, "listen", listen, listenUsage)
 	c.Flags().StringSliceVar(&f.Join, "join", nil, "join the cluster of the worker at `HOST:PORT`, or of any of several")
-	c.Flags().StringVar(&f.secretFile, "secret-file", "", "read the cluster's secret from `FILE` (default: the variable GRIDWEAVE_SECRET)")
-	c.Flags().Uint16Var(&f.TransportPort, "transport-port", 0, "take the work's messages on this TCP `PORT` (default: any that is free)")
-	c.Flags().StringVar(&f.TransportAddress, "transport-address", "", "the `HOST:PORT` by which others reach that port, if it is forwarded")
+	c.Flags().StringVar(&f.secretFile, "secret-file", "",
+		"read the cluster's secret from `FILE` (default: the variable GRIDWEAVE_SECRET)")
+	c.Flags().Uint16Var(&f.TransportPort, "transport-port", 0,
+		"take the work's messages on this TCP `PORT` (default: any that is free)")
+	c.Flags().StringVar(&f.TransportAddress, "transport-address", "",
+		"the `HOST:PORT` by which others reach that port, if it is forwarded")
 	c.Flags().DurationVar(&f.ReplyTimeout, "wait", wait, "wait so long for the workers to be there")
 }
 
-const clientListenUsage = "the `HOST:PORT` at which workers reach this process (default: any port, on the way to --join)"
+const clientListenUsage = "the `HOST:PORT` at which workers reach this process " +
+	"(default: any port, on the way to --join)"
 
 func (f *memberFlags) join(ctx context.Context, a *app) (_ *cluster.Member, err error) {
 	text, source := a.secret, envPrefix+"_SECRET"
@@ -38,7 +42,8 @@ func (f *memberFlags) join(ctx context.Context, a *app) (_ *cluster.Member, err 
 		source = f.secretFile
 		content, err := os.ReadFile(f.secretFile)
 		if err != nil {
-			return nil, config.Invalidf(source, "cannot read the secret: %v; check the path, or make one with \"gridweave secret -o FILE\"", errors.Unwrap(err))
+			return nil, config.Invalidf(source,
+				"cannot read the secret: %v; check the path, or make one with \"gridweave secret -o FILE\"", errors.Unwrap(err))
 		}
 		if text, _, err = transform.String(unicode.BOMOverride(transform.Nop), string(content)); err != nil {
 			return nil, config.Invalidf(source, "%v; make it again with \"gridweave secret -o FILE\"", err)
@@ -67,7 +72,7 @@ func (f *clientFlags) addTo(c *cobra.Command) {
 	c.Flags().Uint16Var(&f.workers, "workers", 0, "use `N` workers of the cluster; without --join, start so many on this machine")
 }
 
-// pool returns nil if the work is to be done in this process. Leave must be called in any case.
+// pool returns nil if the work is to be done in this process. The caller must call leave, even after an error.
 func (f *clientFlags) pool(ctx context.Context, a *app, status *status) (_ *remote.Pool, leave func(), _ error) {
 	if len(f.Join) == 0 && f.workers == 0 {
 		return nil, func() {}, nil
@@ -76,7 +81,8 @@ func (f *clientFlags) pool(ctx context.Context, a *app, status *status) (_ *remo
 	var local *localWorkers
 	var member *cluster.Member
 	leave = func() {
-		if stop(); member != nil {
+		stop()
+		if member != nil {
 			member.Leave()
 		}
 		local.stop()
@@ -86,7 +92,9 @@ func (f *clientFlags) pool(ctx context.Context, a *app, status *status) (_ *remo
 		if local, err = startWorkers(ctx, a, int(f.workers)); err != nil {
 			return nil, leave, err
 		}
-		f.Config, f.secretFile, a.secret = cluster.Config{Join: local.addresses, ReplyTimeout: f.ReplyTimeout}, "", local.secret
+		f.Config = cluster.Config{Join: local.addresses, ReplyTimeout: f.ReplyTimeout}
+		f.secretFile = ""
+		a.secret = local.secret
 	}
 	if member, err = f.join(ctx, a); err != nil {
 		return nil, leave, err

@@ -35,7 +35,7 @@ func Main(extensions ...gridweave.Extension) {
 	catalog, err := gridweave.NewCatalog(extensions...)
 	a := &app{catalog: (*simulation.Catalog)(catalog), stdout: os.Stdout, stderr: os.Stderr}
 	if err != nil {
-		a.tell("error: " + err.Error())
+		a.printToStderr("error: " + err.Error())
 		os.Exit(exitFailure)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -45,11 +45,11 @@ func Main(extensions ...gridweave.Extension) {
 
 // app is what the commands share.
 type app struct {
-	catalog        *simulation.Catalog
-	stdout, stderr io.Writer
-	ambient        []override  // from the environment and the settings file
-	secret         string      // from the environment
-	log            *zap.Logger // nil until the command line has been understood
+	catalog          *simulation.Catalog
+	stdout, stderr   io.Writer
+	outsideOverrides []override  // from the environment and the settings file
+	secret           string      // from the environment
+	log              *zap.Logger // nil until the command line has been understood
 }
 
 func execute(ctx context.Context, args []string, a *app) int {
@@ -60,26 +60,26 @@ func execute(ctx context.Context, args []string, a *app) int {
 		return exitDone
 	}
 	if errors.Is(err, context.Canceled) {
-		a.tell("interrupted")
+		a.printToStderr("interrupted")
 		return exitInterrupted
 	}
 	for line := range strings.Lines(err.Error()) {
-		a.tell("error: " + strings.TrimSuffix(line, "\n"))
+		a.printToStderr("error: " + strings.TrimSuffix(line, "\n"))
 	}
 	switch failure, ok := errors.AsType[*clock.Failure](err); {
 	case errors.Is(err, config.ErrInvalid):
 		return exitBadInput
 	case a.log == nil:
-		a.tell(fmt.Sprintf("See \"%s --help\".", command.CommandPath()))
+		a.printToStderr(fmt.Sprintf("See \"%s --help\".", command.CommandPath()))
 		return exitBadInput
 	case ok && failure.Stack != "":
-		a.tell(failure.Stack)
+		a.printToStderr(failure.Stack)
 	}
 	return exitFailure
 }
 
-// tell writes a line to standard error, where a failure could not be reported anyway.
-func (a *app) tell(line string) { _, _ = fmt.Fprintln(a.stderr, line) }
+// printToStderr writes a line to standard error, where a failure could not be reported anyway.
+func (a *app) printToStderr(line string) { _, _ = fmt.Fprintln(a.stderr, line) }
 
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
@@ -96,7 +96,8 @@ Flags can also come from GRIDWEAVE_* variables (GRIDWEAVE_SHARDS=2) and from a s
 	root.SetErr(a.stderr)
 	level := zap.WarnLevel
 	root.PersistentFlags().TextVar(&level, "log-level", level, "log from this `LEVEL` up: debug, info, warn or error")
-	root.PersistentFlags().String("settings", "", "read flags from this `FILE` (default: gridweave/settings.yaml in the user's configuration folder)")
+	root.PersistentFlags().String("settings", "",
+		"read flags from this `FILE` (default: gridweave/settings.yaml in the user's configuration folder)")
 	root.PersistentPreRunE = func(c *cobra.Command, _ []string) error {
 		if err := a.applySettings(c); err != nil {
 			return err

@@ -44,7 +44,8 @@ func expectStatus(ts *testscript.TestScript, err error, want string) {
 func stopWith(signal os.Signal, status string) func(*testscript.TestScript, bool, []string) {
 	return func(ts *testscript.TestScript, _ bool, args []string) {
 		program := exec.CommandContext(context.Background(), args[1], args[2:]...)
-		program.Dir, program.Stderr = ts.MkAbs("."), ts.Stderr()
+		program.Dir = ts.MkAbs(".")
+		program.Stderr = ts.Stderr()
 		ts.Check(program.Start())
 		appeared := await(ts.MkAbs(args[0]))
 		ts.Check(program.Process.Signal(signal))

@@ -24,8 +24,10 @@ func (a *app) compareCommand() *cobra.Command {
 			if seeds == 0 {
 				return errNoSeeds
 			}
-			if i := slices.IndexFunc(flags.overrides, func(o string) bool { return strings.HasPrefix(o, "brokering.kind=") }); i >= 0 {
-				return config.Invalidf("--set "+flags.overrides[i], "compare sets the kind itself; list the schemes with --brokering")
+			setsKind := func(override string) bool { return strings.HasPrefix(override, "brokering.kind=") }
+			if i := slices.IndexFunc(flags.overrides, setsKind); i >= 0 {
+				return config.Invalidf("--set "+flags.overrides[i],
+					"compare sets the kind itself; list the schemes with --brokering")
 			}
 			return simulate(a, c, args[0], &flags, task[experiment.Outcome]{
 				unit: "jobs",
@@ -36,12 +38,15 @@ func (a *app) compareCommand() *cobra.Command {
 					}
 					return experiment.Run(c.Context(), e, options)
 				},
-				describe: func(o *experiment.Outcome) []string { return experimentLines(report.ComparisonTable(o), o.Verdict) },
+				describe: func(o *experiment.Outcome) []string {
+					return experimentLines(report.ComparisonTable(o), o.Verdict)
+				},
 			})
 		},
 	}
 	flags.addTo(c)
-	c.Flags().StringVar(&schemes, "brokering", experiment.DefaultSchemes, "the `SCHEMES`, each with any settings, as in subgrid:radius=2")
+	c.Flags().StringVar(&schemes, "brokering", experiment.DefaultSchemes,
+		"the `SCHEMES`, each with any settings, as in subgrid:radius=2")
 	c.Flags().StringVar(&baseline, "baseline", "", "take differences from this `SCHEME` (default: the first)")
 	c.Flags().Uint16Var(&seeds, "seeds", 5, "run `N` seeds, counted from the scenario's")
 	return c

@@ -17,7 +17,8 @@ import (
 // The module has this one's requirements, so it needs nothing that is not in the module cache.
 func buildExamples(t *testing.T) string {
 	const module = "github.com/gridweave/gridweave"
-	root, source, programs := must(filepath.Abs("..")), t.TempDir(), t.TempDir()
+	root := must(filepath.Abs(".."))
+	source, programs := t.TempDir(), t.TempDir()
 	must(0, os.CopyFS(source, os.DirFS("../examples")))
 	requirements := strings.Replace(string(must(os.ReadFile("../go.mod"))), "module "+module, "module example.org/mine", 1) +
 		fmt.Sprintf("\nrequire %s v0.0.0\nreplace %[1]s => %q\n", module, root)
@@ -25,7 +26,8 @@ func buildExamples(t *testing.T) string {
 	must(0, os.WriteFile(filepath.Join(source, "go.sum"), must(os.ReadFile("../go.sum")), 0o666))
 
 	// Linking is most of this test, and is faster without symbols.
-	build := exec.CommandContext(t.Context(), "go", "build", "-C", source, "-buildvcs=false", "-ldflags=-s -w", "-o", programs, "./...")
+	build := exec.CommandContext(t.Context(), "go", "build", "-C", source,
+		"-buildvcs=false", "-ldflags=-s -w", "-o", programs, "./...")
 	build.Env = append(os.Environ(), "GOPROXY=off", "GOWORK=off")
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
@@ -48,7 +50,8 @@ func TestAnotherModuleGetsTheWholeCommandLine(t *testing.T) {
 			}
 			output := func(args ...string) []byte {
 				var stderr bytes.Buffer
-				program := exec.CommandContext(t.Context(), filepath.Join(programs, example.name), append(args, "--settings", os.DevNull)...)
+				args = append(args, "--settings", os.DevNull)
+				program := exec.CommandContext(t.Context(), filepath.Join(programs, example.name), args...)
 				program.Stderr = &stderr
 				out, err := program.Output()
 				if err != nil {
@@ -58,7 +61,10 @@ func TestAnotherModuleGetsTheWholeCommandLine(t *testing.T) {
 			}
 			run := func(flags ...string) (summary gridweave.Summary, workers int) {
 				dir := t.TempDir()
-				args := []string{"run", filepath.Join(source, "scenario.yaml"), "--set", "workloads.0.duration=18h", "--json", "--report", "never", "-o", dir}
+				args := []string{
+					"run", filepath.Join(source, "scenario.yaml"), "--set", "workloads.0.duration=18h",
+					"--json", "--report", "never", "-o", dir,
+				}
 				must(0, json.Unmarshal(output(append(args, flags...)...), &summary))
 				var record struct{ Workers int }
 				must(0, json.Unmarshal(must(os.ReadFile(filepath.Join(dir, "run.json"))), &record))
@@ -75,9 +81,11 @@ func TestAnotherModuleGetsTheWholeCommandLine(t *testing.T) {
 			off, _ := run("--set", example.turnedOff)
 			builtIn, _ := run("--set", example.builtIn)
 			if *off.MeanWait != *builtIn.MeanWait || *alone.MeanWait >= *builtIn.MeanWait {
-				t.Errorf("mean wait %v; with %s, %v; with %s, %v", *alone.MeanWait, example.turnedOff, *off.MeanWait, example.builtIn, *builtIn.MeanWait)
+				t.Errorf("mean wait %v; with %s, %v; with %s, %v",
+					*alone.MeanWait, example.turnedOff, *off.MeanWait, example.builtIn, *builtIn.MeanWait)
 			}
-			if schema := string(output("schema")); !strings.Contains(schema, `"`+example.name+`"`) || !strings.Contains(schema, `"`+example.key+`"`) {
+			schema := string(output("schema"))
+			if !strings.Contains(schema, `"`+example.name+`"`) || !strings.Contains(schema, `"`+example.key+`"`) {
 				t.Errorf("its schema lacks %s or %s", example.name, example.key)
 			}
 		})

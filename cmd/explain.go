@@ -38,15 +38,18 @@ func (a *app) explainCommand() *cobra.Command {
 			}
 			status := a.newStatus(flags.quiet)
 			options := a.options(status, "replaying")
-			options.Notice = nil // the folder has them
-			told, err := simulation.Explain(c.Context(), scenario, job, options)
-			if status.clear(); err != nil {
+			options.Notice = nil // the folder already holds the notices
+			explained, err := simulation.Explain(c.Context(), scenario, job, options)
+			status.clear()
+			if err != nil {
 				return err
 			}
-			if told.Digest != stored.Summary.Digest {
-				return fmt.Errorf("%s: the replay is not the run that the folder holds, so its story would be another's; use the build that wrote it (%s), or see \"gridweave reproduce\"", stored.Dir, stored.Run.Build.Version)
+			if explained.Digest != stored.Summary.Digest {
+				return fmt.Errorf("%s: the replay is not the run that the folder holds, so its story would be another's; "+
+					"use the build that wrote it (%s), or see \"gridweave reproduce\"",
+					stored.Dir, stored.Run.Build.Version)
 			}
-			return show(a, flags.outputFlags, told, func() []string { return storyLines(told, all) })
+			return show(a, flags.outputFlags, explained, func() []string { return storyLines(explained, all) })
 		},
 	}, "JOB")
 	flags.addTo(c)
@@ -57,7 +60,8 @@ func (a *app) explainCommand() *cobra.Command {
 // findJob returns the full name of the job that has an id or a name.
 func findJob(stored *results.Stored, wanted string) (string, error) {
 	if stored.Summary == nil {
-		return "", config.Invalidf(stored.Dir, "this is a comparison or a sweep; name the folder of one run, such as those that sweep --job-files keeps")
+		return "", config.Invalidf(stored.Dir,
+			"this is a comparison or a sweep; name the folder of one run, such as those that sweep --job-files keeps")
 	}
 	var names []string
 	err := stored.Each(results.JobsFile, func(r *results.Reader) {
@@ -73,7 +77,8 @@ func findJob(stored *results.Stored, wanted string) (string, error) {
 	case len(names) == 0:
 		return "", config.Invalidf(wanted, "there is no such job; give a job_id from %s", stored.Path(results.JobsFile))
 	case len(names) > 1:
-		return "", config.Invalidf(wanted, "several workloads have this id; give one of %s, in single quotes", strings.Join(names, ", "))
+		return "", config.Invalidf(wanted,
+			"several workloads have this id; give one of %s, in single quotes", strings.Join(names, ", "))
 	}
 	return names[0], nil
 }
@@ -87,9 +92,10 @@ func storyLines(s *story.Story, all bool) []string {
 			at = strconv.FormatFloat(*steps[0].Time, 'f', -1, 64)
 		}
 		lines = append(lines, at+"\t"+strings.ReplaceAll(wrap(steps[0].Text), "\n", "\n\t"))
-		// The first and the last of a long series of advances stand for it.
+		// Of a long series of advances, only the first and the last are listed.
 		if n := slices.IndexFunc(steps, func(s story.Step) bool { return s.Kind != story.Advanced }); n > few && !all {
-			lines, steps = append(lines, fmt.Sprintf("\tIt came forward %d more times (--all lists them).", n-2)), steps[n-2:]
+			lines = append(lines, fmt.Sprintf("\tIt came forward %d more times (--all lists them).", n-2))
+			steps = steps[n-2:]
 		}
 	}
 	if len(s.WaitedFor) > 0 {
@@ -99,7 +105,8 @@ func storyLines(s *story.Story, all bool) []string {
 		if i == 2*few && !all {
 			return append(lines, "  and "+human.Count(len(s.WaitedFor)-i, "earlier job")+" (--all lists them)")
 		}
-		line := fmt.Sprintf("  %s\t%s\tuntil %ss", b.Job, human.Count(b.Cores, "core"), strconv.FormatFloat(b.Finish, 'f', -1, 64))
+		finish := strconv.FormatFloat(b.Finish, 'f', -1, 64)
+		line := fmt.Sprintf("  %s\t%s\tuntil %ss", b.Job, human.Count(b.Cores, "core"), finish)
 		if b.Overtook {
 			line += "; it was submitted later"
 		}

@@ -21,7 +21,8 @@ func (a *app) initCommand() *cobra.Command {
 	examples := configs.Examples()
 	var names, listing []string
 	for _, e := range examples {
-		names, listing = append(names, e.Name), append(listing, e.Name+"\t"+e.Summary)
+		names = append(names, e.Name)
+		listing = append(listing, e.Name+"\t"+e.Summary)
 	}
 	c := &cobra.Command{
 		Use:         "init [EXAMPLE]",

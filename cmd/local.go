@@ -22,14 +22,15 @@ type localWorkers struct {
 	secret, scratch string
 	addresses       []string
 	processes       []*exec.Cmd
-	lifelines       []io.Closer // their standard inputs, which close however this process ends
+	stdins          []io.Closer // a worker exits when its input closes, which happens however this process ends
 }
 
 const mostLocalWorkers = 256
 
 func startWorkers(ctx context.Context, a *app, count int) (*localWorkers, error) {
 	if count > mostLocalWorkers {
-		return nil, config.Invalidf(fmt.Sprint("--workers ", count), "at most %d are started on one machine; ask for fewer, or add --join", mostLocalWorkers)
+		return nil, config.Invalidf(fmt.Sprint("--workers ", count),
+			"at most %d are started on one machine; ask for fewer, or add --join", mostLocalWorkers)
 	}
 	program, err := os.Executable()
 	if err != nil {
@@ -41,11 +42,13 @@ func startWorkers(ctx context.Context, a *app, count int) (*localWorkers, error)
 	}
 	var outputs []io.Reader
 	for range count {
-		process := exec.CommandContext(context.WithoutCancel(ctx), program, "worker", "--listen", "127.0.0.1:0", "--"+lifelineFlag,
-			"--scratch", l.scratch, "--settings", os.DevNull, "--log-level", a.log.Level().String(), "--slots", fmt.Sprint(max(runtime.GOMAXPROCS(0)/count, 1)))
-		process.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, envPrefix+"_") })
-		process.Env, process.Stderr = append(process.Env, envPrefix+"_SECRET="+l.secret), a.stderr
-		lifeline, err := process.StdinPipe()
+		process := exec.CommandContext(context.WithoutCancel(ctx), program, "worker",
+			"--listen", "127.0.0.1:0", "--"+untilStdinClosesFlag, "--scratch", l.scratch, "--settings", os.DevNull,
+			"--log-level", a.log.Level().String(), "--slots", fmt.Sprint(max(runtime.GOMAXPROCS(0)/count, 1)))
+		isSetting := func(entry string) bool { return strings.HasPrefix(entry, envPrefix+"_") }
+		process.Env = append(slices.DeleteFunc(os.Environ(), isSetting), envPrefix+"_SECRET="+l.secret)
+		process.Stderr = a.stderr
+		stdin, err := process.StdinPipe()
 		if err != nil {
 			return l, err
 		}
@@ -56,7 +59,9 @@ func startWorkers(ctx context.Context, a *app, count int) (*localWorkers, error)
 		if err != nil {
 			return l, fmt.Errorf("starting a worker: %w", err)
 		}
-		l.processes, l.lifelines, outputs = append(l.processes, process), append(l.lifelines, lifeline), append(outputs, output)
+		l.processes = append(l.processes, process)
+		l.stdins = append(l.stdins, stdin)
+		outputs = append(outputs, output)
 	}
 	for _, output := range outputs {
 		line, err := bufio.NewReader(output).ReadString('\n')
@@ -69,13 +74,13 @@ func startWorkers(ctx context.Context, a *app, count int) (*localWorkers, error)
 	return l, nil
 }
 
-// stop does nothing if there are none.
+// stop ends the workers, and kills those that take too long. It does nothing if l is nil.
 func (l *localWorkers) stop() {
 	if l == nil {
 		return
 	}
-	for _, lifeline := range l.lifelines {
-		_ = lifeline.Close()
+	for _, stdin := range l.stdins {
+		_ = stdin.Close()
 	}
 	overdue := time.AfterFunc(3*time.Second, func() {
 		for _, process := range l.processes {
@@ -84,7 +89,7 @@ func (l *localWorkers) stop() {
 	})
 	defer overdue.Stop()
 	for _, process := range l.processes {
-		_ = process.Wait() // whatever became of it has been told
+		_ = process.Wait() // a worker's failure has already been reported
 	}
-	_ = os.RemoveAll(l.scratch) // one that was killed has left its own
+	_ = os.RemoveAll(l.scratch) // a worker that was killed has left its files there
 }

@@ -43,14 +43,17 @@ func (p *process) String() string {
 
 func startProgram(t *testing.T, program, dir, args string) *process {
 	p := &process{T: t, Cmd: exec.CommandContext(t.Context(), program, strings.Fields(args)...), ended: make(chan struct{})}
-	p.Dir, p.Stdout, p.Stderr, p.Env = dir, p, p, []string{"TMPDIR=" + t.TempDir(), "GORACE=atexit_sleep_ms=0"}
+	p.Dir = dir
+	p.Stdout, p.Stderr = p, p
+	p.Env = []string{"TMPDIR=" + t.TempDir(), "GORACE=atexit_sleep_ms=0"}
 	must(0, p.Start())
 	go func() {
 		_ = p.Wait()
 		close(p.ended)
 	}()
 	t.Cleanup(func() {
-		if <-p.ended; t.Failed() || strings.Contains(p.String(), "DATA RACE") {
+		<-p.ended
+		if t.Failed() || strings.Contains(p.String(), "DATA RACE") {
 			t.Errorf("gridweave %s said:\n%v", args, p)
 		}
 	})
@@ -94,39 +97,40 @@ func (p *process) exits(status int, patterns ...string) {
 
 func (p *process) signal(s os.Signal) { must(0, p.Process.Signal(s)) }
 
-// A site is a folder with a scenario, and workers that share no folder with it.
-type site struct {
+// A testBed is a folder with a scenario, and workers that share no folder with it.
+type testBed struct {
 	*testing.T
 	dir     string
 	workers []*process
 }
 
-func newSite(t *testing.T, files map[string]string) *site {
+func newTestBed(t *testing.T, files map[string]string) *testBed {
 	t.Parallel()
-	s := &site{T: t, dir: t.TempDir()}
+	s := &testBed{T: t, dir: t.TempDir()}
 	for name, text := range files {
 		must(0, os.WriteFile(filepath.Join(s.dir, name), []byte(text), 0o666))
 	}
 	return s
 }
 
-func (s *site) start(args string) *process { return startProgram(s.T, "gridweave", s.dir, args) }
+func (s *testBed) start(args string) *process { return startProgram(s.T, "gridweave", s.dir, args) }
 
-func (s *site) join() string { return " --join " + s.workers[0].address }
+func (s *testBed) join() string { return " --join " + s.workers[0].address }
 
-func (s *site) addWorker(flags string) *process { return s.addProgram("gridweave", flags) }
+func (s *testBed) addWorker(flags string) *process { return s.addProgram("gridweave", flags) }
 
-func (s *site) addProgram(program, flags string) *process {
+func (s *testBed) addProgram(program, flags string) *process {
 	if len(s.workers) > 0 {
 		flags += s.join()
 	}
 	w := startProgram(s.T, program, s.TempDir(), "worker --listen 127.0.0.1:0 --slots 1 --log-level info "+flags)
-	w.address, s.workers = w.says(`Serving at (\S+)`), append(s.workers, w)
+	w.address = w.says(`Serving at (\S+)`)
+	s.workers = append(s.workers, w)
 	return w
 }
 
-// expectSame compares all that two folders hold, but for what may differ.
-func (s *site) expectSame(a, b string) {
+// expectSame compares all the files of two folders but run.json, which may differ.
+func (s *testBed) expectSame(a, b string) {
 	s.Helper()
 	contents := func(dir string) map[string]string {
 		all, folder := map[string]string{}, os.DirFS(filepath.Join(s.dir, dir))
@@ -142,8 +146,8 @@ func (s *site) expectSame(a, b string) {
 	}
 }
 
-// awaitRows returns once a run that is under way has written some.
-func (s *site) awaitRows(dir string) {
+// awaitRows returns once a run that is under way has written some rows of jobs.csv.
+func (s *testBed) awaitRows(dir string) {
 	s.Helper()
 	for range 12_000 {
 		for _, path := range must(filepath.Glob(filepath.Join(s.dir, dir, "*", "jobs.csv"))) {

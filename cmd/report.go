@@ -10,25 +10,26 @@ import (
 	"github.com/gridweave/gridweave/internal/results/report"
 )
 
-// when is the value of --report.
-type when string
+// reportMode is the value of --report.
+type reportMode string
 
 const (
-	auto   when = "auto"
-	always when = "always"
-	never  when = "never"
+	auto   reportMode = "auto"
+	always reportMode = "always"
+	never  reportMode = "never"
 )
 
-func (w when) MarshalText() ([]byte, error) { return []byte(w), nil }
+func (w reportMode) MarshalText() ([]byte, error) { return []byte(w), nil }
 
-func (w *when) UnmarshalText(text []byte) error {
-	if *w = when(text); *w != auto && *w != always && *w != never {
+func (w *reportMode) UnmarshalText(text []byte) error {
+	*w = reportMode(text)
+	if *w != auto && *w != always && *w != never {
 		return errors.New("use auto, always or never")
 	}
 	return nil
 }
 
-// takesFolder has a command take a results folder, and any further arguments that are named.
+// takesFolder makes a command require a results folder, and then the further arguments that are named.
 func takesFolder(c *cobra.Command, further ...string) *cobra.Command {
 	c.Args = func(_ *cobra.Command, args []string) error {
 		if len(args) != 1+len(further) {
@@ -64,7 +65,8 @@ func (a *app) reportCommand() *cobra.Command {
 	c.Flags().StringSliceVar(&options.Nodes, "nodes", nil, "draw Gantt charts of these `NAMES` (default: up to 16)")
 	c.Flags().Func("from", "begin the Gantt charts at this `TIME` after the first submission", duration(&options.From))
 	c.Flags().Func("to", "end them at this `TIME`", duration(&options.To))
-	c.Flags().StringSliceVar(&options.Measures, "measures", nil, "chart these `MEASURES` of a comparison or a sweep, as in mean_wait,utilisation")
+	c.Flags().StringSliceVar(&options.Measures, "measures", nil,
+		"chart these `MEASURES` of a comparison or a sweep, as in mean_wait,utilisation")
 	c.Flags().BoolVarP(&quiet, "quiet", "q", false, "print only errors")
 	return c
 }

@@ -35,9 +35,10 @@ func (a *app) reproduceCommand() *cobra.Command {
 			}
 			status := a.newStatus(flags.quiet)
 			options := a.options(status, "repeating")
-			options.Notice = nil // the folder has them
+			options.Notice = nil // the folder already holds the notices
 			v, err := repeat.Run(c.Context(), stored, flags.data, onAllCores(options))
-			if status.clear(); err != nil {
+			status.clear()
+			if err != nil {
 				return err
 			}
 			failures := []error{show(a, flags.outputFlags, v, func() []string { return verdictLines(stored, v) })}
@@ -56,10 +57,12 @@ func verdictLines(stored *results.Stored, v *repeat.Verdict) (lines []string) {
 		lines = append(lines, fmt.Sprintf("The input %s has the same SHA-256, %.16s.", input.File, input.SHA256))
 	}
 	if v.Original != v.Repeated {
-		lines = append(lines, fmt.Sprintf("The folder is from version %s on %s, and this is %s on %s.", v.Original.Version, v.Original.Platform, v.Repeated.Version, v.Repeated.Platform))
+		lines = append(lines, fmt.Sprintf("The folder is from version %s on %s, and this is %s on %s.",
+			v.Original.Version, v.Original.Platform, v.Repeated.Version, v.Repeated.Platform))
 	}
 	if v.Same {
-		return append(lines, wrap("Reproduced: "+human.List(v.Compared)+" are the same. The report's files are not compared; \"gridweave report\" makes them afresh from these."))
+		return append(lines, wrap("Reproduced: "+human.List(v.Compared)+" are the same. "+
+			"The report's files are not compared; \"gridweave report\" makes them afresh from these."))
 	}
 	return append(lines, fmt.Sprintf("Not reproduced: %d of the %d files differ.", len(v.Differences), len(v.Compared)))
 }

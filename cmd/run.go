@@ -13,7 +13,7 @@ import (
 	"github.com/gridweave/gridweave/internal/simulation"
 )
 
-// largeRun is the number of jobs above which reading them back for a report would be felt.
+// largeRun is the number of jobs above which reading them back for a report takes noticeable time.
 const largeRun = 200_000
 
 func (a *app) runCommand() *cobra.Command {
@@ -32,7 +32,8 @@ func (a *app) runCommand() *cobra.Command {
 					return simulation.Run(c.Context(), scenario, options.Options)
 				},
 				describe: func(s *results.Summary) []string {
-					return append(tableLines(report.SummaryTable(s).Rows...), "Engine\t"+describeEngine(s.Engine, s.Workers), "Digest\t"+s.Digest[:16])
+					return append(tableLines(report.SummaryTable(s).Rows...),
+						"Engine\t"+describeEngine(s.Engine, s.Workers), "Digest\t"+s.Digest[:16])
 				},
 				isLarge: func(s *results.Summary) bool { return s.Jobs.Read > largeRun },
 			})
@@ -45,10 +46,12 @@ func (a *app) runCommand() *cobra.Command {
 func describeEngine(e *results.Engine, workers int) string {
 	text := human.Count(e.Events, "event") + " on " + human.Count(e.Shards, "shard")
 	if workers > 0 {
-		return text + fmt.Sprintf(" of %s, %s to a window", human.Count(workers, "worker"), human.Figure(e.EventsPerWindow))
+		return text + fmt.Sprintf(" of %s, %s to a window",
+			human.Count(workers, "worker"), human.Figure(e.EventsPerWindow))
 	}
 	if e.Shards > 1 {
-		text += fmt.Sprintf(", %s to a window, %s of them in parallel", human.Figure(e.EventsPerWindow), human.Percent(e.ParallelShare))
+		text += fmt.Sprintf(", %s to a window, %s of them in parallel",
+			human.Figure(e.EventsPerWindow), human.Percent(e.ParallelShare))
 	}
 	return text
 }

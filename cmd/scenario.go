@@ -18,7 +18,8 @@ type scenarioFlags struct {
 }
 
 func (f *scenarioFlags) addTo(c *cobra.Command) {
-	c.Flags().StringArrayVar(&f.overrides, "set", nil, "change one value of the scenario: `PATH=VALUE`, as in nodes.0.policy=easy (repeatable)")
+	c.Flags().StringArrayVar(&f.overrides, "set", nil,
+		"change one value of the scenario: `PATH=VALUE`, as in nodes.0.policy=easy (repeatable)")
 	c.Flags().StringVar(&f.seed, "seed", "", "use the seed `N` in place of the scenario's")
 	c.Args = func(_ *cobra.Command, args []string) error {
 		if len(args) != 1 {
@@ -34,14 +35,14 @@ type override struct {
 	source, text string
 }
 
-// load reads a scenario and applies the overrides: those from outside the command line first, and
-// with a notice, since they change results unseen.
+// load reads a scenario and applies the overrides. Those from the environment and the settings file
+// come first, each with a notice, because they change results without showing in the command line.
 func (f *scenarioFlags) load(c *cobra.Command, path string, status *status) (*config.Scenario, error) {
 	scenario, err := config.Load(path)
 	if err != nil {
 		return nil, err
 	}
-	overrides := slices.Clone(status.app.ambient)
+	overrides := slices.Clone(status.app.outsideOverrides)
 	for _, o := range overrides {
 		status.notice("applying " + o.source)
 	}

@@ -22,8 +22,9 @@ const envPrefix = "GRIDWEAVE"
 
 // settable lists the flags that may also come from the environment or the settings file.
 var settable = []string{
-	"baseline", "brokering", "cache-size", "data", "force", "job-files", "join", "json", "listen", "log-level", "output", "quiet", "report",
-	"scratch", "secret-file", "seed", "seeds", "set", "shards", "slots", "transport-address", "transport-port", "wait", "workers",
+	"baseline", "brokering", "cache-size", "data", "force", "job-files", "join", "json", "listen", "log-level",
+	"output", "quiet", "report", "scratch", "secret-file", "seed", "seeds", "set", "shards", "slots",
+	"transport-address", "transport-port", "wait", "workers",
 }
 
 // applySettings fills the flags that were not given: from the environment, or else from the file.
@@ -36,9 +37,10 @@ func (a *app) applySettings(c *cobra.Command) error {
 	if err := readSettingsFile(v, cmp.Or(c.Flag("settings").Value.String(), v.GetString("settings"))); err != nil {
 		return err
 	}
-	a.secret = v.GetString("secret") // no flag, which others could read in the list of processes
+	a.secret = v.GetString("secret") // it has no flag, because other users could read one in the list of processes
 	for _, name := range settable {
-		if c.Flag(name) == nil || !v.IsSet(name) || c.Annotations[ownFlags] != "" && c.InheritedFlags().Lookup(name) == nil {
+		isOwnFlag := c.Annotations[ownFlags] != "" && c.InheritedFlags().Lookup(name) == nil
+		if c.Flag(name) == nil || !v.IsSet(name) || isOwnFlag {
 			continue
 		}
 		source := envPrefix + "_" + strings.ToUpper(strings.ReplaceAll(name, "-", "_"))
@@ -58,21 +60,22 @@ func (a *app) applySettings(c *cobra.Command) error {
 	return nil
 }
 
-// applySetting keeps what changes a scenario apart from the flags, which go on top of it.
+// applySetting sets one flag, unless the command line has. Settings that change the scenario are kept
+// apart, so that the command line's overrides can be applied on top of them.
 func (a *app) applySetting(c *cobra.Command, name, source, value string) error {
 	switch {
 	case name == "set":
-		a.ambient = append(a.ambient, override{source + " " + value, value})
+		a.outsideOverrides = append(a.outsideOverrides, override{source + " " + value, value})
 	case c.Flag(name).Changed:
 	case name == "seed":
-		a.ambient = append(a.ambient, override{source + " " + value, "seed=" + value})
+		a.outsideOverrides = append(a.outsideOverrides, override{source + " " + value, "seed=" + value})
 	case c.Flags().Set(name, value) != nil:
 		return config.Invalidf(source, "%q is not a value for --%s; see \"%s --help\"", value, name, c.CommandPath())
 	}
 	return nil
 }
 
-// verbatimYAML has viper keep each value's text, so that the seed 010 is ten here too.
+// verbatimYAML makes viper keep each value's text, so that the seed 010 is ten, as on the command line.
 type verbatimYAML struct{}
 
 func (d verbatimYAML) Decoder(string) (viper.Decoder, error) { return d, nil }
@@ -81,8 +84,9 @@ func (verbatimYAML) Decode(text []byte, into map[string]any) error {
 	var settings map[string]yaml.Node
 	err := yaml.Unmarshal(text, &settings)
 	for key, node := range settings {
-		var list []string
-		if into[key] = node.Value; node.Kind != yaml.ScalarNode {
+		into[key] = node.Value
+		if node.Kind != yaml.ScalarNode {
+			var list []string
 			err = errors.Join(err, node.Decode(&list))
 			into[key] = list
 		}
@@ -96,7 +100,8 @@ const ownFlags = "own-flags"
 
 func readSettingsFile(v *viper.Viper, path string) error {
 	if path == "" {
-		if path = defaultSettingsFile(); path == "" {
+		path = defaultSettingsFile()
+		if path == "" {
 			return nil
 		}
 	}

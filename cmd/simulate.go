@@ -41,7 +41,7 @@ type simulationFlags struct {
 	clientFlags
 	dir    string
 	force  bool
-	report when
+	report reportMode
 	shards uint16
 }
 
@@ -51,8 +51,10 @@ func (f *simulationFlags) addTo(c *cobra.Command) {
 	f.clientFlags.addTo(c)
 	c.Flags().StringVarP(&f.dir, "output", "o", "", "write the results to `DIR` (default: a new folder under results/)")
 	c.Flags().BoolVar(&f.force, "force", false, "replace the results that the folder already holds")
-	c.Flags().TextVar(&f.report, "report", auto, "`WHEN` to write report.html: always, never, or auto, for all but a large run")
-	c.Flags().Uint16Var(&f.shards, "shards", 0, "divide the nodes among `N` shards; results do not change (default: automatic)")
+	c.Flags().TextVar(&f.report, "report", auto,
+		"`WHEN` to write report.html: always, never, or auto, for all but a large run")
+	c.Flags().Uint16Var(&f.shards, "shards", 0,
+		"divide the nodes among `N` shards; results do not change (default: automatic)")
 	cobra.CheckErr(c.MarkFlagDirname("output"))
 }
 
@@ -60,16 +62,16 @@ var errNoSeeds = config.Invalidf("--seeds 0", "there would be nothing to run; as
 
 // A task is one command's own part of the work.
 type task[T any] struct {
-	unit     string // of its progress
+	unit     string // what its progress bar counts
 	run      func(*config.Scenario, experiment.Options) (*T, error)
 	describe func(*T) []string
 
-	choosesDir bool          // run sets the flag if it is empty
-	isLarge    func(*T) bool // or nil
+	choosesDir bool          // whether run chooses the folder, and sets the flag, if the user named none
+	isLarge    func(*T) bool // whether the result is too large for an automatic report; may be nil
 }
 
-// simulate is what those commands do around their work: read the scenario, find a folder, show the
-// progress, write the report and print the outcome.
+// simulate does what run, compare and sweep do around their own work: it reads the scenario, finds a
+// folder, shows the progress, writes the report and prints the outcome.
 func simulate[T any](a *app, c *cobra.Command, path string, flags *simulationFlags, s task[T]) (err error) {
 	status := a.newStatus(flags.quiet)
 	scenario, err := flags.load(c, path, status)
@@ -83,14 +85,17 @@ func simulate[T any](a *app, c *cobra.Command, path string, flags *simulationFla
 		defer releaseDir(flags.dir)
 	}
 	options := onAllCores(a.options(status, s.unit))
-	options.Dir, options.Replace, options.Shards = flags.dir, flags.force, int(flags.shards)
+	options.Dir = flags.dir
+	options.Replace = flags.force
+	options.Shards = int(flags.shards)
 	var outcome *T
 	var leave func()
 	if options.Workers, leave, err = flags.pool(c.Context(), a, status); err == nil {
 		outcome, err = s.run(scenario, options)
 	}
 	status.clear()
-	if leave(); err != nil {
+	leave()
+	if err != nil {
 		return err
 	}
 	where := []string{"Results\t" + flags.dir}
@@ -102,7 +107,8 @@ func simulate[T any](a *app, c *cobra.Command, path string, flags *simulationFla
 			where = append(where, "Report\t"+page)
 		}
 	}
-	if failure := show(a, flags.outputFlags, outcome, func() []string { return slices.Concat(s.describe(outcome), where) }); failure != nil {
+	lines := func() []string { return slices.Concat(s.describe(outcome), where) }
+	if failure := show(a, flags.outputFlags, outcome, lines); failure != nil {
 		return failure
 	}
 	return err

@@ -15,7 +15,7 @@ type status struct {
 	quiet    bool
 	terminal bool
 
-	mutex sync.Mutex // workers are lost at any time
+	mutex sync.Mutex // guards the bar, because a notice of a lost worker can come at any time
 	bar   *progressbar.ProgressBar
 }
 
@@ -27,11 +27,11 @@ func (a *app) newStatus(quiet bool) *status {
 func (s *status) notice(text string) {
 	if !s.quiet {
 		s.clear()
-		s.app.tell("notice: " + text)
+		s.app.printToStderr("notice: " + text)
 	}
 }
 
-// show and clear ignore the bar's errors: it is only a courtesy.
+// show moves the bar. Like clear it ignores the bar's errors, since the work does not depend on the bar.
 func (s *status) show(unit string, done, expected int64) {
 	if s.quiet || !s.terminal {
 		return
@@ -40,8 +40,10 @@ func (s *status) show(unit string, done, expected int64) {
 	defer s.mutex.Unlock()
 	if s.bar == nil {
 		s.bar = progressbar.NewOptions64(max(expected, 1),
-			progressbar.OptionSetWriter(s.app.stderr), progressbar.OptionSetDescription(unit), progressbar.OptionShowCount(),
-			progressbar.OptionSetPredictTime(true), progressbar.OptionSetWidth(24), progressbar.OptionThrottle(100*time.Millisecond))
+			progressbar.OptionSetWriter(s.app.stderr), progressbar.OptionSetDescription(unit),
+			progressbar.OptionShowCount(),
+			progressbar.OptionSetPredictTime(true), progressbar.OptionSetWidth(24),
+			progressbar.OptionThrottle(100*time.Millisecond))
 	}
 	if done >= s.bar.GetMax64() {
 		s.bar.ChangeMax64(done + done/50 + 1) // a model made more jobs than its mean

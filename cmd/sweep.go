@@ -26,7 +26,8 @@ func (a *app) sweepCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "sweep SCENARIO",
 		Short: "Run every combination of some values for several seeds; give it again to go on or to add values",
-		Example: "  gridweave sweep torus.yaml --vary workloads.0.load=0.3..0.9:0.2 --vary brokering.kind=neighbour,subgrid\n" +
+		Example: "  gridweave sweep torus.yaml --vary workloads.0.load=0.3..0.9:0.2 " +
+			"--vary brokering.kind=neighbour,subgrid\n" +
 			"  gridweave sweep break-even.yaml   # its sweep block says what to vary",
 		RunE: func(c *cobra.Command, args []string) error {
 			var tally experiment.Tally
@@ -41,20 +42,24 @@ func (a *app) sweepCommand() *cobra.Command {
 				},
 			})
 			if err == nil && tally.Failed > 0 {
-				return fmt.Errorf("%s failed; runs.csv has the errors, and the same command tries them again", human.Count(tally.Failed, "run"))
+				return fmt.Errorf("%s failed; runs.csv has the errors, and the same command tries them again",
+					human.Count(tally.Failed, "run"))
 			}
 			return err
 		},
 	}
 	flags.addTo(c)
-	c.Flags().StringArrayVar(&flags.vary, "vary", nil, "vary `PATH=VALUES`: a list as in 0,30s,10m, or a range as in 0.1..0.9:0.2 or 1..64:x2 (repeatable)")
-	c.Flags().StringVar(&flags.baseline, "baseline", "", "take differences from this `PATH=VALUE` or scheme (default: the first brokering.kind, or the first combination)")
+	c.Flags().StringArrayVar(&flags.vary, "vary", nil,
+		"vary `PATH=VALUES`: a list as in 0,30s,10m, or a range as in 0.1..0.9:0.2 or 1..64:x2 (repeatable)")
+	c.Flags().StringVar(&flags.baseline, "baseline", "",
+		"take differences from this `PATH=VALUE` or scheme "+
+			"(default: the first brokering.kind, or the first combination)")
 	c.Flags().Uint16Var(&flags.seeds, "seeds", 5, "run `N` seeds, counted from the scenario's")
 	c.Flags().BoolVar(&flags.jobFiles, "job-files", false, "keep each run's whole folder, with a row for every job")
 	return c
 }
 
-// sweepOf lays the flags over the scenario's block.
+// sweepOf returns the sweep of the scenario's block, as changed by the flags.
 func (f *sweepFlags) sweepOf(c *cobra.Command, scenario *config.Scenario) (*experiment.Sweep, error) {
 	sweep, err := experiment.NewSweep(scenario)
 	mistakes, axes := []error{err}, make(experiment.Axes, len(f.vary))
@@ -71,7 +76,8 @@ func (f *sweepFlags) sweepOf(c *cobra.Command, scenario *config.Scenario) (*expe
 	sweep.Vary(axes)
 	for _, text := range f.overrides {
 		if path, _, _ := strings.Cut(text, "="); sweep.Overwrites(path) != "" {
-			return nil, config.Invalidf("--set "+text, "the sweep varies %s, so this would be lost; give the value with --vary", sweep.Overwrites(path))
+			return nil, config.Invalidf("--set "+text,
+				"the sweep varies %s, so this would be lost; give the value with --vary", sweep.Overwrites(path))
 		}
 	}
 	if c.Flag("seeds").Changed {
@@ -81,12 +87,15 @@ func (f *sweepFlags) sweepOf(c *cobra.Command, scenario *config.Scenario) (*expe
 		sweep.JobFiles = f.jobFiles
 	}
 	if c.Flag("baseline").Changed {
-		sweep.Baseline, sweep.BaselineSource = f.baseline, "--baseline "+f.baseline
+		sweep.Baseline = f.baseline
+		sweep.BaselineSource = "--baseline " + f.baseline
 	}
 	return sweep, nil
 }
 
-func (f *sweepFlags) run(c *cobra.Command, path string, scenario *config.Scenario, options experiment.Options) (*experiment.Outcome, error) {
+func (f *sweepFlags) run(
+	c *cobra.Command, path string, scenario *config.Scenario, options experiment.Options,
+) (*experiment.Outcome, error) {
 	sweep, err := f.sweepOf(c, scenario)
 	if err != nil {
 		return nil, err

@@ -31,7 +31,7 @@ func (a *app) print(lines []string) error {
 // wrap breaks prose into lines that fit a terminal.
 func wrap(prose string) string { return wordwrap.WrapString(prose, 100) }
 
-// tableLines sets a table's rows for print.
+// tableLines joins each row's cells with tabs, which print lines up.
 func tableLines(rows ...[]string) (lines []string) {
 	for _, row := range rows {
 		lines = append(lines, strings.Join(row, "\t"))

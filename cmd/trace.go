@@ -35,7 +35,8 @@ type traceFlags struct {
 
 func (f *traceFlags) addTo(c *cobra.Command) {
 	c.Args = cobra.ExactArgs(1)
-	c.Flags().StringVar(&f.settings.Format, "format", "", "read it as `FORMAT`: swf, gwf, sacct, csv or batsim (default: by its content)")
+	c.Flags().StringVar(&f.settings.Format, "format", "",
+		"read it as `FORMAT`: swf, gwf, sacct, csv or batsim (default: by its content)")
 	c.Flags().StringSliceVar(&f.settings.Columns, "columns", nil, "the `NAMES` of the columns of a table that has no header")
 	c.Flags().BoolVar(&f.skip, "skip-errors", false, "skip and count the records that cannot be read")
 	c.Flags().UintVar(&f.cores, "cores", 0, "take the load on `N` cores (default: as the file declares)")
@@ -43,9 +44,11 @@ func (f *traceFlags) addTo(c *cobra.Command) {
 
 func (f *traceFlags) read(c *cobra.Command, path string) (*workload.Trace, []workload.Job, error) {
 	if !slices.Contains([]string{"", "swf", "gwf", "sacct", "csv", "batsim"}, f.settings.Format) {
-		return nil, nil, config.Invalidf("--format "+f.settings.Format, "there is no such format; use swf, gwf, sacct, csv or batsim")
+		return nil, nil, config.Invalidf("--format "+f.settings.Format,
+			"there is no such format; use swf, gwf, sacct, csv or batsim")
 	}
-	if f.settings.Path = path; f.skip {
+	f.settings.Path = path
+	if f.skip {
 		f.settings.OnError = "skip"
 	}
 	return workload.ReadTrace(c.Context(), f.settings)
@@ -58,7 +61,8 @@ type traceOutput struct {
 }
 
 func (o *traceOutput) addTo(c *cobra.Command) {
-	c.Flags().StringVarP(&o.path, "output", "o", "", "write to `FILE`, which ends in .csv, .swf or .json (for Batsim), and then .gz if you like")
+	c.Flags().StringVarP(&o.path, "output", "o", "",
+		"write to `FILE`, which ends in .csv, .swf or .json (for Batsim), and then .gz if you like")
 	c.Flags().BoolVar(&o.force, "force", false, "replace the file if it exists")
 	_ = c.MarkFlagRequired("output") // it has just been declared
 }
@@ -74,7 +78,7 @@ func (a *app) writeTrace(o *traceOutput, list traces.List) error {
 		return err
 	}
 	for _, notice := range notices {
-		a.tell("notice: " + notice)
+		a.printToStderr("notice: " + notice)
 	}
 	return a.print([]string{fmt.Sprintf("Wrote %s to %s.", human.Count(len(list.Jobs), "job"), o.path)})
 }

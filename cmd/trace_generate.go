@@ -21,7 +21,7 @@ func (a *app) generateCommand() *cobra.Command {
 				return err
 			}
 			if len(o.Scenario.ResourceNames) > 0 {
-				a.tell("notice: no format holds the resources that jobs ask for, so they are left out")
+				a.printToStderr("notice: no format holds the resources that jobs ask for, so they are left out")
 			}
 			return a.writeTrace(&output, traces.List{Jobs: jobs, Sites: o.Scenario.Names, Cores: int(o.Cores)})
 		},

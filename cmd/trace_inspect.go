@@ -41,7 +41,10 @@ func (a *app) inspectCommand() *cobra.Command {
 
 func describeTrace(in *traces.Inspection) []string {
 	const most = 12
-	lines := []string{"Format\t" + in.Format, fmt.Sprintf("Jobs\t%s, of %s", human.Count(in.Jobs, "job"), human.Count(in.Records, "record"))}
+	lines := []string{
+		"Format\t" + in.Format,
+		fmt.Sprintf("Jobs\t%s, of %s", human.Count(in.Jobs, "job"), human.Count(in.Records, "record")),
+	}
 	if in.Jobs == 0 {
 		return lines
 	}
@@ -53,19 +56,22 @@ func describeTrace(in *traces.Inspection) []string {
 	}
 	lines = append(lines,
 		fmt.Sprintf("Submitted\tover %s, from %.0f s", human.Span(in.Span), in.First),
-		fmt.Sprintf("Work\t%s core-hours; mean run time %s; the widest job has %s", human.Figure(in.Work/3600), human.Span(in.MeanRunTime), human.Count(in.Widest, "core")),
+		fmt.Sprintf("Work\t%s core-hours; mean run time %s; the widest job has %s",
+			human.Figure(in.Work/3600), human.Span(in.MeanRunTime), human.Count(in.Widest, "core")),
 		"Offered load\t"+load)
 	list := func(title string, entries []string) {
 		if len(entries) > most {
 			entries = append(entries[:most], fmt.Sprintf("and %d more, which --json lists", len(entries)-most))
 		}
 		for _, entry := range entries {
-			lines, title = append(lines, title+"\t"+entry), ""
+			lines = append(lines, title+"\t"+entry)
+			title = ""
 		}
 	}
 	var sites []string
 	for _, s := range in.Sites {
-		sites = append(sites, fmt.Sprintf("%q: %s, %s of the work", s.Name, human.Count(s.Jobs, "job"), human.Percent(s.Work/cmp.Or(in.Work, 1))))
+		sites = append(sites, fmt.Sprintf("%q: %s, %s of the work",
+			s.Name, human.Count(s.Jobs, "job"), human.Percent(s.Work/cmp.Or(in.Work, 1))))
 	}
 	list("Sites", sites)
 	for _, column := range slices.Sorted(maps.Keys(in.Numbered)) {

@@ -19,15 +19,15 @@ import (
 )
 
 const (
-	servingAt    = "Serving at "
-	lifelineFlag = "until-stdin-closes"
+	servingAt            = "Serving at "
+	untilStdinClosesFlag = "until-stdin-closes"
 )
 
 func (a *app) workerCommand() *cobra.Command {
 	var flags memberFlags
 	var slots uint16
 	var scratch string
-	var lifeline bool
+	var untilStdinCloses bool
 	options := remote.WorkerOptions{CacheSize: 4 << 30}
 	c := &cobra.Command{
 		Use:   "worker",
@@ -37,29 +37,36 @@ func (a *app) workerCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: func(c *cobra.Command, _ []string) (err error) {
 			if slots == 0 || flags.Listen == "" {
-				return config.Invalidf("worker", "it needs an address and a slot; give --listen HOST:PORT, and --slots of 1 or more")
+				return config.Invalidf("worker",
+					"it needs an address and a slot; give --listen HOST:PORT, and --slots of 1 or more")
 			}
 			ctx, stop := context.WithCancel(c.Context())
 			defer stop()
-			if lifeline {
+			if untilStdinCloses {
 				go func() {
 					_, _ = io.Copy(io.Discard, os.Stdin)
 					stop()
 				}()
 			}
 			if options.Scratch, err = os.MkdirTemp(scratch, "gridweave-worker-"); err != nil {
-				return config.Invalidf("--scratch "+scratch, "cannot write here: %v; name another folder", errors.Unwrap(err))
+				return config.Invalidf("--scratch "+scratch,
+					"cannot write here: %v; name another folder", errors.Unwrap(err))
 			}
 			defer func() { err = errors.Join(err, os.RemoveAll(options.Scratch)) }()
-			flags.Slots, options.Catalog, options.Log = int(slots), a.catalog, a.log
+			flags.Slots = int(slots)
+			options.Catalog = a.catalog
+			options.Log = a.log
 			return a.serve(ctx, &flags, options)
 		},
 	}
-	flags.addTo(c, "127.0.0.1:7946", "the `HOST:PORT` that others join; any host but loopback needs a secret", 2*time.Minute)
+	flags.addTo(c, "127.0.0.1:7946",
+		"the `HOST:PORT` that others join; any host but loopback needs a secret", 2*time.Minute)
 	c.Flags().Uint16Var(&slots, "slots", uint16(runtime.GOMAXPROCS(0)), "simulate `N` whole runs at a time")
 	c.Flags().StringVar(&scratch, "scratch", "", "keep inputs under `DIR` until stopped (default: the temporary folder)")
-	c.Flags().Func("cache-size", "keep at most `SIZE` of inputs (default 4GiB)", func(text string) error { return (*nodes.Bytes).UnmarshalText(&options.CacheSize, []byte(text)) })
-	c.Flags().BoolVar(&lifeline, lifelineFlag, false, "also stop when standard input closes, as when a parent process or ssh has gone")
+	c.Flags().Func("cache-size", "keep at most `SIZE` of inputs (default 4GiB)",
+		func(text string) error { return (*nodes.Bytes).UnmarshalText(&options.CacheSize, []byte(text)) })
+	c.Flags().BoolVar(&untilStdinCloses, untilStdinClosesFlag, false,
+		"also stop when standard input closes, as when a parent process or ssh has gone")
 	return c
 }
 
@@ -72,7 +79,8 @@ func (a *app) serve(ctx context.Context, flags *memberFlags, options remote.Work
 	}
 	defer member.Leave()
 	self := member.Self
-	if err := a.print([]string{fmt.Sprintf("%s%s with %s, as build %v.", servingAt, self.Address, human.Count(self.Slots, "slot"), self.Build)}); err != nil {
+	line := fmt.Sprintf("%s%s with %s, as build %v.", servingAt, self.Address, human.Count(self.Slots, "slot"), self.Build)
+	if err := a.print([]string{line}); err != nil {
 		return err
 	}
 	remote.Serve(ctx, member, options)
@@ -105,7 +113,8 @@ func (a *app) membersCommand() *cobra.Command {
 					build += ", not this one"
 				}
 				if p.ID != member.Self.ID {
-					peers, lines = append(peers, p), append(lines, p.Address+"\t"+role+"\t"+p.Transport+"\t"+build)
+					peers = append(peers, p)
+					lines = append(lines, p.Address+"\t"+role+"\t"+p.Transport+"\t"+build)
 				}
 			}
 			return show(a, output, &peers, func() []string { return lines })

@@ -16,17 +16,24 @@ import (
 const quietly = " --report never"
 
 var mixed = map[string]string{
-	"grid.yaml": `{nodes: [{count: 4, hosts: 2, cores: 2, price: 1, power: {idle: 90, full: 240}, carbon: {file: carbon.csv},
-		queues: [{name: own, guarantee: 100, origin: local}, {name: guests, guarantee: 0}], preemption: {round_limit: 1, natural_termination: 1}}, {count: 2, cores: 4, speed: 1.5, price: 2, memory: 8GiB}],
-		topology: {kind: torus, latency: 5s}, migration: {delay: 10s, data: 1MB}, brokering: {backoff: 1m, announce_period: 1m, heartbeat_period: 30s, heartbeat_timeout: 90s},
-		outages: [{node: all, mtbf: 10m, mttr: 30s, under: local}, {link: all, mtbf: 10m, mttr: 20s, under: local}, {broker: all, at: 3m, for: 1m, under: local}],
-		workloads: [{model: poisson, duration: 10m, load: [1.3, 0.3], cores: [1, 2], run_time: {mean: 1m}, estimates: uniform}, {file: a.swf, node: 1}]}`,
+	"grid.yaml": `{nodes: [
+			{count: 4, hosts: 2, cores: 2, price: 1, power: {idle: 90, full: 240}, carbon: {file: carbon.csv},
+				queues: [{name: own, guarantee: 100, origin: local}, {name: guests, guarantee: 0}],
+				preemption: {round_limit: 1, natural_termination: 1}},
+			{count: 2, cores: 4, speed: 1.5, price: 2, memory: 8GiB}],
+		topology: {kind: torus, latency: 5s}, migration: {delay: 10s, data: 1MB},
+		brokering: {backoff: 1m, announce_period: 1m, heartbeat_period: 30s, heartbeat_timeout: 90s},
+		outages: [{node: all, mtbf: 10m, mttr: 30s, under: local}, {link: all, mtbf: 10m, mttr: 20s, under: local},
+			{broker: all, at: 3m, for: 1m, under: local}],
+		workloads: [
+			{model: poisson, duration: 10m, load: [1.3, 0.3], cores: [1, 2], run_time: {mean: 1m}, estimates: uniform},
+			{file: a.swf, node: 1}]}`,
 	"carbon.csv": "0,100\n5m,300\n",
 	"a.swf":      "1 0 -1 100 1 -1 -1 1 100 -1 1 1 1 1 1 1 -1 -1\n2 9 -1 20 9 -1 -1 9 200 -1 1 1 1 1 1 2 -1 -1\n",
 }
 
 func TestEverySchemeGivesTheSameFilesOnAnyNumberOfWorkers(t *testing.T) {
-	s := newSite(t, mixed)
+	s := newTestBed(t, mixed)
 	for range 3 {
 		s.addWorker("")
 	}
@@ -35,7 +42,8 @@ func TestEverySchemeGivesTheSameFilesOnAnyNumberOfWorkers(t *testing.T) {
 	for kind := range strings.SplitSeq(refused.says(`use one of (.*)`), ", ") {
 		variants = append(variants, kind, kind+" --set outages.*.under=null")
 	}
-	for policy := range strings.SplitSeq(s.start("check grid.yaml --set nodes.0.policy=unheard-of").says(`use one of (.*)`), ", ") {
+	policies := s.start("check grid.yaml --set nodes.0.policy=unheard-of").says(`use one of (.*)`)
+	for policy := range strings.SplitSeq(policies, ", ") {
 		if policy != "external" { // workers refuse it
 			variants = append(variants, "central-push --set brokering.rule=least-loaded --set nodes.0.policy="+policy)
 		}
@@ -58,7 +66,9 @@ func TestEverySchemeGivesTheSameFilesOnAnyNumberOfWorkers(t *testing.T) {
 }
 
 func TestAnExternalSchedulerIsForOneRunInOneProcess(t *testing.T) {
-	s := newSite(t, map[string]string{"one.yaml": `{nodes: [{policy: fcfs}], brokering: {kind: local}, workloads: [{jobs: [{submit: 0, run_time: 1}]}]}`})
+	s := newTestBed(t, map[string]string{
+		"one.yaml": `{nodes: [{policy: fcfs}], brokering: {kind: local}, workloads: [{jobs: [{submit: 0, run_time: 1}]}]}`,
+	})
 	mute := must(net.Listen("tcp", "127.0.0.1:0"))
 	defer func() { must(0, mute.Close()) }()
 	endpoint := "tcp://" + mute.Addr().String()
@@ -66,7 +76,8 @@ func TestAnExternalSchedulerIsForOneRunInOneProcess(t *testing.T) {
 
 	s.start("run one.yaml -o out" + quietly).exits(0)
 	stored := filepath.Join(s.dir, "out", "scenario.yaml")
-	text := strings.Replace(string(must(os.ReadFile(stored))), "policy: fcfs", "policy: external\n    timeout: 1s\n    endpoint: "+endpoint, 1)
+	text := strings.Replace(string(must(os.ReadFile(stored))),
+		"policy: fcfs", "policy: external\n    timeout: 1s\n    endpoint: "+endpoint, 1)
 	must(0, os.WriteFile(stored, []byte(text), 0o666))
 
 	s.start("check" + external).exits(0)
@@ -82,8 +93,10 @@ func TestAnExternalSchedulerIsForOneRunInOneProcess(t *testing.T) {
 }
 
 func TestWorkersOfItsOwnServeEveryCommandAndGoWithIt(t *testing.T) {
-	s := newSite(t, mixed)
-	for i, command := range []string{"run grid.yaml", "compare grid.yaml --seeds 2", "sweep grid.yaml --seeds 2 --vary migration.delay=0,1m --job-files"} {
+	s := newTestBed(t, mixed)
+	for i, command := range []string{
+		"run grid.yaml", "compare grid.yaml --seeds 2", "sweep grid.yaml --seeds 2 --vary migration.delay=0,1m --job-files",
+	} {
 		s.start(fmt.Sprint(command, quietly, " -o here", i)).exits(0)
 		// Its output ends only when the workers, which share it, have gone too.
 		s.start(fmt.Sprint(command, quietly, " --workers 2 -o there", i)).exits(0)
@@ -113,11 +126,13 @@ func TestAPartitionedRunOutlivesAWorker(t *testing.T) {
 		"the connection":       func(_ *process, r *relay) { r.cut() },
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := newSite(t, mixed)
+			s := newTestBed(t, mixed)
 			s.addWorker("")
-			r, flags, survivors := newRelay(t), "", "1 worker"
+			r := newRelay(t)
+			flags, survivors := "", "1 worker"
 			if name == "the connection" {
-				flags, survivors = r.flags(), "[12] worker" // it is asked again
+				flags = r.flags()
+				survivors = "[12] worker" // the worker is still there, and may be used again
 			}
 			victim := s.addWorker(flags)
 			client := s.start(long + s.join() + " --workers 2 -o there")
@@ -131,7 +146,7 @@ func TestAPartitionedRunOutlivesAWorker(t *testing.T) {
 }
 
 func TestWithNoSurvivorARunFailsAndLeavesNothing(t *testing.T) {
-	s := newSite(t, mixed)
+	s := newTestBed(t, mixed)
 	w := s.addWorker("")
 	client := s.start("run grid.yaml --set workloads.0.duration=10000d -o out" + s.join())
 	w.says("simulating")
@@ -143,10 +158,13 @@ func TestWithNoSurvivorARunFailsAndLeavesNothing(t *testing.T) {
 }
 
 func TestExperimentsOutliveWorkersAndTakeInANewOne(t *testing.T) {
-	for _, command := range []string{"sweep grid.yaml --vary migration.delay=0,1m --seeds 3 --job-files", "compare grid.yaml --brokering local,subgrid --seeds 3"} {
+	for _, command := range []string{
+		"sweep grid.yaml --vary migration.delay=0,1m --seeds 3 --job-files",
+		"compare grid.yaml --brokering local,subgrid --seeds 3",
+	} {
 		t.Run(command[:5], func(t *testing.T) {
-			s, command := newSite(t, mixed), command+" --set workloads.0.duration=12h"+quietly
-			// The first is unfit for any run, and is there to be joined. The second is held with a run in hand.
+			s, command := newTestBed(t, mixed), command+" --set workloads.0.duration=12h"+quietly
+			// The first worker can take no run, and is there only to be joined. The second is stopped during a run.
 			s.addWorker("--cache-size 1B")
 			doomed := s.addWorker("")
 			client := s.start(command + s.join() + " --workers 2 -o there")
@@ -162,7 +180,7 @@ func TestExperimentsOutliveWorkersAndTakeInANewOne(t *testing.T) {
 }
 
 func TestAWorkerDropsTheWorkOfAKilledClientAndServesTwoMore(t *testing.T) {
-	s := newSite(t, mixed)
+	s := newTestBed(t, mixed)
 	w := s.addWorker("")
 	s.addWorker("")
 	for i, command := range []string{"run", "compare"} {
@@ -172,24 +190,29 @@ func TestAWorkerDropsTheWorkOfAKilledClientAndServesTwoMore(t *testing.T) {
 		w.says(strings.Repeat(`(?s)dropped a task.*`, i+1))
 	}
 	const run, compare = "run grid.yaml" + quietly, "compare grid.yaml --seeds 2" + quietly
-	for _, p := range []*process{s.start(run + s.join() + " -o a"), s.start(compare + s.join() + " -o b"), s.start(run + " -o c"), s.start(compare + " -o d")} {
+	for _, p := range []*process{
+		s.start(run + s.join() + " -o a"), s.start(compare + s.join() + " -o b"),
+		s.start(run + " -o c"), s.start(compare + " -o d"),
+	} {
 		p.exits(0)
 	}
 	s.expectSame("a", "c")
 	s.expectSame("b", "d")
 }
 
-// One report then holds the ends of all jobs, far more than gRPC takes at once.
+// All the jobs end at once, so one report holds far more than gRPC takes in one message.
 func TestAnOversizedBatchArrives(t *testing.T) {
-	s := newSite(t, map[string]string{"burst.yaml": `{nodes: [{count: 2, cores: 100000}], brokering: {kind: local},
-		workloads: [{file: a.swf, node: 1}]}`, "a.swf": strings.Repeat("1 0 -1 100 1 -1 -1 1 100 -1 1 1 1 1 1 1 -1 -1\n", 100_000)})
+	s := newTestBed(t, map[string]string{
+		"burst.yaml": `{nodes: [{count: 2, cores: 100000}], brokering: {kind: local}, workloads: [{file: a.swf, node: 1}]}`,
+		"a.swf":      strings.Repeat("1 0 -1 100 1 -1 -1 1 100 -1 1 1 1 1 1 1 -1 -1\n", 100_000),
+	})
 	s.start("run burst.yaml -o here" + quietly).exits(0)
 	s.start("run burst.yaml --workers 2 -o there" + quietly).exits(0)
 	s.expectSame("here", "there")
 }
 
 func TestOnlyTheSecretLetsAProcessIn(t *testing.T) {
-	s := newSite(t, mixed)
+	s := newTestBed(t, mixed)
 	for _, name := range []string{"right", "wrong"} {
 		s.start("secret -o " + name).exits(0)
 	}
@@ -210,7 +233,8 @@ func TestOnlyTheSecretLetsAProcessIn(t *testing.T) {
 func TestAnotherBuildIsRefusedByName(t *testing.T) {
 	other := filepath.Join(t.TempDir(), "gridweave")
 	must(0, os.WriteFile(other, append(must(os.ReadFile(must(exec.LookPath("gridweave")))), 0), 0o777))
-	s := newSite(t, mixed)
+	s := newTestBed(t, mixed)
 	w := s.addProgram(other, "")
-	s.start("run grid.yaml -o out"+s.join()).exits(2, "worker "+w.address+`: it is the build \S+ \(`+w.says(`build \S+ \((\w+)`))
+	build := w.says(`build \S+ \((\w+)`)
+	s.start("run grid.yaml -o out"+s.join()).exits(2, "worker "+w.address+`: it is the build \S+ \(`+build)
 }
