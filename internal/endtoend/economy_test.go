@@ -55,8 +55,8 @@ var economyCases = func() (all struct {
 	return must(all, json.Unmarshal(must(os.ReadFile("testdata/economy-cases.json")), &all))
 }()
 
-// play runs a case through the real actors, with links of a microsecond.
-func (c economyCase) play(t *testing.T, terms string) result {
+// run runs a case through the real actors, with links of a microsecond.
+func (c economyCase) run(t *testing.T, terms string) result {
 	nodes, jobs := []string{"{name: user}"}, []string{}
 	for _, r := range economyCases.Testbeds[c.Testbed] {
 		nodes = append(nodes, r.String())
@@ -67,8 +67,9 @@ func (c economyCase) play(t *testing.T, terms string) result {
 	for _, length := range c.Lengths {
 		jobs = append(jobs, fmt.Sprintf("{run_time: %vMI}", length))
 	}
-	return simulate(t, fmt.Sprintf("{nodes: [%s], topology: {kind: full, latency: 1us}, brokering: {kind: economy, %s}, workloads: [{node: user, jobs: [%s]}]}",
-		strings.Join(nodes, ", "), terms, strings.Join(jobs, ", ")))
+	const scenario = `{nodes: [%s], topology: {kind: full, latency: 1us}, brokering: {kind: economy, %s},
+		workloads: [{node: user, jobs: [%s]}]}`
+	return simulate(t, fmt.Sprintf(scenario, strings.Join(nodes, ", "), terms, strings.Join(jobs, ", ")))
 }
 
 func TestAResourceSharesItsCoresAsGridSimDoes(t *testing.T) {
@@ -77,13 +78,15 @@ func TestAResourceSharesItsCoresAsGridSimDoes(t *testing.T) {
 		for _, j := range c.Jobs {
 			jobs = append(jobs, fmt.Sprintf("{submit: %v, run_time: %vMI}", j.Arrival, j.Length))
 		}
-		got := simulate(t, fmt.Sprintf("{nodes: [%v], workloads: [{jobs: [%s]}]}", c.economyResource, strings.Join(jobs, ", "))).jobsByID()
+		scenario := fmt.Sprintf("{nodes: [%v], workloads: [{jobs: [%s]}]}", c.economyResource, strings.Join(jobs, ", "))
+		got := simulate(t, scenario).jobsByID()
 		for k := range c.Jobs {
 			near(t, fmt.Sprint("a finish of case ", i), got[fmt.Sprint(k+1)].number("finish_time"), c.Finish[k], 0.001)
 			near(t, fmt.Sprint("a cost of case ", i), got[fmt.Sprint(k+1)].number("cost"), c.Cost[k], 0.001)
 		}
 	}
-	if len(economyCases.Local) != 7 || len(economyCases.Factors) != 4 || len(economyCases.Small) != 8 || len(economyCases.Runs) != 37 {
+	if len(economyCases.Local) != 7 || len(economyCases.Factors) != 4 ||
+		len(economyCases.Small) != 8 || len(economyCases.Runs) != 37 {
 		t.Error("some cases were not read")
 	}
 }
@@ -92,7 +95,7 @@ func TestFactorsGiveTheDeadlineAndTheBudget(t *testing.T) {
 	t.Parallel()
 	for i, c := range economyCases.Factors {
 		terms := func(d, b float64) row {
-			return c.play(t, fmt.Sprintf("d_factor: %v, b_factor: %v", d, b)).table("users")[0]
+			return c.run(t, fmt.Sprintf("d_factor: %v, b_factor: %v", d, b)).table("users")[0]
 		}
 		own := terms(c.DFactor, c.BFactor)
 		for what, pair := range map[string][2]float64{
@@ -108,7 +111,8 @@ func TestFactorsGiveTheDeadlineAndTheBudget(t *testing.T) {
 func TestEveryEconomyCaseRunsAsSpecified(t *testing.T) {
 	t.Parallel()
 	for i, c := range slices.Concat(economyCases.Small, economyCases.Runs) {
-		got, name := c.play(t, fmt.Sprintf("strategy: %s, deadline: %v, budget: %v", c.Strategy, c.Deadline, c.Budget)), fmt.Sprint("case ", i, "'s ")
+		got := c.run(t, fmt.Sprintf("strategy: %s, deadline: %v, budget: %v", c.Strategy, c.Deadline, c.Budget))
+		name := fmt.Sprint("case ", i, "'s ")
 		user := got.table("users")[0]
 		near(t, name+"completed", user.number("completed"), c.Completed, 0)
 		near(t, name+"unfinished", float64(got.Jobs.Unfinished), user.number("jobs")-c.Completed, 0)
@@ -122,7 +126,7 @@ func TestEveryEconomyCaseRunsAsSpecified(t *testing.T) {
 	}
 }
 
-// expectReports fills the changes forward. There must be none between the reports.
+// expectReports checks each report against the latest change of each node. No change may fall between reports.
 func (c economyCase) expectReports(t *testing.T, name string, changes []row) {
 	state := map[string]row{}
 	for _, want := range c.Reports {
@@ -131,7 +135,12 @@ func (c economyCase) expectReports(t *testing.T, name string, changes []row) {
 			state[changes[0].text("node")] = changes[0]
 		}
 		for k, r := range economyCases.Testbeds[c.Testbed] {
-			for column, values := range map[string][]float64{"finished": want.Finished, "expenses": want.Expenses, "on_resource": want.OnResource, "committed": want.Committed} {
+			for column, values := range map[string][]float64{
+				"finished":    want.Finished,
+				"expenses":    want.Expenses,
+				"on_resource": want.OnResource,
+				"committed":   want.Committed,
+			} {
 				got := 0.0
 				if last, ok := state["r"+r.Name]; ok {
 					got = last.number(column)
@@ -149,7 +158,8 @@ func TestATimeSharedJobIsLimitedByItsWorkAndPaysForItsShareOfTheEnergy(t *testin
 	// Both run at half speed until the first has done its 10 s. The second is killed after 20 s of work.
 	got := simulate(t, `{nodes: [{policy: time-shared, power: {idle: 40, full: 100}}], workloads: [{jobs: [
 		{run_time: 10}, {run_time: 50, estimate: 20}, {cores: 2, run_time: 1}]}]}`).jobsByID()
-	got["1"].expect(t, "final_state", "COMPLETED_SUCCESSFULLY", "finish_time", "20", "service_time", "10", "bounded_slowdown", "2", "allocated_resources", "",
+	got["1"].expect(t, "final_state", "COMPLETED_SUCCESSFULLY", "finish_time", "20", "service_time", "10",
+		"bounded_slowdown", "2", "allocated_resources", "",
 		"attributed_energy", "1000", "dynamic_energy", "600", "consumed_energy", "2000")
 	got["2"].expect(t, "final_state", "COMPLETED_WALLTIME_REACHED", "finish_time", "30", "attributed_energy", "2000")
 	if !strings.Contains(got["3"].text("reason"), "a time-shared one gives a job one core") {
@@ -157,21 +167,27 @@ func TestATimeSharedJobIsLimitedByItsWorkAndPaysForItsShareOfTheEnergy(t *testin
 	}
 }
 
-const market = `{nodes: [{name: ann}, {name: bob}, {name: cheap, cores: 4, price: 1, policy: fcfs}, {name: dear, cores: 4, price: 3, policy: fcfs}],
-	topology: {kind: full, latency: 1us}, brokering: {kind: economy, strategy: cost, deadline: 150}, workloads: [{node: ann, jobs: [{run_time: 1}]}]}`
+const market = `{nodes: [{name: ann}, {name: bob},
+	{name: cheap, cores: 4, price: 1, policy: fcfs}, {name: dear, cores: 4, price: 3, policy: fcfs}],
+	topology: {kind: full, latency: 1us}, brokering: {kind: economy, strategy: cost, deadline: 150},
+	workloads: [{node: ann, jobs: [{run_time: 1}]}]}`
 
 func TestAWideJobTakesItsLanesAndEachJobHasItsOwnDeadline(t *testing.T) {
-	got := simulate(t, market, "brokering.budget=1700", batches("1 0 0 100 3", "1 0 10 100 2", "1 0 60 100 2", "1 0 1000 200 1", "1 0 2000 100 4", "1 0 3000 100 4")).jobsByID()
+	jobs := batches("1 0 0 100 3", "1 0 10 100 2", "1 0 60 100 2", "1 0 1000 200 1", "1 0 2000 100 4", "1 0 3000 100 4")
+	got := simulate(t, market, "brokering.budget=1700", jobs).jobsByID()
 	got["1"].expect(t, "node", "cheap", "cost", "300")
 	got["2"].expect(t, "node", "dear", "cost", "600") // cheap would end it at 200, after 160
 	got["3"].expect(t, "node", "cheap", "cost", "200")
-	got["4"].expect(t, "final_state", "UNFINISHED", "cost", "", "reason", "out of time: no node was forecast to finish it by its deadline")
+	got["4"].expect(t, "final_state", "UNFINISHED", "cost", "",
+		"reason", "out of time: no node was forecast to finish it by its deadline")
 	got["5"].expect(t, "node", "cheap")
-	got["6"].expect(t, "final_state", "UNFINISHED", "reason", "out of money: the nodes that could finish it in time cost more than was left")
+	got["6"].expect(t, "final_state", "UNFINISHED",
+		"reason", "out of money: the nodes that could finish it in time cost more than was left")
 }
 
 func TestUsersCompeteAndLearnFromWhatReturns(t *testing.T) {
-	bags := "workloads=[{model: bag, node: ann, jobs: 56, run_time: {distribution: constant, mean: 10}}, {model: bag, node: bob, jobs: 56, run_time: {distribution: constant, mean: 10}}]"
+	bags := "workloads=[{model: bag, node: ann, jobs: 56, run_time: {distribution: constant, mean: 10}}, " +
+		"{model: bag, node: bob, jobs: 56, run_time: {distribution: constant, mean: 10}}]"
 	alone, together := simulate(t, market, bags, "workloads.1=null"), simulate(t, market, bags)
 	alone.table("users")[0].expect(t, "spent", "560")
 	for _, user := range together.table("users") {
@@ -179,7 +195,8 @@ func TestUsersCompeteAndLearnFromWhatReturns(t *testing.T) {
 			t.Errorf("with a rival, %v", user)
 		}
 	}
-	simulate(t, market, bags, "brokering.users=[{node: bob, budget: 100}]").table("users")[1].expect(t, "user", "bob", "completed", "10", "budget_share", "1")
+	limited := simulate(t, market, bags, "brokering.users=[{node: bob, budget: 100}]")
+	limited.table("users")[1].expect(t, "user", "bob", "completed", "10", "budget_share", "1")
 }
 
 func TestTermsThatMakeNoSenseAreRefused(t *testing.T) {

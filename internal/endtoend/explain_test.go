@@ -11,6 +11,7 @@ import (
 	"github.com/gridweave/gridweave/internal/story"
 )
 
+// tell returns a job's story, and its text with one step to a line.
 func tell(t *testing.T, text, job string, overrides ...string) (*gridweave.Story, string) {
 	t.Helper()
 	s := must(gridweave.Explain(t.Context(), parse(text, overrides...), job, gridweave.Options{}))
@@ -34,55 +35,69 @@ func TestAStoryGivesEachHopsGain(t *testing.T) {
 }
 
 func TestAStoryNamesTheJobsThatHeldTheCores(t *testing.T) {
-	const queue = `{nodes: [{name: a, cores: 3}], workloads: [{jobs: [{id: gone, run_time: 1}, {id: long, run_time: 60, estimate: 100},
-		{id: wide, submit: 2, cores: 3, run_time: 10}, {id: filler, submit: 3, run_time: 5}, {id: huge, cores: 4, run_time: 1}]}]}`
-	for policy, want := range map[string]string{"conservative": "came forward by 40 s, to 60s, as job w0!long ended", "easy": "Joined the queue of a, behind 0 jobs"} {
+	const queue = `{nodes: [{name: a, cores: 3}], workloads: [{jobs: [
+		{id: gone, run_time: 1}, {id: long, run_time: 60, estimate: 100}, {id: wide, submit: 2, cores: 3, run_time: 10},
+		{id: filler, submit: 3, run_time: 5}, {id: huge, cores: 4, run_time: 1}]}]}`
+	blockers := []story.Blocker{
+		{Job: "w0!long", Cores: 1, Finish: 60},
+		{Job: "w0!filler", Cores: 1, Finish: 8, Overtook: true},
+	}
+	for policy, want := range map[string]string{
+		"conservative": "came forward by 40 s, to 60s, as job w0!long ended",
+		"easy":         "Joined the queue of a, behind 0 jobs",
+	} {
 		s, words := tell(t, queue, "w0!wide", "nodes.0.policy="+policy)
-		if !strings.Contains(words, want) || !slices.Equal(s.WaitedFor, []story.Blocker{{Job: "w0!long", Cores: 1, Finish: 60}, {Job: "w0!filler", Cores: 1, Finish: 8, Overtook: true}}) {
+		if !strings.Contains(words, want) || !slices.Equal(s.WaitedFor, blockers) {
 			t.Errorf("%s: %s\n%+v", policy, words, s.WaitedFor)
 		}
 	}
-	if s, words := tell(t, example("two-sites"), "w0!waiter", "brokering.kind=k-distributed"); len(s.WaitedFor) != 1 || s.WaitedFor[0].Job != "w0!short" {
+	s, words := tell(t, example("two-sites"), "w0!waiter", "brokering.kind=k-distributed")
+	if len(s.WaitedFor) != 1 || s.WaitedFor[0].Job != "w0!short" {
 		t.Errorf("%s\n%+v", words, s.WaitedFor)
 	}
 	if _, words := tell(t, queue, "w0!huge"); !strings.Contains(words, "It never ran to its end: too large") {
 		t.Error(words)
 	}
-	if _, err := gridweave.Explain(t.Context(), parse(queue), "w0!nobody", gridweave.Options{}); !errors.Is(err, configs.ErrInvalid) {
+	_, err := gridweave.Explain(t.Context(), parse(queue), "w0!nobody", gridweave.Options{})
+	if !errors.Is(err, configs.ErrInvalid) {
 		t.Errorf("error %v", err)
 	}
 }
 
 // theStoryAgreesWithTheFiles follows the job that moved most.
-func (a *trial) theStoryAgreesWithTheFiles() {
-	j := slices.MaxFunc(a.jobs, func(x, y row) int { return x.index("migrations") - y.index("migrations") })
-	s, words := tell(a.T, a.grid.String(), "w0!"+j.text("job_id"))
+func (c *checkedRun) theStoryAgreesWithTheFiles() {
+	j := slices.MaxFunc(c.jobs, func(x, y row) int { return x.index("migrations") - y.index("migrations") })
+	s, words := tell(c.T, c.grid.String(), "w0!"+j.text("job_id"))
 	moves, reserved, last := 0, map[string]float64{}, 0.0
 	for _, step := range s.Steps {
 		switch step.Kind {
 		case story.Moved:
 			moves++
-			if plans := slices.Contains([]string{"subgrid", "neighbour", "central"}, a.grid.kind); a.grid.kind == "central" && step.Gain != nil && *step.Gain <= 0 ||
+			plans := slices.Contains([]string{"subgrid", "neighbour", "central"}, c.grid.kind)
+			if c.grid.kind == "central" && step.Gain != nil && *step.Gain <= 0 ||
 				plans && step.Gain == nil && !strings.Contains(step.Text, "too large") {
-				a.Errorf("a move with no gain in:\n%s", words)
+				c.Errorf("a move with no gain in:\n%s", words)
 			}
-			if a.grid.kind != "central" {
+			if c.grid.kind != "central" {
 				clear(reserved)
 			}
 		case story.Reserved, story.Advanced:
 			reserved[step.Node] = *step.Start
 		case story.Started:
-			if at, ok := reserved[step.Node]; step == s.Steps[len(s.Steps)-2] && (*step.Time != j.number("starting_time") || step.Node != j.text("node") || ok && at != *step.Time) {
-				a.Errorf("job %v has the story:\n%s", j, words)
+			at, ok := reserved[step.Node]
+			isLastStart := step == s.Steps[len(s.Steps)-2]
+			if isLastStart &&
+				(*step.Time != j.number("starting_time") || step.Node != j.text("node") || ok && at != *step.Time) {
+				c.Errorf("job %v has the story:\n%s", j, words)
 			}
 		}
 		if step.Time != nil && *step.Time < last {
-			a.Errorf("time runs back in:\n%s", words)
+			c.Errorf("time runs back in:\n%s", words)
 		} else if step.Time != nil {
 			last = *step.Time
 		}
 	}
-	if s.Digest != a.run.Digest || moves != j.index("migrations") {
-		a.Errorf("the replay differs, or job %v has the story:\n%s", j, words)
+	if s.Digest != c.run.Digest || moves != j.index("migrations") {
+		c.Errorf("the replay differs, or job %v has the story:\n%s", j, words)
 	}
 }

@@ -43,7 +43,7 @@ type batsimRequest struct {
 	}
 }
 
-// A batsimScheduler returns the reply to a request, or one of these.
+// A batsimScheduler returns the reply to a request, or else schedulerDies or schedulerHangs.
 type batsimScheduler func(batsimRequest) string
 
 const schedulerDies, schedulerHangs = "dies", "hangs"
@@ -75,7 +75,10 @@ func acceptOne(t *testing.T, serve func(net.Conn)) string {
 			_ = conn.Close()
 		}
 	})
-	t.Cleanup(func() { _ = listener.Close(); served.Wait() })
+	t.Cleanup(func() {
+		_ = listener.Close()
+		served.Wait()
+	})
 	return fmt.Sprintf("policy: external, endpoint: 'tcp://%s'", listener.Addr())
 }
 
@@ -109,14 +112,17 @@ func batsimFCFS(takes float64) batsimScheduler {
 			for core := range e.Data.Cores {
 				free = append(free, fmt.Sprint(core))
 			}
-			if free = append(free, strings.Fields(e.Data.Alloc)...); e.Type == "JOB_SUBMITTED" {
-				queue, sizes[e.Data.ID] = append(queue, e.Data.ID), e.Data.Job.Res
+			free = append(free, strings.Fields(e.Data.Alloc)...)
+			if e.Type == "JOB_SUBMITTED" {
+				queue = append(queue, e.Data.ID)
+				sizes[e.Data.ID] = e.Data.Job.Res
 			}
 		}
 		var events []string
 		for ; len(queue) > 0 && sizes[queue[0]] <= len(free); queue = queue[1:] {
 			left := len(free) - sizes[queue[0]]
-			events, free = append(events, batsimExecute(r.Now+takes, queue[0], strings.Join(free[left:], " "))), free[:left]
+			events = append(events, batsimExecute(r.Now+takes, queue[0], strings.Join(free[left:], " ")))
+			free = free[:left]
 		}
 		return batsimReply(r.Now+takes, events...)
 	}
@@ -133,8 +139,8 @@ func scripted(replies map[float64]string) batsimScheduler {
 	}
 }
 
-// overheard returns a function that gives the requests so far, one to a line.
-func overheard(answer batsimScheduler) (batsimScheduler, func() string) {
+// recording wraps a scheduler. It also returns a function that gives the requests so far, one to a line.
+func recording(answer batsimScheduler) (batsimScheduler, func() string) {
 	var mutex sync.Mutex
 	var lines []string
 	return func(r batsimRequest) string {
@@ -165,12 +171,16 @@ func expectHeard(t *testing.T, got string, want ...string) {
 
 func TestAnExternalFCFSGivesTheBuiltInOnesFiles(t *testing.T) {
 	const (
-		work  = "workloads: [{model: poisson, duration: 1h, load: 0.8, cores: [1, 2, 3], run_time: {mean: 2m}, estimates: uniform}]"
+		work = "workloads: [{model: poisson, duration: 1h, load: 0.8, cores: [1, 2, 3], run_time: {mean: 2m}, " +
+			"estimates: uniform}]"
 		plain = "{name: c, cores: 4, policy: easy}"
 	)
 	for name, text := range map[string]string{
-		"alone":     "{nodes: [{hosts: 3, cores: 2, speed: 0.7, allocation: exclusive, %s}, {cores: 4, ties: per-event, %s}], brokering: {kind: local}, " + work + "}",
-		"in a grid": "{nodes: [{cores: 6, %s}, " + plain + ", {cores: 4, speed: 2, %s}], brokering: {kind: central-push, rule: least-loaded}, migration: {delay: 0}, topology: {latency: 1us}, " + work + "}",
+		"alone": "{nodes: [{hosts: 3, cores: 2, speed: 0.7, allocation: exclusive, %s}, " +
+			"{cores: 4, ties: per-event, %s}], brokering: {kind: local}, " + work + "}",
+		"in a grid": "{nodes: [{cores: 6, %s}, " + plain + ", {cores: 4, speed: 2, %s}], " +
+			"brokering: {kind: central-push, rule: least-loaded}, migration: {delay: 0}, " +
+			"topology: {latency: 1us}, " + work + "}",
 	} {
 		t.Run(name, func(t *testing.T) {
 			want := simulate(t, fmt.Sprintf(text, "policy: fcfs", "policy: fcfs"))
@@ -178,7 +188,8 @@ func TestAnExternalFCFSGivesTheBuiltInOnesFiles(t *testing.T) {
 				t.Fatalf("only %d jobs and %d migrations", want.Jobs.Read, moves)
 			}
 			for _, shards := range []int{1, 2} {
-				got := simulateWith(t, gridweave.Options{Shards: shards}, parse(fmt.Sprintf(text, serveBatsim(t, batsimFCFS(0)), serveBatsim(t, batsimFCFS(0)))))
+				scenario := parse(fmt.Sprintf(text, serveBatsim(t, batsimFCFS(0)), serveBatsim(t, batsimFCFS(0))))
+				got := simulateWith(t, gridweave.Options{Shards: shards}, scenario)
 				for _, file := range []string{"jobs.csv", "migrations.csv", "timeline.csv"} {
 					if !bytes.Equal(got.file(file), want.file(file)) {
 						t.Errorf("%s differs on %d shards", file, shards)
@@ -190,13 +201,14 @@ func TestAnExternalFCFSGivesTheBuiltInOnesFiles(t *testing.T) {
 }
 
 func TestWhatAnExternalSchedulerHears(t *testing.T) {
-	scheduler, heard := overheard(scripted(map[float64]string{
+	scheduler, heard := recording(scripted(map[float64]string{
 		0:   batsimReply(0, batsimCall(0, 2)), // before any job
 		5:   batsimReply(5, batsimExecute(5, "w0!1", "2-3"), batsimEvent(5, "REJECT_JOB", `"job_id": "w0!2"`)),
 		7:   batsimReply(7, batsimCall(7, 8.5), batsimCall(7, 8), batsimCall(7, 1000)),
 		8.5: batsimReply(8.5, batsimExecute(8.5, "w0!3", "0 1")),
 	}))
-	got := simulate(t, oneNode("hosts: 2, cores: 2, speed: 2, allocation: exclusive, "+serveBatsim(t, scheduler), "5 1 10 10", "5 3 10", "7 2 100 30", "9 5 1"))
+	node := "hosts: 2, cores: 2, speed: 2, allocation: exclusive, " + serveBatsim(t, scheduler)
+	got := simulate(t, oneNode(node, "5 1 10 10", "5 3 10", "7 2 100 30", "9 5 1"))
 	expectHeard(t, heard(),
 		"0: 0 SIMULATION_BEGINS",
 		"2: 2 REQUESTED_CALL",
@@ -217,7 +229,7 @@ func TestWhatAnExternalSchedulerHears(t *testing.T) {
 }
 
 func TestAnExternalSchedulerMayTakeTimeToDecide(t *testing.T) {
-	scheduler, heard := overheard(batsimFCFS(3))
+	scheduler, heard := recording(batsimFCFS(3))
 	got := simulate(t, oneNode("cores: 2, "+serveBatsim(t, scheduler), "10 1 1", "11 2 1"))
 	expectHeard(t, heard(),
 		"0: 0 SIMULATION_BEGINS",
@@ -241,9 +253,11 @@ func TestARunEndsThoughAnExternalSchedulerAsksForCallsForEver(t *testing.T) {
 			return batsimReply(r.Now)
 		}
 	}
-	expectColumn(t, simulate(t, oneNode("max_idle_calls: 3, "+serveBatsim(t, polling(40)), "1 1 105")), "finish_time", "145")
+	node := "max_idle_calls: 3, " + serveBatsim(t, polling(40))
+	expectColumn(t, simulate(t, oneNode(node, "1 1 105")), "finish_time", "145")
 
-	_, err := gridweave.Run(t.Context(), parse(oneNode("max_idle_calls: 3, "+serveBatsim(t, polling(50)), "1 1 105")), gridweave.Options{})
+	node = "max_idle_calls: 3, " + serveBatsim(t, polling(50))
+	_, err := gridweave.Run(t.Context(), parse(oneNode(node, "1 1 105")), gridweave.Options{})
 	if err == nil || !strings.Contains(err.Error(), "was called back 4 times while jobs waited") {
 		t.Errorf("error %v", err)
 	}
@@ -264,8 +278,14 @@ func TestAFaultyExternalSchedulerEndsTheRun(t *testing.T) {
 		{at5(`{"type": "REJECT_JOB", "data": {"job_id": "w0!1"}}`), "without a timestamp"},
 		{at5(batsimCall(5, 5)), "to be called at 5; that must be later"},
 		{at5(batsimEvent(5, "KILL_JOB", `"job_ids": ["w0!1"]`)), `the event "KILL_JOB", which is not supported`},
-		{at5(batsimEvent(5, "EXECUTE_JOB", `"job_id": "w0!1", "alloc": "0", "mapping": {}`)), `with "mapping", which is not supported`},
-		{at5(batsimEvent(5, "EXECUTE_JOB", `"job_id": "w0!1", "alloc": 0`)), "without its data's alloc; give it as a string"},
+		{
+			at5(batsimEvent(5, "EXECUTE_JOB", `"job_id": "w0!1", "alloc": "0", "mapping": {}`)),
+			`with "mapping", which is not supported`,
+		},
+		{
+			at5(batsimEvent(5, "EXECUTE_JOB", `"job_id": "w0!1", "alloc": 0`)),
+			"without its data's alloc; give it as a string",
+		},
 		{at5(batsimExecute(5, "w0!9", "0")), `job "w0!9", which is not waiting here`},
 		{at5(first, batsimExecute(5, "w0!1", "1")), `job "w0!1", which is not waiting here`},
 		{at5(first, batsimExecute(5, "w0!2", "0-1")), `start job w0!2 on "0-1", but job w0!1 has resource 0`},
@@ -279,7 +299,8 @@ func TestAFaultyExternalSchedulerEndsTheRun(t *testing.T) {
 		dir := filepath.Join(t.TempDir(), "out")
 		node := "name: a, cores: 3, " + serveBatsim(t, scripted(map[float64]string{5: c[0]}))
 		_, err := gridweave.Run(t.Context(), parse(oneNode(node, "5 1 10", "5 2 10")), gridweave.Options{Dir: dir})
-		if err == nil || !strings.HasPrefix(err.Error(), "node a, at virtual time 5s: the scheduler at tcp://127.0.0.1:") || !strings.Contains(err.Error(), c[1]) {
+		const prefix = "node a, at virtual time 5s: the scheduler at tcp://127.0.0.1:"
+		if err == nil || !strings.HasPrefix(err.Error(), prefix) || !strings.Contains(err.Error(), c[1]) {
 			t.Errorf("%s gave the error %v, want %s", c[0], err, c[1])
 		}
 		if _, err := os.Stat(dir); err == nil {
@@ -326,16 +347,17 @@ func TestARunCanBeInterruptedWhileAnExternalSchedulerHangs(t *testing.T) {
 			cancel()
 			return schedulerHangs
 		})
-		if _, err := gridweave.Run(ctx, parse(oneNode("timeout: 1d, "+node, "5 1 10")), gridweave.Options{}); !errors.Is(err, context.Canceled) {
+		_, err := gridweave.Run(ctx, parse(oneNode("timeout: 1d, "+node, "5 1 10")), gridweave.Options{})
+		if !errors.Is(err, context.Canceled) {
 			t.Errorf("error %v", err)
 		}
 	}
 }
 
-// fickleAgent takes a job back after the policy has heard of it, and queues it again.
-type fickleAgent struct{}
+// requeueingAgent takes a job back after the policy has heard of it, and queues it again.
+type requeueingAgent struct{}
 
-func (fickleAgent) Act(n *nodes.Node, due nodes.Instant) {
+func (requeueingAgent) Act(n *nodes.Node, due nodes.Instant) {
 	for _, j := range due.Submitted {
 		w := n.Enqueue(j)
 		n.Schedule()
@@ -344,8 +366,12 @@ func (fickleAgent) Act(n *nodes.Node, due nodes.Instant) {
 }
 
 func TestASchemeMayNotTakeJobsFromAnExternalScheduler(t *testing.T) {
-	scheme := gridweave.Scheme[gridweave.NoSettings]{Name: "fickle", Agent: func(gridweave.NoSettings, clock.ActorID, *nodes.Grid) nodes.Agent { return fickleAgent{} }}
-	_, err := gridweave.Run(t.Context(), parse(oneNode(serveBatsim(t, scripted(nil)), "5 1 10"), "brokering.kind=fickle"), gridweave.Options{Extensions: []gridweave.Extension{scheme}})
+	scheme := gridweave.Scheme[gridweave.NoSettings]{
+		Name:  "fickle",
+		Agent: func(gridweave.NoSettings, clock.ActorID, *nodes.Grid) nodes.Agent { return requeueingAgent{} },
+	}
+	scenario := parse(oneNode(serveBatsim(t, scripted(nil)), "5 1 10"), "brokering.kind=fickle")
+	_, err := gridweave.Run(t.Context(), scenario, gridweave.Options{Extensions: []gridweave.Extension{scheme}})
 	if err == nil || !strings.Contains(err.Error(), "the brokering scheme moved or started a waiting job") {
 		t.Errorf("error %v", err)
 	}
@@ -353,11 +379,13 @@ func TestASchemeMayNotTakeJobsFromAnExternalScheduler(t *testing.T) {
 
 func TestExternalNodesAreCheckedWithoutConnecting(t *testing.T) {
 	node := acceptOne(t, func(net.Conn) { t.Error("it connected") })
-	text := "{nodes: [{name: a, " + node + "}, {name: b, policy: fcfs}], brokering: {kind: local}, workloads: [" + listed("0 1 10") + "]}"
+	text := "{nodes: [{name: a, " + node + "}, {name: b, policy: fcfs}], brokering: {kind: local}, " +
+		"workloads: [" + listed("0 1 10") + "]}"
 	if err := gridweave.Check(t.Context(), parse(text, "outages=[{node: b, at: 1}]"), gridweave.Options{}); err != nil {
 		t.Error(err)
 	}
-	if _, err := gridweave.Explain(t.Context(), parse(text), "w0!1", gridweave.Options{}); !errors.Is(err, configs.ErrInvalid) {
+	_, err := gridweave.Explain(t.Context(), parse(text), "w0!1", gridweave.Options{})
+	if !errors.Is(err, configs.ErrInvalid) {
 		t.Errorf("explain gave the error %v", err)
 	}
 	expectRefusals(t, text, map[string]string{
@@ -368,7 +396,11 @@ func TestExternalNodesAreCheckedWithoutConnecting(t *testing.T) {
 		"outages=[{node: all, at: 1}]":     "node a has an external scheduler, and cannot go down",
 		"brokering.kind=subgrid":           "subgrid brokering cannot work with external",
 
-		"nodes.0.count=2;nodes.0.endpoint=tcp://127.0.0.1:65535":                                                             "there are too few",
-		"nodes.0.count=2;nodes.0.endpoint=tcp://127.0.0.1:9000;nodes.1={policy: external, endpoint: 'tcp://127.0.0.1:9001'}": "nodes a-1 and node-2 both have the scheduler at 127.0.0.1:9001",
+		"nodes.0.count=2;nodes.0.endpoint=tcp://127.0.0.1:65535": "there are too few",
+	})
+	const samePort = "nodes.0.count=2;nodes.0.endpoint=tcp://127.0.0.1:9000;" +
+		"nodes.1={policy: external, endpoint: 'tcp://127.0.0.1:9001'}"
+	expectRefusals(t, text, map[string]string{
+		samePort: "nodes a-1 and node-2 both have the scheduler at 127.0.0.1:9001",
 	})
 }

@@ -27,7 +27,8 @@ func expectResolves(t *testing.T, text []byte, path, value string) {
 		return
 	}
 	stored := must(resolved.YAML())
-	if again, err := must(config.Parse("test.yaml", stored)).Resolve(catalog); err != nil || string(must(again.YAML())) != string(stored) {
+	again, err := must(config.Parse("test.yaml", stored)).Resolve(catalog)
+	if err != nil || string(must(again.YAML())) != string(stored) {
 		t.Errorf("%s reads back otherwise: %v", stored, err)
 	}
 }

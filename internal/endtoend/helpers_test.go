@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/csv"
+	"errors"
+	"fmt"
 	"io"
 	"math"
 	"os"
@@ -93,7 +95,8 @@ func readTable(path string) (rows []row) {
 	if strings.HasSuffix(path, ".gz") {
 		text = must(gzip.NewReader(text))
 	}
-	records, columns := must(csv.NewReader(text).ReadAll()), map[string]int{}
+	records := must(csv.NewReader(text).ReadAll())
+	columns := map[string]int{}
 	for i, name := range records[0] {
 		columns[name] = i
 	}
@@ -117,7 +120,7 @@ func (r row) number(column string) float64 { return must(strconv.ParseFloat(r.te
 
 func (r row) time(column string) clock.Time { return clock.Time(math.Round(r.number(column) * 1e6)) }
 
-// expect checks cells, given as column and text in turn.
+// expect checks cells, given as pairs of a column's name and the text wanted there.
 func (r row) expect(t *testing.T, pairs ...string) {
 	t.Helper()
 	for i := 0; i < len(pairs); i += 2 {
@@ -150,4 +153,82 @@ func catalogWith(extensions ...gridweave.Extension) *simulation.Catalog {
 func overviewOf(t testing.TB, scenario *configs.Scenario) *simulation.Overview {
 	t.Helper()
 	return must(simulation.Check(t.Context(), (*config.Scenario)(scenario), simulation.Options{Catalog: catalogWith()}))
+}
+
+// listed writes a workload of jobs, each "submit cores run_time" and perhaps an estimate. Their ids
+// count from 1.
+func listed(jobs ...string) string {
+	var entries []string
+	for _, j := range jobs {
+		var pairs []string
+		for i, value := range strings.Fields(j) {
+			pairs = append(pairs, []string{"submit", "cores", "run_time", "estimate", "memory"}[i]+": "+value)
+		}
+		entries = append(entries, "{"+strings.Join(pairs, ", ")+"}")
+	}
+	return "{node: 0, jobs: [" + strings.Join(entries, ", ") + "]}"
+}
+
+func oneNode(node string, jobs ...string) string {
+	return "{nodes: [{" + node + "}], workloads: [" + listed(jobs...) + "]}"
+}
+
+func repeated(n int, job string) []string {
+	return strings.Split(strings.Repeat("\n"+job, n)[1:], "\n")
+}
+
+func expectColumn(t *testing.T, r result, column, want string) {
+	t.Helper()
+	jobs, got := r.jobsByID(), []string{}
+	for id := range len(jobs) {
+		got = append(got, jobs[fmt.Sprint(id+1)].text(column))
+	}
+	if strings.Join(got, "|") != want {
+		t.Errorf("%s is %s, want %s", column, strings.Join(got, "|"), want)
+	}
+}
+
+func swf(jobs ...string) (text string) {
+	for _, j := range jobs {
+		var id, submit, runTime int
+		must(fmt.Sscan(j, &id, &submit, &runTime))
+		text += fmt.Sprintf("%d %d -1 %d 1 -1 -1 1 %[3]d -1 1 1 1 -1 1 -1 -1 -1\n", id, submit, runTime)
+	}
+	return text
+}
+
+func example(name string) string { return string(must(os.ReadFile("../../configs/" + name + ".yaml"))) }
+
+// batches lists jobs, each batch as "COUNT USER SUBMIT RUN_TIME CORES" and any further keys.
+func batches(all ...string) string {
+	var jobs []string
+	for _, batch := range all {
+		var count int
+		f := append(strings.SplitN(batch, " ", 6), "")
+		must(fmt.Sscan(f[0], &count))
+		for range count {
+			job := fmt.Sprintf("{user: %s, submit: %s, run_time: %s, cores: %s, %s}", f[1], f[2], f[3], f[4], f[5])
+			jobs = append(jobs, job)
+		}
+	}
+	return "workloads.0.jobs=[" + strings.Join(jobs, ", ") + "]"
+}
+
+func expectRefusals(t *testing.T, scenario string, wants map[string]string) {
+	t.Helper()
+	for overrides, want := range wants {
+		err := gridweave.Check(t.Context(), parse(scenario, strings.Split(overrides, ";")...), gridweave.Options{})
+		if !errors.Is(err, configs.ErrInvalid) || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: error %v, want %s", overrides, err, want)
+		}
+	}
+}
+
+func expectSameFiles(t *testing.T, want, got result) {
+	t.Helper()
+	for _, entry := range must(os.ReadDir(want.dir)) {
+		if name := entry.Name(); name != "run.json" && !bytes.Equal(want.file(name), got.file(name)) {
+			t.Errorf("%s differs", name)
+		}
+	}
 }

@@ -6,13 +6,16 @@ import (
 )
 
 func TestAnOutageLosesTheRunningJobAndKeepsTheQueue(t *testing.T) {
-	overrides := []string{"nodes.0.power.down=7", "outages=[{node: n, at: 30, for: 20}]", batches("1 0 0 100 1", "1 0 10 5 1", "1 0 40 5 1")}
+	overrides := []string{
+		"nodes.0.power.down=7", "outages=[{node: n, at: 30, for: 20}]", batches("1 0 0 100 1", "1 0 10 5 1", "1 0 40 5 1"),
+	}
 	for _, policy := range []string{"fcfs", "easy", "conservative", "capacity"} {
 		got := simulate(t, host, append(overrides, "nodes.0.policy="+policy)...)
 		expectColumn(t, got, "starting_time", "50|150|155")
 		got.table("attempts")[0].expect(t, "start", "0", "end", "30", "cause", "outage", "lost_work", "30", "energy", "6000")
 		got.table("nodes")[0].expect(t, "down_energy", "140", "energy", "28140")
-		got.table("outages")[0].expect(t, "kind", "node", "name", "n", "start", "30", "end", "50", "jobs_interrupted", "1", "lost_work", "30", "time_to_recover", "105")
+		got.table("outages")[0].expect(t, "kind", "node", "name", "n", "start", "30", "end", "50",
+			"jobs_interrupted", "1", "lost_work", "30", "time_to_recover", "105")
 	}
 	got := simulate(t, host, append(overrides, "recovery.jobs=fail")...)
 	expectColumn(t, got, "final_state", "COMPLETED_FAILED|COMPLETED_SUCCESSFULLY|COMPLETED_SUCCESSFULLY")
@@ -23,7 +26,8 @@ func TestAnOutageLosesTheRunningJobAndKeepsTheQueue(t *testing.T) {
 }
 
 func TestAJobThatEndsAsItsNodeFailsHasCompleted(t *testing.T) {
-	expectColumn(t, simulate(t, host, "outages=[{node: n, at: 100}]", batches("2 0 0 100 1")), "final_state", "COMPLETED_SUCCESSFULLY|UNFINISHED")
+	got := simulate(t, host, "outages=[{node: n, at: 100}]", batches("2 0 0 100 1"))
+	expectColumn(t, got, "final_state", "COMPLETED_SUCCESSFULLY|UNFINISHED")
 }
 
 func TestAJobThatIsAlwaysInterruptedFailsInTheEnd(t *testing.T) {
@@ -32,7 +36,8 @@ func TestAJobThatIsAlwaysInterruptedFailsInTheEnd(t *testing.T) {
 }
 
 func TestRandomOutagesHaveTheirMeans(t *testing.T) {
-	rows := simulate(t, host, "outages=[{node: n, mtbf: 90s, mttr: 10s}]", batches("1 0 0 0 1", "1 0 1000000 0 1")).table("outages")
+	got := simulate(t, host, "outages=[{node: n, mtbf: 90s, mttr: 10s}]", batches("1 0 0 0 1", "1 0 1000000 0 1"))
+	rows := got.table("outages")
 	down := 0.0
 	for _, r := range rows {
 		down += r.number("end") - r.number("start")
@@ -57,7 +62,8 @@ func TestATransferIsRepeatedUntilItGetsThrough(t *testing.T) {
 	} {
 		got := simulate(t, handover, "outages=["+outage+"]", "brokering.kind=neighbour")
 		got.jobsByID()["2"].expect(t, "node", "b", "starting_time", want.start, "migrations", "1")
-		if got.Outages.MessagesLost != want.lost || got.Outages.Retries != want.retries || got.MessagesByType["transfer"] != 1+int64(want.retries) {
+		if got.Outages.MessagesLost != want.lost || got.Outages.Retries != want.retries ||
+			got.MessagesByType["transfer"] != 1+int64(want.retries) {
 			t.Errorf("%s: %+v, %v", outage, got.Outages, got.MessagesByType)
 		}
 	}
@@ -65,22 +71,27 @@ func TestATransferIsRepeatedUntilItGetsThrough(t *testing.T) {
 
 func TestAJobSentToWhatNeverComesBackIsUnfinished(t *testing.T) {
 	got := simulate(t, handover, "outages=[{node: b, at: 12.5}]")
-	got.jobsByID()["2"].expect(t, "final_state", "UNFINISHED", "reason", "outage: the way to the node that it was sent to never came back")
+	got.jobsByID()["2"].expect(t, "final_state", "UNFINISHED",
+		"reason", "outage: the way to the node that it was sent to never came back")
 }
 
 func TestARoundThatTimesOutPlansWithWhatItHas(t *testing.T) {
 	third := []string{"nodes=[{name: a}, {name: b}, {name: c}]", "outages=[{node: b, at: 0, for: 100}]"}
 	for _, kind := range []string{"subgrid", "sender-initiated"} {
-		simulate(t, handover, append(third, "brokering.kind="+kind)...).jobsByID()["2"].expect(t, "node", "c", "starting_time", "16")
+		got := simulate(t, handover, append(third, "brokering.kind="+kind)...)
+		got.jobsByID()["2"].expect(t, "node", "c", "starting_time", "16")
 		// Only b can hold it, and the round of 100 is the first that b hears of.
-		simulate(t, handover, append(third, "brokering.kind="+kind, "nodes.1.cores=2", "workloads.0.jobs.1.cores=2")...).jobsByID()["2"].expect(t, "node", "b", "starting_time", "103")
+		got = simulate(t, handover, append(third, "brokering.kind="+kind, "nodes.1.cores=2", "workloads.0.jobs.1.cores=2")...)
+		got.jobsByID()["2"].expect(t, "node", "b", "starting_time", "103")
 	}
 }
 
 func TestABrokerDecidesNothingWhileItIsDownAndThenCatchesUp(t *testing.T) {
 	for _, kind := range []string{"central", "central-push", "central-capacity", "economy"} {
-		got := simulate(t, handover, "brokering.kind="+kind, "nodes.*.price=1", "brokering.strategy=time", "outages=[{broker: all, at: 9, for: 91}]")
-		if j := got.jobsByID()["2"]; j.number("starting_time") < 100 || j.number("starting_time") > 112 || got.Lost.Attempts > 0 {
+		got := simulate(t, handover, "brokering.kind="+kind, "nodes.*.price=1", "brokering.strategy=time",
+			"outages=[{broker: all, at: 9, for: 91}]")
+		j := got.jobsByID()["2"]
+		if j.number("starting_time") < 100 || j.number("starting_time") > 112 || got.Lost.Attempts > 0 {
 			t.Errorf("%s: %v", kind, j)
 		}
 	}
@@ -88,16 +99,16 @@ func TestABrokerDecidesNothingWhileItIsDownAndThenCatchesUp(t *testing.T) {
 
 func TestABrokerStopsSendingJobsToASilentNode(t *testing.T) {
 	for _, kind := range []string{"central", "central-push", "economy"} {
-		got := simulate(t, handover, "brokering.kind="+kind, "nodes.*.price=1", "brokering.strategy=time", "nodes.1.cores=8", "outages=[{node: b, at: 9}]",
-			batches("1 0 0 1000 1", "1 0 10 50 1", "3 0 30 50 1"))
-		// The first job runs on a, but for the market, which sees no difference.
+		got := simulate(t, handover, "brokering.kind="+kind, "nodes.*.price=1", "brokering.strategy=time", "nodes.1.cores=8",
+			"outages=[{node: b, at: 9}]", batches("1 0 0 1000 1", "1 0 10 50 1", "3 0 30 50 1"))
+		// The first job runs on a, except under the economy, to which both nodes look alike.
 		if got.Jobs.Completed < 3 {
 			t.Errorf("%s: jobs %+v", kind, got.Jobs)
 		}
 	}
 }
 
-// The timeline of the reference: the job goes to the tighter fit, which is lost at 30, and starts again at 31.
+// In this scenario the job goes to the tighter fit, which is lost at 30, and starts again at 31.
 const agents = `{nodes: [{name: user}, {name: A, cores: 100}, {name: B, cores: 60}], topology: {kind: full, latency: 1us},
 	brokering: {kind: central-capacity}, workloads: [{node: user, jobs: [{submit: 2, cores: 50, run_time: 100}]}]}`
 
@@ -127,21 +138,25 @@ func TestAJobThatIsToFailIsNotSentAgain(t *testing.T) {
 func TestACopyThatDoesNotGetThroughIsSentElsewhere(t *testing.T) {
 	for outage, migrations := range map[string]int64{"at: 0": 1, "at: 0, for: 1h": 2} {
 		got := simulate(t, agents, "brokering.at=A", "outages=[{link: [user, B], "+outage+"}]")
-		if got.table("jobs")[0].expect(t, "node", "A", "final_state", "COMPLETED_SUCCESSFULLY"); got.Migrations != migrations {
+		got.table("jobs")[0].expect(t, "node", "A", "final_state", "COMPLETED_SUCCESSFULLY")
+		if got.Migrations != migrations {
 			t.Errorf("%s: %d migrations", outage, got.Migrations)
 		}
 	}
 }
 
 func TestAnOutageAfterTheLastFinishIsListedIfJobsStillCame(t *testing.T) {
-	if got := simulate(t, host, "outages=[{node: n, at: 150}]", batches("1 0 0 100 1", "1 0 200 1 1")); got.Outages.Count != 1 {
+	got := simulate(t, host, "outages=[{node: n, at: 150}]", batches("1 0 0 100 1", "1 0 200 1 1"))
+	if got.Outages.Count != 1 {
 		t.Errorf("outages %+v", got.Outages)
 	}
 }
 
 func TestAnOutageThatDoesNotApplyChangesNothing(t *testing.T) {
-	plain, got := summarise(t, handover), simulate(t, handover, "outages=[{node: b, at: 0, under: central}, {broker: all, at: 0}]")
-	if got.Digest != plain.Digest || got.Messages != plain.Messages || got.Outages != nil || !got.noticed("outages.1 has no effect") {
+	plain := summarise(t, handover)
+	got := simulate(t, handover, "outages=[{node: b, at: 0, under: central}, {broker: all, at: 0}]")
+	if got.Digest != plain.Digest || got.Messages != plain.Messages || got.Outages != nil ||
+		!got.noticed("outages.1 has no effect") {
 		t.Errorf("summary %s", got.file("summary.json"))
 	}
 }

@@ -40,7 +40,7 @@ type randomJob struct {
 
 func pick[T any](s *clock.Stream, choices ...T) T { return choices[s.IntN(len(choices))] }
 
-// kinds is every scheme, with more turns for those that have more cases.
+// kinds lists every scheme. Those with more cases to cover are listed more than once, so that they get more seeds.
 var kinds = func() []string {
 	names := []string{"subgrid", "subgrid", "central", "central-push"}
 	for _, c := range catalogWith().Choices().Schemes {
@@ -50,9 +50,12 @@ var kinds = func() []string {
 }()
 
 func schemeSettings(s *clock.Stream) string {
-	return fmt.Sprintf("rule: %s, d: %d, report_period: %d, count_assigned: %v, window: %d, quiet_period: %d, k: %d, threshold: %d, max_hops: %d, backoff: %d, period: %s%s",
-		pick(s, "random", "round-robin", "least-loaded", "best-of", "earliest-completion"), 1+s.IntN(3), pick(s, 0, 0, 10), pick(s, true, false),
-		s.IntN(3), s.IntN(2), 1+s.IntN(4), pick(s, 0, 10), 1+s.IntN(3), pick(s, 1, 10), pick(s, "0", "0", "3s", "20s"), pick(s, "", ", at: 3"))
+	const format = "rule: %s, d: %d, report_period: %d, count_assigned: %v, window: %d, quiet_period: %d, " +
+		"k: %d, threshold: %d, max_hops: %d, backoff: %d, period: %s%s"
+	return fmt.Sprintf(format,
+		pick(s, "random", "round-robin", "least-loaded", "best-of", "earliest-completion"),
+		1+s.IntN(3), pick(s, 0, 0, 10), pick(s, true, false), s.IntN(3), s.IntN(2),
+		1+s.IntN(4), pick(s, 0, 10), 1+s.IntN(3), pick(s, 1, 10), pick(s, "0", "0", "3s", "20s"), pick(s, "", ", at: 3"))
 }
 
 func newRandomGrid(seed uint64) *randomGrid {
@@ -66,7 +69,8 @@ func newRandomGrid(seed uint64) *randomGrid {
 	if g.kind == "local" {
 		ties = []string{"instant", "per-event"}
 	}
-	g.brokering = fmt.Sprintf("{kind: %s, radius: %d, decision_time: %s, %s}", g.kind, 1+s.IntN(3), pick(s, "0", "0", "1s", "2500ms"), schemeSettings(s))
+	g.brokering = fmt.Sprintf("{kind: %s, radius: %d, decision_time: %s, %s}",
+		g.kind, 1+s.IntN(3), pick(s, "0", "0", "1s", "2500ms"), schemeSettings(s))
 	for range 5 + s.IntN(5) {
 		idle := pick(s, 0, 10, 95)
 		g.nodes = append(g.nodes, randomNode{
@@ -91,9 +95,12 @@ func newRandomGrid(seed uint64) *randomGrid {
 }
 
 func (g *randomGrid) drawLinks() {
-	latencies := pick(g.Stream, []clock.Duration{clock.Second}, []clock.Duration{clock.Second, 2 * clock.Second, 7 * clock.Second},
+	latencies := pick(g.Stream,
+		[]clock.Duration{clock.Second},
+		[]clock.Duration{clock.Second, 2 * clock.Second, 7 * clock.Second},
 		[]clock.Duration{1, 50 * clock.Millisecond, clock.Second})
-	density, connected := pick(g.Stream, 0.1, 0.3, 0.9), g.IntN(8) > 0 || strings.HasPrefix(g.kind, "central") || g.kind == "economy"
+	density := pick(g.Stream, 0.1, 0.3, 0.9)
+	connected := g.IntN(8) > 0 || strings.HasPrefix(g.kind, "central") || g.kind == "economy"
 	for b := range g.nodes {
 		parent := g.IntN(b)
 		for a := range b {
@@ -115,8 +122,10 @@ func (g *randomGrid) String() string {
 	}
 	line("brokering: %s\nmigration: {delay: %d, data: %dMB}\nnodes:", g.brokering, g.delay, g.data)
 	for i, n := range g.nodes {
-		line("- {name: %d, price: 1, hosts: %d, cores: %d, speed: %v, power: {idle: %d, epsilon: %d, full: %d}, policy: %s, allocation: %s, ties: %s%s}",
-			i, n.hosts, n.cores, n.speed, n.idle, n.epsilon, n.full, n.policy, n.allocation, n.ties, unlessZero(", memory: %dGiB", n.memory))
+		line("- {name: %d, price: 1, hosts: %d, cores: %d, speed: %v, power: {idle: %d, epsilon: %d, full: %d}, "+
+			"policy: %s, allocation: %s, ties: %s%s}",
+			i, n.hosts, n.cores, n.speed, n.idle, n.epsilon, n.full,
+			n.policy, n.allocation, n.ties, unlessZero(", memory: %dGiB", n.memory))
 	}
 	line("topology: {kind: links, links: [")
 	for _, l := range g.links {
@@ -143,7 +152,8 @@ func (g *randomGrid) routes() [][]randomLink {
 	for via := range routes {
 		for a := range routes {
 			for b, old := range routes[a] {
-				r := randomLink{a, b, routes[a][via].latency + routes[via][b].latency, min(routes[a][via].megabits, routes[via][b].megabits)}
+				first, second := routes[a][via], routes[via][b]
+				r := randomLink{a, b, first.latency + second.latency, min(first.megabits, second.megabits)}
 				if r.latency < old.latency || r.latency == old.latency && r.megabits > old.megabits {
 					routes[a][b] = r
 				}

@@ -11,27 +11,33 @@ import (
 )
 
 // randomOutages strike at whole and half seconds, as the grid's messages travel, so they often fall between a
-// plan and its transfer. Healing says that everything comes back.
-func randomOutages(g *randomGrid) (overrides []string, healing bool) {
-	s, healing := g.Stream, g.IntN(3) > 0
+// plan and its transfer. allRecover says whether every outage ends.
+func randomOutages(g *randomGrid) (overrides []string, allRecover bool) {
+	s := g.Stream
+	allRecover = g.IntN(3) > 0
 	var list []string
 	for range 1 + s.IntN(8) {
-		what := pick(s, "node: all", fmt.Sprint("node: ", s.IntN(len(g.nodes))), fmt.Sprint("node: ", s.IntN(len(g.nodes))), "link: all", "broker: all", "broker: 0")
+		what := pick(s, "node: all", fmt.Sprint("node: ", s.IntN(len(g.nodes))), fmt.Sprint("node: ", s.IntN(len(g.nodes))),
+			"link: all", "broker: all", "broker: 0")
 		if len(g.links) > 0 && s.IntN(3) == 0 {
 			l := pick(s, g.links...)
 			what = fmt.Sprintf("link: [%d, %d]", l.a, l.b)
 		}
-		when := []string{fmt.Sprintf("at: %v, for: %v", float64(s.IntN(400))/2, pick(s, 0.5, 1, 3, 20, 200)), fmt.Sprintf("mtbf: %d, mttr: %v", pick(s, 60, 300), pick(s, 0.5, 5, 30))}
-		if !healing {
+		when := []string{
+			fmt.Sprintf("at: %v, for: %v", float64(s.IntN(400))/2, pick(s, 0.5, 1, 3, 20, 200)),
+			fmt.Sprintf("mtbf: %d, mttr: %v", pick(s, 60, 300), pick(s, 0.5, 5, 30)),
+		}
+		if !allRecover {
 			when = append(when, fmt.Sprint("at: ", s.IntN(200)), "mtbf: 400")
 		}
 		list = append(list, "{"+what+", "+pick(s, when...)+"}")
 	}
 	return []string{
 		"outages=[" + strings.Join(list, ", ") + "]",
-		fmt.Sprintf("recovery={jobs: %s, max_requeues: %d, timeout: %v}", pick(s, "requeue", "requeue", "fail"), pick(s, 2, 20), pick(s, 0.25, 1, 5)),
+		fmt.Sprintf("recovery={jobs: %s, max_requeues: %d, timeout: %v}",
+			pick(s, "requeue", "requeue", "fail"), pick(s, 2, 20), pick(s, 0.25, 1, 5)),
 		fmt.Sprint("brokering.heartbeat_timeout=", pick(s, 5, 15)),
-	}, healing
+	}, allRecover
 }
 
 func randomPower(g *randomGrid, mayShareCores bool) (overrides []string) {
@@ -40,12 +46,15 @@ func randomPower(g *randomGrid, mayShareCores bool) (overrides []string) {
 	for i := range g.nodes {
 		set("nodes.%d.power.down=%d", i, s.IntN(3))
 		set("nodes.%d.pue=%v", i, pick(s, 1, 1.5))
-		set("nodes.%d.carbon={steps: [{at: 0, value: %d}, {at: %d, value: %d}], repeat: 70}", i, s.IntN(500), 1+s.IntN(60), s.IntN(500))
+		set("nodes.%d.carbon={steps: [{at: 0, value: %d}, {at: %d, value: %d}], repeat: 70}",
+			i, s.IntN(500), 1+s.IntN(60), s.IntN(500))
 		set("nodes.%d.electricity_price=%s", i, pick(s, "0.25", "[{at: 0, value: 2}, {at: 90, value: -1}]"))
-		set("nodes.%d.power.states=[{name: slow, speed: 0.5, idle: 5, full: 50}, {name: fast, speed: 1.25, curve: [{load: 0, watts: 20}, {load: 0.4, watts: 120}, {load: 1, watts: 150}]}]", i)
+		set("nodes.%d.power.states=[{name: slow, speed: 0.5, idle: 5, full: 50}, "+
+			"{name: fast, speed: 1.25, curve: [{load: 0, watts: 20}, {load: 0.4, watts: 120}, {load: 1, watts: 150}]}]", i)
 		set("nodes.%d.power.state=%s", i, pick(s, "nominal", "slow", "fast"))
 		if s.IntN(2) == 0 {
-			set("nodes.%d.power.changes=[{at: %d, state: slow}, {at: %d, state: %s}]", i, s.IntN(50), 50+s.IntN(100), pick(s, "nominal", "fast"))
+			set("nodes.%d.power.changes=[{at: %d, state: slow}, {at: %d, state: %s}]",
+				i, s.IntN(50), 50+s.IntN(100), pick(s, "nominal", "fast"))
 		}
 		if !mayShareCores && s.IntN(3) > 0 {
 			set("nodes.%d.power.sleep_after=%d", i, pick(s, 0, 2, 15))
@@ -57,30 +66,31 @@ func randomPower(g *randomGrid, mayShareCores bool) (overrides []string) {
 	set("migration.joules_per_byte=1e-6")
 	set("brokering.objective=%s", pick(s, "completion", "energy", "carbon"))
 	allowance := pick(s, 0, 20, 500)
-	if set("brokering.allowance=%d", allowance); allowance == 0 {
+	set("brokering.allowance=%d", allowance)
+	if allowance == 0 {
 		set("brokering.period=0")
 	}
 	return overrides
 }
 
-// TestGuaranteesWithOutages covers every scheme and policy, and half its grids have power states too. That every job
-// has one row, and never ran on a node that was down, is the audit's to find.
+// TestGuaranteesWithOutages covers every scheme and policy, and half its grids have power states too. The audit
+// checks that every job has one row, and that none ran on a node that was down.
 func TestGuaranteesWithOutages(t *testing.T) {
 	for _, seed := range seedsAnd(17260, 19111, 19205, 19337, 19584) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			g := newRandomGrid(seed)
-			overrides, healing := randomOutages(g)
+			overrides, allRecover := randomOutages(g)
 			if strings.HasPrefix(g.kind, "central") && g.IntN(3) == 0 {
 				overrides = append(overrides, randomShares(g, 0)...)
 			}
 			if g.IntN(2) == 0 {
 				overrides = append(overrides, randomPower(g, strings.Contains(strings.Join(overrides, ""), "time-shared"))...)
 			}
-			a := checkByAudit(t, g, overrides)
-			for _, j := range a.run.table("jobs") {
+			c := checkByAudit(t, g, overrides)
+			for _, j := range c.run.table("jobs") {
 				// A market gives up jobs for reasons of its own.
-				if healing && j.text("final_state") == "UNFINISHED" && !strings.HasPrefix(j.text("reason"), "out of") {
+				if allRecover && j.text("final_state") == "UNFINISHED" && !strings.HasPrefix(j.text("reason"), "out of") {
 					t.Errorf("everything came back, but not job %v", j)
 				}
 			}
@@ -93,39 +103,41 @@ func TestGuaranteesWithPowerStates(t *testing.T) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			g := newRandomGrid(seed)
-			a := checkByAudit(t, g, randomPower(g, false))
-			if a.run.Jobs.Unfinished > 0 {
-				t.Errorf("jobs %+v", a.run.Jobs)
+			c := checkByAudit(t, g, randomPower(g, false))
+			if c.run.Jobs.Unfinished > 0 {
+				t.Errorf("jobs %+v", c.run.Jobs)
 			}
-			if g.kind == "central" || (g.kind == "subgrid" || g.kind == "neighbour") && a.run.Regrets == 0 {
-				a.everyPromiseIsKept()
+			if g.kind == "central" || (g.kind == "subgrid" || g.kind == "neighbour") && c.run.Regrets == 0 {
+				c.everyPromiseIsKept()
 			}
-			for i, n := range a.run.table("nodes") {
-				integrate(a, clock.ActorID(i), n)
+			for i, n := range c.run.table("nodes") {
+				integrate(c, clock.ActorID(i), n)
 			}
 		})
 	}
 }
 
 // A promise is a reservation's end, so a wake-up or a slow state that had not been allowed for would break it.
-func (a *trial) everyPromiseIsKept() {
-	jobs, last := a.run.jobsByID(), map[string]row{}
-	for _, m := range a.run.table("migrations") {
+func (c *checkedRun) everyPromiseIsKept() {
+	jobs, last := c.run.jobsByID(), map[string]row{}
+	for _, m := range c.run.table("migrations") {
 		last[m.text("job_id")] = m
 	}
 	for id, m := range last {
 		if m.text("promised_finish") != "" && jobs[id].time("finish_time") > m.time("promised_finish") {
-			a.Errorf("job %v was promised %s", jobs[id], m.text("promised_finish"))
+			c.Errorf("job %v was promised %s", jobs[id], m.text("promised_finish"))
 		}
 	}
 }
 
-// Unless something does fail, the means of meeting failures must not change a schedule.
+// Unless something does fail, the mechanisms for recovering from failures must not change a schedule.
 func TestAnOutageThatNeverComesChangesNoSchedule(t *testing.T) {
 	t.Parallel()
 	for seed := range uint64(3 * len(kinds)) {
 		g := newRandomGrid(seed)
-		if !bytes.Equal(simulate(t, g.String()).file("jobs.csv"), simulate(t, g.String(), "outages=[{node: all, at: 1000d, for: 1}]").file("jobs.csv")) {
+		plain := simulate(t, g.String())
+		withOutage := simulate(t, g.String(), "outages=[{node: all, at: 1000d, for: 1}]")
+		if !bytes.Equal(plain.file("jobs.csv"), withOutage.file("jobs.csv")) {
 			t.Errorf("seed %d: %s differs", seed, g.kind)
 		}
 	}
@@ -135,7 +147,8 @@ func TestAnOutageThatNeverComesChangesNoSchedule(t *testing.T) {
 func TestATariffChangesNoSchedule(t *testing.T) {
 	for seed := range uint64(len(kinds)) {
 		g := newRandomGrid(seed)
-		plain, metered := simulate(t, g.String()), simulate(t, g.String(), "nodes.*.carbon={steps: [{at: 0, value: 1}, {at: 1.5, value: 2}], repeat: 4}")
+		plain := simulate(t, g.String())
+		metered := simulate(t, g.String(), "nodes.*.carbon={steps: [{at: 0, value: 1}, {at: 1.5, value: 2}], repeat: 4}")
 		same := func(a, b row) bool { return slices.Equal(a.cells[:14], b.cells[:14]) }
 		if !slices.EqualFunc(plain.table("jobs"), metered.table("jobs"), same) || plain.Messages != metered.Messages {
 			t.Errorf("%s differs", g.kind)

@@ -12,7 +12,8 @@ import (
 // randomShares returns the overrides that give a random grid a market, shared cores or queues.
 func randomShares(g *randomGrid, checkpoint int) (overrides []string) {
 	set := func(format string, args ...any) { overrides = append(overrides, fmt.Sprintf(format, args...)) }
-	s, kind := g.Stream, pick(g.Stream, "economy", "economy", "local", "stealing", "sender-initiated", "central-push", "central-capacity")
+	s := g.Stream
+	kind := pick(g.Stream, "economy", "economy", "local", "stealing", "sender-initiated", "central-push", "central-capacity")
 	set("brokering.kind=%s", kind)
 	set("nodes.*.ties=instant")
 	policies := []string{"capacity", "capacity", "capacity", "easy"}
@@ -21,7 +22,8 @@ func randomShares(g *randomGrid, checkpoint int) (overrides []string) {
 		policies = []string{"time-shared", "fcfs", "conservative"}
 		set("brokering.strategy=%s", pick(s, "cost", "time", "cost-time", "conservative-time", "none"))
 		set("brokering.jobs_per_core=%d", pick(s, 1, 1, 3))
-		set("brokering.%s", pick(s, "deadline=40", "deadline=500", "budget=300", "users=[{node: '0', budget: 900, deadline: 90}]"))
+		set("brokering.%s",
+			pick(s, "deadline=40", "deadline=500", "budget=300", "users=[{node: '0', budget: 900, deadline: 90}]"))
 	case "local", "central-capacity":
 		policies = append(policies, "time-shared")
 	}
@@ -38,13 +40,16 @@ func randomShares(g *randomGrid, checkpoint int) (overrides []string) {
 			set("nodes.%d.resources=[{name: gpu, count: %d}]", i, 1+s.IntN(4))
 			set("nodes.%d.calculator=%s", i, pick(s, "single", "dominant"))
 			set("nodes.%d.queues=%s", i, randomQueues(s))
-			set("nodes.%d.preemption={interval: %d, wait: %d, round_limit: %v, natural_termination: %v, dead_zone: %v, balance: %v, balance_wait: 5, conservative: %v, checkpoint: %d}",
-				i, pick(s, 1, 3), pick(s, 0, 2), pick(s, 0.5, 1), pick(s, 0.5, 1), pick(s, 0, 0.1), pick(s, true, false), pick(s, true, false, false), pick(s, 0, 0, checkpoint))
+			set("nodes.%d.preemption={interval: %d, wait: %d, round_limit: %v, natural_termination: %v, "+
+				"dead_zone: %v, balance: %v, balance_wait: 5, conservative: %v, checkpoint: %d}",
+				i, pick(s, 1, 3), pick(s, 0, 2), pick(s, 0.5, 1), pick(s, 0.5, 1), pick(s, 0, 0.1),
+				pick(s, true, false), pick(s, true, false, false), pick(s, 0, 0, checkpoint))
 			hasGPUs = true
 		}
 	}
 	for i := range g.jobs {
-		if set("workloads.0.jobs.%d.user=%d", i, s.IntN(4)); hasGPUs && s.IntN(6) == 0 {
+		set("workloads.0.jobs.%d.user=%d", i, s.IntN(4))
+		if hasGPUs && s.IntN(6) == 0 {
 			set("workloads.0.jobs.%d.resources=[{name: gpu, count: %d}]", i, 1+s.IntN(2))
 		}
 	}
@@ -53,29 +58,35 @@ func randomShares(g *randomGrid, checkpoint int) (overrides []string) {
 
 func randomQueues(s *clock.Stream) string {
 	first := pick(s, 0, 30, 50, 80)
-	return fmt.Sprintf(`[{name: a, guarantee: %d, max: %d, users: [0, 1], priority: %d, queues: [{name: x, guarantee: 50, users: 0}, {name: y, guarantee: 50, preemptable: %v}]},
-		{name: b, guarantee: %d, %s}]`, first, pick(s, 80, 100), s.IntN(2), pick(s, true, true, false), 100-first, pick(s, "", "", "origin: local", "users: 2"))
+	const format = `[{name: a, guarantee: %d, max: %d, users: [0, 1], priority: %d,
+		queues: [{name: x, guarantee: 50, users: 0}, {name: y, guarantee: 50, preemptable: %v}]},
+		{name: b, guarantee: %d, %s}]`
+	return fmt.Sprintf(format, first, pick(s, 80, 100), s.IntN(2), pick(s, true, true, false),
+		100-first, pick(s, "", "", "origin: local", "users: 2"))
 }
 
-// checkByAudit is for grids whose rows take more to check than the tests can do by themselves.
-func checkByAudit(t *testing.T, g *randomGrid, overrides []string) *trial {
+// checkByAudit runs a grid whose rows are too hard for the tests to check directly. It relies on the audit,
+// and on getting the same result on other shards, over the wire and in a replay.
+func checkByAudit(t *testing.T, g *randomGrid, overrides []string) *checkedRun {
 	t.Cleanup(func() {
 		if t.Failed() {
 			t.Logf("the scenario:\n%v\nwith %q", g, overrides)
 		}
 	})
 	scenario := parse(g.String(), overrides...)
-	a := &trial{T: t, grid: g, scenario: scenario, run: simulateWith(t, gridweave.Options{}, scenario)}
-	a.theAuditPasses()
-	expectSameFiles(t, a.run, simulateWith(t, gridweave.Options{Shards: pick(g.Stream, 2, 5)}, parse(string(a.run.file("scenario.yaml")))))
-	if digestOverTheWire(t, scenario) != a.run.Digest {
+	c := &checkedRun{T: t, grid: g, scenario: scenario, run: simulateWith(t, gridweave.Options{}, scenario)}
+	c.theAuditPasses()
+	stored := parse(string(c.run.file("scenario.yaml")))
+	expectSameFiles(t, c.run, simulateWith(t, gridweave.Options{Shards: pick(g.Stream, 2, 5)}, stored))
+	if digestOverTheWire(t, scenario) != c.run.Digest {
 		t.Error("serialising the messages changes the digest")
 	}
-	job := pick(g.Stream, append(a.run.table("attempts"), a.run.table("jobs")[0])...)
-	if s, err := gridweave.Explain(t.Context(), scenario, "w0!"+job.text("job_id"), gridweave.Options{}); err != nil || s.Digest != a.run.Digest {
+	job := pick(g.Stream, append(c.run.table("attempts"), c.run.table("jobs")[0])...)
+	s, err := gridweave.Explain(t.Context(), scenario, "w0!"+job.text("job_id"), gridweave.Options{})
+	if err != nil || s.Digest != c.run.Digest {
 		t.Errorf("the replay differs: %v", err)
 	}
-	return a
+	return c
 }
 
 func TestGuaranteesWithMarketsAndShares(t *testing.T) {
@@ -83,8 +94,8 @@ func TestGuaranteesWithMarketsAndShares(t *testing.T) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			g := newRandomGrid(uint64(len(kinds))*seed + 2) // its kind is central, so it is connected
-			a := checkByAudit(t, g, randomShares(g, 3))
-			for _, j := range a.run.table("jobs") {
+			c := checkByAudit(t, g, randomShares(g, 3))
+			for _, j := range c.run.table("jobs") {
 				if reason := j.text("reason"); j.text("final_state") == "UNFINISHED" && !strings.HasPrefix(reason, "out of") {
 					t.Errorf("job %v", j)
 				}
@@ -106,7 +117,8 @@ func TestAKillServesTheQueueThatItWasFor(t *testing.T) {
 		for i := range 10 { // one at a time, and within its guarantee
 			jobs = append(jobs, fmt.Sprintf("1 2 %d 50 %d", 200*i+s.IntN(50), 1+s.IntN(5)))
 		}
-		got := simulate(t, shared, batches(jobs...), "nodes.0.preemption.dead_zone=0", fmt.Sprint("nodes.0.queues.0.priority=", s.IntN(2)))
+		got := simulate(t, shared, batches(jobs...),
+			"nodes.0.preemption.dead_zone=0", fmt.Sprint("nodes.0.queues.0.priority=", s.IntN(2)))
 		for _, j := range got.table("jobs") {
 			// The next round, within 5 s, warns. The kill is 10 s later, and twice that if a's jobs end meanwhile.
 			if j.text("queue") == "b" && j.number("waiting_time") > 30 {

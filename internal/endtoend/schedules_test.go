@@ -8,7 +8,8 @@ import (
 )
 
 func replay(trace string, cores int, policy, ties string) string {
-	return fmt.Sprintf("{nodes: [{cores: %d, policy: %s, ties: %s}], workloads: [{file: %q}], brokering: {kind: local}}", cores, policy, ties, trace)
+	return fmt.Sprintf("{nodes: [{cores: %d, policy: %s, ties: %s}], workloads: [{file: %q}], brokering: {kind: local}}",
+		cores, policy, ties, trace)
 }
 
 func expectSchedule(t *testing.T, got result, path string) {
@@ -19,7 +20,8 @@ func expectSchedule(t *testing.T, got result, path string) {
 	}
 	for _, w := range want {
 		j := jobs[w.text("job_id")]
-		if j.time("submission_time") != w.time("submit") || j.time("starting_time") != w.time("start") || j.time("finish_time") != w.time("finish") {
+		if j.time("submission_time") != w.time("submit") || j.time("starting_time") != w.time("start") ||
+			j.time("finish_time") != w.time("finish") {
 			t.Fatalf("job %v, want %v", j, w)
 		}
 	}

@@ -20,7 +20,8 @@ import (
 // validator also checks the schema itself, against that of its draft.
 func validator(extensions ...gridweave.Extension) func(scenario []byte) error {
 	compiler := jsonschema.NewCompiler()
-	must(0, compiler.AddResource("scenario.json", must(jsonschema.UnmarshalJSON(bytes.NewReader(must(must(gridweave.NewCatalog(extensions...)).Schema()))))))
+	text := must(must(gridweave.NewCatalog(extensions...)).Schema())
+	must(0, compiler.AddResource("scenario.json", must(jsonschema.UnmarshalJSON(bytes.NewReader(text)))))
 	schema := compiler.MustCompile("scenario.json")
 	return func(scenario []byte) error {
 		var value any
@@ -31,12 +32,13 @@ func validator(extensions ...gridweave.Extension) func(scenario []byte) error {
 
 // withoutFiles lets one file stand for all that a scenario names, since resolving only looks for them.
 func withoutFiles(text string) *config.Scenario {
-	return (*config.Scenario)(parse(text)).WithFiles(func(string) string { return "go.mod" })
+	return (*config.Scenario)(parse(text)).WithFiles(func(string) string { return "../../go.mod" })
 }
 
 func TestTheCommittedSchemaIsCurrent(t *testing.T) {
 	const path = "../../docs/scenario.schema.json"
-	if strings.ReplaceAll(string(must(os.ReadFile(path))), "\r\n", "\n") != string(must(must(gridweave.NewCatalog()).Schema())) {
+	committed := strings.ReplaceAll(string(must(os.ReadFile(path))), "\r\n", "\n")
+	if committed != string(must(must(gridweave.NewCatalog()).Schema())) {
 		t.Errorf("%s is stale; write it again with\n\tgo run ./cmd/gridweave schema > %[1]s", path)
 	}
 }
@@ -58,10 +60,13 @@ func TestTheSchemaAgreesWithTheDecoder(t *testing.T) {
 		Radius float64 `key:"radius" max:"0.5"` // the built-in schemes have it too, as a whole number from 1
 		Rounds int     `key:"rounds" required:"yes" oneof:"2 4"`
 	}
-	own := gridweave.Scheme[settings]{Name: "own", Agent: func(settings, clock.ActorID, *nodes.Grid) nodes.Agent { return forgetful{} }}
+	own := gridweave.Scheme[settings]{
+		Name:  "own",
+		Agent: func(settings, clock.ActorID, *nodes.Grid) nodes.Agent { return forgetful{} },
+	}
 	validate, catalog := validator(own), catalogWith(own).Choices()
 
-	// Each pair is a block that is sound, and a like one that is not.
+	// Each pair is a block that is valid, and a similar one that is not.
 	const bag, powered = "workloads: [{model: bag, jobs: 1, ", "nodes: [{power: {idle: 1, full: 2}, "
 	for _, pair := range [][2]string{
 		{"seed: 0", "sed: 0"},
@@ -81,7 +86,10 @@ func TestTheSchemaAgreesWithTheDecoder(t *testing.T) {
 		{"nodes: [{resources: null}]", "nodes: [{resources: [null]}]"},
 		{"nodes: [{policy: capacity, resources: [{name: gpu}]}]", "nodes: [{policy: capacity, resources: [{count: 1}]}]"},
 		{"nodes: [{queues: [{name: a, guarantee: 50%, users: 3}]}]", "nodes: [{queues: [{name: a, guarantee: 101}]}]"},
-		{"nodes: [{queues: [{name: a, guarantee: 1, queues: [{name: b, guarantee: 1}]}]}]", "nodes: [{queues: [{name: a, guarantee: 1, queues: [{name: b}]}]}]"},
+		{
+			"nodes: [{queues: [{name: a, guarantee: 1, queues: [{name: b, guarantee: 1}]}]}]",
+			"nodes: [{queues: [{name: a, guarantee: 1, queues: [{name: b}]}]}]",
+		},
 		{powered + "carbon: 300}]", powered + "carbon: high}]"},
 		{powered + "carbon: [{at: 0, value: 1}]}]", powered + "carbon: [{at: 0}]}]"},
 		{"migration: null", "migration: {delay: null}"},
@@ -103,10 +111,16 @@ func TestTheSchemaAgreesWithTheDecoder(t *testing.T) {
 		{"workloads: [{file: a.swf, shake: 1}]", "workloads: [{file: a.swf, classes: 1}]"},
 		{"workloads: [{jobs: [{run_time: 10MI}], shake: 1}]", "workloads: [{jobs: [{run_time: 10MI}], classes: 1}]"},
 		{"workloads: [{file: a.swf, estimates: exact}]", "workloads: [{file: a.swf, estimates: exactly}]"},
-		{"workloads: [{file: a.swf, estimates: {model: fixed, factor: 2}}]", "workloads: [{file: a.swf, estimates: {model: exact, factor: 2}}]"},
+		{
+			"workloads: [{file: a.swf, estimates: {model: fixed, factor: 2}}]",
+			"workloads: [{file: a.swf, estimates: {model: exact, factor: 2}}]",
+		},
 		{bag + "run_time: {mean: 1}}]", bag + "cores: 1}]"},
 		{bag + "run_time: {distribution: uniform, max: 1}}]", bag + "run_time: {max: 1}}]"},
-		{bag + "run_time: {distribution: lognormal, mean: 1, cv: 1}}]", bag + "run_time: {distribution: lognormal, mean: 1}}]"},
+		{
+			bag + "run_time: {distribution: lognormal, mean: 1, cv: 1}}]",
+			bag + "run_time: {distribution: lognormal, mean: 1}}]",
+		},
 	} {
 		for i, text := range pair {
 			for _, needed := range []string{"nodes: [{}]", "workloads: [{model: lublin, jobs: 1}]"} {

@@ -14,18 +14,28 @@ func TestEveryRealTraceRunsAsItIs(t *testing.T) {
 		cores                    int
 		records, skipped, killed int64
 	}{
-		"CEA-curie-sc15": {80640, 295540, 0, 0}, "CTC-SP2-sc15": {338, 77199, 0, 0}, "DAS2-fs1-clean": {64, 38294, 0, 0},
-		"DAS2-fs1": {64, 40315, 959, 1316}, "HPC2N-excerpt": {240, 3170, 25, 320}, "KTH-SP2-sc15": {100, 28481, 0, 0},
-		"KTH-SP2": {100, 28489, 0, 475}, "LCG": {24515, 188041, 0, 0}, "LLNL-Atlas": {9216, 43778, 4571, 3351},
-		"MetaCentrum-wagap": {2176, 17900, 2, 702}, "NASA-iPSC": {128, 18239, 0, 0}, "RICC": {8192, 447794, 0, 7092},
-		"SDSC-BLUE-sc15": {1152, 232542, 0, 0}, "SDSC-SP2-sc15": {128, 54006, 0, 0},
+		"CEA-curie-sc15":    {80640, 295540, 0, 0},
+		"CTC-SP2-sc15":      {338, 77199, 0, 0},
+		"DAS2-fs1-clean":    {64, 38294, 0, 0},
+		"DAS2-fs1":          {64, 40315, 959, 1316},
+		"HPC2N-excerpt":     {240, 3170, 25, 320},
+		"KTH-SP2-sc15":      {100, 28481, 0, 0},
+		"KTH-SP2":           {100, 28489, 0, 475},
+		"LCG":               {24515, 188041, 0, 0},
+		"LLNL-Atlas":        {9216, 43778, 4571, 3351},
+		"MetaCentrum-wagap": {2176, 17900, 2, 702},
+		"NASA-iPSC":         {128, 18239, 0, 0},
+		"RICC":              {8192, 447794, 0, 7092},
+		"SDSC-BLUE-sc15":    {1152, 232542, 0, 0},
+		"SDSC-SP2-sc15":     {128, 54006, 0, 0},
 	}
 	for name, want := range known {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			got := summarise(t, replay(outside.Path(t, "traces", name+".swf.gz"), want.cores, "easy", "instant"))
 			j := got.Jobs
-			if j.Read != want.records || j.Skipped != want.skipped || j.Killed != want.killed || j.Completed != j.Read-j.Skipped-j.Killed {
+			if j.Read != want.records || j.Skipped != want.skipped || j.Killed != want.killed ||
+				j.Completed != j.Read-j.Skipped-j.Killed {
 				t.Errorf("jobs %+v, want %+v", j, want)
 			}
 			if counted := got.Workloads[0].Records[workload.OverEstimate]; counted != want.killed {

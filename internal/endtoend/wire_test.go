@@ -18,13 +18,13 @@ func overTheWire[T any](codec *wire.Codec, value T) T {
 	return must(codec.Decode(must(codec.Append(nil, value)))).(T)
 }
 
-// distant gives an actor all its messages as another process would get them.
-type distant struct {
+// A serialisingActor gives an actor all its messages as another process would get them.
+type serialisingActor struct {
 	clock.Actor
 	codec *wire.Codec
 }
 
-func (d distant) Step(c *clock.Context, inbox []clock.Event) {
+func (d serialisingActor) Step(c *clock.Context, inbox []clock.Event) {
 	for i := range inbox {
 		inbox[i].Message = overTheWire(d.codec, inbox[i].Message)
 	}
@@ -34,13 +34,14 @@ func (d distant) Step(c *clock.Context, inbox []clock.Event) {
 // digestOverTheWire fails if a type of message or record is not declared, or cannot cross whole.
 func digestOverTheWire(t *testing.T, scenario *configs.Scenario) string {
 	t.Helper()
-	summary, err := simulation.Run(t.Context(), (*config.Scenario)(scenario), simulation.Options{Catalog: catalogWith(), Engine: func(ctx context.Context, model simulation.Model) (simulation.Stats, error) {
-		codec, build, sink := must(wire.New(model.Types...)), model.Build, model.Sink
+	engine := func(ctx context.Context, model simulation.Model) (simulation.Stats, error) {
+		codec := must(wire.New(model.Types...))
+		build, sink := model.Build, model.Sink
 		model.Layout, _ = model.Divide(1)
 		model.Build = func(ids []clock.ActorID) []clock.Actor {
 			built := build(ids)
 			for i := range built {
-				built[i] = distant{built[i], codec}
+				built[i] = serialisingActor{built[i], codec}
 			}
 			return built
 		}
@@ -49,7 +50,9 @@ func digestOverTheWire(t *testing.T, scenario *configs.Scenario) string {
 		}
 		stats, err := actors.Run(ctx, model.Model, zap.NewNop())
 		return simulation.Stats{Stats: stats}, err
-	}})
+	}
+	options := simulation.Options{Catalog: catalogWith(), Engine: engine}
+	summary, err := simulation.Run(t.Context(), (*config.Scenario)(scenario), options)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -13,39 +13,6 @@ import (
 
 // These cases can be checked by hand. Many follow faults that were reported in other simulators.
 
-// listed writes a workload of jobs, each "submit cores run_time" and perhaps an estimate. Their ids
-// count from 1.
-func listed(jobs ...string) string {
-	var entries []string
-	for _, j := range jobs {
-		var pairs []string
-		for i, value := range strings.Fields(j) {
-			pairs = append(pairs, []string{"submit", "cores", "run_time", "estimate", "memory"}[i]+": "+value)
-		}
-		entries = append(entries, "{"+strings.Join(pairs, ", ")+"}")
-	}
-	return "{node: 0, jobs: [" + strings.Join(entries, ", ") + "]}"
-}
-
-func oneNode(node string, jobs ...string) string {
-	return "{nodes: [{" + node + "}], workloads: [" + listed(jobs...) + "]}"
-}
-
-func repeated(n int, job string) []string {
-	return strings.Split(strings.Repeat("\n"+job, n)[1:], "\n")
-}
-
-func expectColumn(t *testing.T, r result, column, want string) {
-	t.Helper()
-	jobs, got := r.jobsByID(), []string{}
-	for id := range len(jobs) {
-		got = append(got, jobs[fmt.Sprint(id+1)].text(column))
-	}
-	if strings.Join(got, "|") != want {
-		t.Errorf("%s is %s, want %s", column, strings.Join(got, "|"), want)
-	}
-}
-
 func TestStartTimes(t *testing.T) {
 	const backfilling, every = "easy easy-sjbf conservative", "fcfs easy easy-sjbf conservative"
 	for name, c := range map[string]struct {
@@ -54,27 +21,56 @@ func TestStartTimes(t *testing.T) {
 		jobs     []string
 		starts   string
 	}{
-		"a job of length 0 waits for its core":      {every, 1, []string{"0 1 10", "0 1 0", "0 1 5"}, "0|10|10"},
-		"a killed job frees its core at once":       {every, 1, []string{"0 1 100 30", "0 1 5"}, "0|30"},
-		"a backfill may not delay the head":         {backfilling, 4, []string{"0 4 100", "1 4 50", "2 1 200"}, "0|100|150"},
-		"a short job backfills":                     {backfilling, 4, []string{"0 3 100", "1 4 50", "2 1 200", "3 1 90"}, "0|100|150|3"},
-		"fcfs never backfills":                      {"fcfs", 4, []string{"0 3 100", "1 4 50", "2 1 200", "3 1 90"}, "0|100|150|150"},
-		"a long job takes the extra core":           {backfilling, 4, []string{"0 2 100", "1 3 50", "2 1 500"}, "0|100|2"},
-		"the extra core is given only once":         {backfilling, 4, []string{"0 2 100", "1 3 50", "2 1 500", "2 1 500"}, "0|100|2|150"},
-		"a job may end exactly at the shadow":       {backfilling, 2, []string{"0 1 100", "1 2 50", "2 1 98"}, "0|100|2"},
-		"easy takes the older of two backfills":     {"easy", 2, []string{"0 1 100", "0 1 5", "1 2 50", "2 1 60", "2 1 50"}, "0|0|100|5|150"},
-		"easy-sjbf takes the shorter":               {"easy-sjbf", 2, []string{"0 1 100", "0 1 5", "1 2 50", "2 1 60", "2 1 50"}, "0|0|100|150|5"},
-		"jobs started in this pass cast the shadow": {backfilling, 3, []string{"1 2 10", "1 3 10", "1 1 20"}, "1|11|21"},
-		"easy may delay the second in line":         {"easy", 4, []string{"0 3 100", "1 2 100", "2 4 100", "3 1 300"}, "0|100|303|3"},
-		"conservative delays nobody":                {"conservative", 4, []string{"0 3 100", "1 2 100", "2 4 100", "3 1 300"}, "0|100|200|300"},
-		"an early end pulls reservations forward":   {every, 1, []string{"0 1 10 100", "1 1 10 100", "2 1 10"}, "0|10|20"},
+		"a job of length 0 waits for its core": {
+			every, 1, []string{"0 1 10", "0 1 0", "0 1 5"}, "0|10|10",
+		},
+		"a killed job frees its core at once": {
+			every, 1, []string{"0 1 100 30", "0 1 5"}, "0|30",
+		},
+		"a backfill may not delay the head": {
+			backfilling, 4, []string{"0 4 100", "1 4 50", "2 1 200"}, "0|100|150",
+		},
+		"a short job backfills": {
+			backfilling, 4, []string{"0 3 100", "1 4 50", "2 1 200", "3 1 90"}, "0|100|150|3",
+		},
+		"fcfs never backfills": {
+			"fcfs", 4, []string{"0 3 100", "1 4 50", "2 1 200", "3 1 90"}, "0|100|150|150",
+		},
+		"a long job takes the extra core": {
+			backfilling, 4, []string{"0 2 100", "1 3 50", "2 1 500"}, "0|100|2",
+		},
+		"the extra core is given only once": {
+			backfilling, 4, []string{"0 2 100", "1 3 50", "2 1 500", "2 1 500"}, "0|100|2|150",
+		},
+		"a job may end exactly at the shadow": {
+			backfilling, 2, []string{"0 1 100", "1 2 50", "2 1 98"}, "0|100|2",
+		},
+		"easy takes the older of two backfills": {
+			"easy", 2, []string{"0 1 100", "0 1 5", "1 2 50", "2 1 60", "2 1 50"}, "0|0|100|5|150",
+		},
+		"easy-sjbf takes the shorter": {
+			"easy-sjbf", 2, []string{"0 1 100", "0 1 5", "1 2 50", "2 1 60", "2 1 50"}, "0|0|100|150|5",
+		},
+		"jobs started in this pass cast the shadow": {
+			backfilling, 3, []string{"1 2 10", "1 3 10", "1 1 20"}, "1|11|21",
+		},
+		"easy may delay the second in line": {
+			"easy", 4, []string{"0 3 100", "1 2 100", "2 4 100", "3 1 300"}, "0|100|303|3",
+		},
+		"conservative delays nobody": {
+			"conservative", 4, []string{"0 3 100", "1 2 100", "2 4 100", "3 1 300"}, "0|100|200|300",
+		},
+		"an early end pulls reservations forward": {
+			every, 1, []string{"0 1 10 100", "1 1 10 100", "2 1 10"}, "0|10|20",
+		},
 	} {
 		for policy := range strings.FieldsSeq(c.policies) {
 			for _, ties := range []string{"instant", "per-event"} {
 				t.Run(name+"/"+policy+"/"+ties, func(t *testing.T) {
 					got := simulate(t, oneNode(fmt.Sprintf("cores: %d, policy: %s, ties: %s", c.cores, policy, ties), c.jobs...))
 					expectColumn(t, got, "starting_time", c.starts)
-					if files := append(got.file("jobs.csv"), got.file("nodes.csv")...); bytes.Contains(files, []byte("NaN")) || bytes.Contains(files, []byte("Inf")) {
+					files := append(got.file("jobs.csv"), got.file("nodes.csv")...)
+					if bytes.Contains(files, []byte("NaN")) || bytes.Contains(files, []byte("Inf")) {
 						t.Errorf("not a number in\n%s", files)
 					}
 				})
@@ -88,8 +84,12 @@ func TestADepthLimitsWhoHoldsAReservation(t *testing.T) {
 	for depth, want := range map[string]string{"1": "0|100|303|3", "2": "0|100|200|300"} {
 		expectColumn(t, simulate(t, oneNode("cores: 4, depth: "+depth, jobs...)), "starting_time", want)
 	}
-	const busy = "{nodes: [{cores: 64}], brokering: {kind: local}, workloads: [{model: lublin, jobs: 3000, load: 1, estimates: uniform}]}"
-	if whole := summarise(t, busy); summarise(t, busy, "nodes.0.depth=3000").Digest != whole.Digest || summarise(t, busy, "nodes.0.depth=3").Digest == whole.Digest {
+	const busy = `{nodes: [{cores: 64}], brokering: {kind: local},
+		workloads: [{model: lublin, jobs: 3000, load: 1, estimates: uniform}]}`
+	whole := summarise(t, busy)
+	deep := summarise(t, busy, "nodes.0.depth=3000")
+	shallow := summarise(t, busy, "nodes.0.depth=3")
+	if deep.Digest != whole.Digest || shallow.Digest == whole.Digest {
 		t.Error("a depth beyond the queue changes the schedule, or a small one does not")
 	}
 }
@@ -105,12 +105,14 @@ func TestJobsThatShareAHostShareItsEnergy(t *testing.T) {
 	for _, j := range got.jobsByID() {
 		j.expect(t, "consumed_energy", "763840", "attributed_energy", "254613.333333", "dynamic_energy", "137280")
 	}
-	got.table("nodes")[0].expect(t, "jobs_run", "3", "energy", "763840", "attributed_energy", "763840", "unattributed_energy", "0")
+	got.table("nodes")[0].expect(t,
+		"jobs_run", "3", "energy", "763840", "attributed_energy", "763840", "unattributed_energy", "0")
 }
 
 func TestAKilledJobUsesEnergyOnlyUntilItsEstimate(t *testing.T) {
 	got := simulate(t, oneNode("hosts: 2, power: {idle: 203, full: 203}", "0 2 4 3"))
-	got.table("jobs")[0].expect(t, "final_state", "COMPLETED_WALLTIME_REACHED", "success", "0", "finish_time", "3", "consumed_energy", "1218")
+	got.table("jobs")[0].expect(t,
+		"final_state", "COMPLETED_WALLTIME_REACHED", "success", "0", "finish_time", "3", "consumed_energy", "1218")
 	near(t, "energy", *got.Energy.Total, 1218, 0)
 }
 
@@ -123,7 +125,8 @@ func TestAnIdleHostIsUnattributed(t *testing.T) {
 func TestTheWindowRunsFromTheFirstSubmissionToTheLastFinish(t *testing.T) {
 	// The second job is rejected long after the first has ended.
 	got := simulate(t, oneNode("power: {idle: 100, full: 200}", "1000 1 10", "5000 2 10"))
-	if e := got.Energy; *got.Makespan != 10 || *e.Total != 2000 || *e.From != 1000 || *e.To != 1010 || len(got.table("timeline")) != 10 {
+	e := got.Energy
+	if *got.Makespan != 10 || *e.Total != 2000 || *e.From != 1000 || *e.To != 1010 || len(got.table("timeline")) != 10 {
 		t.Errorf("summary %s\ntimeline %s", got.file("summary.json"), got.file("timeline.csv"))
 	}
 }
@@ -161,7 +164,8 @@ func TestAllocations(t *testing.T) {
 }
 
 func TestCoresHeldForMemoryAreNotBusy(t *testing.T) {
-	got := simulate(t, oneNode("cores: 4, memory: 8GiB, power: {idle: 100, full: 200}", "0 1 10 10 5GiB", "0 2 10", "0 1 10 10 9GiB"))
+	got := simulate(t, oneNode("cores: 4, memory: 8GiB, power: {idle: 100, full: 200}",
+		"0 1 10 10 5GiB", "0 2 10", "0 1 10 10 9GiB"))
 	expectColumn(t, got, "allocated_resources", "0-2|0-1|")
 	expectColumn(t, got, "starting_time", "0|10|")
 	expectColumn(t, got, "attributed_energy", "1250|1500|")
@@ -172,13 +176,15 @@ func TestCoresHeldForMemoryAreNotBusy(t *testing.T) {
 func TestJobsThatAreTooLargeBlockNobody(t *testing.T) {
 	workload := listed(append(repeated(10, "0 5 10"), "0 1 10")...)
 	got := simulate(t, "{nodes: [{cores: 2}], workloads: ["+workload+"]}")
-	got.jobsByID()["1"].expect(t, "final_state", "REJECTED", "starting_time", "", "reason", "too large: no node that it can reach has 5 cores")
+	got.jobsByID()["1"].expect(t, "final_state", "REJECTED", "starting_time", "",
+		"reason", "too large: no node that it can reach has 5 cores")
 	got.jobsByID()["11"].expect(t, "starting_time", "0")
 	if got.Jobs.Rejected != 10 || !got.noticed("rejected: 10") {
 		t.Errorf("jobs %+v, notices %q", got.Jobs, got.Notices)
 	}
 
-	got = simulate(t, "{nodes: [{count: 3, cores: 2}, {name: big, cores: 8}], topology: {kind: mesh, width: 4}, workloads: ["+workload+"]}")
+	got = simulate(t, "{nodes: [{count: 3, cores: 2}, {name: big, cores: 8}], topology: {kind: mesh, width: 4}, "+
+		"workloads: ["+workload+"]}")
 	got.jobsByID()["1"].expect(t, "node", "big", "starting_time", "0.15", "migrations", "1")
 	if got.Jobs.Completed != 11 {
 		t.Errorf("jobs %+v", got.Jobs)
@@ -187,18 +193,10 @@ func TestJobsThatAreTooLargeBlockNobody(t *testing.T) {
 
 func TestARunInWhichNothingRanHasNoMeans(t *testing.T) {
 	got := simulate(t, oneNode("power: {idle: 1, full: 2}", "5 2 10"))
-	if got.Makespan != nil || got.MeanWait != nil || got.Utilisation != nil || *got.Energy.Total != 0 || len(got.table("timeline")) != 0 {
+	if got.Makespan != nil || got.MeanWait != nil || got.Utilisation != nil ||
+		*got.Energy.Total != 0 || len(got.table("timeline")) != 0 {
 		t.Errorf("summary %s", got.file("summary.json"))
 	}
-}
-
-func swf(jobs ...string) (text string) {
-	for _, j := range jobs {
-		var id, submit, runTime int
-		must(fmt.Sscan(j, &id, &submit, &runTime))
-		text += fmt.Sprintf("%d %d -1 %d 1 -1 -1 1 %[3]d -1 1 1 1 -1 1 -1 -1 -1\n", id, submit, runTime)
-	}
-	return text
 }
 
 func TestTwoTracesMayHoldOneID(t *testing.T) {
@@ -219,8 +217,10 @@ func TestAnUnsortedTraceGivesTheSortedOnesResult(t *testing.T) {
 }
 
 func TestALongQueueOfReservationsGetsOneNotice(t *testing.T) {
-	const scenario = "{nodes: [{policy: conservative}], workloads: [{model: poisson, jobs: 2500, load: 1000, run_time: {mean: 1s, distribution: constant}}]}"
-	if got := summarise(t, scenario).Notices; strings.Count(fmt.Sprint(got), "sweeps") != 1 || !strings.Contains(got[0], "2,000") {
+	const scenario = `{nodes: [{policy: conservative}],
+		workloads: [{model: poisson, jobs: 2500, load: 1000, run_time: {mean: 1s, distribution: constant}}]}`
+	got := summarise(t, scenario).Notices
+	if strings.Count(fmt.Sprint(got), "sweeps") != 1 || !strings.Contains(got[0], "2,000") {
 		t.Errorf("notices %q", got)
 	}
 	if got := summarise(t, scenario, "nodes.0.policy=easy").Notices; strings.Contains(fmt.Sprint(got), "reservations") {
@@ -233,10 +233,12 @@ func TestCutsLeaveJobsOutOfTheMeansOnly(t *testing.T) {
 	scenario := oneNode("", "100 1 100", "110 1 100", "120 1 100", "130 1 100")
 	got := simulate(t, scenario, "measures={warm_up: 10, cool_down: 10}")
 	got.table("nodes")[0].expect(t, "mean_wait", "135", "jobs_run", "4")
-	if got.JobsMeasured != 2 || *got.MeanWait != 135 || got.Percentiles.Wait.Max != 180 || *got.Makespan != 400 || len(got.table("jobs")) != 4 {
+	if got.JobsMeasured != 2 || *got.MeanWait != 135 || got.Percentiles.Wait.Max != 180 ||
+		*got.Makespan != 400 || len(got.table("jobs")) != 4 {
 		t.Errorf("summary %s", got.file("summary.json"))
 	}
-	if _, err := gridweave.Run(t.Context(), parse(scenario, "measures={warm_up: 20, cool_down: 11}"), gridweave.Options{}); err == nil || !strings.Contains(err.Error(), "leave nothing") {
+	_, err := gridweave.Run(t.Context(), parse(scenario, "measures={warm_up: 20, cool_down: 11}"), gridweave.Options{})
+	if err == nil || !strings.Contains(err.Error(), "leave nothing") {
 		t.Errorf("error %v", err)
 	}
 }
@@ -249,25 +251,30 @@ func TestSaturationGetsANotice(t *testing.T) {
 		"0.9": "queues grew", // fcfs cannot use 90% of the cores with these sizes
 	} {
 		got := summarise(t, scenario, "workloads.0.load="+load)
-		if notices := strings.Join(got.Notices, ""); got.Saturated != (want != "") || got.Saturated == (notices == "") || !strings.Contains(notices, want) {
+		notices := strings.Join(got.Notices, "")
+		if got.Saturated != (want != "") || got.Saturated == (notices == "") || !strings.Contains(notices, want) {
 			t.Errorf("load %s: saturated %v, notices %q", load, got.Saturated, got.Notices)
 		}
 	}
 }
 
-func TestOneSwampedCornerOfALargeGridGetsANotice(t *testing.T) {
+func TestOneOverloadedCornerOfALargeGridGetsANotice(t *testing.T) {
 	const scenario = `{nodes: [{count: 100, cores: 2}], brokering: {kind: neighbour}, workloads: [
-		{model: poisson, duration: 2h, load: 0.3, run_time: {mean: 10}}, {model: poisson, node: 7, duration: 2h, load: 3.5, run_time: {mean: 10}}]}`
-	if got := simulate(t, scenario); !got.noticed("each job waits longer") || summarise(t, scenario, "workloads.1.load=1.2").Saturated {
+		{model: poisson, duration: 2h, load: 0.3, run_time: {mean: 10}},
+		{model: poisson, node: 7, duration: 2h, load: 3.5, run_time: {mean: 10}}]}`
+	got := simulate(t, scenario)
+	if !got.noticed("each job waits longer") || summarise(t, scenario, "workloads.1.load=1.2").Saturated {
 		t.Errorf("notices %q, or a notice at the lower load", got.Notices)
 	}
 }
 
 func TestCheckGivesEachNodeItsOwnLoad(t *testing.T) {
 	var notices []string
-	overview := must(simulation.Check(t.Context(), (*config.Scenario)(parse(`{nodes: [{count: 2, cores: 16}], workloads: [
-		{model: poisson, jobs: 5000, load: [1.5, 0.3], run_time: {mean: 1h}}, {node: 0, jobs: [{cores: 17, run_time: 999d}]}]}`)),
-		simulation.Options{Catalog: catalogWith(), Notice: func(text string) { notices = append(notices, text) }}))
+	scenario := parse(`{nodes: [{count: 2, cores: 16}], workloads: [
+		{model: poisson, jobs: 5000, load: [1.5, 0.3], run_time: {mean: 1h}},
+		{node: 0, jobs: [{cores: 17, run_time: 999d}]}]}`)
+	options := simulation.Options{Catalog: catalogWith(), Notice: func(text string) { notices = append(notices, text) }}
+	overview := must(simulation.Check(t.Context(), (*config.Scenario)(scenario), options))
 	got := must(overview.Survey(t.Context()))
 	near(t, "the busy node's load", got.NodeLoads[0], 1.5, 0.1)
 	near(t, "the grid's load", got.Load, 0.9, 0.05)
@@ -277,7 +284,8 @@ func TestCheckGivesEachNodeItsOwnLoad(t *testing.T) {
 }
 
 func TestUsersTextStaysText(t *testing.T) {
-	got := simulate(t, `{nodes: [{name: '=1+1'}], workloads: [{name: 'a,"b"', jobs: [{id: '@x', run_time: 1}, {id: 007, run_time: 1}]}]}`)
+	got := simulate(t, `{nodes: [{name: '=1+1'}],
+		workloads: [{name: 'a,"b"', jobs: [{id: '@x', run_time: 1}, {id: 007, run_time: 1}]}]}`)
 	got.table("jobs")[0].expect(t, "job_id", "'@x", "workload_name", `a,"b"`, "node", "'=1+1")
 	got.table("jobs")[1].expect(t, "job_id", "007")
 	got.table("nodes")[0].expect(t, "node", "'=1+1")

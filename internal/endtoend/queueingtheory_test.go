@@ -15,7 +15,9 @@ func erlangWait(servers int, load float64) float64 {
 }
 
 func queueing(servers int, load float64, runTime string) string {
-	return fmt.Sprintf("{nodes: [{cores: %d, policy: fcfs}], workloads: [{model: poisson, jobs: 500000, load: %v, run_time: %s}]}", servers, load, runTime)
+	const scenario = "{nodes: [{cores: %d, policy: fcfs}], " +
+		"workloads: [{model: poisson, jobs: 500000, load: %v, run_time: %s}]}"
+	return fmt.Sprintf(scenario, servers, load, runTime)
 }
 
 func TestPoissonArrivalsGiveErlangsWait(t *testing.T) {
@@ -47,7 +49,8 @@ func TestOtherRunTimesGiveTheWaitOfMG1(t *testing.T) {
 
 func TestACentralBrokerWithNoCostsIsOneSubgrid(t *testing.T) {
 	t.Parallel()
-	const scenario = `{nodes: [{count: 16, cores: 64}], topology: {kind: full, latency: 1us}, workloads: [{model: poisson, jobs: 1000, load: 0.7,
+	const scenario = `{nodes: [{count: 16, cores: 64}], topology: {kind: full, latency: 1us},
+		workloads: [{model: poisson, jobs: 1000, load: 0.7,
 		cores: [1, 2, 4, 8, 16, 32, 64], run_time: {distribution: lognormal, mean: 2150, cv: 2.5}, estimates: uniform}]}`
 	means := map[string]float64{}
 	for _, kind := range []string{"subgrid", "central"} {
@@ -60,7 +63,8 @@ func TestACentralBrokerWithNoCostsIsOneSubgrid(t *testing.T) {
 }
 
 // supermarket is Mitzenmacher's model: many one-core nodes at load 0.9, with a mean run time of 1.
-const supermarket = `{nodes: [{count: 200, policy: fcfs}], topology: {kind: full, latency: 1us}, brokering: {kind: central-push},
+const supermarket = `{nodes: [{count: 200, policy: fcfs}], topology: {kind: full, latency: 1us},
+	brokering: {kind: central-push},
 	workloads: [{model: poisson, duration: 3000, load: 0.9, run_time: {mean: 1}}], measures: {warm_up: 1000}}`
 
 func TestTwoChoicesGiveTheTurnaroundOfTheSupermarketModel(t *testing.T) {
@@ -80,10 +84,13 @@ func TestLeastLoadedHerdsOnStaleReports(t *testing.T) {
 		return *summarise(t, supermarket, append(settings, "workloads.0.duration=300", "measures.warm_up=100")...).MeanTurnaround
 	}
 	const least, stale = "brokering.rule=least-loaded", "brokering.report_period=5s"
-	fresh, herding, sampling := turnaround(least), turnaround(least, stale), turnaround("brokering.rule=best-of", stale)
+	fresh := turnaround(least)
+	herding := turnaround(least, stale)
+	sampling := turnaround("brokering.rule=best-of", stale)
 	counting := turnaround(least, stale, "brokering.count_assigned=true")
 	t.Log(fresh, herding, sampling, counting)
 	if !(fresh < counting && counting < sampling && 2*sampling < herding) {
-		t.Errorf("least-loaded gives %v when fresh, %v when stale and %v if it counts its own jobs; best-of %v", fresh, herding, counting, sampling)
+		t.Errorf("least-loaded gives %v when fresh, %v when stale and %v if it counts its own jobs; best-of %v",
+			fresh, herding, counting, sampling)
 	}
 }

@@ -2,7 +2,6 @@ package endtoend
 
 import (
 	"encoding/json"
-	"os"
 	"runtime"
 	"testing"
 
@@ -10,16 +9,18 @@ import (
 	"github.com/gridweave/gridweave/internal/results"
 )
 
-func example(name string) string { return string(must(os.ReadFile("../../configs/" + name + ".yaml"))) }
-
 func TestAWaitingJobMovesOnlyIfItGainsAfterTheDelay(t *testing.T) {
 	// Ask, snapshot, plan and transfer each take the link's millisecond.
 	got := simulate(t, example("two-sites"))
-	got.jobsByID()["waiter"].expect(t, "origin", "a", "node", "b", "starting_time", "30.004", "finish_time", "80.004", "migrations", "1")
-	got.table("migrations")[0].expect(t, "time", "20.003", "from", "a", "to", "b", "arrival", "30.004", "promised_finish", "80.004")
+	got.jobsByID()["waiter"].expect(t,
+		"origin", "a", "node", "b", "starting_time", "30.004", "finish_time", "80.004", "migrations", "1")
+	got.table("migrations")[0].expect(t,
+		"time", "20.003", "from", "a", "to", "b", "arrival", "30.004", "promised_finish", "80.004")
 
-	for _, change := range []string{"migration.delay=90s", "migration.data=10GB", "brokering.kind=neighbour", "brokering.kind=local"} {
-		simulate(t, example("two-sites"), change).jobsByID()["waiter"].expect(t, "node", "a", "starting_time", "100", "finish_time", "150")
+	changes := []string{"migration.delay=90s", "migration.data=10GB", "brokering.kind=neighbour", "brokering.kind=local"}
+	for _, change := range changes {
+		waiter := simulate(t, example("two-sites"), change).jobsByID()["waiter"]
+		waiter.expect(t, "node", "a", "starting_time", "100", "finish_time", "150")
 	}
 }
 
@@ -28,7 +29,8 @@ const row3 = `{nodes: [{name: a}, {name: b}, {name: c}], topology: {kind: mesh, 
 
 func TestTwoNodesSendForOneFreeCore(t *testing.T) {
 	scenario := parse(row3, `workloads.0.jobs=[
-		{node: a, run_time: 1000}, {node: c, run_time: 1000}, {node: a, submit: 10, run_time: 50}, {node: c, submit: 10, run_time: 50}]`)
+		{node: a, run_time: 1000}, {node: c, run_time: 1000},
+		{node: a, submit: 10, run_time: 50}, {node: c, submit: 10, run_time: 50}]`)
 	got := simulateWith(t, gridweave.Options{}, scenario)
 	expectColumn(t, got, "node", "a|c|b|b")
 	expectColumn(t, got, "starting_time", "0|0|13|63")
@@ -50,7 +52,7 @@ func TestAHoldIsWithdrawnWhenItsJobHasLeft(t *testing.T) {
 	}
 }
 
-func TestAWithdrawalSweepsTheNode(t *testing.T) {
+func TestAWithdrawalCompressesTheNodesSchedule(t *testing.T) {
 	// From 22.2, c holds a place for job 4, which goes to a. Job 5 is placed behind that hold at the
 	// instant at which it is dropped.
 	got := simulate(t, row3, "topology.links=[{between: [b, c], latency: 1100ms}]", "migration.delay=10s",
@@ -64,13 +66,15 @@ const pair = `{nodes: [{name: a, cores: 2}, {name: b}], topology: {latency: 1s},
 
 func TestAnArrivalJoinsAnOpenRoundThoughItFits(t *testing.T) {
 	// The round from 10 to 12 offers the freed cores to the older job first.
-	got := simulate(t, pair, "workloads.0.jobs=[{cores: 2, run_time: 10, estimate: 100}, {submit: 1, cores: 2, run_time: 30}, {submit: 11, run_time: 5}]")
+	got := simulate(t, pair, `workloads.0.jobs=[
+		{cores: 2, run_time: 10, estimate: 100}, {submit: 1, cores: 2, run_time: 30}, {submit: 11, run_time: 5}]`)
 	expectColumn(t, got, "starting_time", "0|12|42")
 }
 
 func TestATerminationDuringARoundMakesAFullRoundFollow(t *testing.T) {
 	// Job 3's placement round is open from 9 to 11, and the full round from 11 to 13.
-	got := simulate(t, pair, "workloads.0.jobs=[{cores: 2, run_time: 10, estimate: 100}, {submit: 1, cores: 2, run_time: 30}, {submit: 9, run_time: 500}]")
+	got := simulate(t, pair, `workloads.0.jobs=[
+		{cores: 2, run_time: 10, estimate: 100}, {submit: 1, cores: 2, run_time: 30}, {submit: 9, run_time: 500}]`)
 	expectColumn(t, got, "starting_time", "0|13|43")
 }
 
@@ -87,7 +91,8 @@ func TestAJobThatStartsBeforeThePlanCouldComeIsLeftAlone(t *testing.T) {
 func TestAJobInTransitIsNotPlannedAway(t *testing.T) {
 	// Job 4 is on its way from a to b from 5 to 106, when c comes free.
 	got := simulate(t, row3, "brokering.radius=2", "migration.delay=100s", `workloads.0.jobs=[
-		{node: a, run_time: 1000}, {node: b, run_time: 500}, {node: c, run_time: 20, estimate: 2000}, {node: a, submit: 1, run_time: 50}]`)
+		{node: a, run_time: 1000}, {node: b, run_time: 500},
+		{node: c, run_time: 20, estimate: 2000}, {node: a, submit: 1, run_time: 50}]`)
 	if got.Withdrawals != 0 || got.Migrations != 1 {
 		t.Errorf("messages %v, migrations\n%s", got.MessagesByType, got.file("migrations.csv"))
 	}
@@ -103,14 +108,16 @@ func TestADecisionDelaysOnlyItsOwnPlan(t *testing.T) {
 func TestWithAPeriodRoundsOpenOnlyAtTicks(t *testing.T) {
 	// Job 2 reserves at home, and moves after the tick at 30. Job 3 waits unplaced, and job 4 for the tick.
 	scenario := parse(row3, "brokering.period=30s", "nodes.1.cores=3", "nodes.2.cores=9", `workloads.0={node: a, jobs: [
-		{submit: 1, run_time: 100}, {submit: 2, run_time: 50}, {submit: 3, cores: 2, run_time: 5}, {submit: 31, cores: 9, run_time: 5}]}`)
+		{submit: 1, run_time: 100}, {submit: 2, run_time: 50},
+		{submit: 3, cores: 2, run_time: 5}, {submit: 31, cores: 9, run_time: 5}]}`)
 	got := simulateWith(t, gridweave.Options{}, scenario)
 	expectColumn(t, got, "starting_time", "1|33|33|62")
 	expectColumn(t, got, "node", "a|b|b|c")
 }
 
 func TestPromisesLetAWindowSpanTheTimeBetweenTicks(t *testing.T) {
-	got := simulateWith(t, gridweave.Options{Shards: 2}, parse(`{nodes: [{count: 100, cores: 8}], topology: {kind: torus}, brokering: {period: 30s},
+	got := simulateWith(t, gridweave.Options{Shards: 2}, parse(`{nodes: [{count: 100, cores: 8}],
+		topology: {kind: torus}, brokering: {period: 30s},
 		workloads: [{model: poisson, duration: 3000s, load: 0.8, run_time: {mean: 60}, estimates: uniform}]}`))
 	var run results.Run
 	if err := json.Unmarshal(got.file("run.json"), &run); err != nil || float64(run.Windows) > 6**got.Makespan/30 {
@@ -143,7 +150,8 @@ func TestATieGoesToTheLowestNumber(t *testing.T) {
 }
 
 func TestWithoutLinksEverySchemeIsConservativeBackfilling(t *testing.T) {
-	scenario := "{nodes: [{count: 3, cores: 16}], topology: {kind: links}, workloads: [{model: lublin, jobs: 500, load: 0.9, estimates: uniform}]}"
+	scenario := "{nodes: [{count: 3, cores: 16}], topology: {kind: links}, " +
+		"workloads: [{model: lublin, jobs: 500, load: 0.9, estimates: uniform}]}"
 	want := simulate(t, scenario, "brokering.kind=local")
 	for _, kind := range []string{"neighbor", "subgrid"} {
 		if got := simulate(t, scenario, "brokering.kind="+kind); got.Digest != want.Digest || !got.noticed("in 3 parts") {
@@ -152,14 +160,16 @@ func TestWithoutLinksEverySchemeIsConservativeBackfilling(t *testing.T) {
 	}
 }
 
-// Small grids are neither read ahead nor shared among threads, so this is the race detector's case.
+// Small grids are neither prefetched nor shared among threads, so this test is what the race detector checks them by.
 func TestWideWindowsRunInParallelAndChangeNothing(t *testing.T) {
-	scenario := parse(`{nodes: [{count: 600, hosts: 2, cores: 4, power: {idle: 1, full: 9}}], topology: {kind: small-world, latency: 10m},
+	scenario := parse(`{nodes: [{count: 600, hosts: 2, cores: 4, power: {idle: 1, full: 9}}],
+		topology: {kind: small-world, latency: 10m},
 		workloads: [{model: poisson, jobs: 25, load: [1.3, 0.4], cores: [1, 4], run_time: {mean: 20m}, estimates: uniform}]}`)
 	parallel := simulateWith(t, gridweave.Options{Shards: 3}, scenario)
 	expectSameFiles(t, simulateWith(t, gridweave.Options{Shards: 1}, scenario), parallel)
 	var run results.Run
-	if err := json.Unmarshal(parallel.file("run.json"), &run); err != nil || runtime.GOMAXPROCS(0) > 1 && run.ParallelShare == 0 {
+	err := json.Unmarshal(parallel.file("run.json"), &run)
+	if err != nil || runtime.GOMAXPROCS(0) > 1 && run.ParallelShare == 0 {
 		t.Errorf("nothing ran in parallel: %s (error %v)", parallel.file("run.json"), err)
 	}
 }
