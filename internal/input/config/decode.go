@@ -98,7 +98,7 @@ func (d *decoder) list(n *yaml.Node, path string, tag reflect.StructTag, into re
 func (d *decoder) object(n *yaml.Node, path string, into reflect.Value) {
 	fields := fieldsOf(into)
 	if n.Kind != yaml.MappingNode {
-		d.bare(n, path, fields)
+		d.shorthand(n, path, fields)
 		return
 	}
 	var dormant []field
@@ -113,7 +113,7 @@ func (d *decoder) object(n *yaml.Node, path string, into reflect.Value) {
 	for _, f := range fields {
 		d.field(n, path, f)
 	}
-	// The settings of choices that were not made may stay in the file, but must be sound.
+	// The settings of policies or schemes that were not chosen are dormant. They may stay in the file, but must be valid.
 	for _, f := range dormant {
 		if i := indexOf(n, f.key); i >= 0 {
 			d.decode(n.Content[i], join(path, f.key), f.tag, f.value)
@@ -121,8 +121,8 @@ func (d *decoder) object(n *yaml.Node, path string, into reflect.Value) {
 	}
 }
 
-// bare decodes a value or a list that stands for a whole struct.
-func (d *decoder) bare(n *yaml.Node, path string, fields []field) {
+// shorthand decodes a value or a list that is written in place of a whole struct, into the field that is tagged bare.
+func (d *decoder) shorthand(n *yaml.Node, path string, fields []field) {
 	i := slices.IndexFunc(fields, func(f field) bool {
 		return f.isBare() && (f.value.Kind() == reflect.Slice) == (n.Kind == yaml.SequenceNode)
 	})
@@ -143,8 +143,10 @@ func (d *decoder) checkKeys(n *yaml.Node, path string, fields []field) {
 	}
 	for i := 0; i < len(n.Content); i += 2 {
 		key := n.Content[i]
-		if i > 0 && key.Line == n.Content[i-1].Line && decimal.MatchString(n.Content[i-1].Value) && strings.IndexAny(key.Value, "0123456789") == 0 {
-			d.fail(key, join(path, n.Content[i-2].Value), "the comma in %s,%s ends the value; write a point for decimals, and no mark for thousands", n.Content[i-1].Value, key.Value)
+		if i > 0 && isSplitNumber(n.Content[i-1], key) {
+			d.fail(key, join(path, n.Content[i-2].Value),
+				"the comma in %s,%s ends the value; write a point for decimals, and no mark for thousands",
+				n.Content[i-1].Value, key.Value)
 		} else if !slices.Contains(keys, key.Value) {
 			d.fail(key, join(path, key.Value), "unknown key; %s", suggest(key.Value, keys))
 			if meant := closest(key.Value, keys); meant != "" && indexOf(n, meant) < 0 {
@@ -156,8 +158,14 @@ func (d *decoder) checkKeys(n *yaml.Node, path string, fields []field) {
 	}
 }
 
+// isSplitNumber reports whether a value and the next key are one number with a comma in it, as in {speed: 1,5}.
+func isSplitNumber(value, nextKey *yaml.Node) bool {
+	return nextKey.Line == value.Line && decimal.MatchString(value.Value) && strings.IndexAny(nextKey.Value, "0123456789") == 0
+}
+
 func (d *decoder) field(object *yaml.Node, objectPath string, f field) {
-	path, i := join(objectPath, f.key), indexOf(object, f.key)
+	path := join(objectPath, f.key)
+	i := indexOf(object, f.key)
 	if !f.applies() {
 		if i >= 0 && f.variant() != "" {
 			d.misplaced(object.Content[i-1], path, f)
@@ -181,8 +189,8 @@ func (d *decoder) field(object *yaml.Node, objectPath string, f field) {
 
 // misplaced handles a key that belongs to another variant of its struct.
 func (d *decoder) misplaced(key *yaml.Node, path string, f field) {
-	message := fmt.Sprintf("this key is for %s, not for %s", strings.Join(strings.Fields(f.tag.Get("only")), " or "), f.variant())
-	// A study may switch topology.kind over one file.
+	message := fmt.Sprintf("this key is for %s, not for %s", strings.Join(f.onlyFor(), " or "), f.variant())
+	// A study may vary topology.kind over one file, so a key of another kind is only a notice.
 	if f.owner.Type() == reflect.TypeFor[Topology]() {
 		d.notices = append(d.notices, fmt.Sprintf("%s: %s; it has no effect", path, message))
 	} else {
@@ -191,13 +199,14 @@ func (d *decoder) misplaced(key *yaml.Node, path string, f field) {
 }
 
 // choose looks up the policy or scheme that an object names. It returns the fields of its settings,
-// and the further ones of every other choice.
+// and the dormant ones, which only other choices have.
 func (d *decoder) choose(n *yaml.Node, path string, e extensible, fields []field) (own, dormant []field) {
 	key, choices, chosen := e.extension(d.catalog)
 	name := fields[slices.IndexFunc(fields, func(f field) bool { return f.key == key })].tag.Get("default")
 	written := n
 	if i := indexOf(n, key); i >= 0 {
-		written, name = n.Content[i], n.Content[i].Value
+		written = n.Content[i]
+		name = written.Value
 	}
 	var names []string
 	for _, c := range choices {

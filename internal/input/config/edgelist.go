@@ -31,7 +31,7 @@ type edgeList struct {
 	separator sheet.Separator
 	header    []string            // nil if it has none
 	columns   [edgeColumns]int    // -1 if absent
-	units     [edgeColumns]string // that their headers give
+	units     [edgeColumns]string // the units that the headers give
 }
 
 var (
@@ -43,7 +43,7 @@ var (
 func newEdgeList(rows []sheet.Row) edgeList {
 	const mostTitles = 10
 	for i := range min(len(rows), mostTitles) {
-		if l := listUnder(rows[i].Text, rows[i+1:]); l.isHeaded(rows[:i]) {
+		if l := listUnder(rows[i].Text, rows[i+1:]); l.hasRealHeader(rows[:i]) {
 			return l
 		}
 	}
@@ -66,15 +66,16 @@ func listUnder(header string, rows []sheet.Row) edgeList {
 			if slices.Contains(names, sheet.Name(cell)) {
 				l.columns[role] = i
 			} else if slices.Contains(names, name) {
-				l.columns[role], l.units[role] = i, unit
+				l.columns[role] = i
+				l.units[role] = unit
 			}
 		}
 	}
 	return l
 }
 
-// isHeaded tells a header from a link between nodes with such names as a, node-1 or source.
-func (l *edgeList) isHeaded(titles []sheet.Row) bool {
+// hasRealHeader tells a header from a link between nodes with such names as a, node-1 or source.
+func (l *edgeList) hasRealHeader(titles []sheet.Row) bool {
 	if min(l.columns[fromColumn], l.columns[toColumn]) < 0 || slices.ContainsFunc(l.header, isData) {
 		return false
 	}
@@ -86,7 +87,8 @@ func (l *edgeList) isHeaded(titles []sheet.Row) bool {
 		cells, _ := l.separator.Split(row.Text, nil)
 		return slices.Contains(cells, from) || slices.Contains(cells, to)
 	}
-	return len(from) > 1 && !strings.HasPrefix(sheet.Name(from), "node") && !slices.ContainsFunc(titles, recurs) && !slices.ContainsFunc(l.rows, recurs)
+	return len(from) > 1 && !strings.HasPrefix(sheet.Name(from), "node") &&
+		!slices.ContainsFunc(titles, recurs) && !slices.ContainsFunc(l.rows, recurs)
 }
 
 func isData(cell string) bool { return amountCell.MatchString(cell) || strings.HasPrefix(cell, "{") }
@@ -96,7 +98,8 @@ func (l *edgeList) read(line string) (edge, error) {
 	if strings.Contains(line, "{'") {
 		return edge{}, errors.New("NetworkX's attributes are not read; " + remedy)
 	}
-	cells, err := l.separator.Split(strings.TrimSuffix(strings.TrimSpace(line), "{}"), nil) // as NetworkX ends a line
+	line = strings.TrimSuffix(strings.TrimSpace(line), "{}") // NetworkX ends a link that has no attributes so
+	cells, err := l.separator.Split(line, nil)
 	if err != nil {
 		return edge{}, err
 	}
@@ -106,7 +109,8 @@ func (l *edgeList) read(line string) (edge, error) {
 		case i >= len(l.header):
 			return edge{}, errors.New("the row has too many cells; " + remedy)
 		case amountCell.MatchString(cell) && !slices.Contains([]string{"", "id", "index"}, sheet.Name(l.header[i])):
-			return edge{}, fmt.Errorf("the amounts under %.40q would be lost; call the column latency or bandwidth, or remove it", l.header[i])
+			return edge{}, fmt.Errorf(
+				"the amounts under %.40q would be lost; call the column latency or bandwidth, or remove it", l.header[i])
 		}
 	}
 	var values [edgeColumns]string

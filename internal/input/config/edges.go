@@ -28,7 +28,7 @@ func (s *Scenario) inlineEdges(topology *yaml.Node) (*yaml.Node, error) {
 	if own, ok := nearest(topology, "links"); ok && own.Kind == yaml.SequenceNode {
 		links.Content = slices.Clone(own.Content)
 	} else if ok && !isNull(own) {
-		return with(topology, "file", nil), nil // the decoder reports it
+		return with(topology, "file", nil), nil // the decoder reports that links is not a list
 	}
 	seen := map[edge]bool{}
 	for _, row := range list.rows {
@@ -38,12 +38,13 @@ func (s *Scenario) inlineEdges(topology *yaml.Node) (*yaml.Node, error) {
 		}
 		// Many lists give each link in both directions.
 		if !seen[e] {
-			links.Content = append(links.Content, s.from(at(file.Name(), row.Line), e.node()))
+			links.Content = append(links.Content, s.markSource(at(file.Name(), row.Line), e.node()))
 		}
-		seen[e], seen[edge{e.b, e.a, e.latency, e.bandwidth}] = true, true
+		seen[e] = true
+		seen[edge{e.b, e.a, e.latency, e.bandwidth}] = true
 	}
 	if indexOf(topology, "kind") < 0 {
-		topology = with(topology, "kind", s.from(file.Name(), textNode("links")))
+		topology = with(topology, "kind", s.markSource(file.Name(), textNode("links")))
 	}
 	return with(with(topology, "file", nil), "links", links), nil
 }

@@ -11,10 +11,10 @@ import (
 // An edit is an override on its way into the tree. It copies what it changes, so that scenarios
 // can share the rest.
 type edit struct {
-	source string
-	line   int // marks its nodes
+	source string // what errors call it
+	line   int    // the negative line number by which its nodes are known to come from it
 	value  *yaml.Node
-	hits   int // the places that it has changed
+	hits   int // how many places it has changed
 }
 
 func newEdit(source string, line int, text string) (*edit, error) {
@@ -29,14 +29,14 @@ func newEdit(source string, line int, text string) (*edit, error) {
 	if err != nil {
 		return nil, err
 	}
-	mark(value, line)
+	setLine(value, line)
 	return &edit{source: source, line: line, value: value}, nil
 }
 
-func mark(n *yaml.Node, line int) {
+func setLine(n *yaml.Node, line int) {
 	n.Line = line
 	for _, child := range n.Content {
-		mark(child, line)
+		setLine(child, line)
 	}
 }
 
@@ -87,9 +87,11 @@ func (e *edit) places(n *yaml.Node, path, key string) ([]int, error) {
 		}
 		return every, nil
 	case n.Kind == yaml.SequenceNode:
-		return nil, Invalidf(e.source, "%s is a list with no entry %q; use an index from 0 to %d, or * for every entry", path, key, len(n.Content)-1)
+		return nil, Invalidf(e.source, "%s is a list with no entry %q; use an index from 0 to %d, or * for every entry",
+			path, key, len(n.Content)-1)
 	case n.Kind != yaml.MappingNode && !isNull(n):
-		return nil, Invalidf(e.source, "%s is a single value, with no %q in it; set it as a whole", cmp.Or(path, "the scenario"), key)
+		return nil, Invalidf(e.source, "%s is a single value, with no %q in it; set it as a whole",
+			cmp.Or(path, "the scenario"), key)
 	}
 	n.Kind, n.Tag = yaml.MappingNode, "!!map"
 	n.Content = append(n.Content,

@@ -78,7 +78,8 @@ func encodeObject(v reflect.Value) *yaml.Node {
 		_, _, chosen := e.extension(&Catalog{})
 		fields = slices.Concat(fields, settingsFields(chosen.Settings), chosen.dormant)
 	}
-	object, bare := &yaml.Node{Kind: yaml.MappingNode}, false
+	object := &yaml.Node{Kind: yaml.MappingNode}
+	bare := false
 	for _, f := range fields {
 		if value := encode(f.value); value != nil && f.applies() {
 			object.Content = append(object.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: f.key}, value)

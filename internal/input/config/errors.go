@@ -22,7 +22,7 @@ type invalid string
 func (e invalid) Error() string        { return string(e) }
 func (e invalid) Is(target error) bool { return target == ErrInvalid }
 
-// closest returns the choice that a word is likely to be a slip for, or "".
+// closest returns the choice of which a word is likely to be a misspelling, or "".
 func closest(word string, choices []string) (best string) {
 	word = strings.ToLower(word)
 	least := min(3, 2+len(word)/4)

@@ -25,7 +25,7 @@ type field struct {
 	owner reflect.Value
 }
 
-// variant is a struct whose keys depend on what it describes. The fields that decide come first.
+// A variant is a struct whose keys depend on what it describes. The fields that decide this must be declared first.
 type variant interface {
 	variant() string
 }
@@ -50,9 +50,12 @@ func settingsFields(settings any) []field { return fieldsOf(reflect.ValueOf(sett
 
 func (f field) variant() string { return f.owner.Addr().Interface().(variant).variant() }
 
+// onlyFor returns the variants to which the field applies, or none if it applies to all.
+func (f field) onlyFor() []string { return strings.Fields(f.tag.Get("only")) }
+
 func (f field) applies() bool {
-	only := f.tag.Get("only")
-	return only == "" || slices.Contains(strings.Fields(only), f.variant())
+	only := f.onlyFor()
+	return len(only) == 0 || slices.Contains(only, f.variant())
 }
 
 func (f field) isBare() bool { return f.tag.Get("bare") != "" }

@@ -20,13 +20,15 @@ func (s *Scenario) inline() (*Scenario, error) {
 		groups := &yaml.Node{Kind: yaml.SequenceNode, Line: list.Line}
 		for _, entry := range list.Content {
 			entries, err := out.inlinePlatform(entry)
-			groups.Content, mistakes = append(groups.Content, entries...), append(mistakes, err)
+			groups.Content = append(groups.Content, entries...)
+			mistakes = append(mistakes, err)
 		}
 		out.root = with(out.root, "nodes", groups)
 	}
 	if topology, ok := nearest(s.root, "topology"); ok {
 		topology, err := out.inlineEdges(topology)
-		out.root, mistakes = with(out.root, "topology", topology), append(mistakes, err)
+		out.root = with(out.root, "topology", topology)
+		mistakes = append(mistakes, err)
 	}
 	return out, errors.Join(mistakes...)
 }
@@ -40,14 +42,15 @@ func (s *Scenario) open(block *yaml.Node, key string) (*os.File, error) {
 	path := s.locate(block.Content[i].Value)
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, Invalidf(s.place(block.Content[i]), "cannot read %s: %v; correct the path, which is relative to the scenario", path, errors.Unwrap(err))
+		return nil, Invalidf(s.place(block.Content[i]),
+			"cannot read %s: %v; correct the path, which is relative to the scenario", path, errors.Unwrap(err))
 	}
 	return file, nil
 }
 
-// from marks a tree as coming from a place outside the scenario's file.
-func (s *Scenario) from(place string, n *yaml.Node) *yaml.Node {
-	mark(n, -1-len(s.overrides))
+// markSource marks a tree as coming from a place outside the scenario's file, so that errors name that place.
+func (s *Scenario) markSource(place string, n *yaml.Node) *yaml.Node {
+	setLine(n, -1-len(s.overrides))
 	s.overrides = append(s.overrides, place)
 	return n
 }

@@ -24,10 +24,10 @@ type Outage struct {
 
 	Nodes   NodeRange         // for brokers, the nodes beside which they sit
 	Ends    *[2]clock.ActorID // nil for all links
-	Applies bool              // under the chosen scheme
+	Applies bool              // whether it happens under the chosen scheme
 }
 
-// Recovery is how a grid meets its outages.
+// Recovery is how a grid deals with its outages.
 type Recovery struct {
 	Jobs        string         `key:"jobs" default:"requeue" oneof:"requeue fail"`
 	MaxRequeues int            `key:"max_requeues" default:"100" min:"0" max:"1000000"`
@@ -48,7 +48,8 @@ func (r *resolver) checkOutage(path string, o *Outage) {
 			o.Ends = &l.Ends
 		}
 	}
-	scripted, random := o.At != nil || o.For != nil, o.MTBF != nil || o.MTTR != nil
+	scripted := o.At != nil || o.For != nil
+	random := o.MTBF != nil || o.MTTR != nil
 	if r.sound(path+".at", path+".mtbf") && (scripted == random || o.At == nil && o.MTBF == nil) {
 		r.reject(path, "say when it goes down, either as \"at: 2h, for: 30m\" or as \"mtbf: 30d, mttr: 4h\"")
 	}
@@ -57,14 +58,18 @@ func (r *resolver) checkOutage(path string, o *Outage) {
 	}
 	o.Applies = len(o.Under) == 0
 	for i, name := range o.Under {
-		k := slices.IndexFunc(r.catalog.Schemes, func(c Choice) bool { return c.Name == name || slices.Contains(c.Aliases, name) })
+		k := slices.IndexFunc(r.catalog.Schemes, func(c Choice) bool {
+			return c.Name == name || slices.Contains(c.Aliases, name)
+		})
 		if k < 0 {
-			r.reject(entry(path+".under", i), "%q is no brokering kind; use %s", name, namesOf(r.catalog.Schemes, func(Choice) bool { return true }))
+			known := namesOf(r.catalog.Schemes, func(Choice) bool { return true })
+			r.reject(entry(path+".under", i), "%q is no brokering kind; use %s", name, known)
 		}
 		o.Applies = o.Applies || k >= 0 && r.catalog.Schemes[k].Name == r.Brokering.Scheme.Name
 	}
 }
 
+// findAll is findNodes that also understands "all", unless a node has that name.
 func (r *resolver) findAll(path, name string) NodeRange {
 	if _, taken := r.byName[name]; name == everything && !taken {
 		return NodeRange{0, len(r.Names)}

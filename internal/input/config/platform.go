@@ -18,7 +18,8 @@ const ReferenceFlops = ReferenceMIPS * 1e6
 // slowest is the least speed of a node.
 const slowest = 0.001
 
-// inlinePlatform returns the entries of nodes for which one stands. Its other keys apply to them all.
+// inlinePlatform returns the entries of nodes for which an entry with a platform stands, or else the entry itself.
+// Its other keys apply to them all.
 func (s *Scenario) inlinePlatform(entry *yaml.Node) ([]*yaml.Node, error) {
 	file, err := s.open(entry, "platform")
 	if file == nil {
@@ -32,23 +33,30 @@ func (s *Scenario) inlinePlatform(entry *yaml.Node) ([]*yaml.Node, error) {
 		return nil, Invalidf(file.Name(), "%v", err)
 	}
 	var entries []*yaml.Node
+	givesSpeed := max(indexOf(entry, "speed"), indexOf(entry, "mips")) >= 0
 	for _, g := range groups {
-		if speed := g.States[g.Initial].Speed; speed < slowest*ReferenceFlops && max(indexOf(entry, "speed"), indexOf(entry, "mips")) < 0 {
-			return nil, Invalidf(file.Name(), "%s does %v flop a second, and a node at least a million; scale the speeds up, or give this entry a speed", g.Name, speed)
+		speed := g.States[g.Initial].Speed
+		if speed < slowest*ReferenceFlops && !givesSpeed {
+			return nil, Invalidf(file.Name(), "%s does %v flop a second, and a node at least a million; "+
+				"scale the speeds up, or give this entry a speed", g.Name, speed)
 		}
 		own := blockOf(
-			pair{"name", textNode(g.Name)}, pair{"hosts", numberNode(float64(g.Hosts))}, pair{"cores", numberNode(float64(g.Cores))},
-			pair{"speed", numberNode(g.States[g.Initial].Speed / ReferenceFlops)}, pair{"power", powerOf(g)},
+			pair{"name", textNode(g.Name)},
+			pair{"hosts", numberNode(float64(g.Hosts))},
+			pair{"cores", numberNode(float64(g.Cores))},
+			pair{"speed", numberNode(speed / ReferenceFlops)},
+			pair{"power", powerOf(g)},
 		)
 		if indexOf(entry, "mips") >= 0 {
 			own = with(own, "speed", nil)
 		}
-		entries = append(entries, overlay(s.from(fmt.Sprintf("%s: %s", file.Name(), g.Name), own), with(entry, "platform", nil)))
+		own = s.markSource(fmt.Sprintf("%s: %s", file.Name(), g.Name), own)
+		entries = append(entries, overlay(own, with(entry, "platform", nil)))
 	}
 	return entries, nil
 }
 
-// overlay returns a block with the keys of another set in it, block within block.
+// overlay returns base with the keys of top set in it. Blocks that both have are merged in the same way.
 func overlay(base, top *yaml.Node) *yaml.Node {
 	for entry := range slices.Chunk(top.Content, 2) {
 		key, value := entry[0].Value, entry[1]
@@ -72,10 +80,12 @@ func powerOf(h *simgrid.Group) *yaml.Node {
 	watts := func(s simgrid.State) []pair {
 		return []pair{{"idle", numberNode(s.Idle)}, {"epsilon", numberNode(s.Epsilon)}, {"full", numberNode(s.Full)}}
 	}
-	states, nominal := &yaml.Node{Kind: yaml.SequenceNode}, h.States[h.Initial]
+	states := &yaml.Node{Kind: yaml.SequenceNode}
+	nominal := h.States[h.Initial]
 	for i, s := range h.States {
-		if factor := s.Speed / nominal.Speed; h.Computes(i) {
-			states.Content = append(states.Content, blockOf(append([]pair{{"name", textNode(fmt.Sprint("p", i))}, {"speed", numberNode(factor)}}, watts(s)...)...))
+		if h.Computes(i) {
+			state := []pair{{"name", textNode(fmt.Sprint("p", i))}, {"speed", numberNode(s.Speed / nominal.Speed)}}
+			states.Content = append(states.Content, blockOf(append(state, watts(s)...)...))
 		}
 	}
 	power := append(watts(nominal), pair{"down", numberNode(h.Off)}, pair{"states", states})
@@ -85,7 +95,8 @@ func powerOf(h *simgrid.Group) *yaml.Node {
 			power := oneBusy(energy.Watts(s.Epsilon), energy.Watts(s.Full), h.Cores)
 			return blockOf(pair{"time", numberNode(math.Round(1e6/s.Speed) / 1e6)}, pair{"watts", numberNode(float64(power))})
 		}
-		power = append(power, pair{"asleep", numberNode(sleep[0].Idle)}, pair{"shutdown", transition(sleep[1])}, pair{"boot", transition(sleep[2])})
+		power = append(power,
+			pair{"asleep", numberNode(sleep[0].Idle)}, pair{"shutdown", transition(sleep[1])}, pair{"boot", transition(sleep[2])})
 	}
 	return blockOf(power...)
 }

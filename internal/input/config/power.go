@@ -12,7 +12,7 @@ import (
 // NominalState names the frequency state that a node's own speed and powers describe.
 const NominalState = "nominal"
 
-// Power is the power of one host. Once resolved, it has either a curve or the other three.
+// Power is the power of one host. Once resolved, it has either a curve, or all of Idle, Epsilon and Full.
 type Power struct {
 	Idle    *energy.Watts `key:"idle" min:"0" max:"1e9"`
 	Epsilon *energy.Watts `key:"epsilon" min:"0" max:"1e9"`
@@ -29,7 +29,7 @@ type Power struct {
 	Shutdown   *Transition     `key:"shutdown"`
 	Boot       *Transition     `key:"boot"`
 
-	Script []nodes.Frequency // from time 0 on; its speeds are factors
+	Script []nodes.Frequency // the states that the node goes through from time 0; their speeds are factors of its own
 }
 
 // A Point is part of a power curve.
@@ -67,21 +67,24 @@ func (p *Power) Sleep() *energy.Sleep {
 	}
 	return &energy.Sleep{
 		After: *p.SleepAfter, Asleep: *p.Asleep,
-		Shutdown: energy.Transition{Takes: p.Shutdown.Time, Power: p.Shutdown.Watts}, Boot: energy.Transition{Takes: p.Boot.Time, Power: p.Boot.Watts},
+		Shutdown: energy.Transition{Takes: p.Shutdown.Time, Power: p.Shutdown.Watts},
+		Boot:     energy.Transition{Takes: p.Boot.Time, Power: p.Boot.Watts},
 	}
 }
 
 func (r *resolver) checkPower(path string, g *NodeGroup) {
 	p := g.Power
 	nominal := State{NominalState, 1, p.Idle, p.Epsilon, p.Full, p.Curve}
-	names, states := []string{NominalState}, []nodes.Frequency{r.checkState(path, &nominal, g.Cores)}
+	names := []string{NominalState}
+	states := []nodes.Frequency{r.checkState(path, &nominal, g.Cores)}
 	p.Epsilon = nominal.Epsilon
 	for i := range p.States {
 		s, at := &p.States[i], entry(path+".states", i)
 		if slices.Contains(names, s.Name) {
 			r.reject(at+".name", "the name %q is taken; choose another", s.Name)
 		}
-		names, states = append(names, s.Name), append(states, r.checkState(at, s, g.Cores))
+		names = append(names, s.Name)
+		states = append(states, r.checkState(at, s, g.Cores))
 	}
 	enter := func(path, name string, at clock.Duration) {
 		i := slices.Index(names, name)
@@ -89,7 +92,8 @@ func (r *resolver) checkPower(path string, g *NodeGroup) {
 			r.reject(path, "there is no state %q; %s", name, suggest(name, names))
 			return
 		}
-		p.Script = append(slices.DeleteFunc(p.Script, func(f nodes.Frequency) bool { return f.From == clock.Time(at) }), states[i])
+		p.Script = slices.DeleteFunc(p.Script, func(f nodes.Frequency) bool { return f.From == clock.Time(at) })
+		p.Script = append(p.Script, states[i])
 		p.Script[len(p.Script)-1].From = clock.Time(at)
 	}
 	enter(path+".state", cmp.Or(p.State, NominalState), 0)
@@ -104,7 +108,10 @@ func (r *resolver) checkPower(path string, g *NodeGroup) {
 }
 
 func (r *resolver) checkState(path string, s *State, cores int) nodes.Frequency {
-	const order, rounding = "give idle <= epsilon <= full", 1e-9
+	const (
+		order    = "give idle <= epsilon <= full"
+		rounding = 1e-9
+	)
 	f := nodes.Frequency{Speed: s.Speed, Power: new(energy.Power)}
 	switch {
 	case !r.sound(path+".idle", path+".epsilon", path+".full", path+".curve"):
@@ -121,7 +128,8 @@ func (r *resolver) checkState(path string, s *State, cores int) nodes.Frequency 
 	case s.Epsilon != nil && *s.Epsilon > *s.Full:
 		r.reject(path+".epsilon", "%v W is above the full power; %s", *s.Epsilon, order)
 	case s.Epsilon != nil && oneBusy(*s.Epsilon, *s.Full, cores) < *s.Idle-rounding:
-		r.reject(path+".epsilon", "one busy core would draw %.6g W, which is below the idle power; %s", oneBusy(*s.Epsilon, *s.Full, cores), order)
+		r.reject(path+".epsilon", "one busy core would draw %.6g W, which is below the idle power; %s",
+			oneBusy(*s.Epsilon, *s.Full, cores), order)
 	default:
 		if s.Epsilon == nil {
 			s.Epsilon = s.Idle
@@ -131,7 +139,8 @@ func (r *resolver) checkState(path string, s *State, cores int) nodes.Frequency 
 	return f
 }
 
-// oneBusy is the least that a host with a job draws. Epsilon itself is never drawn, and real platforms have it below idle.
+// oneBusy returns the power with one core busy, the least that a host with a job draws. It is checked in place of
+// epsilon, which is never drawn, and which real platforms have below idle.
 func oneBusy(epsilon, full energy.Watts, cores int) energy.Watts {
 	return (&energy.Power{Epsilon: epsilon, Full: full}).At(1, max(cores, 1))
 }
@@ -160,7 +169,8 @@ func (r *resolver) checkSleep(path string, g *NodeGroup) {
 	switch {
 	case p.SleepAfter == nil: // the other keys may stay, so that a sweep can switch sleep off
 	case p.Asleep == nil || p.Shutdown == nil || p.Boot == nil:
-		r.reject(path+".sleep_after", "sleep needs asleep, shutdown and boot as well; add them, as in \"asleep: 10, shutdown: {time: 30s, watts: 100}, boot: {time: 2m, watts: 150}\"")
+		r.reject(path+".sleep_after", "sleep needs asleep, shutdown and boot as well; add them, "+
+			"as in \"asleep: 10, shutdown: {time: 30s, watts: 100}, boot: {time: 2m, watts: 150}\"")
 	case len(p.Script) > 0 && p.Script[0].Power.Full > 0 && *p.Asleep > p.Script[0].Power.Full:
 		r.reject(path+".asleep", "%v W is above the full power; give the watts of one sleeping host", *p.Asleep)
 	case g.Policy.Abilities&nodes.SharesCores != 0:

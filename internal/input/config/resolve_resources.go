@@ -13,8 +13,9 @@ func (r *resolver) checkResources(path string, g *NodeGroup) {
 			namesOf(r.catalog.Policies, func(c Choice) bool { return c.Abilities&nodes.CountsResources != 0 }))
 	}
 	for i, own := range g.Resources {
+		repeated := slices.ContainsFunc(g.Resources[:i], func(other Resource) bool { return other.Name == own.Name })
 		switch at := entry(path+".resources", i); {
-		case own.Name == "cores" || own.Name == "memory" || slices.ContainsFunc(g.Resources[:i], func(other Resource) bool { return other.Name == own.Name }):
+		case own.Name == "cores" || own.Name == "memory" || repeated:
 			r.reject(at, "the node has %s already; choose another name", own.Name)
 		case slices.Contains(r.ResourceNames, own.Name):
 		case len(r.ResourceNames) == nodes.MaxResources:

@@ -15,10 +15,12 @@ func (r *resolver) checkTopology() {
 	if t.Kind == "small-world" && t.Degree%2 != 0 {
 		r.reject("topology.degree", "a small world starts as a ring with as many links to each side; write an even number")
 	}
-	narrowest, seen := t.Bandwidth, map[[2]clock.ActorID]int{}
+	narrowest := t.Bandwidth
+	seen := map[[2]clock.ActorID]int{}
 	for i := range t.Links {
 		l, path := &t.Links[i], entry("topology.links", i)
-		l.Latency, l.Bandwidth = cmp.Or(l.Latency, &t.Latency), cmp.Or(l.Bandwidth, &t.Bandwidth)
+		l.Latency = cmp.Or(l.Latency, &t.Latency)
+		l.Bandwidth = cmp.Or(l.Bandwidth, &t.Bandwidth)
 		narrowest = min(narrowest, *l.Bandwidth)
 		if !r.findEnds(path+".between", l) {
 			continue

@@ -40,7 +40,8 @@ func (r *resolver) checkTrace(path string, w *Workload) {
 	w.Path = r.decoder.scenario.locate(w.File)
 	info, err := os.Stat(w.Path)
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		r.reject(path+".file", "cannot read %s: %v; put the trace there, or correct the path, which is relative to the scenario", w.Path, failure.Err)
+		r.reject(path+".file", "cannot read %s: %v; "+
+			"put the trace there, or correct the path, which is relative to the scenario", w.Path, failure.Err)
 	} else if err == nil && info.IsDir() {
 		r.reject(path+".file", "%s is a folder; name a trace file", w.Path)
 	}
@@ -50,7 +51,8 @@ func (r *resolver) checkTrace(path string, w *Workload) {
 	named := map[string]bool{}
 	for i := range w.Sites {
 		s, at := &w.Sites[i], entry(path+".sites", i)
-		if s.Origin, _ = r.findNode(at+".node", s.Node); named[s.Name] {
+		s.Origin, _ = r.findNode(at+".node", s.Node)
+		if named[s.Name] {
 			r.reject(at+".name", "the site %q is listed twice; keep one", s.Name)
 		}
 		named[s.Name] = true
@@ -64,7 +66,8 @@ func (r *resolver) checkTrace(path string, w *Workload) {
 		id, _ := r.findNode(path+".node", w.Node)
 		w.Targets = NodeRange{id, 1}
 	case w.NodeFrom == "" && len(r.Names) > 1 && r.sound(path+".node", path+".node_from"):
-		r.reject(path, "the jobs could be submitted at any of %d nodes; add \"node: NAME\" or \"node_from: partition\" (or site)", len(r.Names))
+		r.reject(path, "the jobs could be submitted at any of %d nodes; "+
+			"add \"node: NAME\" or \"node_from: partition\" (or site)", len(r.Names))
 	}
 }
 
@@ -106,11 +109,13 @@ func (r *resolver) checkListedJobs(path string, w *Workload) {
 	for i := range w.Jobs.List {
 		j, jobPath := &w.Jobs.List[i], entry(path+".jobs", i)
 		j.Needs = r.needsOf(jobPath+".resources", j.Resources)
-		switch j.Origin = home; {
+		j.Origin = home
+		switch {
 		case j.Node != "":
 			j.Origin, _ = r.findNode(jobPath+".node", j.Node)
 		case w.Node == "" && len(r.Names) > 1 && r.sound(jobPath+".node"):
-			r.reject(path+".node", "job %d of the list could be submitted at any of %d nodes; give it, or the workload, a node", i+1, len(r.Names))
+			r.reject(path+".node", "job %d of the list could be submitted at any of %d nodes; "+
+				"give it, or the workload, a node", i+1, len(r.Names))
 		}
 	}
 }

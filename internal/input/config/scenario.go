@@ -16,6 +16,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"unicode/utf8"
 
@@ -26,17 +27,20 @@ import (
 
 // A Scenario is a parsed scenario file that has not been checked yet. It never changes.
 type Scenario struct {
-	file      string
-	root      *yaml.Node
-	overrides []string // what to call each in errors; the nodes of the i-th have the line -1-i
-	find      func(file string) string
+	file string
+	root *yaml.Node
+	// overrides has what errors call each override or inlined file. The nodes of the i-th have the line -1-i.
+	overrides []string
+	// find is set by WithFiles.
+	find func(file string) string
 }
 
 // Load reads a scenario in YAML or JSON.
 func Load(path string) (*Scenario, error) {
 	text, err := readFile(path)
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, Invalidf(path, "cannot read the scenario: %v; check the path, or write one with \"gridweave init\"", failure.Err)
+		return nil, Invalidf(path,
+			"cannot read the scenario: %v; check the path, or write one with \"gridweave init\"", failure.Err)
 	} else if err != nil {
 		return nil, Invalidf(path, "%v", err)
 	}
@@ -60,8 +64,10 @@ func readFile(path string) ([]byte, error) {
 // Parse reads a scenario from text. Errors name the given path, and the scenario's own paths are
 // relative to it.
 func Parse(path string, text []byte) (*Scenario, error) {
-	if i := bytes.IndexRune(text, utf8.RuneError); i > 0 && !utf8.Valid(text) { // at 0, it may be UTF-16's mark
-		return nil, Invalidf(at(path, 1+bytes.Count(text[:i], []byte("\n"))), "a character here is not UTF-8; save the file as UTF-8")
+	// An invalid byte at the very start may be UTF-16's byte-order mark, which the YAML decoder understands.
+	if i := bytes.IndexRune(text, utf8.RuneError); i > 0 && !utf8.Valid(text) {
+		line := 1 + bytes.Count(text[:i], []byte("\n"))
+		return nil, Invalidf(at(path, line), "a character here is not UTF-8; save the file as UTF-8")
 	}
 	decoder := yaml.NewDecoder(bytes.NewReader(respellJSON(text)))
 	var document yaml.Node
@@ -111,7 +117,8 @@ func syntaxError(path string, err error) error {
 			place += ":" + parts[1]
 		}
 	}
-	return Invalidf(place, "not valid YAML or JSON: %s; check the brackets, the quotes and the indentation (spaces, not tabs)", message)
+	return Invalidf(place,
+		"not valid YAML or JSON: %s; check the brackets, the quotes and the indentation (spaces, not tabs)", message)
 }
 
 func at(file string, line int) string { return file + ":" + strconv.Itoa(line) }
@@ -124,7 +131,7 @@ func (s *Scenario) place(n *yaml.Node) string {
 	return at(s.file, n.Line)
 }
 
-// locate returns a path that the scenario gives as one from the working directory.
+// locate turns a path that is relative to the scenario into one that is relative to the working directory.
 func (s *Scenario) locate(path string) string {
 	if s.find != nil {
 		return s.find(path)
@@ -166,5 +173,5 @@ func (s *Scenario) SetFrom(source, path, value string) (*Scenario, error) {
 	if edit.hits == 0 {
 		return nil, Invalidf(source, "the scenario has nothing at %s, so this would change nothing; check the path", path)
 	}
-	return &Scenario{s.file, root, append(s.overrides[:len(s.overrides):len(s.overrides)], source), s.find}, nil
+	return &Scenario{s.file, root, append(slices.Clip(s.overrides), source), s.find}, nil
 }

@@ -67,7 +67,8 @@ func written(t *testing.T, text string, overrides ...string) string {
 
 func expectError(t *testing.T, err error, want string) {
 	t.Helper()
-	if !errors.Is(err, ErrInvalid) || !strings.Contains(err.Error(), want) || strings.Count(err.Error(), "\n") != strings.Count(want, "\n") {
+	if !errors.Is(err, ErrInvalid) || !strings.Contains(err.Error(), want) ||
+		strings.Count(err.Error(), "\n") != strings.Count(want, "\n") {
 		t.Errorf("error\n%v\nwant\n%s", err, want)
 	}
 }
@@ -120,11 +121,20 @@ measures:
 
 func TestEveryFormOfAFileGivesOneScenario(t *testing.T) {
 	wide, _ := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(base)
-	const json = "{\n\t\"nodes\": [{\"name\": \"site\", \"count\": 6.0, \"cores\": \"4\"}],\n\t\"topology\": {\"kind\": \"torus\"},\n\t\"workloads\": [{\"model\": \"lublin\", \"jobs\": 1e1}]\n}"
+	const json = "{\n\t\"nodes\": [{\"name\": \"site\", \"count\": 6.0, \"cores\": \"4\"}],\n" +
+		"\t\"topology\": {\"kind\": \"torus\"},\n\t\"workloads\": [{\"model\": \"lublin\", \"jobs\": 1e1}]\n}"
 	for name, text := range map[string]string{
-		"CRLF": strings.ReplaceAll(base, "\n", "\r\n"), "mark": "\uFEFF" + base, "UTF-16": wide, "JSON": json, "marked JSON": "\uFEFF" + json,
-		"markers": "---\n" + base + "---\n", "leading zero": strings.Replace(base, "10", "010", 1), "as run": written(t, base),
-		"empty block": base + "migration:\n  # delay: 5s\n", "alias": base + "brokering: {kind: sub-grid}", "merge": strings.Replace(base, "cores: 4", "<<: [{cores: 4, count: 9}, {cores: 8}]", 1),
+		"CRLF":         strings.ReplaceAll(base, "\n", "\r\n"),
+		"mark":         "\uFEFF" + base,
+		"UTF-16":       wide,
+		"JSON":         json,
+		"marked JSON":  "\uFEFF" + json,
+		"markers":      "---\n" + base + "---\n",
+		"leading zero": strings.Replace(base, "10", "010", 1),
+		"as run":       written(t, base),
+		"empty block":  base + "migration:\n  # delay: 5s\n",
+		"alias":        base + "brokering: {kind: sub-grid}",
+		"merge":        strings.Replace(base, "cores: 4", "<<: [{cores: 4, count: 9}, {cores: 8}]", 1),
 	} {
 		if got := written(t, text); got != written(t, base) {
 			t.Errorf("%s gives\n%s", name, got)
@@ -136,7 +146,10 @@ func TestValuesSurviveBeingWritten(t *testing.T) {
 	text := written(t, base, "seed=18446744073709551615", "nodes.0.name=1.10", "nodes.0.memory=1.5GiB", "nodes.0.speed=0.1",
 		"topology={kind: small-world, rewire: 0, bandwidth: 125MB/s, links: [{between: [0, 1.10-3]}]}",
 		"workloads.0={jobs: [{id: 'null', run_time: 0.000001, node: 2}]}")
-	for _, want := range []string{"seed: 18446744073709551615", `name: "1.10"`, "memory: 1536MiB", "speed: 0.1", "rewire: 0\n", "bandwidth: 1Gbit/s", `id: "null"`, "run_time: 1us"} {
+	for _, want := range []string{
+		"seed: 18446744073709551615", `name: "1.10"`, "memory: 1536MiB", "speed: 0.1", "rewire: 0\n",
+		"bandwidth: 1Gbit/s", `id: "null"`, "run_time: 1us",
+	} {
 		if !strings.Contains(text, want) {
 			t.Errorf("no %s in\n%s", want, text)
 		}
@@ -147,7 +160,9 @@ func TestValuesSurviveBeingWritten(t *testing.T) {
 }
 
 func TestAnAccentIsOneNameHoweverItIsStored(t *testing.T) {
-	if composed, decomposed := written(t, base, "nodes.0.name=Li\u00e8ge"), written(t, base, "nodes.0.name=Lie\u0300ge"); composed != decomposed {
+	composed := written(t, base, "nodes.0.name=Li\u00e8ge")
+	decomposed := written(t, base, "nodes.0.name=Lie\u0300ge")
+	if composed != decomposed {
 		t.Errorf("%+q against %+q", composed, decomposed)
 	}
 }
@@ -175,6 +190,8 @@ s.yaml:11: workloads.0.file: cannot read missing.swf: `)
 }
 
 func TestEachMistakeGivesOneError(t *testing.T) {
+	const unfit = "--set nodes.0.policy=easy: nodes.0.policy: subgrid brokering cannot work with easy; " +
+		"use the policy conservative, or a brokering kind that can: local"
 	for override, want := range map[string]string{
 		"nodes.0={name: site, speed: 1,5}": "nodes.0.speed: the comma in 1,5",
 		"migration.delay='1:30'":           "could be hours and minutes",
@@ -193,7 +210,7 @@ func TestEachMistakeGivesOneError(t *testing.T) {
 		"nodes.0.speed=.nan":                           "not a number",
 		"nodes.0.memory=64":                            "not a size",
 		"nodes.0.policy=Easy":                          `did you mean "easy"?`,
-		"nodes.0.policy=easy":                          "--set nodes.0.policy=easy: nodes.0.policy: subgrid brokering cannot work with easy; use the policy conservative, or a brokering kind that can: local",
+		"nodes.0.policy=easy":                          unfit,
 		"brokering.at=sites-2":                         `did you mean "site-2"?`,
 		"nodes.0.ties=per-event":                       "only for nodes that work alone",
 		"nodes.0.allocation=random":                    "use one of pack, spread, exclusive",
@@ -244,8 +261,13 @@ func TestFilesThatAreNoScenario(t *testing.T) {
 	}
 	bomb := strings.Join(levels, "\n")
 	for text, want := range map[string]string{
-		"": "is empty", "# nothing\n": "is empty", "just words": "must be a block of keys", "nodes:\n\t- a": "s.yaml:2: not valid YAML",
-		base + "---\nseed: 2": "s.yaml:10: a second document", "a: &a [*a]": "includes itself", bomb: "aliases repeat more than 2000000",
+		"":                    "is empty",
+		"# nothing\n":         "is empty",
+		"just words":          "must be a block of keys",
+		"nodes:\n\t- a":       "s.yaml:2: not valid YAML",
+		base + "---\nseed: 2": "s.yaml:10: a second document",
+		"a: &a [*a]":          "includes itself",
+		bomb:                  "aliases repeat more than 2000000",
 	} {
 		_, err := resolve(text)
 		expectError(t, err, want)
@@ -253,9 +275,12 @@ func TestFilesThatAreNoScenario(t *testing.T) {
 }
 
 func TestOverridesChangeOnlyWhatTheyName(t *testing.T) {
-	original, _ := Parse("s.yaml", []byte("{nodes: [&a {cores: 2, power: {idle: 1, full: 2}}, *a], workloads: [{model: lublin, jobs: 1}]}"))
+	const text = "{nodes: [&a {cores: 2, power: {idle: 1, full: 2}}, *a], workloads: [{model: lublin, jobs: 1}]}"
+	original, _ := Parse("s.yaml", []byte(text))
 	changed := original
-	for _, o := range [][2]string{{"nodes.*.hosts", "3"}, {"nodes.1.cores", "5"}, {"nodes.0.power", "null"}, {"brokering.radius", "2"}} {
+	for _, o := range [][2]string{
+		{"nodes.*.hosts", "3"}, {"nodes.1.cores", "5"}, {"nodes.0.power", "null"}, {"brokering.radius", "2"},
+	} {
 		changed, _ = changed.Set(o[0], o[1])
 	}
 	before, _ := original.Resolve(catalog)
@@ -302,7 +327,8 @@ func TestADurationMayBeInParts(t *testing.T) {
 }
 
 func TestAnotherEncodingIsNamedWithItsLine(t *testing.T) {
-	if _, err := Parse("s.yaml", []byte("seed: 1\n# Z\xfcrich\n")); err == nil || !strings.Contains(err.Error(), "s.yaml:2: a character here is not UTF-8") {
+	_, err := Parse("s.yaml", []byte("seed: 1\n# Z\xfcrich\n"))
+	if err == nil || !strings.Contains(err.Error(), "s.yaml:2: a character here is not UTF-8") {
 		t.Error(err)
 	}
 }

@@ -15,7 +15,8 @@ func (c Catalog) Schema() ([]byte, error) {
 	w := schemaWriter{catalog: &c, names: map[reflect.Type]string{}, definitions: schema{}}
 	root := w.object(reflect.TypeFor[Resolved]())
 	root["$schema"] = "http://json-schema.org/draft-07/schema#" // the latest that editors know in full
-	root["title"], root["definitions"] = "Gridweave scenario", w.definitions
+	root["title"] = "Gridweave scenario"
+	root["definitions"] = w.definitions
 	text, err := json.MarshalIndent(root, "", "  ")
 	return append(text, '\n'), err
 }
@@ -25,13 +26,14 @@ type schema map[string]any
 // schemaWriter describes what the decoder takes, case for case.
 type schemaWriter struct {
 	catalog     *Catalog
-	names       map[reflect.Type]string // of the structs among the definitions
+	names       map[reflect.Type]string // the name of each struct that is among the definitions
 	definitions schema
 }
 
 // field describes what may follow a key.
 func (w *schemaWriter) field(f field) schema {
-	s, text := w.value(f, f.value.Type()), f.tag.Get("default")
+	s := w.value(f, f.value.Type())
+	text := f.tag.Get("default")
 	if text == "[]" || f.value.Kind() == reflect.Struct {
 		s = anyOf(s, schema{"type": "null"})
 	}
@@ -86,15 +88,17 @@ func (w *schemaWriter) reference(key string, t reflect.Type) schema {
 			name = stem + strconv.Itoa(i)
 		}
 		definition := schema{}
-		w.names[t], w.definitions[name] = name, definition
+		w.names[t] = name
+		w.definitions[name] = definition
 		maps.Copy(definition, w.object(t))
 	}
-	// Whatever stands beside a bare reference, such as a default, is ignored.
+	// JSON Schema ignores whatever stands beside a $ref, such as a default, so the reference is wrapped.
 	return schema{"allOf": []schema{{"$ref": "#/definitions/" + w.names[t]}}}
 }
 
 func (w *schemaWriter) object(t reflect.Type) schema {
-	blank, properties := reflect.New(t), schema{}
+	blank := reflect.New(t)
+	properties := schema{}
 	fields := fieldsOf(blank.Elem())
 	for _, f := range fields {
 		s := w.field(f)

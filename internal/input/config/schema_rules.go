@@ -11,8 +11,6 @@ import (
 
 // This file has the parts of the schema in which one key decides about others.
 
-func (f field) onlyFor() []string { return strings.Fields(f.tag.Get("only")) }
-
 // noteUsers tells in a key's description which variants or choices have it.
 func noteUsers(s schema, users []string) {
 	if len(users) > 0 {
@@ -25,8 +23,8 @@ func given(key string, value schema) schema {
 	return schema{"required": []string{key}, "properties": schema{key: value}}
 }
 
-// variantRules says which keys each variant of a struct needs and forbids. What decides the variant is
-// code, so it is found by trying each key in turn. Of two that decide, the first wins.
+// variantRules says which keys each variant of a struct needs and forbids. The variant is decided by a method,
+// not by tags, so the rules are found by trying each key in turn. If two keys decide, the first wins.
 func (w *schemaWriter) variantRules(t reflect.Type) []schema {
 	usual := w.variantWith(t, "", nil)
 	chain := variantKeys(t, usual)
@@ -44,7 +42,7 @@ func (w *schemaWriter) variantRules(t reflect.Type) []schema {
 	return []schema{chain}
 }
 
-// A probe is a value to try, and the values for which it stands.
+// A probe is a value to try for a key, with the schema of all the values that would have the same effect.
 type probe struct {
 	value *yaml.Node
 	like  schema
@@ -65,7 +63,8 @@ func probesFor(f field) (probes []probe) {
 
 // variantWith returns the variant of a block that has only the given key, or none.
 func (w *schemaWriter) variantWith(t reflect.Type, key string, value *yaml.Node) string {
-	block, into := &yaml.Node{Kind: yaml.MappingNode}, reflect.New(t)
+	block := &yaml.Node{Kind: yaml.MappingNode}
+	into := reflect.New(t)
 	if key != "" {
 		block.Content = []*yaml.Node{{Kind: yaml.ScalarNode, Value: key}, value}
 	}
@@ -84,7 +83,8 @@ func variantKeys(t reflect.Type, name string) schema {
 			forbidden[f.key] = false
 		}
 	}
-	if require(s, own); len(forbidden) > 0 {
+	require(s, own)
+	if len(forbidden) > 0 {
 		s["properties"] = forbidden
 	}
 	return s
@@ -97,7 +97,8 @@ func (w *schemaWriter) addChoices(e extensible, properties schema) (rules []sche
 	var names []string
 	forms, users := map[string][]schema{}, map[string][]string{}
 	for _, c := range choices {
-		names = append(append(names, c.Name), c.Aliases...)
+		names = append(names, c.Name)
+		names = append(names, c.Aliases...)
 		for _, f := range settingsFields(c.NewSettings()) {
 			form := w.field(f)
 			if !slices.ContainsFunc(forms[f.key], func(s schema) bool { return reflect.DeepEqual(s, form) }) {
@@ -116,7 +117,8 @@ func (w *schemaWriter) addChoices(e extensible, properties schema) (rules []sche
 		}
 	}
 	for _, c := range choices {
-		then, chosen := w.chosenKeys(c, forms), given(key, schema{"enum": append([]string{c.Name}, c.Aliases...)})
+		then := w.chosenKeys(c, forms)
+		chosen := given(key, schema{"enum": append([]string{c.Name}, c.Aliases...)})
 		if usual == c.Name {
 			delete(chosen, "required")
 		}
@@ -129,13 +131,15 @@ func (w *schemaWriter) addChoices(e extensible, properties schema) (rules []sche
 
 // chosenKeys gives the keys that a choice needs, and its own form of those on which the choices differ.
 func (w *schemaWriter) chosenKeys(c Choice, forms map[string][]schema) schema {
-	s, own, fields := schema{}, schema{}, settingsFields(c.NewSettings())
+	s, own := schema{}, schema{}
+	fields := settingsFields(c.NewSettings())
 	for _, f := range fields {
 		if len(forms[f.key]) > 1 {
 			own[f.key] = w.field(f)
 		}
 	}
-	if require(s, fields); len(own) > 0 {
+	require(s, fields)
+	if len(own) > 0 {
 		s["properties"] = own
 	}
 	return s

@@ -47,7 +47,8 @@ func scalarSchema(t reflect.Type, tag reflect.StructTag) schema {
 func wordsSchema(words []string) schema {
 	var values []any
 	for _, word := range words {
-		if values = append(values, word); literal(word) != word {
+		values = append(values, word)
+		if literal(word) != word {
 			values = append(values, literal(word))
 		}
 	}
@@ -57,7 +58,7 @@ func wordsSchema(words []string) schema {
 // bounded adds the bounds of a value that is written as a bare number.
 func bounded(s schema, t reflect.Type, tag reflect.StructTag) schema {
 	unit, _ := magnitude(t, "1")
-	if unit == 0 { // it needs a unit, unless it is 0
+	if unit == 0 { // the type takes no bare number, except perhaps 0
 		if setScalar(reflect.New(t).Elem(), "0", tag) == nil {
 			s["minimum"], s["maximum"] = 0, 0
 		} else {

@@ -13,7 +13,8 @@ type Sweep struct {
 // Sweep returns the scenario's sweep block, or the defaults. The rest of the scenario need not be
 // valid until the sweep's values are in it.
 func (s *Scenario) Sweep() (*Sweep, error) {
-	d, block := decoder{scenario: s, failed: map[string]bool{}}, new(Sweep)
+	d := decoder{scenario: s, failed: map[string]bool{}}
+	block := new(Sweep)
 	n, found := nearest(s.root, "sweep")
 	if !found {
 		n = emptyBlock(n)

@@ -32,7 +32,8 @@ func (e *expander) copy(n *yaml.Node, depth int, aliased bool) *yaml.Node {
 		e.budget--
 	}
 	if e.err == nil && (e.budget < 0 || depth > maxDepth) {
-		e.err = Invalidf(at(e.file, n.Line), "the values here are nested more than %d deep, or aliases repeat more than %d; flatten them, and look for an alias that includes itself", maxDepth, maxAliasedValues)
+		e.err = Invalidf(at(e.file, n.Line), "the values here are nested more than %d deep, or aliases repeat more than %d; "+
+			"flatten them, and look for an alias that includes itself", maxDepth, maxAliasedValues)
 	}
 	switch {
 	case e.err != nil:
@@ -52,12 +53,13 @@ func (e *expander) copy(n *yaml.Node, depth int, aliased bool) *yaml.Node {
 
 // merge replaces "<<: *base" with those of the base's keys that the mapping lacks.
 func merge(mapping *yaml.Node) {
+	notMapping := func(n *yaml.Node) bool { return n.Kind != yaml.MappingNode }
 	for i := 0; i < len(mapping.Content); i += 2 {
 		bases := mapping.Content[i+1 : i+2]
 		if bases[0].Kind == yaml.SequenceNode {
 			bases = bases[0].Content
 		}
-		if mapping.Content[i].Tag != "!!merge" || slices.ContainsFunc(bases, func(b *yaml.Node) bool { return b.Kind != yaml.MappingNode }) {
+		if mapping.Content[i].Tag != "!!merge" || slices.ContainsFunc(bases, notMapping) {
 			continue
 		}
 		bases = slices.Clone(bases)

@@ -15,7 +15,10 @@ type Work clock.Duration
 
 var instructions = quantity.Scale{
 	What: "a length", Examples: "10000MI", Max: int64(clock.MaxInput),
-	Units: []quantity.Unit{{Size: int64(clock.Second) / ReferenceMIPS, Names: []string{"MI"}}, {Size: 1, Names: []string{"us"}}},
+	Units: []quantity.Unit{
+		{Size: int64(clock.Second) / ReferenceMIPS, Names: []string{"MI"}},
+		{Size: 1, Names: []string{"us"}},
+	},
 }
 
 // Duration returns the time at speed 1.

@@ -21,22 +21,25 @@ var (
 	timeHeader = regexp.MustCompile(`^(time|date|start|hour|minute|second|(at|t|from|utc|day)$)`)
 )
 
-// isData tells a row from a title or a header.
+// isData tells a row of data, which has two figures or more, from a title or a header.
 func isData(row sheet.Row) bool {
 	cells, err := sheet.SeparatorOf(row.Text).Split(row.Text, nil)
-	return err != nil || len(slices.DeleteFunc(cells, func(cell string) bool { return !figure.MatchString(cell) })) >= 2
+	figures := slices.DeleteFunc(cells, func(cell string) bool { return !figure.MatchString(cell) })
+	return err != nil || len(figures) >= 2
 }
 
+// A parser reads the rows of one file, once findColumns has worked out its layout.
 type parser struct {
 	separator         sheet.Separator
-	header            []string // blank if the file has none
-	time, hour, value int      // their columns; the second is -1 unless the time of day has its own
-	unit              float64  // of a bare time, in seconds
+	header            []string // its cells are empty if the file has no header
+	time, hour, value int      // column indexes; hour is -1 unless the time of day has a column of its own
+	unit              float64  // the seconds in a time that is written as a bare number
 	scale             scale
 	times             sheet.Column
 }
 
-// findColumns takes the rows above the data, and the data. An error is on the line that it returns.
+// findColumns works out the columns and their units from the rows above the data, and from the data.
+// It returns the line to which an error belongs.
 func (p *parser) findColumns(above, data []sheet.Row, s *config.Series, carbon bool) (line int, err error) {
 	first := data[0]
 	cells, err := p.separator.Split(first.Text, nil)
@@ -52,22 +55,33 @@ func (p *parser) findColumns(above, data []sheet.Row, s *config.Series, carbon b
 	}
 	around := slices.Concat(first.Comments, []string{first.Text})
 	for _, row := range above {
-		if cells, _ := p.separator.Split(row.Text, nil); p.time < len(cells) && isTime(cells[p.time]) || numeral.MatchString(p.header[p.value]) && row.Line == above[len(above)-1].Line {
+		if p.isDamagedData(row, row.Line == above[len(above)-1].Line) {
 			return row.Line, fmt.Errorf("this is neither a header nor a row; %s, or begin a title with #", remedy)
 		}
-		around = append(append(around, row.Comments...), row.Text)
+		around = append(around, row.Comments...)
+		around = append(around, row.Text)
 	}
-	if p.unit, err = secondsIn(p.header[p.time]); err != nil && numeral.MatchString(cells[p.time]) {
+	p.unit, err = secondsIn(p.header[p.time])
+	if err != nil && numeral.MatchString(cells[p.time]) {
 		return first.Line, err
 	}
 	if s.Unit != "" && !perEnergy.MatchString(strings.ToLower(s.Unit)) {
-		return first.Line, fmt.Errorf("the series' unit %.40q is not for a kWh, MWh or GWh; write it like g/kWh or EUR/MWh", s.Unit)
+		return first.Line, fmt.Errorf(
+			"the series' unit %.40q is not for a kWh, MWh or GWh; write it like g/kWh or EUR/MWh", s.Unit)
 	}
 	p.scale, err = scaleOf(cmp.Or(s.Unit, p.header[p.value]), strings.Join(around, " "), carbon)
 	return first.Line, err
 }
 
-// findHeader takes a comment that names a time, or else the nearest line above that is as wide as the data.
+// isDamagedData reports whether a row above the data looks like data itself: it has a time in the time's column,
+// or it is the last such row and the value's header is a number.
+func (p *parser) isDamagedData(row sheet.Row, isLast bool) bool {
+	cells, _ := p.separator.Split(row.Text, nil)
+	return p.time < len(cells) && isTime(cells[p.time]) || isLast && numeral.MatchString(p.header[p.value])
+}
+
+// findHeader takes the nearest line above the data that is as wide as the data. If only comments are above it,
+// those that name a time are the candidates.
 func (p *parser) findHeader(above []sheet.Row, first sheet.Row, width int) error {
 	var lines []string
 	for _, row := range above {
@@ -88,7 +102,8 @@ func (p *parser) findHeader(above []sheet.Row, first sheet.Row, width int) error
 			p.header = header
 			return nil
 		case len(header) > 1 && slices.ContainsFunc(header, isTimeHeader):
-			return fmt.Errorf("the row has %d cells and the header %d; if a comma marks decimals, quote the value or write a point", width, len(header))
+			return fmt.Errorf("the row has %d cells and the header %d; "+
+				"if a comma marks decimals, quote the value or write a point", width, len(header))
 		}
 	}
 	return nil
@@ -117,7 +132,8 @@ func isTimeHeader(header string) bool {
 	return timeHeader.MatchString(name)
 }
 
-// choose finds the value in the named column, or else in the only one but the time's that holds numbers.
+// choose finds the columns of the time and the value. The value is in the named column, or else in the only
+// other column that holds numbers.
 func (p *parser) choose(cells []string, data []sheet.Row, named string) error {
 	if err := p.chooseTime(cells); err != nil {
 		return err
@@ -133,7 +149,8 @@ func (p *parser) choose(cells []string, data []sheet.Row, named string) error {
 	}
 	switch {
 	case len(values) > 1 || values == nil && named != "":
-		return fmt.Errorf("of the row's %d cells, which is the value? Give its header, as in \"column: NAME\", from %.200q", len(cells), p.header)
+		return fmt.Errorf("of the row's %d cells, which is the value? "+
+			"Give its header, as in \"column: NAME\", from %.200q", len(cells), p.header)
 	case values == nil:
 		return errors.New("the row has no value; " + remedy)
 	}
@@ -144,13 +161,15 @@ func (p *parser) choose(cells []string, data []sheet.Row, named string) error {
 // chooseTime takes the first column of dates, or else one whose header names a time, or else the first of two.
 func (p *parser) chooseTime(cells []string) error {
 	var figures []int
-	p.time, p.hour = slices.IndexFunc(cells, sheet.IsDate), -1
+	p.time = slices.IndexFunc(cells, sheet.IsDate)
+	p.hour = -1
 	if p.time >= 0 && !strings.Contains(cells[p.time], ":") {
 		p.hour = slices.IndexFunc(cells, timeOfDay.MatchString)
 	}
 	for i, cell := range cells {
 		if figure.MatchString(cell) {
-			if figures = append(figures, i); p.time < 0 && isTimeHeader(p.header[i]) {
+			figures = append(figures, i)
+			if p.time < 0 && isTimeHeader(p.header[i]) {
 				p.time = i
 			}
 		}
@@ -184,10 +203,12 @@ func (p *parser) row(line string) (at clock.Time, value float64, err error) {
 	if value, err = sheet.Number(cells[p.value]); err != nil {
 		return 0, 0, err
 	}
-	if value = value * p.scale.times / p.scale.over; p.hour >= 0 {
+	value = value * p.scale.times / p.scale.over
+	if p.hour >= 0 {
 		cells[p.time] += " " + cells[p.hour]
 	}
-	if at, err = p.times.Time(startOf(cells[p.time]), p.unit); err == nil && (at < 0 || math.Abs(value) > 1e9) {
+	at, err = p.times.Time(startOf(cells[p.time]), p.unit)
+	if err == nil && (at < 0 || math.Abs(value) > 1e9) {
 		err = errors.New("the time is negative, or the value is above 1e9")
 	}
 	return at, value, err

@@ -21,13 +21,14 @@ import (
 // A Reading is a series, and where it came from.
 type Reading struct {
 	*energy.Series
-	SHA256  string // of its file, if it has one
-	Rebased bool   // the file has dates, of which the first is time 0
-	Doubt   string // a warning about its times
-	Account string // how a file was understood, since its columns and units are inferred
+	SHA256  string // the file's digest; empty if the series is written in the scenario
+	Rebased bool   // whether the file has dates, the first of which became time 0
+	Doubt   string // a warning that the times may have been misread, or empty
+	Account string // how the file was understood, since its columns and units are inferred
 }
 
-// Read takes the name by which errors are to know the series. Only a price may be negative.
+// Read returns the series that s describes. Errors call it by place. Signed allows negative values, which only
+// a price may have.
 func Read(place string, s *config.Series, signed bool) (r Reading, err error) {
 	r.Series = new(energy.Series)
 	if s.Repeat != nil {
@@ -52,7 +53,8 @@ func (r *Reading) add(place string, at clock.Time, value float64, signed bool) e
 	case value < 0 && !signed:
 		return config.Invalidf(place, "the carbon intensity %v is negative; write grams per kWh, 0 or more", value)
 	case last >= 0 && at <= r.Steps[last].At:
-		return config.Invalidf(place, "the time is not after the one before; put them in order, each once (dates need an offset or UTC if the clocks change)")
+		return config.Invalidf(place, "the time is not after the one before; put them in order, each once "+
+			"(dates need an offset or UTC if the clocks change)")
 	case r.Period > 0 && at >= clock.Time(r.Period):
 		return config.Invalidf(place, "the time is not within the %v after which the series repeats; lengthen repeat", r.Period)
 	}
@@ -65,7 +67,8 @@ const remedy = "write two columns, a time such as 3600, 1h or 2024-05-01 13:00, 
 func (r *Reading) readFile(s *config.Series, signed bool) error {
 	file, err := os.Open(s.Path)
 	if err != nil {
-		return config.Invalidf(s.Path, "cannot read the series: %v; correct the path, which is relative to the scenario", errors.Unwrap(err))
+		return config.Invalidf(s.Path,
+			"cannot read the series: %v; correct the path, which is relative to the scenario", errors.Unwrap(err))
 	}
 	defer file.Close()
 	hash := sha256.New()
@@ -77,39 +80,47 @@ func (r *Reading) readFile(s *config.Series, signed bool) error {
 	if first < 0 {
 		return config.Invalidf(s.Path, "the series has no rows; %s", remedy)
 	}
-	p, origin := parser{separator: sheet.SeparatorOf(rows[first].Text)}, clock.Time(0)
+	p := parser{separator: sheet.SeparatorOf(rows[first].Text)}
 	if line, err := p.findColumns(rows[:first], rows[first:], s, !signed); err != nil {
 		return config.Invalidf(fmt.Sprintf("%s:%d", s.Path, line), "%v", err)
 	}
+	var origin clock.Time
 	for i, row := range rows[first:] {
 		place := fmt.Sprintf("%s:%d", s.Path, row.Line)
 		at, value, err := p.row(row.Text)
 		if err != nil {
 			return config.Invalidf(place, "%v; %s", err, remedy)
 		}
-		if r.Rebased = p.times.Dated && s.Dates != "unix"; r.Rebased && i == 0 {
+		r.Rebased = p.times.Dated && s.Dates != "unix"
+		if r.Rebased && i == 0 {
 			origin = at
 		}
 		if err := r.add(place, at-origin, value, signed); err != nil {
 			return err
 		}
 	}
-	r.SHA256, r.Doubt = hex.EncodeToString(hash.Sum(nil)), p.times.Doubt()
-	r.account(p.header[p.value], signed)
+	r.SHA256 = hex.EncodeToString(hash.Sum(nil))
+	r.Doubt = p.times.Doubt()
+	r.Account = r.describe(p.header[p.value], signed)
 	return nil
 }
 
-func (r *Reading) account(header string, isPrice bool) {
-	least, most, unit := math.Inf(1), math.Inf(-1), "g/kWh"
+// describe says what was read, so that a user can see whether the right column and unit were inferred.
+func (r *Reading) describe(header string, isPrice bool) string {
+	least, most := math.Inf(1), math.Inf(-1)
 	for _, step := range r.Steps {
-		least, most = min(least, step.Value), max(most, step.Value)
+		least = min(least, step.Value)
+		most = max(most, step.Value)
 	}
+	unit := "g/kWh"
 	if isPrice {
 		unit = "for a kWh"
 	}
 	span := r.Steps[len(r.Steps)-1].At.Sub(r.Steps[0].At)
-	r.Account = fmt.Sprintf("%s, from %.6g to %.6g %s, over %s", human.Count(len(r.Steps), "value"), least, most, unit, human.Span(span.Seconds()))
+	text := fmt.Sprintf("%s, from %.6g to %.6g %s, over %s",
+		human.Count(len(r.Steps), "value"), least, most, unit, human.Span(span.Seconds()))
 	if header != "" {
-		r.Account += fmt.Sprintf(", in the column %q", header)
+		text += fmt.Sprintf(", in the column %q", header)
 	}
+	return text
 }

@@ -26,21 +26,30 @@ func read(t *testing.T, text string) (Reading, error) {
 func TestAFileAsPeopleSaveItGivesTheCleanFilesSeries(t *testing.T) {
 	const clean = "time,carbon\n0,100.5\n3600,80\n"
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(clean, ",", "\t"))
+	want := []energy.Step{{At: 0, Value: 100.5}, {At: 3600e6, Value: 80}}
 	for _, text := range []string{
 		clean, wide, "\uFEFF" + strings.ReplaceAll(clean, "\n", "\r\n"), strings.ReplaceAll(clean, "\n", "\r"), "0,100.5\n1h,80",
 		"Grid intensity, 2024\n\nZeit;CO2\n0;100,5\n;\n3600;80;\n", "# a note\n\"0\",\"100.5\"\n 60m , 8e1 \n",
-		"time (h),carbon\n0,100.5\n1,80\n", "time（h）,carbon\n0,100.5\n1,80\n", "hour_of_day,CI(t) [g/kWh]\n0,100.5\n1,80\n", "TimeHours,kgCO2PerMWhe\n0,100.5\n1,80\n", "time carbon kg/kWh\n0 0.1005\n1h 0.08\n",
-		",point_time,value\n0,2024-05-01 00:00,100.5\n1,2024-05-01 01:00,80\n", "time,date,v\n23:00,2024-05-01,100.5\n0:00,2024-05-02,80\n",
-		"MTU,kilograms CO2 per kWh,Comment\n01.05.2024 00:00 - 01.05.2024 01:00,0.1005,\n01.05.2024 01:00 - 01.05.2024 02:00,0.08,late\n",
+		"time (h),carbon\n0,100.5\n1,80\n", "time（h）,carbon\n0,100.5\n1,80\n",
+		"hour_of_day,CI(t) [g/kWh]\n0,100.5\n1,80\n", "TimeHours,kgCO2PerMWhe\n0,100.5\n1,80\n",
+		"time carbon kg/kWh\n0 0.1005\n1h 0.08\n",
+		",point_time,value\n0,2024-05-01 00:00,100.5\n1,2024-05-01 01:00,80\n",
+		"time,date,v\n23:00,2024-05-01,100.5\n0:00,2024-05-02,80\n",
+		"MTU,kilograms CO2 per kWh,Comment\n01.05.2024 00:00 - 01.05.2024 01:00,0.1005,\n" +
+			"01.05.2024 01:00 - 01.05.2024 02:00,0.08,late\n",
 		"# time (h),carbon\n# a source\n0,100.5\n1,80\n",
 		"Hour,carbon\n0,100.5\n1,80\n", "# time (min) carbon\n0 100.5\n60 80\n", "2024 carbon intensity\nPT0S,100.5\nPT1H,80\n",
-		",hour,carbon\n0,0h,100.5\n1,1h,80\n", ",from,to,carbon\n0,2024-05-01 13:00,2024-05-01 14:00,100.5\n1,2024-05-01 14:00,2024-05-01 15:00,80\n",
-		"zone,datetime,carbon\nDE,2024-05-01 1:00 pm,100.5\nDE,2024-05-01 16:00:00+02,80\n", "Date;Time;CO2\n01.05.2024;23:00;100,5\n02.05.2024;00:00;80\n",
-		"t,kgCO2eq/kWh\n0,0.1005\n1h,0.08\n", "time,carbon (kg/MWh)\n0,100.5\n1h,80\n", "time,co2_t_per_mwh\n0,0.1005\n1h,0.08\n", wide[2:],
+		",hour,carbon\n0,0h,100.5\n1,1h,80\n",
+		",from,to,carbon\n0,2024-05-01 13:00,2024-05-01 14:00,100.5\n1,2024-05-01 14:00,2024-05-01 15:00,80\n",
+		"zone,datetime,carbon\nDE,2024-05-01 1:00 pm,100.5\nDE,2024-05-01 16:00:00+02,80\n",
+		"Date;Time;CO2\n01.05.2024;23:00;100,5\n02.05.2024;00:00;80\n",
+		"t,kgCO2eq/kWh\n0,0.1005\n1h,0.08\n", "time,carbon (kg/MWh)\n0,100.5\n1h,80\n",
+		"time,co2_t_per_mwh\n0,0.1005\n1h,0.08\n", wide[2:],
 		"carbon,zone,Time\n100.5,north,0\n80,north,1h\n",
-		"2024-05-01 13:00,100.5\n2024-05-01 14:00:00,80\n", "2024-03-31T01:00+01:00,100.5\n2024-03-31T03:00:00+02:00,80\n", "2024/05/01,100.5\n2024-05-01T01:00:00Z,80\n",
+		"2024-05-01 13:00,100.5\n2024-05-01 14:00:00,80\n",
+		"2024-03-31T01:00+01:00,100.5\n2024-03-31T03:00:00+02:00,80\n", "2024/05/01,100.5\n2024-05-01T01:00:00Z,80\n",
 	} {
-		if got, err := read(t, text); err != nil || !slices.Equal(got.Steps, []energy.Step{{At: 0, Value: 100.5}, {At: 3600e6, Value: 80}}) {
+		if got, err := read(t, text); err != nil || !slices.Equal(got.Steps, want) {
 			t.Errorf("%q gives %v, %v", text, got.Series, err)
 		}
 	}
@@ -92,11 +101,15 @@ func TestAColumnIsChosenByItsHeader(t *testing.T) {
 
 func TestANamedColumnLeavesNoDoubtOfTheTime(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "grid.csv")
-	for text, want := range map[string]string{",hour,Price (EUR/MWh)\n0,2,-50\n": "[{7200s -0.05}] <nil>", ",when,price\n0,2h,50\n": "is the time?"} {
+	for text, want := range map[string]string{
+		",hour,Price (EUR/MWh)\n0,2,-50\n": "[{7200s -0.05}] <nil>",
+		",when,price\n0,2h,50\n":           "is the time?",
+	} {
 		if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
 			t.Fatal(err)
 		}
-		if got, err := Read("price", &config.Series{File: "grid.csv", Path: path, Column: "price"}, true); !strings.Contains(fmt.Sprint(got.Steps, err), want) {
+		got, err := Read("price", &config.Series{File: "grid.csv", Path: path, Column: "price"}, true)
+		if !strings.Contains(fmt.Sprint(got.Steps, err), want) {
 			t.Errorf("%q gives %v, %v", text, got.Steps, err)
 		}
 	}

@@ -31,7 +31,7 @@ func secondsIn(header string) (float64, error) {
 	return 1, nil
 }
 
-// A scale turns a value into grams, or money, for a kWh.
+// A scale turns a value into grams, or money, for a kWh: the value is multiplied by times and divided by over.
 type scale struct{ times, over float64 }
 
 var (
@@ -39,23 +39,28 @@ var (
 	gas       = regexp.MustCompile(`co[2₂](-?eq?)?|per[^a-z]*$`)
 	otherUnit = regexp.MustCompile(`(?i)[mg]wh|(^|[^a-z])(kg|lbs?)(co|[^a-z]|$)`)
 	kWh       = map[string]float64{"kwh": 1, "mwh": 1e3, "gwh": 1e6}
-	grams     = map[string]float64{"g": 1, "gram": 1, "kg": 1e3, "kilogram": 1e3, "t": 1e6, "tonne": 1e6, "lb": 453.59237, "pound": 453.59237}
+	grams     = map[string]float64{
+		"g": 1, "gram": 1, "kg": 1e3, "kilogram": 1e3, "t": 1e6, "tonne": 1e6, "lb": 453.59237, "pound": 453.59237,
+	}
 )
 
-// scaleOf reads such units as EUR/MWh and kgCO2eq/kWh. With none, no other may be named in the text around the values.
+// scaleOf reads such units as EUR/MWh and kgCO2eq/kWh. Values with no unit are taken as they are, unless the text
+// around them mentions another unit, which is an error because they might be a thousand times off.
 func scaleOf(unit, around string, carbon bool) (scale, error) {
 	const remedy = `give the series a unit, as in "unit: g/kWh" (or kg, t, lb) or "unit: EUR/MWh"`
 	parts := perEnergy.FindStringSubmatch(strings.ToLower(unit))
 	if parts == nil {
 		if found := otherUnit.FindString(unit + " " + around); found != "" {
-			return scale{}, fmt.Errorf("the file speaks of %s, but the values' header has no whole unit; %s", strings.Trim(found, " ,;_([/"), remedy)
+			return scale{}, fmt.Errorf("the file speaks of %s, but the values' header has no whole unit; %s",
+				strings.Trim(found, " ,;_([/"), remedy)
 		}
 		return scale{1, 1}, nil
 	}
 	s := scale{1, kWh[parts[2]]}
 	if carbon {
 		words := append([]string{""}, word.FindAllString(gas.ReplaceAllString(parts[1], " "), -1)...)
-		if s.times = grams[strings.TrimSuffix(words[len(words)-1], "s")]; s.times == 0 {
+		s.times = grams[strings.TrimSuffix(words[len(words)-1], "s")]
+		if s.times == 0 {
 			return s, fmt.Errorf("the mass in %.60q is not known; %s", unit, remedy)
 		}
 	}

@@ -19,11 +19,16 @@ type Separator rune
 // Spaces is the separator of a line that has no other.
 const Spaces Separator = ' '
 
-// SeparatorOf returns that of a line. A comma comes last, since beside any other it marks decimals or is text.
+// SeparatorOf returns the separator that a line uses outside quotes. A comma counts only if there is no bar, tab or
+// semicolon, since beside those it marks decimals or is text.
 func SeparatorOf(line string) Separator {
-	quoted, best := false, strings.IndexByte(separators, ' ')
+	quoted := false
+	best := strings.IndexByte(separators, ' ')
 	for _, r := range strings.TrimSpace(line) {
-		if quoted = quoted != (r == '"'); !quoted && strings.ContainsRune(separators, r) {
+		if r == '"' {
+			quoted = !quoted
+		}
+		if !quoted && strings.ContainsRune(separators, r) {
 			best = min(best, strings.IndexRune(separators, r))
 		}
 	}
@@ -32,11 +37,13 @@ func SeparatorOf(line string) Separator {
 
 var thousands = regexp.MustCompile(`^[1-9]\d{0,2}\.\d{3}$`)
 
+// separators are in order of preference.
 const separators = "|\t;, "
 
-// Split returns a line's cells, trimmed, in the given memory. It returns none for a row that is empty.
+// Split returns a line's cells, trimmed, reusing the memory of cells. It returns none if all of them are empty.
 func (s Separator) Split(line string, cells []string) ([]string, error) {
-	switch cells = cells[:0]; {
+	cells = cells[:0]
+	switch {
 	case s == Spaces && !strings.Contains(line, `"`):
 		return slices.AppendSeq(cells, strings.FieldsSeq(line)), nil
 	case s == '|' && !strings.HasPrefix(line, `"`) || !strings.Contains(line, `"`): // Slurm itself quotes nothing
@@ -45,11 +52,14 @@ func (s Separator) Split(line string, cells []string) ([]string, error) {
 		return nil, errors.New("a quotation mark is not closed on this line; close it, and keep each row on one line")
 	default:
 		rows := csv.NewReader(strings.NewReader(line))
-		rows.Comma, rows.LazyQuotes, rows.TrimLeadingSpace = rune(s), true, s != '\t'
+		rows.Comma = rune(s)
+		rows.LazyQuotes = true
+		rows.TrimLeadingSpace = s != '\t'
 		cells, _ = rows.Read() // lazy quotes leave nothing to refuse
 	}
 	for i, cell := range cells {
-		if cells[i] = strings.TrimSpace(cell); s == ';' && len(cell) > 4 && thousands.MatchString(cells[i]) {
+		cells[i] = strings.TrimSpace(cell)
+		if s == ';' && len(cell) > 4 && thousands.MatchString(cells[i]) {
 			return nil, fmt.Errorf("between semicolons, the point in %q could mark thousands or decimals; remove it", cells[i])
 		}
 	}
@@ -99,7 +109,7 @@ func (s Separator) SplitHeader(line string) (header []string) {
 type Row struct {
 	Line     int
 	Text     string
-	Comments []string // since the row before, without their #
+	Comments []string // the comment lines since the row before, without their #
 }
 
 // Rows returns the lines of a small file that are not blank, and do not begin with #.
@@ -116,7 +126,8 @@ func Rows(file io.Reader) (rows []Row, err error) {
 		if rest, is := strings.CutPrefix(strings.TrimSpace(line), "#"); is {
 			comments = append(comments, rest)
 		} else if strings.Trim(line, separators+"\u00a0\"") != "" {
-			rows, comments = append(rows, Row{lines.Number, line, comments}), nil
+			rows = append(rows, Row{lines.Number, line, comments})
+			comments = nil
 		}
 		if len(rows) > mostRows {
 			return nil, errors.New("the file has more than ten million rows; check that it is the one you meant")

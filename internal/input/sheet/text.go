@@ -17,14 +17,15 @@ import (
 
 const (
 	maxLineBytes = 16 << 20
-	// Real logs expand some tens of times, and a file made to exhaust memory a thousand.
+	// A gzipped file may expand to freeBytes plus maxExpansion times its size. Real logs expand some tens of
+	// times, and a file that is made to exhaust memory expands a thousand times.
 	maxExpansion = 300
 	freeBytes    = 64 << 20
 )
 
 // Decode returns a file's text as UTF-8, whether it is gzipped or not, and in UTF-8 or UTF-16.
 func Decode(file io.Reader) (io.Reader, error) {
-	stored := &counter{Reader: file}
+	stored := &countingReader{Reader: file}
 	buffered := bufio.NewReaderSize(stored, 64<<10)
 	var plain io.Reader = buffered
 	// A file too short to peek at is plain text.
@@ -34,10 +35,11 @@ func Decode(file io.Reader) (io.Reader, error) {
 		if err != nil {
 			return nil, damaged(err)
 		}
-		plain = &inflater{counter{Reader: unzipped}, stored}
+		plain = &boundedUnzipper{countingReader{Reader: unzipped}, stored}
 	case bytes.HasPrefix(magic, []byte("PK\x03\x04")), bytes.HasPrefix(magic, []byte("BZh")),
 		bytes.HasPrefix(magic, []byte("\xfd7zX")), bytes.HasPrefix(magic, []byte("\x28\xb5\x2f\xfd")):
-		return nil, errors.New("the file is a workbook, or is compressed with zip, bzip2, xz or zstd; save it as text or unpack it, or use gzip")
+		return nil, errors.New("the file is a workbook, or is compressed with zip, bzip2, xz or zstd; " +
+			"save it as text or unpack it, or use gzip")
 	}
 	text := bufio.NewReader(plain)
 	start, err := text.Peek(4)
@@ -47,7 +49,7 @@ func Decode(file io.Reader) (io.Reader, error) {
 	return transform.NewReader(text, unicode.BOMOverride(decoderFor(start))), nil
 }
 
-// decoderFor is for a text with no byte-order mark. In UTF-16, every other byte of plain letters is 0.
+// decoderFor guesses the encoding of a text with no byte-order mark. In UTF-16, every other byte of ASCII text is 0.
 func decoderFor(start []byte) transform.Transformer {
 	switch {
 	case len(start) < 4:
@@ -63,24 +65,25 @@ func damaged(cause error) error {
 	return fmt.Errorf("the file is cut off or damaged (%w); fetch it again", cause)
 }
 
-type counter struct {
+type countingReader struct {
 	io.Reader
 	bytes int64
 }
 
-func (c *counter) Read(p []byte) (int, error) {
+func (c *countingReader) Read(p []byte) (int, error) {
 	n, err := c.Reader.Read(p)
 	c.bytes += int64(n)
 	return n, err
 }
 
-type inflater struct {
-	counter
-	stored *counter
+// A boundedUnzipper reads unzipped text, and fails once that is too large for the stored bytes that it came from.
+type boundedUnzipper struct {
+	countingReader
+	stored *countingReader
 }
 
-func (f *inflater) Read(p []byte) (int, error) {
-	n, err := f.counter.Read(p)
+func (f *boundedUnzipper) Read(p []byte) (int, error) {
+	n, err := f.countingReader.Read(p)
 	switch {
 	case f.bytes > freeBytes+maxExpansion*f.stored.bytes:
 		err = fmt.Errorf("the file expands more than %d times; if it is what you meant, unpack it first", maxExpansion)
@@ -102,10 +105,10 @@ func ReadAll(text io.Reader, mebibytes int64) ([]byte, error) {
 // Lines reads lines that end in LF, CRLF or a lone CR.
 type Lines struct {
 	*bufio.Scanner
-	Number int // of the last, from 1
+	Number int // the current line's number, from 1
 }
 
-// NewLines takes decoded text.
+// NewLines returns the lines of a text that [Decode] has decoded.
 func NewLines(text io.Reader) *Lines {
 	l := &Lines{Scanner: bufio.NewScanner(text)}
 	l.Buffer(make([]byte, 64<<10), maxLineBytes)
@@ -130,7 +133,7 @@ func (l *Lines) Err() error {
 func splitLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
 	advance, line, err = bufio.ScanLines(data, atEOF)
 	if advance == 0 {
-		line = bytes.TrimSuffix(data, []byte("\r")) // a LF may yet follow that one
+		line = bytes.TrimSuffix(data, []byte("\r")) // a CR at the end of the data may be the first half of a CRLF
 	}
 	if i := bytes.IndexByte(line, '\r'); i >= 0 {
 		return i + 1, line[:i], nil

@@ -13,7 +13,7 @@ import (
 
 var ambiguous = regexp.MustCompile(`^[-+]?[1-9]\d{0,2},\d{3}$`)
 
-// Number takes a decimal point or comma.
+// Number reads a finite decimal number, with a point or a comma. It refuses one such as 1,500, which could be either.
 func Number(text string) (float64, error) {
 	plain := text
 	if strings.Contains(text, ",") {
@@ -37,7 +37,8 @@ var (
 )
 
 var unitSeconds = map[string]float64{
-	"us": 1e-6, "µs": 1e-6, "ms": 1e-3, "s": 1, "sec": 1, "secs": 1, "second": 1, "seconds": 1, "m": 60, "min": 60, "mins": 60, "minute": 60, "minutes": 60,
+	"us": 1e-6, "µs": 1e-6, "ms": 1e-3, "s": 1, "sec": 1, "secs": 1, "second": 1, "seconds": 1,
+	"m": 60, "min": 60, "mins": 60, "minute": 60, "minutes": 60,
 	"h": 3600, "hr": 3600, "hrs": 3600, "hour": 3600, "hours": 3600, "d": 86400, "day": 86400, "days": 86400,
 }
 
@@ -46,7 +47,8 @@ func UnitOf(unit string) float64 {
 	return unitSeconds[strings.TrimPrefix(strings.ToLower(unit), "in ")]
 }
 
-// Duration takes a number of units, [D-]H:MM:SS, "1h 30m", "90 minutes" or PT1H30M. A number may be negative.
+// Duration reads [D-]H:MM:SS, "1h 30m", "90 minutes", PT1H30M or a bare number, which counts units of so many
+// seconds. Only a bare number may be negative.
 func Duration(text string, unit float64) (clock.Duration, error) {
 	seconds, err := secondsOf(text, unit)
 	if err == nil && math.Abs(seconds) > clock.MaxInput.Seconds() {
@@ -71,16 +73,21 @@ func secondsOf(text string, unit float64) (float64, error) {
 		return 0, fmt.Errorf("%q could be hours and minutes, or minutes and seconds", text)
 	}
 	rest := iso.ReplaceAllString(strings.ToLower(text), "$1")
-	for parts := withUnit.FindStringSubmatch(rest); parts != nil && unitSeconds[parts[2]] > 0; parts = withUnit.FindStringSubmatch(rest) {
+	for {
+		parts := withUnit.FindStringSubmatch(rest)
+		if parts == nil || unitSeconds[parts[2]] == 0 {
+			return 0, fmt.Errorf("%.40q is not a time", text)
+		}
 		part, err := Number(parts[1])
 		if err != nil {
 			return 0, err
 		}
-		if x, rest = x+float64(part*unitSeconds[parts[2]]), rest[len(parts[0]):]; rest == "" {
+		x += float64(part * unitSeconds[parts[2]])
+		rest = rest[len(parts[0]):]
+		if rest == "" {
 			return x, nil
 		}
 	}
-	return 0, fmt.Errorf("%.40q is not a time", text)
 }
 
 var (
@@ -90,10 +97,19 @@ var (
 	dayFirst    = regexp.MustCompile(`^\d\d?\.\d\d?\.\d{4}|^\d\d?[- ][A-Za-z]{3}|^[A-Za-z]{3,9} \d`)
 )
 
+// layouts are all the ways of writing a date that are understood.
 var layouts = func() (all []string) {
-	for _, day := range []string{"2006-1-2", "2006/1/2", "2006.1.2", "2.1.2006", "2 Jan 2006", "2-Jan-2006", "2 January 2006", "Jan 2, 2006", "January 2, 2006"} {
-		for _, hour := range []string{"T15:04:05", " 15:04:05", " 15:04", "T15:04", " 3:04 PM", " 3:04:05 PM", " 3:04 pm", " 3:04:05 pm"} {
-			all = append(all, day+hour, day+hour+"Z07:00", day+hour+"Z0700", day+hour+"Z07", day+hour+" Z07:00", day+hour+" Z0700", day+hour+" UTC")
+	days := []string{
+		"2006-1-2", "2006/1/2", "2006.1.2", "2.1.2006",
+		"2 Jan 2006", "2-Jan-2006", "2 January 2006", "Jan 2, 2006", "January 2, 2006",
+	}
+	hours := []string{"T15:04:05", " 15:04:05", " 15:04", "T15:04", " 3:04 PM", " 3:04:05 PM", " 3:04 pm", " 3:04:05 pm"}
+	zones := []string{"", "Z07:00", "Z0700", "Z07", " Z07:00", " Z0700", " UTC"}
+	for _, day := range days {
+		for _, hour := range hours {
+			for _, zone := range zones {
+				all = append(all, day+hour+zone)
+			}
 		}
 		all = append(all, day)
 	}
@@ -102,20 +118,23 @@ var layouts = func() (all []string) {
 
 // A Column of times holds durations, or else dates. The zero value is ready to use.
 type Column struct {
-	Dated  bool
-	begun  bool
-	layout string // of the last date
+	Dated  bool   // whether it holds dates
+	begun  bool   // whether a time has been read, which settles Dated
+	layout string // the layout of the last date, which is tried first
 
-	fractions, others bool // it has numbers with a fraction; and any that cannot be a spreadsheet's day
-	undated           bool // it has a number that cannot be a date such as 20240501
+	// These are the evidence for Doubt.
+	hasFraction     bool // whether some number has a fraction
+	notDayNumbers   bool // whether some number cannot be a spreadsheet's day between 2000 and 2050
+	notCompactDates bool // whether some number cannot be a date such as 20240501
 }
 
 // Doubt returns a warning if the times look like dates written as numbers, or else "".
 func (c *Column) Doubt() string {
 	switch {
-	case c.fractions && !c.others:
-		return "the times are read as seconds, but all look like a spreadsheet's day numbers; if they are dates, format them as such"
-	case c.begun && !c.Dated && !c.undated:
+	case c.hasFraction && !c.notDayNumbers:
+		return "the times are read as seconds, but all look like a spreadsheet's day numbers; " +
+			"if they are dates, format them as such"
+	case c.begun && !c.Dated && !c.notCompactDates:
 		return "the times are read as seconds, but all look like dates such as 20240501; if they are, write them as 2024-05-01"
 	}
 	return ""
@@ -142,13 +161,17 @@ func (c *Column) Time(text string, unit float64) (clock.Time, error) {
 	case !dated:
 		d, err := Duration(text, unit)
 		const day2000, day2050 = 36526 * clock.Second, 54789 * clock.Second
-		c.begun, c.fractions, c.others = c.begun || err == nil, c.fractions || d%clock.Second != 0, c.others || d < day2000 || d > day2050
-		c.undated = c.undated || !compactDate.MatchString(text)
+		c.begun = c.begun || err == nil
+		c.hasFraction = c.hasFraction || d%clock.Second != 0
+		c.notDayNumbers = c.notDayNumbers || d < day2000 || d > day2050
+		c.notCompactDates = c.notCompactDates || !compactDate.MatchString(text)
 		return clock.Time(d), err
 	}
 	for _, layout := range layouts {
 		if date, err := time.Parse(layout, text); err == nil {
-			c.Dated, c.begun, c.layout = true, true, layout
+			c.Dated = true
+			c.begun = true
+			c.layout = layout
 			return unix(date)
 		}
 	}

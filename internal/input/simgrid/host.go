@@ -16,9 +16,9 @@ import (
 type Host struct {
 	Cores   int
 	States  []State
-	Initial int
-	Metered bool
-	Off     float64 // watts
+	Initial int     // the index of the state in which it starts
+	Metered bool    // whether the file gives its states' powers
+	Off     float64 // watts while it is off
 	Sleep   []int   // triples of states: asleep, switching off, switching on
 }
 
@@ -27,10 +27,11 @@ type State struct {
 	Speed, Idle, Epsilon, Full float64
 }
 
-// slowest is the least factor of a state that computes.
+// slowest is the least speed of a state that computes, as a share of the initial state's.
 const slowest = 0.001
 
-// Computes reports whether jobs can run in a state. A very slow one is for sleeping, which sleep_pstates does not always say.
+// Computes reports whether jobs can run in a state. A very slow state is taken to be for sleeping, since
+// sleep_pstates does not always list it.
 func (h *Host) Computes(state int) bool {
 	return !slices.Contains(h.Sleep, state) && h.States[state].Speed >= slowest*h.States[h.Initial].Speed
 }
@@ -43,7 +44,7 @@ func (h *Host) Sleeping() []State {
 	return []State{h.States[h.Sleep[0]], h.States[h.Sleep[1]], h.States[h.Sleep[2]]}
 }
 
-// kind is equal for hosts that are alike while they are awake.
+// kind returns a key that is equal for hosts that are alike while they are awake.
 func (h *Host) kind() string {
 	kind := fmt.Appendln(nil, h.Cores, h.Initial, h.Off)
 	for i, s := range h.States {
@@ -54,7 +55,7 @@ func (h *Host) kind() string {
 	return string(kind)
 }
 
-// checkSteady refuses what would slow or stop a host.
+// checkSteady refuses the attributes that would slow or stop a host during a run.
 func (e *element) checkSteady() error {
 	for _, a := range e.Others {
 		share, _ := sheet.Number(a.Value)
@@ -68,7 +69,8 @@ func (e *element) checkSteady() error {
 }
 
 func (e *element) host() (h Host, err error) {
-	if h.Cores, err = strconv.Atoi(cmp.Or(e.Cores, "1")); err != nil || h.Cores < 1 {
+	h.Cores, err = strconv.Atoi(cmp.Or(e.Cores, "1"))
+	if err != nil || h.Cores < 1 {
 		return h, fmt.Errorf("core is %.20q; write a whole number from 1", e.Cores)
 	}
 	for text := range strings.SplitSeq(cmp.Or(e.Speed, e.Power), ",") {
@@ -78,26 +80,29 @@ func (e *element) host() (h Host, err error) {
 		}
 		h.States = append(h.States, State{Speed: speed})
 	}
-	for _, text := range strings.FieldsFunc(e.prop("sleep_pstates"), func(r rune) bool { return r == ':' || r == ',' || r == ' ' }) {
+	isSeparator := func(r rune) bool { return r == ':' || r == ',' || r == ' ' }
+	for _, text := range strings.FieldsFunc(e.prop("sleep_pstates"), isSeparator) {
 		state, err := strconv.Atoi(text)
 		if err != nil || state < 0 {
 			return h, errors.New("sleep_pstates is not a list of states; write it like 3:4:5")
 		}
 		h.Sleep = append(h.Sleep, state)
 	}
-	if h.Initial, err = strconv.Atoi(cmp.Or(e.PState, "0")); err != nil || h.Initial < 0 || h.Initial >= len(h.States) || !h.Computes(h.Initial) || len(h.Sleep)%3 != 0 {
+	h.Initial, err = strconv.Atoi(cmp.Or(e.PState, "0"))
+	if err != nil || h.Initial < 0 || h.Initial >= len(h.States) || !h.Computes(h.Initial) || len(h.Sleep)%3 != 0 {
 		return h, errors.New("pstate is no state that computes, or sleep_pstates is not in threes; correct it")
 	}
 	if h.Off, err = sheet.Number(cmp.Or(e.prop("wattage_off"), e.prop("watt_off"), "0")); err != nil {
 		return h, fmt.Errorf("wattage_off: %w; write watts", err)
 	}
 	if watts := cmp.Or(e.prop("wattage_per_state"), e.prop("watt_per_state"), e.prop("power_per_state")); watts != "" {
-		h.Metered, err = true, h.readPowers(strings.Split(watts, ","), e.prop("wattage_per_state") == "")
+		h.Metered = true
+		err = h.readPowers(strings.Split(watts, ","), e.prop("wattage_per_state") == "")
 	}
 	return h, err
 }
 
-// readPowers also takes the old form, in which the middle value is the power with one core busy.
+// readPowers reads an entry for each state. In the old form, the middle value is the power with one core busy.
 func (h *Host) readPowers(entries []string, old bool) error {
 	for i := range h.States {
 		switch {
@@ -119,7 +124,10 @@ func (h *Host) readPowers(entries []string, old bool) error {
 			return fmt.Errorf("the power %.40q is not two or three values; write it like 90:120:240", entries[i])
 		}
 		s := &h.States[i]
-		switch s.Idle, s.Epsilon, s.Full = watts[0], watts[len(watts)-2], watts[len(watts)-1]; {
+		s.Idle = watts[0]
+		s.Epsilon = watts[len(watts)-2]
+		s.Full = watts[len(watts)-1]
+		switch {
 		case old && h.Cores == 1:
 			s.Epsilon = s.Full
 		case old && len(watts) == 3:
@@ -130,8 +138,10 @@ func (h *Host) readPowers(entries []string, old bool) error {
 }
 
 var (
-	speedText = regexp.MustCompile(`^([\d.]+(?:[eE][-+]?\d\d?)?)\s*(?:([kMGTPEZY])?f|(kilo|mega|giga|tera|peta|exa|zeta|yotta)?flops)?$`)
-	prefixes  = strings.Fields("k kilo M mega G giga T tera P peta E exa Z zeta Y yotta")
+	speedText = regexp.MustCompile(
+		`^([\d.]+(?:[eE][-+]?\d\d?)?)\s*(?:([kMGTPEZY])?f|(kilo|mega|giga|tera|peta|exa|zeta|yotta)?flops)?$`)
+	// prefixes has two spellings for each power of 1000, in rising order.
+	prefixes = strings.Fields("k kilo M mega G giga T tera P peta E exa Z zeta Y yotta")
 )
 
 func parseSpeed(text string) (float64, error) {

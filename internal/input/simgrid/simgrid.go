@@ -1,4 +1,4 @@
-// Package simgrid reads the hosts of a SimGrid platform, as Batsim uses them. It passes over the network.
+// Package simgrid reads the hosts of a SimGrid platform, as Batsim uses them. It ignores the network.
 package simgrid
 
 import (
@@ -21,12 +21,12 @@ const (
 	maxHosts     = 1 << 24 // of one cluster
 )
 
-// A Group is the like hosts of one cluster or zone.
+// A Group is the hosts of one cluster, or those of one zone that are alike while they are awake.
 type Group struct {
 	Name  string
 	Hosts int
 	Host
-	SleepsAlike bool // or else its hosts differ in that
+	SleepsAlike bool // whether its hosts also have the same way of sleeping
 }
 
 // An Error has the line of the element at fault.
@@ -41,7 +41,7 @@ type element struct {
 	Prefix  string     `xml:"prefix,attr"`
 	Radical string     `xml:"radical,attr"`
 	Speed   string     `xml:"speed,attr"`
-	Power   string     `xml:"power,attr"` // the word for that before version 4
+	Power   string     `xml:"power,attr"` // the name for speed before version 4
 	Cores   string     `xml:"core,attr"`
 	PState  string     `xml:"pstate,attr"`
 	Others  []xml.Attr `xml:",any,attr"`
@@ -68,7 +68,7 @@ type zone struct {
 
 type reader struct {
 	*xml.Decoder
-	zones  []*zone // those that are open
+	zones  []*zone // the open zones, the innermost last
 	groups []*Group
 }
 
@@ -104,7 +104,8 @@ func Read(file io.Reader) ([]*Group, error) {
 	}
 	uses := map[string]int{}
 	for _, g := range r.groups {
-		if uses[g.Name]++; uses[g.Name] > 1 {
+		uses[g.Name]++
+		if uses[g.Name] > 1 {
 			g.Name += "#" + strconv.Itoa(uses[g.Name])
 		}
 	}
@@ -128,7 +129,8 @@ func (r *reader) take(token xml.Token) error {
 			}
 			r.zones = append(r.zones, z)
 		case "trace_connect":
-			return errors.New("a trace of availability is not read; remove it, and give outages or a power script in the scenario")
+			return errors.New("a trace of availability is not read; " +
+				"remove it, and give outages or a power script in the scenario")
 		case "include":
 			return errors.New("an included file is not read; paste its hosts in")
 		case "host", "peer", "cluster", "cabinet":
@@ -144,10 +146,11 @@ func (r *reader) take(token xml.Token) error {
 	return nil
 }
 
-// closeZone names its hosts after it, if they are all alike.
+// closeZone ends the innermost zone, and names its hosts after it if they are all alike.
 func (r *reader) closeZone() {
 	z := r.zones[len(r.zones)-1]
-	if r.zones = r.zones[:len(r.zones)-1]; len(z.groups) == 1 {
+	r.zones = r.zones[:len(r.zones)-1]
+	if len(z.groups) == 1 {
 		z.groups[0].Name = cmp.Or(z.id, z.groups[0].Name)
 	}
 }
@@ -168,7 +171,8 @@ func (r *reader) add(e *element, isCluster bool) (err error) {
 		r.groups = append(r.groups, g)
 		return err
 	}
-	z, kind := r.zones[len(r.zones)-1], g.kind()
+	z := r.zones[len(r.zones)-1]
+	kind := g.kind()
 	if like := z.byKind[kind]; like != nil {
 		like.Hosts++
 		like.SleepsAlike = like.SleepsAlike && slices.Equal(like.Sleeping(), g.Sleeping())
@@ -177,7 +181,9 @@ func (r *reader) add(e *element, isCluster bool) (err error) {
 	if z.byKind == nil {
 		z.byKind = map[string]*Group{}
 	}
-	z.byKind[kind], z.groups, r.groups = g, append(z.groups, g), append(r.groups, g)
+	z.byKind[kind] = g
+	z.groups = append(z.groups, g)
+	r.groups = append(r.groups, g)
 	return nil
 }
 
@@ -191,7 +197,8 @@ func countRadical(radical string) (hosts int, _ error) {
 		}
 		first, _ := strconv.Atoi(ends[1])
 		last, _ := strconv.Atoi(cmp.Or(ends[2], ends[1]))
-		if hosts += last - first + 1; last < first || hosts > maxHosts {
+		hosts += last - first + 1
+		if last < first || hosts > maxHosts {
 			return 0, fmt.Errorf("the radical %.60q runs backwards, or has more than %d hosts; correct it", radical, maxHosts)
 		}
 	}

@@ -21,7 +21,7 @@ type Inspection struct {
 	Work        float64  `json:"work"`
 	MeanRunTime float64  `json:"mean_run_time"`
 	Widest      int      `json:"widest"`
-	Cores       int      `json:"cores"` // of the machine; 0 if unknown
+	Cores       int      `json:"cores"` // the machine's size; 0 if unknown
 	Load        *float64 `json:"load"`
 
 	Sites    []Site                     `json:"sites"` // the busiest first
@@ -40,24 +40,32 @@ func workOf(j *workload.Job) float64 {
 	return float64(float64(j.Cores) * min(j.RunTime, cmp.Or(j.Estimate, j.RunTime)).Seconds())
 }
 
-// Inspect takes the machine's cores, or 0 for those that the file declares.
+// Inspect describes jobs that are in submit order. Cores is the machine's size, or 0 for the size that the file declares.
 func Inspect(t *workload.Trace, jobs []workload.Job, cores int) *Inspection {
-	in := &Inspection{Format: t.Format, Records: t.Records, Jobs: len(jobs), Cores: cmp.Or(cores, t.Declared), Sites: []Site{}, Oddities: t.Counts, Numbered: t.Numbered}
-	if len(jobs) > 0 {
-		in.First, in.Span = jobs[0].Submit.Seconds(), jobs[len(jobs)-1].Submit.Sub(jobs[0].Submit).Seconds()
+	in := &Inspection{
+		Format: t.Format, Records: t.Records, Jobs: len(jobs), Cores: cmp.Or(cores, t.Declared),
+		Sites: []Site{}, Oddities: t.Counts, Numbered: t.Numbered,
 	}
-	places := map[string]int{}
+	if len(jobs) > 0 {
+		in.First = jobs[0].Submit.Seconds()
+		in.Span = jobs[len(jobs)-1].Submit.Sub(jobs[0].Submit).Seconds()
+	}
+	siteIndex := map[string]int{}
 	for i := range jobs {
 		j := &jobs[i]
-		in.Work, in.MeanRunTime, in.Widest = in.Work+workOf(j), in.MeanRunTime+j.RunTime.Seconds()/float64(len(jobs)), max(in.Widest, j.Cores)
+		in.Work += workOf(j)
+		in.MeanRunTime += j.RunTime.Seconds() / float64(len(jobs))
+		in.Widest = max(in.Widest, j.Cores)
 		if j.Site == "" || j.Site == "-1" {
 			continue
 		}
-		if _, known := places[j.Site]; !known {
-			places[j.Site], in.Sites = len(in.Sites), append(in.Sites, Site{Name: j.Site})
+		if _, known := siteIndex[j.Site]; !known {
+			siteIndex[j.Site] = len(in.Sites)
+			in.Sites = append(in.Sites, Site{Name: j.Site})
 		}
-		s := &in.Sites[places[j.Site]]
-		s.Jobs, s.Work = s.Jobs+1, s.Work+workOf(j)
+		s := &in.Sites[siteIndex[j.Site]]
+		s.Jobs++
+		s.Work += workOf(j)
 	}
 	slices.SortStableFunc(in.Sites, func(a, b Site) int { return cmp.Compare(b.Work, a.Work) })
 	if in.Cores > 0 && in.Span > 0 {
@@ -66,11 +74,13 @@ func Inspect(t *workload.Trace, jobs []workload.Job, cores int) *Inspection {
 	return in
 }
 
-// Slice keeps at most so many of the jobs that are submitted in a span, which counts from the first and
-// excludes its end.
+// Slice returns the jobs that are submitted at or after from and before until, both counted from the first
+// submission. It keeps no more than most of them.
 func Slice(jobs []workload.Job, from, until clock.Duration, most int) []workload.Job {
 	at := func(d clock.Duration) int {
-		i, _ := slices.BinarySearchFunc(jobs, d, func(j workload.Job, d clock.Duration) int { return cmp.Compare(j.Submit.Sub(jobs[0].Submit), d) })
+		i, _ := slices.BinarySearchFunc(jobs, d, func(j workload.Job, d clock.Duration) int {
+			return cmp.Compare(j.Submit.Sub(jobs[0].Submit), d)
+		})
 		return i
 	}
 	kept := jobs[at(from):at(max(from, until))]

@@ -24,26 +24,28 @@ import (
 type List struct {
 	Jobs  []workload.Job
 	Sites []string // in the order of their numbers, for a format that has no names
-	Cores int      // of the machine; 0 if unknown
+	Cores int      // the machine's size; 0 if unknown
 }
 
-// A Writer writes one format, and says what that could not hold.
+// A Writer writes one format. Its notices say what the format could not hold.
 type Writer func(out io.Writer, list List) (notices []string, err error)
 
-// WriterFor goes by a file's name.
+// WriterFor returns the writer for the format that a file's name ends in.
 func WriterFor(path string) (Writer, error) {
 	name, zipped := strings.CutSuffix(strings.ToLower(path), ".gz")
 	format := filepath.Ext(name)
 	if format != ".swf" && format != ".csv" && format != ".json" {
-		return nil, config.Invalidf(path, "the name does not say which format to write; end it in .csv, .swf or .json (for Batsim), and then .gz if you like")
+		return nil, config.Invalidf(path, "the name does not say which format to write; "+
+			"end it in .csv, .swf or .json (for Batsim), and then .gz if you like")
 	}
 	return func(out io.Writer, list List) (notices []string, _ error) {
 		finish := func() error { return nil }
 		if zipped {
 			zipper := gzip.NewWriter(out)
-			out, finish = zipper, zipper.Close
+			out = zipper
+			finish = zipper.Close
 		}
-		buffer := bufio.NewWriter(out) // it keeps the first error
+		buffer := bufio.NewWriter(out) // Flush returns the first error, so no single write is checked
 		switch format {
 		case ".swf":
 			notices = writeSWF(buffer, list.Jobs, list.Sites, list.Cores)
@@ -60,7 +62,7 @@ func seconds[T clock.Time | clock.Duration](t T) string {
 	return string(quantity.AppendMillionths(nil, int64(t)))
 }
 
-// orElse is for a value of which 0 means unknown.
+// orElse returns the format's word for unknown in place of a 0.
 func orElse(text, unknown string) string {
 	if text == "0" {
 		return unknown
@@ -74,7 +76,8 @@ func writeCSV(out *bufio.Writer, jobs []workload.Job) {
 	owner := func(id int32) string { return strings.TrimPrefix(strconv.Itoa(int(max(id, -1))), "-1") }
 	for _, j := range jobs {
 		_ = rows.Write([]string{
-			results.Inert(j.ID), seconds(j.Submit), seconds(j.RunTime), strconv.Itoa(j.Cores), orElse(seconds(j.Estimate), ""), orElse(j.Memory.String(), ""),
+			results.Inert(j.ID), seconds(j.Submit), seconds(j.RunTime), strconv.Itoa(j.Cores),
+			orElse(seconds(j.Estimate), ""), orElse(j.Memory.String(), ""),
 			owner(j.User), owner(j.Group), owner(j.Queue), results.Inert(j.Site),
 		})
 	}
@@ -110,29 +113,41 @@ func writeSWF(out *bufio.Writer, jobs []workload.Job, sites []string, cores int)
 			j.ID = strconv.Itoa(i + 1)
 		}
 		memory := strconv.FormatFloat(float64(j.Memory)/1024/float64(j.Cores), 'f', -1, 64)
-		_, _ = fmt.Fprintln(out, j.ID, seconds(j.Submit), -1, seconds(j.RunTime), j.Cores, -1, -1, j.Cores, orElse(seconds(j.Estimate), "-1"), orElse(memory, "-1"),
+		_, _ = fmt.Fprintln(out, j.ID, seconds(j.Submit), -1, seconds(j.RunTime), j.Cores, -1, -1,
+			j.Cores, orElse(seconds(j.Estimate), "-1"), orElse(memory, "-1"),
 			-1, j.User, j.Group, -1, j.Queue, partitions[j.Site], -1, -1)
 	}
 	return notices
 }
 
+// commaBefore returns what goes before the item of a JSON list that has the given index.
+func commaBefore(index int) string {
+	if index == 0 {
+		return ""
+	}
+	return ","
+}
+
 func writeBatsim(out *bufio.Writer, jobs []workload.Job, sites []string, cores int) (notices []string) {
-	notices = append(notices, "each core is written as a host and each run time as a delay, so the jobs stay the same only on hosts of one core at speed 1")
+	notices = append(notices, "each core is written as a host and each run time as a delay, "+
+		"so the jobs stay the same only on hosts of one core at speed 1")
 	widest := slices.MaxFunc(jobs, func(a, b workload.Job) int { return a.Cores - b.Cores }).Cores
 	_, _ = fmt.Fprintf(out, "{\"nb_res\": %d, \"jobs\": [", max(widest, cores))
 	var delays []clock.Duration
 	for i, j := range jobs {
 		id, _ := json.Marshal(j.ID)
-		_, _ = fmt.Fprintf(out, "%s\n {\"id\": %s, \"subtime\": %s, \"res\": %d, \"walltime\": %s, \"profile\": \"%s\"}", ","[:min(i, 1)], id, seconds(j.Submit), j.Cores, orElse(seconds(j.Estimate), "-1"), seconds(j.RunTime))
+		_, _ = fmt.Fprintf(out, "%s\n {\"id\": %s, \"subtime\": %s, \"res\": %d, \"walltime\": %s, \"profile\": \"%s\"}",
+			commaBefore(i), id, seconds(j.Submit), j.Cores, orElse(seconds(j.Estimate), "-1"), seconds(j.RunTime))
 		delays = append(delays, j.RunTime)
 	}
 	_, _ = out.WriteString("\n], \"profiles\": {")
 	slices.Sort(delays)
 	for i, delay := range slices.Compact(delays) {
-		_, _ = fmt.Fprintf(out, "%s\n \"%s\": {\"type\": \"delay\", \"delay\": %[2]s}", ","[:min(i, 1)], seconds(delay))
+		_, _ = fmt.Fprintf(out, "%s\n \"%s\": {\"type\": \"delay\", \"delay\": %[2]s}", commaBefore(i), seconds(delay))
 	}
 	_, _ = out.WriteString("\n}}\n")
-	if len(sites) > 1 || slices.ContainsFunc(jobs, func(j workload.Job) bool { return j.Memory > 0 || max(j.User, j.Group, j.Queue) >= 0 }) {
+	losesFields := func(j workload.Job) bool { return j.Memory > 0 || max(j.User, j.Group, j.Queue) >= 0 }
+	if len(sites) > 1 || slices.ContainsFunc(jobs, losesFields) {
 		notices = append(notices, "Batsim's format has no sites, memory, users, groups or queues, so they are left out")
 	}
 	if delays[0] == 0 {

@@ -15,7 +15,7 @@ const (
 	gapBins     = 1300
 )
 
-// arrivalPattern is the arrivals of Lublin's model. Gaps are drawn in an even time, which runs
+// arrivalPattern is the arrivals of Lublin's model. Gaps are drawn on a virtual clock, which runs
 // fast in the day's busy half hours and slowly in its quiet ones.
 type arrivalPattern struct {
 	logGap *gamma
@@ -45,10 +45,11 @@ func newArrivalPattern(logGap, slot *gamma) *arrivalPattern {
 	})}
 }
 
-// rate returns the mean arrivals in a second over so long from midnight. Part of a day has more or
-// less than its share.
+// rate returns the mean arrivals in a second, over a span that begins at midnight. The span matters because
+// part of a day has more or less than its share of the day's arrivals.
 func (p *arrivalPattern) rate(over clock.Duration) float64 {
-	t, days := p.tables(), over.Seconds()/daySeconds
+	t := p.tables()
+	days := over.Seconds() / daySeconds
 	whole, part := math.Modf(days)
 	return (whole + t.day.at(part)) / days / t.meanGap
 }
@@ -56,10 +57,11 @@ func (p *arrivalPattern) rate(over clock.Duration) float64 {
 // arrivalClock keeps fractions of a second. The authors' generator drops them from the printed
 // time only, so its daily cycle drifts by half a second a job.
 type arrivalClock struct {
-	pattern    *arrivalPattern
-	random     *clock.Stream
-	stretch    float64
-	even, next float64 // seconds
+	pattern *arrivalPattern
+	random  *clock.Stream
+	stretch float64
+	virtual float64 // the next arrival on the virtual clock, in seconds
+	next    float64 // the next arrival in simulated time, in seconds
 }
 
 // start begins at a random point of a gap, long gaps being likelier. Beginning with a whole gap
@@ -81,8 +83,8 @@ func (c *arrivalClock) advance() {
 }
 
 func (c *arrivalClock) pass(gap float64) {
-	c.even += float64(gap * c.stretch)
-	days, share := math.Modf(c.even / daySeconds)
+	c.virtual += float64(gap * c.stretch)
+	days, share := math.Modf(c.virtual / daySeconds)
 	c.next = (days + c.pattern.tables().day.inverse(share)) * daySeconds
 }
 

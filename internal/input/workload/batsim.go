@@ -41,9 +41,10 @@ type profile struct {
 	Strategy string `json:"generation_strategy"`
 	Seq      []string
 	Repeat   *float64
-	Nb       *float64 // version 2's word for that
+	Nb       *float64 // the name for Repeat in version 2
 	Ret      int
 
+	// These cache the result of evaluating the profile.
 	known bool
 	work  batsimWork
 	err   error
@@ -63,9 +64,10 @@ func (a amounts) most() float64 { return slices.Max(append(amounts{0}, a...)) }
 
 // batsimWork is what a profile does, one part after another.
 type batsimWork struct {
-	delay        float64 // seconds, whatever the speed
-	each, spread float64 // flop: on every host, and divided among them
-	hosts        int     // that it is written for; 0 for any number
+	delay  float64 // seconds, whatever the speed
+	each   float64 // flop that every host computes
+	spread float64 // flop that are divided among the hosts
+	hosts  int     // the number of hosts that the profile is written for; 0 for any number
 }
 
 func (t *Trace) readBatsim(text io.Reader) error {
@@ -75,13 +77,7 @@ func (t *Trace) readBatsim(text io.Reader) error {
 	}
 	var file batsimFile
 	if err := json.Unmarshal(all, &file); err != nil {
-		offset := int64(len(all))
-		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-			offset = syntax.Offset
-		} else if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			offset, err = wrong.Offset, fmt.Errorf("%s cannot be a %s", wrong.Field, wrong.Value)
-		}
-		return config.Invalidf(fmt.Sprintf("%s:%d", t.settings.Path, 1+bytes.Count(all[:min(offset, int64(len(all)))], []byte("\n"))), "not a Batsim workload: %v; correct it", err)
+		return t.jsonError(all, err)
 	}
 	switch {
 	case file.Jobs == nil || file.Profiles == nil:
@@ -93,7 +89,8 @@ func (t *Trace) readBatsim(text io.Reader) error {
 	for i, j := range file.Jobs {
 		id := string(j.ID)
 		_ = json.Unmarshal(j.ID, &id) // a number stays as it is written
-		if t.Records++; j.Subtime == nil || j.Res == nil {
+		t.Records++
+		if j.Subtime == nil || j.Res == nil {
 			err = errors.New("it lacks subtime or res; add it")
 		} else {
 			err = t.addBatsim(&file, &j, id)
@@ -107,24 +104,39 @@ func (t *Trace) readBatsim(text io.Reader) error {
 	return nil
 }
 
+// jsonError gives the decoder's error the line on which it occurred.
+func (t *Trace) jsonError(text []byte, err error) error {
+	offset := int64(len(text))
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		offset = min(offset, syntax.Offset)
+	} else if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		offset = min(offset, wrong.Offset)
+		err = fmt.Errorf("%s cannot be a %s", wrong.Field, wrong.Value)
+	}
+	line := 1 + bytes.Count(text[:offset], []byte("\n"))
+	return config.Invalidf(fmt.Sprintf("%s:%d", t.settings.Path, line), "not a Batsim workload: %v; correct it", err)
+}
+
 func (t *Trace) addBatsim(file *batsimFile, j *batsimJob, id string) error {
 	work, err := file.workOf(j.Profile, 0)
 	if err != nil {
 		return err
 	}
-	r, spec := record{node: t.settings.Targets.First, user: -1, group: -1, queue: -1}, &nodes.Spec{Cores: 1, Speed: 1}
+	r := record{node: t.settings.Targets.First, user: -1, group: -1, queue: -1}
+	spec := &nodes.Spec{Cores: 1, Speed: 1}
 	if t.names == nil {
 		r.node, _ = t.nodeOf("")
 	} else {
 		spec = t.specs[r.node]
 	}
-	// Delays and walltimes are on the clock, in the first state, and ours are at speed 1.
+	// Batsim's delays and walltimes are elapsed time in the host's first power state. A record's are at speed 1.
 	speed := spec.Speed
 	if spec.Script != nil {
 		speed = spec.Script[0].Speed
 	}
 	runTime := float64(work.delay*speed) + (work.each+work.spread/max(*j.Res, 1))/config.ReferenceFlops
-	estimate, cores := valueOr(j.Walltime, 0)*speed, *j.Res*float64(spec.Cores)
+	estimate := valueOr(j.Walltime, 0) * speed
+	cores := *j.Res * float64(spec.Cores)
 	switch {
 	case !(max(*j.Subtime, runTime, estimate) <= clock.MaxInput.Seconds()):
 		return errors.New("one of its times is centuries; give them in seconds")
@@ -133,7 +145,10 @@ func (t *Trace) addBatsim(file *batsimFile, j *batsimJob, id string) error {
 	case work.hosts > 0 && float64(work.hosts) != *j.Res:
 		return fmt.Errorf("res is %v, and its profile has a cpu for each of %d hosts; make them agree", *j.Res, work.hosts)
 	case t.admit(*j.Subtime >= 0, cores > 0, true):
-		r.submit, r.runTime, r.estimate, r.cores = clock.Time(microseconds(*j.Subtime*1e6)), microseconds(runTime*1e6), microseconds(max(estimate, 0)*1e6), int32(cores)
+		r.submit = clock.Time(microseconds(*j.Subtime * 1e6))
+		r.runTime = microseconds(runTime * 1e6)
+		r.estimate = microseconds(max(estimate, 0) * 1e6)
+		r.cores = int32(cores)
 		t.add(&r, id)
 		t.countIf(file.Profiles[j.Profile].Ret > 0, StatusIgnored)
 	}
@@ -146,7 +161,8 @@ func (f *batsimFile) workOf(name string, depth int) (batsimWork, error) {
 	case p == nil:
 		return batsimWork{}, fmt.Errorf("there is no profile %.40q; add it", name)
 	case depth > maxProfileDepth:
-		return batsimWork{}, fmt.Errorf("profile %.40q includes itself, or is nested more than %d deep; correct it", name, maxProfileDepth)
+		return batsimWork{}, fmt.Errorf(
+			"profile %.40q includes itself, or is nested more than %d deep; correct it", name, maxProfileDepth)
 	case !p.known:
 		p.work, p.err = f.evaluate(name, p, depth)
 		p.known = true
@@ -154,7 +170,7 @@ func (f *batsimFile) workOf(name string, depth int) (batsimWork, error) {
 	return p.work, p.err
 }
 
-// evaluate knows the names of versions 2, 4 and 5.
+// evaluate works out what a profile does. It accepts the names that Batsim 2, 4 and 5 give the types.
 func (f *batsimFile) evaluate(name string, p *profile, depth int) (w batsimWork, err error) {
 	const remedy = "which needs a model that Gridweave lacks; replace it with a delay"
 	switch p.Type {
@@ -173,13 +189,19 @@ func (f *batsimFile) evaluate(name string, p *profile, depth int) (w batsimWork,
 			if err != nil {
 				return w, err
 			}
-			w = batsimWork{w.delay + float64(times*own.delay), w.each + float64(times*own.each), w.spread + float64(times*own.spread), max(w.hosts, own.hosts)}
+			w.delay += float64(times * own.delay)
+			w.each += float64(times * own.each)
+			w.spread += float64(times * own.spread)
+			w.hosts = max(w.hosts, own.hosts)
 		}
 	case "parallel_homogeneous_total", "msg_par_hg_tot":
 		w.spread = p.CPU.most()
-	case "parallel", "msg_par", "ptask", "ParallelTaskProfile", "parallel_homogeneous", "msg_par_hg", "ptask_homogeneous", "ParallelTaskHomogeneousProfile":
-		if w.each = p.CPU.most(); strings.HasSuffix(p.Strategy, "SpreadUniformly") {
-			w.each, w.spread = 0, w.each
+	case "parallel", "msg_par", "ptask", "ParallelTaskProfile",
+		"parallel_homogeneous", "msg_par_hg", "ptask_homogeneous", "ParallelTaskHomogeneousProfile":
+		if strings.HasSuffix(p.Strategy, "SpreadUniformly") {
+			w.spread = p.CPU.most()
+		} else {
+			w.each = p.CPU.most()
 		}
 	default:
 		return w, fmt.Errorf("profile %.40q is of the type %.60q, %s", name, p.Type, remedy)

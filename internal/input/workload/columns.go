@@ -35,10 +35,13 @@ const (
 
 // headers has the names for each role, the most fitting first: ours, Slurm's, GWF's, Batsim's and SWF's.
 var headers = [roles][]string{
-	idRole:        {"id", "jobid", "jobidraw", "job", "jobnumber"},
-	submitRole:    {"submit", "submittime", "submissiontime", "subtime", "arrival", "arrivaltime"},
-	runTimeRole:   {"runtime", "elapsedraw", "elapsed", "executiontime", "duration"},
-	requestedRole: {"cores", "reqcpus", "reqnprocs", "requestednumberofresources", "processors", "cpus", "procs", "requestedprocessors", "requestednumberofprocessors"},
+	idRole:      {"id", "jobid", "jobidraw", "job", "jobnumber"},
+	submitRole:  {"submit", "submittime", "submissiontime", "subtime", "arrival", "arrivaltime"},
+	runTimeRole: {"runtime", "elapsedraw", "elapsed", "executiontime", "duration"},
+	requestedRole: {
+		"cores", "reqcpus", "reqnprocs", "requestednumberofresources", "processors", "cpus", "procs",
+		"requestedprocessors", "requestednumberofprocessors",
+	},
 	allocatedRole: {"ncpus", "alloccpus", "nprocs", "allocatedprocessors", "numberofallocatedprocessors"},
 	estimateRole:  {"estimate", "timelimit", "timelimitraw", "reqtime", "requestedtime", "walltime"},
 	memoryRole:    {"memory", "reqmem", "reqmemory", "requestedmemory"},
@@ -53,13 +56,13 @@ var headers = [roles][]string{
 	endRole:       {"end", "endtime"},
 }
 
-// A column is where a role is found. Index is -1 if nowhere.
+// A column is where a role is found in a table.
 type column struct {
-	index  int
-	header string
-	name   string
-	unit   float64 // of a bare number, in seconds
-	size   string  // or its unit of memory
+	index  int     // -1 if the table has no such column
+	header string  // as it is written
+	name   string  // the header as [sheet.Name] gives it, without any unit
+	unit   float64 // the seconds in a time that is written as a bare number
+	size   string  // the unit of an amount of memory that is written as a bare number
 }
 
 // readHeader takes a unit from a header such as "run time (min)" or run_time_ms.
@@ -67,11 +70,13 @@ func readHeader(index int, header string) column {
 	c := column{index: index, header: header, name: sheet.Name(header), unit: 1}
 	switch name, unit := sheet.CutUnit(header); {
 	case sheet.UnitOf(unit) > 0:
-		c.name, c.unit = name, sheet.UnitOf(unit)
+		c.name = name
+		c.unit = sheet.UnitOf(unit)
 	case strings.EqualFold(unit, "UTC"), strings.EqualFold(unit, "hh:mm:ss"):
 		c.name = name
 	case name == "memory" && strings.HasSuffix(strings.ToUpper(unit), "B"):
-		c.name, c.size = name, unit
+		c.name = name
+		c.size = unit
 	}
 	if c.name == "timelimitraw" {
 		c.unit = 60
@@ -79,6 +84,7 @@ func readHeader(index int, header string) column {
 	return c
 }
 
+// findColumns gives each role the column with the most fitting name. Twice is a header that fits as well as another.
 func findColumns(cells []string) (found [roles]column, twice string) {
 	all := make([]column, len(cells))
 	for i, cell := range cells {
@@ -91,7 +97,8 @@ func findColumns(cells []string) (found [roles]column, twice string) {
 			if rank := slices.Index(names, c.name); rank == best {
 				twice = c.header
 			} else if rank >= 0 && rank < best {
-				found[r], best = c, rank
+				found[r] = c
+				best = rank
 			}
 		}
 	}
@@ -113,8 +120,11 @@ func isHeader(cells []string) bool {
 	return known >= 2 && 2*known >= min(len(cells), 6) // a title may have such a word or two
 }
 
-// newTable takes the number of the header's line, or 0 if the file has none.
-func (t *Trace) newTable(separator sheet.Separator, header []string, headerLine int) (parse func(line []byte) error, err error) {
+// A lineParser takes in one line of a trace. Its error ends with a remedy.
+type lineParser func(line []byte) error
+
+// newTable returns the parser of a table's rows. HeaderLine is the number of the header's line, or 0 if the file has none.
+func (t *Trace) newTable(separator sheet.Separator, header []string, headerLine int) (lineParser, error) {
 	columns, twice := findColumns(header)
 	has := func(r role) bool { return columns[r].index >= 0 }
 	missing := ""
@@ -127,7 +137,8 @@ func (t *Trace) newTable(separator sheet.Separator, header []string, headerLine 
 		missing = "run_time (Elapsed)"
 	case !has(requestedRole) && !has(allocatedRole):
 		missing = "cores (NCPUS)"
-	case t.names != nil && (t.settings.NodeFrom == "site" && !has(siteRole) || t.settings.NodeFrom == "partition" && !has(partitionRole)):
+	case t.names != nil && t.settings.NodeFrom == "site" && !has(siteRole),
+		t.names != nil && t.settings.NodeFrom == "partition" && !has(partitionRole):
 		missing = t.settings.NodeFrom
 	}
 	if missing != "" {
@@ -143,7 +154,8 @@ func (t *Trace) newTable(separator sheet.Separator, header []string, headerLine 
 	if isSacct(&columns) {
 		t.Format = cmp.Or(t.Format, "sacct")
 	}
-	if t.Format = cmp.Or(t.Format, "csv"); t.Format != "gwf" {
+	t.Format = cmp.Or(t.Format, "csv")
+	if t.Format != "gwf" {
 		t.remarkOnUnused(header, columns[:])
 	}
 	if columns[runTimeRole].name == "executiontime" {
@@ -152,10 +164,11 @@ func (t *Trace) newTable(separator sheet.Separator, header []string, headerLine 
 	return p.parse, nil
 }
 
-// isSacct goes by Slurm's own words for a job, its cores and its time.
+// isSacct reports whether the columns have Slurm's own names for a job, its cores and its time.
 func isSacct(columns *[roles]column) bool {
 	is := func(r role, names ...string) bool { return slices.Contains(names, columns[r].name) }
-	return is(idRole, "", "jobid", "jobidraw") && is(runTimeRole, "", "elapsed", "elapsedraw") && (is(requestedRole, "reqcpus") || is(allocatedRole, "ncpus", "alloccpus"))
+	return is(idRole, "", "jobid", "jobidraw") && is(runTimeRole, "", "elapsed", "elapsedraw") &&
+		(is(requestedRole, "reqcpus") || is(allocatedRole, "ncpus", "alloccpus"))
 }
 
 func (t *Trace) remarkOnUnused(header []string, columns []column) {

@@ -8,7 +8,7 @@ import (
 	"github.com/gridweave/gridweave/internal/input/config"
 )
 
-// roundEstimates stands in for the few values that users really type. Whole days follow.
+// roundEstimates stands in for the few values that users really type. Longer estimates are whole days.
 var roundEstimates = []clock.Duration{
 	5 * clock.Minute, 10 * clock.Minute, 15 * clock.Minute, 30 * clock.Minute, clock.Hour, 2 * clock.Hour,
 	3 * clock.Hour, 4 * clock.Hour, 6 * clock.Hour, 8 * clock.Hour, 12 * clock.Hour, 18 * clock.Hour, clock.Day,

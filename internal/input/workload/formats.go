@@ -10,9 +10,9 @@ import (
 	"github.com/gridweave/gridweave/internal/input/sheet"
 )
 
-// gwfColumns are the first of the Grid Workloads Format. From the 17th on they are not those of SWF.
-var gwfColumns = strings.Fields(`JobID SubmitTime WaitTime RunTime NProcs AverageCPUTimeUsed UsedMemory ReqNProcs ReqTime ReqMemory Status
-	UserID GroupID ExecutableID QueueID PartitionID OrigSiteID LastRunSiteID`)
+// gwfColumns are the first columns of the Grid Workloads Format. From the 17th on they differ from SWF's.
+var gwfColumns = strings.Fields(`JobID SubmitTime WaitTime RunTime NProcs AverageCPUTimeUsed UsedMemory
+	ReqNProcs ReqTime ReqMemory Status UserID GroupID ExecutableID QueueID PartitionID OrigSiteID LastRunSiteID`)
 
 const (
 	gwfFields  = 29
@@ -21,14 +21,15 @@ const (
 
 // recognise tells the format from the start of the text, unless the scenario gives it. It returns the
 // parser of a line, or nil for JSON.
-func (t *Trace) recognise(head []byte) (parse func(line []byte) error, err error) {
+func (t *Trace) recognise(head []byte) (lineParser, error) {
 	t.Format = t.settings.Format
 	switch start := bytes.TrimSpace(head); {
 	case t.Format == "batsim" || t.Format == "" && bytes.HasPrefix(start, []byte("{")):
 		t.Format = "batsim"
 		return nil, nil
 	case bytes.HasPrefix(start, []byte("<")):
-		return nil, errors.New("this is XML or a web page, not a trace; a SimGrid platform goes under nodes, as \"platform: FILE\"")
+		return nil, errors.New("this is XML or a web page, not a trace; " +
+			"a SimGrid platform goes under nodes, as \"platform: FILE\"")
 	case bytes.HasPrefix(start, []byte("SQLite")):
 		return nil, errors.New("this is a database; use the trace's .gwf file")
 	case bytes.Contains(head, []byte{0}):
@@ -41,7 +42,7 @@ func (t *Trace) recognise(head []byte) (parse func(line []byte) error, err error
 
 var sacctRuler = regexp.MustCompile(`JobID.*\s+-{4,} -{4,}`)
 
-// A headLine is one of a file's first that are not blank.
+// A headLine is one of the first lines of a file, from which its format is told.
 type headLine struct {
 	number    int
 	text      string
@@ -55,7 +56,8 @@ func splitLine(number int, text string) headLine {
 	return l
 }
 
-// firstLines also returns the comment above them, which may be a header.
+// firstLines returns the first lines that are neither blank nor comments, and the last comment above them, which
+// may be a header.
 func firstLines(head []byte) (first []headLine, comment headLine) {
 	for lines := sheet.NewLines(bytes.NewReader(head)); len(first) < mostTitles && lines.Scan(); {
 		switch l := splitLine(lines.Number, lines.Text()); {
@@ -70,8 +72,27 @@ func firstLines(head []byte) (first []headLine, comment headLine) {
 	return first, comment
 }
 
+// isLongRecord reports whether the line has as many fields as a record of SWF, with a number for the submit time.
 func (l headLine) isLongRecord() bool {
-	return len(l.cells) >= swfFields && !isText(l.cells[swfSubmit]) || len(strings.Fields(l.text)) >= swfFields && !isText(strings.Fields(l.text)[swfSubmit])
+	isRecord := func(fields []string) bool { return len(fields) >= swfFields && !isText(fields[swfSubmit]) }
+	return isRecord(l.cells) || isRecord(strings.Fields(l.text))
+}
+
+// isGWF tells a record of the Grid Workloads Format from one of SWF, by its width or by names where SWF has numbers.
+func (l headLine) isGWF() bool {
+	if len(l.cells) >= gwfFields && !slices.ContainsFunc(l.cells[:swfStatus], isText) {
+		return true
+	}
+	isName := func(cell string) bool { return cell != "" && isText(cell) }
+	return l.separator == '\t' && len(l.cells) >= swfFields && slices.ContainsFunc(l.cells[swfUser:swfFields], isName)
+}
+
+func (l headLine) isWorkflowHeader() bool {
+	return len(l.cells) > 0 && sheet.Name(l.cells[0]) == "workflowid"
+}
+
+func (l headLine) beginsWithNumbers() bool {
+	return len(l.cells) > 1 && !isText(l.cells[0]) && !isText(l.cells[1])
 }
 
 func isText(word string) bool {
@@ -79,18 +100,19 @@ func isText(word string) bool {
 	return err != nil
 }
 
-func (t *Trace) recogniseLines(first []headLine, comment headLine) (parse func(line []byte) error, err error) {
+func (t *Trace) recogniseLines(first []headLine, comment headLine) (lineParser, error) {
 	if first == nil {
 		return t.recogniseRecord(headLine{separator: sheet.Spaces})
 	}
-	if slices.ContainsFunc(first, func(l headLine) bool { return len(l.cells) > 0 && sheet.Name(l.cells[0]) == "workflowid" }) {
-		return nil, errors.New("this is OpenDC's format for workflows, whose tasks depend on each other; use a trace of the Grid Workloads Archive")
+	if slices.ContainsFunc(first, headLine.isWorkflowHeader) {
+		return nil, errors.New("this is OpenDC's format for workflows, whose tasks depend on each other; " +
+			"use a trace of the Grid Workloads Archive")
 	}
 	if t.settings.Columns != nil {
 		return t.newTable(first[0].separator, t.settings.Columns, 0)
 	}
 	record := slices.IndexFunc(first, headLine.isLongRecord)
-	// A title may look like a header, so the one that names most wins.
+	// A title may look like a header, so the line that names the most columns wins.
 	header := slices.MaxFunc(first, func(a, b headLine) int { return knownColumns(a.cells) - knownColumns(b.cells) })
 	switch {
 	case t.Format == "swf":
@@ -101,7 +123,7 @@ func (t *Trace) recogniseLines(first []headLine, comment headLine) (parse func(l
 	}
 	// A line that begins with a number is a damaged record, not a title.
 	titles := first[:max(record, 0)]
-	if slices.ContainsFunc(titles, func(l headLine) bool { return len(l.cells) > 1 && !isText(l.cells[0]) && !isText(l.cells[1]) }) {
+	if slices.ContainsFunc(titles, headLine.beginsWithNumbers) {
 		titles = nil
 	}
 	for _, l := range titles {
@@ -110,26 +132,29 @@ func (t *Trace) recogniseLines(first []headLine, comment headLine) (parse func(l
 	return t.recogniseRecord(first[max(record, 0)])
 }
 
-// recogniseRecord is for a file with no header.
-func (t *Trace) recogniseRecord(l headLine) (parse func(line []byte) error, err error) {
+// recogniseRecord tells the format of a file with no header from its first record.
+func (t *Trace) recogniseRecord(l headLine) (lineParser, error) {
 	words := strings.Fields(l.text)
-	if l.separator != '\t' && len(words) >= swfFields && !isText(words[swfID]) { // any other mark is in a field
-		l.separator, l.cells = sheet.Spaces, words
+	if l.separator != '\t' && len(words) >= swfFields && !isText(words[swfID]) {
+		// Spaces alone give a whole record, so any other separator on the line is part of a field.
+		l.separator = sheet.Spaces
+		l.cells = words
 	}
-	switch long := len(l.cells) >= swfFields; {
+	switch {
 	case t.Format == "sacct", t.Format == "" && l.separator == '|':
-		return nil, errors.New("this is sacct's output with no header; export it without --noheader, or name its columns in order, as in \"columns: [JobID, Submit, Elapsed, NCPUS]\" or with --columns")
-	case t.Format == "gwf", t.Format == "" && (len(l.cells) >= gwfFields && !slices.ContainsFunc(l.cells[:swfStatus], isText) ||
-		l.separator == '\t' && long && slices.ContainsFunc(l.cells[swfUser:swfFields], func(cell string) bool { return cell != "" && isText(cell) })):
+		return nil, errors.New("this is sacct's output with no header; export it without --noheader, " +
+			"or name its columns in order, as in \"columns: [JobID, Submit, Elapsed, NCPUS]\" or with --columns")
+	case t.Format == "gwf", t.Format == "" && l.isGWF():
 		t.Format = "gwf"
 		return t.newTable(l.separator, gwfColumns, 0)
 	case l.separator == sheet.Spaces || l.separator == '\t':
 		l.separator = 0
-	case !long && t.Format == "":
+	case len(l.cells) < swfFields && t.Format == "":
 		t.Format = "csv"
 	}
 	if t.Format == "csv" {
-		return nil, errors.New("no header names the columns; it needs submit, run_time and cores, or name them in order with \"columns\"")
+		return nil, errors.New("no header names the columns; " +
+			"it needs submit, run_time and cores, or name them in order with \"columns\"")
 	}
 	t.Format = "swf"
 	return (&swfParser{Trace: t, separator: l.separator}).parse, nil

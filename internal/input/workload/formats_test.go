@@ -12,16 +12,19 @@ import (
 )
 
 func readText(t *testing.T, text []byte, settings config.Workload) (*Trace, error) {
-	settings.Path, settings.NodeFrom = "t", "site"
+	settings.Path = "t"
+	settings.NodeFrom = "site"
 	trace := &Trace{Reading: &Reading{Counts: map[Rule]int64{}}, settings: &settings, jobs: &replay{labels: map[int64]string{}}}
 	return trace, trace.read(t.Context(), bytes.NewReader(text))
 }
 
 var sameJob = []string{
 	"id,submit,run_time,cores,estimate,memory\n7,60,90.5,4,7200,2GiB\n",
-	"Jobs of May\n\n\uFEFF ID ; Submit Time ; Run-Time ; CORES ; Estimate (h) ; Memory\r\n;;;;;\r\n7;60;90,5;4,0;2;2048 MiB\r\n",
+	"Jobs of May\n\n\uFEFF ID ; Submit Time ; Run-Time ; CORES ; Estimate (h) ; Memory\r\n" +
+		";;;;;\r\n7;60;90,5;4,0;2;2048 MiB\r\n",
 	"memory\testimate\tcores\truntime\tsubmit\tid\t\n2GiB\t2:00:00\t4\t1m 30.5s\tPT1M\t7\t\n",
-	"\"id\",\"submit\",\"run_time_ms\",\"cores\",\"estimate\",\"memory\"\n\"7\",\"1970-01-01 00:01\",\"90500\",\"4\",\"2 hours\",\"2GiB\"",
+	"\"id\",\"submit\",\"run_time_ms\",\"cores\",\"estimate\",\"memory\"\n" +
+		"\"7\",\"1970-01-01 00:01\",\"90500\",\"4\",\"2 hours\",\"2GiB\"",
 	"id,submit,start,end,cores,estimate,memory\n7,1970-01-01T01:01:00+01:00,100,190.5,4,0 days 02:00:00,2GiB\n",
 	"JobID|Submit|Elapsed|AllocCPUS|TimelimitRaw|ReqMem|NNodes|JobName\n7|60|01:30.5|4|120|1Gn|2|say \"hi\n",
 	"JobID|Submit|ElapsedRaw|ReqCPUS|NCPUS|Timelimit|ReqMem|\n7|60|90.5|4|8|02:00:00|2147484160Mn|\n",
@@ -29,7 +32,8 @@ var sameJob = []string{
 	"id,submit (UTC),run_time (hh:mm:ss),ncpus,estimate,Memory (GiB)\n7,60,0:01:30.5,4,2h,2\n",
 	"Job queue\nid|submit|run_time|cores|estimate|memory\n7|60|90.5|4|2h|2GiB\n",
 	"#id,submit,run_time,cores,estimate,memory\n7,60,90.5,4,2h,2GiB\n# a note\n#8,60,90.5,4,2h,2GiB\n",
-	"JobID,Submit,Elapsed,NCPUS,Timelimit,ReqMem,State\n7,60,00:01:30.5,4,02:00:00,2G,COMPLETED\n7.0,60,00:01:00,4,,,COMPLETED\n8,60,00:00:00,4,,,PENDING\n",
+	"JobID,Submit,Elapsed,NCPUS,Timelimit,ReqMem,State\n7,60,00:01:30.5,4,02:00:00,2G,COMPLETED\n" +
+		"7.0,60,00:01:00,4,,,COMPLETED\n8,60,00:00:00,4,,,PENDING\n",
 	"Job Number,Submit Time,Run Time,Requested Processors,Requested Time,Requested Memory\n7,60,90.5,4,7200,524288\n",
 	"Job queue\nof 2024\n7\t60\t0\t90,5\t4\t-1\t-1\t-1\t7200\t524288\t1\t-1\t-1\t-1\t-1\t-1\t-1\t-1\n",
 	"My trace;;\n7;60;0;90,5;4;-1;-1;-1;7200;524288;1;-1;-1;X;-1;-1;north;south" + strings.Repeat(";-1", 11),
@@ -56,15 +60,20 @@ func TestAPointInAnIDIsNotAlwaysAStep(t *testing.T) {
 }
 
 func TestWhatATableLeavesOutIsCounted(t *testing.T) {
-	got, err := readText(t, []byte("JobID|User|Submit|Start|Elapsed|NCPUS|Timelimit|State\n1_2|ann|5|5|00:01|1|UNLIMITED|FAILED\n1_2.0||5|5|00:01|1||FAILED\n3|bob|6|None|00:00|0|1:00|CANCELLED by 7\n4|bob|7|None|00:00|2|1:00|PENDING\n"), config.Workload{})
-	if want := "map[names_numbered:1 skipped_job_step:1 skipped_no_run_time:1 skipped_no_size:1 status_ignored:1]"; err != nil || fmt.Sprint(got.Counts) != want || got.Records != 4 {
+	got, err := readText(t, []byte("JobID|User|Submit|Start|Elapsed|NCPUS|Timelimit|State\n"+
+		"1_2|ann|5|5|00:01|1|UNLIMITED|FAILED\n1_2.0||5|5|00:01|1||FAILED\n"+
+		"3|bob|6|None|00:00|0|1:00|CANCELLED by 7\n4|bob|7|None|00:00|2|1:00|PENDING\n"), config.Workload{})
+	const want = "map[names_numbered:1 skipped_job_step:1 skipped_no_run_time:1 skipped_no_size:1 status_ignored:1]"
+	if err != nil || fmt.Sprint(got.Counts) != want || got.Records != 4 {
 		t.Errorf("counts %v, %v", got.Counts, err)
 	}
-	if got, _ = readText(t, []byte("submit,run_time,cores,limit\n45425.54,2,3,4\n"), config.Workload{}); len(got.Remarks) != 2 ||
+	got, _ = readText(t, []byte("submit,run_time,cores,limit\n45425.54,2,3,4\n"), config.Workload{})
+	if len(got.Remarks) != 2 ||
 		!strings.HasSuffix(got.Remarks[0], `not used: "limit"`) || !strings.Contains(got.Remarks[1], "day numbers") {
 		t.Errorf("remarks %q", got.Remarks)
 	}
-	got, err = readText(t, []byte("Submit|Elapsed|ReqCPUS|NCPUS|Cluster\n20240501|1|1|128|a\n#20240502|1|1|1|a\n"), config.Workload{Sites: []config.Site{{Name: "a"}, {Name: "b"}}})
+	got, err = readText(t, []byte("Submit|Elapsed|ReqCPUS|NCPUS|Cluster\n20240501|1|1|128|a\n#20240502|1|1|1|a\n"),
+		config.Workload{Sites: []config.Site{{Name: "a"}, {Name: "b"}}})
 	if err != nil || fmt.Sprint(got.Counts) != "map[more_allocated:1 skipped_commented_out:1]" || len(got.Remarks) != 2 ||
 		!strings.Contains(got.Remarks[0], "look like dates") || !strings.Contains(got.Remarks[1], `no job is from "b"`) {
 		t.Errorf("counts %v and remarks %q, %v", got.Counts, got.Remarks, err)
@@ -112,7 +121,8 @@ var mistakes = map[string]string{
 
 func TestAMistakeNamesItsCause(t *testing.T) {
 	for text, want := range mistakes {
-		if _, err := readText(t, []byte(text), config.Workload{}); !errors.Is(err, config.ErrInvalid) || !strings.Contains(err.Error(), want) {
+		_, err := readText(t, []byte(text), config.Workload{})
+		if !errors.Is(err, config.ErrInvalid) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v, want %s", text, err, want)
 		}
 	}
@@ -123,7 +133,8 @@ func TestAFileThatExpandsBeyondAnyRealOneIsRefused(t *testing.T) {
 	zipper := gzip.NewWriter(&member)
 	_, _ = zipper.Write(bytes.Repeat([]byte(strings.Repeat(" ", 1<<10)+"\n"), 4<<10))
 	_ = zipper.Close()
-	if _, err := readText(t, bytes.Repeat(member.Bytes(), 1000), config.Workload{}); err == nil || !strings.Contains(err.Error(), "expands more than") {
+	_, err := readText(t, bytes.Repeat(member.Bytes(), 1000), config.Workload{})
+	if err == nil || !strings.Contains(err.Error(), "expands more than") {
 		t.Error(err)
 	}
 }

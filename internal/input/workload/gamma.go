@@ -11,7 +11,7 @@ import (
 // a library's would not give the same bits on every processor.
 type gamma struct {
 	shape, scale float64
-	area         func() float64 // under density
+	area         func() float64 // the integral of density
 }
 
 func newGamma(shape, scale float64) *gamma {

@@ -24,7 +24,8 @@ func open(t *testing.T, text string, trace []byte) (*Set, error) {
 	}
 	none := func() any { return new(struct{}) }
 	resolved, err := scenario.Resolve(config.Catalog{
-		Policies: []config.Choice{{Name: "conservative", NewSettings: none}}, Schemes: []config.Choice{{Name: "subgrid", NewSettings: none}},
+		Policies: []config.Choice{{Name: "conservative", NewSettings: none}},
+		Schemes:  []config.Choice{{Name: "subgrid", NewSettings: none}},
 	})
 	if err != nil {
 		t.Fatal(err)

@@ -63,7 +63,8 @@ func (s *Set) Jobs(ctx context.Context, names []string) ([]Job, error) {
 				if r == nil || ctx.Err() != nil {
 					break
 				}
-				all = append(all, keyed{nodes.Key{Submit: r.submit, Workload: int32(i), Position: r.position}, r.job(w.appendID([]byte(prefix), r.position), name)})
+				key := nodes.Key{Submit: r.submit, Workload: int32(i), Position: r.position}
+				all = append(all, keyed{key, r.job(w.appendID([]byte(prefix), r.position), name)})
 			}
 		}
 	}

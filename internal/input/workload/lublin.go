@@ -20,12 +20,12 @@ const (
 type jobClass struct {
 	queue int32 // as the authors' generator writes it
 
-	serial, powerOfTwo float64 // shares of all jobs
-	low, middle, high  float64 // of log2(size), which is uniform on either side of the middle
-	belowMiddle        float64 // probability
+	serial, powerOfTwo float64 // the shares of all jobs that have one core, and a power of two
+	low, middle, high  float64 // bounds of log2(size), which is uniform on either side of the middle
+	belowMiddle        float64 // the probability that log2(size) is below the middle
 
-	short, long      *gamma  // of ln(run time)
-	slope, intercept float64 // the probability of short, by size
+	short, long      *gamma  // the two distributions of ln(run time)
+	slope, intercept float64 // give the probability of short as a linear function of size
 
 	arrivals *arrivalPattern
 }
@@ -58,7 +58,8 @@ func newLublin(classes, cores int) *lublin {
 	l := &lublin{cores: cores}
 	for _, c := range lublinClasses[classes] {
 		c.resize(cores)
-		l.classes, l.meanWork = append(l.classes, c), append(l.meanWork, c.meanWork(cores))
+		l.classes = append(l.classes, c)
+		l.meanWork = append(l.meanWork, c.meanWork(cores))
 	}
 	return l
 }
@@ -70,7 +71,8 @@ func (c *jobClass) resize(cores int) {
 	log := math.Round(portable.Log(float64(cores))/math.Ln2*1e9) / 1e9 // exact for powers of two
 	c.low = min(c.low, log)
 	c.high = max(c.high+log-log128, c.low)
-	if c.middle += log - log128; c.middle <= c.low {
+	c.middle += log - log128
+	if c.middle <= c.low {
 		c.middle = (c.low + c.high) / 2
 	}
 }
@@ -78,7 +80,8 @@ func (c *jobClass) resize(cores int) {
 func (l *lublin) rates(over clock.Duration) (jobs, work float64) {
 	for i := range l.classes {
 		rate := l.classes[i].arrivals.rate(over)
-		jobs, work = jobs+rate, work+float64(rate*l.meanWork[i])
+		jobs += rate
+		work += float64(rate * l.meanWork[i])
 	}
 	return jobs, work
 }
@@ -128,7 +131,8 @@ func (c *jobClass) shortShare(size int) float64 {
 }
 
 func (c *jobClass) drawRunTime(s *clock.Stream, size int) float64 {
-	for share := c.shortShare(size); ; {
+	share := c.shortShare(size)
+	for {
 		component := c.long
 		if s.Float64() < share {
 			component = c.short

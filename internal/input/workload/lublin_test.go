@@ -59,16 +59,25 @@ var hourly = [2][8]float64{
 }
 
 func statistics(jobs []record) map[string]float64 {
-	s, each := map[string]float64{}, 1/float64(len(jobs))
+	s := map[string]float64{}
+	each := 1 / float64(len(jobs))
 	var sizes, runTimes, gaps, logSizes, logRunTimes []float64
 	previous := 0.0
 	for _, j := range jobs {
-		size, runTime, submit := float64(j.cores), j.runTime.Seconds(), math.Floor(j.submit.Seconds())
-		sizes, runTimes, gaps = append(sizes, size), append(runTimes, runTime), append(gaps, submit-previous)
-		logSizes, logRunTimes = append(logSizes, math.Log(size)), append(logRunTimes, math.Log(runTime))
+		size := float64(j.cores)
+		runTime := j.runTime.Seconds()
+		submit := math.Floor(j.submit.Seconds())
+		sizes = append(sizes, size)
+		runTimes = append(runTimes, runTime)
+		gaps = append(gaps, submit-previous)
+		logSizes = append(logSizes, math.Log(size))
+		logRunTimes = append(logRunTimes, math.Log(runTime))
 		for name, holds := range map[string]bool{
-			"batch share": j.queue == 1, "power of two": j.cores > 1 && bits.OnesCount32(uint32(j.cores)) == 1, "zero gaps": submit == previous,
-			fmt.Sprint("size ", j.cores): true, fmt.Sprint("hours ", int(submit)%86400/10800): true,
+			"batch share":                j.queue == 1,
+			"power of two":               j.cores > 1 && bits.OnesCount32(uint32(j.cores)) == 1,
+			"zero gaps":                  submit == previous,
+			fmt.Sprint("size ", j.cores): true,
+			fmt.Sprint("hours ", int(submit)%86400/10800): true,
 		} {
 			if holds {
 				s[name] += each
@@ -77,7 +86,8 @@ func statistics(jobs []record) map[string]float64 {
 		previous = submit
 	}
 	s["offered load"] = stat.Mean(sizes, runTimes) * stat.Mean(runTimes, nil) * float64(len(jobs)) / (128 * previous)
-	s["mean log"], s["log correlation"] = stat.Mean(logRunTimes, nil), stat.Correlation(logSizes, logRunTimes, nil)
+	s["mean log"] = stat.Mean(logRunTimes, nil)
+	s["log correlation"] = stat.Correlation(logSizes, logRunTimes, nil)
 	for name, sample := range map[string][]float64{"size": sizes, "run time": runTimes, "gap": gaps} {
 		slices.Sort(sample)
 		s[name+" mean"] = stat.Mean(sample, nil)
@@ -88,8 +98,8 @@ func statistics(jobs []record) map[string]float64 {
 	return s
 }
 
-// Means over ten seeds are compared, as the reference's are. Two standard deviations of one run
-// are then more than four of the difference.
+// Means over ten seeds are compared, as the reference's are. The tolerance, two standard deviations of one run,
+// is then more than four standard deviations of the difference between the means.
 func TestLublinMatchesTheAuthorsGenerator(t *testing.T) {
 	const seeds = 10
 	for classes := 1; classes <= 2; classes++ {
@@ -97,7 +107,8 @@ func TestLublinMatchesTheAuthorsGenerator(t *testing.T) {
 			t.Parallel()
 			means := map[string]float64{}
 			for seed := 1; seed <= seeds; seed++ {
-				scenario := fmt.Sprintf("{seed: %d, nodes: [{cores: 128}], workloads: [{model: lublin, classes: %d, jobs: 100000}]}", seed, classes)
+				const form = "{seed: %d, nodes: [{cores: 128}], workloads: [{model: lublin, classes: %d, jobs: 100000}]}"
+				scenario := fmt.Sprintf(form, seed, classes)
 				got := statistics(recordsAt(mustOpen(t, scenario, nil), 0))
 				for name := range reference {
 					means[name] += got[name] / seeds

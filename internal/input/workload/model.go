@@ -12,7 +12,7 @@ import (
 // A process is a statistical model of the jobs at a node of one size.
 type process interface {
 	// rates returns the jobs, and the core-seconds of work, that it submits in a second, on average
-	// over so long from time 0.
+	// over a span that begins at time 0.
 	rates(over clock.Duration) (jobs, work float64)
 	// start returns a function that draws one job after another, with all gaps multiplied by stretch.
 	start(stretch float64, arrivals, shapes *clock.Stream) func() draw
@@ -31,8 +31,8 @@ type model struct {
 	settings  *config.Workload
 	specs     []*nodes.Spec
 	processes map[int]process // by a node's cores
-	expected  float64         // jobs
-	lasts     float64         // seconds, at the slowest node
+	expected  float64         // the mean number of jobs, over all nodes
+	lasts     float64         // how many seconds the submissions last at the slowest node
 }
 
 func newModel(scenario *config.Resolved, path string, settings *config.Workload, specs []*nodes.Spec) (*model, error) {
@@ -47,7 +47,8 @@ func newModel(scenario *config.Resolved, path string, settings *config.Workload,
 			continue
 		}
 		rate, _ := p.rates(m.duration())
-		if rate /= stretch; settings.Duration != nil {
+		rate /= stretch
+		if settings.Duration != nil {
 			m.expected += float64(rate * settings.Duration.Seconds())
 			m.lasts = settings.Duration.Seconds()
 		} else {
@@ -73,7 +74,7 @@ func newProcess(settings *config.Workload, cores int) process {
 
 func (m *model) duration() clock.Duration { return valueOr(m.settings.Duration, clock.Forever) }
 
-// at returns a node's process and the stretch that gives it its load, or nil if it has no jobs.
+// at returns a node's process, or nil if it has no jobs. Multiplying the gaps by stretch gives the node its load.
 func (m *model) at(node clock.ActorID) (p process, stretch float64) {
 	if !m.settings.Targets.Contains(node) {
 		return nil, 0
@@ -100,23 +101,31 @@ func (m *model) stream(node clock.ActorID) stream {
 	random := func(purpose string) *clock.Stream {
 		return clock.NewStream(m.scenario.Seed, m.scenario.Names[node], purpose+" of "+m.settings.Name)
 	}
-	next, estimate := p.start(stretch, random("arrivals"), random("shapes")), newEstimator(m.settings, random("estimates"))
-	jobs, duration := int64(math.MaxInt64), m.duration()
+	next := p.start(stretch, random("arrivals"), random("shapes"))
+	estimate := newEstimator(m.settings, random("estimates"))
+	duration := m.duration()
+	jobs := int64(math.MaxInt64)
 	if m.settings.Jobs != nil {
 		jobs = int64(*m.settings.Jobs.PerNode)
 	}
 	start, _ := m.span()
 	// The nodes number their jobs in turn, so that ids are unique without a shared counter.
-	turn := int64(m.settings.Targets.Count)
-	r := record{node: node, user: valueOr(m.settings.User, -1), group: valueOr(m.settings.Group, -1), position: int64(node-m.settings.Targets.First) - turn}
+	stride := int64(m.settings.Targets.Count)
+	r := record{
+		node: node, user: valueOr(m.settings.User, -1), group: valueOr(m.settings.Group, -1),
+		position: int64(node-m.settings.Targets.First) - stride,
+	}
 	return func() *record {
 		d := next()
 		after := microseconds(d.submit * float64(clock.Second))
-		if jobs--; jobs < 0 || after >= duration {
+		jobs--
+		if jobs < 0 || after >= duration {
 			return nil
 		}
-		r.position += turn
-		r.submit, r.cores, r.queue = max(r.submit, start.Add(after)), int32(d.cores), valueOr(m.settings.Queue, d.queue)
+		r.position += stride
+		r.submit = max(r.submit, start.Add(after))
+		r.cores = int32(d.cores)
+		r.queue = valueOr(m.settings.Queue, d.queue)
 		r.runTime = microseconds(d.runTime * float64(clock.Second))
 		r.estimate = estimate.of(r.runTime)
 		return &r

@@ -10,7 +10,7 @@ import (
 	"github.com/gridweave/gridweave/nodes"
 )
 
-// Many nodes for a day or so: the load must be right from the start, not only in the long run.
+// The test has many nodes for a day or so, since the load must be right from the start, not only in the long run.
 func TestModelsOfferTheirTargetLoadOnAnyNode(t *testing.T) {
 	const count = 4000
 	for _, c := range []struct {
@@ -23,7 +23,9 @@ func TestModelsOfferTheirTargetLoadOnAnyNode(t *testing.T) {
 	} {
 		t.Run(fmt.Sprint(c), func(t *testing.T) {
 			t.Parallel()
-			set := mustOpen(t, fmt.Sprintf("{nodes: [{count: %d, cores: %d, speed: 2}], workloads: [{model: %s, duration: %dh, load: [1.5, 0, 0.75]}]}", count*3, c.cores, c.model, c.hours), nil)
+			const form = "{nodes: [{count: %d, cores: %d, speed: 2}], " +
+				"workloads: [{model: %s, duration: %dh, load: [1.5, 0, 0.75]}]}"
+			set := mustOpen(t, fmt.Sprintf(form, count*3, c.cores, c.model, c.hours), nil)
 			survey, _ := set.Survey(t.Context(), &nodes.Grid{Kinds: set.specs[:1]})
 			var loads [3]float64
 			for node, work := range survey.Work {
@@ -33,7 +35,8 @@ func TestModelsOfferTheirTargetLoadOnAnyNode(t *testing.T) {
 				near(t, "load", loads[i], want, 0.06*want)
 			}
 			near(t, "jobs", float64(survey.Jobs), float64(set.ExpectedJobs()), 0.04*float64(survey.Jobs))
-			if slices.ContainsFunc(recordsAt(set, 0), func(r record) bool { return r.cores < 1 || int(r.cores) > c.cores }) || survey.Last >= clock.Time(clock.Hour)*clock.Time(c.hours) {
+			misfits := func(r record) bool { return r.cores < 1 || int(r.cores) > c.cores }
+			if slices.ContainsFunc(recordsAt(set, 0), misfits) || survey.Last >= clock.Time(clock.Hour)*clock.Time(c.hours) {
 				t.Errorf("a job does not fit its node, or comes after the end, at %v", survey.Last)
 			}
 		})
@@ -42,14 +45,16 @@ func TestModelsOfferTheirTargetLoadOnAnyNode(t *testing.T) {
 
 func TestANodesJobsDoNotDependOnTheRestOfTheScenario(t *testing.T) {
 	shapes := func(nodes int, node clock.ActorID, settings string) (all []string) {
-		text := fmt.Sprintf("{nodes: [{count: %d, cores: 32}], workloads: [{model: poisson, jobs: 50, cores: [1, 2], run_time: {mean: 60}, %s}]}", nodes, settings)
+		text := fmt.Sprintf("{nodes: [{count: %d, cores: 32}], "+
+			"workloads: [{model: poisson, jobs: 50, cores: [1, 2], run_time: {mean: 60}, %s}]}", nodes, settings)
 		for _, r := range recordsAt(mustOpen(t, text, nil), node) {
 			all = append(all, fmt.Sprint(r.cores, r.runTime))
 		}
 		return all
 	}
 	want := shapes(2, 1, "load: 0.5")
-	if got := shapes(9, 1, "load: 0.9, estimates: uniform"); len(got) != 50 || !slices.Equal(got, want) || slices.Equal(shapes(2, 0, "load: 0.5"), want) {
+	got := shapes(9, 1, "load: 0.9, estimates: uniform")
+	if len(got) != 50 || !slices.Equal(got, want) || slices.Equal(shapes(2, 0, "load: 0.5"), want) {
 		t.Errorf("jobs %v, want %v, and others at node 0", got, want)
 	}
 }
@@ -75,11 +80,13 @@ func TestEstimateModels(t *testing.T) {
 		"uniform":                     {1000, 2500, 4000},
 		"{model: rounded, factor: 3}": {1800, 0.4*1800 + 0.6*3600, 3600},
 	} {
-		text := "{nodes: [{}], workloads: [{model: poisson, load: 1, jobs: 5000, run_time: {distribution: constant, mean: 1000}, estimates: " + estimates + "}]}"
+		text := "{nodes: [{}], workloads: [{model: poisson, load: 1, jobs: 5000, " +
+			"run_time: {distribution: constant, mean: 1000}, estimates: " + estimates + "}]}"
 		var seconds []float64
 		sum := 0.0
 		for _, r := range recordsAt(mustOpen(t, text, nil), 0) {
-			seconds, sum = append(seconds, r.estimate.Seconds()), sum+r.estimate.Seconds()
+			seconds = append(seconds, r.estimate.Seconds())
+			sum += r.estimate.Seconds()
 		}
 		near(t, estimates+": the least", slices.Min(seconds), c.least, 5)
 		near(t, estimates+": the mean", sum/5000, c.mean, 40)
@@ -93,7 +100,8 @@ func TestImpossibleModelsAreRefused(t *testing.T) {
 		"duration: 1us, load: 1e-9": "workload w0 has no jobs",
 		"jobs: 1e9, load: 0.001":    "centuries",
 	} {
-		if _, err := open(t, "{nodes: [{}], workloads: [{model: lublin, "+settings+"}]}", nil); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := open(t, "{nodes: [{}], workloads: [{model: lublin, "+settings+"}]}", nil)
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: error %v, want %s", settings, err, want)
 		}
 	}

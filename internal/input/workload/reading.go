@@ -70,7 +70,7 @@ func (r *Reading) skip(rule Rule) {
 	r.Skipped++
 }
 
-// admit skips a record that lacks what every job needs.
+// admit reports whether a record has what every job needs. If not, it counts the record as skipped.
 func (r *Reading) admit(hasSubmitTime, hasSize, hasRunTime bool) bool {
 	switch {
 	case !hasSubmitTime:

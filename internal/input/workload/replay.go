@@ -21,7 +21,8 @@ type replay struct {
 
 func (p *replay) add(r *record, number int64) {
 	r.position = int64(len(p.records))
-	p.records, p.numbers = append(p.records, *r), append(p.numbers, number)
+	p.records = append(p.records, *r)
+	p.numbers = append(p.numbers, number)
 }
 
 // finish applies the rules that every format shares.
@@ -47,13 +48,20 @@ func (p *replay) finish(scenario *config.Resolved, settings *config.Workload, re
 	if most := valueOr(settings.Shake, 0); most > 0 {
 		p.shake(most, clock.NewStream(scenario.Seed, settings.Name, "shake"))
 	}
-	p.byNode = make([][]int32, len(scenario.Names))
-	counts, all := make([]int, len(p.byNode)), make([]int32, len(p.records))
+	p.indexByNode(len(scenario.Names))
+}
+
+// indexByNode fills byNode, with all its lists in one allocation.
+func (p *replay) indexByNode(nodeCount int) {
+	p.byNode = make([][]int32, nodeCount)
+	counts := make([]int, nodeCount)
+	all := make([]int32, len(p.records))
 	for i := range p.records {
 		counts[p.records[i].node]++
 	}
 	for node, count := range counts {
-		p.byNode[node], all = all[:0:count], all[count:]
+		p.byNode[node] = all[:0:count]
+		all = all[count:]
 	}
 	for i := range p.records {
 		node := p.records[i].node
@@ -69,7 +77,7 @@ func (p *replay) tidy(reading *Reading) {
 		reading.countIf(r.estimate > 0 && r.runTime > r.estimate, OverEstimate)
 		reading.countIf(i > 0 && r.submit < p.records[i-1].submit, OutOfOrder)
 	}
-	p.tellApart(reading)
+	p.makeIDsUnique(reading)
 	if reading.Counts[OutOfOrder] > 0 {
 		p.sort()
 	}
@@ -90,8 +98,8 @@ func (p *replay) shake(most clock.Duration, random *clock.Stream) {
 	p.sort()
 }
 
-// tellApart gives the second job with an id the suffix #2, and so on.
-func (p *replay) tellApart(reading *Reading) {
+// makeIDsUnique gives the second job with an id the suffix #2, and so on.
+func (p *replay) makeIDsUnique(reading *Reading) {
 	ascending := len(p.labels) == 0
 	for i := 1; i < len(p.numbers) && ascending; i++ {
 		ascending = p.numbers[i-1] < p.numbers[i]
@@ -110,7 +118,8 @@ func (p *replay) tellApart(reading *Reading) {
 			uses[id]++
 			label = id + "#" + strconv.Itoa(uses[id])
 		}
-		if uses[label] = 1; label != id {
+		uses[label] = 1
+		if label != id {
 			p.labels[position] = label
 			reading.Counts[RepeatedID]++
 		}
@@ -124,7 +133,8 @@ func (p *replay) stream(node clock.ActorID) stream {
 	rest := p.byNode[node]
 	return func() (r *record) {
 		if len(rest) > 0 {
-			r, rest = &p.records[rest[0]], rest[1:]
+			r = &p.records[rest[0]]
+			rest = rest[1:]
 		}
 		return r
 	}
@@ -150,8 +160,8 @@ func newListed(scenario *config.Resolved, settings *config.Workload, reading *Re
 	p := &replay{labels: map[int64]string{}}
 	for i, j := range settings.Jobs.List {
 		p.add(&record{
-			submit: clock.Time(j.Submit), runTime: j.RunTime.Duration(), estimate: valueOr(j.Estimate, 0).Duration(), memory: valueOr(j.Memory, 0),
-			cores: int32(j.Cores), node: j.Origin,
+			submit: clock.Time(j.Submit), runTime: j.RunTime.Duration(), estimate: valueOr(j.Estimate, 0).Duration(),
+			memory: valueOr(j.Memory, 0), cores: int32(j.Cores), node: j.Origin,
 			user: valueOr(j.User, -1), group: valueOr(j.Group, -1), queue: valueOr(j.Queue, -1),
 		}, int64(i+1))
 		if j.ID != "" {

@@ -10,12 +10,12 @@ import (
 // A Survey measures the jobs that a run would be given.
 type Survey struct {
 	Jobs        int64
-	TooLarge    int64      // for every node; their work is left out
-	First, Last clock.Time // submissions
+	TooLarge    int64      // the jobs that no node can hold; their work is left out
+	First, Last clock.Time // the first and the last submission
 
-	// By origin:
+	// These are indexed by the node at which the jobs are submitted.
 	Work  []float64    // core-seconds at speed 1, cut at the estimates
-	Until []clock.Time // Last, but a node that runs dry after so many jobs has its own
+	Until []clock.Time // Last, or the node's own last submission if a model gives it a fixed number of jobs
 }
 
 // Survey goes through every job.
@@ -43,11 +43,14 @@ func (s *Set) Survey(ctx context.Context, grid *nodes.Grid) (Survey, error) {
 
 func (s *Survey) add(ctx context.Context, grid *nodes.Grid, workload int32, next stream) error {
 	for r := next(); r != nil; r = next() {
-		if s.Jobs++; s.Jobs%(1<<16) == 0 && ctx.Err() != nil {
+		s.Jobs++
+		if s.Jobs%(1<<16) == 0 && ctx.Err() != nil {
 			return ctx.Err()
 		}
-		s.Last, s.Until[r.node] = max(s.Last, r.submit), max(s.Until[r.node], r.submit)
-		if grid.CanHold(&nodes.Request{Key: nodes.Key{Workload: workload, Position: r.position}, Cores: int(r.cores), Memory: r.memory}) {
+		s.Last = max(s.Last, r.submit)
+		s.Until[r.node] = max(s.Until[r.node], r.submit)
+		key := nodes.Key{Workload: workload, Position: r.position}
+		if grid.CanHold(&nodes.Request{Key: key, Cores: int(r.cores), Memory: r.memory}) {
 			s.Work[r.node] += float64(float64(r.cores) * min(r.runTime, r.estimate).Seconds())
 		} else {
 			s.TooLarge++

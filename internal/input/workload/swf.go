@@ -59,7 +59,7 @@ var (
 	namedPartition = regexp.MustCompile(`^; Partition: (\d+) (.+)`)
 )
 
-// parse takes in one line. Its error ends with a remedy.
+// parse is a [lineParser].
 func (p *swfParser) parse(line []byte) error {
 	line = bytes.TrimSpace(line)
 	if len(line) > 0 && (line[0] == ';' || line[0] == '#') {
@@ -73,7 +73,8 @@ func (p *swfParser) parse(line []byte) error {
 	if len(line) == 0 && err == nil {
 		return nil
 	}
-	if p.Records++; err != nil {
+	p.Records++
+	if err != nil {
 		return err
 	}
 	rest, err := p.split(line)
@@ -105,7 +106,7 @@ func (p *swfParser) readComment(line []byte) {
 	}
 }
 
-// respell undoes what a spreadsheet has done to the separators.
+// respell puts spaces between the fields of a line that a spreadsheet has saved with another separator.
 func (p *swfParser) respell(line []byte) ([]byte, error) {
 	cells, err := p.separator.Split(string(line), nil)
 	if i := slices.Index(cells, ""); i >= 0 && i < swfFields {
@@ -114,7 +115,7 @@ func (p *swfParser) respell(line []byte) ([]byte, error) {
 	return bytes.TrimSpace([]byte(strings.Join(cells, " "))), err
 }
 
-// site gives a partition by its name, if the file has one that the grid knows.
+// site returns the record's partition: its name, if the file gives one that the grid knows, or else its number.
 func (p *swfParser) site() string {
 	number := strconv.Itoa(int(p.fields[swfPartition]))
 	if name := p.partitions[number]; name != "" {
@@ -127,7 +128,8 @@ func (p *swfParser) site() string {
 }
 
 func (p *swfParser) accept(cores float64, extraColumns bool) error {
-	f, node := &p.fields, p.settings.Targets.First
+	f := &p.fields
+	node := p.settings.Targets.First
 	if p.settings.NodeFrom != "" {
 		var err error
 		if node, err = p.nodeOf(p.site()); err != nil {
@@ -171,14 +173,16 @@ func (p *swfParser) split(line []byte) (rest []byte, err error) {
 	for i := range p.fields {
 		// Half the fields of a usual trace are unknown.
 		if len(line) > 3 && string(line[:3]) == "-1 " {
-			p.fields[i], line = -1, line[3:]
+			p.fields[i] = -1
+			line = line[3:]
 			continue
 		}
 		for len(line) > 0 && line[0] <= ' ' {
 			line = line[1:]
 		}
 		if len(line) == 0 {
-			return nil, fmt.Errorf("the record stops after %d of its %d fields, so the file may be cut off; fetch it again, complete the line", i, swfFields)
+			return nil, fmt.Errorf("the record stops after %d of its %d fields, so the file may be cut off; "+
+				"fetch it again, complete the line", i, swfFields)
 		}
 		value, length, ok := parseNumber(line)
 		if !ok && bytes.ContainsRune(line[:length], ',') {
@@ -186,9 +190,11 @@ func (p *swfParser) split(line []byte) (rest []byte, err error) {
 				return nil, fmt.Errorf("field %d (%s): %w; write digits, and a point for decimals", i+1, swfNames[i], err)
 			}
 		} else if !ok {
-			return nil, fmt.Errorf("field %d (%s) is %.40q, not a number; write %d numbers between spaces, begin a comment with \";\"", i+1, swfNames[i], line[:length], swfFields)
+			return nil, fmt.Errorf("field %d (%s) is %.40q, not a number; "+
+				"write %d numbers between spaces, begin a comment with \";\"", i+1, swfNames[i], line[:length], swfFields)
 		}
-		p.fields[i], line = value, line[min(length+1, len(line)):]
+		p.fields[i] = value
+		line = line[min(length+1, len(line)):]
 	}
 	return line, nil
 }
@@ -199,11 +205,13 @@ var powersOfTen = [16]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e
 // would take most of the time of reading a trace. Up to 15 digits, and their power of ten, are exact in a
 // float64, so the quotient is what strconv would give.
 func parseNumber(text []byte) (value float64, length int, ok bool) {
-	i, sign, point, whole := 0, 1.0, -1, int64(0)
+	i, sign := 0, 1.0
 	if text[0] == '-' {
 		i, sign = 1, -1
 	}
 	first := i
+	point := -1     // the index of the decimal point
+	var whole int64 // the digits, without the point
 	for ; i < len(text); i++ {
 		if digit := text[i] - '0'; digit <= 9 {
 			whole = whole*10 + int64(digit)
@@ -214,7 +222,8 @@ func parseNumber(text []byte) (value float64, length int, ok bool) {
 		}
 	}
 	if i > first && i-first <= 15 && (i == len(text) || text[i] <= ' ') {
-		if value = sign * float64(whole); point >= 0 {
+		value = sign * float64(whole)
+		if point >= 0 {
 			value /= powersOfTen[i-point-1]
 		}
 		return value, i, true

@@ -109,10 +109,12 @@ func TestBadTracesNameThePlace(t *testing.T) {
 
 func TestPartitionKIsTheKthNode(t *testing.T) {
 	set := mustOpen(t, "{nodes: [{count: 2}], workloads: [{file: t.swf, node_from: partition, start_at: 5s}]}", []byte(clean))
-	if a, b := recordsAt(set, 0), recordsAt(set, 1); len(a) != 1 || len(b) != 1 || a[0].submit != 5e6 || b[0].submit != 1356996152_000001 {
+	a, b := recordsAt(set, 0), recordsAt(set, 1)
+	if len(a) != 1 || len(b) != 1 || a[0].submit != 5e6 || b[0].submit != 1356996152_000001 {
 		t.Errorf("jobs %+v and %+v", a, b)
 	}
-	if _, err := open(t, "{nodes: [{}], workloads: [{file: t.swf, node_from: partition}]}", []byte(clean)); err == nil || !strings.Contains(err.Error(), "t.swf:3: partition 2 is no node") {
+	_, err := open(t, "{nodes: [{}], workloads: [{file: t.swf, node_from: partition}]}", []byte(clean))
+	if err == nil || !strings.Contains(err.Error(), "t.swf:3: partition 2 is no node") {
 		t.Errorf("error %v", err)
 	}
 }
@@ -144,11 +146,13 @@ func TestNumbersAreReadAsStrconvReadsThem(t *testing.T) {
 
 func TestShakingMovesSubmissionsALittleAndByTheSeed(t *testing.T) {
 	shaken := func(seed string) []record {
-		return recordsAt(mustOpen(t, "{seed: "+seed+", nodes: [{}], workloads: [{file: t.swf, shake: 1m}]}", []byte(strings.Repeat(clean, 500))), 0)
+		scenario := "{seed: " + seed + ", nodes: [{}], workloads: [{file: t.swf, shake: 1m}]}"
+		return recordsAt(mustOpen(t, scenario, []byte(strings.Repeat(clean, 500))), 0)
 	}
 	jobs := shaken("1")
 	const late = 1356996147
-	if first, last := jobs[500].submit.Seconds(), jobs[999].submit.Seconds(); jobs[0].submit != 0 || first < late-60 || first > late-55 || last < late+55 || last > late+60.1 {
+	first, last := jobs[500].submit.Seconds(), jobs[999].submit.Seconds()
+	if jobs[0].submit != 0 || first < late-60 || first > late-55 || last < late+55 || last > late+60.1 {
 		t.Errorf("submissions from %v, and from %v to %v", jobs[0].submit, first, last)
 	}
 	if !slices.Equal(jobs, shaken("1")) || slices.Equal(jobs, shaken("2")) {

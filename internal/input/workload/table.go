@@ -21,17 +21,19 @@ type tableParser struct {
 	*Trace
 	separator sheet.Separator
 	columns   [roles]column
-	site      role
-	above     int // lines that are yet to be passed over
-	width     int
-	needed    int // cells, up to the last that is used
+	site      role // the column that says where a job is submitted
+	above     int  // how many lines, up to the header, are yet to be skipped
+	width     int  // how many cells the header has
+	needed    int  // how many cells a row must have to reach the last column that is used
 
-	cells []string
-	err   error // the row's first
+	cells []string // the current row
+	err   error    // the first error in the current row
 }
 
+// parse is a [lineParser].
 func (p *tableParser) parse(line []byte) (err error) {
-	if p.above--; p.above >= 0 {
+	p.above--
+	if p.above >= 0 {
 		return nil
 	}
 	p.cells, err = p.separator.Split(string(line), p.cells)
@@ -47,9 +49,11 @@ func (p *tableParser) parse(line []byte) (err error) {
 	case err != nil:
 		return err
 	case len(p.cells) < p.needed:
-		return fmt.Errorf("the row stops after %d of its %d cells, so the file may be cut off; complete it", len(p.cells), p.width)
+		return fmt.Errorf("the row stops after %d of its %d cells, so the file may be cut off; complete it",
+			len(p.cells), p.width)
 	case p.Format != "gwf" && strings.Join(extra, "") != "":
-		return fmt.Errorf("the row has %d cells and the header %d, so a cell may hold a %q; quote or remove it", len(p.cells), p.width, rune(p.separator))
+		return fmt.Errorf("the row has %d cells and the header %d, so a cell may hold a %q; quote or remove it",
+			len(p.cells), p.width, rune(p.separator))
 	case p.isStep():
 		p.skip(JobStep)
 		return nil
@@ -57,16 +61,20 @@ func (p *tableParser) parse(line []byte) (err error) {
 	return p.readJob()
 }
 
-// isStep knows Slurm's steps, such as 7.0 and 7.batch, from PBS's jobs, such as 7.server.
+// isStep tells Slurm's job steps, such as 7.0 and 7.batch, from PBS's jobs, such as 7.server.
 func (p *tableParser) isStep() bool {
 	_, step, _ := strings.Cut(p.cell(idRole), ".")
-	return step == "batch" || step == "extern" || p.Format == "sacct" && (step == "interactive" || strings.IndexAny(step, "0123456789") == 0)
+	return step == "batch" || step == "extern" ||
+		p.Format == "sacct" && (step == "interactive" || strings.IndexAny(step, "0123456789") == 0)
 }
 
 func (p *tableParser) readJob() (err error) {
 	p.err = nil
 	requested := p.whole(requestedRole)
-	r := record{submit: p.time(submitRole), runTime: p.runTime(), estimate: p.duration(estimateRole), cores: requested, node: p.settings.Targets.First}
+	r := record{
+		submit: p.time(submitRole), runTime: p.runTime(), estimate: p.duration(estimateRole),
+		cores: requested, node: p.settings.Targets.First,
+	}
 	allocated := requested
 	if requested <= 0 || p.Format == "sacct" {
 		allocated = p.whole(allocatedRole)
@@ -81,7 +89,9 @@ func (p *tableParser) readJob() (err error) {
 				return err
 			}
 		}
-		r.user, r.group, r.queue = p.owner(userRole), p.owner(groupRole), p.owner(queueRole)
+		r.user = p.owner(userRole)
+		r.group = p.owner(groupRole)
+		r.queue = p.owner(queueRole)
 		p.add(&r, strings.Clone(p.cell(idRole)))
 		status := strings.ToLower(p.cell(statusRole))
 		p.countIf(max(r.user, r.group, r.queue) > firstNumbered, NamesNumbered)
@@ -92,16 +102,18 @@ func (p *tableParser) readJob() (err error) {
 	return p.err
 }
 
+// unknown has the words that tables use for a missing value. An id or a site may really be called by one of them.
 var unknown = []string{"-1", "-", "na", "n/a", "nan", "null", "none", "unknown", "unlimited", "partition_limit", "invalid"}
 
-// cell is empty for a value that is unknown.
+// cell returns the current row's text for a role, or "" if the value is unknown.
 func (p *tableParser) cell(r role) string {
 	i := p.columns[r].index
 	if i < 0 {
 		return ""
 	}
 	text := p.cells[i]
-	if text != "" && (text[0] < '0' || text[0] > '9') && (text == "-1" || r != idRole && r != p.site && slices.Contains(unknown, strings.ToLower(text))) {
+	if text != "" && (text[0] < '0' || text[0] > '9') &&
+		(text == "-1" || r != idRole && r != p.site && slices.Contains(unknown, strings.ToLower(text))) {
 		return ""
 	}
 	if len(text) > 1 && text[0] == '\'' && strings.ContainsRune("=+-@", rune(text[1])) {
@@ -116,7 +128,7 @@ func (p *tableParser) fail(r role, err error, remedy string) {
 	}
 }
 
-// whole returns -1 if the value is unknown, as do the next three.
+// whole reads a whole number. It returns -1 if the value is unknown, as do time, duration and runTime.
 func (p *tableParser) whole(r role) int32 {
 	text := p.cell(r)
 	if text == "" {
@@ -145,7 +157,8 @@ func (p *tableParser) duration(r role) clock.Duration {
 	if text == "" {
 		return -1
 	}
-	if p.Format == "sacct" && p.separator == '|' && strings.Count(text, ":") == 1 { // a spreadsheet would mean hours
+	// Slurm means minutes and seconds by 1:30. With another separator, a spreadsheet may have meant hours and minutes.
+	if p.Format == "sacct" && p.separator == '|' && strings.Count(text, ":") == 1 {
 		text = "0:" + text
 	}
 	d, err := sheet.Duration(text, p.columns[r].unit)
@@ -169,7 +182,7 @@ func (p *tableParser) runTime() clock.Duration {
 
 var slurmMemory = regexp.MustCompile(`^(\d+\.?\d*)([KMGTP]?)([nc?]?)$`)
 
-// memory returns the job's in all, or 0.
+// memory returns the memory of the whole job, or 0 if it is unknown.
 func (p *tableParser) memory(cores int32) (size nodes.Bytes) {
 	text := p.cell(memoryRole)
 	if text == "" {
@@ -185,7 +198,8 @@ func (p *tableParser) memory(cores int32) (size nodes.Bytes) {
 		const perCPU = 1 << 31 // a flag of Slurm's, which some versions print as part of the number
 		x, _ := sheet.Number(parts[1])
 		if x >= perCPU && parts[2] == "M" {
-			x, parts[3] = x-perCPU, "c"
+			x -= perCPU
+			parts[3] = "c"
 		}
 		bytes = x * float64(int64(1)<<(10*(1+strings.Index("KMGTP", cmp.Or(parts[2], "M")))))
 		if parts[3] == "n" && x > 0 && p.columns[hostsRole].index < 0 {
@@ -205,6 +219,7 @@ func (p *tableParser) memory(cores int32) (size nodes.Bytes) {
 // firstNumbered is below the numbers that stand for names, and above those that real systems use.
 const firstNumbered = 2_000_000_000
 
+// owner reads a user, a group or a queue. A name gets a number above firstNumbered, which the legend records.
 func (p *tableParser) owner(r role) int32 {
 	text := p.cell(r)
 	if text == "" {

@@ -21,8 +21,8 @@ import (
 
 const (
 	maxMistakesShown = 5
-	shortRecordBytes = 50
-	maxRoom          = 1 << 24 // records
+	shortRecordBytes = 50      // a file's size over this is a generous guess at its records
+	maxReserved      = 1 << 24 // the most records for which memory is reserved before reading
 	maxRecords       = 1 << 30
 )
 
@@ -31,25 +31,27 @@ type Trace struct {
 	*Reading
 	Format   string
 	Declared int               // the size of the machine, if the file gives one
-	Sites    []string          // without a grid, these stand for its nodes
+	Sites    []string          // the sites that the file names, which stand for nodes when there is no grid
 	Numbered map[string]Legend // by column
 
-	settings *config.Workload
-	names    []string      // of the grid's nodes, or nil
-	specs    []*nodes.Spec // the same
-	jobs     *replay
-	times    [roles]sheet.Column // of a table
-	origins  map[string]clock.ActorID
-	unmet    map[string]bool // the entries of sites that no job has had yet
-	titles   []int           // the lines above a format that has no header
-	mistakes []error
-	bad      int
+	settings    *config.Workload
+	names       []string      // the names of the grid's nodes; nil when there is no grid
+	specs       []*nodes.Spec // the grid's nodes; nil when there is no grid
+	jobs        *replay
+	times       [roles]sheet.Column      // the state of a table's columns of times
+	origins     map[string]clock.ActorID // the node of each site or partition
+	unusedSites map[string]bool          // the entries of the setting "sites" that no job has had yet
+	titles      []int                    // the numbers of the lines above the records, in a format that has no header
+	mistakes    []error                  // the errors of the first few bad records
+	bad         int                      // how many records were bad
 }
 
 // A Legend gives the numbers that stand for names.
 type Legend map[string]int32
 
-func openTrace(ctx context.Context, scenario *config.Resolved, settings *config.Workload, specs []*nodes.Spec, reading *Reading) (*replay, error) {
+func openTrace(
+	ctx context.Context, scenario *config.Resolved, settings *config.Workload, specs []*nodes.Spec, reading *Reading,
+) (*replay, error) {
 	t := &Trace{Reading: reading, settings: settings, names: scenario.Names, specs: specs}
 	if err := t.readFile(ctx); err != nil {
 		return nil, err
@@ -61,14 +63,16 @@ func openTrace(ctx context.Context, scenario *config.Resolved, settings *config.
 func (t *Trace) readFile(ctx context.Context) error {
 	file, err := os.Open(t.settings.Path)
 	if err != nil {
-		return config.Invalidf(t.settings.Path, "cannot read the trace: %v; check its path and its permissions", errors.Unwrap(err))
+		return config.Invalidf(t.settings.Path,
+			"cannot read the trace: %v; check its path and its permissions", errors.Unwrap(err))
 	}
 	defer file.Close()
 	t.jobs = &replay{labels: map[int64]string{}}
 	if info, err := file.Stat(); err == nil {
 		// Growing would copy every record several times, and room that stays unused is never touched.
-		room := min(info.Size()/shortRecordBytes, maxRoom)
-		t.jobs.records, t.jobs.numbers = make([]record, 0, room), make([]int64, 0, room)
+		room := min(info.Size()/shortRecordBytes, maxReserved)
+		t.jobs.records = make([]record, 0, room)
+		t.jobs.numbers = make([]int64, 0, room)
 	}
 	hash := sha256.New()
 	if err := t.read(ctx, io.TeeReader(file, hash)); err != nil {
@@ -84,7 +88,8 @@ func (t *Trace) read(ctx context.Context, file io.Reader) error {
 	if err != nil {
 		return config.Invalidf(t.settings.Path, "%v", err)
 	}
-	t.Numbered, t.origins = map[string]Legend{}, map[string]clock.ActorID{}
+	t.Numbered = map[string]Legend{}
+	t.origins = map[string]clock.ActorID{}
 	if t.settings.NodeFrom != "" {
 		t.mapSites()
 	}
@@ -107,12 +112,14 @@ func (t *Trace) read(ctx context.Context, file io.Reader) error {
 		t.Remarks = append(t.Remarks, doubt)
 	}
 	for _, s := range t.settings.Sites {
-		if t.unmet[s.Name] {
+		if t.unusedSites[s.Name] {
 			t.Remarks = append(t.Remarks, fmt.Sprintf("no job is from %q, which sites names", s.Name))
 		}
 	}
 	if t.bad > maxMistakesShown {
-		t.mistakes = append(t.mistakes, config.Invalidf(t.settings.Path, "%d more records like these; it was read as %s, and \"format\" can say otherwise", t.bad-maxMistakesShown, t.Format))
+		t.mistakes = append(t.mistakes, config.Invalidf(t.settings.Path,
+			"%d more records like these; it was read as %s, and \"format\" can say otherwise",
+			t.bad-maxMistakesShown, t.Format))
 	}
 	return errors.Join(append(t.mistakes, err)...)
 }
@@ -123,13 +130,14 @@ func (t *Trace) mapSites() {
 			t.origins[name] = clock.ActorID(id)
 		}
 	}
-	t.unmet = map[string]bool{}
+	t.unusedSites = map[string]bool{}
 	for _, s := range t.settings.Sites {
-		t.origins[s.Name], t.unmet[s.Name] = s.Origin, true
+		t.origins[s.Name] = s.Origin
+		t.unusedSites[s.Name] = true
 	}
 }
 
-func (t *Trace) readLines(ctx context.Context, text io.Reader, parse func(line []byte) error) error {
+func (t *Trace) readLines(ctx context.Context, text io.Reader, parse lineParser) error {
 	lines := sheet.NewLines(text)
 	place := func() string { return fmt.Sprintf("%s:%d", t.settings.Path, lines.Number) }
 	for lines.Scan() {
@@ -153,7 +161,7 @@ func (t *Trace) readLines(ctx context.Context, text io.Reader, parse func(line [
 	return nil
 }
 
-// refuse takes the error of one record, which ends with a remedy.
+// refuse skips a bad record, or keeps its error, as the settings say. The error must end with a remedy.
 func (t *Trace) refuse(place func() string, err error) {
 	remedy := `add "on_error: skip" to the workload`
 	if t.names == nil {
@@ -161,7 +169,10 @@ func (t *Trace) refuse(place func() string, err error) {
 	}
 	if t.settings.OnError == "skip" {
 		t.skip(Malformed)
-	} else if t.bad++; t.bad <= maxMistakesShown {
+		return
+	}
+	t.bad++
+	if t.bad <= maxMistakesShown {
 		t.mistakes = append(t.mistakes, config.Invalidf(place(), "%v, or %s", err, remedy))
 	}
 }
@@ -169,26 +180,30 @@ func (t *Trace) refuse(place func() string, err error) {
 // nodeOf returns where the jobs of a site or a partition are submitted.
 func (t *Trace) nodeOf(site string) (clock.ActorID, error) {
 	if node, known := t.origins[site]; known {
-		delete(t.unmet, site)
+		delete(t.unusedSites, site)
 		return node, nil
 	}
 	if t.names == nil {
-		t.origins[site], t.Sites = clock.ActorID(len(t.Sites)), append(t.Sites, site)
+		t.origins[site] = clock.ActorID(len(t.Sites))
+		t.Sites = append(t.Sites, site)
 		return t.origins[site], nil
 	}
 	switch k, err := strconv.Atoi(site); {
 	case err != nil || t.settings.NodeFrom == "site":
-		return 0, fmt.Errorf("the %s %.40q is no node; name a node so, map it with \"sites: [{name: %.40s, node: NAME}]\"", t.settings.NodeFrom, site, site)
+		return 0, fmt.Errorf("the %s %.40q is no node; name a node so, map it with \"sites: [{name: %.40s, node: NAME}]\"",
+			t.settings.NodeFrom, site, site)
 	case k < 1:
-		return 0, fmt.Errorf("the partition is %v, and sites count from 1; renumber them, submit everything at one node with \"node: NAME\"", k)
+		return 0, fmt.Errorf("the partition is %v, and sites count from 1; "+
+			"renumber them, submit everything at one node with \"node: NAME\"", k)
 	case k > len(t.names):
-		return 0, fmt.Errorf("partition %v is no node, as the grid has nodes for 1 to %d; add nodes, submit everything at one with \"node: NAME\"", k, len(t.names))
+		return 0, fmt.Errorf("partition %v is no node, as the grid has nodes for 1 to %d; "+
+			"add nodes, submit everything at one with \"node: NAME\"", k, len(t.names))
 	default:
 		return clock.ActorID(k - 1), nil
 	}
 }
 
-// add takes a job whose id is any text.
+// add appends a job whose id is any text. A job with no id is numbered by its position.
 func (t *Trace) add(r *record, id string) {
 	number, err := strconv.ParseInt(id, 10, 64)
 	if id == "" {

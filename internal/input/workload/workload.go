@@ -65,7 +65,8 @@ func Open(ctx context.Context, scenario *config.Resolved, specs []*nodes.Spec) (
 }
 
 func (s *Set) open(ctx context.Context, scenario *config.Resolved, index int) (err error) {
-	settings, reading, path := &scenario.Workloads[index], &s.Readings[index], "workloads."+strconv.Itoa(index)
+	settings, reading := &scenario.Workloads[index], &s.Readings[index]
+	path := "workloads." + strconv.Itoa(index)
 	*reading = Reading{Name: settings.Name, File: settings.File, Counts: map[Rule]int64{}}
 	var w workload
 	switch {
@@ -90,7 +91,8 @@ func (s *Set) open(ctx context.Context, scenario *config.Resolved, index int) (e
 	if first == clock.Never {
 		return scenario.Errorf(path, "workload %s has no jobs; %s", settings.Name, whyEmpty(settings, reading))
 	}
-	s.Began, s.workloads = min(s.Began, first), append(s.workloads, w)
+	s.Began = min(s.Began, first)
+	s.workloads = append(s.workloads, w)
 	return nil
 }
 
@@ -101,7 +103,8 @@ func whyEmpty(settings *config.Workload, reading *Reading) string {
 	case reading.Records == 0:
 		return settings.Path + " holds no record, so check that it is the trace you meant"
 	}
-	return fmt.Sprintf("all %d records of %s were skipped, so see why with \"gridweave trace inspect\"", reading.Records, settings.Path)
+	return fmt.Sprintf("all %d records of %s were skipped, so see why with \"gridweave trace inspect\"",
+		reading.Records, settings.Path)
 }
 
 func (s *Set) noteDisjointTraces() {
@@ -150,59 +153,4 @@ func (s *Set) AppendID(b []byte, job nodes.Key) []byte {
 // JobName names a job as Batsim does: its workload, "!" and its id.
 func (s *Set) JobName(job nodes.Key) string {
 	return string(s.AppendID([]byte(s.Readings[job.Workload].Name+"!"), job))
-}
-
-// Source returns the jobs submitted at a node, from every workload.
-func (s *Set) Source(node clock.ActorID) nodes.Source {
-	merged := new(source)
-	merged.feeds = merged.room[:0]
-	for i, w := range s.workloads {
-		if next := w.stream(node); next != nil {
-			merged.feeds = append(merged.feeds, feed{int32(i), next, next()})
-		}
-	}
-	return merged
-}
-
-type source struct {
-	feeds []feed
-	room  [1]feed // for the usual case, in the same cache line
-}
-
-type feed struct {
-	workload int32
-	next     stream
-	head     *record
-}
-
-// Prefetch reads the next job into the cache: see [clock.Prefetcher].
-func (s *source) Prefetch() (sum int) {
-	for i := range s.feeds {
-		if head := s.feeds[i].head; head != nil {
-			sum += int(head.submit) + int(head.queue)
-		}
-	}
-	return sum
-}
-
-func (s *source) Next() *nodes.Job {
-	var first *feed
-	for i := range s.feeds {
-		if f := &s.feeds[i]; f.head != nil && (first == nil || f.head.submit < first.head.submit) {
-			first = f
-		}
-	}
-	if first == nil {
-		return nil
-	}
-	r := first.head
-	job := &nodes.Job{
-		Request: nodes.Request{
-			Key:   nodes.Key{Submit: r.submit, Workload: first.workload, Position: r.position},
-			Cores: int(r.cores), Memory: r.memory, Estimate: r.estimate,
-		},
-		Origin: r.node, User: r.user, Group: r.group, Queue: r.queue, RunTime: nodes.Seal(r.runTime),
-	}
-	first.head = first.next()
-	return job
 }

@@ -65,7 +65,7 @@ func Joules(j float64) string {
 	return Figure(j/KilowattHour) + " kWh"
 }
 
-// List writes "a, b and c". There must be a word.
+// List writes "a, b and c". It needs at least one word.
 func List(words []string) string {
 	last := len(words) - 1
 	if last == 0 {

@@ -43,7 +43,8 @@ func Log(x float64) float64 {
 	}
 	m, e := math.Frexp(x)
 	if m < math.Sqrt2/2 {
-		m, e = float64(m*2), e-1
+		m = float64(m * 2)
+		e--
 	}
 	s, k := (m-1)/(m+1), float64(e)
 	logM := float64(2 * s * horner(atanhSeries[:], float64(s*s)))

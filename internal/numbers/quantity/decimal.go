@@ -7,16 +7,16 @@ import (
 	"strconv"
 )
 
-// Printing numbers is a large part of a run, so these make eight digits at a time, in one word.
+// Printing numbers takes a large part of a run, so these functions make eight digits at a time, in one 64-bit word.
 
 const asciiZeros = 0x3030303030303030
 
-// eightDigits returns the digits of n < 1e8, one to a byte, with the first in the lowest.
+// eightDigits returns the digits of n < 1e8, one to a byte, with the first digit in the lowest byte.
 func eightDigits(n uint64) uint64 {
 	x := n/1e4 | n%1e4<<32
-	hundreds := x * 10486 >> 20 & 0x0000007f0000007f // each half over 100
+	hundreds := x * 10486 >> 20 & 0x0000007f0000007f // divides each half of the word by 100
 	x = hundreds | (x-100*hundreds)<<16
-	tens := x * 103 >> 10 & 0x000f000f000f000f // each quarter over 10
+	tens := x * 103 >> 10 & 0x000f000f000f000f // divides each quarter of the word by 10
 	return tens | (x-10*tens)<<8
 }
 
@@ -43,7 +43,8 @@ func AppendInt(b []byte, n int64) []byte {
 // AppendMillionths appends n / 1,000,000 as a decimal with no trailing zeros.
 func AppendMillionths(b []byte, n int64) []byte {
 	if n < 0 {
-		b, n = append(b, '-'), -n
+		b = append(b, '-')
+		n = -n
 	}
 	b = AppendInt(b, n/1e6)
 	if n%1e6 == 0 {
