@@ -1,8 +1,8 @@
 // Package external lets a scheduler in another process drive a node, by version 4 of Batsim's protocol:
 // JSON over ZeroMQ's REQ/REP.
 //
-// A Batsim resource is one core. The scheduler decides when each job starts, and the node on which hosts.
-// Whatever the scheduler asks for is either carried out or ends the run; nothing is passed over.
+// A Batsim resource is one core. The scheduler decides when each job starts, and the node decides on which hosts.
+// Whatever the scheduler asks for is either carried out or ends the run; nothing is ignored.
 package external
 
 import (
@@ -14,7 +14,7 @@ import (
 	"github.com/gridweave/gridweave/nodes"
 )
 
-// Schedulers is those of one run.
+// Schedulers is the external schedulers of one run.
 type Schedulers struct {
 	sessions []*session // in the order of their nodes
 	byNode   map[clock.ActorID]*session
@@ -30,7 +30,8 @@ func Forbid(ctx context.Context, what string) context.Context {
 
 // Find checks the nodes that have an external scheduler, and adds a notice if there are any. It connects to none.
 func Find(ctx context.Context, scenario *config.Resolved, grid *nodes.Grid) (*Schedulers, error) {
-	all, users := &Schedulers{byNode: map[clock.ActorID]*session{}}, map[string]string{}
+	all := &Schedulers{byNode: map[clock.ActorID]*session{}}
+	users := map[string]string{} // the node that has each address
 	for i := range scenario.Nodes {
 		group, path := &scenario.Nodes[i], fmt.Sprint("nodes.", i)
 		settings, ok := group.Policy.Settings.(*Settings)
@@ -38,7 +39,9 @@ func Find(ctx context.Context, scenario *config.Resolved, grid *nodes.Grid) (*Sc
 			continue
 		}
 		if what := ctx.Value(forbidden{}); what != nil {
-			return nil, scenario.Errorf(path+".policy", "%s cannot work with an external scheduler, which serves a single run in one process; use \"gridweave run\" without workers, or another policy", what)
+			return nil, scenario.Errorf(path+".policy",
+				"%s cannot work with an external scheduler, which serves a single run in one process; "+
+					"use \"gridweave run\" without workers, or another policy", what)
 		}
 		if err := checkOutages(scenario, group.Members); err != nil {
 			return nil, err
@@ -50,27 +53,35 @@ func Find(ctx context.Context, scenario *config.Resolved, grid *nodes.Grid) (*Sc
 				return nil, scenario.Errorf(path+".endpoint", "%v", err)
 			}
 			if other, taken := users[address]; taken {
-				return nil, scenario.Errorf(path+".endpoint", "nodes %s and %s both have the scheduler at %s, which can drive only one; give each its own port", other, grid.Names[id], address)
+				return nil, scenario.Errorf(path+".endpoint",
+					"nodes %s and %s both have the scheduler at %s, which can drive only one; give each its own port",
+					other, grid.Names[id], address)
 			}
 			s := &session{
 				link: link{address: address, timeout: settings.Timeout},
 				node: grid.Names[id], spec: grid.Specs[id], jobName: grid.JobName, alone: scenario.Brokering.Scheme.Silent,
 			}
-			users[address], all.byNode[id], all.sessions = s.node, s, append(all.sessions, s)
+			users[address] = s.node
+			all.byNode[id] = s
+			all.sessions = append(all.sessions, s)
 		}
 	}
 	if len(all.sessions) > 0 {
-		scenario.Notices = append(scenario.Notices, "an external scheduler decides when jobs start, but its alloc does not choose their hosts; the results do not record which scheduler it was")
+		scenario.Notices = append(scenario.Notices, "an external scheduler decides when jobs start, "+
+			"but its alloc does not choose their hosts; the results do not record which scheduler it was")
 	}
 	return all, nil
 }
 
-// checkOutages refuses those of the node itself: a scheme may then take waiting jobs away, and the
-// protocol cannot say so.
+// checkOutages refuses outages of a node that has an external scheduler. A scheme may take waiting jobs away from a
+// node that is down, and the protocol cannot say so.
 func checkOutages(scenario *config.Resolved, group config.NodeRange) error {
 	for i, o := range scenario.Outages {
-		if first := max(o.Nodes.First, group.First); o.Applies && o.Node != "" && o.Nodes.Contains(first) && group.Contains(first) {
-			return scenario.Errorf(fmt.Sprint("outages.", i, ".node"), "node %s has an external scheduler, and cannot go down; name other nodes, or give it another policy", scenario.Names[first])
+		first := max(o.Nodes.First, group.First)
+		if o.Applies && o.Node != "" && o.Nodes.Contains(first) && group.Contains(first) {
+			return scenario.Errorf(fmt.Sprint("outages.", i, ".node"),
+				"node %s has an external scheduler, and cannot go down; name other nodes, or give it another policy",
+				scenario.Names[first])
 		}
 	}
 	return nil
@@ -92,7 +103,7 @@ func (all *Schedulers) During(ctx context.Context, simulate func() (clock.Time, 
 		s.close()
 	}
 	if err != nil && len(all.sessions) > 0 && ctx.Err() != nil {
-		return ctx.Err() // it broke the connections, and no scheduler is to blame
+		return ctx.Err() // the cancellation broke the connections, so no scheduler is at fault
 	}
 	return err
 }
@@ -100,7 +111,7 @@ func (all *Schedulers) During(ctx context.Context, simulate func() (clock.Time, 
 func (all *Schedulers) during(ctx context.Context, simulate func() (clock.Time, error)) error {
 	for _, s := range all.sessions {
 		if err := s.begin(ctx); err != nil {
-			return fmt.Errorf("node %s, at the start of the run: %w", s.node, s.blame(err))
+			return fmt.Errorf("node %s, at the start of the run: %w", s.node, s.wrap(err))
 		}
 	}
 	final, err := simulate()
@@ -109,7 +120,7 @@ func (all *Schedulers) during(ctx context.Context, simulate func() (clock.Time, 
 	}
 	for _, s := range all.sessions {
 		if err := s.end(final); err != nil {
-			return fmt.Errorf("node %s, at the end of the run: %w", s.node, s.blame(err))
+			return fmt.Errorf("node %s, at the end of the run: %w", s.node, s.wrap(err))
 		}
 	}
 	return nil

@@ -24,7 +24,8 @@ func TestALateTimeSurvivesAnInexactEcho(t *testing.T) {
 }
 
 func TestACallWithinTheMicrosecondComesAtTheNext(t *testing.T) {
-	got, _, err := readReply([]byte(`{"now": 0, "events": [{"timestamp": 0, "type": "CALL_ME_LATER", "data": {"timestamp": 1e-9}}]}`), 0)
+	const reply = `{"now": 0, "events": [{"timestamp": 0, "type": "CALL_ME_LATER", "data": {"timestamp": 1e-9}}]}`
+	got, _, err := readReply([]byte(reply), 0)
 	if err != nil || got[0].call != 1 {
 		t.Errorf("decisions %+v, error %v", got, err)
 	}

@@ -27,7 +27,7 @@ type link struct {
 
 	tcp     net.Conn
 	conn    *zmq4.Conn
-	release func() bool // of the context
+	release func() bool // stops watching for the end of the context
 }
 
 func realTime(d clock.Duration) time.Duration { return time.Duration(d) * time.Microsecond }
@@ -38,7 +38,7 @@ func (l *link) open(ctx context.Context) (err error) {
 		return err
 	}
 	l.release = context.AfterFunc(ctx, l.hangUp)
-	return l.inTime(func() (err error) {
+	return l.withTimeout(func() (err error) {
 		if l.conn, err = zmq4.Open(l.tcp, null.Security(), zmq4.Req, nil, false, nil); err != nil {
 			return fmt.Errorf("is no ZeroMQ REP socket (%w); check the endpoint", err)
 		}
@@ -47,8 +47,8 @@ func (l *link) open(ctx context.Context) (err error) {
 }
 
 func (l *link) dial(ctx context.Context) (net.Conn, error) {
-	patience := min(l.timeout, startUp)
-	ctx, cancel := context.WithTimeout(ctx, realTime(patience))
+	limit := min(l.timeout, startUp)
+	ctx, cancel := context.WithTimeout(ctx, realTime(limit))
 	defer cancel()
 	var cause error
 	for {
@@ -57,11 +57,12 @@ func (l *link) dial(ctx context.Context) (net.Conn, error) {
 			return conn, nil
 		}
 		if cause == nil {
-			cause = err // the last says only that time ran out
+			cause = err // the first error is kept, since the last says only that time ran out
 		}
 		select {
 		case <-ctx.Done():
-			return nil, fmt.Errorf("could not be reached in %v (%w); start it before the run, and check the endpoint", patience, cause)
+			return nil, fmt.Errorf("could not be reached in %v (%w); start it before the run, and check the endpoint",
+				limit, cause)
 		case <-time.After(redial):
 		}
 	}
@@ -70,10 +71,13 @@ func (l *link) dial(ctx context.Context) (net.Conn, error) {
 // ask sends a request and waits for its reply.
 func (l *link) ask(request []byte) ([]byte, error) {
 	var reply zmq4.Msg
-	err := l.inTime(func() error {
+	err := l.withTimeout(func() error {
 		err := l.conn.SendMsg(zmq4.NewMsgFrom(nil, request)) // an empty frame begins every request and reply
-		for waiting := true; waiting && err == nil; waiting = reply.Type == zmq4.CmdMsg {
-			reply, err = l.conn.RecvMsg() // a command is a heartbeat, and has been answered
+		for err == nil {
+			reply, err = l.conn.RecvMsg()
+			if reply.Type != zmq4.CmdMsg { // a command is a heartbeat, which the library has answered
+				break
+			}
 		}
 		if err != nil {
 			return errors.New("closed the connection without a reply; see its own output for the cause")
@@ -89,7 +93,8 @@ func (l *link) ask(request []byte) ([]byte, error) {
 	return reply.Frames[1], nil
 }
 
-func (l *link) inTime(talk func() error) error {
+// withTimeout calls talk, and breaks the connection if that takes longer than the timeout.
+func (l *link) withTimeout(talk func() error) error {
 	watchdog := time.AfterFunc(realTime(l.timeout), l.hangUp)
 	err := talk()
 	if !watchdog.Stop() {

@@ -20,10 +20,11 @@ type policy struct {
 	*session
 	waiting map[string]*job
 	running map[*nodes.Job]*job
-	holders []*job          // by resource, as the scheduler numbers them
-	used    map[string]bool // ids
-	drained bool            // and the scheduler has yet to hear of it
+	holders []*job          // the job that holds each resource, as the scheduler numbers them
+	used    map[string]bool // the ids that the scheduler has been given
+	drained bool            // whether the last job has been submitted, and the scheduler has yet to be told
 
+	// idleCalls counts the scheduler's callbacks in a row during which jobs waited and none ran.
 	idleCalls, maxIdleCalls int
 }
 
@@ -47,7 +48,7 @@ func (p *policy) Drained() { p.drained = p.alone }
 
 func (p *policy) Schedule(c *nodes.Cluster, news nodes.News) {
 	if err := p.pass(c, news); err != nil {
-		clock.Failf("%v", p.blame(err))
+		clock.Failf("%v", p.wrap(err))
 	}
 	if next := p.next(); next != clock.Never {
 		c.WakeAt(next)
@@ -62,28 +63,31 @@ func (p *policy) pass(c *nodes.Cluster, news nodes.News) error {
 			return err
 		}
 	}
-	p.take(c, news)
+	p.tellNews(c, news)
 	calls, err := p.advance(c.Now(), carryOut)
 	if err != nil {
 		return err
 	}
-	if p.idleCalls += calls; len(p.running) > 0 || len(p.waiting) == 0 {
+	p.idleCalls += calls
+	if len(p.running) > 0 || len(p.waiting) == 0 {
 		p.idleCalls = 0
 	}
 	if p.idleCalls > p.maxIdleCalls {
-		return fmt.Errorf("was called back %d times while jobs waited and none ran, so the run might never end; if it does mean to start them, raise the node's max_idle_calls", p.idleCalls)
+		return fmt.Errorf("was called back %d times while jobs waited and none ran, so the run might never end; "+
+			"if it does mean to start them, raise the node's max_idle_calls", p.idleCalls)
 	}
 	return nil
 }
 
-func (p *policy) take(c *nodes.Cluster, news nodes.News) {
+// tellNews queues an event for each job that has ended or arrived.
+func (p *policy) tellNews(c *nodes.Cluster, news nodes.News) {
 	if len(p.waiting)+len(news.Arrived) != c.Waiting() {
-		meddled()
+		failMovedJob()
 	}
 	for _, ended := range news.Ended {
 		j := p.running[ended]
 		if j == nil {
-			meddled()
+			failMovedJob()
 			continue
 		}
 		delete(p.running, ended)
@@ -103,11 +107,12 @@ func (p *policy) take(c *nodes.Cluster, news nodes.News) {
 	}
 }
 
-func meddled() {
-	clock.Failf("the brokering scheme moved or started a waiting job, which an external scheduler cannot be told; use another scheme")
+func failMovedJob() {
+	clock.Failf("the brokering scheme moved or started a waiting job, which an external scheduler cannot be told; " +
+		"use another scheme")
 }
 
-// newID is the job's name, unless that has been here before: a broker may send a job again.
+// newID returns the job's name, with a suffix if that has been used here before, since a broker may send a job again.
 func (p *policy) newID(key nodes.Key) string {
 	id := p.jobName(key)
 	for n := 2; p.used[id]; n++ {
@@ -120,7 +125,8 @@ func (p *policy) newID(key nodes.Key) string {
 func (p *policy) carryOut(c *nodes.Cluster, d decision) error {
 	j := p.waiting[d.job]
 	if j == nil {
-		return fmt.Errorf("sent %s for job %.60q, which is not waiting here; decide once on each job that was submitted", d.kind, d.job)
+		return fmt.Errorf("sent %s for job %.60q, which is not waiting here; decide once on each job that was submitted",
+			d.kind, d.job)
 	}
 	delete(p.waiting, j.id)
 	if d.kind == rejectJob {

@@ -18,7 +18,7 @@ const (
 	callMeLater = "CALL_ME_LATER"
 )
 
-// members are those of the data of each event that a scheduler may send. All are required.
+// members lists the data of each event that a scheduler may send. All of them are required.
 var members = map[string][]string{
 	executeJob:  {"job_id", "alloc"},
 	rejectJob:   {"job_id"},
@@ -30,7 +30,7 @@ type decision struct {
 	at         clock.Time
 	kind       string
 	job, alloc string
-	call       clock.Time
+	call       clock.Time // when the scheduler asks to be called
 }
 
 type rawEvent struct {
@@ -46,11 +46,13 @@ func readReply(text []byte, asked clock.Time) (decisions []decision, done clock.
 		Events []rawEvent
 	}
 	if json.Unmarshal(text, &reply) != nil || reply.Now == nil || reply.Events == nil {
-		return nil, 0, fmt.Errorf(`answered %.200q; a reply is JSON of the form {"now": 1.0, "events": [{"timestamp": 1.0, "type": "...", "data": {...}}]}`, text)
+		const form = `{"now": 1.0, "events": [{"timestamp": 1.0, "type": "...", "data": {...}}]}`
+		return nil, 0, fmt.Errorf("answered %.200q; a reply is JSON of the form %s", text, form)
 	}
 	done, ok := readTime(*reply.Now, asked)
 	if !ok {
-		return nil, 0, fmt.Errorf("answered with now = %v; that must be from the request's %v on, and within %v", *reply.Now, asked, clock.MaxInput)
+		return nil, 0, fmt.Errorf("answered with now = %v; that must be from the request's %v on, and within %v",
+			*reply.Now, asked, clock.MaxInput)
 	}
 	last := asked
 	for _, e := range reply.Events {
@@ -58,7 +60,8 @@ func readReply(text []byte, asked clock.Time) (decisions []decision, done clock.
 		if err != nil {
 			return nil, 0, err
 		}
-		decisions, last = append(decisions, d), d.at
+		decisions = append(decisions, d)
+		last = d.at
 	}
 	return decisions, done, nil
 }
@@ -67,12 +70,14 @@ func (e *rawEvent) read(from, to clock.Time) (d decision, _ error) {
 	if err := e.checkMembers(); err != nil {
 		return d, err
 	}
+	d.kind = e.Type
 	ok := e.Timestamp != nil
-	if d.kind = e.Type; ok {
+	if ok {
 		d.at, ok = readTime(*e.Timestamp, from)
 	}
 	if !ok || d.at > to {
-		return d, fmt.Errorf("sent %s without a timestamp from %v to %v; events go in order, between the request's now and the reply's", e.Type, from, to)
+		return d, fmt.Errorf("sent %s without a timestamp from %v to %v; "+
+			"events go in order, between the request's now and the reply's", e.Type, from, to)
 	}
 	if e.Type != callMeLater {
 		d.job, _ = e.Data["job_id"].(string)
@@ -80,7 +85,8 @@ func (e *rawEvent) read(from, to clock.Time) (d decision, _ error) {
 		return d, nil
 	}
 	call, _ := e.Data["timestamp"].(float64)
-	if d.call, ok = readTime(call, d.at); !ok || call <= *e.Timestamp {
+	d.call, ok = readTime(call, d.at)
+	if !ok || call <= *e.Timestamp {
 		return d, fmt.Errorf("asked at %v to be called at %v; that must be later, and within %v", d.at, call, clock.MaxInput)
 	}
 	d.call = max(d.call, d.at+1) // rounding must not stop the clock
@@ -90,11 +96,13 @@ func (e *rawEvent) read(from, to clock.Time) (d decision, _ error) {
 func (e *rawEvent) checkMembers() error {
 	wanted, supported := members[e.Type]
 	if !supported {
-		return fmt.Errorf("sent the event %.60q, which is not supported; use a scheduler that sends only %s, %s and %s", e.Type, executeJob, rejectJob, callMeLater)
+		return fmt.Errorf("sent the event %.60q, which is not supported; use a scheduler that sends only %s, %s and %s",
+			e.Type, executeJob, rejectJob, callMeLater)
 	}
 	for _, name := range slices.Sorted(maps.Keys(e.Data)) {
 		if !slices.Contains(wanted, name) {
-			return fmt.Errorf("sent %s with %.60q, which is not supported; send only %s", e.Type, name, strings.Join(wanted, " and "))
+			return fmt.Errorf("sent %s with %.60q, which is not supported; send only %s",
+				e.Type, name, strings.Join(wanted, " and "))
 		}
 	}
 	for _, name := range wanted {
@@ -111,9 +119,9 @@ func (e *rawEvent) checkMembers() error {
 	return nil
 }
 
-// readTime rounds to the microsecond, and reports whether that is from the earliest time on.
+// readTime rounds to the microsecond, and reports whether the time is in range and not before earliest.
 func readTime(seconds float64, earliest clock.Time) (clock.Time, bool) {
-	// A late time does not survive a fast parser to the microsecond, and its echo must still be itself.
+	// A scheduler's JSON parser may lose the last bits of a large time, so a time that close to earliest is earliest.
 	if math.Abs(seconds-earliest.Seconds()) <= float64(earliest.Seconds()*0x1p-50) {
 		return earliest, true
 	}
@@ -124,7 +132,7 @@ func readTime(seconds float64, earliest clock.Time) (clock.Time, bool) {
 	return t, t >= earliest
 }
 
-// readAlloc lists the resources of an interval set, such as "0-3 7", which must be so many of those that exist.
+// readAlloc lists the resources of an interval set, such as "0-3 7". There must be count of them, all below existing.
 func readAlloc(text string, count, existing int) (resources []int, _ error) {
 	for interval := range strings.FieldsSeq(text) {
 		from, to, isRange := strings.Cut(interval, "-")

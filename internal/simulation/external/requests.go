@@ -18,13 +18,14 @@ type event struct {
 	Data      object      `json:"data"`
 }
 
-// seconds is exact, and always has a point: to a scheduler's parser, 10 may be no float.
+// seconds writes a time exactly, and always with a point, since a scheduler's parser may refuse 10 as a float.
 func seconds[T clock.Time | clock.Duration](t T) json.Number {
 	text := quantity.AppendInt(nil, int64(t/T(clock.Second)))
 	return json.Number(fmt.Appendf(text, ".%06d", int64(t%T(clock.Second))))
 }
 
-// beginning has every member that batsched and pybatsim read, with the optional features off.
+// beginning is the data of SIMULATION_BEGINS. It has every member that batsched and pybatsim read, with the
+// optional features off.
 func beginning(node string, spec *nodes.Spec) object {
 	type resource struct {
 		ID             int      `json:"id"`
@@ -51,7 +52,8 @@ func beginning(node string, spec *nodes.Spec) object {
 	}
 }
 
-// submission names a profile and does not give it, since it would tell the true run time.
+// submission is the data of JOB_SUBMITTED. It names a profile and does not give it, since that would reveal the
+// true run time.
 func submission(id string, b *nodes.Booking) object {
 	return object{"job_id": id, "job": object{
 		"id": id, "subtime": seconds(b.Submit), "res": b.Held, "walltime": seconds(b.Length), "profile": "unknown",

@@ -11,22 +11,22 @@ import (
 )
 
 // A session is the exchange with one scheduler, in virtual time. A reply may be later than its request,
-// as in Batsim: each decision then takes effect at its own time, and news waits for the reply's.
+// as in Batsim: each decision then takes effect at its own time, and news waits until the time of the reply.
 type session struct {
 	link
 	node    string
 	spec    *nodes.Spec
 	jobName func(nodes.Key) string
-	alone   bool // no job comes from another node
+	alone   bool // whether no job can come from another node
 
-	busyUntil clock.Time
-	untold    []event
-	decisions []decision   // about jobs, by time
-	calls     []clock.Time // ascending
+	busyUntil clock.Time   // the time of the last reply
+	pending   []event      // the news for the next request
+	decisions []decision   // the decisions about jobs that have yet to take effect, in order of time
+	calls     []clock.Time // the callbacks that the scheduler has asked for, in order of time
 }
 
-// blame completes an error, each of which says what the scheduler did.
-func (s *session) blame(err error) error {
+// wrap puts the scheduler's address before an error, whose text says what the scheduler did.
+func (s *session) wrap(err error) error {
 	return fmt.Errorf("the scheduler at tcp://%s %w", s.address, err)
 }
 
@@ -38,9 +38,9 @@ func (s *session) begin(ctx context.Context) error {
 	return s.exchange(0)
 }
 
-// end drops the calls that are still to come.
+// end sends any news that is left, and then SIMULATION_ENDS. It drops the callbacks that are still to come.
 func (s *session) end(final clock.Time) error {
-	if len(s.untold) > 0 {
+	if len(s.pending) > 0 {
 		if err := s.exchange(s.busyUntil); err != nil {
 			return err
 		}
@@ -52,17 +52,18 @@ func (s *session) end(final clock.Time) error {
 	}
 	if len(s.decisions) > 0 {
 		d := s.decisions[0]
-		return fmt.Errorf("sent %s for job %.60q when nothing was left to simulate; decide on each job once, before SIMULATION_ENDS", d.kind, d.job)
+		return fmt.Errorf("sent %s for job %.60q when nothing was left to simulate; "+
+			"decide on each job once, before SIMULATION_ENDS", d.kind, d.job)
 	}
 	return nil
 }
 
 func (s *session) tell(at clock.Time, kind string, data object) {
-	s.untold = append(s.untold, event{seconds(at), kind, data})
+	s.pending = append(s.pending, event{seconds(at), kind, data})
 }
 
 func (s *session) exchange(now clock.Time) error {
-	request, err := json.Marshal(object{"now": seconds(now), "events": s.untold})
+	request, err := json.Marshal(object{"now": seconds(now), "events": s.pending})
 	if err != nil {
 		return fmt.Errorf("could not be sent a request: %w", err)
 	}
@@ -71,7 +72,8 @@ func (s *session) exchange(now clock.Time) error {
 		return err
 	}
 	decisions, done, err := readReply(reply, now)
-	s.untold, s.busyUntil = s.untold[:0], done
+	s.pending = s.pending[:0]
+	s.busyUntil = done
 	for _, d := range decisions {
 		if d.kind == callMeLater {
 			i, _ := slices.BinarySearch(s.calls, d.call)
@@ -86,7 +88,7 @@ func (s *session) exchange(now clock.Time) error {
 // next returns when the session has something to do, if no job comes or goes before.
 func (s *session) next() clock.Time {
 	next := clock.Never
-	if len(s.untold) > 0 {
+	if len(s.pending) > 0 {
 		next = s.busyUntil
 	}
 	if len(s.decisions) > 0 {
@@ -98,7 +100,7 @@ func (s *session) next() clock.Time {
 	return next
 }
 
-// advance does all that is due now, and returns how many of the scheduler's calls were.
+// advance does all that is due now, and returns how many of the scheduler's callbacks were due.
 func (s *session) advance(now clock.Time, carryOut func(decision) error) (calls int, _ error) {
 	for ; len(s.calls) > 0 && s.calls[0] <= now; s.calls = s.calls[1:] {
 		s.tell(now, "REQUESTED_CALL", object{})
@@ -110,7 +112,7 @@ func (s *session) advance(now clock.Time, carryOut func(decision) error) (calls 
 				return 0, err
 			}
 		}
-		if len(s.untold) == 0 || now < s.busyUntil {
+		if len(s.pending) == 0 || now < s.busyUntil {
 			return calls, nil
 		}
 		if err := s.exchange(now); err != nil {

@@ -24,7 +24,8 @@ type Settings struct {
 // Check refuses a node that the protocol cannot describe.
 func (*Settings) Check(spec *nodes.Spec) error {
 	if spec.Capacity() > maxCores {
-		return fmt.Errorf("an external scheduler is told of every core, and can have at most %d; split the node into several", maxCores)
+		return fmt.Errorf("an external scheduler is told of every core, and can have at most %d; "+
+			"split the node into several", maxCores)
 	}
 	return nil
 }

@@ -16,7 +16,7 @@ const standIns = 3
 // so a small graph with a few stand-ins for them has the same routes.
 type fullRouter struct {
 	*router
-	touched []clock.ActorID // ascending; they follow the stand-ins in the small graph
+	touched []clock.ActorID // the nodes with links of their own, ascending; they follow the stand-ins in the small graph
 	small   nodes.Network
 }
 
@@ -27,7 +27,7 @@ func newFullRouter(whole *router) *fullRouter {
 	for _, a := range r.touched {
 		for _, l := range g.extra[a] {
 			if a < l.B {
-				links = append(links, Link{r.place(a, 0), r.place(l.B, 0), l.Route})
+				links = append(links, Link{r.inSmall(a, 0), r.inSmall(l.B, 0), l.Route})
 			}
 		}
 	}
@@ -35,7 +35,8 @@ func newFullRouter(whole *router) *fullRouter {
 	return r
 }
 
-func (r *fullRouter) place(node, standIn clock.ActorID) clock.ActorID {
+// inSmall returns a node's number in the small graph, which is the given stand-in's if the node is an ordinary one.
+func (r *fullRouter) inSmall(node, standIn clock.ActorID) clock.ActorID {
 	if i, ok := slices.BinarySearch(r.touched, node); ok {
 		return clock.ActorID(standIns + i)
 	}
@@ -43,5 +44,5 @@ func (r *fullRouter) place(node, standIn clock.ActorID) clock.ActorID {
 }
 
 func (r *fullRouter) Route(a, b clock.ActorID) nodes.Route {
-	return r.small.Route(r.place(a, 0), r.place(b, 1))
+	return r.small.Route(r.inSmall(a, 0), r.inSmall(b, 1))
 }

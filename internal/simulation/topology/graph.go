@@ -30,7 +30,7 @@ type Link struct {
 // A Graph is a shape and the links that are added to it. It never changes.
 type Graph struct {
 	shape   Shape
-	regular nodes.Route              // of each of the shape's links
+	regular nodes.Route              // the latency and bandwidth of each of the shape's links
 	extra   map[clock.ActorID][]Link // by A, each link both ways, in order of B
 }
 
@@ -74,7 +74,8 @@ func (g *Graph) Components() int {
 	if g.shape.hops != nil {
 		return 1
 	}
-	seen, count := make([]bool, g.shape.size), 0
+	seen := make([]bool, g.shape.size)
+	count := 0
 	for first := range seen {
 		if seen[first] {
 			continue
@@ -98,19 +99,20 @@ func (g *Graph) Components() int {
 // Centre returns a node that is few hops from all others: the midpoint of a double breadth-first
 // sweep. The graph must be connected.
 func (g *Graph) Centre() clock.ActorID {
-	path := g.longestWayFrom(g.longestWayFrom(0)[0])
+	path := g.longestPathFrom(g.longestPathFrom(0)[0])
 	return path[len(path)/2]
 }
 
-// longestWayFrom returns the fewest hops back from the last node that a breadth-first search finds.
-func (g *Graph) longestWayFrom(root clock.ActorID) (path []clock.ActorID) {
+// longestPathFrom returns a path of the fewest hops back to root, from the last node that a breadth-first search finds.
+func (g *Graph) longestPathFrom(root clock.ActorID) (path []clock.ActorID) {
 	parent := slices.Repeat([]clock.ActorID{-1}, g.shape.size)
 	parent[root] = root
 	found := []clock.ActorID{root}
 	for i := 0; i < len(found); i++ {
 		for to := range g.Links(found[i]) {
 			if parent[to] < 0 {
-				parent[to], found = found[i], append(found, to)
+				parent[to] = found[i]
+				found = append(found, to)
 			}
 		}
 	}

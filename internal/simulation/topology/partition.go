@@ -21,7 +21,9 @@ func (g *Graph) Partition(shards int) []int {
 		}
 		return owners
 	}
-	line, slack, from := g.grow(), size/shards/10, 0
+	line := g.primOrder()
+	slack := size / shards / 10
+	from := 0
 	for shard := range shards {
 		to := (shard + 1) * size / shards
 		for even, shift := to, 1; even < size && shift <= slack; shift++ {
@@ -38,30 +40,33 @@ func (g *Graph) Partition(shards int) []int {
 	return owners
 }
 
-// joiner is a node, and the link by which it would join those already lined up.
-type joiner struct {
+// A candidate is a node, with the latency of the link by which it would join those already lined up.
+type candidate struct {
 	node    clock.ActorID
 	latency clock.Duration
 	found   int // breaks ties: breadth first, but depth first on a tree, to keep its branches whole
 }
 
-// grow is Prim's algorithm.
-func (g *Graph) grow() (line []joiner) {
-	joined, found, step := make([]bool, g.shape.size), 0, 1
+// primOrder returns the nodes in the order in which Prim's algorithm adds them to a minimum spanning forest.
+func (g *Graph) primOrder() (line []candidate) {
+	joined := make([]bool, g.shape.size)
+	found, step := 0, 1
 	if g.shape.tree {
 		step = -1
 	}
 	for root := range joined {
-		for open := (&minHeap[joiner]{[]joiner{{clock.ActorID(root), clock.Forever, 0}}, joiner.before}); open.Len() > 0; {
-			next := heap.Pop(open).(joiner)
+		open := &minHeap[candidate]{[]candidate{{clock.ActorID(root), clock.Forever, 0}}, candidate.before}
+		for open.Len() > 0 {
+			next := heap.Pop(open).(candidate)
 			if joined[next.node] {
 				continue
 			}
-			joined[next.node], line = true, append(line, next)
+			joined[next.node] = true
+			line = append(line, next)
 			for to, link := range g.Links(next.node) {
 				found += step
 				if !joined[to] {
-					heap.Push(open, joiner{to, link.Latency, found})
+					heap.Push(open, candidate{to, link.Latency, found})
 				}
 			}
 		}
@@ -69,8 +74,8 @@ func (g *Graph) grow() (line []joiner) {
 	return line
 }
 
-func (j joiner) before(o joiner) bool {
-	return j.latency < o.latency || j.latency == o.latency && j.found < o.found
+func (c candidate) before(o candidate) bool {
+	return c.latency < o.latency || c.latency == o.latency && c.found < o.found
 }
 
 // Lookahead returns the least latency of a link between two shards, or Forever. Every route

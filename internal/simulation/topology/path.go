@@ -12,7 +12,8 @@ func (g *Graph) Path(routes nodes.Network, from, to clock.ActorID) []clock.Actor
 	if from == to {
 		return path
 	}
-	for left := routes.Route(to, from); from != to; path = append(path, from) {
+	left := routes.Route(to, from)
+	for from != to {
 		next, step := clock.ActorID(-1), clock.Duration(0)
 		for id, link := range g.Links(from) {
 			if link.Bandwidth < left.Bandwidth || id == to && link.Latency != left.Latency {
@@ -28,7 +29,9 @@ func (g *Graph) Path(routes nodes.Network, from, to clock.ActorID) []clock.Actor
 				}
 			}
 		}
-		from, left.Latency = next, left.Latency-step
+		from = next
+		left.Latency -= step
+		path = append(path, from)
 	}
 	return path
 }

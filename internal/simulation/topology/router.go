@@ -30,7 +30,7 @@ type router struct {
 	graph  *Graph
 	hops   func(a, b int) int // nil unless a formula gives every route
 	known  [][]destination    // by source: the nodes nearest to it, in order of number
-	cached int
+	cached int                // how many routes known holds
 }
 
 type destination struct {
@@ -47,7 +47,8 @@ func (r *router) Route(a, b clock.ActorID) nodes.Route {
 		return route
 	}
 	if r.known == nil || r.cached > maxCachedRoutes {
-		r.known, r.cached = make([][]destination, r.graph.shape.size), 0
+		r.known = make([][]destination, r.graph.shape.size)
+		r.cached = 0
 	}
 	if i, ok := slices.BinarySearchFunc(r.known[a], b, byNode); ok {
 		return r.known[a][i].Route
@@ -61,7 +62,8 @@ func (r *router) search(a, b clock.ActorID) nodes.Route {
 	var found []destination
 	var route nodes.Route
 	for d := range r.graph.outward(a) {
-		if found = append(found, d); d.node == b {
+		found = append(found, d)
+		if d.node == b {
 			route = d.Route
 		}
 		if route.Latency > 0 && len(found) >= 2*len(r.known[a]) {
@@ -87,7 +89,8 @@ func (r *router) Nearest(from clock.ActorID, suitable func(clock.ActorID) bool) 
 }
 
 func (r *router) Within(centre clock.ActorID, hops int) []clock.ActorID {
-	found, seen := []clock.ActorID{centre}, map[clock.ActorID]bool{centre: true}
+	found := []clock.ActorID{centre}
+	seen := map[clock.ActorID]bool{centre: true}
 	for done := 0; hops > 0 && done < len(found) && len(found) < r.graph.shape.size; hops-- {
 		frontier := found[done:]
 		done = len(found)

@@ -42,7 +42,8 @@ func Mesh(size, width int) Shape {
 }
 
 func offsets(a, b, width int) (dx, dy int) {
-	dx, dy = a%width-b%width, a/width-b/width
+	dx = a%width - b%width
+	dy = a/width - b/width
 	return max(dx, -dx), max(dy, -dy)
 }
 
@@ -63,7 +64,11 @@ func Tree(size, fanout int) Shape {
 		},
 		hops: func(a, b int) (hops int) {
 			for ; a != b; hops++ {
-				a, b = min(a, b), parent(max(a, b))
+				// The node with the higher number is at least as deep, so it climbs.
+				if a > b {
+					a, b = b, a
+				}
+				b = parent(b)
 			}
 			return hops
 		},
@@ -137,7 +142,8 @@ func (a adjacency) link(m, n int) bool {
 	if m == n || slices.Contains(a[m], n) {
 		return false
 	}
-	a[m], a[n] = append(a[m], n), append(a[n], m)
+	a[m] = append(a[m], n)
+	a[n] = append(a[n], m)
 	return true
 }
 

@@ -46,8 +46,11 @@ func TestNeighbourhoods(t *testing.T) {
 }
 
 func TestFormulasAgreeWithTheSearch(t *testing.T) {
-	graphs := []*Graph{New(Full(12), regular, []Link{link(9, 2, 50, 1000), link(2, 4, 1, 5), link(4, 7, 2, 500), link(7, 11, 20, 900)})}
-	for _, shape := range []Shape{Ring(7), Ring(2), Torus(20, 5), Torus(6, 3), Mesh(20, 4), Star(6), Tree(20, 3), Tree(5, 1), Full(5)} {
+	links := []Link{link(9, 2, 50, 1000), link(2, 4, 1, 5), link(4, 7, 2, 500), link(7, 11, 20, 900)}
+	graphs := []*Graph{New(Full(12), regular, links)}
+	for _, shape := range []Shape{
+		Ring(7), Ring(2), Torus(20, 5), Torus(6, 3), Mesh(20, 4), Star(6), Tree(20, 3), Tree(5, 1), Full(5),
+	} {
 		graphs = append(graphs, New(shape, regular, nil))
 	}
 	for i, g := range graphs {
@@ -82,7 +85,8 @@ func TestRoutesTakeTheLeastLatencyThenTheWidestPath(t *testing.T) {
 
 func TestLookaheadCountsOnlyLinksBetweenShards(t *testing.T) {
 	g := New(Unlinked(5), regular, []Link{link(0, 1, 1, 1), link(1, 2, 30, 1), link(0, 3, 20, 1)})
-	if got, apart := g.Lookahead([]int{0, 0, 1, 1, 1}), g.Lookahead([]int{0, 0, 0, 0, 1}); got != 20 || apart != clock.Forever || g.Components() != 2 {
+	got, apart := g.Lookahead([]int{0, 0, 1, 1, 1}), g.Lookahead([]int{0, 0, 0, 0, 1})
+	if got != 20 || apart != clock.Forever || g.Components() != 2 {
 		t.Errorf("lookaheads %d and %d, %d components", got, apart, g.Components())
 	}
 }
@@ -132,7 +136,8 @@ func TestRandomShapesHaveTheirMeanDegree(t *testing.T) {
 			g, ends := New(shape, regular, nil), 0
 			for a := range clock.ActorID(size) {
 				for b := range g.Links(a) {
-					if ends++; !slices.Contains(g.Router().Within(b, 1), a) {
+					ends++
+					if !slices.Contains(g.Router().Within(b, 1), a) {
 						t.Errorf("seed %d, shape %d: the link from %d to %d is one way", seed, i, a, b)
 					}
 				}
@@ -149,7 +154,8 @@ func TestAPathIsItsRoute(t *testing.T) {
 		s := clock.NewStream(seed, "test", "path")
 		var links []Link
 		for b := range clock.ActorID(8) {
-			links = append(links, Link{b, b + 2 + clock.ActorID(s.IntN(2)), nodes.Route{Latency: clock.Duration(1 + s.IntN(5)), Bandwidth: nodes.Bandwidth(1 + s.IntN(3))}})
+			far := b + 2 + clock.ActorID(s.IntN(2))
+			links = append(links, link(b, far, clock.Duration(1+s.IntN(5)), nodes.Bandwidth(1+s.IntN(3))))
 		}
 		g := New(Pattern{Kind: []string{"ring", "full"}[seed%2]}.Shape(12, seed), nodes.Route{Latency: 2, Bandwidth: 2}, links)
 		for to := clock.ActorID(1); to < 12; to++ {
