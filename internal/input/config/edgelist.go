@@ -98,7 +98,7 @@ func (l *edgeList) read(line string) (edge, error) {
 	if strings.Contains(line, "{'") {
 		return edge{}, errors.New("NetworkX's attributes are not read; " + remedy)
 	}
-	line = strings.TrimSuffix(strings.TrimSpace(line), "{}") // NetworkX ends a link that has no attributes so
+	line = strings.TrimSuffix(strings.TrimSpace(line), "{}") // NetworkX writes this after a link with no attributes
 	cells, err := l.separator.Split(line, nil)
 	if err != nil {
 		return edge{}, err
