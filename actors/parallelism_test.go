@@ -14,7 +14,7 @@ func TestTheTunerSpendsItsTimeInTheFasterModeAndFollowsAChange(t *testing.T) {
 			cost := 200 * time.Nanosecond
 			if tuner.parallel == parallelPays {
 				right++
-				cost = cost / 2
+				cost /= 2
 			}
 			if tuner.count(periodEvents-1) || !tuner.count(1) {
 				t.Fatal("a period ends at the wrong event")

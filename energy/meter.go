@@ -114,8 +114,8 @@ func (m *Meter) change(now clock.Time, l *Lease, sign int) (reading counters) {
 		reading.Dynamic += Joules(h.dynamic * Joules(s.Held))
 
 		h.settled = now
-		h.held = h.held + sign*s.Held
-		h.busy = h.busy + sign*s.Busy
+		h.held += sign * s.Held
+		h.busy += sign * s.Busy
 		m.aboveIdle += m.power.At(h.busy, m.cores) - before
 		if h.held == 0 {
 			m.occupied--

@@ -189,7 +189,7 @@ func TestSleepAgreesWithHostsFollowedEverySecond(t *testing.T) {
 					starts[fmt.Sprint(owners[i])] = fmt.Sprint(now)
 					owners[i] = 0
 				}
-				joules[h.state] = joules[h.state] + watts[h.state]
+				joules[h.state] += watts[h.state]
 				h.left = max(h.left-1, 0)
 				busy = busy || h.job > 0 || h.state == "computing" && h.left > 0
 			}
