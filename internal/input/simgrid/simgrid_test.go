@@ -24,12 +24,12 @@ func mustRead(t *testing.T, elements string) []*Group {
 
 // host takes its properties as id=value.
 func host(attributes string, props ...string) string {
-	text := "<host id='h' " + attributes + ">"
+	text := fmt.Appendf(nil, "<host id='h' %s>", attributes)
 	for _, p := range props {
 		id, value, _ := strings.Cut(p, "=")
-		text += fmt.Sprintf("<prop id='%s' value='%s'/>", id, value)
+		text = fmt.Appendf(text, "<prop id='%s' value='%s'/>", id, value)
 	}
-	return text + "</host>"
+	return string(text) + "</host>"
 }
 
 func TestHostsAreGroupedByClusterOrByZoneAndKind(t *testing.T) {

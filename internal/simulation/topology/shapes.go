@@ -65,10 +65,9 @@ func Tree(size, fanout int) Shape {
 		hops: func(a, b int) (hops int) {
 			for ; a != b; hops++ {
 				// The node with the higher number is at least as deep, so it climbs.
-				if a > b {
-					a, b = b, a
-				}
-				b = parent(b)
+				deeper := max(a, b)
+				a = min(a, b)
+				b = parent(deeper)
 			}
 			return hops
 		},
