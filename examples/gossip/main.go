@@ -40,7 +40,7 @@ type agent struct {
 	settings
 	neighbours []clock.ActorID
 	heard      map[clock.ActorID]int // never ranged over, as its order would change the results
-	told       int
+	told       int                   // the demand that it last reported
 }
 
 // Act is called once for all that is due at an instant.
@@ -63,7 +63,7 @@ func (a *agent) Act(n *nodes.Node, due nodes.Instant) {
 	if n.Demand() != a.told {
 		a.told = n.Demand()
 		for _, id := range a.neighbours {
-			n.SendInBackground(id, report{a.told}) // the run need not wait for it to end
+			n.SendInBackground(id, report{a.told}) // a background message does not keep the run alive
 		}
 	}
 }
@@ -75,7 +75,8 @@ func (a *agent) place(n *nodes.Node, j *nodes.Job) {
 	least := n.Spec().Load(n.Demand()) - a.Margin
 	for _, id := range a.neighbours {
 		if load := specs[id].Load(a.heard[id]); specs[id].CanHold(&j.Request) && (!found || load < least) {
-			best, least, found = id, load, true
+			best, least = id, load
+			found = true
 		}
 	}
 	switch {
@@ -85,6 +86,6 @@ func (a *agent) place(n *nodes.Node, j *nodes.Job) {
 		n.Enqueue(j)
 	default:
 		a.heard[best] += specs[best].Held(&j.Request) // or a burst would all go to one neighbour
-		n.Migrate(j, best, clock.Never)               // it promises no finish
+		n.Migrate(j, best, clock.Never)               // Never means that no finish is promised
 	}
 }

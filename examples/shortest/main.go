@@ -29,7 +29,7 @@ type settings struct {
 // shortest is one node's policy, so its state needs no lock.
 type shortest struct {
 	settings
-	overtaken int // times, since the oldest job last started
+	overtaken int // how many jobs have overtaken since the oldest job last started
 }
 
 // Schedule is called when jobs have arrived or ended. The node chooses the hosts, and stops the run

@@ -12,7 +12,7 @@ type ConservativeSettings struct {
 	Depth *int `key:"depth" min:"1"`
 }
 
-// Lacks says that with a depth not every job has a reservation.
+// Lacks returns the ability that a depth takes away, since not every job then has a reservation.
 func (s ConservativeSettings) Lacks() nodes.Abilities {
 	if s.Depth != nil {
 		return nodes.Reserves
@@ -27,7 +27,7 @@ func (s ConservativeSettings) Lacks() nodes.Abilities {
 // fits now without delaying them.
 func Conservative(s ConservativeSettings) nodes.Policy {
 	if s.Depth != nil {
-		return &shallow{depth: *s.Depth}
+		return &depthLimited{depth: *s.Depth}
 	}
 	return conservative{}
 }
@@ -45,44 +45,49 @@ func (conservative) Schedule(c *nodes.Cluster, news nodes.News) {
 
 func (conservative) Predict(c *nodes.Cluster, f *nodes.Forecast) { f.AddWaiting(c) }
 
-type shallow struct {
+// depthLimited is conservative backfilling in which only so many jobs hold reservations.
+type depthLimited struct {
 	conservative
 	depth    int
-	reserved []*nodes.Waiting // so that a sweep need not walk the whole queue
+	reserved []*nodes.Waiting // the jobs that hold reservations, so that compressing need not walk the queue
 }
 
-func (s *shallow) Schedule(c *nodes.Cluster, news nodes.News) {
+func (d *depthLimited) Schedule(c *nodes.Cluster, news nodes.News) {
 	if news.Freed {
-		// Only a job that migrates here reserves out of its turn.
-		slices.SortFunc(s.reserved, func(a, b *nodes.Waiting) int { return a.Booking().Compare(b.Booking().Key) })
-		for _, w := range s.reserved {
+		// The list is out of submit order only if an older job has migrated here.
+		slices.SortFunc(d.reserved, func(a, b *nodes.Waiting) int { return a.Booking().Compare(b.Booking().Key) })
+		for _, w := range d.reserved {
 			if w.Queued() {
 				c.Reserve(w)
 			}
 		}
 	}
-	s.reserved = slices.DeleteFunc(s.reserved, func(w *nodes.Waiting) bool { return !w.Queued() || w.Booking().Start == c.Now() })
-	// How long the cores that are free now stay so, by their number, spares most jobs a search.
+	d.reserved = slices.DeleteFunc(d.reserved, func(w *nodes.Waiting) bool {
+		return !w.Queued() || w.Booking().Start == c.Now()
+	})
+	// The limits tell whether a job can start now, which spares most jobs a search of the profile.
 	free, limits := c.Profile()[0].Free, limitsOf(c, nil)
 	for w := range c.Queue() {
 		switch b := w.Booking(); {
-		case b.Start != clock.Never:
-		case len(s.reserved) < s.depth, b.Held <= free && limits.allow(b):
-			if c.Reserve(w); b.Start > c.Now() {
-				s.reserved = append(s.reserved, w)
+		case b.Start != clock.Never: // The job has a reservation already.
+		case len(d.reserved) < d.depth, b.Held <= free && limits.allow(b):
+			c.Reserve(w)
+			if b.Start > c.Now() {
+				d.reserved = append(d.reserved, w)
 			}
-			free, limits = c.Profile()[0].Free, limitsOf(c, limits)
+			free = c.Profile()[0].Free
+			limits = limitsOf(c, limits)
 		case free == 0:
 			return
 		}
 	}
 }
 
-// limits is the times at which the free cores reach a new low.
+// limits lists the times at which the free cores reach a new low, the earliest first.
 type limits []limit
 
 type limit struct {
-	after clock.Duration
+	after clock.Duration // counted from now
 	free  int
 }
 

@@ -26,8 +26,13 @@ func (p plainDepth) Schedule(c *nodes.Cluster, news nodes.News) {
 		}
 	}
 	for w := range c.Queue() {
-		if b := w.Booking(); b.Start == clock.Never && (holding < p.Depth || c.Profile().Earliest(c.Now(), clock.Never, b.Length, b.Held) == c.Now()) {
-			if c.Reserve(w); b.Start > c.Now() {
+		b := w.Booking()
+		if b.Start != clock.Never {
+			continue
+		}
+		if holding < p.Depth || c.Profile().Earliest(c.Now(), clock.Never, b.Length, b.Held) == c.Now() {
+			c.Reserve(w)
+			if b.Start > c.Now() {
 				holding++
 			}
 		}
@@ -41,8 +46,9 @@ func TestADepthAgreesWithItsSlowTwin(t *testing.T) {
 	for seed := range 30 {
 		var digests []string
 		for _, name := range []string{"conservative", "plain"} {
-			scenario, err := configs.Parse("test.yaml", fmt.Appendf(nil, `{seed: %d, nodes: [{cores: 32, policy: %s, depth: %d}], brokering: {kind: local},
-				workloads: [{model: lublin, jobs: 1000, load: 1.2, estimates: rounded}]}`, seed, name, 1+seed%10))
+			text := fmt.Appendf(nil, `{seed: %d, nodes: [{cores: 32, policy: %s, depth: %d}], brokering: {kind: local},
+				workloads: [{model: lublin, jobs: 1000, load: 1.2, estimates: rounded}]}`, seed, name, 1+seed%10)
+			scenario, err := configs.Parse("test.yaml", text)
 			if err != nil {
 				t.Fatal(err)
 			}

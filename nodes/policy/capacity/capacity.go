@@ -27,18 +27,18 @@ type policy struct {
 	single      int // the entry that a single calculator sees
 	root        *queue
 	leaves      []*queue
-	whole, free amount // of every resource
+	whole, free amount // the node's resources, whether or not the calculator sees them
 	running     map[*nodes.Job]*task
 
 	round     round
 	lastRound clock.Time
 	nextRound clock.Time // Never while no round could matter
-	epoch     uint64     // counts the node's completions and submissions
+	epoch     uint64     // grows with each completion and submission; a job is killed at most once in an epoch
 }
 
 const mebibyte = 1 << 20
 
-// open waits for the first job, since only then is the node known.
+// open builds the tree of queues. That cannot be done in New, where the node is not yet known.
 func (p *policy) open(spec *nodes.Spec) {
 	p.free = amount{cores: int64(spec.Capacity()), memory: int64(spec.TotalMemory())}
 	for i, r := range spec.Resources {
@@ -49,16 +49,25 @@ func (p *policy) open(spec *nodes.Spec) {
 	p.round.total.dominant = p.settings.Calculator == "dominant"
 	p.round.total.reference = p.see(p.free)
 	if s := p.settings.Preemption; s != nil {
-		p.round.rules = rules{roundLimit: s.RoundLimit, naturalTermination: s.NaturalTermination, deadZone: s.DeadZone, balance: s.Balance, conservative: s.Conservative}
+		p.round.rules = rules{
+			roundLimit:         s.RoundLimit,
+			naturalTermination: s.NaturalTermination,
+			deadZone:           s.DeadZone,
+			balance:            s.Balance,
+			conservative:       s.Conservative,
+		}
 	}
 	p.root = &queue{settings: &queueSettings{Queues: p.settings.Queues}, tally: tally{preemptable: true}}
-	p.leaves, p.running, p.nextRound = p.grow(p.root, 1, 1), map[*nodes.Job]*task{}, clock.Never
+	p.leaves = p.buildTree(p.root, 1, 1)
+	p.running = map[*nodes.Job]*task{}
+	p.nextRound = clock.Never
 }
 
 // see returns what the calculator sees of an amount. Like Hadoop, it counts memory in mebibytes. It rounds down,
 // so that jobs which fit in the node also fit in what is seen of it.
 func (p *policy) see(a amount) amount {
-	if a[memory] /= mebibyte; p.round.total.dominant {
+	a[memory] /= mebibyte
+	if p.round.total.dominant {
 		return a
 	}
 	return amount{a[p.single]}
@@ -96,6 +105,7 @@ func (p *policy) forgetDeparted(c *nodes.Cluster, arrived int) {
 	}
 }
 
+// admit puts an arriving job in its leaf, or rejects it.
 func (p *policy) admit(c *nodes.Cluster, w *nodes.Waiting) {
 	j, spec := w.Job(), c.Spec()
 	t := &task{job: j, leaf: p.root.leafFor(j, c.ID()), size: amount{cores: int64(w.Booking().Held)}}
@@ -105,13 +115,19 @@ func (p *policy) admit(c *nodes.Cluster, w *nodes.Waiting) {
 	if spec.NeedsOf != nil {
 		copy(t.size[firstNamed:], spec.NeedsOf(j.Key)[:])
 	}
-	switch t.seen = p.see(t.size); {
+	t.seen = p.see(t.size)
+	switch {
 	case t.leaf == nil:
-		c.Reject(c.Release(w), fmt.Sprintf("no queue: none on node %s takes user %d, group %d and trace queue %d from its origin", c.NodeName(), j.User, j.Group, j.Queue))
+		reason := fmt.Sprintf("no queue: none on node %s takes user %d, group %d and trace queue %d from its origin",
+			c.NodeName(), j.User, j.Group, j.Queue)
+		c.Reject(c.Release(w), reason)
 	case !t.seen.within(&t.leaf.max):
-		c.Reject(c.Release(w), fmt.Sprintf("above its queue's maximum: queue %s may use %.4g%% of node %s", t.leaf.totals.Name, 100*t.leaf.totals.Max, c.NodeName()))
+		reason := fmt.Sprintf("above its queue's maximum: queue %s may use %.4g%% of node %s",
+			t.leaf.totals.Name, 100*t.leaf.totals.Max, c.NodeName())
+		c.Reject(c.Release(w), reason)
 	default:
-		if t.leaf.addWaiting(t, w); j.Migrations == 0 {
+		t.leaf.addWaiting(t, w)
+		if j.Migrations == 0 {
 			p.epoch++
 		}
 	}
@@ -119,29 +135,26 @@ func (p *policy) admit(c *nodes.Cluster, w *nodes.Waiting) {
 
 // allocate starts one job at a time, and works out the order of the queues afresh for each.
 func (p *policy) allocate(c *nodes.Cluster) {
-	for again := true; again; { // a start may end a claim for which a job was passed over
+	// Under preemption, a start may end a claim for which a job was passed over, so another pass follows.
+	for again := true; again; {
 		again = p.allocateOnce(c) && p.settings.Preemption != nil
 	}
 }
 
-func (p *policy) allocateOnce(c *nodes.Cluster) (some bool) {
+// allocateOnce makes one pass over the waiting jobs, and reports whether any started.
+func (p *policy) allocateOnce(c *nodes.Cluster) (started bool) {
 	for _, leaf := range p.leaves {
 		leaf.tried = 0
 	}
-	for ; p.free[cores] > 0 && p.waiting() > 0; some = true {
+	for p.free[cores] > 0 && p.waiting() > 0 {
 		t := p.next(p.root)
 		if t == nil {
 			break
 		}
-		c.Start(t.entry)
-		t.leaf.removeWaiting(t)
-		t.leaf.running, p.running[t.job], p.free = insert(t.leaf.running, t), t, p.free.minus(t.size)
-		t.leaf.holds = t.leaf.holds.plus(t.size)
-		for q := t.leaf; q != nil; q = q.parent {
-			q.used = q.used.plus(t.seen)
-		}
+		p.start(c, t)
+		started = true
 	}
-	return some
+	return started
 }
 
 func (p *policy) waiting() (jobs int) {
@@ -151,10 +164,26 @@ func (p *policy) waiting() (jobs int) {
 	return jobs
 }
 
+func (p *policy) start(c *nodes.Cluster, t *task) {
+	c.Start(t.entry)
+	t.leaf.removeWaiting(t)
+	p.running[t.job] = t
+	p.free = p.free.minus(t.size)
+	t.leaf.running = insert(t.leaf.running, t)
+	t.leaf.holds = t.leaf.holds.plus(t.size)
+	for q := t.leaf; q != nil; q = q.parent {
+		q.used = q.used.plus(t.seen)
+	}
+}
+
+// stop frees what a job held, once it has ended or been killed.
 func (p *policy) stop(t *task) {
 	delete(p.running, t.job)
+	p.free = p.free.plus(t.size)
+	t.leaf.running = remove(t.leaf.running, t)
 	t.leaf.holds = t.leaf.holds.minus(t.size)
-	t.leaf.running, p.free, t.warning, t.selected = remove(t.leaf.running, t), p.free.plus(t.size), nil, false
+	t.warning = nil
+	t.selected = false
 	for q := t.leaf; q != nil; q = q.parent {
 		q.used = q.used.minus(t.seen)
 	}
@@ -162,8 +191,8 @@ func (p *policy) stop(t *task) {
 
 // next returns the first job that can start, from the first queue that has one.
 func (p *policy) next(q *queue) *task {
-	var room [8]*queue
-	for _, branch := range q.inOrder(p.round.total, room[:0]) {
+	var buffer [8]*queue
+	for _, branch := range q.inOrder(p.round.total, buffer[:0]) {
 		if t := p.next(branch); t != nil {
 			return t
 		}
@@ -174,10 +203,11 @@ func (p *policy) next(q *queue) *task {
 	}
 	rival := p.rivalClaim(q)
 	if rival == entitled && p.round.total.exceeds(q.used.plus(q.least), q.guaranteed) {
-		return nil // all would borrow
+		return nil // No job here would stay within the guarantee, so the rival comes first.
 	}
 	for ; q.tried < len(q.waiting); q.tried++ {
-		if t := q.waiting[q.tried]; t.size.within(&p.free) && t.seen.within(&headroom) && (rival == borrows || p.claimOf(t) <= rival) {
+		t := q.waiting[q.tried]
+		if t.size.within(&p.free) && t.seen.within(&headroom) && (rival == borrows || p.claimOf(t) <= rival) {
 			return t
 		}
 	}

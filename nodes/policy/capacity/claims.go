@@ -6,13 +6,14 @@ package capacity
 type claim uint8
 
 const (
-	entitled  claim = iota // it keeps its queue within its guarantee
-	straddles              // its queue is below that, and it has never been killed
-	borrows
+	entitled  claim = iota // The job would keep its queue within its guarantee.
+	straddles              // The job's queue is below its guarantee, and the job has never been killed.
+	borrows                // The job has neither of those claims.
 )
 
 func (p *policy) claimOf(t *task) claim {
-	switch calc, q := p.round.total, t.leaf; {
+	calc, q := p.round.total, t.leaf
+	switch {
 	case !calc.exceeds(q.used.plus(t.seen), q.guaranteed):
 		return entitled
 	case t.killedIn == 0 && calc.exceeds(q.guaranteed, q.used):
@@ -21,7 +22,7 @@ func (p *policy) claimOf(t *task) claim {
 	return borrows
 }
 
-// rivalClaim returns the strongest claim on room that a leaf's jobs could take.
+// rivalClaim returns the strongest claim that a job of another queue has on room that a leaf's jobs could take.
 func (p *policy) rivalClaim(leaf *queue) claim {
 	strongest := borrows
 	if s := p.settings.Preemption; s == nil || s.ObserveOnly {
@@ -31,7 +32,8 @@ func (p *policy) rivalClaim(leaf *queue) claim {
 		if q == leaf || !p.round.total.exceeds(q.guaranteed, q.used) {
 			continue
 		}
-		room, best := q.headroomBelow(leaf), entitled
+		room := q.headroomBelow(leaf)
+		best := entitled // No job of this queue can have a stronger claim.
 		if p.round.total.exceeds(q.used.plus(q.least), q.guaranteed) {
 			best = straddles
 		}
@@ -50,11 +52,11 @@ func (p *policy) fitsBesideItsOwn(t *task) bool {
 	return need.within(&p.whole)
 }
 
-// headroomBelow is the headroom of a leaf, but for the ancestors that it shares with another.
+// headroomBelow returns the headroom of a leaf, leaving out the ancestors that it shares with another.
 func (q *queue) headroomBelow(other *queue) amount {
 	room := q.max.minus(q.used)
 	for above := q.parent; !above.contains(other); above = above.parent {
-		room = lo(room, above.max.minus(above.used))
+		room = minEach(room, above.max.minus(above.used))
 	}
 	return room
 }

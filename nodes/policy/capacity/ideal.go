@@ -11,11 +11,14 @@ type tally struct {
 	children []*tally
 
 	guaranteed, max, used amount
-	pending               amount // of a leaf; a round works out a parent's
+	pending               amount // what the waiting jobs ask for; a round adds up a parent's from its children
 	priority              int
-	preemptable           bool // of a leaf
+	preemptable           bool // whether a leaf's jobs may be killed
 
-	locked, ideal, debt amount
+	// A round works these out.
+	locked amount // the part of the excess over the guarantee that cannot be taken away
+	ideal  amount // what the queue ought to hold
+	debt   amount // what it is to give back
 }
 
 // survey works out, leaves first, what is pending and what cannot be taken away. It returns the
@@ -25,7 +28,9 @@ func (q *tally) survey(total calculator) (exposed amount) {
 	if total.compare(excess, amount{}) < 0 {
 		excess = amount{}
 	}
-	q.locked, q.ideal, q.debt = amount{}, amount{}, amount{}
+	q.locked = amount{}
+	q.ideal = amount{}
+	q.debt = amount{}
 	if q.children == nil && q.preemptable {
 		return excess
 	}
@@ -58,8 +63,10 @@ func (r *round) assign(parent *tally) {
 			others = append(others, q)
 		}
 	}
-	// Hadoop offers the others a pool from which the first have yet to take all but their first share.
-	if left := r.fill(calc, guaranteed, parent.ideal, false); others != nil && calc.positive(left) {
+	// The queues with no guarantee share only what is left. Hadoop also offers them some of what it has
+	// given to the guaranteed queues.
+	left := r.fill(calc, guaranteed, parent.ideal, false)
+	if others != nil && calc.positive(left) {
 		r.fill(calc, others, left, true)
 	}
 	var over amount
@@ -68,13 +75,15 @@ func (r *round) assign(parent *tally) {
 			over = over.plus(q.used.minus(q.ideal))
 		}
 	}
+	// All debts shrink alike if together they exceed what one round may take.
 	k := 1.0
 	if calc.exceeds(over, r.allowance) {
 		k = calc.ratio(r.allowance, over)
 	}
 	for _, q := range parent.children {
 		keep := calc.most(calc.least(q.used.plus(q.pending), q.guaranteed), q.ideal)
-		if q.debt = (amount{}); calc.exceeds(q.used, keep) {
+		q.debt = amount{}
+		if calc.exceeds(q.used, keep) {
 			q.debt = q.used.minus(keep).scale(k)
 		}
 		if q.children != nil {
@@ -83,31 +92,35 @@ func (r *round) assign(parent *tally) {
 	}
 }
 
-// fill hands a pool to the queues that want more, the neediest first, and returns what is left. Even
-// is for those that have no guarantee.
+// fill hands a pool to the queues that want more, the most underserved first, and returns what is left.
+// If even is set they all have the same weight, which is for queues that have no guarantee.
 func (r *round) fill(calc calculator, queues []*tally, pool amount, even bool) amount {
-	var hungry []*tally
+	var wanting []*tally
 	for _, q := range queues {
-		if q.ideal = q.used; calc.exceeds(q.used, q.guaranteed) {
-			q.ideal = lo(q.guaranteed, q.used).plus(q.locked)
+		q.ideal = q.used
+		if calc.exceeds(q.used, q.guaranteed) {
+			q.ideal = minEach(q.guaranteed, q.used).plus(q.locked)
 		}
-		if pool = pool.minus(q.ideal); calc.exceeds(q.used.plus(q.pending), q.ideal) {
-			hungry = append(hungry, q)
+		pool = pool.minus(q.ideal)
+		if calc.exceeds(q.used.plus(q.pending), q.ideal) {
+			wanting = append(wanting, q)
 		}
 	}
-	for len(hungry) > 0 && calc.positive(pool) {
-		start, fed := pool, []*tally(nil)
-		for _, q := range neediest(calc, hungry, even) {
+	for len(wanting) > 0 && calc.positive(pool) {
+		start := pool
+		var satisfied []*tally
+		for _, q := range mostUnderserved(calc, wanting, even) {
 			var take amount
 			if pool.anyPositive() {
-				take = r.accept(calc, q, lo(r.offer(q, hungry, start, even), pool))
-				q.ideal, pool = q.ideal.plus(take), hi(pool.minus(take), amount{})
+				take = r.accept(calc, q, minEach(r.offer(q, wanting, start, even), pool))
+				q.ideal = q.ideal.plus(take)
+				pool = maxEach(pool.minus(take), amount{})
 			}
 			if !calc.positive(take) {
-				fed = append(fed, q)
+				satisfied = append(satisfied, q)
 			}
 		}
-		hungry = slices.DeleteFunc(hungry, func(q *tally) bool { return slices.Contains(fed, q) })
+		wanting = slices.DeleteFunc(wanting, func(q *tally) bool { return slices.Contains(satisfied, q) })
 	}
 	return pool
 }
@@ -120,19 +133,24 @@ type standing struct {
 }
 
 func (a standing) compare(b standing) int {
-	return cmp.Or(cmp.Compare(min(math.Floor(a.used), 1), min(math.Floor(b.used), 1)), cmp.Compare(b.priority, a.priority), cmp.Compare(a.used, b.used))
+	return cmp.Or(
+		cmp.Compare(min(math.Floor(a.used), 1), min(math.Floor(b.used), 1)),
+		cmp.Compare(b.priority, a.priority),
+		cmp.Compare(a.used, b.used),
+	)
 }
 
-// neediest returns all that tie for first place.
-func neediest(calc calculator, hungry []*tally, even bool) (group []*tally) {
+// mostUnderserved returns all the queues that tie for the first place by standing.
+func mostUnderserved(calc calculator, wanting []*tally, even bool) (group []*tally) {
 	var first standing
-	for _, q := range hungry {
+	for _, q := range wanting {
 		own := standing{math.MaxInt32, q.priority}
 		if !even {
 			own.used = max(calc.ratio(q.ideal, q.guaranteed), 0)
 		}
 		if order := own.compare(first); group == nil || order < 0 {
-			first, group = own, append(group[:0], q)
+			first = own
+			group = append(group[:0], q)
 		} else if order == 0 {
 			group = append(group, q)
 		}
@@ -140,20 +158,21 @@ func neediest(calc calculator, hungry []*tally, even bool) (group []*tally) {
 	return group
 }
 
-// offer is a queue's part of a pool, by its weight among all that are hungry.
-func (r *round) offer(q *tally, hungry []*tally, pool amount, even bool) (offer amount) {
+// offer returns a queue's part of a pool, by its weight among all the queues that want more.
+func (r *round) offer(q *tally, wanting []*tally, pool amount, even bool) (offer amount) {
 	for d := range pool {
 		var guarantees int64
-		lacking := false
-		for _, other := range hungry {
-			guarantees, lacking = guarantees+other.guaranteed[d], lacking || other.guaranteed[d] == 0
+		lacking := false // whether some queue is guaranteed none of this resource
+		for _, other := range wanting {
+			guarantees += other.guaranteed[d]
+			lacking = lacking || other.guaranteed[d] == 0
 		}
-		weight := float32(1 / float64(len(hungry)))
+		weight := float32(1 / float64(len(wanting)))
 		switch {
 		case even || guarantees == 0:
 		case lacking:
 			var shares float32
-			for _, other := range hungry {
+			for _, other := range wanting {
 				shares += float32(r.total.ratio(other.guaranteed, r.total.reference))
 			}
 			weight = float32(r.total.ratio(q.guaranteed, r.total.reference)) / shares
@@ -168,9 +187,11 @@ func (r *round) offer(q *tally, hungry []*tally, pool amount, even bool) (offer 
 // accept returns what a queue takes of an offer. Outside the balance pass a leaf gets no more than it
 // is guaranteed or has, so that nobody is preempted for another to borrow.
 func (r *round) accept(calc calculator, q *tally, offer amount) amount {
-	take := lo(hi(q.max.minus(q.ideal), amount{}), calc.least(offer, q.used.plus(q.pending).minus(q.ideal)))
+	belowMax := maxEach(q.max.minus(q.ideal), amount{})
+	wanted := q.used.plus(q.pending).minus(q.ideal)
+	take := minEach(belowMax, calc.least(offer, wanted))
 	if q.children == nil && !r.balancing {
 		take = calc.least(take, calc.most(calc.most(q.used, q.guaranteed).minus(q.ideal), amount{}))
 	}
-	return lo(hi(take, amount{}), offer)
+	return minEach(maxEach(take, amount{}), offer)
 }

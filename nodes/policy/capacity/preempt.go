@@ -10,7 +10,7 @@ import (
 // A warning is the first step to a kill. It lapses after twice its wait.
 type warning struct {
 	at   clock.Time
-	wait clock.Duration // of the pass that last selected the job
+	wait clock.Duration // the wait of the pass that last selected the job
 }
 
 // preempt holds the round that is due, and sets the timer for the next.
@@ -24,7 +24,9 @@ func (p *policy) preempt(c *nodes.Cluster, changed bool) {
 		p.nextRound = max(now, p.lastRound+1).RoundUp(interval)
 	}
 	if p.nextRound == now && p.contended() {
-		p.lastRound, p.nextRound = now, max(p.holdRound(c), now+1).RoundUp(interval)
+		next := p.holdRound(c)
+		p.lastRound = now
+		p.nextRound = max(next, now+1).RoundUp(interval)
 	}
 	if !p.contended() {
 		p.nextRound = clock.Never
@@ -34,11 +36,13 @@ func (p *policy) preempt(c *nodes.Cluster, changed bool) {
 
 // contended reports whether a job waits that a kill could help, and some queue could be asked to give.
 func (p *policy) contended() bool {
-	return slices.ContainsFunc(p.leaves, func(q *queue) bool { return slices.ContainsFunc(q.waiting, p.fitsBesideItsOwn) }) &&
-		slices.ContainsFunc(p.leaves, func(q *queue) bool { return p.round.exposed(&q.tally) })
+	couldGain := func(q *queue) bool { return slices.ContainsFunc(q.waiting, p.fitsBesideItsOwn) }
+	couldGive := func(q *queue) bool { return p.round.exposed(&q.tally) }
+	return slices.ContainsFunc(p.leaves, couldGain) && slices.ContainsFunc(p.leaves, couldGive)
 }
 
-// holdRound returns when the next could do anything that this one has not.
+// holdRound selects victims, and warns or kills them. It returns the first time at which another round
+// could do anything that this one has not.
 func (p *policy) holdRound(c *nodes.Cluster) (next clock.Time) {
 	var candidates []*task
 	listed := map[*tally][]container{}
@@ -51,14 +55,15 @@ func (p *policy) holdRound(c *nodes.Cluster) (next clock.Time) {
 			// No job is killed twice unless another has come or ended meanwhile. Kills then run out, and
 			// some job gets to its end: two queues cannot take a node from each other for ever.
 			if t.killedIn != p.epoch {
-				listed[leaf], candidates = append(listed[leaf], container{size: t.seen, id: len(candidates)}), append(candidates, t)
+				listed[leaf] = append(listed[leaf], container{size: t.seen, id: len(candidates)})
+				candidates = append(candidates, t)
 			}
 		}
 		return listed[leaf]
 	}
 	next = clock.Never
 	for _, v := range p.round.selectVictims(&p.root.tally) {
-		next = min(next, p.pursue(c, candidates[v.id], v.balancing))
+		next = min(next, p.warnOrKill(c, candidates[v.id], v.balancing))
 	}
 	if next == c.Now() {
 		p.allocate(c)
@@ -66,9 +71,10 @@ func (p *policy) holdRound(c *nodes.Cluster) (next clock.Time) {
 	return next
 }
 
-// pursue warns or kills a selected job, and returns when its wait is over: now, if it was killed.
-func (p *policy) pursue(c *nodes.Cluster, t *task, balancing bool) clock.Time {
-	s, now, totals := p.settings.Preemption, c.Now(), &t.leaf.totals
+// warnOrKill warns or kills a selected job, and returns when its wait is over: now, if it was killed.
+func (p *policy) warnOrKill(c *nodes.Cluster, t *task, balancing bool) clock.Time {
+	s, totals := p.settings.Preemption, &t.leaf.totals
+	now := c.Now()
 	if !t.selected {
 		t.selected = true
 		totals.Selected++
@@ -86,7 +92,8 @@ func (p *policy) pursue(c *nodes.Cluster, t *task, balancing bool) clock.Time {
 		totals.Warnings++
 		return now.Add(max(wait, clock.Microsecond))
 	}
-	if t.warning.wait = wait; t.warning.at.Add(wait) > now {
+	t.warning.wait = wait
+	if t.warning.at.Add(wait) > now {
 		return t.warning.at.Add(wait)
 	}
 	entry := c.Preempt(t.job, s.Checkpoint)

@@ -16,41 +16,49 @@ type queue struct {
 	branches []*queue
 	totals   nodes.QueueTotals
 
-	// A leaf's jobs, in submit order:
-	waiting, running []*task
-	holds            amount // of every resource
-	least            amount // no waiting job is seen as less
+	// The rest is for leaves only.
+	waiting, running []*task // in submit order
+	holds            amount  // what the running jobs hold of every resource
+	least            amount  // a lower bound on what the calculator sees of each waiting job
 
-	tried int // waiting jobs that could not start in this pass, in which room only shrinks
+	// tried is how many waiting jobs could not start in this pass. Room only shrinks during a pass, so
+	// they are not tried again.
+	tried int
 }
 
 // A task is a job on the node.
 type task struct {
 	job   *nodes.Job
 	leaf  *queue
-	entry *nodes.Waiting // while it waits
-	size  amount         // of every resource
+	entry *nodes.Waiting // nil unless it waits
+	size  amount         // what it needs of every resource
 	seen  amount         // what the calculator sees of that
 
 	warning  *warning
-	selected bool   // in this attempt
-	killedIn uint64 // the epoch, or 0
+	selected bool   // whether a round has selected it since it last started
+	killedIn uint64 // the epoch in which it was last killed, or 0 if it never was
 }
 
-// grow adds the queues below one that has those shares of the node, and returns all its leaves.
-func (p *policy) grow(q *queue, guaranteed, most float64) (leaves []*queue) {
-	// A third of 12 is 4, whatever the rounding.
+// buildTree gives a queue its guaranteed and its greatest share of the node, adds the queues below it, and
+// returns all its leaves.
+func (p *policy) buildTree(q *queue, guaranteed, most float64) (leaves []*queue) {
+	// The slack makes a third of 12 come out as 4, whatever the rounding.
 	part := func(whole amount, share float64) amount { return whole.scale(share * (1 + 1e-12)) }
-	q.guaranteed, q.max = part(p.round.total.reference, guaranteed), part(p.round.total.reference, most)
-	q.totals.Guaranteed, q.totals.Max, q.totals.Priority = guaranteed, most, q.priority
+	q.guaranteed = part(p.round.total.reference, guaranteed)
+	q.max = part(p.round.total.reference, most)
+	q.totals.Guaranteed, q.totals.Max = guaranteed, most
+	q.totals.Priority = q.priority
 	for i := range q.settings.Queues {
 		s := &q.settings.Queues[i]
-		child := &queue{settings: s, parent: q, tally: tally{priority: s.Priority, preemptable: *cmp.Or(s.Preemptable, &q.preemptable)}}
-		if child.totals.Name = s.Name; q.parent != nil {
+		preemptable := *cmp.Or(s.Preemptable, &q.preemptable)
+		child := &queue{settings: s, parent: q, tally: tally{priority: s.Priority, preemptable: preemptable}}
+		child.totals.Name = s.Name
+		if q.parent != nil {
 			child.totals.Name = q.totals.Name + "." + s.Name
 		}
-		q.branches, q.children = append(q.branches, child), append(q.children, &child.tally)
-		leaves = append(leaves, p.grow(child, guaranteed*float64(s.Guarantee)/100, most*float64(s.Max)/100)...)
+		q.branches = append(q.branches, child)
+		q.children = append(q.children, &child.tally)
+		leaves = append(leaves, p.buildTree(child, guaranteed*float64(s.Guarantee)/100, most*float64(s.Max)/100)...)
 	}
 	if q.branches == nil {
 		return []*queue{q}
@@ -75,7 +83,9 @@ func (q *queue) leafFor(j *nodes.Job, here clock.ActorID) *queue {
 }
 
 func search(tasks []*task, t *task) int {
-	i, _ := slices.BinarySearchFunc(tasks, t.job.Key, func(other *task, key nodes.Key) int { return other.job.Compare(key) })
+	i, _ := slices.BinarySearchFunc(tasks, t.job.Key, func(other *task, key nodes.Key) int {
+		return other.job.Compare(key)
+	})
 	return i
 }
 
@@ -83,7 +93,7 @@ func insert(tasks []*task, t *task) []*task { return slices.Insert(tasks, search
 
 func remove(tasks []*task, t *task) []*task {
 	i := search(tasks, t)
-	if i == 0 { // the usual one, and so nothing need move
+	if i == 0 { // The oldest job is the usual one, and nothing need move for it.
 		tasks[0] = nil
 		return tasks[1:]
 	}
@@ -91,38 +101,49 @@ func remove(tasks []*task, t *task) []*task {
 }
 
 func (q *queue) addWaiting(t *task, entry *nodes.Waiting) {
-	if q.least = lo(q.least, t.seen); len(q.waiting) == 0 {
+	if len(q.waiting) == 0 {
 		q.least = t.seen
+	} else {
+		q.least = minEach(q.least, t.seen)
 	}
-	t.entry, q.waiting, q.pending = entry, insert(q.waiting, t), q.pending.plus(t.seen)
+	t.entry = entry
+	q.waiting = insert(q.waiting, t)
+	q.pending = q.pending.plus(t.seen)
 }
 
 func (q *queue) removeWaiting(t *task) {
-	t.entry, q.waiting, q.pending = nil, remove(q.waiting, t), q.pending.minus(t.seen)
+	t.entry = nil
+	q.waiting = remove(q.waiting, t)
+	q.pending = q.pending.minus(t.seen)
 }
 
 // headroom returns what a leaf may add before it or an ancestor is at its maximum.
 func (q *queue) headroom() amount {
 	room := q.max.minus(q.used)
 	for above := q.parent; above != nil; above = above.parent {
-		room = lo(room, above.max.minus(above.used))
+		room = minEach(room, above.max.minus(above.used))
 	}
 	return room
 }
 
-// inOrder returns the branches in the order in which they are offered free capacity.
-func (q *queue) inOrder(calc calculator, room []*queue) []*queue {
+// inOrder returns the branches in the order in which they are offered free capacity. It uses the
+// memory of an empty buffer.
+func (q *queue) inOrder(calc calculator, buffer []*queue) []*queue {
 	standingOf := func(q *queue) (unguaranteed int, _ standing) {
 		if calc.positive(q.guaranteed) {
 			return 0, standing{calc.ratio(q.used, q.guaranteed), q.priority}
 		}
 		return 1, standing{calc.ratio(q.used, calc.reference), q.priority}
 	}
-	room = append(room, q.branches...)
-	slices.SortStableFunc(room, func(a, b *queue) int {
+	buffer = append(buffer, q.branches...)
+	slices.SortStableFunc(buffer, func(a, b *queue) int {
 		classA, standingA := standingOf(a)
 		classB, standingB := standingOf(b)
-		return cmp.Or(cmp.Compare(classA, classB), standingA.compare(standingB), calc.compare(b.guaranteed, a.guaranteed))
+		return cmp.Or(
+			cmp.Compare(classA, classB),
+			standingA.compare(standingB),
+			calc.compare(b.guaranteed, a.guaranteed),
+		)
 	})
-	return room
+	return buffer
 }

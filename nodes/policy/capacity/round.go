@@ -20,33 +20,38 @@ type container struct {
 type victim struct {
 	container
 	leaf      *tally
-	balancing bool // by the balance pass
+	balancing bool // whether the balance pass selected it
 }
 
 // A round is one decision on what to take from the queues that hold more than they ought.
 type round struct {
 	rules
-	total calculator // whose reference is all that the node has
+	total calculator // its reference is all that the node has
 	// containers returns those of a leaf, the newest first.
 	containers func(leaf *tally) []container
 
-	allowance amount
-	balancing bool
+	allowance amount // what this round may still select
+	balancing bool   // whether the balance pass is under way
 	victims   []victim
 }
 
-// selectVictims changes nothing of the queues but their ideals and debts.
+// selectVictims returns the containers to take away. Of the queues it changes only what a round works out.
 func (r *round) selectVictims(root *tally) []victim {
-	r.allowance, r.victims = r.total.reference.scale(f32(r.roundLimit)), nil
+	r.allowance = r.total.reference.scale(f32(r.roundLimit))
+	r.victims = nil
 	root.survey(r.total)
 	root.ideal = root.guaranteed
-	for _, r.balancing = range []bool{false, true} {
-		if !r.balancing || r.balance {
-			r.assign(root)
-			r.collect(root)
-		}
+	r.pass(root, false)
+	if r.balance {
+		r.pass(root, true)
 	}
 	return r.victims
+}
+
+func (r *round) pass(root *tally, balancing bool) {
+	r.balancing = balancing
+	r.assign(root)
+	r.collect(root)
 }
 
 // exposed reports whether a leaf may be asked for anything.
@@ -54,6 +59,7 @@ func (r *round) exposed(leaf *tally) bool {
 	return leaf.preemptable && r.total.exceeds(leaf.used, leaf.guaranteed.scale(1+r.deadZone))
 }
 
+// collect selects victims for the debts of the leaves below a queue, the masters last.
 func (r *round) collect(q *tally) {
 	for _, child := range q.children {
 		r.collect(child)
@@ -68,7 +74,8 @@ func (r *round) collect(q *tally) {
 		switch {
 		case selected[c.id]:
 		case c.master:
-			masters, held = append(masters, c), held.plus(c.size)
+			masters = append(masters, c)
+			held = held.plus(c.size)
 		default:
 			r.try(q, c, &need)
 		}
@@ -82,7 +89,8 @@ func (r *round) collect(q *tally) {
 
 // owed returns the part of a leaf's debt to collect now, less what the first pass has selected.
 func (r *round) owed(leaf *tally) (need amount, selected map[int]bool) {
-	if need = leaf.debt; r.total.positive(need) {
+	need = leaf.debt
+	if r.total.positive(need) {
 		for d := range need {
 			part := float64(float64(need[d]) * r.naturalTermination)
 			if r.total.dominant {
@@ -98,21 +106,23 @@ func (r *round) owed(leaf *tally) (need amount, selected map[int]bool) {
 		if selected == nil {
 			selected = map[int]bool{}
 		}
+		selected[v.id] = true
 		// The test is strict, so the balance pass takes one too many, as Hadoop's own tests expect.
-		if selected[v.id] = true; r.total.exceeds(need, v.size) {
+		if r.total.exceeds(need, v.size) {
 			need = need.minus(v.size)
 		}
 	}
 	return need, selected
 }
 
+// try selects a container if that repays some of a need and the round's allowance covers it.
 func (r *round) try(leaf *tally, c container, need *amount) bool {
-	helps := lo(*need, c.size).anyPositive()
+	helps := minEach(*need, c.size).anyPositive()
 	if r.conservative {
 		owed := *need
 		for d, whole := range r.total.reference {
 			if whole == 0 {
-				owed[d] = 1 // there is no such resource
+				owed[d] = 1 // A resource that the node lacks must not count as repaid.
 			}
 		}
 		helps = slices.Min(owed[:]) > 0
@@ -120,7 +130,8 @@ func (r *round) try(leaf *tally, c container, need *amount) bool {
 	if !helps || !c.size.within(&r.allowance) {
 		return false
 	}
-	*need, r.allowance = need.minus(c.size), r.allowance.minus(c.size)
+	*need = need.minus(c.size)
+	r.allowance = r.allowance.minus(c.size)
 	r.victims = append(r.victims, victim{c, leaf, r.balancing})
 	return true
 }

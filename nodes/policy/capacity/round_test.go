@@ -69,7 +69,10 @@ func (v *vector) play() (selected []int, queues map[string]*tally) {
 	const perApp = 1 << 20
 	s := v.Settings
 	queues = map[string]*tally{}
-	r := round{rules: rules{s.RoundLimit, s.NaturalTermination, s.DeadZone, s.MasterShare, s.Balance, s.Conservative}, total: calculator{v.Calculator == "dominant", amountOf(v.Total)}}
+	r := round{
+		rules: rules{s.RoundLimit, s.NaturalTermination, s.DeadZone, s.MasterShare, s.Balance, s.Conservative},
+		total: calculator{v.Calculator == "dominant", amountOf(v.Total)},
+	}
 	r.containers = func(leaf *tally) (all []container) {
 		for i, app := range slices.Backward(v.Apps) {
 			for k := app.Count - 1; k >= 0 && queues[app.Queue] == leaf; k-- {
@@ -87,8 +90,9 @@ func (v *vector) play() (selected []int, queues map[string]*tally) {
 
 func TestARoundSelectsWhatHadoopDoes(t *testing.T) {
 	for _, v := range vectors(t) {
-		if v.Name == "stale-pool" { // the one fault of Hadoop's that is corrected
-			v.Apps[0].Preempted, v.Ideal["c"] = 100, []int64{0}
+		if v.Name == "stale-pool" { // This case shows the one fault of Hadoop's rounds that is corrected.
+			v.Apps[0].Preempted = 100
+			v.Ideal["c"] = []int64{0}
 		}
 		selected, queues := v.play()
 		for i, app := range v.Apps {
@@ -107,7 +111,8 @@ func TestARoundSelectsWhatHadoopDoes(t *testing.T) {
 // Queue b owes 50 of each resource, and each container repays 10 of the first but only 2 of the second.
 func TestAConservativeRoundStopsOnceAnyResourceIsRepaid(t *testing.T) {
 	var v vector
-	err := json.Unmarshal([]byte(`{"calculator": "dominant", "total": [100, 100], "settings": {"round_limit": 1, "natural_termination": 1},
+	err := json.Unmarshal([]byte(`{"calculator": "dominant", "total": [100, 100],
+		"settings": {"round_limit": 1, "natural_termination": 1},
 		"root": {"guaranteed": [100, 100], "max": [100, 100], "used": [100, 100], "children": [
 			{"name": "a", "guaranteed": [50, 50], "max": [100, 100], "pending": [50, 50]},
 			{"name": "b", "guaranteed": [50, 50], "max": [100, 100], "used": [100, 100], "preemptable": true}]},

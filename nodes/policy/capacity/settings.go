@@ -52,7 +52,8 @@ type percent float64
 
 func (p *percent) UnmarshalText(text []byte) error {
 	x, err := strconv.ParseFloat(strings.TrimSpace(strings.TrimSuffix(string(text), "%")), 64)
-	if *p = percent(x); err != nil || strings.ContainsAny(string(text), "xXnN") { // no hexadecimal, Inf or NaN
+	*p = percent(x)
+	if err != nil || strings.ContainsAny(string(text), "xXnN") { // Those letters mean hexadecimal, Inf or NaN.
 		return fmt.Errorf("%q is not a percentage; write it like 25%% or 12.5", text)
 	}
 	return nil
@@ -61,7 +62,8 @@ func (p *percent) UnmarshalText(text []byte) error {
 // Check refuses queues that make no sense on a node.
 func (s Settings) Check(spec *nodes.Spec) error {
 	if _, ok := s.single(spec); !ok {
-		return fmt.Errorf("single_resource is %q, which the node does not have; use cores, or give the node that resource", s.SingleResource)
+		return fmt.Errorf("single_resource is %q, which the node does not have; "+
+			"use cores, or give the node that resource", s.SingleResource)
 	}
 	if s.Preemption != nil && spec.Ties == nodes.PerEvent {
 		return errors.New("a round of preemption needs all the completions of its instant; use \"ties: instant\"")
@@ -80,11 +82,14 @@ func (s Settings) single(spec *nodes.Spec) (int, bool) {
 	case "memory":
 		return memory, spec.Memory > 0
 	}
-	i := slices.IndexFunc(spec.Resources, func(r nodes.Resource) bool { return r.Name == s.SingleResource && r.Count > 0 })
+	i := slices.IndexFunc(spec.Resources, func(r nodes.Resource) bool {
+		return r.Name == s.SingleResource && r.Count > 0
+	})
 	return firstNamed + i, i >= 0
 }
 
-// checkQueues is given the parent's guarantee as a share of its maximum.
+// checkQueues checks some siblings and the queues below them. The base is their parent's guarantee as a share
+// of its maximum.
 func checkQueues(prefix string, queues []queueSettings, base percent) error {
 	var sum percent
 	var names []string
@@ -94,21 +99,26 @@ func checkQueues(prefix string, queues []queueSettings, base percent) error {
 		case slices.Contains(names, path) || strings.Contains(q.Name, "."):
 			return fmt.Errorf("the queue name %q is used twice, or has a dot; choose another", path)
 		case q.Guarantee*base > q.Max+1e-9:
-			return fmt.Errorf("queue %s is guaranteed %v%%, above its max of %v%%; lower the one or raise the other", path, q.Guarantee, q.Max)
+			return fmt.Errorf("queue %s is guaranteed %v%%, above its max of %v%%; "+
+				"lower the one or raise the other", path, q.Guarantee, q.Max)
 		case i > 0 && queues[i-1].takesAll():
-			return fmt.Errorf("no job can reach queue %s, since %s before it takes all; give that one users, groups, trace_queues or an origin, or put it last", path, names[i-1])
+			return fmt.Errorf("no job can reach queue %s, since %s before it takes all; "+
+				"give that one users, groups, trace_queues or an origin, or put it last", path, names[i-1])
 		}
 		if err := checkQueues(path+".", q.Queues, q.Guarantee*base/max(q.Max, 1e-9)); err != nil {
 			return err
 		}
-		sum, names = sum+q.Guarantee, append(names, path)
+		sum += q.Guarantee
+		names = append(names, path)
 	}
 	if sum > 100+1e-9 {
-		return fmt.Errorf("the guarantees of %s add up to %.6g%%; make them 100%% at most", strings.Join(names, ", "), sum)
+		return fmt.Errorf("the guarantees of %s add up to %.6g%%; make them 100%% at most",
+			strings.Join(names, ", "), sum)
 	}
 	return nil
 }
 
+// takesAll reports whether every job would find a leaf in this queue.
 func (q *queueSettings) takesAll() bool {
 	open := len(q.Users)+len(q.Groups)+len(q.TraceQueues) == 0 && q.Origin == ""
 	return open && (len(q.Queues) == 0 || q.Queues[len(q.Queues)-1].takesAll())
