@@ -18,14 +18,17 @@ type bid struct {
 //
 // Bids are in order of arrival, and a node's later bid takes the place of its earlier one. Size
 // says how much of a node a job would take, and whether it can run there at all.
-func bestFit[J any](backlog []J, arrived []bid, size func(J, clock.ActorID) (int64, bool), assign func(J, clock.ActorID)) []J {
+func bestFit[J any](
+	backlog []J, arrived []bid, size func(J, clock.ActorID) (int64, bool), assign func(J, clock.ActorID),
+) []J {
 	var bids []bid
 	places := map[clock.ActorID]int{}
 	for _, b := range arrived {
 		if i, again := places[b.node]; again {
 			bids[i] = b
 		} else {
-			places[b.node], bids = len(bids), append(bids, b)
+			places[b.node] = len(bids)
+			bids = append(bids, b)
 		}
 	}
 	bids = slices.DeleteFunc(bids, func(b bid) bool { return b.free <= 0 })
@@ -37,8 +40,9 @@ func bestFit[J any](backlog []J, arrived []bid, size func(J, clock.ActorID) (int
 		for i := range bids {
 			if need, able := size(job, bids[i].node); able && need <= bids[i].free {
 				assign(job, bids[i].node)
-				// A bid that shrinks to equal another stays behind it.
-				for bids[i].free -= need; i > 0 && bids[i-1].free > bids[i].free; i-- {
+				bids[i].free -= need
+				// The bids stay sorted. One that shrinks to equal another stays behind it.
+				for ; i > 0 && bids[i-1].free > bids[i].free; i-- {
 					bids[i-1], bids[i] = bids[i], bids[i-1]
 				}
 				return true

@@ -56,7 +56,8 @@ func TestBestFitVectors(t *testing.T) {
 		}) {
 			waiting = append(waiting, j.ID)
 		}
-		if checked++; !reflect.DeepEqual(assigned, c.Assigned) || !slices.Equal(waiting, c.Waiting) {
+		checked++
+		if !reflect.DeepEqual(assigned, c.Assigned) || !slices.Equal(waiting, c.Waiting) {
 			t.Errorf("%s: assigned %v and left %v, want %v and %v", c.Name, assigned, waiting, c.Assigned, c.Waiting)
 		}
 	}

@@ -23,7 +23,8 @@ type CapacitySettings struct {
 // Check refuses to pack by memory on nodes that have no limit to it.
 func (s CapacitySettings) Check(grid *nodes.Grid) error {
 	if s.HeartbeatTimeout < s.HeartbeatPeriod {
-		return errors.New("heartbeat_timeout is shorter than heartbeat_period, so every node would seem lost; lengthen it")
+		return errors.New("heartbeat_timeout is shorter than heartbeat_period, " +
+			"so every node would seem lost; lengthen it")
 	}
 	if s.Size == "memory" && slices.ContainsFunc(grid.Kinds, func(k *nodes.Spec) bool { return k.Memory == 0 }) {
 		return errors.New("packing by memory needs a memory on every node; add it, or use \"size: cores\"")
@@ -47,7 +48,10 @@ func (s CapacitySettings) sizeOf(r *nodes.Request, spec *nodes.Spec) int64 {
 
 // CapacityMessages lists one of each message of [Capacity] and [CapacityAgent].
 func CapacityMessages() []clock.Message {
-	return []clock.Message{&submission{}, &order{}, &nodes.Transfer{}, announcement{}, noWork{}, &workRequest{}, heartbeat{}, &status{}, &dismissal{}}
+	return []clock.Message{
+		&submission{}, &order{}, &nodes.Transfer{}, announcement{}, noWork{}, &workRequest{},
+		heartbeat{}, &status{}, &dismissal{},
+	}
 }
 
 // announcement says that there is work.
@@ -74,121 +78,95 @@ func (announcement) Kind() *clock.Kind { return &announcementKind }
 func (noWork) Kind() *clock.Kind       { return &noWorkKind }
 func (*workRequest) Kind() *clock.Kind { return &workRequestKind }
 
-// CapacityAgent returns a node's side of [Capacity]. It asks for work when it hears an
-// announcement, and whenever one of its jobs ends.
-func CapacityAgent(s CapacitySettings, self clock.ActorID, grid *nodes.Grid) nodes.Agent {
-	p := puller{s, workRequest{Node: self, Free: s.capacityOf(grid.Specs[self])}}
-	if grid.Failures != nil {
-		return &beater{puller: p, holds: map[nodes.Key]bool{}}
-	}
-	return &p
-}
-
-type puller struct {
-	settings CapacitySettings
-	state    workRequest
-}
-
-func (p *puller) Act(n *nodes.Node, due nodes.Instant) {
-	for _, j := range slices.Concat(due.Ended, due.Rejected) {
-		p.state.Free += p.settings.sizeOf(&j.Request, n.Spec())
-	}
-	takeAssigned(n, due.Inbox, func(j *nodes.Job) {
-		size := p.settings.sizeOf(&j.Request, n.Spec())
-		p.state.Free, p.state.Taken = p.state.Free-size, p.state.Taken+size
-	})
-	p.submitAndAsk(n, due)
-}
-
-func (p *puller) submitAndAsk(n *nodes.Node, due nodes.Instant) {
-	for _, j := range due.Submitted {
-		if p.settings.sizeOf(&j.Request, n.Spec()) == 0 {
-			n.Reject(j, "no size: the broker packs by memory, and the job asks for none")
-		} else {
-			submit(n, j)
-		}
-	}
-	switch i := slices.IndexFunc(due.Inbox, func(e clock.Event) bool { return e.Message.Kind() == &announcementKind }); {
-	case len(due.Ended) > 0 || i >= 0 && !due.Inbox[i].Background:
-		n.Send(n.Grid().Broker(), new(p.state))
-	case i >= 0:
-		n.SendInBackground(n.Grid().Broker(), new(p.state))
-	}
-}
-
 // Capacity returns a broker from which nodes pull work. It announces a backlog, collects the nodes'
 // requests for a window, and packs the backlog onto them by best fit. Nothing is reserved, so small
 // jobs can starve a large one. After the capacity scheduler of oncue, by Michael Marconi.
 func Capacity(s CapacitySettings, grid *nodes.Grid) nodes.Broker {
-	c := &capacity{settings: s, grid: grid, sent: make([]int64, len(grid.Specs)), announces: clock.Never, closes: clock.Never}
+	c := &capacity{
+		settings:         s,
+		grid:             grid,
+		sent:             make([]int64, len(grid.Specs)),
+		nextAnnouncement: clock.Never,
+		windowCloses:     clock.Never,
+	}
 	if grid.Failures != nil {
-		c.watch = &watch{assigned: make([][]*tracked, len(grid.Specs)), jobs: map[nodes.Key]*tracked{}}
+		c.tracker = &tracker{assigned: make([][]*trackedJob, len(grid.Specs)), jobs: map[nodes.Key]*trackedJob{}}
 	}
 	return c
 }
 
 type capacity struct {
-	settings  CapacitySettings
-	grid      *nodes.Grid
-	backlog   []*submission // in order of arrival
-	sent      []int64       // by node: the sizes of all the jobs assigned to it; with outages, of those confirmed
-	announces clock.Time
-	window    []*workRequest
-	closes    clock.Time
-	closed    pace.Queue[*workRequest]
-	watch     *watch // nil if the grid has no outages
+	settings CapacitySettings
+	grid     *nodes.Grid
+	backlog  []*submission // the jobs that have no node, in order of arrival
+
+	// sent has, for each node, the sum of the sizes of all the jobs ever assigned to it. In a grid with
+	// outages it counts only those that the node has confirmed.
+	sent []int64
+
+	nextAnnouncement clock.Time
+	window           []*workRequest           // the requests of the open window
+	windowCloses     clock.Time               // Never while no window is open
+	closed           pace.Queue[*workRequest] // the requests of closed windows that await a decision
+	tracker          *tracker                 // nil if the grid has no outages
 }
 
-func (c *capacity) Act(d *nodes.BrokerContext, inbox []clock.Event) {
-	if c.watch != nil {
-		c.hear(d, inbox)
+func (c *capacity) Act(ctx *nodes.BrokerContext, inbox []clock.Event) {
+	if c.tracker != nil {
+		c.monitor(ctx, inbox)
 	}
 	for _, e := range inbox {
 		if s, ok := e.Message.(*submission); ok {
 			c.backlog = append(c.backlog, s)
-			c.announces = min(c.announces, d.Now().Add(c.settings.QuietPeriod))
+			c.nextAnnouncement = min(c.nextAnnouncement, ctx.Now().Add(c.settings.QuietPeriod))
 		}
 	}
 	for _, e := range inbox {
 		if r, ok := e.Message.(*workRequest); ok {
-			c.collect(d, r)
+			c.collect(ctx, r)
 		}
 	}
-	if c.closes <= d.Now() {
+	if c.windowCloses <= ctx.Now() {
 		for _, r := range c.window {
 			c.closed.Add(r)
 		}
-		c.window, c.closes = c.window[:0], clock.Never
+		c.window = c.window[:0]
+		c.windowCloses = clock.Never
 	}
-	c.pack(d, c.closed.Decided(d.Now(), c.grid.DecisionTime))
-	if c.announces <= d.Now() {
-		c.announce(d)
+	c.pack(ctx, c.closed.Decided(ctx.Now(), c.grid.DecisionTime))
+	if c.nextAnnouncement <= ctx.Now() {
+		c.announce(ctx)
 	}
-	if c.watch == nil {
-		d.SetTimer(min(c.announces, c.closes, c.closed.Next()))
+	if c.tracker == nil {
+		ctx.SetTimer(min(c.nextAnnouncement, c.windowCloses, c.closed.Next()))
 	} else {
-		c.remindToWatch(d)
+		c.setTimersUnderOutages(ctx)
 	}
 }
 
-func (c *capacity) collect(d *nodes.BrokerContext, r *workRequest) {
+// collect adds a request to the window, and opens one if need be.
+func (c *capacity) collect(ctx *nodes.BrokerContext, r *workRequest) {
 	if len(c.backlog) == 0 {
-		d.Send(r.Node, noWork{})
+		ctx.Send(r.Node, noWork{})
 		return
 	}
-	c.window, c.closes = append(c.window, r), min(c.closes, d.Now().Add(c.settings.Window))
+	c.window = append(c.window, r)
+	c.windowCloses = min(c.windowCloses, ctx.Now().Add(c.settings.Window))
 }
 
-// announce stops with the backlog. Every job in it fits some empty node, so it does empty.
-func (c *capacity) announce(d *nodes.BrokerContext) {
-	if c.announces = clock.Never; len(c.backlog) == 0 {
+// announce tells every node that there is work, again and again until the backlog is empty. Without
+// outages that time comes, because every job in the backlog fits some empty node.
+func (c *capacity) announce(ctx *nodes.BrokerContext) {
+	if len(c.backlog) == 0 {
+		c.nextAnnouncement = clock.Never
 		return
 	}
-	c.announces = d.Now().Add(c.settings.AnnouncePeriod)
-	send := d.Send
-	if c.watch != nil {
-		if c.watch.hopeful = c.canProgress(d); !c.watch.hopeful {
-			send = d.SendInBackground
+	c.nextAnnouncement = ctx.Now().Add(c.settings.AnnouncePeriod)
+	send := ctx.Send
+	if c.tracker != nil {
+		c.tracker.canPlace = c.canProgress(ctx)
+		if !c.tracker.canPlace {
+			send = ctx.SendInBackground
 		}
 	}
 	for node := range c.grid.Broker() {
@@ -196,27 +174,33 @@ func (c *capacity) announce(d *nodes.BrokerContext) {
 	}
 }
 
+// suits reports whether a node can hold a job, and has not missed an earlier copy of it.
 func (c *capacity) suits(s *submission, node clock.ActorID) bool {
-	return c.grid.Specs[node].CanHold(&s.Job) && (c.watch == nil || !slices.Contains(c.watch.jobs[s.Job.Key].missed, node))
+	return c.grid.Specs[node].CanHold(&s.Job) &&
+		(c.tracker == nil || !slices.Contains(c.tracker.jobs[s.Job.Key].missed, node))
 }
 
-func (c *capacity) pack(d *nodes.BrokerContext, requests []*workRequest) {
+// pack assigns jobs of the backlog to the nodes that have asked for work, by best fit.
+func (c *capacity) pack(ctx *nodes.BrokerContext, requests []*workRequest) {
 	if len(requests) == 0 {
 		return
 	}
 	bids := make([]bid, len(requests))
 	for i, r := range requests {
-		if bids[i] = (bid{r.Node, r.Free - (c.sent[r.Node] - r.Taken)}); c.watch != nil {
+		onTheWay := c.sent[r.Node] - r.Taken
+		bids[i] = bid{r.Node, r.Free - onTheWay}
+		if c.tracker != nil {
 			bids[i].free = min(bids[i].free-c.unconfirmed(r.Node), c.room(r.Node))
 		}
 	}
 	size := func(s *submission, node clock.ActorID) (int64, bool) {
-		alive := c.watch == nil || c.watch.expires[s.Origin] >= d.Now()
+		alive := c.tracker == nil || c.tracker.expires[s.Origin] >= ctx.Now()
 		return c.settings.sizeOf(&s.Job, c.grid.Specs[node]), alive && c.suits(s, node)
 	}
 	c.backlog = bestFit(c.backlog, bids, size, func(s *submission, node clock.ActorID) {
-		if d.Send(s.Origin, &order{s.Job.Key, node, clock.Never}); c.watch != nil {
-			c.track(d, s, node)
+		ctx.Send(s.Origin, &order{s.Job.Key, node, clock.Never})
+		if c.tracker != nil {
+			c.track(ctx, s, node)
 		} else {
 			c.sent[node] += c.settings.sizeOf(&s.Job, c.grid.Specs[node])
 		}

@@ -7,34 +7,82 @@ import (
 	"github.com/gridweave/gridweave/nodes"
 )
 
-// lenient is a node's side of [Central] in a grid with outages, where orders and jobs may come late.
-//
-// An order waits for its job. A job starts only at its planned time, so the plan never oversells a core. One
-// that has missed that time, or was interrupted, is reported as ended and submitted again from here.
-type lenient struct {
-	deferred map[nodes.Key][]clock.Message
-	ended    []nodes.Key
-	again    []*nodes.Job
+// CentralAgent returns a node's side of [Central]. It decides nothing.
+func CentralAgent(grid *nodes.Grid) nodes.Agent {
+	if grid.Failures != nil {
+		return &centralOutageAgent{deferred: map[nodes.Key][]clock.Message{}}
+	}
+	return centralAgent{}
 }
 
-func (l *lenient) Act(n *nodes.Node, due nodes.Instant) {
-	for _, j := range due.Ended {
-		l.ended = append(l.ended, j.Key)
-	}
-	for _, i := range due.Interrupted {
-		if l.ended = append(l.ended, i.Job.Key); !i.Failed {
-			l.again = append(l.again, n.Release(n.Find(i.Job.Key)))
+// centralAgent is a node's side of [Central] in a grid without outages, where no order comes before its job.
+type centralAgent struct{}
+
+func (centralAgent) Act(n *nodes.Node, due nodes.Instant) {
+	if len(due.Ended) > 0 {
+		report := new(termination)
+		for _, j := range due.Ended {
+			report.Jobs = append(report.Jobs, j.Key)
 		}
+		n.Send(n.Grid().Broker(), report)
 	}
-	var touched []nodes.Key
 	for _, e := range due.Inbox {
 		switch m := e.Message.(type) {
 		case *nodes.Transfer:
 			n.Expect(m)
 		case *order:
-			l.deferred[m.Job], touched = append(l.deferred[m.Job], m), append(touched, m.Job)
+			parkArrivals(n)
+			n.Migrate(n.Unpark(m.Job), m.To, m.Promised)
 		case *startOrder:
-			l.deferred[m.Job], touched = append(l.deferred[m.Job], m), append(touched, m.Job)
+			parkArrivals(n)
+			n.Start(n.Enqueue(n.Unpark(m.Job)))
+		}
+	}
+	parkArrivals(n)
+	for _, j := range due.Submitted {
+		submit(n, j)
+	}
+}
+
+// parkArrivals parks the jobs that have migrated here. An order finds only parked jobs, so an order that
+// comes before its job stops the run.
+func parkArrivals(n *nodes.Node) {
+	for j := range n.Arrivals() {
+		n.Park(j)
+	}
+}
+
+// centralOutageAgent is a node's side of [Central] in a grid with outages, where orders and jobs may come late.
+//
+// An order waits for its job. A job starts only at its planned time, so the plan never oversells a core. One
+// that has missed that time, or was interrupted, is reported as ended and submitted again from here.
+type centralOutageAgent struct {
+	deferred map[nodes.Key][]clock.Message // the orders that wait for their jobs, the oldest first
+	ended    []nodes.Key                   // the jobs to report as ended at this instant
+	resubmit []*nodes.Job                  // the jobs to submit again at this instant
+}
+
+func (a *centralOutageAgent) Act(n *nodes.Node, due nodes.Instant) {
+	for _, j := range due.Ended {
+		a.ended = append(a.ended, j.Key)
+	}
+	for _, i := range due.Interrupted {
+		a.ended = append(a.ended, i.Job.Key)
+		if !i.Failed {
+			a.resubmit = append(a.resubmit, n.Release(n.Find(i.Job.Key)))
+		}
+	}
+	var touched []nodes.Key // the jobs that have arrived or got an order
+	for _, e := range due.Inbox {
+		switch m := e.Message.(type) {
+		case *nodes.Transfer:
+			n.Expect(m)
+		case *order:
+			a.deferred[m.Job] = append(a.deferred[m.Job], m)
+			touched = append(touched, m.Job)
+		case *startOrder:
+			a.deferred[m.Job] = append(a.deferred[m.Job], m)
+			touched = append(touched, m.Job)
 		}
 	}
 	for j := range n.Arrivals() {
@@ -42,34 +90,38 @@ func (l *lenient) Act(n *nodes.Node, due nodes.Instant) {
 		touched = append(touched, j.Key)
 	}
 	for _, key := range touched {
-		l.obey(n, key)
+		a.carryOut(n, key)
 	}
-	if l.ended != nil {
-		n.Send(n.Grid().Broker(), &termination{l.ended})
+	if a.ended != nil {
+		n.Send(n.Grid().Broker(), &termination{a.ended})
 	}
-	for _, j := range slices.Concat(l.again, due.Submitted) {
+	for _, j := range slices.Concat(a.resubmit, due.Submitted) {
 		submit(n, j)
 	}
-	l.ended, l.again = nil, nil
+	a.ended, a.resubmit = nil, nil
 }
 
-// obey carries out a job's next order, if both are here.
-func (l *lenient) obey(n *nodes.Node, key nodes.Key) {
-	orders := l.deferred[key]
+// carryOut follows a job's next order, if both the job and an order are here.
+func (a *centralOutageAgent) carryOut(n *nodes.Node, key nodes.Key) {
+	orders := a.deferred[key]
 	if len(orders) == 0 || !n.Parked(key) {
 		return
 	}
-	if l.deferred[key] = orders[1:]; len(orders) == 1 {
-		delete(l.deferred, key)
+	if len(orders) == 1 {
+		delete(a.deferred, key)
+	} else {
+		a.deferred[key] = orders[1:]
 	}
-	switch j := n.Unpark(key); m := orders[0].(type) {
+	j := n.Unpark(key)
+	switch m := orders[0].(type) {
 	case *order:
 		n.Migrate(j, m.To, m.Promised)
 	case *startOrder:
 		if m.At == n.Now() {
 			n.Start(n.Enqueue(j))
 		} else {
-			l.ended, l.again = append(l.ended, key), append(l.again, j)
+			a.ended = append(a.ended, key)
+			a.resubmit = append(a.resubmit, j)
 		}
 	}
 }

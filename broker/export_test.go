@@ -10,9 +10,9 @@ func Exhaustive(grid *nodes.Grid) nodes.Broker { return exhaustive{&central{plan
 
 type exhaustive struct{ *central }
 
-func (x exhaustive) Act(d *nodes.BrokerContext, inbox []clock.Event) {
+func (x exhaustive) Act(ctx *nodes.BrokerContext, inbox []clock.Event) {
 	for _, e := range x.plan.waiting {
 		e.looked = unseen
 	}
-	x.central.Act(d, inbox)
+	x.central.Act(ctx, inbox)
 }

@@ -16,16 +16,16 @@ import (
 type gridPlan struct {
 	grid    *nodes.Grid
 	all     []clock.ActorID
-	latency []clock.Duration  // from the broker, by node
-	free    []profile.Profile // by node
+	latency []clock.Duration  // from the broker to each node
+	free    []profile.Profile // the planned free cores of each node
 
-	waiting   []*entry // in submit order
-	started   map[nodes.Key]*entry
-	nextOrder clock.Time // no start order is due earlier
+	waiting   []*entry             // the jobs whose start orders have not been sent, in submit order
+	started   map[nodes.Key]*entry // the jobs whose start orders have been sent, until they are reported ended
+	nextOrder clock.Time           // no start order is due earlier
 
-	freed      []clock.ActorID // the end of the log
-	logged     int             // its whole length
-	candidates []clock.ActorID // scratch
+	freed      []clock.ActorID // the latest part of the log of nodes on which cores were given back
+	logged     int             // the length of the whole log, including the part that has been dropped
+	candidates []clock.ActorID // a buffer that improve reuses
 }
 
 // An entry is a job's booking on the node that holds it, or to which it is in transit.
@@ -36,6 +36,7 @@ type entry struct {
 	looked int // the log's length when it last searched from this node, or unseen
 }
 
+// unseen marks an entry that must search every node, whatever the log says.
 const unseen = -1
 
 func (e *entry) offer() nodes.Offer {
@@ -46,7 +47,8 @@ func newGridPlan(grid *nodes.Grid) *gridPlan {
 	p := &gridPlan{grid: grid, started: map[nodes.Key]*entry{}, nextOrder: clock.Never}
 	for i, spec := range grid.Specs {
 		id := clock.ActorID(i)
-		p.all, p.free = append(p.all, id), append(p.free, profile.New(spec.Capacity()))
+		p.all = append(p.all, id)
+		p.free = append(p.free, profile.New(spec.Capacity()))
 		p.latency = append(p.latency, grid.Latency(grid.Broker(), id))
 	}
 	return p
@@ -81,14 +83,15 @@ func (p *gridPlan) clear() (waiting []*entry) {
 	for _, e := range p.waiting {
 		p.give(e, e.Start, e.Length)
 	}
-	waiting, p.waiting = p.waiting, nil
+	waiting = p.waiting
+	p.waiting = nil
 	return waiting
 }
 
 // readmit reports whether some silent node has answered again, and so has room to offer.
-func (p *gridPlan) readmit(d *nodes.BrokerContext) (some bool) {
-	for _, node := range d.Noticed() {
-		if !d.Silent(node) {
+func (p *gridPlan) readmit(ctx *nodes.BrokerContext) (some bool) {
+	for _, node := range ctx.Noticed() {
+		if !ctx.Silent(node) {
 			p.log(node)
 			some = true
 		}
@@ -98,17 +101,18 @@ func (p *gridPlan) readmit(d *nodes.BrokerContext) (some bool) {
 
 // place places the submitted jobs, which are in submit order, and if again is set every waiting
 // job in its turn among them.
-func (p *gridPlan) place(d *nodes.BrokerContext, submitted []*entry, again bool) {
+func (p *gridPlan) place(ctx *nodes.BrokerContext, submitted []*entry, again bool) {
 	var placed []*entry
 	placeNext := func() {
-		p.placeNew(d, submitted[0])
-		submitted, placed = submitted[1:], append(placed, submitted[0])
+		p.placeNew(ctx, submitted[0])
+		placed = append(placed, submitted[0])
+		submitted = submitted[1:]
 	}
 	for i := 0; again && i < len(p.waiting); i++ {
 		for len(submitted) > 0 && submitted[0].Compare(p.waiting[i].Key) < 0 {
 			placeNext()
 		}
-		p.placeAgain(d, p.waiting[i])
+		p.placeAgain(ctx, p.waiting[i])
 	}
 	for len(submitted) > 0 {
 		placeNext()
@@ -123,39 +127,45 @@ func (p *gridPlan) search(key nodes.Key) (int, bool) {
 	return slices.BinarySearchFunc(p.waiting, key, func(w *entry, key nodes.Key) int { return w.Compare(key) })
 }
 
-func (p *gridPlan) placeNew(d *nodes.BrokerContext, e *entry) {
-	acts := d.Now().Add(p.latency[e.node])
-	best := p.grid.OfferAtHome(&e.Request, e.node, max(acts, e.Ready), p.free[e.node])
+// placeNew books a job that has no place in the plan.
+func (p *gridPlan) placeNew(ctx *nodes.BrokerContext, e *entry) {
+	orderArrives := ctx.Now().Add(p.latency[e.node])
+	best := p.grid.OfferAtHome(&e.Request, e.node, max(orderArrives, e.Ready), p.free[e.node])
 	e.atHome = best.Finish
-	if e.looked, e.Start = unseen, clock.Never; e.Ready <= acts {
-		p.improve(&best, e, acts, d.Silent)
+	e.looked = unseen
+	e.Start = clock.Never
+	if e.Ready <= orderArrives { // A job in transit cannot be sent on.
+		p.improve(&best, e, orderArrives, ctx.Silent)
 	}
-	if best.Finish == clock.Never { // only silent nodes can hold it
+	if best.Finish == clock.Never { // Only silent nodes can hold the job.
 		e.looked = unseen
-		p.improve(&best, e, acts, func(clock.ActorID) bool { return false })
+		p.improve(&best, e, orderArrives, func(clock.ActorID) bool { return false })
 	}
-	p.accept(d, e, &best)
+	p.accept(ctx, e, &best)
 }
 
-func (p *gridPlan) placeAgain(d *nodes.BrokerContext, e *entry) {
-	acts := d.Now().Add(p.latency[e.node])
-	if e.Start <= acts || e.Start == e.Ready {
-		return // its start order is due, or it starts as it arrives
+// placeAgain moves a waiting job to where it completes first. A job in transit, or on a silent node,
+// can only move earlier on that node.
+func (p *gridPlan) placeAgain(ctx *nodes.BrokerContext, e *entry) {
+	orderArrives := ctx.Now().Add(p.latency[e.node])
+	if e.Start <= orderArrives || e.Start == e.Ready {
+		return // The job's start order is due, or it starts as it arrives.
 	}
 	best := e.offer()
 	if missed, known := p.missedBy(e); !known || slices.Contains(missed, e.node) {
-		best = e.Offer(e.node, acts, p.free[e.node])
+		best = e.Offer(e.node, orderArrives, p.free[e.node])
 	}
-	if inTransit := e.Ready > acts; !inTransit && !d.Silent(e.node) {
-		p.improve(&best, e, acts, d.Silent)
+	if inTransit := e.Ready > orderArrives; !inTransit && !ctx.Silent(e.node) {
+		p.improve(&best, e, orderArrives, ctx.Silent)
 	}
 	if best.Node != e.node || best.Start != e.Start {
 		p.give(e, e.Start, e.Length)
-		p.accept(d, e, &best)
+		p.accept(ctx, e, &best)
 	}
 }
 
-// missedBy returns the part of the log that a job has not seen, if it is known and worth having.
+// missedBy returns the part of the log that a job has not seen. That is not known if the job must search
+// every node, or has missed more entries than there are nodes.
 func (p *gridPlan) missedBy(e *entry) (_ []clock.ActorID, known bool) {
 	missed := p.logged - e.looked
 	if e.looked == unseen || missed > len(p.all) {
@@ -179,43 +189,56 @@ func (p *gridPlan) improve(best *nodes.Offer, e *entry, leaves clock.Time, silen
 	}
 	if p.grid.Objective == nil {
 		e.looked = p.logged
-	} else if best.Finish != clock.Never { // what suits a job then changes with time as well, so it always searches all
-		p.grid.Reconsider(best, home, e.Start != clock.Never, &e.Request, e.node, leaves, func(yield func(clock.ActorID, profile.Profile) bool) {
-			for _, id := range p.all {
-				if !silent(id) && !yield(id, p.free[id]) {
-					return
-				}
-			}
-		})
+		return
 	}
+	// Under an objective, what suits a job also changes with time. The job therefore stays unseen, and
+	// always searches every node.
+	if best.Finish == clock.Never {
+		return
+	}
+	answering := func(yield func(clock.ActorID, profile.Profile) bool) {
+		for _, id := range p.all {
+			if !silent(id) && !yield(id, p.free[id]) {
+				return
+			}
+		}
+	}
+	reserved := e.Start != clock.Never
+	p.grid.Reconsider(best, home, reserved, &e.Request, e.node, leaves, answering)
 }
 
-func (p *gridPlan) accept(d *nodes.BrokerContext, e *entry, o *nodes.Offer) {
+// accept books an offer, and orders the job to move if the offer is from another node.
+func (p *gridPlan) accept(ctx *nodes.BrokerContext, e *entry, o *nodes.Offer) {
 	if o.Node != e.node {
-		d.Send(e.node, &order{e.Key, o.Node, o.Finish})
-		d.Probe(o.Node)
-		e.node, e.looked = o.Node, unseen
+		ctx.Send(e.node, &order{e.Key, o.Node, o.Finish})
+		ctx.Probe(o.Node)
+		e.node = o.Node
+		e.looked = unseen
 	}
-	e.Ready, e.Start, e.Length, e.Held = o.Ready, o.Start, o.Length(), o.Held
+	e.Ready = o.Ready
+	e.Start = o.Start
+	e.Length = o.Length()
+	e.Held = o.Held
 	p.free[e.node].Take(e.Start, e.Length, e.Held)
 	p.nextOrder = min(p.nextOrder, p.orderTime(e))
 }
 
+// orderTime returns when a start order must leave to reach the job's node at the planned start.
 func (p *gridPlan) orderTime(e *entry) clock.Time { return e.Start.Add(-p.latency[e.node]) }
 
 // dispatch sends the start orders that are due, which makes their jobs final, and returns when to
 // look again.
-func (p *gridPlan) dispatch(d *nodes.BrokerContext) clock.Time {
-	if p.nextOrder > d.Now() && len(p.waiting) > 0 {
+func (p *gridPlan) dispatch(ctx *nodes.BrokerContext) clock.Time {
+	if p.nextOrder > ctx.Now() && len(p.waiting) > 0 {
 		return p.nextOrder
 	}
 	p.nextOrder = clock.Never
 	p.waiting = slices.DeleteFunc(p.waiting, func(e *entry) bool {
-		if at := p.orderTime(e); at > d.Now() {
+		if at := p.orderTime(e); at > ctx.Now() {
 			p.nextOrder = min(p.nextOrder, at)
 			return false
 		}
-		d.Send(e.node, &startOrder{e.Key, e.Start})
+		ctx.Send(e.node, &startOrder{e.Key, e.Start})
 		p.started[e.Key] = e
 		return true
 	})

@@ -22,10 +22,12 @@ func TestSearchingOnlyWhereCoresWereFreedChangesNothing(t *testing.T) {
 	for seed := range 40 {
 		var digests []string
 		for _, kind := range []string{"central", "exhaustive"} {
-			scenario, err := configs.Parse("test.yaml", fmt.Appendf(nil, `{seed: %d, brokering: {kind: %s, decision_time: %d},
+			text := fmt.Appendf(nil, `{seed: %d, brokering: {kind: %s, decision_time: %d},
 				nodes: [{count: 6, cores: 8}, {count: 5, cores: 4, speed: 1.5}], migration: {delay: %d, data: 10MB},
 				topology: {kind: random, latency: 1s, links: [{between: [0, 7], latency: 1ms, bandwidth: 2Mbit/s}]},
-				workloads: [{model: poisson, jobs: 80, load: [1.4, 0.6], cores: [1, 2, 8], run_time: {mean: 1m}, estimates: uniform}]}`, seed, kind, seed%2, seed%3*20))
+				workloads: [{model: poisson, jobs: 80, load: [1.4, 0.6], cores: [1, 2, 8],
+					run_time: {mean: 1m}, estimates: uniform}]}`, seed, kind, seed%2, seed%3*20)
+			scenario, err := configs.Parse("test.yaml", text)
 			if err != nil {
 				t.Fatal(err)
 			}

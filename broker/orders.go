@@ -9,6 +9,9 @@ import (
 	"github.com/gridweave/gridweave/nodes"
 )
 
+// noNode stands where a node's number could be, and there is none.
+const noNode = -1
+
 // submission tells the broker of a job that is parked at its origin.
 type submission struct {
 	Job    nodes.Request

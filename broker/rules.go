@@ -24,18 +24,20 @@ func (p *push) choose(s *submission, leaves clock.Time) nodes.Offer {
 	return choice
 }
 
+// suits reports whether a node can hold a job and is not being passed over for its silence.
 func (p *push) suits(node clock.ActorID, r *nodes.Request) bool {
 	v := &p.views[node]
-	return (!p.avoid || !v.silent) && v.spec.CanHold(r)
+	return (!p.avoidSilent || !v.silent) && v.spec.CanHold(r)
 }
 
 func (v *view) load() float64 { return v.spec.Load(v.demand) }
 
 func (p *push) nextInTurn(r *nodes.Request) clock.ActorID {
 	for {
-		id := p.turn
-		if p.turn = (p.turn + 1) % len(p.views); p.suits(clock.ActorID(id), r) {
-			return clock.ActorID(id)
+		id := clock.ActorID(p.nextNode)
+		p.nextNode = (p.nextNode + 1) % len(p.views)
+		if p.suits(id, r) {
+			return id
 		}
 	}
 }
@@ -43,23 +45,28 @@ func (p *push) nextInTurn(r *nodes.Request) clock.ActorID {
 // leastLoaded gives a tie to the origin, else to the lowest number.
 func (p *push) leastLoaded(s *submission) clock.ActorID {
 	best := s.Origin
-	able, least := p.suits(best, &s.Job), p.views[best].load()
+	found := p.suits(best, &s.Job)
+	least := p.views[best].load()
 	for i := range p.views {
-		if v := &p.views[i]; (!able || v.load() < least) && p.suits(clock.ActorID(i), &s.Job) {
-			best, able, least = clock.ActorID(i), true, v.load()
+		if v := &p.views[i]; (!found || v.load() < least) && p.suits(clock.ActorID(i), &s.Job) {
+			best = clock.ActorID(i)
+			least = v.load()
+			found = true
 		}
 	}
 	return best
 }
 
-// bestOf draws d different nodes, by shuffling no more than it must. A tie goes to the first drawn.
-func (p *push) bestOf(d int, r *nodes.Request) clock.ActorID {
-	best := clock.ActorID(-1)
-	for i := 0; d > 0 && i < len(p.all); i++ {
+// bestOf draws so many different suitable nodes, by shuffling no more than it must, and returns the least
+// loaded. A tie goes to the first drawn.
+func (p *push) bestOf(draws int, r *nodes.Request) clock.ActorID {
+	best := clock.ActorID(noNode)
+	for i := 0; draws > 0 && i < len(p.all); i++ {
 		k := i + p.random.IntN(len(p.all)-i)
 		p.all[i], p.all[k] = p.all[k], p.all[i]
 		if id := p.all[i]; p.suits(id, r) {
-			if d--; best < 0 || p.views[id].load() < p.views[best].load() {
+			draws--
+			if best == noNode || p.views[id].load() < p.views[best].load() {
 				best = id
 			}
 		}

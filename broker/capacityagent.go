@@ -1,0 +1,143 @@
+package broker
+
+import (
+	"slices"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+// CapacityAgent returns a node's side of [Capacity]. It asks for work when it hears an
+// announcement, and whenever one of its jobs ends.
+func CapacityAgent(s CapacitySettings, self clock.ActorID, grid *nodes.Grid) nodes.Agent {
+	p := pullAgent{s, workRequest{Node: self, Free: s.capacityOf(grid.Specs[self])}}
+	if grid.Failures != nil {
+		return &heartbeatAgent{pullAgent: p, copies: map[nodes.Key]bool{}}
+	}
+	return &p
+}
+
+// pullAgent is a node's side of [Capacity] in a grid without outages.
+type pullAgent struct {
+	settings CapacitySettings
+	state    workRequest // what the node would send if it asked for work now
+}
+
+func (a *pullAgent) Act(n *nodes.Node, due nodes.Instant) {
+	for _, j := range slices.Concat(due.Ended, due.Rejected) {
+		a.state.Free += a.settings.sizeOf(&j.Request, n.Spec())
+	}
+	takeAssigned(n, due.Inbox, func(j *nodes.Job) { a.take(n, j) })
+	a.submitAndAsk(n, due)
+}
+
+// take counts a job that the node has been given.
+func (a *pullAgent) take(n *nodes.Node, j *nodes.Job) {
+	size := a.settings.sizeOf(&j.Request, n.Spec())
+	a.state.Free -= size
+	a.state.Taken += size
+}
+
+// submitAndAsk tells the broker of the new jobs, and asks for work after a termination or an announcement.
+// The answer to an announcement that keeps no run alive does not do so either.
+func (a *pullAgent) submitAndAsk(n *nodes.Node, due nodes.Instant) {
+	for _, j := range due.Submitted {
+		if a.settings.sizeOf(&j.Request, n.Spec()) == 0 {
+			n.Reject(j, "no size: the broker packs by memory, and the job asks for none")
+		} else {
+			submit(n, j)
+		}
+	}
+	i := slices.IndexFunc(due.Inbox, func(e clock.Event) bool { return e.Message.Kind() == &announcementKind })
+	announced := i >= 0
+	switch {
+	case len(due.Ended) > 0 || announced && !due.Inbox[i].Background:
+		n.Send(n.Grid().Broker(), new(a.state))
+	case announced:
+		n.SendInBackground(n.Grid().Broker(), new(a.state))
+	}
+}
+
+// heartbeatAgent is a node's side of [Capacity] in a grid with outages. It sends heartbeats, and runs
+// copies of jobs, whose originals stay at their origins until they are dismissed.
+type heartbeatAgent struct {
+	pullAgent
+	nextHeartbeat clock.Time
+	copies        map[nodes.Key]bool // the jobs of which a copy is here or on its way
+	status        status             // what is to be reported at this instant
+}
+
+func (a *heartbeatAgent) Act(n *nodes.Node, due nodes.Instant) {
+	gone := slices.Concat(due.Ended, due.Rejected)
+	for _, i := range due.Interrupted {
+		if i.Failed {
+			gone = append(gone, i.Job)
+		}
+	}
+	for _, j := range gone {
+		a.release(n, j, &a.status.Ended)
+	}
+	if due.Returned {
+		// The broker may have given the queued jobs to other nodes by now.
+		for w := range n.Queue() {
+			j := n.Release(w)
+			a.release(n, j, &a.status.Dropped)
+			n.Discard(j)
+		}
+	}
+	a.receive(n, due.Inbox)
+	for j := range n.Arrivals() {
+		n.Enqueue(j)
+	}
+	n.Schedule()
+	if s := a.status; s.Received != nil || s.Ended != nil || s.Dropped != nil {
+		s.Taken = a.state.Taken
+		n.Send(n.Grid().Broker(), &s)
+		a.status = status{}
+	}
+	if a.nextHeartbeat <= n.Now() {
+		n.SendInBackground(n.Grid().Broker(), heartbeat{})
+		a.nextHeartbeat = (n.Now() + 1).RoundUp(a.settings.HeartbeatPeriod)
+	}
+	n.SetBackgroundTimer(a.nextHeartbeat)
+	a.submitAndAsk(n, due)
+}
+
+// release frees the capacity of a copy, and adds its job to a list of the next status.
+func (a *heartbeatAgent) release(n *nodes.Node, j *nodes.Job, list *[]nodes.Key) {
+	delete(a.copies, j.Key)
+	*list = append(*list, j.Key)
+	a.state.Free += a.settings.sizeOf(&j.Request, n.Spec())
+}
+
+func (a *heartbeatAgent) receive(n *nodes.Node, inbox []clock.Event) {
+	for _, e := range inbox {
+		switch m := e.Message.(type) {
+		case *nodes.Transfer:
+			if a.accept(n, m.Job) {
+				n.Expect(m)
+			}
+		case *order:
+			j := n.Duplicate(m.Job)
+			if m.To != n.ID() {
+				n.Migrate(j, m.To, m.Promised)
+			} else if a.accept(n, j) {
+				n.Enqueue(j)
+			}
+		case *dismissal:
+			n.Forget(m.Job)
+		}
+	}
+}
+
+// accept confirms a copy, and reports whether it is to run. It discards a second copy of a job that is still here.
+func (a *heartbeatAgent) accept(n *nodes.Node, j *nodes.Job) bool {
+	a.status.Received = append(a.status.Received, j.Key)
+	if a.copies[j.Key] {
+		n.Discard(j)
+		return false
+	}
+	a.copies[j.Key] = true
+	a.take(n, j)
+	return true
+}
