@@ -20,7 +20,8 @@ func (s Settings) Tick() clock.Duration { return s.Period }
 // Check refuses a period for which a job would have to wait longer than its allowance.
 func (s Settings) Check(grid *nodes.Grid) error {
 	if o := grid.Objective; o != nil && s.Period > o.Allowance {
-		return errors.New("under an objective a job is placed only at the next tick, and the period is longer than the allowance; shorten it")
+		return errors.New("under an objective a job is placed only at the next tick, " +
+			"and the period is longer than the allowance; shorten it")
 	}
 	return nil
 }
@@ -39,41 +40,46 @@ func Backfill(s Settings, self clock.ActorID, grid *nodes.Grid) nodes.Agent {
 	if s.Period > 0 {
 		return &periodic{agent: a, period: s.Period}
 	}
-	a.replans = !a.alone
+	a.fullOnTermination = !a.alone
 	return &a
 }
 
 // Neighbour returns the control for [Backfill]: arrivals are placed in the same way, but a
-// termination only sweeps its own node.
+// termination only compresses the reservations of its own node.
 func Neighbour(s NeighbourSettings, self clock.ActorID, grid *nodes.Grid) nodes.Agent {
 	return new(newAgent(s.Radius, self, grid))
 }
 
-// agent is the centre of its own subgrid, and a member of those around it.
+// An agent is the centre of its own subgrid, and a member of those around it. As a centre it has at
+// most one round open at a time.
 type agent struct {
-	replans      bool // a termination opens a full round
-	alone        bool // a round would have nobody to ask and take no time, so none is held
-	betterMember bool // one may suit a job better than the centre, even if that can start it at once
+	fullOnTermination bool // whether a termination opens a full round
+	alone             bool // whether a round would have nobody to ask and take no time, so that none is held
+	betterMember      bool // whether a member may suit a job better even if the centre can start it at once
 
-	open     bool
-	full     bool       // the open round is
-	fullNext bool       // a full round is to open as soon as it can
-	awaited  int        // snapshots
-	decided  clock.Time // when the open round's decision ends; Never until its snapshots are in
-	expires  clock.Time // when it stops waiting for them
-	patience clock.Duration
-	unplaced []*nodes.Job
-	placing  int // how many of those came before the decision began
-	rounds   uint64
+	open         bool       // whether a round is open
+	full         bool       // whether the open round places every waiting job again
+	fullRoundDue bool       // whether a full round is to open as soon as it can
+	awaited      int        // how many snapshots the open round still lacks
+	decisionEnds clock.Time // when the open round's decision ends, or Never until its snapshots are in
+	expires      clock.Time // when the open round stops waiting for snapshots
+	replyTimeout clock.Duration
+	unplaced     []*nodes.Job // the jobs submitted here that wait for a round to place them
+	placing      int          // how many of the unplaced jobs came before the decision began
+	rounds       uint64       // how many rounds have been opened
 
-	members []member // the centre, then the others in ascending order: the order of ties
-	holds   []hold   // few at a time
+	members []member // the centre and then the others in ascending order, which is how ties are broken
+	holds   []hold   // the reservations for incoming jobs; there are too few at a time to need a map
 }
 
 func newAgent(radius int, self clock.ActorID, grid *nodes.Grid) agent {
 	others := grid.Within(self, radius)
-	a := agent{members: make([]member, 1, 1+len(others)), alone: len(others) == 0 && grid.DecisionTime == 0}
-	a.members[0], a.patience = member{id: self}, grid.ReplyTimeout(self, others...)
+	a := agent{
+		alone:        len(others) == 0 && grid.DecisionTime == 0,
+		replyTimeout: grid.ReplyTimeout(self, others...),
+		members:      make([]member, 1, 1+len(others)),
+	}
+	a.members[0] = member{id: self}
 	for _, id := range others {
 		a.members = append(a.members, member{id: id, latency: grid.Route(self, id).Latency})
 		a.betterMember = a.betterMember || grid.Objective != nil || grid.Specs[id].Speed > grid.Specs[self].Speed
@@ -86,8 +92,8 @@ func (a *agent) Act(n *nodes.Node, due nodes.Instant) {
 		a.resume(n, &due)
 	}
 	if len(due.Ended) > 0 {
-		if a.replans {
-			a.fullNext = true
+		if a.fullOnTermination {
+			a.fullRoundDue = true
 		} else {
 			n.Compress()
 		}
@@ -99,7 +105,7 @@ func (a *agent) Act(n *nodes.Node, due nodes.Instant) {
 		a.submit(n, j)
 	}
 	a.advanceRound(n)
-	if !a.open && (a.fullNext || len(a.unplaced) > 0) {
+	if !a.open && (a.fullRoundDue || len(a.unplaced) > 0) {
 		a.openRound(n)
 	}
 }
@@ -114,18 +120,21 @@ func (a *agent) advanceRound(n *nodes.Node) {
 		n.SetTimer(a.expires)
 		return
 	}
-	if a.decided == clock.Never {
-		a.decided, a.placing = n.Now().Add(n.Grid().DecisionTime), len(a.unplaced)
+	if a.decisionEnds == clock.Never {
+		a.decisionEnds = n.Now().Add(n.Grid().DecisionTime)
+		a.placing = len(a.unplaced)
 	}
-	if a.decided > n.Now() {
-		n.SetTimer(a.decided)
+	if a.decisionEnds > n.Now() {
+		n.SetTimer(a.decisionEnds)
 	} else {
 		a.closeRound(n)
 	}
 }
 
+// canHold reports whether any member of the subgrid is large enough for a job.
 func (a *agent) canHold(n *nodes.Node, r *nodes.Request) bool {
-	return n.Spec().CanHold(r) || slices.ContainsFunc(a.members, func(m member) bool { return n.Grid().Specs[m.id].CanHold(r) })
+	return n.Spec().CanHold(r) ||
+		slices.ContainsFunc(a.members, func(m member) bool { return n.Grid().Specs[m.id].CanHold(r) })
 }
 
 func (a *agent) receive(n *nodes.Node, e *clock.Event) {
@@ -135,7 +144,7 @@ func (a *agent) receive(n *nodes.Node, e *clock.Event) {
 		s.Seat = m.Seat
 		n.Send(e.From, s)
 	case *snapshot:
-		a.members[m.Seat].copy = m
+		a.members[m.Seat].snapshot = m
 		a.awaited--
 	case *plan:
 		a.follow(n, e.From, m, nil)
@@ -153,10 +162,10 @@ func (a *agent) receive(n *nodes.Node, e *clock.Event) {
 
 func (a *agent) submit(n *nodes.Node, j *nodes.Job) {
 	// An arrival must not take a hole that a round is about to offer to older jobs.
-	planning := a.open || a.fullNext || len(a.unplaced) > 0
+	planning := a.open || a.fullRoundDue || len(a.unplaced) > 0
 	switch {
 	case !a.canHold(n, &j.Request):
-		sendAfar(n, j)
+		forwardOversized(n, j)
 	case a.alone, !planning && !a.betterMember && n.FitsNow(&j.Request):
 		n.Place(j, n.Now())
 	default:
@@ -164,27 +173,24 @@ func (a *agent) submit(n *nodes.Node, j *nodes.Job) {
 	}
 }
 
-// sendAfar hands a job that cannot stay to the nearest node that can hold it, or rejects it.
-func sendAfar(n *nodes.Node, j *nodes.Job) {
-	if to, ok := n.Grid().NearestHolder(n.ID(), &j.Request); ok {
-		n.Migrate(j, to, clock.Never)
-	} else {
-		n.RejectAsTooLarge(j)
-	}
-}
-
 func (a *agent) openRound(n *nodes.Node) {
 	a.rounds++
-	a.open, a.full, a.fullNext, a.awaited = true, a.fullNext, false, len(a.members)-1
-	a.decided, a.expires = clock.Never, n.Now().Add(a.patience)
+	a.open = true
+	a.full = a.fullRoundDue
+	a.fullRoundDue = false
+	a.awaited = len(a.members) - 1
+	a.decisionEnds = clock.Never
+	a.expires = n.Now().Add(a.replyTimeout)
 	for seat := 1; seat < len(a.members); seat++ {
 		n.Send(a.members[seat].id, newAsk(a.full, seat))
 	}
-	a.advanceRound(n) // with nobody to ask, the decision begins at once
+	a.advanceRound(n) // With nobody to ask, the decision begins at once.
 }
 
+// closeRound plans on the snapshots, follows the centre's own part of the plan, and sends the other
+// members theirs.
 func (a *agent) closeRound(n *nodes.Node) {
-	a.members[0].copy = takeSnapshot(n, a.full)
+	a.members[0].snapshot = takeSnapshot(n, a.full)
 	members := a.answered()
 	if a.awaited > 0 {
 		a.setAside(n, members)
@@ -193,19 +199,20 @@ func (a *agent) closeRound(n *nodes.Node) {
 	planner{n.Grid(), members}.plan(n.Now(), placing)
 	for i := range a.members {
 		m := &a.members[i]
-		if m.copy == nil {
+		if m.snapshot == nil {
 			continue
 		}
 		switch {
-		case i == 0 && (m.copy.changed || len(placing) > 0):
-			a.follow(n, m.id, &plan{a.rounds, a.full, m.copy.moves}, placing)
-		case m.copy.changed:
-			n.Send(m.id, &plan{a.rounds, a.full, m.copy.moves})
+		case i == 0 && (m.snapshot.changed || len(placing) > 0):
+			a.follow(n, m.id, &plan{a.rounds, a.full, m.snapshot.moves}, placing)
+		case m.snapshot.changed:
+			n.Send(m.id, &plan{a.rounds, a.full, m.snapshot.moves})
 		}
-		m.copy.recycle()
-		m.copy = nil
+		m.snapshot.recycle()
+		m.snapshot = nil
 	}
-	a.open, a.unplaced = false, slices.Delete(a.unplaced, 0, a.placing)
+	a.open = false
+	a.unplaced = slices.Delete(a.unplaced, 0, a.placing)
 }
 
 // Prefetch reads the agent into the cache: see [clock.Prefetcher].

@@ -13,7 +13,7 @@ import (
 func (a *agent) follow(n *nodes.Node, centre clock.ActorID, p *plan, unplaced []*nodes.Job) {
 	w := walk{node: n, unplaced: unplaced}
 	if p.Full {
-		w.own = make([]*nodes.Waiting, 0, 32) // on the stack, unless the queue is long
+		w.own = make([]*nodes.Waiting, 0, 32) // This stays on the stack, unless the queue is long.
 		for entry := range n.Queue() {
 			w.own = append(w.own, entry)
 		}
@@ -33,12 +33,14 @@ func (a *agent) follow(n *nodes.Node, centre clock.ActorID, p *plan, unplaced []
 	w.keepUntil(nodes.Key{Submit: clock.Never})
 }
 
+// A hold is a reservation for a job that a plan has promised to this node.
 type hold struct {
 	ticket ticket
 	entry  *nodes.Waiting
 }
 
-// takeHold returns nil if an outage has lost the plan, or the node has dropped the hold.
+// takeHold removes the hold with a ticket from the agent's list, and returns its entry in the queue.
+// It returns nil if an outage has lost the plan, or the node has dropped the hold.
 func (a *agent) takeHold(n *nodes.Node, t ticket) (entry *nodes.Waiting) {
 	a.holds = slices.DeleteFunc(a.holds, func(h hold) bool {
 		if h.ticket == t && h.entry.Queued() {
@@ -52,7 +54,8 @@ func (a *agent) takeHold(n *nodes.Node, t ticket) (entry *nodes.Waiting) {
 	return entry
 }
 
-// redeem reserves afresh for a job that has no hold, or will be later than its hold expects.
+// redeem gives an incoming job the reservation of its hold. It reserves afresh for a job that has no
+// hold, or will be later than its hold expects.
 func (a *agent) redeem(n *nodes.Node, t *transfer) {
 	hold := a.takeHold(n, t.Ticket)
 	if hold != nil && hold.Booking().Ready >= t.Arrival {
@@ -65,24 +68,25 @@ func (a *agent) redeem(n *nodes.Node, t *transfer) {
 	n.Place(t.Job, t.Arrival)
 }
 
-// walk is the jobs that have not yet had their turn.
+// A walk goes through a node's jobs in submit order. It holds those that it has not yet reached.
 type walk struct {
 	node     *nodes.Node
-	own      []*nodes.Waiting
-	unplaced []*nodes.Job
+	own      []*nodes.Waiting // the node's queue, in a full round only
+	unplaced []*nodes.Job     // the new jobs, at the centre only
 }
 
 // keepUntil gives each job that was submitted before the given one the earliest hole here.
 func (w *walk) keepUntil(key nodes.Key) {
 	for len(w.unplaced) > 0 && w.unplaced[0].Compare(key) < 0 {
-		w.sweepUntil(w.unplaced[0].Key)
+		w.compressUntil(w.unplaced[0].Key)
 		w.node.Place(w.unplaced[0], w.node.Now())
 		w.unplaced = w.unplaced[1:]
 	}
-	w.sweepUntil(key)
+	w.compressUntil(key)
 }
 
-func (w *walk) sweepUntil(key nodes.Key) {
+// compressUntil moves each queued job that was submitted before the given one to its earliest hole.
+func (w *walk) compressUntil(key nodes.Key) {
 	for ; len(w.own) > 0 && w.own[0].Booking().Compare(key) < 0; w.own = w.own[1:] {
 		if w.own[0].Queued() {
 			w.node.Reserve(w.own[0])
@@ -94,7 +98,8 @@ func (w *walk) sweepUntil(key nodes.Key) {
 // in transit again.
 func (w *walk) release(key nodes.Key) (j *nodes.Job) {
 	if len(w.unplaced) > 0 && w.unplaced[0].Key == key {
-		j, w.unplaced = w.unplaced[0], w.unplaced[1:]
+		j = w.unplaced[0]
+		w.unplaced = w.unplaced[1:]
 	} else if entry := w.node.Find(key); entry != nil && entry.Booking().Ready <= w.node.Now() {
 		j = w.node.Release(entry)
 	}

@@ -49,18 +49,20 @@ func (cancel) Kind() *clock.Kind   { return &cancelKind }
 // After Subramani et al. (HPDC 2002).
 func KDistributed(s KSettings, self clock.ActorID, grid *nodes.Grid) nodes.Agent {
 	return &kDistributed{
-		k: s.K, poller: newPoller(s.Radius, self, grid),
-		queuedAt: map[nodes.Key][]clock.ActorID{}, entries: map[nodes.Key]*nodes.Waiting{},
+		k:        s.K,
+		poller:   newPoller(s.Radius, self, grid),
+		queuedAt: map[nodes.Key][]clock.ActorID{},
+		standIns: map[nodes.Key]*nodes.Waiting{},
 	}
 }
 
 type kDistributed struct {
 	k int
 	poller
-	queuedAt map[nodes.Key][]clock.ActorID // of this node's jobs that nobody has claimed
-	entries  map[nodes.Key]*nodes.Waiting  // the stand-ins here
-	granted  []*nodes.Transfer             // in transit to the cores claimed for them
-	claims   []*nodes.Waiting              // whose answers an outage may delay
+	queuedAt map[nodes.Key][]clock.ActorID // where each unclaimed job of this node has its stand-ins
+	standIns map[nodes.Key]*nodes.Waiting  // the stand-ins in this node's queue
+	granted  []*nodes.Transfer             // the jobs in transit to the cores that were claimed for them
+	claims   []*nodes.Waiting              // the open claims, kept only if an outage can delay an answer
 }
 
 func (a *kDistributed) Act(n *nodes.Node, due nodes.Instant) {
@@ -98,54 +100,59 @@ func (a *kDistributed) receive(n *nodes.Node, e clock.Event) {
 	case *answer:
 		a.note(m)
 	case *propose:
+		// The cores will stand idle while the claim goes to the origin and the job comes back.
 		lead := n.Grid().Latency(n.ID(), e.From) + n.Grid().Transit(e.From, n.ID())
-		a.entries[m.StandIn.Key] = n.Propose(m.StandIn, lead)
+		a.standIns[m.StandIn.Key] = n.Propose(m.StandIn, lead)
 	case claim:
 		if a.queuedAt[m.Job] != nil {
 			a.grant(n, m.Job, e.From)
 		}
 	case cancel:
-		if w := a.take(m.Job); w != nil {
+		if w := a.takeStandIn(m.Job); w != nil {
 			n.Retract(w)
 		}
 	case *nodes.Transfer:
-		if a.entries[m.Job.Key] == nil {
-			n.Expect(m) // it comes from afar, or its claim has lapsed
+		if a.standIns[m.Job.Key] == nil {
+			n.Expect(m) // The job was too large for its own subgrid, or its claim has lapsed.
 		} else {
 			a.granted = append(a.granted, m)
 		}
 	}
 }
 
+// distribute queues a stand-in for a polled job at the k least loaded members.
 func (a *kDistributed) distribute(n *nodes.Node, s *survey) {
 	j, members := s.job, s.answers
 	if n.Spec().CanHold(&j.Request) {
 		members = slices.Insert(members, 0, &answer{Node: n.ID(), Demand: n.Demand()})
 	}
 	specs := n.Grid().Specs
-	slices.SortStableFunc(members, func(x, y *answer) int { return cmp.Compare(specs[x.Node].Load(x.Demand), specs[y.Node].Load(y.Demand)) })
+	slices.SortStableFunc(members, func(x, y *answer) int {
+		return cmp.Compare(specs[x.Node].Load(x.Demand), specs[y.Node].Load(y.Demand))
+	})
 	standIn := *j
 	standIn.RunTime = nodes.Sealed{}
 	for _, m := range members[:min(a.k, len(members))] {
 		m.Demand += specs[m.Node].Held(&j.Request)
 		a.queuedAt[j.Key] = append(a.queuedAt[j.Key], m.Node)
 		if m.Node == n.ID() {
-			a.entries[j.Key] = n.Propose(&standIn, 0)
+			a.standIns[j.Key] = n.Propose(&standIn, 0)
 		} else {
 			n.Send(m.Node, &propose{&standIn})
 		}
 	}
 }
 
+// grant gives a job to the member that claimed it first, and cancels its other stand-ins.
 func (a *kDistributed) grant(n *nodes.Node, key nodes.Key, winner clock.ActorID) {
 	for _, id := range a.queuedAt[key] {
 		switch {
 		case id == winner && id == n.ID():
-			n.Confirm(a.take(key), n.Unpark(key))
+			n.Confirm(a.takeStandIn(key), n.Unpark(key))
 		case id == winner:
 			n.Migrate(n.Unpark(key), id, clock.Never)
 		case id == n.ID():
-			n.Retract(a.take(key))
+			n.Retract(a.takeStandIn(key))
 		default:
 			n.Send(id, cancel{key})
 		}
@@ -153,15 +160,17 @@ func (a *kDistributed) grant(n *nodes.Node, key nodes.Key, winner clock.ActorID)
 	delete(a.queuedAt, key)
 }
 
+// startGranted starts each job that has arrived on the cores claimed for it. A job whose claim has
+// lapsed joins the queue.
 func (a *kDistributed) startGranted(n *nodes.Node) {
 	inTransit := a.granted[:0]
 	for _, t := range a.granted {
-		switch w := a.entries[t.Job.Key]; {
+		switch w := a.standIns[t.Job.Key]; {
 		case t.Arrival > n.Now():
 			inTransit = append(inTransit, t)
 			n.SetTimer(t.Arrival)
 		case w != nil && n.Now() <= lapses(n, w):
-			n.Confirm(a.take(t.Job.Key), t.Job)
+			n.Confirm(a.takeStandIn(t.Job.Key), t.Job)
 		default:
 			n.Enqueue(t.Job)
 		}
@@ -169,7 +178,7 @@ func (a *kDistributed) startGranted(n *nodes.Node) {
 	a.granted = inTransit
 }
 
-// lapses returns the end of a claim's lead.
+// lapses returns when a claim's job should have arrived. The cores are not kept idle beyond that.
 func lapses(n *nodes.Node, claim *nodes.Waiting) clock.Time {
 	b := claim.Booking()
 	return b.Start.Add(b.Length - n.Spec().Length(&b.Request))
@@ -179,9 +188,9 @@ func lapses(n *nodes.Node, claim *nodes.Waiting) clock.Time {
 func (a *kDistributed) expireClaims(n *nodes.Node) {
 	a.claims = slices.DeleteFunc(a.claims, func(w *nodes.Waiting) bool {
 		switch key := w.Booking().Key; {
-		case a.entries[key] != w:
+		case a.standIns[key] != w: // The claim has been answered.
 		case lapses(n, w) <= n.Now():
-			n.Retract(a.take(key))
+			n.Retract(a.takeStandIn(key))
 		default:
 			n.SetTimer(lapses(n, w))
 			return false
@@ -190,8 +199,9 @@ func (a *kDistributed) expireClaims(n *nodes.Node) {
 	})
 }
 
-func (a *kDistributed) take(key nodes.Key) *nodes.Waiting {
-	w := a.entries[key]
-	delete(a.entries, key)
+// takeStandIn removes a job's stand-in from the agent's map and returns it, or nil if there is none.
+func (a *kDistributed) takeStandIn(key nodes.Key) *nodes.Waiting {
+	w := a.standIns[key]
+	delete(a.standIns, key)
 	return w
 }

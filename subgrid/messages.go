@@ -30,10 +30,10 @@ func (withdraw) Kind() *clock.Kind  { return &withdrawKind }
 // ask opens a round. A full round places every waiting job again; any other only new arrivals.
 type ask struct {
 	Full bool
-	Seat int // the member's place in the centre's subgrid, which it is to quote
+	Seat int // the member's index in the centre's subgrid, which the snapshot repeats
 }
 
-// usualAsks are never changed, so they can be sent again and again.
+// usualAsks saves an allocation for most asks. They are never changed, so they can be sent again and again.
 var usualAsks = func() (asks [32][2]ask) {
 	for seat := range asks {
 		asks[seat] = [2]ask{{false, seat}, {true, seat}}
@@ -51,34 +51,35 @@ func newAsk(full bool, seat int) *ask {
 	return &usualAsks[seat][0]
 }
 
-// snapshot answers an ask with a copy of the member's schedule, which the centre may scribble on.
+// snapshot answers an ask with a copy of the member's schedule, which the centre changes as it plans.
 type snapshot struct {
 	Profile  profile.Profile
-	Bookings []nodes.Booking // in submit order; for a full round only
-	Seat     int
+	Bookings []nodes.Booking // the waiting jobs in submit order, in a full round only
+	Seat     int             // as in the ask
 
-	notes `wire:"-"`
+	planningState `wire:"-"`
 }
 
-// notes are the centre's, on its copy.
-type notes struct {
-	acts    clock.Time // when a plan would reach the member; its times count from then
-	placed  int        // how many of the bookings have had their turn
-	moves   []move
-	changed bool
+// planningState is what the centre notes on a snapshot while it plans.
+type planningState struct {
+	planArrives clock.Time // when a plan would reach the member; nothing there can change sooner
+	placed      int        // how many of the bookings the planner has placed again
+	moves       []move     // the jobs that are to leave or join the member
+	changed     bool       // whether the member needs a plan
 }
 
 // Snapshots are a third of all messages and the only large ones, so the centre recycles them.
 var snapshots = sync.Pool{New: func() any { return new(snapshot) }}
 
 func (s *snapshot) recycle() {
-	s.notes = notes{}
+	s.planningState = planningState{}
 	snapshots.Put(s)
 }
 
 func takeSnapshot(n *nodes.Node, full bool) *snapshot {
 	s := snapshots.Get().(*snapshot)
-	s.Profile, s.Bookings = append(s.Profile[:0], n.Profile()...), s.Bookings[:0]
+	s.Profile = append(s.Profile[:0], n.Profile()...)
+	s.Bookings = s.Bookings[:0]
 	if full {
 		for w := range n.Queue() {
 			s.Bookings = append(s.Bookings, *w.Booking())
@@ -91,14 +92,15 @@ func takeSnapshot(n *nodes.Node, full bool) *snapshot {
 type plan struct {
 	Round uint64
 	Full  bool
-	Moves []move // from or to this member, in submit order
+	Moves []move // the moves from or to this member, in submit order
 }
 
+// A move is one job's planned migration.
 type move struct {
 	Job      nodes.Request
 	From, To clock.ActorID
 	Arrival  clock.Time
-	Finish   clock.Time // by the estimate, on the centre's copy
+	Finish   clock.Time // when the job would end by its estimate, if the snapshot is still right
 }
 
 // ticket names a hold. Snapshots of different ages can show one job on two nodes, so it needs the

@@ -10,16 +10,17 @@ import (
 // This file is what distributed backfilling needs only in a grid with outages. A timeout is longer than
 // a round trip, and a lost message is never late, so no snapshot outlives its round.
 
-// resume is for a node that has been down. A round that has timed out meanwhile is too stale to plan with.
+// resume restarts a node that has been down. A round that has timed out meanwhile is too stale to plan with.
 func (a *agent) resume(n *nodes.Node, due *nodes.Instant) {
 	n.Schedule()
 	if a.open && a.expires <= n.Now() {
 		for i := range a.members {
-			a.members[i].copy = nil
+			a.members[i].snapshot = nil
 		}
-		a.open, a.fullNext = false, a.fullNext || a.full
+		a.open = false
+		a.fullRoundDue = a.fullRoundDue || a.full
 	}
-	a.fullNext = a.fullNext || a.replans && n.Waiting()+len(due.Interrupted) > 0
+	a.fullRoundDue = a.fullRoundDue || a.fullOnTermination && n.Waiting()+len(due.Interrupted) > 0
 }
 
 // answered returns the members whose snapshots are in.
@@ -27,11 +28,11 @@ func (a *agent) answered() []member {
 	if a.awaited == 0 {
 		return a.members
 	}
-	return slices.DeleteFunc(slices.Clone(a.members), func(m member) bool { return m.copy == nil })
+	return slices.DeleteFunc(slices.Clone(a.members), func(m member) bool { return m.snapshot == nil })
 }
 
-// setAside moves the jobs that none of those members can hold behind the ones to be placed, for a later round.
-// One whose every chance is gone for good is parked, and so ends unfinished.
+// setAside leaves for a later round the jobs that no member that has answered can hold. If every member
+// that could hold a job is gone for good, the job is parked, and so ends unfinished.
 func (a *agent) setAside(n *nodes.Node, answered []member) {
 	var placing, aside []*nodes.Job
 	for _, j := range a.unplaced[:a.placing] {
@@ -45,7 +46,9 @@ func (a *agent) setAside(n *nodes.Node, answered []member) {
 			n.Park(j)
 		}
 	}
-	a.unplaced, a.placing = slices.Concat(placing, aside, a.unplaced[a.placing:]), len(placing)
+	a.unplaced = slices.Concat(placing, aside, a.unplaced[a.placing:])
+	a.placing = len(placing)
 }
 
+// reachable reports whether a message to another node can ever get through again.
 func reachable(n *nodes.Node, id clock.ActorID) bool { return n.Grid().Severed(n.ID(), id) > n.Now() }

@@ -8,16 +8,16 @@ import (
 // periodic is distributed backfilling whose rounds open only at multiples of a period, on all nodes
 // at once. Between ticks a node is plain conservative backfilling.
 type periodic struct {
-	stirred bool // a job was submitted or has ended since the last round opened
+	dirty bool // whether a job was submitted or has ended since the last round opened
 	agent
-	period clock.Duration
-	afar   []*nodes.Job // too large for the subgrid
+	period    clock.Duration
+	oversized []*nodes.Job // the jobs that are too large for the subgrid, and leave at the next tick
 }
 
 func (p *periodic) Act(n *nodes.Node, due nodes.Instant) {
 	if due.Returned {
 		p.resume(n, &due)
-		p.stirred = p.stirred || p.fullNext || n.Waiting() > 0
+		p.dirty = p.dirty || p.fullRoundDue || n.Waiting() > 0
 	}
 	if len(due.Ended) > 0 {
 		n.Compress()
@@ -33,15 +33,15 @@ func (p *periodic) Act(n *nodes.Node, due nodes.Instant) {
 			p.unplaced = append(p.unplaced, j)
 		default:
 			if _, ok := n.Grid().NearestHolder(n.ID(), &j.Request); ok {
-				p.afar = append(p.afar, j)
+				p.oversized = append(p.oversized, j)
 			} else {
 				n.RejectAsTooLarge(j)
 			}
 		}
 	}
 	p.advanceRound(n)
-	p.stirred = p.stirred || len(due.Ended)+len(due.Submitted) > 0 || !p.open && len(p.unplaced) > 0
-	if !p.stirred {
+	p.dirty = p.dirty || len(due.Ended)+len(due.Submitted) > 0 || !p.open && len(p.unplaced) > 0
+	if !p.dirty {
 		return
 	}
 	// A tick that finds a round open is put off to the next.
@@ -53,12 +53,13 @@ func (p *periodic) Act(n *nodes.Node, due nodes.Instant) {
 }
 
 func (p *periodic) tick(n *nodes.Node) {
-	for _, j := range p.afar {
-		sendAfar(n, j)
+	for _, j := range p.oversized {
+		forwardOversized(n, j)
 	}
-	p.afar, p.stirred = nil, false
+	p.oversized = nil
+	p.dirty = false
 	if !p.alone {
-		p.fullNext = true
+		p.fullRoundDue = true
 		p.openRound(n)
 	}
 }

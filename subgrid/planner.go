@@ -10,22 +10,22 @@ import (
 
 // member is a node of a subgrid, as its centre sees it.
 type member struct {
-	id      clock.ActorID
-	latency clock.Duration // from the centre
-	copy    *snapshot      // during a round
+	id       clock.ActorID
+	latency  clock.Duration // from the centre
+	snapshot *snapshot      // nil except from the member's answer until the round closes
 }
 
-// planner places jobs on the copies of a subgrid's schedules. It sends nothing.
+// planner places jobs on the snapshots of a subgrid's schedules. It sends nothing.
 type planner struct {
 	grid    *nodes.Grid
 	members []member
 }
 
-// plan places the copies' bookings and the centre's unplaced jobs, one at a time, in submit order.
+// plan places the snapshots' bookings and the centre's unplaced jobs, one at a time, in submit order.
 func (p planner) plan(now clock.Time, unplaced []*nodes.Job) {
 	for i := range p.members {
 		m := &p.members[i]
-		m.copy.acts = now.Add(m.latency)
+		m.snapshot.planArrives = now.Add(m.latency)
 	}
 	for {
 		holder, b := p.oldest()
@@ -34,7 +34,7 @@ func (p planner) plan(now clock.Time, unplaced []*nodes.Job) {
 			p.placeArrival(&unplaced[0].Request)
 			unplaced = unplaced[1:]
 		case b != nil:
-			holder.copy.placed++
+			holder.snapshot.placed++
 			p.placeAgain(holder, b)
 		default:
 			return
@@ -42,10 +42,11 @@ func (p planner) plan(now clock.Time, unplaced []*nodes.Job) {
 	}
 }
 
+// oldest returns the first booking in submit order that has not been placed again, or nil, and its member.
 func (p planner) oldest() (holder *member, oldest *nodes.Booking) {
 	for i := range p.members {
-		if m := &p.members[i]; m.copy.placed < len(m.copy.Bookings) {
-			if b := &m.copy.Bookings[m.copy.placed]; oldest == nil || b.Compare(oldest.Key) < 0 {
+		if m := &p.members[i]; m.snapshot.placed < len(m.snapshot.Bookings) {
+			if b := &m.snapshot.Bookings[m.snapshot.placed]; oldest == nil || b.Compare(oldest.Key) < 0 {
 				holder, oldest = m, b
 			}
 		}
@@ -55,21 +56,23 @@ func (p planner) oldest() (holder *member, oldest *nodes.Booking) {
 
 func (p planner) placeArrival(r *nodes.Request) {
 	centre := &p.members[0]
-	best := p.grid.OfferAtHome(r, centre.id, centre.copy.acts, centre.copy.Profile)
+	best := p.grid.OfferAtHome(r, centre.id, centre.snapshot.planArrives, centre.snapshot.Profile)
 	p.accept(&best, centre, p.improve(&best, centre, r, false), r)
 }
 
+// placeAgain moves a waiting job to where it completes first. A job in transit can only move earlier
+// on the member to which it is going.
 func (p planner) placeAgain(holder *member, b *nodes.Booking) {
-	if b.Start <= holder.copy.acts {
-		return // it will have started
+	if b.Start <= holder.snapshot.planArrives {
+		return // The job will have started by the time that a plan could arrive.
 	}
-	best, to := b.Offer(holder.id, holder.copy.acts, holder.copy.Profile), holder
-	if inTransit := b.Hold || b.Ready > holder.copy.acts; !inTransit {
+	best, to := b.Offer(holder.id, holder.snapshot.planArrives, holder.snapshot.Profile), holder
+	if inTransit := b.Hold || b.Ready > holder.snapshot.planArrives; !inTransit {
 		to = p.improve(&best, holder, &b.Request, true)
 	}
 	if to != holder || best.Start != b.Start {
-		holder.copy.Profile.Give(b.Start, b.Length, b.Held)
-		holder.copy.changed = true
+		holder.snapshot.Profile.Give(b.Start, b.Length, b.Held)
+		holder.snapshot.changed = true
 		p.accept(&best, holder, to, &b.Request)
 	}
 }
@@ -77,13 +80,15 @@ func (p planner) placeAgain(holder *member, b *nodes.Booking) {
 // improve tries the other members in the order of ties, and returns the one with the best offer.
 func (p planner) improve(best *nodes.Offer, holder *member, r *nodes.Request, reserved bool) *member {
 	to, home := holder, *best
+	leaves := holder.snapshot.planArrives
 	for i := range p.members {
-		if m := &p.members[i]; m != holder && p.grid.Improve(best, r, holder.id, holder.copy.acts, m.id, m.copy.Profile) {
+		m := &p.members[i]
+		if m != holder && p.grid.Improve(best, r, holder.id, leaves, m.id, m.snapshot.Profile) {
 			to = m
 		}
 	}
 	if p.grid.Objective != nil {
-		p.grid.Reconsider(best, home, reserved, r, holder.id, holder.copy.acts, p.profiles)
+		p.grid.Reconsider(best, home, reserved, r, holder.id, leaves, p.profiles)
 		to = &p.members[slices.IndexFunc(p.members, func(m member) bool { return m.id == best.Node })]
 	}
 	return to
@@ -91,17 +96,23 @@ func (p planner) improve(best *nodes.Offer, holder *member, r *nodes.Request, re
 
 func (p planner) profiles(yield func(clock.ActorID, profile.Profile) bool) {
 	for _, m := range p.members {
-		if !yield(m.id, m.copy.Profile) {
+		if !yield(m.id, m.snapshot.Profile) {
 			return
 		}
 	}
 }
 
+// accept books an offer on its member's snapshot. If the job changes members, both note the move.
 func (p planner) accept(o *nodes.Offer, from, to *member, r *nodes.Request) {
-	to.copy.Profile.Take(o.Start, o.Length(), o.Held)
+	to.snapshot.Profile.Take(o.Start, o.Length(), o.Held)
 	if to != from {
 		mv := move{Job: *r, From: from.id, To: to.id, Arrival: o.Ready, Finish: o.Finish}
-		from.copy.moves, to.copy.moves = append(from.copy.moves, mv), append(to.copy.moves, mv)
-		from.copy.changed, to.copy.changed = true, true
+		from.snapshot.note(&mv)
+		to.snapshot.note(&mv)
 	}
+}
+
+func (s *planningState) note(mv *move) {
+	s.moves = append(s.moves, *mv)
+	s.changed = true
 }

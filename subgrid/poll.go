@@ -32,32 +32,34 @@ func (*answer) Kind() *clock.Kind { return &answerKind }
 
 // poller asks a subgrid about each job, and has it decided once every member has answered or time is up.
 type poller struct {
-	members   []clock.ActorID // but the centre
-	open      map[nodes.Key]*survey
-	decisions pace.Queue[*survey]
-	patience  clock.Duration
-	timed     []*survey // in order of expiry; only in a grid with outages
+	members      []clock.ActorID // the subgrid without its centre
+	open         map[nodes.Key]*survey
+	decisions    pace.Queue[*survey]
+	replyTimeout clock.Duration
+	timed        []*survey // the surveys in order of expiry, kept only in a grid with outages
 }
 
+// A survey collects the answers about one job, which is parked until it is decided.
 type survey struct {
-	job     *nodes.Job // parked
-	asked   int
+	job     *nodes.Job
+	asked   int // how many members were polled
 	expires clock.Time
-	answers []*answer // in order of node
+	answers []*answer // sorted by node when the survey closes
 }
 
 func newPoller(radius int, self clock.ActorID, grid *nodes.Grid) poller {
 	members := grid.Within(self, radius)
-	return poller{members: members, open: map[nodes.Key]*survey{}, patience: grid.ReplyTimeout(self, members...)}
+	return poller{members: members, open: map[nodes.Key]*survey{}, replyTimeout: grid.ReplyTimeout(self, members...)}
 }
 
 // start parks a job and polls the members that can hold it. If there are none, the job stays here
-// or goes afar.
+// or goes to the nearest node that can hold it.
 func (p *poller) start(n *nodes.Node, j *nodes.Job) {
 	grid := n.Grid()
-	able := slices.DeleteFunc(slices.Clone(p.members), func(id clock.ActorID) bool { return !grid.Specs[id].CanHold(&j.Request) })
+	tooSmall := func(id clock.ActorID) bool { return !grid.Specs[id].CanHold(&j.Request) }
+	able := slices.DeleteFunc(slices.Clone(p.members), tooSmall)
 	if len(able) == 0 {
-		keepOrSendAfar(n, j)
+		enqueueOrForward(n, j)
 		return
 	}
 	question := &poll{j.Key}
@@ -65,24 +67,18 @@ func (p *poller) start(n *nodes.Node, j *nodes.Job) {
 		n.Send(id, question)
 	}
 	n.Park(j)
-	s := &survey{job: j, asked: len(able), expires: n.Now().Add(p.patience)}
-	if p.open[j.Key] = s; grid.Failures != nil {
+	s := &survey{job: j, asked: len(able), expires: n.Now().Add(p.replyTimeout)}
+	p.open[j.Key] = s
+	if grid.Failures != nil {
 		p.timed = append(p.timed, s)
 		n.SetTimer(s.expires)
 	}
 }
 
-func keepOrSendAfar(n *nodes.Node, j *nodes.Job) {
-	if n.Spec().CanHold(&j.Request) {
-		n.Enqueue(j)
-	} else {
-		sendAfar(n, j)
-	}
-}
-
 func (p *poller) note(a *answer) {
 	s := p.open[a.Job]
-	if s.answers = append(s.answers, a); len(s.answers) == s.asked {
+	s.answers = append(s.answers, a)
+	if len(s.answers) == s.asked {
 		p.close(s)
 	}
 }
@@ -98,14 +94,16 @@ func (p *poller) close(s *survey) {
 func (p *poller) expire(n *nodes.Node) {
 	for ; len(p.timed) > 0; p.timed = p.timed[1:] {
 		s := p.timed[0]
-		switch r := &s.job.Request; {
-		case len(s.answers) == s.asked:
+		r := &s.job.Request
+		mayYetHold := func(id clock.ActorID) bool { return n.Grid().Specs[id].CanHold(r) && reachable(n, id) }
+		switch {
+		case len(s.answers) == s.asked: // The last answer has closed it.
 		case s.expires > n.Now():
 			n.SetTimer(s.expires)
 			return
 		case len(s.answers) > 0 || n.Spec().CanHold(r):
 			p.close(s)
-		case slices.ContainsFunc(p.members, func(id clock.ActorID) bool { return n.Grid().Specs[id].CanHold(r) && reachable(n, id) }):
+		case slices.ContainsFunc(p.members, mayYetHold):
 			p.start(n, n.Unpark(r.Key))
 		}
 	}

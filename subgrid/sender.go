@@ -50,21 +50,35 @@ func (s *sender) Act(n *nodes.Node, due nodes.Instant) {
 	n.Schedule()
 }
 
+// predict returns when a job would run if it joined the node's queue now.
 func predict(n *nodes.Node, r *nodes.Request) nodes.Offer {
 	return n.Grid().OfferAtHome(r, n.ID(), n.Now(), n.Forecast().Free)
 }
 
+// consider queues a job here, or polls the subgrid for it.
 func (s *sender) consider(n *nodes.Node, j *nodes.Job) {
-	if n.Spec().CanHold(&j.Request) &&
-		(int(j.Migrations) >= s.settings.MaxHops || predict(n, &j.Request).Start.Sub(n.Now()) <= s.settings.Threshold) {
+	if s.keeps(n, j) {
 		n.Enqueue(j)
 	} else {
 		s.start(n, j)
 	}
 }
 
+// keeps reports whether a job fits here, and either may not move again or would start soon enough.
+func (s *sender) keeps(n *nodes.Node, j *nodes.Job) bool {
+	if !n.Spec().CanHold(&j.Request) {
+		return false
+	}
+	if int(j.Migrations) >= s.settings.MaxHops {
+		return true
+	}
+	return predict(n, &j.Request).Start.Sub(n.Now()) <= s.settings.Threshold
+}
+
+// place sends a polled job to the earliest predicted completion, and adds it to that member's forecast.
 func place(n *nodes.Node, j *nodes.Job, answers []*answer) {
-	best, chosen := predict(n, &j.Request), (*answer)(nil)
+	best := predict(n, &j.Request)
+	var chosen *answer
 	for _, a := range answers {
 		if n.Grid().Improve(&best, &j.Request, n.ID(), n.Now(), a.Node, a.Forecast.Free) {
 			chosen = a

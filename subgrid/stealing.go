@@ -18,7 +18,7 @@ const maxDoublings = 5
 
 // StealingMessages lists one of each message that [Stealing] sends.
 func StealingMessages() []clock.Message {
-	return []clock.Message{&steal{}, refusal{}, &loot{}, &nodes.Transfer{}}
+	return []clock.Message{&steal{}, refusal{}, &stolenJob{}, &nodes.Transfer{}}
 }
 
 // steal asks for a job that could start on arrival.
@@ -27,10 +27,11 @@ type steal struct {
 	Free  profile.Profile
 }
 
+// refusal answers a steal for which there is no job.
 type refusal struct{}
 
-// loot is the transfer that answers a steal.
-type loot struct {
+// stolenJob is the transfer that answers a steal.
+type stolenJob struct {
 	nodes.Transfer
 }
 
@@ -46,18 +47,23 @@ func (refusal) Kind() *clock.Kind { return &refusalKind }
 // a random member for the oldest waiting job that fits. Each refusal doubles the pause before the
 // next attempt; a theft or a termination ends it. Attempts never keep a run alive.
 func Stealing(s StealingSettings, self clock.ActorID, grid *nodes.Grid) nodes.Agent {
-	return &thief{backoff: s.Backoff, victims: grid.Within(self, s.Radius), random: clock.NewStream(grid.Seed, grid.Names[self], "stealing")}
+	return &thief{
+		backoff: s.Backoff,
+		victims: grid.Within(self, s.Radius),
+		random:  clock.NewStream(grid.Seed, grid.Names[self], "stealing"),
+	}
 }
 
+// A thief steals from the members of its subgrid, and is in turn their victim.
 type thief struct {
 	backoff  clock.Duration
 	victims  []clock.ActorID
 	random   *clock.Stream
-	asking   bool
-	expires  clock.Time // then silence counts as a refusal
-	refusals int
-	resumes  clock.Time
-	requests pace.Queue[*steal]
+	asking   bool               // whether a steal awaits its answer
+	expires  clock.Time         // when the lack of an answer counts as a refusal
+	refusals int                // how many have come since the last theft or termination
+	resumes  clock.Time         // when the pause after a refusal ends
+	requests pace.Queue[*steal] // the steals of other nodes that await a decision
 }
 
 func (t *thief) Act(n *nodes.Node, due nodes.Instant) {
@@ -68,21 +74,22 @@ func (t *thief) Act(n *nodes.Node, due nodes.Instant) {
 		t.receive(n, refusal{})
 	}
 	if len(due.Ended) > 0 {
-		t.refusals, t.resumes = 0, 0
+		t.refusals = 0
+		t.resumes = 0
 	}
 	for j := range n.Arrivals() {
 		n.Enqueue(j)
 	}
 	for _, j := range due.Submitted {
-		keepOrSendAfar(n, j)
+		enqueueOrForward(n, j)
 	}
-	n.Schedule() // so that nothing is given away that can start here now
+	n.Schedule() // This comes first, so that nothing is given away that can start here now.
 	for _, s := range t.requests.Decided(n.Now(), n.Grid().DecisionTime) {
-		yieldTo(n, s)
+		answerSteal(n, s)
 	}
 	n.SetBackgroundTimer(t.requests.Next())
 	n.Schedule()
-	t.prowl(n)
+	t.tryToSteal(n)
 }
 
 func (t *thief) receive(n *nodes.Node, message clock.Message) {
@@ -90,30 +97,38 @@ func (t *thief) receive(n *nodes.Node, message clock.Message) {
 	case *steal:
 		t.requests.Add(m)
 	case refusal:
-		t.asking, t.resumes = false, n.Now().Add(t.backoff<<min(t.refusals, maxDoublings))
+		t.asking = false
+		t.resumes = n.Now().Add(t.backoff << min(t.refusals, maxDoublings))
 		t.refusals++
-	case *loot:
-		t.asking, t.refusals = false, 0
+	case *stolenJob:
+		t.asking = false
+		t.refusals = 0
 		n.Expect(&m.Transfer)
 	case *nodes.Transfer:
 		n.Expect(m)
 	}
 }
 
-func yieldTo(n *nodes.Node, s *steal) {
-	spec, arrival := n.Grid().Specs[s.Thief], n.Now().Add(n.Grid().Transit(n.ID(), s.Thief))
+// answerSteal sends the thief the oldest waiting job that could start there on arrival, or a refusal.
+func answerSteal(n *nodes.Node, s *steal) {
+	spec := n.Grid().Specs[s.Thief]
+	arrival := n.Now().Add(n.Grid().Transit(n.ID(), s.Thief))
 	for w := range n.Queue() {
 		b := w.Booking()
-		if length := spec.Length(&b.Request); b.Start > n.Now() && spec.CanHold(&b.Request) &&
-			s.Free.Earliest(arrival, arrival+1, length, spec.Held(&b.Request)) == arrival {
-			n.Send(s.Thief, &loot{n.Depart(n.Release(w), s.Thief, arrival.Add(length))})
+		if b.Start <= n.Now() || !spec.CanHold(&b.Request) {
+			continue
+		}
+		length := spec.Length(&b.Request)
+		if s.Free.Earliest(arrival, arrival+1, length, spec.Held(&b.Request)) == arrival {
+			n.Send(s.Thief, &stolenJob{n.Depart(n.Release(w), s.Thief, arrival.Add(length))})
 			return
 		}
 	}
 	n.SendInBackground(s.Thief, refusal{})
 }
 
-func (t *thief) prowl(n *nodes.Node) {
+// tryToSteal asks a random victim for a job, if the node has idle cores and is neither asking nor pausing.
+func (t *thief) tryToSteal(n *nodes.Node) {
 	switch {
 	case t.asking:
 		n.SetBackgroundTimer(t.expires)
@@ -123,7 +138,10 @@ func (t *thief) prowl(n *nodes.Node) {
 	default:
 		if free := n.Forecast().Free; free[0].Free > 0 {
 			victim := t.victims[t.random.IntN(len(t.victims))]
-			t.asking, t.expires = true, n.Now().Add(min(n.Grid().ReplyTimeout(n.ID(), victim)+2*n.Grid().DecisionTime, clock.Forever)) // it may wait for a decision, and then take one
+			// The steal may have to wait for one decision at the victim, and then takes one itself.
+			timeout := n.Grid().ReplyTimeout(n.ID(), victim) + 2*n.Grid().DecisionTime
+			t.asking = true
+			t.expires = n.Now().Add(min(timeout, clock.Forever))
 			n.SendInBackground(victim, &steal{n.ID(), free})
 			n.SetBackgroundTimer(t.expires)
 		}
