@@ -39,7 +39,7 @@ func (a *pullAgent) take(n *nodes.Node, j *nodes.Job) {
 }
 
 // submitAndAsk tells the broker of the new jobs, and asks for work after a termination or an announcement.
-// The answer to an announcement that keeps no run alive does not do so either.
+// An announcement in the background is answered in the background, so that neither keeps the run alive.
 func (a *pullAgent) submitAndAsk(n *nodes.Node, due nodes.Instant) {
 	for _, j := range due.Submitted {
 		if a.settings.sizeOf(&j.Request, n.Spec()) == 0 {

@@ -14,7 +14,7 @@ func enqueueOrForward(n *nodes.Node, j *nodes.Job) {
 	}
 }
 
-// forwardOversized hands a job that is too large to the nearest node that can hold it, or rejects it.
+// forwardOversized sends a job that cannot run here to the nearest node that can hold it, or rejects it.
 func forwardOversized(n *nodes.Node, j *nodes.Job) {
 	if to, ok := n.Grid().NearestHolder(n.ID(), &j.Request); ok {
 		n.Migrate(j, to, clock.Never)
