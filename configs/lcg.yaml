@@ -9,8 +9,8 @@
 # The log was given by Hui Li. If you publish, name him and the archive, and cite Feitelson et al.,
 # "Experience with using the Parallel Workloads Archive".
 #
-# The log records neither the sites' sizes nor their links. Those below are made up. Equal sites swamp
-# the busiest ones when they work alone, so give each its own size before comparing with "local".
+# The log records neither the sites' sizes nor their links. Those below are made up. With equal sizes, the
+# busiest sites are overloaded when they work alone, so give each its own size before comparing with "local".
 
 version: 1
 

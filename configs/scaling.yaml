@@ -4,8 +4,8 @@
 #     gridweave compare scaling.yaml --brokering subgrid,central --seeds 10 --set nodes.0.count=256
 #
 # The broker sees the whole grid, which is worth a little at any size. But every job waits for a round
-# trip to it, and on a torus that grows with the square root of the nodes. The jobs are short on
-# purpose: with jobs of an hour, no such delay matters.
+# trip to it, and on a torus that trip grows with the square root of the number of nodes. The jobs are
+# short on purpose: with jobs of an hour, no such delay matters.
 
 version: 1
 seed: 1
@@ -30,10 +30,10 @@ workloads:
 
 brokering:
   kind: central
-  decision_time: 20ms       # the same for the broker as for a subgrid's centre, whatever the size
+  decision_time: 20ms       # the same for the broker as for a subgrid's centre, whatever the grid's size
 
 migration:
   delay: 200ms
 
 measures:
-  warm_up: 24s              # the grid starts empty
+  warm_up: 24s              # the grid starts empty, so leave the first jobs out of the means

@@ -17,8 +17,8 @@ nodes:
     queues:
       - {name: production, guarantee: 60%, priority: 1, preemptable: false, groups: [1]}
       - {name: research, guarantee: 40%}     # it takes every other job
-    preemption:             # the rest is as in Hadoop: a round every 3 s, and a kill 15 s after the warning
-      checkpoint: 30m       # a victim keeps its work up to the last multiple of this
+    preemption:             # Hadoop's defaults: look for jobs to preempt every 3 s, and kill 15 s after a warning
+      checkpoint: 30m       # a preempted job keeps its work up to the last multiple of this
 
 workloads:
   - name: production        # light all week

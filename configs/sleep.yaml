@@ -1,7 +1,7 @@
 # Idle hosts switch off: what that saves, and what it costs in waiting.
 #
 #     gridweave run sleep.yaml
-#     gridweave sweep sleep.yaml    # the timeout, against hosts that stay on
+#     gridweave sweep sleep.yaml    # several values of sleep_after, against hosts that stay on
 
 version: 1
 seed: 1
@@ -23,7 +23,7 @@ nodes:
     electricity_price: 0.25 # for a kWh
 
 workloads:
-  - model: lublin           # its nights are quiet
+  - model: lublin           # this model submits few jobs at night
     duration: 14d
     load: 0.4
 

@@ -12,7 +12,7 @@ nodes:
     count: 16
     hosts: 16
     cores: 4                # per host
-    policy: conservative    # subgrid brokering needs its reservations
+    policy: conservative    # subgrid brokering needs every waiting job to have a reservation
     power: {idle: 90, epsilon: 120, full: 240}   # watts per host
 
 topology:
@@ -23,7 +23,7 @@ topology:
 workloads:
   - model: lublin           # an independent stream of jobs at each site
     duration: 14d
-    load: [1.2, 0.5, 0.6]   # offered load, repeated over the sites
+    load: [1.2, 0.5, 0.6]   # offered load of site-0, site-1, site-2, and so on in turn
     estimates: {model: uniform, factor: 4}   # users ask for 1 to 4 times what they need
 
 brokering:

@@ -1,7 +1,7 @@
 # A user buys time on the World-Wide Grid, within a deadline and a budget.
 #
 #     gridweave run wwg.yaml      # one deadline and one budget
-#     gridweave sweep wwg.yaml    # all of them
+#     gridweave sweep wwg.yaml    # every deadline with every budget
 #
 # This is a reconstruction of the experiment of Buyya and Murshed (2002). The broker's rules and most of
 # these figures could not be checked against the original, so expect its findings and not its numbers.
@@ -36,8 +36,8 @@ workloads:
 brokering:
   kind: economy
   strategy: cost            # or time, cost-time, conservative-time, none
-  deadline: 600s            # or d_factor
-  budget: 22000             # or b_factor
+  deadline: 600s            # for each job; or d_factor, relative to what the grid can do
+  budget: 22000             # for all the jobs together; or b_factor, likewise
 
 sweep:
   vary:
