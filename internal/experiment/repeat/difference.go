@@ -19,9 +19,18 @@ type comparer struct {
 	ignoresWording  bool // whether messages may differ, because the original is of another version
 }
 
-func (c comparer) ignores(name string) bool {
-	return name == "run" || c.ignoresWording && slices.Contains([]string{"error", "reason", "notices", "verdict"}, name)
+// isReworded reports whether a column or a key holds a message whose wording may differ.
+func (c comparer) isReworded(name string) bool {
+	return c.ignoresWording && slices.Contains([]string{"error", "reason", "notices", "verdict"}, name)
 }
+
+// ignoresColumn passes over a sweep's names for its runs too, because they depend on the build.
+func (c comparer) ignoresColumn(file, column string) bool {
+	return file == results.RunsFile && column == "run" || c.isReworded(column)
+}
+
+// ignoresKey never passes over a counter, which a scheme may give any name.
+func (c comparer) ignoresKey(path, key string) bool { return path != ".counters" && c.isReworded(key) }
 
 // firstDifference describes where a file of the repeat first differs from the original's, or returns "".
 func (c comparer) firstDifference(old, again *results.Stored, name string) (string, error) {
@@ -39,14 +48,14 @@ func (c comparer) firstDifference(old, again *results.Stored, name string) (stri
 		return "", nil
 	}
 	before, after := old.Read(name), again.Read(name)
-	difference := c.firstRow(before, after, results.DigestColumns(name))
+	difference := c.firstRow(name, before, after)
 	if err := before.Close(); err != nil {
 		difference = err.Error() // a file that cannot be read differs from one that can
 	}
 	return difference, after.Close()
 }
 
-func (c comparer) firstRow(before, after *results.Reader, essential int) string {
+func (c comparer) firstRow(file string, before, after *results.Reader) string {
 	for _, column := range before.Columns {
 		if !after.Has(column) {
 			return fmt.Sprintf("%s: the repeat has no column %q", before.Place(), column)
@@ -54,7 +63,7 @@ func (c comparer) firstRow(before, after *results.Reader, essential int) string 
 	}
 	for i, column := range after.Columns {
 		// Columns are only ever added after those of the digest.
-		if !before.Has(column) && (!c.allowsAdditions || i < essential) {
+		if !before.Has(column) && (!c.allowsAdditions || i < results.DigestColumns(file)) {
 			return fmt.Sprintf("%s: the column %q is missing", before.Place(), column)
 		}
 	}
@@ -68,7 +77,7 @@ func (c comparer) firstRow(before, after *results.Reader, essential int) string 
 			return before.Place() + ": the repeat ends before this row" + subject(before)
 		}
 		for _, column := range before.Columns {
-			if was, is := before.Text(column), after.Text(column); was != is && !c.ignores(column) {
+			if was, is := before.Text(column), after.Text(column); was != is && !c.ignoresColumn(file, column) {
 				return fmt.Sprintf("%s%s: %s was %q, and is now %q", before.Place(), subject(before), column, was, is)
 			}
 		}
@@ -101,7 +110,7 @@ func (c comparer) firstValue(path string, before, after json.RawMessage) string 
 		}
 		slices.Sort(keys)
 		for _, key := range slices.Compact(keys) {
-			if d := c.firstValue(path+"."+key, oldKeys[key], newKeys[key]); d != "" && !c.ignores(key) {
+			if d := c.firstValue(path+"."+key, oldKeys[key], newKeys[key]); d != "" && !c.ignoresKey(path, key) {
 				return d
 			}
 		}
