@@ -56,6 +56,7 @@ func Run(ctx context.Context, e Experiment, options Options) (_ *Outcome, err er
 		if err := r.runAll(ctx); err != nil {
 			return err
 		}
+		r.gatherCounters()
 		outcome = r.analyse()
 		tablesErr := r.writeTables(files, outcome)
 		record := results.NewRun(started, time.Since(started), r.overview.Inputs, options.Workers.Used())

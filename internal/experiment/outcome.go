@@ -97,7 +97,7 @@ type Origin struct {
 // measure fills in a finding from its runs and its baseline's, which are by seed. It reports whether
 // the same jobs ran in both. If not, it leaves out the differences in means over jobs, which would
 // reward dropping the hard ones.
-func (f *Finding) measure(own, base []run) (paired bool) {
+func (f *Finding) measure(own, base []run, counters []string) (paired bool) {
 	paired = true
 	f.Measures = map[Measure]Figures{}
 	for seed, r := range own {
@@ -110,7 +110,7 @@ func (f *Finding) measure(own, base []run) (paired bool) {
 		}
 		paired = paired && (base == nil || base[seed].summary == nil || base[seed].notRunDigest == r.notRunDigest)
 	}
-	for _, m := range measures {
+	for _, m := range measuresWith(counters) {
 		figures := Figures{Estimate: estimate(sample(own, m.of))}
 		if base != nil && (paired || !m.ofJobs) {
 			figures.Difference = new(difference(sample(own, m.of), sample(base, m.of)))
@@ -142,10 +142,10 @@ func (r *runner) analyse() *Outcome {
 	for i, s := range r.Settings {
 		f, own := Finding{Label: s.Label, Values: s.Values}, r.runsOf(i)
 		if i == r.Baseline {
-			f.measure(own, nil)
+			f.measure(own, nil, r.counters)
 		} else {
 			f.Baseline = o.Baseline
-			f.measure(own, r.runsOf(r.Baseline))
+			f.measure(own, r.runsOf(r.Baseline), r.counters)
 		}
 		for seed := range own {
 			for _, text := range own[seed].summary.Notices {
@@ -157,7 +157,7 @@ func (r *runner) analyse() *Outcome {
 		}
 		o.Settings = append(o.Settings, f)
 	}
-	o.Verdict = r.verdict(o)
+	o.Verdict = append(r.verdict(o), ambiguousCounters(r.counters)...)
 	return o
 }
 

@@ -15,8 +15,9 @@ type runner struct {
 	options  Options
 	overview *simulation.Overview // of the baseline
 	shake    clock.Duration
-	central  int     // a setting that has a broker, or -1
-	trials   []trial // by seed
+	central  int      // a setting that has a broker, or -1
+	trials   []trial  // by seed
+	counters []string // the sorted names of the counters that any run has
 
 	mutex   sync.Mutex // guards the trials and the callbacks
 	notices noticeFilter
@@ -59,6 +60,17 @@ func (r *runner) runOne(ctx context.Context, seed, setting int) error {
 		t.pair(len(r.overview.Scenario.Names))
 	}
 	return nil
+}
+
+// gatherCounters finds the counters of each setting and of them all, once every run has ended.
+func (r *runner) gatherCounters() {
+	for setting := range r.Settings {
+		names := countersOf(r.runsOf(setting))
+		for seed := range r.trials {
+			r.trials[seed].runs[setting].settingCounters = names
+		}
+		r.counters = union(r.counters, names)
+	}
 }
 
 // progress returns the callback that adds one run's progress to the experiment's.

@@ -11,7 +11,9 @@ import (
 func (r *runner) writeTables(files results.Files, o *Outcome) error {
 	return errors.Join(
 		results.WriteRows(files, results.RunsFile, rows(o, r.Seeds, func(row *results.Row, setting, seed int) {
-			describeRun(row, r.seed(seed), &r.trials[seed].runs[setting], true)
+			one := &r.trials[seed].runs[setting]
+			describeRun(row, r.seed(seed), one, true)
+			describeCounters(row, one, r.counters)
 		})),
 		writeFindings(files, o),
 		results.WriteRows(files, results.OriginsFile, rows(o, len(r.overview.Scenario.Names), r.describeOrigin)),
@@ -19,7 +21,14 @@ func (r *runner) writeTables(files results.Files, o *Outcome) error {
 }
 
 func writeFindings(files results.Files, o *Outcome) error {
-	describe := func(row *results.Row, setting, _ int) { describeFinding(row, o, &o.Settings[setting]) }
+	counters := o.Counters()
+	describe := func(row *results.Row, setting, _ int) {
+		f := &o.Settings[setting]
+		describeFinding(row, o, f)
+		for _, name := range counters {
+			addFigures(row, f, CounterMeasure(name))
+		}
+	}
 	return results.WriteRows(files, results.SettingsFile, rows(o, 1, describe))
 }
 
@@ -92,9 +101,7 @@ func describeFinding(row *results.Row, o *Outcome, f *Finding) {
 	row.Count("seeds", int64(o.Seeds-f.FailedSeeds))
 	row.Count("saturated_seeds", int64(f.SaturatedSeeds))
 	for _, m := range measures {
-		figures := f.Measures[m.name]
-		addEstimate(row, string(m.name), figures.Estimate)
-		addDifference(row, string(m.name), *cmp.Or(figures.Difference, &Difference{}))
+		addFigures(row, f, m.name)
 	}
 	if o.Kind == SweepKind {
 		row.Text("baseline", f.Baseline)
@@ -113,6 +120,12 @@ func (r *runner) describeOrigin(row *results.Row, setting, node int) {
 	addEstimate(row, string(BoundedSlowdown), o.Slowdown)
 	addDifference(row, string(BoundedSlowdown), o.Difference)
 	row.Number("ratio", o.Ratio)
+}
+
+func addFigures(row *results.Row, f *Finding, m Measure) {
+	figures := f.Measures[m]
+	addEstimate(row, string(m), figures.Estimate)
+	addDifference(row, string(m), *cmp.Or(figures.Difference, &Difference{}))
 }
 
 func addEstimate(row *results.Row, name string, e Estimate) {

@@ -31,6 +31,10 @@ func (w *sweeper) runsOf(cell int) ([]run, error) {
 			cost: results.OrNaN(s.MeanCost),
 		}
 	}
+	counters := countersOf(runs)
+	for seed := range runs {
+		runs[seed].settingCounters = counters
+	}
 	return runs, nil
 }
 
@@ -43,6 +47,7 @@ type tabulation struct {
 	hashes        []uint64  // by cell: a hash of its results
 	unpaired      int       // the number of cells in which other jobs ran than in their baseline
 	partialEnergy bool      // whether some run's energy covers only part of the nodes
+	counters      []string  // the sorted names of the counters that any run has
 }
 
 func (w *sweeper) tabulate(ctx context.Context, files results.Files) (*Outcome, error) {
@@ -93,13 +98,14 @@ func (t *tabulation) survey(cell int) error {
 		for _, text := range r.summary.Notices {
 			note(text)
 		}
-		_, _ = fmt.Fprint(sum, r.summary.Digest, r.summary.JobsMeasured)
+		_, _ = fmt.Fprint(sum, r.summary.Digest, r.summary.JobsMeasured, r.summary.Counters) // fmt sorts a map
 		if to := r.summary.Energy.To; to != nil {
 			end := &t.windowEnds[t.baselineOf(cell)*t.Seeds+seed]
 			*end = max(*end, *to)
 		}
 		t.partialEnergy = t.partialEnergy || r.summary.Energy.Partial
 	}
+	t.counters = union(t.counters, countersOf(runs))
 	t.hashes = append(t.hashes, sum.Sum64())
 	return err
 }
@@ -125,7 +131,7 @@ func (t *tabulation) analyse(cell int) (own []run, err error) {
 		}
 		f.Baseline = t.Axes.label(other)
 	}
-	if paired := f.measure(own, base); !paired {
+	if paired := f.measure(own, base, t.counters); !paired {
 		t.unpaired++
 	}
 	t.outcome.Settings = append(t.outcome.Settings, f)
@@ -137,6 +143,7 @@ func (t *tabulation) row(cell, seed int, r *run) *results.Row {
 	describeRun(row, c.firstSeed+uint64(seed), r, false)
 	row.Text("run", c.key(seed))
 	row.Text("error", t.failures[c.key(seed)])
+	describeCounters(row, r, t.counters)
 	return row
 }
 
@@ -173,5 +180,5 @@ func (t *tabulation) verdict() []string {
 		}
 		say(same, "%s changed no result.", a.Path)
 	}
-	return sentences
+	return append(sentences, ambiguousCounters(t.counters)...)
 }

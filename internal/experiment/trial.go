@@ -20,6 +20,8 @@ type run struct {
 	notRun       []nodes.Key
 	notRunDigest string // a hash of the jobs that did not run; set only in a sweep, where jobs are not paired
 
+	settingCounters []string // the counters that any seed of its setting has
+
 	// These cover the measured jobs that ran under every setting.
 	paired                                    int64
 	wait, turnaround, slowdown, speedup, cost float64

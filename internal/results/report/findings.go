@@ -39,6 +39,13 @@ func ComparisonTable(o *experiment.Outcome) *Table {
 			}
 		}
 	}
+	for _, m := range counterMeasures(o) {
+		t.Rows = append(t.Rows, row(m.title, m.describeMean))
+		// There is a difference only where both a scheme and the baseline have the counter.
+		if slices.ContainsFunc(o.Settings, func(f experiment.Finding) bool { return m.describeDifference(&f) != "" }) {
+			t.Rows = append(t.Rows, row("  difference", m.describeDifference))
+		}
+	}
 	if len(o.Settings) > 1 {
 		t.Rows = append(t.Rows,
 			row("Nodes better off", ifJudgedByNode(func(f *experiment.Finding) string { return fmt.Sprint(f.Winners) })),

@@ -57,13 +57,13 @@ func (s *sweep) gainOf(cell int, m measure) gain {
 	}
 }
 
-// gainChart returns nil unless two paths vary, and some cell has a gain.
+// gainChart returns nil unless two paths vary, the measure has a better direction, and some cell has a gain.
 func (s *sweep) gainChart(m measure) *chart {
 	axes := s.others
 	if len(axes) < 2 && s.baselineAxis >= 0 && len(s.Axes[s.baselineAxis].Values) > 1 {
 		axes = append(slices.Clone(axes), s.baselineAxis)
 	}
-	if len(axes) < 2 {
+	if len(axes) < 2 || m.isCounter() {
 		return nil
 	}
 	across, up := axes[0], axes[1]

@@ -28,8 +28,28 @@ type nodeLedger struct {
 	jobs    float64
 }
 
+// userFigures are the columns of numbers that are shown of each user.
+var userFigures = []string{"jobs", "completed", "late", "deadline", "time_used", "budget", "spent"}
+
+// hasMarket reports whether a folder has the economy's two tables. Their names are not enough to
+// tell, because any scheme may write tables of any name.
+func hasMarket(stored *results.Stored) bool {
+	ledgerColumns := []string{"time", "user", "node"}
+	for _, schedule := range schedules {
+		ledgerColumns = append(ledgerColumns, schedule.column)
+	}
+	return hasColumns(stored, results.UsersFile, slices.Concat([]string{"user", "strategy"}, userFigures)) &&
+		hasColumns(stored, results.LedgerFile, ledgerColumns)
+}
+
+func hasColumns(stored *results.Stored, file string, columns []string) bool {
+	table := stored.Read(file)
+	lacksOne := slices.ContainsFunc(columns, func(column string) bool { return !table.Has(column) })
+	return table.Close() == nil && !lacksOne
+}
+
 func describeMarket(p *page, stored *results.Stored, r *run) error {
-	if !stored.Has(results.UsersFile) {
+	if !hasMarket(stored) {
 		return nil
 	}
 	users := &Table{
@@ -39,7 +59,7 @@ func describeMarket(p *page, stored *results.Stored, r *run) error {
 	}
 	err := stored.Each(results.UsersFile, func(row *results.Reader) {
 		cells := []string{row.Text("user"), row.Text("strategy")}
-		for _, column := range []string{"jobs", "completed", "late", "deadline", "time_used", "budget", "spent"} {
+		for _, column := range userFigures {
 			cells = append(cells, figure(row.Number(column)))
 		}
 		users.Rows = append(users.Rows, cells)

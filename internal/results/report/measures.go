@@ -17,10 +17,13 @@ type measure struct {
 	name       experiment.Measure
 	title      string
 	unit       float64 // the size of the title's unit, in the unit of the files
-	better     float64 // +1 if more is better, -1 if less is
+	better     float64 // +1 if more is better, -1 if less is, and 0 if neither is
 	difference bool    // whether a comparison's table gives the difference from the baseline
 	meaning    string
 }
+
+// isCounter reports whether a scheme counts the measure itself. It then has no better direction.
+func (m measure) isCounter() bool { return m.better == 0 }
 
 var measures = []measure{
 	{experiment.JobsNotRun, "Jobs not run", 1, -1, false, "Rejected, failed or unfinished."},
@@ -64,10 +67,13 @@ func (m measure) noun() string {
 }
 
 func (m measure) explain() string {
-	if m.better > 0 {
+	switch {
+	case m.better > 0:
 		return m.meaning + " Higher is better."
+	case m.better < 0:
+		return m.meaning + " Lower is better."
 	}
-	return m.meaning + " Lower is better."
+	return m.meaning
 }
 
 // of returns a finding's estimate in the measure's unit. It is NaN if there is none.
@@ -93,17 +99,20 @@ var usualMeasures = []experiment.Measure{
 // chooseMeasures returns those named, or else the usual ones that the experiment has.
 func chooseMeasures(o *experiment.Outcome, names []string) (chosen []measure, _ error) {
 	var known []string
-	for _, m := range measures {
+	var available []measure
+	for _, m := range slices.Concat(measures, counterMeasures(o)) {
 		if m.exists(o) {
+			available = append(available, m)
 			known = append(known, string(m.name))
 		}
 	}
 	for _, name := range names {
-		if !slices.Contains(known, name) {
+		i := slices.Index(known, name)
+		if i < 0 {
 			return nil, config.Invalidf("--measures "+name,
 				"these results have no such measure; use %s", strings.Join(known, ", "))
 		}
-		chosen = append(chosen, measureNamed(experiment.Measure(name)))
+		chosen = append(chosen, available[i])
 	}
 	for _, name := range usualMeasures {
 		if m := measureNamed(name); names == nil && m.exceeds(o, 0) {

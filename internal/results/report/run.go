@@ -49,6 +49,7 @@ func runPage(ctx context.Context, stored *results.Stored, options Options) (_ *p
 		Notices:  r.summary.Notices,
 		Sections: []section{{Title: "Summary", Tables: []*Table{SummaryTable(r.summary)}}},
 	}
+	describeSchemeTables(p, r.summary)
 	if len(r.steps) == 0 {
 		return p, nil // no job took any time
 	}

@@ -3,6 +3,8 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -67,6 +69,9 @@ func SummaryTable(s *results.Summary) *Table {
 			text += "; mean time to recover " + human.Span(*o.MeanTimeToRecover)
 		}
 		add("Outages", text)
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Counters)) {
+		add(counterTitle(name), human.Figure(s.Counters[name]))
 	}
 	return t
 }

@@ -48,6 +48,7 @@ func describeSweep(p *page, o *experiment.Outcome, shown []measure) {
 	p.add("Gain over the baseline", "", maps...)
 	p.add("Means", "", lines...)
 	p.Sections = append(p.Sections, section{Title: "All combinations", Tables: []*Table{sweepTable(o, shown)}})
+	describeSweepCounters(p, o)
 }
 
 // facets returns a cell for each combination of the axes that a chart does not draw.
@@ -141,7 +142,7 @@ func (s *sweep) lineChart(m measure) *chart {
 		c.panels = append(c.panels, p)
 	}
 	for _, p := range c.panels {
-		values.fit(&p.Y)
+		values.fit(&p.Y, m)
 	}
 	return c
 }
