@@ -1,7 +1,9 @@
 package gridweave
 
 import (
+	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/gridweave/gridweave/clock"
@@ -18,39 +20,47 @@ type Extension interface {
 // NoSettings is the settings type of a policy or scheme that has none.
 type NoSettings struct{}
 
-// A Policy is a local scheduler. The tagged fields of the struct S are its keys in a node's entry.
-// S may have a method Lacks() nodes.Abilities, for those of its offers that the settings take away,
-// and Check(*nodes.Spec) error, which refuses a node before anything is simulated.
+// A Policy is a local scheduler. The tagged fields of the struct S are its keys in a node's entry. S may
+// implement [AbilityLimiter], [SpecChecker] and [Checkpointer].
 type Policy[S any] struct {
 	Name   string
-	Offers nodes.Abilities
+	Offers nodes.Abilities               // what schemes may rely on
 	New    func(settings S) nodes.Policy // called for each node
 }
 
-// A Scheme is a way of brokering. The tagged fields of the struct S are its keys under brokering.
-//
-// S may have these methods:
-//
-//	Needs() nodes.Abilities    further needs, that depend on the settings
-//	Check(*nodes.Grid) error   refuses a grid before anything is simulated
-//	Ignores(key string) bool   the other settings leave this key without effect
-//	Tick() clock.Duration      a promise, if not 0: see [clock.Layout.Promise]
+// A Scheme is a way of brokering. The tagged fields of the struct S are its keys under brokering. S may
+// implement [AbilityNeeder], [GridChecker], [KeyIgnorer], [Ticker] and [Duplicator].
 type Scheme[S any] struct {
-	Name       string
-	Aliases    []string
-	Needs      nodes.Abilities // of every node's policy
-	Messages   []clock.Message // one of each type that it sends
-	Objectives bool            // it places jobs by [nodes.Grid.Objective]
-	Agent      func(settings S, node clock.ActorID, grid *nodes.Grid) nodes.Agent
-	Broker     func(settings S, grid *nodes.Grid) nodes.Broker // nil if it has no central broker
-	// OwnBroker is for a scheme that has, in place of that, a broker beside each node.
+	Name    string
+	Aliases []string
+	// Needs is what every node's policy must offer.
+	Needs nodes.Abilities
+	// Messages has one value of each type that the scheme sends. Only these can cross to another worker.
+	Messages []clock.Message
+	// Objectives says that the scheme places jobs by [nodes.Grid.Objective].
+	Objectives bool
+	// Agent makes the scheme's side of one node.
+	Agent func(settings S, node clock.ActorID, grid *nodes.Grid) nodes.Agent
+
+	// Broker is short for Brokers and NewBroker with one broker. It sits where the key brokering.at says,
+	// or else at the centre of the grid.
+	Broker func(settings S, grid *nodes.Grid) nodes.Broker
+	// OwnBroker is short for Brokers and NewBroker with a broker beside each node, which serves that node.
 	OwnBroker func(settings S, node clock.ActorID, grid *nodes.Grid) nodes.Broker
+	// Brokers declares any number of brokers. They are numbered in this order, from [nodes.Grid.Broker] on.
+	Brokers func(settings S, grid *nodes.Grid) []nodes.BrokerSpec
+	// NewBroker makes one of those that Brokers has declared.
+	NewBroker func(settings S, self clock.ActorID, grid *nodes.Grid) nodes.Broker
+
+	// Silent promises that the scheme sends no message, so that shards need not wait for each other.
+	Silent bool
 }
 
 // A Catalog is the policies and schemes that a program knows.
 type Catalog simulation.Catalog
 
-// NewCatalog returns the built-in policies and schemes, and the given ones.
+// NewCatalog returns the built-in policies and schemes, and the given ones. It refuses a name or an alias
+// that is taken, and a method that has the name of one that Gridweave calls but another signature.
 func NewCatalog(extensions ...Extension) (*Catalog, error) {
 	c := simulation.NewCatalog()
 	for _, e := range slices.Concat(builtIn, extensions) {
@@ -65,34 +75,97 @@ func NewCatalog(extensions ...Extension) (*Catalog, error) {
 func (c *Catalog) Schema() ([]byte, error) { return (*simulation.Catalog)(c).Choices().Schema() }
 
 func (p Policy[S]) addTo(c *simulation.Catalog) error {
-	choice := config.Choice{Name: p.Name, NewSettings: newSettings[S], Abilities: p.Offers}
-	if p.New == nil || !c.AddPolicy(choice, func(settings any) nodes.Policy { return p.New(*settings.(*S)) }) {
-		return fmt.Errorf("policy %q needs a name of its own and a New function", p.Name)
+	err := checkSettings[S](policyInterfaces)
+	if p.New == nil {
+		err = errors.New("it needs a New function")
+	}
+	if err == nil {
+		choice := config.Choice{
+			Name: p.Name, NewSettings: newSettings[S], Traits: config.Traits{Abilities: p.Offers}, Refine: refinePolicy,
+		}
+		err = c.AddPolicy(choice, func(settings any) nodes.Policy { return p.New(*settings.(*S)) })
+	}
+	if err != nil {
+		return fmt.Errorf("policy %q: %w", p.Name, err)
 	}
 	return nil
 }
 
 func (s Scheme[S]) addTo(c *simulation.Catalog) error {
-	row := simulation.Scheme{Messages: s.Messages, Agent: func(settings any, node clock.ActorID, grid *nodes.Grid) nodes.Agent {
-		return s.Agent(*settings.(*S), node, grid)
-	}}
-	if s.Broker != nil {
-		row.Broker = func(settings any, _ clock.ActorID, grid *nodes.Grid) nodes.Broker {
-			return s.Broker(*settings.(*S), grid)
-		}
-	} else if row.PerNode = s.OwnBroker != nil; row.PerNode {
-		row.Broker = func(settings any, node clock.ActorID, grid *nodes.Grid) nodes.Broker {
-			return s.OwnBroker(*settings.(*S), node, grid)
-		}
+	err := s.check()
+	if err == nil {
+		err = c.AddScheme(s.choice(), s.withRoster().erased())
 	}
-	choice := config.Choice{
-		Name: s.Name, Aliases: s.Aliases, NewSettings: newSettings[S], Abilities: s.Needs,
-		Silent: len(s.Messages) == 0, Central: s.Broker != nil, Objectives: s.Objectives,
-	}
-	if s.Agent == nil || !c.AddScheme(choice, row) {
-		return fmt.Errorf("scheme %q needs a name of its own and an Agent function", s.Name)
+	if err != nil {
+		return fmt.Errorf("scheme %q: %w", s.Name, err)
 	}
 	return nil
+}
+
+func (s Scheme[S]) check() error {
+	switch {
+	case s.Agent == nil:
+		return errors.New("it needs an Agent function")
+	case (s.Brokers == nil) != (s.NewBroker == nil):
+		return errors.New("it has only one of Brokers and NewBroker; give both")
+	case s.Brokers != nil && (s.Broker != nil || s.OwnBroker != nil):
+		return errors.New("it has Brokers as well as Broker or OwnBroker; keep one of them")
+	case s.Silent && len(s.Messages) > 0:
+		return errors.New("it is Silent but lists Messages; remove one of the two")
+	}
+	return checkSettings[S](schemeInterfaces)
+}
+
+func (s Scheme[S]) choice() config.Choice {
+	return config.Choice{
+		Name: s.Name, Aliases: s.Aliases, NewSettings: newSettings[S], Refine: refineScheme,
+		Traits: config.Traits{
+			Abilities: s.Needs, Silent: s.Silent, Alone: len(s.Messages) == 0,
+			Central: s.Broker != nil, Objectives: s.Objectives,
+		},
+	}
+}
+
+// withRoster spells out Broker or OwnBroker as Brokers and NewBroker.
+func (s Scheme[S]) withRoster() Scheme[S] {
+	switch {
+	case s.Broker != nil:
+		s.Brokers = func(_ S, grid *nodes.Grid) []nodes.BrokerSpec { return []nodes.BrokerSpec{{At: grid.BrokerAt}} }
+		s.NewBroker = func(settings S, _ clock.ActorID, grid *nodes.Grid) nodes.Broker { return s.Broker(settings, grid) }
+	case s.OwnBroker != nil:
+		s.Brokers = func(_ S, grid *nodes.Grid) (brokers []nodes.BrokerSpec) {
+			for node := range grid.Broker() {
+				brokers = append(brokers, nodes.BrokerSpec{At: node, Serves: []clock.ActorID{node}})
+			}
+			return brokers
+		}
+		s.NewBroker = func(settings S, self clock.ActorID, grid *nodes.Grid) nodes.Broker {
+			return s.OwnBroker(settings, grid.NodeOf(self), grid)
+		}
+	}
+	return s
+}
+
+// erased returns the scheme without the type of its settings, so that one catalog can hold all schemes.
+func (s Scheme[S]) erased() simulation.Scheme {
+	row := simulation.Scheme{Messages: s.Messages}
+	row.Agent = func(settings any, node clock.ActorID, grid *nodes.Grid) nodes.Agent {
+		return s.Agent(*settings.(*S), node, grid)
+	}
+	if s.Brokers != nil {
+		row.Brokers = func(settings any, grid *nodes.Grid) []nodes.BrokerSpec { return s.Brokers(*settings.(*S), grid) }
+		row.NewBroker = func(settings any, self clock.ActorID, grid *nodes.Grid) nodes.Broker {
+			return s.NewBroker(*settings.(*S), self, grid)
+		}
+	}
+	return row
+}
+
+func checkSettings[S any](interfaces []reflect.Type) error {
+	if t := reflect.TypeFor[S](); t.Kind() != reflect.Struct {
+		return fmt.Errorf("its settings have the type %v; make them a struct, or use NoSettings", t)
+	}
+	return simulation.CheckMethods(reflect.TypeFor[*S](), interfaces...)
 }
 
 func newSettings[S any]() any { return new(S) }

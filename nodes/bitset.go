@@ -9,8 +9,8 @@ func bitsetWords(bound int) int { return (bound + 63) / 64 }
 
 // next returns the first member from i on, or -1.
 func (b bitset) next(i int) int {
-	if i = b.scan(i, len(b)*64, 0); i < len(b)*64 {
-		return i
+	if found := b.scan(i, len(b)*64, 0); found < len(b)*64 {
+		return found
 	}
 	return -1
 }
@@ -32,6 +32,7 @@ func (b bitset) flip(first, count int) {
 	for count > 0 {
 		n := min(count, 64-first%64)
 		b[first/64] ^= ^uint64(0) >> (64 - n) << (first % 64)
-		first, count = first+n, count-n
+		first += n
+		count -= n
 	}
 }

@@ -1,84 +1,61 @@
 package nodes
 
-import (
-	"slices"
+import "github.com/gridweave/gridweave/clock"
 
-	"github.com/gridweave/gridweave/clock"
-)
-
-// A Broker is the side of a brokering scheme that is no node. Jobs stay on nodes; it only learns of them,
-// and gives orders, by message. It may have a method Close(*BrokerContext), for its last records.
+// A Broker is an actor of a brokering scheme that is no node. Jobs stay on nodes: a broker only learns of
+// them, and gives orders, by message.
 type Broker interface {
-	// Act handles the messages of one instant, or a reminder.
-	Act(d *BrokerContext, inbox []clock.Event)
+	// Act handles the messages of one instant, or a timer. It is also called once when the grid begins,
+	// so that a broker can start by itself.
+	Act(b *BrokerContext, inbox []clock.Event)
+}
+
+// A Closer is a broker that has something to add to the results when the run ends.
+type Closer interface {
+	// Close may count and add rows, but no longer send.
+	Close(b *BrokerContext)
 }
 
 // A BrokerContext is the actor for a broker, and the run as that broker sees it.
 type BrokerContext struct {
-	id      clock.ActorID
-	broker  Broker
-	grid    *Grid
-	ctx     *clock.Context
-	traffic Traffic
-
-	// These are for a grid with outages.
-	post           *post
-	down, returned bool
-	silences       []silence // of the nodes that will leave a message unacknowledged, or have
-	silent         map[clock.ActorID]bool
-	noticed        []clock.ActorID
+	endpoint
+	broker   Broker
+	silences silences
+	down     bool
+	returned bool // whether it was down until this step
 }
 
-type silence struct {
-	node     clock.ActorID
-	from, to clock.Time
-}
-
-// NewBrokerContext seats a broker.
+// NewBrokerContext returns the actor for one of the grid's brokers.
 func NewBrokerContext(id clock.ActorID, grid *Grid, broker Broker) *BrokerContext {
-	d := &BrokerContext{id: id, broker: broker, grid: grid}
-	if grid.Failures != nil {
-		d.post, d.silent = new(newPost(id, grid)), map[clock.ActorID]bool{}
-	}
-	return d
+	return &BrokerContext{endpoint: newEndpoint(id, grid), broker: broker}
 }
+
+// ID returns the broker's number among the actors.
+func (b *BrokerContext) ID() clock.ActorID { return b.self }
+
+// Grid returns what all actors know.
+func (b *BrokerContext) Grid() *Grid { return b.network }
 
 // Now returns the virtual time.
-func (d *BrokerContext) Now() clock.Time { return d.ctx.Now() }
+func (b *BrokerContext) Now() clock.Time { return b.context.Now() }
 
-// Reaches returns when a message sent now would reach a node, but for outages.
-func (d *BrokerContext) Reaches(node clock.ActorID) clock.Time {
-	return d.Now().Add(d.grid.Latency(d.id, node))
+// Reaches returns when a message sent now would reach another actor, if no outage is in its way.
+func (b *BrokerContext) Reaches(actor clock.ActorID) clock.Time {
+	return b.Now().Add(b.network.Latency(b.self, actor))
 }
 
-// Send is as [Node.Send].
-func (d *BrokerContext) Send(to clock.ActorID, m clock.Message) {
-	if d.post == nil {
-		d.ctx.Send(to, d.Reaches(to).Sub(d.Now()), m)
+// Send delivers a message to a node or another broker, as [Node.Send] does.
+func (b *BrokerContext) Send(to clock.ActorID, m clock.Message) {
+	acknowledged := b.send(to, m, false).acknowledged
+	if acknowledged == 0 {
 		return
 	}
-	acknowledged, _ := d.post.send(d.ctx, to, m, false)
-	overdue := d.Now().Add(d.grid.ReplyTimeout(d.id, to))
-	if m.Kind().Perishable || acknowledged <= overdue {
-		return
-	}
-	if i := slices.IndexFunc(d.silences, func(s silence) bool { return s.node == to }); i >= 0 {
-		d.silences[i].to = max(d.silences[i].to, acknowledged)
-	} else {
-		d.silences = append(d.silences, silence{to, overdue, acknowledged})
+	if overdue := b.Now().Add(b.network.ReplyTimeout(b.self, to)); acknowledged > overdue {
+		b.silences.add(silence{to, overdue, acknowledged})
 	}
 }
 
-// SendInBackground is Send for a perishable message that must not keep a finished run alive.
-func (d *BrokerContext) SendInBackground(to clock.ActorID, m clock.Message) {
-	if d.post == nil {
-		d.ctx.SendInBackground(to, d.Reaches(to).Sub(d.Now()), m)
-	} else {
-		d.post.send(d.ctx, to, m, true)
-	}
-}
-
-// A Probe asks a node for nothing but an acknowledgement. A scheme that probes lists it among its messages.
+// A Probe asks an actor for nothing but an acknowledgement. A scheme that probes lists it among its messages.
 type Probe struct{}
 
 var probeKind = clock.Kind{Name: "probe", Phase: clock.Query}
@@ -86,87 +63,48 @@ var probeKind = clock.Kind{Name: "probe", Phase: clock.Query}
 // Kind implements [clock.Message].
 func (Probe) Kind() *clock.Kind { return &probeKind }
 
-// Probe sends one if the grid has outages, so that the broker will notice if the node is out of reach.
-func (d *BrokerContext) Probe(node clock.ActorID) {
-	if d.post != nil {
-		d.Send(node, Probe{})
+// Probe sends a [Probe] if the grid has outages, so that the broker will notice if the actor is out of reach.
+func (b *BrokerContext) Probe(actor clock.ActorID) {
+	if b.network.Failures != nil {
+		b.Send(actor, Probe{})
 	}
 }
 
-// Silent reports whether a node's acknowledgement of some message is overdue.
-func (d *BrokerContext) Silent(node clock.ActorID) bool { return len(d.silent) > 0 && d.silent[node] }
-
-// Noticed lists the nodes that have fallen silent or answered again at this instant. The broker acts then.
-func (d *BrokerContext) Noticed() []clock.ActorID { return d.noticed }
-
-// Returned reports whether the broker has been down until now. Reminders of that time are due.
-func (d *BrokerContext) Returned() bool { return d.returned }
-
-// SetTimer asks for the broker to act again at t. Every step clears the reminder.
-func (d *BrokerContext) SetTimer(t clock.Time) {
-	if d.ctx.WakeToSend(min(t, clock.Never)); d.post != nil {
-		d.post.remind(t)
-	}
+// Silent reports whether an actor's acknowledgement of some message from this broker is overdue.
+func (b *BrokerContext) Silent(actor clock.ActorID) bool {
+	return len(b.silences.silent) > 0 && b.silences.silent[actor] // the length spares most runs a look-up
 }
 
-// SetBackgroundTimer is SetTimer for a timer that must not keep a finished run alive.
-func (d *BrokerContext) SetBackgroundTimer(t clock.Time) { d.ctx.WakeInBackground(t) }
+// Noticed lists the actors that have fallen silent or answered again at this instant. The broker acts at
+// every such instant.
+func (b *BrokerContext) Noticed() []clock.ActorID { return b.silences.changed }
 
-// Emit adds a [Ledger] or an [Account] to the results.
-func (d *BrokerContext) Emit(r clock.Record) { d.ctx.Emit(r) }
+// Returned reports whether the broker has been down until now. The timers of that time are due now.
+func (b *BrokerContext) Returned() bool { return b.returned }
 
 // Name implements [clock.Actor].
-func (d *BrokerContext) Name() string {
-	return "the broker at " + d.grid.Names[d.grid.BrokerAt+d.id-d.grid.Broker()]
-}
+func (b *BrokerContext) Name() string { return b.network.ActorName(b.self) }
 
 // Open implements [clock.Actor].
-func (d *BrokerContext) Open(c *clock.Context) {
-	if d.post != nil {
-		c.WakeInBackground(d.grid.Began)
-	}
-}
+func (b *BrokerContext) Open(c *clock.Context) { b.open(c) }
 
 // Step implements [clock.Actor].
-func (d *BrokerContext) Step(c *clock.Context, inbox []clock.Event) {
-	d.ctx = c
-	d.traffic.Received += uint64(len(inbox))
-	if d.post == nil {
-		d.broker.Act(d, inbox)
+func (b *BrokerContext) Step(c *clock.Context, inbox []clock.Event) {
+	b.returned = b.down
+	_, b.down = b.beginStep(c, inbox)
+	if b.down {
 		return
 	}
-	d.returned = d.down
-	if _, d.down = d.post.begin(c, inbox); d.down {
-		return
-	}
-	d.listen()
-	d.broker.Act(d, inbox)
-	for _, s := range d.silences {
-		if d.silent[s.node] {
-			d.SetTimer(s.to)
-		} else {
-			d.SetTimer(s.from)
-		}
-	}
-}
-
-func (d *BrokerContext) listen() {
-	d.noticed = d.noticed[:0]
-	d.silences = slices.DeleteFunc(d.silences, func(s silence) bool {
-		if silent := s.from <= d.Now() && d.Now() < s.to; silent != d.silent[s.node] {
-			d.silent[s.node], d.noticed = silent, append(d.noticed, s.node)
-		}
-		return s.to <= d.Now()
-	})
+	b.silences.update(b.Now())
+	b.broker.Act(b, inbox)
+	b.SetTimer(b.silences.nextChange())
 }
 
 // Close implements [clock.Actor].
-func (d *BrokerContext) Close(c *clock.Context, _ clock.Time) {
-	if d.ctx, d.traffic.Sent = c, c.Sent(); d.post != nil {
-		d.traffic.Losses = d.post.losses
+func (b *BrokerContext) Close(c *clock.Context, _ clock.Time) {
+	traffic := b.close(c)
+	if closer, ok := b.broker.(Closer); ok {
+		closer.Close(b)
 	}
-	if b, ok := d.broker.(interface{ Close(*BrokerContext) }); ok {
-		b.Close(d)
-	}
-	c.Emit(d.traffic)
+	c.Emit(traffic)
 }

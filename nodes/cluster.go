@@ -4,48 +4,9 @@ import (
 	"fmt"
 	"iter"
 
-	"golang.org/x/sys/cpu"
-
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/energy"
 	"github.com/gridweave/gridweave/nodes/profile"
 )
-
-// A Policy is a node's local scheduler.
-type Policy interface {
-	// Schedule is one pass. It may start waiting jobs, or reserve a start for them.
-	Schedule(c *Cluster, news News)
-}
-
-// Abilities is what a policy offers a brokering scheme, beyond running its jobs.
-type Abilities uint8
-
-// The abilities.
-const (
-	Reserves        Abilities = 1 << iota // it gives every job a reservation as it arrives
-	Predicts                              // it is a [Predictor]
-	HoldsBack                             // it never gives up a job, so some may be tentative: see [Node.Propose]
-	RunsOnce                              // it runs every job once, to its end
-	SharesCores                           // it starts its jobs with [Cluster.Share]
-	CountsResources                       // it keeps within the node's memory and named resources itself: see [Spec.Pooled]
-)
-
-// A MultiQueuePolicy is a policy that divides its node among named queues, by which results are then given too.
-type MultiQueuePolicy interface {
-	// QueueOf names the queue of a job that is running, or has ended since the last pass.
-	QueueOf(*Job) string
-	// Queues is called when the run ends.
-	Queues(*Cluster) []QueueTotals
-}
-
-// News is what has happened since a policy's last pass. It is valid during the pass.
-type News struct {
-	Ended   []*Job
-	Arrived []*Waiting
-	Freed   bool // a job has ended or left, so there may be room for others
-}
-
-func (n *News) clear() { n.Ended, n.Arrived, n.Freed = n.Ended[:0], n.Arrived[:0], false }
 
 // A Cluster is a node as its policy sees it: the queue and the cores.
 type Cluster struct {
@@ -53,65 +14,57 @@ type Cluster struct {
 	grid       *Grid
 	free       profile.Profile // by the estimates of running jobs and reservations
 	queue      queue
-	nextStart  clock.Time // no reservation is earlier
+	nextStart  clock.Time // no reservation is earlier than this
 	nextFinish clock.Time
-	timer      clock.Time
+	timer      clock.Time // the policy's
 	id         clock.ActorID
-	*turn
+	step       *stepScratch
+	spec       *Spec
+	rejected   []*Job // the jobs that the policy has rejected, of which the agent has yet to hear
 
-	spec      *Spec
-	rejected  []*Job // by the policy; the agent has yet to hear of them
-	decisions uint64
-	demand    int // the cores of all entries, claims, running and expected jobs
+	// Each of these concerns owns its state. The pointers are nil on a node that does not have the concern.
+	outages *outageState
+	sharing *timeSharing
+	power   powerState
+	pool    *resourcePool
+
+	decisions uint64 // how many starts have been decided
+	demand    int    // the cores of all entries, claims, running and expected jobs
 	running   executions
-	meter     *energy.Meter // nil if energy is not modelled
-	plant     *plant        // nil unless its conditions change
 	hosts     hosts
 
-	owned map[*Job]bool // wherever its agent keeps them; nil unless the node may go down for good
-
-	// Each is nil unless the policy needs it.
-	divider MultiQueuePolicy
-	proxy   proxy
-	sharing *sharing
-	pool    *pool
+	// Each is the node's policy if it is of that kind, and nil otherwise.
+	multiQueue MultiQueuePolicy
+	external   externalPolicy
 }
 
-// turn is what a node needs only during a step. The nodes of a shard take turns, so they share one,
-// and it is always in the cache.
-type turn struct {
-	ctx    *clock.Context
-	now    clock.Time
-	policy string // its name while its pass runs, for errors
-	news   News
-	change Change
-
-	resharing bool // the shared cores are to be dealt out again
-
-	due              []*execution
-	ended, submitted []*Job
-	claims           []*Waiting // tentative entries that have started in this step
-
-	spare      []*execution
-	changes    slab[Change]
-	outcomes   slab[Outcome]
-	migrations slab[Migration]
-	ranges     slab[CoreRange]
-
-	_ cpu.CacheLinePad // shards run on different cores
-}
-
-// newTurn gives the lists whole cache lines, which small allocations would share with another shard's.
-func newTurn() *turn {
-	const room = 16
-	return &turn{
-		news: News{Ended: make([]*Job, 0, room), Arrived: make([]*Waiting, 0, room)},
-		due:  make([]*execution, 0, room), ended: make([]*Job, 0, room), submitted: make([]*Job, 0, room),
+// init makes the cluster that of an empty node. Its parts point to each other, so it must not be copied afterwards.
+func (c *Cluster) init(id clock.ActorID, grid *Grid, policy Policy) {
+	if grid.scratch == nil {
+		grid.scratch = newStepScratch()
+	}
+	spec := grid.Specs[id]
+	*c = Cluster{
+		id: id, grid: grid, step: grid.scratch, spec: spec,
+		free: profile.New(spec.Capacity()), hosts: newHosts(spec), outages: newOutageState(id, grid.Failures),
+		nextStart: clock.Never, nextFinish: clock.Never, timer: clock.Never,
+	}
+	c.power = newPowerState(spec, &c.hosts, c.step, grid.Began)
+	if spec.Shared {
+		c.sharing = &timeSharing{spec: spec, hosts: &c.hosts, power: &c.power, step: c.step}
+	}
+	if spec.Pooled {
+		c.pool = &resourcePool{spec: spec}
+	}
+	c.multiQueue, _ = policy.(MultiQueuePolicy)
+	c.external, _ = policy.(externalPolicy)
+	if c.external != nil {
+		c.timer = grid.Began
 	}
 }
 
 // Now returns the virtual time.
-func (c *Cluster) Now() clock.Time { return c.now }
+func (c *Cluster) Now() clock.Time { return c.step.now }
 
 // ID returns the node's number.
 func (c *Cluster) ID() clock.ActorID { return c.id }
@@ -159,7 +112,7 @@ func (c *Cluster) Find(key Key) *Waiting {
 
 // WakeAt asks for a pass at a later time, in place of any asked for before.
 func (c *Cluster) WakeAt(t clock.Time) {
-	if t <= c.now {
+	if t <= c.step.now {
 		clock.Failf("%s set a timer for %v, which is not in the future", c.proposer(), t)
 	}
 	c.timer = t
@@ -170,11 +123,11 @@ func (c *Cluster) WakeAt(t clock.Time) {
 func (c *Cluster) Reserve(w *Waiting) {
 	c.mustBeQueued(w, "reserve cores for")
 	b := &w.booking
-	start := c.free.Earlier(max(c.now, b.Ready), b.Start, b.Length, b.Held)
+	start := c.free.Earlier(max(c.step.now, b.Ready), b.Start, b.Length, b.Held)
 	if start == b.Start && start != clock.Never {
 		return
 	}
-	c.lift(w)
+	c.unbook(w)
 	c.book(w, start)
 	c.nextStart = min(c.nextStart, start)
 }
@@ -192,36 +145,36 @@ func (c *Cluster) Compress() {
 func (c *Cluster) Start(w *Waiting) {
 	c.mustBeQueued(w, "start")
 	switch b := &w.booking; {
-	case b.Hold || b.Ready > c.now:
+	case b.Hold || b.Ready > c.step.now:
 		c.refuse(w, "start", "it has not arrived")
 	case c.spec.Shared:
 		c.refuse(w, "start", "the node's cores are shared")
 	case b.Held > c.hosts.free:
 		c.refuse(w, "start", fmt.Sprintf("it needs %d cores and %d are free", b.Held, c.hosts.free))
-	case b.Start != c.now:
-		c.lift(w)
-		if c.free.Earliest(c.now, c.now+1, b.Length, b.Held) != c.now {
+	case b.Start != c.step.now:
+		c.unbook(w)
+		if c.free.Earliest(c.step.now, c.step.now+1, b.Length, b.Held) != c.step.now {
 			c.refuse(w, "start", "it would delay a reservation")
 		}
-		c.book(w, c.now)
+		c.book(w, c.step.now)
 	}
 	c.queue.remove(w)
 	if w.tentative {
 		c.hosts.free -= w.booking.Held
-		c.claims = append(c.claims, w)
+		c.step.claims = append(c.step.claims, w)
 		return
 	}
 	c.launch(w)
 }
 
-// Release takes an entry out of the queue, with its reservation. The caller now owns the job,
+// Release takes an entry out of the queue, and drops its reservation. The caller now owns the job,
 // which is nil for a hold.
 func (c *Cluster) Release(w *Waiting) *Job {
 	c.mustBeQueued(w, "release")
-	c.lift(w)
+	c.unbook(w)
 	c.queue.remove(w)
 	c.demand -= w.booking.Held
-	c.news.Freed = true
+	c.step.news.Freed = true
 	return w.job
 }
 
@@ -232,23 +185,26 @@ func (c *Cluster) Reject(j *Job, reason string) { c.abandon(j, Rejected, reason)
 func (c *Cluster) GiveUp(j *Job, reason string) { c.abandon(j, Unfinished, reason) }
 
 func (c *Cluster) queueOf(j *Job) string {
-	if c.divider == nil {
+	if c.multiQueue == nil {
 		return ""
 	}
-	return c.divider.QueueOf(j)
+	return c.multiQueue.QueueOf(j)
 }
 
 func (c *Cluster) abandon(j *Job, state State, reason string) {
-	if c.change.Waiting--; c.policy != "" {
+	c.step.change.Waiting--
+	if c.step.policy != "" {
 		c.rejected = append(c.rejected, j)
 	}
-	delete(c.owned, j)
-	c.ctx.Emit(&Outcome{Job: j, State: state, Reason: reason})
+	c.outages.disown(j)
+	c.step.ctx.Emit(&Outcome{Job: j, State: state, Reason: reason})
 }
 
+// admit adds an entry to the queue, with no reservation. The job is nil for a hold.
 func (c *Cluster) admit(r *Request, j *Job, ready clock.Time) *Waiting {
 	w := &Waiting{job: j, booking: Booking{
-		Request: *r, Held: c.spec.Held(r), Length: c.spec.Length(r), Ready: ready, Start: clock.Never, Hold: j == nil,
+		Request: *r, Held: c.spec.Held(r), Length: c.spec.Length(r),
+		Ready: ready, Start: clock.Never, Hold: j == nil,
 	}}
 	if w.booking.Held > c.spec.Capacity() {
 		c.refuse(w, "queue", "it is too large for this node")
@@ -261,10 +217,11 @@ func (c *Cluster) admit(r *Request, j *Job, ready clock.Time) *Waiting {
 func (c *Cluster) book(w *Waiting, start clock.Time) {
 	c.free.Take(start, w.booking.Length, w.booking.Held)
 	c.decisions++
-	w.booking.Start, w.decided = start, c.decisions
+	w.booking.Start = start
+	w.decided = c.decisions
 }
 
-func (c *Cluster) lift(w *Waiting) {
+func (c *Cluster) unbook(w *Waiting) {
 	if b := &w.booking; b.Start != clock.Never {
 		c.free.Give(b.Start, b.Length, b.Held)
 		b.Start = clock.Never
@@ -276,11 +233,11 @@ func (c *Cluster) startReserved() clock.Time {
 	if c.queue.live == 0 {
 		c.nextStart = clock.Never
 	}
-	if c.nextStart <= c.now {
+	if c.nextStart <= c.step.now {
 		c.nextStart = clock.Never
 		for w := range c.Queue() {
 			switch {
-			case w.booking.Start != c.now:
+			case w.booking.Start != c.step.now:
 				c.nextStart = min(c.nextStart, w.booking.Start)
 			case w.booking.Hold && c.grid.Failures != nil:
 				c.Release(w) // its job is late, or the withdrawal was lost
@@ -303,8 +260,8 @@ func (c *Cluster) refuse(w *Waiting, action, reason string) {
 }
 
 func (c *Cluster) proposer() string {
-	if c.policy == "" {
+	if c.step.policy == "" {
 		return "the brokering scheme"
 	}
-	return "policy " + c.policy
+	return "policy " + c.step.policy
 }

@@ -8,25 +8,28 @@ func (n *Node) Duplicate(key Key) *Job {
 	if n.duplicated == nil {
 		n.duplicated = map[Key]bool{}
 	}
-	if n.duplicated[key] { // the first copy waits in the job's stead
+	// The first copy counts as the job that was already waiting. Each further one is a new attempt.
+	if n.duplicated[key] {
 		j.Interruptions++
-		n.change.Waiting++
+		n.step.change.Waiting++
 	}
 	n.duplicated[key] = true
-	n.ctx.Emit(Copies{key, +1})
-	return n.own(new(*j))
+	n.step.ctx.Emit(Copies{key, +1})
+	duplicate := new(*j)
+	n.outages.own(duplicate)
+	return duplicate
 }
 
 // Forget drops a job of which a copy has ended.
 func (n *Node) Forget(key Key) {
-	delete(n.owned, n.Unpark(key))
+	n.outages.disown(n.Unpark(key))
 	delete(n.duplicated, key)
-	n.ctx.Emit(Copies{key, -1})
+	n.step.ctx.Emit(Copies{key, -1})
 }
 
 // Discard drops a copy that the agent owns.
 func (n *Node) Discard(j *Job) {
-	delete(n.owned, j)
-	n.change.Waiting--
-	n.ctx.Emit(Copies{j.Key, -1})
+	n.outages.disown(j)
+	n.step.change.Waiting--
+	n.step.ctx.Emit(Copies{j.Key, -1})
 }

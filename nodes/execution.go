@@ -1,6 +1,8 @@
 package nodes
 
 import (
+	"slices"
+
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/energy"
 )
@@ -13,10 +15,10 @@ type execution struct {
 	start, finish clock.Time
 	limit         clock.Time // its estimated end, up to which the profile counts it
 	placement     placement
-	released      bool
-	waking        bool       // it holds its cores, but some of their hosts are not ready
-	share         *share     // if it has no cores of its own
-	used          energy.Job // before the meter was last retuned
+	finished      bool       // whether its outcome has been emitted
+	waking        bool       // whether some of the hosts of its cores are not ready yet
+	share         *share     // nil if it has cores of its own
+	used          energy.Job // its energy before the last change of frequency or tariff
 }
 
 // executions is a binary heap by finish, then by the order in which the starts were decided. It holds
@@ -37,7 +39,8 @@ func (h *executions) push(c completion) {
 	*h = append(*h, c)
 	s, i := *h, len(*h)-1
 	for parent := (i - 1) / 2; i > 0 && c.before(&s[parent]); parent = (i - 1) / 2 {
-		s[i], i = s[parent], parent
+		s[i] = s[parent]
+		i = parent
 	}
 	s[i] = c
 }
@@ -52,40 +55,57 @@ func (h *executions) pop() *execution {
 		if !s[child].before(&s[n]) {
 			break
 		}
-		s[i], i = s[child], child
+		s[i] = s[child]
+		i = child
 	}
-	s[i], *h = s[n], s[:n]
+	s[i] = s[n]
+	*h = s[:n]
 	return first
+}
+
+// hasLease reports whether the execution is on the meter with cores of its own.
+func (e *execution) hasLease() bool { return e.share == nil && !e.waking }
+
+// firstFinish returns when the first execution finishes, or Never.
+func (h *executions) firstFinish() clock.Time {
+	if len(*h) == 0 {
+		return clock.Never
+	}
+	return (*h)[0].at
+}
+
+// reorder restores the heap of running jobs after any change to it.
+func (c *Cluster) reorder() {
+	slices.SortFunc(c.running, func(a, b completion) int {
+		if a.before(&b) {
+			return -1
+		}
+		return +1 // no two are equal
+	})
+	c.nextFinish = c.running.firstFinish()
 }
 
 // takeFinished moves the executions that finish now to those that are due.
 func (c *Cluster) takeFinished() {
-	for c.nextFinish == c.now {
-		c.due = append(c.due, c.running.pop())
-		if c.nextFinish = clock.Never; len(c.running) > 0 {
-			c.nextFinish = c.running[0].at
-		}
+	for c.nextFinish == c.step.now {
+		c.step.due = append(c.step.due, c.running.pop())
+		c.nextFinish = c.running.firstFinish()
 	}
 }
 
+// launch gives cores to a job that has left the queue. It starts when their hosts are ready.
 func (c *Cluster) launch(w *Waiting) {
-	e := c.newExecution()
-	e.job, e.held, e.released = w.job, w.booking.Held, false
-	e.start, e.limit = c.now, w.booking.Start.Add(w.booking.Length)
-	if c.spec.Pooled {
-		c.countPooled(e.job, +1)
+	if oversold := c.pool.take(w.job); oversold != "" {
+		c.refuse(w, "start", "too little "+oversold+" is free")
 	}
-	if d := (demand{held: e.held, busy: e.job.Cores}); c.spec.Sleep == nil {
-		c.hosts.take(&e.placement, d)
-	} else {
-		e.start = c.plant.sleepers.take(&c.hosts, &e.placement, d, c.now)
-	}
-	if e.waking = e.start > c.now; e.waking {
-		c.plant.sleepers.waking = append(c.plant.sleepers.waking, e)
-	} else {
+	e := c.newExecution(w.job, w.booking.Held)
+	e.limit = w.booking.Start.Add(w.booking.Length)
+	e.start = c.power.takeCores(e)
+	e.finish = e.start.Add(c.spec.lasts(e.start, w.job.work()))
+	e.waking = e.start > c.step.now
+	if !e.waking {
 		c.begin(e)
 	}
-	e.finish = e.start.Add(c.spec.lasts(e.start, w.job.work()))
 	c.running.push(completion{e.finish, w.decided, e})
 	c.nextFinish = min(c.nextFinish, e.finish)
 }
@@ -93,20 +113,26 @@ func (c *Cluster) launch(w *Waiting) {
 // begin sets a job to work on the cores that it holds.
 func (c *Cluster) begin(e *execution) {
 	e.waking = false
-	c.beginLease(&e.placement)
-	c.change.Waiting--
-	c.change.Busy += e.job.Cores
+	c.power.beginLease(&e.placement.lease)
+	c.step.change.Waiting--
+	c.step.change.Busy += e.job.Cores
 }
 
-func (c *Cluster) newExecution() *execution {
-	last := len(c.spare) - 1
-	if last < 0 {
-		return newPlacedExecution()
+// newExecution returns one that starts now and has no cores yet. It reuses one that has ended, if it can.
+func (c *Cluster) newExecution(j *Job, held int) (e *execution) {
+	if last := len(c.step.spare) - 1; last >= 0 {
+		e = c.step.spare[last]
+		c.step.spare = c.step.spare[:last]
+		e.placement.reset()
+		e.share = nil
+		e.used = energy.Job{}
+		e.finished = false
+	} else {
+		e = newPlacedExecution()
 	}
-	e := c.spare[last]
-	c.spare = c.spare[:last]
-	e.placement.reset()
-	e.share, e.used = nil, energy.Job{}
+	e.job = j
+	e.held = held
+	e.start = c.step.now
 	return e
 }
 
@@ -117,66 +143,46 @@ func newPlacedExecution() *execution {
 		cores  [4]CoreRange
 		shares [2]energy.Share
 	})
-	e.placement.cores, e.placement.lease.Shares = e.cores[:0], e.shares[:0]
+	e.placement.cores = e.cores[:0]
+	e.placement.lease.Shares = e.shares[:0]
 	return &e.execution
 }
 
-func (c *Cluster) beginLease(p *placement) {
-	if c.meter != nil {
-		c.change.Power -= c.meter.Power()
-		c.meter.Begin(c.now, &p.lease)
-		c.change.Power += c.meter.Power()
-	}
-}
-
-func (c *Cluster) endLease(p *placement) (used energy.Job) {
-	if c.meter != nil {
-		c.change.Power -= c.meter.Power()
-		used = c.meter.End(c.now, &p.lease)
-		c.change.Power += c.meter.Power()
-	}
-	return used
-}
-
-// vacate frees all that a job holds, and the unused tail of its estimate.
-func (c *Cluster) vacate(e *execution) energy.Job {
-	c.free.Give(c.now, e.limit.Sub(c.now), e.held)
+// vacate frees all that a job holds, and the unused tail of its estimate. It returns the job's energy, and
+// the time that it has lost to others on a shared core.
+func (c *Cluster) vacate(e *execution) (_ energy.Job, slowed clock.Duration) {
 	c.demand -= e.held
-	if c.spec.Pooled {
-		c.countPooled(e.job, -1)
+	if e.share != nil {
+		return c.sharing.leave(e)
 	}
-	if c.hosts.release(&e.placement); c.spec.Sleep != nil {
-		c.plant.sleepers.release(&c.hosts, e, c.now)
-	}
+	c.free.Give(c.step.now, e.limit.Sub(c.step.now), e.held)
+	c.pool.release(e.job)
+	c.power.releaseCores(e)
 	if e.waking {
-		return energy.Job{}
+		return energy.Job{}, 0
 	}
-	c.change.Busy -= e.job.Cores
-	return e.used.Plus(c.endLease(&e.placement))
+	c.step.change.Busy -= e.job.Cores
+	return e.used.Plus(c.power.endLease(&e.placement.lease)), 0
 }
 
 // finish ends a job that has done its work, and reports it.
 func (c *Cluster) finish(e *execution) {
-	if e.released = true; c.owned != nil {
-		delete(c.owned, e.job)
+	j := e.job
+	e.finished = true
+	c.outages.disown(j)
+	outcome := c.step.outcomes.one()
+	outcome.Job = j
+	outcome.Start = e.start
+	outcome.Finish = c.step.now
+	outcome.Queue = c.queueOf(j)
+	outcome.AtOrigin = c.grid.Specs[j.Origin].lasts(j.Submit, j.work())
+	outcome.Cores = c.step.ranges.clone(e.placement.cores)
+	outcome.Energy, outcome.Slowed = c.vacate(e)
+	if j.RunTime.runTime > j.Estimate {
+		outcome.State = Killed
+		outcome.Reason = "ran past its estimate"
+		c.tellKilled(j)
 	}
-	outcome := c.outcomes.one()
-	outcome.Job, outcome.Start, outcome.Finish, outcome.Queue = e.job, e.start, c.now, c.queueOf(e.job)
-	outcome.AtOrigin = c.grid.Specs[e.job.Origin].lasts(e.job.Submit, e.job.work())
-	if e.share == nil {
-		outcome.Cores, outcome.Energy = c.ranges.many(len(e.placement.cores)), c.vacate(e)
-		copy(outcome.Cores, e.placement.cores)
-	} else {
-		if outcome.Energy, outcome.Slowed = c.leaveShares(e); c.spec.Script == nil {
-			outcome.Slowed = max(c.now.Sub(e.start)-c.spec.Scaled(e.job.work()), 0) // the same, with no rounding
-		}
-	}
-	if e.job.RunTime.runTime > e.job.Estimate {
-		outcome.State, outcome.Reason = Killed, "ran past its estimate"
-		if c.proxy != nil {
-			c.proxy.Killed(e.job)
-		}
-	}
-	c.ctx.Emit(outcome)
-	c.ctx.MarkFinal()
+	c.step.ctx.Emit(outcome)
+	c.step.ctx.MarkFinal()
 }

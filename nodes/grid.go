@@ -23,8 +23,9 @@ type Network interface {
 	Nearest(from clock.ActorID, suitable func(clock.ActorID) bool) (clock.ActorID, bool)
 }
 
-// A Grid is the common knowledge: what every actor may know without being told.
-// Nodes are the actors numbered from 0. Each shard has its own copy.
+// A Grid is what every actor may know without being told: the nodes, the links, the brokers and the costs.
+// The nodes are the actors numbered from 0, and the brokers follow them. Each shard has its own copy, so an
+// agent or a broker must use only the one that it was given.
 type Grid struct {
 	Network
 	Specs []*Spec // by node
@@ -40,32 +41,15 @@ type Grid struct {
 	BrokerAt        clock.ActorID  // the node beside which the first broker sits
 	Objective       *Objective     // nil for the earliest completion
 	Failures        *Failures      // nil if there are no outages
+	Silent          bool           // whether the scheme has promised to send no message
 
 	// JobName returns the name by which users know a job.
 	JobName func(Key) string
 	// IsBag reports whether all of a node's jobs are submitted at one instant. It is for checking a grid.
 	IsBag func(node clock.ActorID) bool
 
-	turn *turn
-}
-
-// Broker returns the central broker, if the scheme has one. Brokers are the actors after the nodes.
-func (g *Grid) Broker() clock.ActorID { return clock.ActorID(len(g.Specs)) }
-
-// BrokerOf returns a node's own broker, if the scheme has one for each.
-func (g *Grid) BrokerOf(node clock.ActorID) clock.ActorID { return g.Broker() + node }
-
-// Latency returns how long a message takes between two different actors, not both brokers. A broker is a
-// microsecond from the node beside it.
-func (g *Grid) Latency(a, b clock.ActorID) clock.Duration {
-	node, broker := min(a, b), max(a, b)
-	if broker < g.Broker() {
-		return g.Route(a, b).Latency
-	}
-	if beside := g.BrokerAt + broker - g.Broker(); beside != node {
-		return g.Route(beside, node).Latency + clock.Microsecond
-	}
-	return clock.Microsecond
+	roster  *roster
+	scratch *stepScratch
 }
 
 // Transit returns how long a job takes to migrate between two nodes.
@@ -74,7 +58,8 @@ func (g *Grid) Transit(from, to clock.ActorID) clock.Duration {
 	transit := route.Latency + g.MigrationDelay
 	if g.MigrationData > 0 {
 		const bitMicroseconds = 8 * int64(clock.Second)
-		transit += clock.Duration(scaleUp(int64(g.MigrationData), bitMicroseconds, int64(route.Bandwidth), int64(clock.Forever/4)))
+		sending := scaleUp(int64(g.MigrationData), bitMicroseconds, int64(route.Bandwidth), int64(clock.Forever/4))
+		transit += clock.Duration(sending)
 	}
 	return transit
 }

@@ -19,7 +19,9 @@ type placement struct {
 }
 
 func (p *placement) reset() {
-	p.cores, p.lease.Shares, p.lease.WholeHosts = p.cores[:0], p.lease.Shares[:0], 0
+	p.cores = p.cores[:0]
+	p.lease.Shares = p.lease.Shares[:0]
+	p.lease.WholeHosts = 0
 }
 
 // hosts hands out a node's cores. It takes empty hosts in runs, so the cost of placing a job
@@ -28,7 +30,7 @@ type hosts struct {
 	perHost int
 	spread  bool
 	free    int
-	idle    bitset  // cores
+	idle    bitset  // the cores that are free
 	empty   bitset  // hosts with no core taken
 	partial bitset  // hosts with some cores taken and some free
 	taken   []int32 // by host; stays 0 for a host that is taken whole
@@ -42,7 +44,9 @@ func newHosts(spec *Spec) hosts {
 	// One allocation, so that on a small node they share a cache line.
 	coreWords, hostWords := bitsetWords(spec.Capacity()), bitsetWords(spec.Hosts)
 	words := make(bitset, coreWords+2*hostWords)
-	h.idle, h.empty, h.partial = words[:coreWords], words[coreWords:][:hostWords], words[coreWords+hostWords:]
+	h.idle = words[:coreWords]
+	h.empty = words[coreWords:][:hostWords]
+	h.partial = words[coreWords+hostWords:]
 	h.idle.flip(0, spec.Capacity())
 	h.empty.flip(0, spec.Hosts)
 	return h
@@ -79,7 +83,8 @@ func (h *hosts) takeEmpty(p *placement, d *demand) {
 		h.empty.flip(host, count)
 		h.takeCores(p, host*h.perHost, cores)
 		p.lease.WholeHosts += count
-		d.held, d.busy = d.held-cores, d.busy-cores
+		d.held -= cores
+		d.busy -= cores
 	}
 }
 
@@ -107,7 +112,8 @@ func (h *hosts) takeShare(p *placement, d *demand, host int) {
 	}
 	h.account(host, held)
 	p.lease.Shares = append(p.lease.Shares, energy.Share{Host: host, Held: held, Busy: busy})
-	d.held, d.busy = d.held-held, d.busy-busy
+	d.held -= held
+	d.busy -= busy
 }
 
 func (h *hosts) takeCores(p *placement, first, count int) {

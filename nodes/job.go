@@ -1,8 +1,3 @@
-// Package nodes models one grid node: a queue, multicore hosts, and two pluggable sides.
-//
-// A [Policy] decides which waiting job starts when. An [Agent] is the node's part in a brokering
-// scheme: it gets the submitted jobs and the messages. Both only propose. The node validates, and
-// stops the run rather than oversell a core. It knows no policy or scheme by name.
 package nodes
 
 import (

@@ -7,8 +7,8 @@ import (
 	"github.com/gridweave/gridweave/clock"
 )
 
-// A Transfer hands a job to another node for good. It takes one latency, and the job is in transit
-// until its arrival.
+// A Transfer is the message that hands a job to another node for good. It takes one latency like any other,
+// but the job itself is in transit until Arrival, since its data must follow.
 type Transfer struct {
 	Job     *Job
 	Arrival clock.Time
@@ -32,25 +32,25 @@ func (n *Node) Migrate(j *Job, to clock.ActorID, promised clock.Time) {
 
 // Depart is Migrate for an agent that sends the transfer inside a message of its own.
 func (n *Node) Depart(j *Job, to clock.ActorID, promised clock.Time) Transfer {
-	leaves := n.now
-	if n.fallible != nil {
-		delete(n.owned, j)
-		if leaves = n.fallible.plan(n.now, to).Leaves; leaves == clock.Never {
-			return Transfer{j, clock.Never}
-		}
+	n.checkSend(to, &transferKind)
+	if !n.grid.isNode(to) {
+		clock.Failf("sent job %s to %s, but jobs stay on nodes", n.grid.JobName(j.Key), n.grid.ActorName(to))
+	}
+	n.outages.disown(j)
+	leaves := n.departure(to)
+	if leaves == clock.Never {
+		return Transfer{j, clock.Never}
 	}
 	j.Migrations++
-	if joules := n.grid.MigrationEnergy; joules > 0 {
-		n.meter.AddMigration(n.now, joules)
-		n.change.Spent += joules
-	}
+	n.power.addMigration(n.grid.MigrationEnergy)
 	arrival := leaves.Add(n.grid.Transit(n.id, to))
-	record := n.migrations.one()
+	record := n.step.migrations.one()
 	*record = Migration{Job: j.Key, From: n.id, To: to, Arrival: arrival, Promised: promised}
-	n.ctx.Emit(record)
+	n.step.ctx.Emit(record)
 	return Transfer{j, arrival}
 }
 
+// expected is a job that is in transit to this node.
 type expected struct {
 	job     *Job
 	arrival clock.Time
@@ -71,16 +71,17 @@ func (n *Node) Expect(t *Transfer) {
 // Arrivals hands the agent the expected jobs that have arrived.
 func (n *Node) Arrivals() iter.Seq[*Job] {
 	return func(yield func(*Job) bool) {
-		for more := true; more && len(n.expected) > 0 && n.expected[0].arrival <= n.now; {
+		for more := true; more && len(n.expected) > 0 && n.expected[0].arrival <= n.step.now; {
 			j := n.expected[0].job
-			n.expected[0].job, n.expected = nil, n.expected[1:]
+			n.expected[0].job = nil // so that the slice does not keep it
+			n.expected = n.expected[1:]
 			n.demand -= n.spec.Held(&j.Request)
 			more = yield(j)
 		}
 	}
 }
 
-// Park keeps a job outside the queue while its place is decided.
+// Park keeps a job outside the queue, where it cannot start, while the scheme decides where it is to go.
 func (n *Node) Park(j *Job) {
 	if n.parked == nil {
 		n.parked = map[Key]*Job{}

@@ -6,54 +6,29 @@ import (
 	"slices"
 
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/energy"
-	"github.com/gridweave/gridweave/nodes/profile"
 )
 
 // longQueue is the number of reservations at which a node emits [LongQueue].
 const longQueue = 2000
 
-// An Agent is a node's side of a brokering scheme.
-type Agent interface {
-	// Act handles everything that is due at one instant. The agent owns the submitted jobs until
-	// it enqueues, sends or rejects them, and calls [Node.Schedule] if the policy is to have a
-	// pass. Reserved jobs start after it returns.
-	Act(n *Node, due Instant)
-}
-
-// An Instant is what is due at a node. It is valid during the call.
-type Instant struct {
-	Ended     []*Job // their cores are already free
-	Inbox     []clock.Event
-	Submitted []*Job
-	Claimed   []*Waiting // tentative entries that the policy has started
-	Rejected  []*Job     // by the policy, since the agent last acted
-
-	// Returned says that the node has been down until now. Its holds are gone, and its waiting jobs have lost
-	// their reservations and are news for the policy, which has a pass after the agent if not before. Timers
-	// and submissions of that time are due now.
-	Returned    bool
-	Interrupted []Interruption
-}
-
 // A Node is the actor for one node, and that node as its agent sees it.
 type Node struct {
+	// What every step reads comes first, to share few cache lines.
 	agent      Agent
 	nextSubmit clock.Time
-	nextOther  clock.Time // an expected job arrives, or the agent is to hear of claims
-	received   uint64
-	fallible   *fallible // nil if the grid has no outages
+	nextOther  clock.Time // when an expected job arrives, or the agent is to hear of claims
+	endpoint
 	Cluster
 
 	parts    Parts
-	upcoming *Job // the next to be submitted here
+	upcoming *Job // the next job to be submitted here
 	totals   Totals
-	warned   bool
+	warned   bool // whether it has emitted LongQueue
 
-	claimed    []*Waiting // of which the agent has yet to hear
+	claimed    []*Waiting // the claims of which the agent has yet to hear
 	parked     map[Key]*Job
-	duplicated map[Key]bool // of the parked
-	expected   []expected   // by arrival
+	duplicated map[Key]bool // the parked jobs of which copies have been made
+	expected   []expected   // in order of arrival
 }
 
 // Parts is what is plugged into a node.
@@ -66,116 +41,103 @@ type Parts struct {
 
 // New returns an empty node of the grid.
 func New(id clock.ActorID, grid *Grid, parts Parts) *Node {
-	spec := grid.Specs[id]
-	if grid.turn == nil {
-		grid.turn = newTurn()
-	}
-	n := &Node{agent: parts.Agent, parts: parts, nextOther: clock.Never, Cluster: Cluster{
-		id: id, grid: grid, turn: grid.turn, spec: spec, free: profile.New(spec.Capacity()), hosts: newHosts(spec),
-		nextStart: clock.Never, nextFinish: clock.Never, timer: clock.Never,
-	}}
-	n.divider, _ = parts.Policy.(MultiQueuePolicy)
-	if n.proxy, _ = parts.Policy.(proxy); n.proxy != nil {
-		n.timer = grid.Began
-	}
-	if spec.Power != nil {
-		n.meter = energy.NewMeter(spec.Power, spec.Hosts, spec.Cores, grid.Began)
-		n.plant = newPlant(spec, grid.Began)
-	}
-	if grid.Failures != nil {
-		if n.fallible = (&fallible{post: newPost(id, grid)}); n.fallible.history.ForGood != clock.Never {
-			n.owned = map[*Job]bool{}
-		}
-	}
+	n := &Node{agent: parts.Agent, parts: parts, nextOther: clock.Never, endpoint: newEndpoint(id, grid)}
+	n.init(id, grid, parts.Policy)
 	return n
 }
 
-// Grid returns the common knowledge.
+// Grid returns what all actors know.
 func (n *Node) Grid() *Grid { return n.grid }
 
 // Name implements [clock.Actor].
-func (n *Node) Name() string { return "node " + n.grid.Names[n.id] }
+func (n *Node) Name() string { return n.grid.ActorName(n.id) }
 
 // Open implements [clock.Actor].
 func (n *Node) Open(c *clock.Context) {
-	c.WakeInBackground(n.grid.Began) // an agent may have something to do without any job
+	n.open(c)
 	n.drawJob()
 	c.WakeAt(n.nextSubmit)
 }
 
-func (n *Node) drawJob() {
-	if n.upcoming, n.nextSubmit = n.parts.Source.Next(), clock.Never; n.upcoming != nil {
-		n.nextSubmit = n.upcoming.Submit
-	}
-}
-
 // Step implements [clock.Actor].
 func (n *Node) Step(c *clock.Context, inbox []clock.Event) {
-	t := n.turn
-	t.ctx, t.now, t.due, t.submitted = c, c.Now(), t.due[:0], t.submitted[:0]
-	n.received += uint64(len(inbox))
-	n.free.Forget(t.now)
-	if n.plant != nil {
-		n.tendPlant()
+	step := n.step
+	step.begin(c)
+	downUntil, down := n.beginStep(c, inbox)
+	n.free.Forget(step.now)
+	if n.power.changesBy(step.now) {
+		n.updatePower()
 	}
-	if n.nextFinish == t.now {
+	if n.nextFinish == step.now {
 		n.takeFinished()
 	}
-	if n.nextSubmit == t.now {
+	if n.nextSubmit == step.now {
 		n.takeSubmissions()
 	}
-	if n.fallible == nil || !n.isDown(inbox) {
+	n.outages.ownNewcomers(step.submitted, inbox)
+	if down {
+		n.stayDown(downUntil)
+	} else {
 		n.work(inbox)
 	}
-	if t.resharing = false; n.plant != nil {
-		n.restPlant()
-	}
+	n.power.endStep()
 	n.queue.compact()
-	t.news.clear()
-	t.spare = append(t.spare, t.due...)
-	n.report()
+	step.end()
+	if n.queue.live >= longQueue {
+		n.warnOfLongQueue()
+	}
 }
 
 // work is the step of a node that is up.
 func (n *Node) work(inbox []clock.Event) {
-	t := n.turn
+	step := n.step
 	switch {
-	case n.fallible != nil && n.fallible.down:
+	case n.outages.isDown():
 		n.resume(inbox)
-	case len(t.due)+len(t.submitted) > 1 && n.spec.Ties == PerEvent:
-		n.actPerEvent()
+	case len(step.due)+len(step.submitted) > 1 && n.spec.Ties == PerEvent:
+		n.actPerEvent(inbox)
 	default:
-		n.act(t.due, inbox, t.submitted)
+		n.act(step.due, inbox, step.submitted)
 	}
-	if n.nextSubmit == clock.Never && len(t.submitted) > 0 {
+	if n.nextSubmit == clock.Never && len(step.submitted) > 0 {
 		n.tellDrained()
 	}
-	if n.timer <= t.now {
+	if n.timer <= step.now {
 		n.Schedule()
 	}
-	t.ctx.WakeAt(n.startReserved())
-	if t.resharing {
-		n.reshare()
+	step.ctx.WakeAt(n.startReserved())
+	if n.sharing.needsDealing() {
+		n.dealSharedCores()
 	}
-	if n.nextOther <= t.now || len(t.claims) > 0 {
+	if n.nextOther <= step.now || len(step.claims) > 0 {
 		n.awaitOthers()
 	}
 	if n.rejected != nil {
-		t.ctx.WakeAt(t.now) // for the agent to hear of them
+		step.ctx.WakeAt(step.now) // for the agent to hear of them
 	}
 	if n.timer != clock.Never {
-		n.setTimer()
+		n.wakeForPolicy()
 	}
 	// A job that ends as it starts makes this ask for a further step at the same instant.
-	t.ctx.WakeAt(min(n.nextFinish, n.nextSubmit, n.nextOther))
+	step.ctx.WakeAt(min(n.nextFinish, n.nextSubmit, n.nextOther))
+}
+
+func (n *Node) drawJob() {
+	n.upcoming = n.parts.Source.Next()
+	n.nextSubmit = clock.Never
+	if n.upcoming != nil {
+		n.nextSubmit = n.upcoming.Submit
+	}
 }
 
 func (n *Node) takeSubmissions() {
-	for ; n.nextSubmit == n.now; n.drawJob() {
-		n.submitted = append(n.submitted, n.upcoming)
+	step := n.step
+	for n.nextSubmit == step.now {
+		step.submitted = append(step.submitted, n.upcoming)
+		n.drawJob()
 	}
-	n.totals.Submitted += int64(len(n.submitted))
-	n.change.Waiting += len(n.submitted)
+	n.totals.Submitted += int64(len(step.submitted))
+	step.change.Waiting += len(step.submitted)
 }
 
 func (n *Node) act(due []*execution, inbox []clock.Event, submitted []*Job) {
@@ -184,100 +146,103 @@ func (n *Node) act(due []*execution, inbox []clock.Event, submitted []*Job) {
 
 // gather ends the jobs that are due, and lists all that the agent is to hear of.
 func (n *Node) gather(due []*execution, inbox []clock.Event, submitted []*Job) Instant {
-	n.ended = n.ended[:0]
+	step := n.step
+	step.ended = step.ended[:0]
 	for _, e := range due {
-		if !e.released {
+		if !e.finished {
 			n.finish(e)
 		}
-		n.ended = append(n.ended, e.job)
-		n.news.Ended, n.news.Freed = append(n.news.Ended, e.job), true
+		step.ended = append(step.ended, e.job)
+		step.news.Ended = append(step.news.Ended, e.job)
+		step.news.Freed = true
 	}
 	var claimed []*Waiting
-	if n.nextOther <= n.now {
+	if n.nextOther <= step.now {
 		claimed, n.claimed = n.claimed, nil
 	}
 	rejected := n.rejected
 	n.rejected = nil
-	return Instant{Ended: n.ended, Inbox: inbox, Submitted: submitted, Claimed: claimed, Rejected: rejected}
+	return Instant{Ended: step.ended, Inbox: inbox, Submitted: submitted, Claimed: claimed, Rejected: rejected}
 }
 
 // awaitOthers works out when the next expected job arrives, or the agent is to hear of claims.
 func (n *Node) awaitOthers() {
+	step := n.step
 	n.nextOther = clock.Never
 	if len(n.expected) > 0 {
 		first := n.expected[0]
 		n.nextOther = first.arrival
-		if first.arrival <= n.now {
+		if first.arrival <= step.now {
 			clock.Failf("job %s has arrived, and the brokering scheme did not take it", n.grid.JobName(first.job.Key))
 		}
 	}
-	if len(n.claims) > 0 {
-		n.claimed, n.claims, n.nextOther = n.claims, nil, n.now
+	if len(step.claims) > 0 {
+		n.claimed, step.claims = step.claims, nil
+		n.nextOther = step.now
 	}
 }
 
-// actPerEvent takes the arrivals one at a time, and then the completions. As in pyss, a job that
-// used its whole estimate is gone from the outset, and one that ends early only at its turn.
-func (n *Node) actPerEvent() {
-	for _, e := range n.due {
+// actPerEvent takes any messages, then the arrivals one at a time, and then the completions. As in pyss,
+// a job that used its whole estimate is gone from the outset, and one that ends early only at its turn.
+func (n *Node) actPerEvent(inbox []clock.Event) {
+	step := n.step
+	for _, e := range step.due {
 		if e.finish == e.limit {
 			n.finish(e)
 		}
 	}
-	for i := range n.submitted {
-		n.act(nil, nil, n.submitted[i:i+1])
+	if len(inbox) > 0 {
+		n.act(nil, inbox, nil)
 	}
-	for i := range n.due {
-		n.act(n.due[i:i+1], nil, nil)
+	for i := range step.submitted {
+		n.act(nil, nil, step.submitted[i:i+1])
+	}
+	for i := range step.due {
+		n.act(step.due[i:i+1], nil, nil)
 	}
 }
 
-func (n *Node) report() {
-	if n.change != (Change{}) {
-		record := n.changes.one()
-		*record, n.change = n.change, Change{}
-		n.ctx.Emit(record)
-	}
+func (n *Node) warnOfLongQueue() {
 	// The entry in the middle tells, without a walk, a queue that reserves from one that does not.
-	if q := &n.queue; q.live >= longQueue && !n.warned && q.entries[(q.head+len(q.entries))/2].reserved() {
-		n.warned = true
-		reservations := 0
-		for w := range n.Queue() {
-			if w.reserved() {
-				reservations++
-			}
-		}
-		n.ctx.Emit(LongQueue{reservations})
+	if q := &n.queue; n.warned || !q.entries[(q.head+len(q.entries))/2].reserved() {
+		return
 	}
+	n.warned = true
+	reservations := 0
+	for w := range n.Queue() {
+		if w.reserved() {
+			reservations++
+		}
+	}
+	n.step.ctx.Emit(LongQueue{reservations})
 }
 
 // Close implements [clock.Actor].
 func (n *Node) Close(c *clock.Context, final clock.Time) {
-	n.ctx = c
-	if n.fallible == nil || !n.closeIfDown() {
-		n.closeWaiting()
+	n.step.ctx = c
+	n.totals.Traffic = n.close(c)
+	if n.outages.isDownForGood() {
+		n.abandonOwned()
+	} else {
+		n.abandonWaiting()
 	}
-	if n.meter != nil {
-		n.totals.Energy = n.meter.Close(final)
+	n.totals.Energy, n.totals.Afterwards = n.power.close(n.grid.Began, final)
+	if n.multiQueue != nil {
+		n.totals.Queues = n.multiQueue.Queues(&n.Cluster)
 	}
-	if n.plant != nil {
-		n.totals.Afterwards = n.afterwards(max(final, n.grid.Began))
-	}
-	if n.divider != nil {
-		n.totals.Queues = n.divider.Queues(&n.Cluster)
-	}
-	n.totals.Sent, n.totals.Received, n.change = c.Sent(), n.received, Change{}
+	n.step.change = Change{} // the timeline has ended
 	c.Emit(&n.totals)
 }
 
-func (n *Node) closeWaiting() {
+// abandonWaiting accounts for the jobs that are still queued or parked when nothing is left to happen.
+func (n *Node) abandonWaiting() {
 	for w := range n.Queue() {
 		if w.owned() {
 			n.abandon(w.job, Unfinished, fmt.Sprintf("policy %s never started it", n.parts.PolicyName))
 		}
 	}
 	reason := "the brokering scheme never placed it"
-	if n.fallible != nil {
+	if n.grid.Failures != nil {
 		reason = "outage: " + reason
 	}
 	for _, key := range slices.SortedFunc(maps.Keys(n.parked), Key.Compare) {

@@ -35,7 +35,9 @@ func (g *Grid) OfferAtHome(r *Request, holder clock.ActorID, from clock.Time, fr
 
 // Improve replaces an offer, and reports so, if the job would complete strictly earlier by leaving
 // its holder at the given time for a candidate with these free cores.
-func (g *Grid) Improve(best *Offer, r *Request, holder clock.ActorID, leaves clock.Time, candidate clock.ActorID, free profile.Profile) bool {
+func (g *Grid) Improve(
+	best *Offer, r *Request, holder clock.ActorID, leaves clock.Time, candidate clock.ActorID, free profile.Profile,
+) bool {
 	spec := g.Specs[candidate]
 	held, length := spec.Held(r), spec.Length(r)
 	if held > spec.Capacity() {
@@ -49,7 +51,8 @@ func (g *Grid) Improve(best *Offer, r *Request, holder clock.ActorID, leaves clo
 	}
 	arrival := leaves.Add(g.Transit(holder, candidate))
 	if start < arrival {
-		if start = free.Earliest(arrival, limit, length, held); start >= limit {
+		start = free.Earliest(arrival, limit, length, held)
+		if start >= limit {
 			return false
 		}
 	}

@@ -7,115 +7,158 @@ import (
 	"slices"
 
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/outage"
 )
 
-// An Interruption is an execution that an outage has ended.
-type Interruption struct {
-	Job    *Job
-	Ran    clock.Duration
-	Failed bool // or else it is in the queue again
+// outageState is what a node keeps for the sake of its outages. It is nil in a grid that has none, and the
+// methods that other files call then do nothing.
+type outageState struct {
+	down   bool
+	missed missed
+	// owned is all the jobs on the node, wherever its agent keeps them, so that they can be accounted for
+	// if it never comes back. It is nil unless that may happen.
+	owned map[*Job]bool
 }
 
-// fallible is the state of a node in a grid that has outages.
-type fallible struct {
-	post
-	down bool
-
-	// What the agent and the policy are to hear of when the node returns:
-	finished    []*execution // just as it went down
+// missed is what the agent and the policy are to hear of when the node returns.
+type missed struct {
+	finished    []*execution // those that ended just as it went down
 	interrupted []Interruption
 	unreserved  []*Waiting
 	submitted   []*Job
 }
 
-// isDown takes the node down or keeps it so, if an outage says so.
-func (n *Node) isDown(inbox []clock.Event) bool {
-	f := n.fallible
-	for _, j := range n.submitted {
-		n.own(j)
+func newOutageState(id clock.ActorID, failures *Failures) *outageState {
+	if failures == nil {
+		return nil
+	}
+	o := new(outageState)
+	if failures.Outages.Of(outage.Actor(id)).ForGood != clock.Never {
+		o.owned = map[*Job]bool{}
+	}
+	return o
+}
+
+// isDown stays true until the step in which the node returns has resumed its work.
+func (o *outageState) isDown() bool { return o != nil && o.down }
+
+// isDownForGood is for the end of the run.
+func (o *outageState) isDownForGood() bool { return o.isDown() && o.tracksJobs() }
+
+func (o *outageState) tracksJobs() bool { return o != nil && o.owned != nil }
+
+// own notes that a job is on this node.
+func (o *outageState) own(j *Job) {
+	if o.tracksJobs() {
+		o.owned[j] = true
+	}
+}
+
+// disown notes that a job has ended or left.
+func (o *outageState) disown(j *Job) {
+	if o.tracksJobs() {
+		delete(o.owned, j)
+	}
+}
+
+// ownNewcomers notes the jobs that are submitted here or sent here at this instant.
+func (o *outageState) ownNewcomers(submitted []*Job, inbox []clock.Event) {
+	if o.tracksJobs() {
+		o.ownAll(submitted, inbox)
+	}
+}
+
+func (o *outageState) ownAll(submitted []*Job, inbox []clock.Event) {
+	for _, j := range submitted {
+		o.owned[j] = true
 	}
 	for _, e := range inbox {
-		if t, ok := e.Message.(carrier); ok {
-			n.own(t.Carries())
+		if m, ok := e.Message.(carrier); ok {
+			o.owned[m.Carries()] = true
 		}
 	}
-	span, down := f.begin(n.ctx, inbox)
-	if !down {
-		return false
-	}
-	if !f.down {
+}
+
+// stayDown is the step of a node that goes down now, or is down already.
+func (n *Node) stayDown(until clock.Time) {
+	if !n.outages.down {
 		n.crash()
 	}
-	f.submitted = append(f.submitted, n.submitted...)
-	if n.queue.live+len(f.submitted)+len(f.finished)+len(f.interrupted)+len(n.expected) > 0 {
-		n.ctx.WakeAt(span.To)
+	m := &n.outages.missed
+	m.submitted = append(m.submitted, n.step.submitted...)
+	if n.queue.live+len(m.submitted)+len(m.finished)+len(m.interrupted)+len(n.expected) > 0 {
+		n.step.ctx.WakeAt(until)
 	}
-	n.ctx.WakeAt(n.nextSubmit)
-	return true
+	n.step.ctx.WakeAt(n.nextSubmit)
 }
 
 // crash ends the running jobs, and drops the reservations and the holds. The queue survives.
 func (n *Node) crash() {
-	f := n.fallible
-	for _, e := range n.due {
+	n.outages.down = true
+	m := &n.outages.missed
+	for _, e := range n.step.due {
 		n.finish(e)
 	}
-	f.down, f.finished, n.due = true, slices.Clone(n.due), n.due[:0]
+	m.finished = slices.Clone(n.step.due)
+	n.step.due = n.step.due[:0]
 	for w := range n.Queue() {
 		if w.booking.Hold {
 			n.Release(w)
 		} else if w.reserved() {
-			n.lift(w)
-			f.unreserved = append(f.unreserved, w)
+			n.unbook(w)
+			m.unreserved = append(m.unreserved, w)
 		}
 	}
-	lost := slices.SortedFunc(slices.Values(n.running), func(a, b completion) int { return a.execution.job.Compare(b.execution.job.Key) })
-	n.running, n.nextFinish = n.running[:0], clock.Never
+	lost := slices.SortedFunc(slices.Values(n.running), func(a, b completion) int {
+		return a.execution.job.Compare(b.execution.job.Key)
+	})
+	n.running = n.running[:0]
+	n.nextFinish = clock.Never
 	for _, c := range lost {
 		n.lose(c.execution)
 	}
-	n.setDown(true)
+	n.power.setDown(true)
 }
 
+// lose interrupts a running job, and queues it again unless it has been lost too often.
 func (n *Node) lose(e *execution) {
-	f, j, limit := n.fallible, e.job, n.grid.Failures.Requeues
-	i := Interruption{Job: j, Ran: max(n.now.Sub(e.start), 0)}
+	m, j, limit := &n.outages.missed, e.job, n.grid.Failures.Requeues
+	interruption := Interruption{Job: j, Ran: max(n.step.now.Sub(e.start), 0)}
 	if n.interrupt(e, ByOutage, 0) {
 		j.Interruptions++
-		i.Failed = int(j.Interruptions) > limit
+		interruption.Failed = int(j.Interruptions) > limit
 	}
 	switch {
-	case !i.Failed:
-		f.unreserved = append(f.unreserved, n.admit(&j.Request, j, n.now))
+	case !interruption.Failed:
+		m.unreserved = append(m.unreserved, n.admit(&j.Request, j, n.step.now))
 	case limit == 0:
 		n.abandon(j, Failed, "outage: its node went down")
 	default:
 		n.abandon(j, Failed, fmt.Sprintf("outage: it was lost %d times; raise recovery.max_requeues", j.Interruptions))
 	}
-	f.interrupted = append(f.interrupted, i)
+	m.interrupted = append(m.interrupted, interruption)
 }
 
 // resume is the step in which the node returns.
 func (n *Node) resume(inbox []clock.Event) {
-	f := n.fallible
-	n.setDown(false)
-	slices.SortStableFunc(f.unreserved, func(a, b *Waiting) int { return a.booking.Compare(b.booking.Key) })
-	n.news.Arrived, n.news.Freed, n.due = append(n.news.Arrived, f.unreserved...), true, append(n.due, f.finished...)
-	for _, i := range f.interrupted {
-		n.news.Ended = append(n.news.Ended, i.Job)
+	step, m := n.step, n.outages.missed
+	n.outages.down = false
+	n.outages.missed = missed{}
+	n.power.setDown(false)
+
+	slices.SortStableFunc(m.unreserved, func(a, b *Waiting) int { return a.booking.Compare(b.booking.Key) })
+	step.news.Arrived = append(step.news.Arrived, m.unreserved...)
+	step.news.Freed = true
+	for _, i := range m.interrupted {
+		step.news.Ended = append(step.news.Ended, i.Job)
 	}
-	due := n.gather(n.due, inbox, append(f.submitted, n.submitted...))
-	due.Returned, due.Interrupted = true, f.interrupted
-	f.down, f.finished, f.interrupted, f.unreserved, f.submitted = false, nil, nil, nil, nil
+	step.due = append(step.due, m.finished...)
+
+	due := n.gather(step.due, inbox, append(m.submitted, step.submitted...))
+	due.Returned = true
+	due.Interrupted = m.interrupted
 	n.agent.Act(n, due)
 	n.Schedule()
-}
-
-func (n *Node) own(j *Job) *Job {
-	if n.owned != nil {
-		n.owned[j] = true
-	}
-	return j
 }
 
 // strand accounts for a job that is sent to where it can never arrive.
@@ -127,17 +170,12 @@ func (n *Node) strand(j *Job) {
 	}
 }
 
-// closeIfDown accounts for all the jobs of a node that is down for good, and reports whether it is.
-func (n *Node) closeIfDown() bool {
-	f := n.fallible
-	if n.totals.Losses = f.losses; !f.down || n.owned == nil {
-		return false
-	}
+// abandonOwned accounts for all the jobs of a node that is down for good.
+func (n *Node) abandonOwned() {
 	copiesInOrder := func(a, b *Job) int {
 		return cmp.Or(a.Compare(b.Key), cmp.Compare(a.Migrations, b.Migrations), cmp.Compare(a.Interruptions, b.Interruptions))
 	}
-	for _, j := range slices.SortedFunc(maps.Keys(n.owned), copiesInOrder) {
+	for _, j := range slices.SortedFunc(maps.Keys(n.outages.owned), copiesInOrder) {
 		n.abandon(j, Unfinished, "outage: its node never came back")
 	}
-	return true
 }

@@ -17,47 +17,34 @@ func (c *Cluster) Preempt(j *Job, checkpoint clock.Duration) *Waiting {
 	c.running = slices.Delete(c.running, i, i+1)
 	c.reorder()
 	c.interrupt(e, "preempted", checkpoint)
-	return c.admit(&j.Request, j, c.now)
+	return c.admit(&j.Request, j, c.step.now)
 }
 
 // interrupt ends an execution that is no longer among the running, and reports whether it had begun. Its
 // job is then waiting again, but in no queue.
 func (c *Cluster) interrupt(e *execution, cause string, checkpoint clock.Duration) bool {
-	c.spare = append(c.spare, e)
+	c.step.spare = append(c.step.spare, e)
 	if e.waking {
 		c.vacate(e)
 		e.waking = false
 		return false
 	}
 	j := e.job
-	a := &Attempt{Job: j.Key, Origin: j.Origin, Busy: j.Cores, Start: e.start, Cause: cause, Queue: c.queueOf(j)}
-	if e.share == nil {
-		a.Cores, a.Energy = slices.Clone(e.placement.cores), c.vacate(e)
-	} else {
-		a.Energy, a.Slowed = c.leaveShares(e)
+	a := &Attempt{
+		Job: j.Key, Origin: j.Origin, Busy: j.Cores, Start: e.start, Cause: cause,
+		Queue: c.queueOf(j), Cores: c.step.ranges.clone(e.placement.cores),
 	}
+	a.Energy, a.Slowed = c.vacate(e)
 	if checkpoint > 0 {
-		a.Saved = c.now.Sub(e.start) / checkpoint * checkpoint
+		a.Saved = c.step.now.Sub(e.start) / checkpoint * checkpoint
 		// Something is always left, so that a job that is to be killed at its estimate still is.
 		a.Work = max(min(c.spec.workIn(e.start, e.start.Add(a.Saved)), j.work()-1), 0)
-		j.RunTime.runTime, j.Estimate = j.RunTime.runTime-a.Work, j.Estimate-a.Work
+		j.RunTime.runTime -= a.Work
+		j.Estimate -= a.Work
 	}
 	a.AtOrigin = c.grid.Specs[j.Origin].lasts(j.Submit, a.Work)
-	c.ctx.Emit(a)
-	c.ctx.MarkFinal()
-	c.change.Waiting++
+	c.step.ctx.Emit(a)
+	c.step.ctx.MarkFinal()
+	c.step.change.Waiting++
 	return true
-}
-
-// reorder restores the heap of running jobs after any change to it.
-func (c *Cluster) reorder() {
-	slices.SortFunc(c.running, func(a, b completion) int {
-		if a.before(&b) {
-			return -1
-		}
-		return +1 // no two are equal
-	})
-	if c.nextFinish = clock.Never; len(c.running) > 0 {
-		c.nextFinish = c.running[0].at
-	}
 }

@@ -5,17 +5,17 @@ import "github.com/gridweave/gridweave/clock"
 // A node's state is spread over some thirty cache lines, and on a large grid none is cached when its
 // turn comes. These methods read one word of each, level by level: see [clock.Prefetcher].
 
-// A warmer is an agent or a source that can do the same.
-type warmer interface {
+// A prefetcher is an agent or a source that can do the same.
+type prefetcher interface {
 	Prefetch() int
 }
 
 // Prefetch implements [clock.Prefetcher].
 func (n *Node) Prefetch(depth int) (sum int) {
 	if depth == 0 {
-		return int(n.nextSubmit) + len(n.queue.entries) + int(n.timer)
+		return int(n.nextSubmit) + len(n.queue.entries) + int(n.timer) + int(n.power.nextRetune)
 	}
-	if w, ok := n.agent.(warmer); ok {
+	if w, ok := n.agent.(prefetcher); ok {
 		sum = w.Prefetch()
 	}
 	if entries := n.queue.entries; len(entries) > 0 {
@@ -31,8 +31,8 @@ func (n *Node) PrefetchForAlarm(at clock.Time) int {
 		return sum + n.Prefetch(1)
 	}
 	sum += int(n.hosts.idle[0]) + int(n.hosts.taken[0])
-	if n.meter != nil {
-		sum += n.meter.Prefetch()
+	if n.power.meter != nil {
+		sum += n.power.meter.Prefetch()
 	}
 	var last *execution
 	if len(n.running) > 0 {
@@ -41,13 +41,14 @@ func (n *Node) PrefetchForAlarm(at clock.Time) int {
 	}
 	if n.nextSubmit == at {
 		sum += int(n.upcoming.Submit) + int(n.upcoming.RunTime.runTime)
-		if w, ok := n.parts.Source.(warmer); ok {
+		if w, ok := n.parts.Source.(prefetcher); ok {
 			sum += w.Prefetch()
 		}
 	}
 	sum += n.Prefetch(1)
 	if n.nextFinish == at && len(last.placement.cores) > 0 {
-		sum += len(last.placement.lease.Shares) + int(last.placement.cores[0].First) + int(last.job.Submit) + int(last.job.RunTime.runTime)
+		sum += len(last.placement.lease.Shares) + int(last.placement.cores[0].First)
+		sum += int(last.job.Submit) + int(last.job.RunTime.runTime)
 	}
 	return sum
 }

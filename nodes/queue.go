@@ -9,11 +9,11 @@ import (
 // A Booking is a waiting job's claim on one node.
 type Booking struct {
 	Request
-	Held   int            // cores, on this node
+	Held   int            // the cores that it would hold on this node
 	Length clock.Duration // its estimate at this node's speed
-	Ready  clock.Time     // it is in transit until then
+	Ready  clock.Time     // the job is in transit until then
 	Start  clock.Time     // its reservation, or Never
-	Hold   bool           // it only keeps a place for a job that is expected
+	Hold   bool           // whether it only keeps a place for a job that is expected
 }
 
 // Waiting is an entry in a node's queue.
@@ -21,7 +21,7 @@ type Waiting struct {
 	booking Booking
 	job     *Job   // nil for a hold
 	decided uint64 // orders the starts by when they were last decided
-	gone    bool
+	gone    bool   // whether it has left the queue
 	// tentative marks a stand-in for a job that another node owns.
 	tentative bool
 }
@@ -58,7 +58,9 @@ func (q *queue) insert(w *Waiting) {
 
 // search returns the place of the first entry that was not submitted before the job.
 func (q *queue) search(key Key) int {
-	i, _ := slices.BinarySearchFunc(q.entries[q.head:], key, func(w *Waiting, key Key) int { return w.booking.Compare(key) })
+	i, _ := slices.BinarySearchFunc(q.entries[q.head:], key, func(w *Waiting, key Key) int {
+		return w.booking.Compare(key)
+	})
 	return q.head + i
 }
 
@@ -73,6 +75,7 @@ func (q *queue) remove(w *Waiting) {
 // compact drops the removed entries once they are a quarter of the slice. No walk may be under way.
 func (q *queue) compact() {
 	if 4*(len(q.entries)-q.live) > len(q.entries) {
-		q.entries, q.head = slices.DeleteFunc(q.entries, func(w *Waiting) bool { return w.gone }), 0
+		q.entries = slices.DeleteFunc(q.entries, func(w *Waiting) bool { return w.gone })
+		q.head = 0
 	}
 }

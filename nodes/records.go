@@ -61,21 +61,17 @@ type QueueTotals struct {
 	Selected, Warnings int64 // executions picked for preemption, and warnings given
 }
 
-// A Ledger is the record of a user's dealings with one node so far. Its broker emits it on a change.
-type Ledger struct {
-	Node                            clock.ActorID
-	Finished, OnResource, Committed int64 // jobs; the committed include those on the resource
-	Expenses                        Money
+// An Increment is the record of a scheme's adding to one of its counters.
+type Increment struct {
+	Counter string
+	Amount  float64
 }
 
-// An Account is the last record of a user's broker.
-type Account struct {
-	Strategy             string
-	Deadline             float64 // seconds from a job's submission; +Inf for none
-	Budget, Spent        Money   // the first is +Inf for none
-	Bag                  bool    // all jobs came at once
-	Jobs, Returned, Late int64
-	Began, LastReturn    clock.Time
+// A Row is the record of a scheme's adding a row to one of its tables. If Cells is nil it only begins the table.
+type Row struct {
+	Table  *Table
+	Cells  []string
+	IsText []bool // for each cell, whether it is text that is yet to be escaped
 }
 
 // A Migration is the record of a job leaving the node that emits it.

@@ -1,7 +1,5 @@
 package nodes
 
-import "github.com/gridweave/gridweave/clock"
-
 // MaxResources bounds the named resources of a grid.
 const MaxResources = 6
 
@@ -14,7 +12,7 @@ type Resource struct {
 // Needs is how many a job asks for of each of the grid's named resources.
 type Needs [MaxResources]int64
 
-// TotalMemory returns that of all hosts, or 0 if it is unlimited.
+// TotalMemory returns the memory of all hosts, or 0 if it is unlimited.
 func (s *Spec) TotalMemory() Bytes { return min(s.Memory, MaxBytes/Bytes(s.Hosts)) * Bytes(s.Hosts) }
 
 // admits reports whether the node has, besides cores, all that the job needs.
@@ -33,28 +31,47 @@ func (s *Spec) admits(r *Request, held int) bool {
 	return true
 }
 
-// pool is what the running jobs of a node that is [Spec.Pooled] hold besides cores.
-type pool struct {
+// resourcePool owns what the running jobs of a [Spec.Pooled] node hold besides cores. It is nil on other
+// nodes, where its methods do nothing.
+type resourcePool struct {
+	spec   *Spec
 	memory Bytes
 	named  Needs
 }
 
-// countPooled adds a job (+1) or takes it away (-1). It stops the run if the policy has oversold.
-func (c *Cluster) countPooled(j *Job, sign int64) {
-	if c.pool == nil {
-		c.pool = new(pool)
+// take counts a job that starts. It returns the name of something that is then oversold, or "".
+func (p *resourcePool) take(j *Job) (oversold string) {
+	if p == nil {
+		return ""
 	}
-	oversold := func(what string) {
-		clock.Failf("%s tried to start job %s, but too little %s is free", c.proposer(), c.grid.JobName(j.Key), what)
+	p.add(j, +1)
+	return p.oversold()
+}
+
+// release undoes take.
+func (p *resourcePool) release(j *Job) {
+	if p != nil {
+		p.add(j, -1)
 	}
-	if c.spec.Memory > 0 {
-		if c.pool.memory += Bytes(sign) * j.Memory; c.pool.memory > c.spec.TotalMemory() {
-			oversold("memory")
+}
+
+func (p *resourcePool) add(j *Job, sign int64) {
+	if p.spec.Memory > 0 {
+		p.memory += Bytes(sign) * j.Memory
+	}
+	for i := range p.spec.Resources {
+		p.named[i] += sign * p.spec.NeedsOf(j.Key)[i]
+	}
+}
+
+func (p *resourcePool) oversold() string {
+	if p.memory > p.spec.TotalMemory() {
+		return "memory"
+	}
+	for i, own := range p.spec.Resources {
+		if p.named[i] > own.Count {
+			return own.Name
 		}
 	}
-	for i, own := range c.spec.Resources {
-		if c.pool.named[i] += sign * c.spec.NeedsOf(j.Key)[i]; c.pool.named[i] > own.Count {
-			oversold(own.Name)
-		}
-	}
+	return ""
 }

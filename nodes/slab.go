@@ -16,3 +16,13 @@ func (s *slab[T]) many(n int) []T {
 }
 
 func (s *slab[T]) one() *T { return &s.many(1)[0] }
+
+// clone returns a copy of some values, or nil if there are none.
+func (s *slab[T]) clone(values []T) []T {
+	if len(values) == 0 {
+		return nil
+	}
+	copied := s.many(len(values))
+	copy(copied, values)
+	return copied
+}

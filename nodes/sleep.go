@@ -14,11 +14,12 @@ import (
 // starts when they are ready. Every booking allows for that, so none is overrun.
 type sleepers struct {
 	*energy.Sleep
+	cores    *hosts
 	hosts    []sleeper
-	free     int          // cores, on the hosts that are not hidden
-	next     clock.Time   // nothing changes earlier
-	allReady clock.Time   // no host that has been woken is ready later
-	waking   []*execution // that wait for their hosts
+	free     int          // the free cores of the hosts that are not hidden
+	next     clock.Time   // no host changes its phase before this
+	allReady clock.Time   // every host that has been woken is ready by this
+	waking   []*execution // the executions that wait for their hosts
 }
 
 type phase uint8
@@ -32,85 +33,109 @@ const (
 
 type sleeper struct {
 	phase  phase
-	hidden bool       // from allocation, since it is off or going off, and no job has asked for it
+	hidden bool       // whether allocation passes it over: it is off or going off, and no job has asked for it
 	until  clock.Time // the end of a transition
 	ready  clock.Time // when it can run a job, unless it is hidden
-	retire clock.Time // when it will have been idle for long enough; Never if it has a job
+	stops  clock.Time // when it will have been idle for long enough; Never if it has a job
 }
 
-func newSleepers(spec *Spec, began clock.Time) *sleepers {
-	s := &sleepers{Sleep: spec.Sleep, free: spec.Capacity(), next: began.Add(spec.Sleep.After)}
-	s.hosts = slices.Repeat([]sleeper{{retire: s.next}}, spec.Hosts)
+func newSleepers(spec *Spec, cores *hosts, began clock.Time) *sleepers {
+	s := &sleepers{Sleep: spec.Sleep, cores: cores, free: spec.Capacity(), next: began.Add(spec.Sleep.After)}
+	s.hosts = slices.Repeat([]sleeper{{stops: s.next}}, spec.Hosts)
 	return s
 }
 
-// reset makes every host awake and idle. None may have a job.
-func (s *sleepers) reset(h *hosts, now clock.Time) {
+// reset makes every host awake and idle, as the node goes down or returns. None may have a job.
+func (s *sleepers) reset(now clock.Time, down bool) {
 	s.next = now.Add(s.After)
 	for i := range s.hosts {
 		if s.hosts[i].hidden {
-			s.hide(h, i, false)
+			s.setHidden(i, false)
 		}
-		s.hosts[i] = sleeper{retire: s.next}
+		s.hosts[i] = sleeper{stops: s.next}
+	}
+	if down {
+		s.next = clock.Never
 	}
 }
 
-func (s *sleepers) hide(h *hosts, host int, hidden bool) {
-	h.empty.flip(host, 1)
-	if s.hosts[host].hidden = hidden; hidden {
-		s.free -= h.perHost
+func (s *sleepers) setHidden(host int, hidden bool) {
+	s.cores.empty.flip(host, 1)
+	s.hosts[host].hidden = hidden
+	if hidden {
+		s.free -= s.cores.perHost
 	} else {
-		s.free += h.perHost
+		s.free += s.cores.perHost
 	}
 }
 
-// take is hosts.take that wakes no more hosts than it must. It returns when the job can start.
-func (s *sleepers) take(h *hosts, p *placement, d demand, now clock.Time) clock.Time {
+// take is hosts.take that wakes no more hosts than it must. It returns when the execution can start.
+func (s *sleepers) take(e *execution, d demand, now clock.Time) clock.Time {
 	for s.free < d.held {
-		soonest := -1
-		for i, host := range s.hosts {
-			if host.hidden && (soonest < 0 || max(host.until, now) < max(s.hosts[soonest].until, now)) {
-				soonest = i
-			}
-		}
-		s.hide(h, soonest, false)
-		s.hosts[soonest].ready, s.next = max(s.hosts[soonest].until, now).Add(s.Boot.Takes), now
-		s.allReady = max(s.allReady, s.hosts[soonest].ready)
+		s.wakeOne(now)
 	}
-	// Hosts that are still on their way up are passed over, if the others have room.
-	var late []int
-	room := s.free
-	for i := 0; s.allReady > now && i < len(s.hosts); i++ {
-		if free := h.freeOn(i); s.hosts[i].ready > now && !s.hosts[i].hidden && free > 0 {
-			late, room = append(late, i), room-free
-		}
-	}
-	if room < d.held {
-		late = nil
-	}
+	late := s.lateHosts(d.held, now)
 	for _, host := range late {
-		h.flipMembership(host)
+		s.cores.flipMembership(host)
 	}
-	h.take(p, d)
+	s.cores.take(&e.placement, d)
 	for _, host := range late {
-		h.flipMembership(host)
+		s.cores.flipMembership(host)
 	}
 	s.free -= d.held
 	start := now
-	for host := range p.hosts(h.perHost) {
-		s.hosts[host].retire, start = clock.Never, max(start, s.hosts[host].ready)
+	for host := range e.placement.hosts(s.cores.perHost) {
+		s.hosts[host].stops = clock.Never
+		start = max(start, s.hosts[host].ready)
+	}
+	if start > now {
+		s.waking = append(s.waking, e)
 	}
 	return start
 }
 
-// release comes after hosts.release.
-func (s *sleepers) release(h *hosts, e *execution, now clock.Time) {
+// wakeOne asks for the hidden host that can be ready first.
+func (s *sleepers) wakeOne(now clock.Time) {
+	soonest := -1
+	for i, host := range s.hosts {
+		if host.hidden && (soonest < 0 || max(host.until, now) < max(s.hosts[soonest].until, now)) {
+			soonest = i
+		}
+	}
+	s.setHidden(soonest, false)
+	host := &s.hosts[soonest]
+	host.ready = max(host.until, now).Add(s.Boot.Takes)
+	s.allReady = max(s.allReady, host.ready)
+	s.next = now
+}
+
+// lateHosts returns the hosts that are still on their way up, if the others have room for so many cores.
+// A job then passes them over.
+func (s *sleepers) lateHosts(cores int, now clock.Time) (late []int) {
+	if s.allReady <= now {
+		return nil
+	}
+	room := s.free
+	for i, host := range s.hosts {
+		if free := s.cores.freeOn(i); host.ready > now && !host.hidden && free > 0 {
+			late = append(late, i)
+			room -= free
+		}
+	}
+	if room < cores {
+		return nil
+	}
+	return late
+}
+
+// release starts the idle time of the hosts that an execution has left empty. It comes after hosts.release.
+func (s *sleepers) release(e *execution, now clock.Time) {
 	s.free += e.held
 	s.waking = slices.DeleteFunc(s.waking, func(other *execution) bool { return other == e })
-	for i := range e.placement.hosts(h.perHost) {
-		if host := &s.hosts[i]; h.taken[i] == 0 {
-			host.retire = max(now, host.ready).Add(s.After)
-			s.next = min(s.next, host.retire)
+	for i := range e.placement.hosts(s.cores.perHost) {
+		if host := &s.hosts[i]; s.cores.taken[i] == 0 {
+			host.stops = max(now, host.ready).Add(s.After)
+			s.next = min(s.next, host.stops)
 		}
 	}
 }
@@ -127,42 +152,44 @@ func (p *placement) hosts(perHost int) iter.Seq[int] {
 	}
 }
 
-// switchHosts ends the transitions that are over, and stops the hosts that were to retire by a time.
-func (c *Cluster) switchHosts(retiring clock.Time) {
-	s := c.plant.sleepers
-	if c.plant.down {
-		return
-	}
+// advance ends the transitions that are over, and stops the hosts that were to stop by a given time. It
+// returns the hosts that are then not awake, with their power.
+func (s *sleepers) advance(now, stopBy clock.Time) energy.Absent {
 	var count [booting + 1]int
 	s.next = clock.Never
 	for i := range s.hosts {
-		for s.advance(&c.hosts, i, c.now, retiring) {
+		for s.advanceHost(i, now, stopBy) {
+			// A transition may take no time, so a host can pass through several phases.
 		}
-		switch host := &s.hosts[i]; host.phase {
+		host := &s.hosts[i]
+		switch host.phase {
 		case awake:
-			s.next = min(s.next, host.retire)
+			s.next = min(s.next, host.stops)
 		case stopping, booting:
 			s.next = min(s.next, host.until)
 		case asleep:
 		}
-		count[s.hosts[i].phase]++
+		count[host.phase]++
 	}
-	c.setAbsent(energy.Absent{
-		Hosts: len(s.hosts) - count[awake], Asleep: s.Asleep.Times(count[asleep]),
+	return energy.Absent{
+		Hosts:     len(s.hosts) - count[awake],
+		Asleep:    s.Asleep.Times(count[asleep]),
 		Switching: s.Shutdown.Power.Times(count[stopping]) + s.Boot.Power.Times(count[booting]),
-	})
+	}
 }
 
-// advance moves a host to its next phase, if that is due.
-func (s *sleepers) advance(h *hosts, i int, now, retiring clock.Time) bool {
+// advanceHost moves a host to its next phase if that is due, and reports whether it was.
+func (s *sleepers) advanceHost(i int, now, stopBy clock.Time) bool {
 	switch host := &s.hosts[i]; {
-	case host.phase == awake && host.retire <= retiring:
-		host.phase, host.until = stopping, now.Add(s.Shutdown.Takes)
-		s.hide(h, i, true)
+	case host.phase == awake && host.stops <= stopBy:
+		host.phase = stopping
+		host.until = now.Add(s.Shutdown.Takes)
+		s.setHidden(i, true)
 	case host.phase == stopping && host.until <= now:
 		host.phase = asleep
 	case host.phase == asleep && !host.hidden:
-		host.phase, host.until = booting, host.ready
+		host.phase = booting
+		host.until = host.ready
 	case host.phase == booting && host.until <= now:
 		host.phase = awake
 	default:
@@ -171,13 +198,23 @@ func (s *sleepers) advance(h *hosts, i int, now, retiring clock.Time) bool {
 	return true
 }
 
-// beginWoken starts the jobs whose hosts are ready.
-func (c *Cluster) beginWoken() {
-	s := c.plant.sleepers
-	s.waking = slices.DeleteFunc(s.waking, func(e *execution) bool {
-		if e.start == c.now {
-			c.begin(e)
+// takeReady returns the executions whose hosts are ready now, and waits for them no longer.
+func (s *sleepers) takeReady(now clock.Time) (ready []*execution) {
+	for _, e := range s.waking {
+		if e.start == now {
+			ready = append(ready, e)
 		}
-		return !e.waking
-	})
+	}
+	s.waking = slices.DeleteFunc(s.waking, func(e *execution) bool { return e.start == now })
+	return ready
+}
+
+// stopTimes returns when each host begins, or began, to switch off, in ascending order.
+func (s *sleepers) stopTimes() []clock.Time {
+	times := make([]clock.Time, len(s.hosts))
+	for i, host := range s.hosts {
+		times[i] = host.stops
+	}
+	slices.Sort(times)
+	return times
 }

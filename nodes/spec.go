@@ -35,24 +35,24 @@ type Spec struct {
 	Hosts      int
 	Cores      int     // of one host
 	Memory     Bytes   // of one host; 0 for unlimited
-	Speed      float64 // with a script, that of its slowest state
-	Nominal    float64 // the speed whatever the state, against which a model's load counts
+	Speed      float64 // the speed that plans go by; with a Script, that of the slowest state
+	Nominal    float64 // the speed before any state scales it; a workload model's load counts against it
 	Allocation Allocation
 	Ties       Ties
 	Power      *energy.Power // nil if energy is not modelled
 	Price      *Money        // of a core for a second; nil if it has none
 
 	// These need a Power.
-	Script []Frequency   // nil for one fixed state; else from time 0 on, and the first has that Power
+	Script []Frequency   // the states from time 0 on, the first with that Power; nil for one fixed state
 	Sleep  *energy.Sleep // nil if the hosts stay on
 	Down   energy.Watts  // of one host during an outage
 	Site   energy.Site
 
 	// These follow from its policy's abilities.
-	Shared bool // its jobs share cores, and so may have only one
-	Pooled bool // its memory is one pool, for which a job holds no extra cores
+	Shared bool // whether its jobs share cores; each job may then have only one
+	Pooled bool // whether its memory is one pool, so that a job holds no extra cores for memory
 
-	Resources []Resource       // of the whole grid, so with a count of 0 for those that it lacks
+	Resources []Resource       // all that the grid has, with a count of 0 for those that this node lacks
 	NeedsOf   func(Key) *Needs // nil if the grid has no named resources
 }
 

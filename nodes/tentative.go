@@ -16,11 +16,12 @@ func (n *Node) Propose(standIn *Job, lead clock.Duration) *Waiting {
 // Confirm starts the real job on the cores that its entry has claimed.
 func (n *Node) Confirm(claim *Waiting, j *Job) {
 	b := &claim.booking
-	if !claim.tentative || !claim.gone || n.now.Add(n.spec.Length(&j.Request)) > b.Start.Add(b.Length) {
+	if !claim.tentative || !claim.gone || n.step.now.Add(n.spec.Length(&j.Request)) > b.Start.Add(b.Length) {
 		n.refuse(claim, "confirm", "it has no claim, or its lead has passed")
 	}
 	n.hosts.free += b.Held
-	claim.job, claim.tentative = j, false
+	claim.job = j
+	claim.tentative = false
 	n.launch(claim)
 }
 
@@ -32,10 +33,11 @@ func (n *Node) Retract(w *Waiting) {
 	if b := &w.booking; w.gone {
 		n.hosts.free += b.Held
 		n.demand -= b.Held
-		n.free.Give(n.now, b.Start.Add(b.Length).Sub(n.now), b.Held)
-		n.news.Freed = true
+		n.free.Give(n.step.now, b.Start.Add(b.Length).Sub(n.step.now), b.Held)
+		n.step.news.Freed = true
 	} else {
 		n.Release(w)
 	}
-	w.job, w.tentative = nil, false
+	w.job = nil
+	w.tentative = false
 }

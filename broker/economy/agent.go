@@ -52,6 +52,9 @@ func (*dispatch) Kind() *clock.Kind   { return &dispatchKind }
 func (*surrender) Kind() *clock.Kind  { return &surrenderKind }
 func (*receipt) Kind() *clock.Kind    { return &receiptKind }
 
+// AsCause tells "gridweave explain" why a node that got the message moved a job.
+func (*dispatch) AsCause(string) string { return "on the broker's order" }
+
 // Agent returns a node's side of the market: as a resource, and as the home of its own user's jobs.
 func Agent(Settings, clock.ActorID, *nodes.Grid) nodes.Agent {
 	return &agent{lost: map[nodes.Key]clock.Duration{}}

@@ -33,7 +33,8 @@ type broker struct {
 	unsent           []*job // in submit order
 	outstanding      int
 	deadline, budget float64 // +Inf if there is none
-	account          nodes.Account
+	termsFixed       bool
+	account          account
 }
 
 func (b *broker) Act(d *nodes.BrokerContext, inbox []clock.Event) {
@@ -44,10 +45,10 @@ func (b *broker) Act(d *nodes.BrokerContext, inbox []clock.Event) {
 				b.news.Add(e)
 			}
 		case *submission:
-			if b.account.Jobs == 0 {
+			if b.account.jobs == 0 {
 				b.discover(d, m.Jobs[0].Submit)
 			}
-			b.account.Jobs += int64(len(m.Jobs))
+			b.account.jobs += int64(len(m.Jobs))
 			b.news.Add(e)
 		default:
 			b.news.Add(e)
@@ -69,7 +70,7 @@ func (b *broker) Act(d *nodes.BrokerContext, inbox []clock.Event) {
 }
 
 func (b *broker) discover(d *nodes.BrokerContext, began clock.Time) {
-	b.awaited, b.account.Began = len(b.grid.Specs), began
+	b.awaited, b.account.began = len(b.grid.Specs), began
 	for node := range clock.ActorID(b.awaited) {
 		d.Send(node, enquiry{})
 		b.expires = max(b.expires, d.Now().Add(b.grid.ReplyTimeout(b.grid.BrokerOf(b.home), node)))
@@ -81,7 +82,6 @@ func (b *broker) note(node clock.ActorID, q *quote) {
 		i, _ := b.search(node)
 		b.resources = slices.Insert(b.resources, i, &resource{
 			node: node, spec: spec, rate: spec.Speed / float64(b.settings.JobsPerCore), unit: float64(*q.Price) / spec.Speed, width: spec.Capacity() * b.settings.JobsPerCore,
-			ledger: nodes.Ledger{Node: node}, reported: nodes.Ledger{Node: node},
 		})
 	}
 	b.awaited--
@@ -112,7 +112,7 @@ func (b *broker) schedule(d *nodes.BrokerContext, news []clock.Event) {
 	for _, e := range returns {
 		b.book(e)
 	}
-	money := b.budget - float64(b.account.Spent)
+	money := b.budget - float64(b.account.spent)
 	for _, r := range b.resources {
 		for _, j := range r.sent {
 			money -= float64(j.work * r.unit)
@@ -132,12 +132,7 @@ func (b *broker) schedule(d *nodes.BrokerContext, news []clock.Event) {
 	}
 	settled := b.outstanding+b.awaited == 0 && len(answering) == len(b.resources)
 	b.unsent = slices.DeleteFunc(b.unsent, func(j *job) bool { return j.on == nil && b.giveUp(d, j, settled) })
-	for _, r := range b.resources {
-		if r.ledger != r.reported {
-			r.reported = r.ledger
-			d.Emit(new(r.ledger))
-		}
-	}
+	b.reportLedgers(d)
 }
 
 func (b *broker) forgetRates() {
@@ -152,7 +147,8 @@ func (b *broker) accept(requests []nodes.Request) {
 		length := max(r.Estimate, clock.Microsecond).Seconds()
 		jobs[i] = &job{Request: r, length: length, work: float64(length * float64(r.Cores))}
 	}
-	if b.account.Bag = b.account.Strategy == ""; b.account.Bag {
+	b.account.bag = !b.termsFixed
+	if !b.termsFixed {
 		b.fixTerms(jobs)
 	}
 	b.unsent = append(b.unsent, withDeadline(jobs, requests[0].Submit.Seconds()+b.deadline)...)
@@ -161,7 +157,8 @@ func (b *broker) accept(requests []nodes.Request) {
 // fixTerms works out the deadline and the budget, from the first jobs if they are given by factors.
 func (b *broker) fixTerms(jobs []*job) {
 	s := &b.settings
-	b.deadline, b.budget, b.account.Strategy = math.Inf(1), math.Inf(1), s.Strategy
+	b.termsFixed = true
+	b.deadline, b.budget = math.Inf(1), math.Inf(1)
 	if s.Deadline != nil {
 		b.deadline = s.Deadline.Seconds()
 	}
@@ -181,7 +178,6 @@ func (b *broker) fixTerms(jobs []*job) {
 			b.budget = costBounds(jobs, idle, b.deadline).at(*s.BFactor)
 		}
 	}
-	b.account.Deadline, b.account.Budget = b.deadline, nodes.Money(b.budget)
 }
 
 func (b *broker) book(e clock.Event) {
@@ -191,25 +187,25 @@ func (b *broker) book(e clock.Event) {
 	k := slices.IndexFunc(r.sent, func(j *job) bool { return j.Key == m.Job })
 	j := r.sent[k]
 	r.sent, r.taken, r.rate = slices.Delete(r.sent, k, k+1), r.taken-r.spec.Held(&j.Request), j.length/(e.At.Seconds()-j.sentAt)
-	r.ledger.Finished, r.ledger.Expenses = r.ledger.Finished+1, r.ledger.Expenses+m.Charge
+	r.ledger.finished, r.ledger.expenses = r.ledger.finished+1, r.ledger.expenses+m.Charge
 	b.outstanding--
-	b.account.Returned, b.account.Spent, b.account.LastReturn = b.account.Returned+1, b.account.Spent+m.Charge, e.At
+	b.account.returned, b.account.spent, b.account.lastReturn = b.account.returned+1, b.account.spent+m.Charge, e.At
 	if e.At.Seconds() > j.deadline+timeTolerance {
-		b.account.Late++
+		b.account.late++
 	}
 }
 
 // dispatch goes in the order of the plan, so no job overtakes a wider one on its resource.
 func (b *broker) dispatch(d *nodes.BrokerContext) {
 	for _, r := range b.resources {
-		r.blocked, r.ledger.Committed = false, int64(len(r.sent))
+		r.blocked, r.ledger.committed = false, int64(len(r.sent))
 	}
 	b.unsent = slices.DeleteFunc(b.unsent, func(j *job) bool {
 		r := j.on
 		if r == nil {
 			return false
 		}
-		r.ledger.Committed++
+		r.ledger.committed++
 		if r.blocked = r.blocked || r.taken+r.spec.Held(&j.Request) > r.width; r.blocked {
 			return false
 		}
@@ -220,7 +216,7 @@ func (b *broker) dispatch(d *nodes.BrokerContext) {
 		return true
 	})
 	for _, r := range b.resources {
-		r.ledger.OnResource = int64(len(r.sent))
+		r.ledger.onResource = int64(len(r.sent))
 	}
 }
 
@@ -236,13 +232,7 @@ func (b *broker) giveUp(d *nodes.BrokerContext, j *job, settled bool) bool {
 	} else if b.awaited == 0 && !slices.ContainsFunc(b.resources, func(r *resource) bool { return r.spec.CanHold(&j.Request) }) {
 		reason = "not for sale: no node that can hold it has a price"
 	}
+	b.account.givenUp++
 	d.Send(b.home, &surrender{j.Key, reason})
 	return true
-}
-
-// Close reports the user's account.
-func (b *broker) Close(d *nodes.BrokerContext) {
-	if b.account.Jobs > 0 {
-		d.Emit(&b.account)
-	}
 }

@@ -40,7 +40,7 @@ type resource struct {
 	sent  []*job
 	taken int // lanes that those hold
 
-	ledger, reported nodes.Ledger
+	ledger, reported ledger
 
 	// During a plan:
 	lanes   []lane  // in order of time

@@ -88,10 +88,3 @@ func TestAPolicyHasSettingsAndATimer(t *testing.T) {
 	}
 	expectColumn(t, simulateWith(t, options, parse(oneNode("policy: office", "0 1 10"))), "starting_time", "3600")
 }
-
-func TestAnExtensionCannotReplaceABuiltIn(t *testing.T) {
-	options := gridweave.Options{Extensions: []gridweave.Extension{forEachWaiting("easy", (*nodes.Cluster).Start)}}
-	if _, err := gridweave.Run(t.Context(), parse(oneNode("", "0 1 1")), options); err == nil || !strings.Contains(err.Error(), "a name of its own") {
-		t.Errorf("error %v", err)
-	}
-}

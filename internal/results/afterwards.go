@@ -44,9 +44,9 @@ func (e *Energy) Until(end float64) Use {
 // states and tariffs on changing. It also returns the rates after the last change.
 func (w *Writer) afterwards(final clock.Time) (marks []Mark, rate Use) {
 	horizon, changes := final.Add(max(w.window(final), clock.Day)), map[clock.Time]Use{}
-	for first := 0; first < len(w.Specs); {
-		spec, steps := w.Specs[first], []nodes.PowerStep{}
-		for ; first < len(w.Specs) && w.Specs[first] == spec; first++ {
+	for first := 0; first < len(w.Grid.Specs); {
+		spec, steps := w.Grid.Specs[first], []nodes.PowerStep{}
+		for ; first < len(w.Grid.Specs) && w.Grid.Specs[first] == spec; first++ {
 			steps = w.addSteps(steps, clock.ActorID(first), final)
 		}
 		slices.SortStableFunc(steps, func(a, b nodes.PowerStep) int { return cmp.Compare(a.At, b.At) })
@@ -67,11 +67,11 @@ func (w *Writer) afterwards(final clock.Time) (marks []Mark, rate Use) {
 }
 
 func (w *Writer) addSteps(steps []nodes.PowerStep, node clock.ActorID, final clock.Time) []nodes.PowerStep {
-	spec, own := w.Specs[node], w.nodes[node].Afterwards
+	spec, own := w.Grid.Specs[node], w.nodes[node].Afterwards
 	switch {
 	case spec.Power == nil:
 		return steps
-	case w.Fallible != nil && w.Fallible.Of(outage.Actor(node)).ForGood <= final:
+	case w.Failures != nil && w.Failures.Of(outage.Actor(node)).ForGood <= final:
 		own = []nodes.PowerStep{{At: final, Change: spec.Down.Times(spec.Hosts)}}
 	case own == nil:
 		own = []nodes.PowerStep{{At: final, Change: spec.Power.Idle.Times(spec.Hosts)}}

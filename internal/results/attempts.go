@@ -35,7 +35,7 @@ func (l *lostTotals) add(work, joules float64) {
 
 // writeAttempt is told if the attempt is late: that of a copy, whose job already has its row.
 func (w *Writer) writeAttempt(node clock.ActorID, end clock.Time, a *nodes.Attempt, late bool) error {
-	spec, ran, p := w.Specs[node], end.Sub(a.Start), w.pasts[a.Job]
+	spec, ran, p := w.Grid.Specs[node], end.Sub(a.Start), w.pasts[a.Job]
 	p.attempts, p.saved, p.work, p.atOrigin = p.attempts+1, p.saved+a.Saved, p.work+a.Work, p.atOrigin+a.AtOrigin
 	p.energy.add(spec, a.Energy)
 	p.cost, p.notForSale = p.cost+spec.Charge(a.Busy, ran), p.notForSale || spec.Price == nil

@@ -67,7 +67,7 @@ type origin struct {
 }
 
 func (w *Writer) countEnergy(node, from clock.ActorID, e energy.Job) {
-	spec, o := w.Specs[node], &w.nodes[from].origin
+	spec, o := w.Grid.Specs[node], &w.nodes[from].origin
 	if o.add(spec, e); node != from {
 		o.elsewhere += e.Attributed
 	}
@@ -95,7 +95,7 @@ func (w *Writer) energy(final clock.Time) Energy {
 	var facility float64
 	from, metered, known := w.Workloads.Began, 0, usage{}
 	final = max(from, final)
-	for i, spec := range w.Specs {
+	for i, spec := range w.Grid.Specs {
 		if spec.Power == nil {
 			continue
 		}
@@ -110,7 +110,7 @@ func (w *Writer) energy(final clock.Time) Energy {
 	joules := func(j energy.Joules) *float64 { return new(Rounded(float64(j))) }
 	e := Energy{
 		Total: joules(sum.Total), Attributed: joules(sum.Attributed), Unattributed: joules(sum.Unattributed),
-		From: new(from.Seconds()), To: new(final.Seconds()), RestingPower: new(Rounded(resting[0])), Partial: metered < len(w.Specs),
+		From: new(from.Seconds()), To: new(final.Seconds()), RestingPower: new(Rounded(resting[0])), Partial: metered < len(w.Grid.Specs),
 		Idle: joules(sum.Idle), Asleep: joules(sum.Asleep), Switching: joules(sum.Switching), Down: joules(sum.Down), Migration: joules(sum.Migration),
 		Facility: new(Rounded(facility)), Afterwards: marks,
 	}

@@ -1,7 +1,10 @@
 package results
 
 import (
+	"encoding/json"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
 )
 
@@ -16,8 +19,6 @@ const (
 
 	QueuesFile  = "queues.csv"  // if a node has queues
 	OutagesFile = "outages.csv" // if the scenario has any
-	LedgerFile  = "economy.csv" // if users have brokers, as is the next
-	UsersFile   = "users.csv"
 )
 
 // The files of an experiment's folder.
@@ -41,17 +42,36 @@ const (
 	TablesFolder  = "tables"
 )
 
-// resultFiles is in the order in which they are put in place. The run file marks a folder as ours,
-// and the summary or the experiment marks it as finished.
+// resultFiles is the standard files, in the order in which they are put in place. The run file marks a folder
+// as ours, and the summary or the experiment marks it as finished.
 var resultFiles = []string{
-	RunFile, ScenarioFile, JobsFile, AttemptsFile, MigrationsFile, NodesFile, TimelineFile, QueuesFile, OutagesFile, LedgerFile, UsersFile,
+	RunFile, ScenarioFile, JobsFile, AttemptsFile, MigrationsFile, NodesFile, TimelineFile, QueuesFile, OutagesFile,
 	RunsFile, SettingsFile, OriginsFile,
 	SummaryFile, ExperimentFile, ReportFile,
 }
 
-// Repeatable lists the files that follow from the scenario alone.
-func Repeatable() []string {
-	return slices.DeleteFunc(slices.Clone(resultFiles), func(name string) bool { return name == RunFile || name == ScenarioFile || name == ReportFile })
+// withSchemeTables returns resultFiles with a scheme's tables in their place, after the standard tables of a run.
+func withSchemeTables(names []string) []string {
+	tables := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !IsSchemeTable(name) })
+	slices.Sort(tables)
+	return slices.Insert(slices.Clone(resultFiles), slices.Index(resultFiles, RunsFile), tables...)
+}
+
+// ownFiles lists the files that may be ours in a folder. It is nil unless the folder has our run file.
+func ownFiles(dir string) []string {
+	text, err := os.ReadFile(filepath.Join(dir, RunFile))
+	var run Run
+	if err != nil || json.Unmarshal(text, &run) != nil || run.Build.Program != program {
+		return nil
+	}
+	return withSchemeTables(run.schemeTables())
+}
+
+// Repeatable lists those of the files that a folder may have which follow from the scenario alone.
+func Repeatable(dir string) []string {
+	return slices.DeleteFunc(ownFiles(dir), func(name string) bool {
+		return name == RunFile || name == ScenarioFile || name == ReportFile
+	})
 }
 
 // Files is where a run's files go.

@@ -1,11 +1,11 @@
 package results
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -53,16 +53,16 @@ func isStaging(e os.DirEntry) bool { return e.IsDir() && strings.HasPrefix(e.Nam
 
 func (f *folder) makeWay(entries []os.DirEntry) error {
 	entries = slices.DeleteFunc(entries, func(e os.DirEntry) bool { return slices.Contains(litter, e.Name()) })
-	marked := hasRunFile(f.dir)
+	own := ownFiles(f.dir)
 	for _, e := range entries {
-		if name := f.foreign(e, marked); name != "" && !f.continuing {
+		if name := f.foreign(e, own); name != "" && !f.continuing {
 			return config.Invalidf(f.dir, "the folder holds %s, which is not a result, so it is never replaced; move that, or choose another folder with -o", name)
 		}
 	}
 	// A sweep that was killed before it had a store has nothing to lose.
 	if lost := slices.ContainsFunc(entries, func(e os.DirEntry) bool { return !f.keepStore || !isStaging(e) }); lost && !f.replace {
 		what := "results"
-		if !marked {
+		if own == nil {
 			what = "an unfinished run"
 		} else if f.keepStore && hasStore(f.dir) {
 			what = "a sweep with runs that this one has not (of other values, inputs or another build)"
@@ -81,13 +81,13 @@ func (f *folder) makeWay(entries []os.DirEntry) error {
 
 // foreign names what is not ours in an entry of the folder, or returns "". A jobs.csv or a
 // scenario.yaml is ours only beside our run file.
-func (f *folder) foreign(e os.DirEntry, marked bool) string {
+func (f *folder) foreign(e os.DirEntry, own []string) string {
 	switch name := e.Name(); {
 	case name == storeFolder && hasStore(f.dir):
 		return under(name, foreignInStore(filepath.Join(f.dir, name)))
-	case isStaging(e), marked && e.Type().IsRegular() && slices.Contains(resultFiles, name):
+	case isStaging(e), e.Type().IsRegular() && slices.Contains(own, name):
 		return ""
-	case marked && e.IsDir() && slices.Contains(reportFolders, name):
+	case own != nil && e.IsDir() && slices.Contains(reportFolders, name):
 		if _, others := generated(filepath.Join(f.dir, name)); len(others) > 0 {
 			return filepath.Join(name, others[0])
 		}
@@ -106,25 +106,19 @@ func under(folder, name string) string {
 
 // foreignIn names the first thing in a results folder that is not ours, or returns "".
 func foreignIn(dir string) string {
-	f, marked := &folder{dir: dir}, hasRunFile(dir)
+	f, own := &folder{dir: dir}, ownFiles(dir)
 	entries, _ := os.ReadDir(dir) // what cannot be read cannot be removed either
 	for _, e := range entries {
-		if name := f.foreign(e, marked); name != "" && !slices.Contains(litter, name) {
+		if name := f.foreign(e, own); name != "" && !slices.Contains(litter, name) {
 			return name
 		}
 	}
 	return ""
 }
 
-func hasRunFile(dir string) bool {
-	text, err := os.ReadFile(filepath.Join(dir, RunFile))
-	var run Run
-	return err == nil && json.Unmarshal(text, &run) == nil && run.Build.Program == program
-}
-
 // Create implements [Files].
 func (f *folder) Create(name string) (io.WriteCloser, error) {
-	if !slices.Contains(resultFiles, name) {
+	if !slices.Contains(resultFiles, name) && !IsSchemeTable(name) {
 		return nil, fmt.Errorf("%q is not a file of a results folder", name)
 	}
 	file, err := os.Create(filepath.Join(f.staging, name))
@@ -142,7 +136,8 @@ func (d durable) Close() error { return errors.Join(d.Sync(), d.File.Close()) }
 
 // commit makes the folder a finished one.
 func (f *folder) commit() error {
-	for _, name := range slices.Backward(resultFiles[1:]) {
+	// The run file stays until its successor replaces it, so that the folder is always known to be ours.
+	for _, name := range slices.Backward(withSchemeTables(ownFiles(f.dir))[1:]) {
 		if err := os.Remove(filepath.Join(f.dir, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
@@ -157,7 +152,7 @@ func (f *folder) commit() error {
 			return err
 		}
 	}
-	for _, name := range resultFiles {
+	for _, name := range withSchemeTables(slices.Collect(maps.Keys(f.open))) {
 		if _, written := f.open[name]; !written {
 			continue
 		}

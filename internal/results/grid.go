@@ -13,8 +13,9 @@ import (
 // A Grid is a run's nodes and links, read back from its folder.
 type Grid struct {
 	*Setup
-	Nodes []Node
-	Graph *topology.Graph
+	Nodes  []Node
+	Graph  *topology.Graph
+	Traits *Traits
 
 	byName map[string]clock.ActorID
 }
@@ -47,6 +48,14 @@ func (s *Stored) Grid() (_ *Grid, err error) {
 	}
 	if err := s.Each(NodesFile, g.addNode); err != nil {
 		return nil, err
+	}
+	if s.Summary != nil && s.Summary.Traits != nil {
+		g.Traits = s.Summary.Traits
+	} else {
+		g.Traits = s.traitsByName(g.Setup, len(g.Nodes))
+	}
+	if listed, groups := len(g.Traits.Policies), len(g.Setup.Nodes); listed != groups {
+		return nil, damaged(s.Path(SummaryFile), fmt.Errorf("its traits list %d policies for the %d entries of nodes in %s", listed, groups, ScenarioFile))
 	}
 	if err := g.link(); err != nil {
 		return nil, damaged(s.Path(ScenarioFile), err)
@@ -84,10 +93,10 @@ func (g *Grid) link() error {
 		return fmt.Errorf("it has %d nodes, and %s has %d", first, NodesFile, len(g.Nodes))
 	}
 	rest := g.Nodes
-	for _, group := range g.Setup.Nodes {
+	for i, group := range g.Setup.Nodes {
 		for range max(group.Count, 1) {
 			rest[0].Scripted, rest[0].PUE = group.Power != nil && group.Power.Changes != nil, max(group.PUE, 1)
-			rest[0].Shared, rest[0].Price, rest = group.Policy == "time-shared", OrNaN(group.Price), rest[1:]
+			rest[0].Shared, rest[0].Price, rest = g.Traits.Policies[i].sharesCores(), OrNaN(group.Price), rest[1:]
 		}
 	}
 	if !t.Fits(first) || t.Latency <= 0 || t.Bandwidth <= 0 {

@@ -48,7 +48,7 @@ func (w *Writer) measure(node clock.ActorID, o *nodes.Outcome) (m measures) {
 	if !o.State.Ran() {
 		return m
 	}
-	spec := w.Specs[node]
+	spec := w.Grid.Specs[node]
 	m.wait, m.execution, m.turnaround = o.Start.Sub(o.Job.Submit), o.Finish.Sub(o.Start), o.Finish.Sub(o.Job.Submit)
 	m.service, m.atOrigin, m.speedup = m.execution-o.Slowed+m.saved, m.atOrigin+o.AtOrigin, 1
 	m.slowdown = max(1, float64(m.turnaround)/float64(max(m.service, w.Scenario.Measures.SlowdownBound)))
@@ -80,7 +80,7 @@ func (w *Writer) writeJob(node clock.ActorID, o *nodes.Outcome, m *measures) err
 	if ran {
 		limited = node
 	}
-	t.duration(w.Specs[limited].Scaled(j.Estimate + m.work)) // on the clock, as Batsim's walltime is
+	t.duration(w.Grid.Specs[limited].Scaled(j.Estimate + m.work)) // on the clock, as Batsim's walltime is
 	t.word(successAndState[o.State])
 	if ran {
 		w.writeExecution(node, o, m)

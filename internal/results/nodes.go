@@ -32,7 +32,7 @@ func (w *Writer) writeNodes(window clock.Duration) (*table, error) {
 		return nil, err
 	}
 	t.extend(moreNodesHeader)
-	for i, spec := range w.Specs {
+	for i, spec := range w.Grid.Specs {
 		n := &w.nodes[i]
 		t.word(n.name)
 		t.integer(int64(spec.Hosts))

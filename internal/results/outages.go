@@ -13,11 +13,10 @@ import (
 
 const outagesHeader = "kind,name,start,end,jobs_interrupted,lost_work,time_to_recover"
 
-// Fallible is what the writer must know of a grid with outages.
-type Fallible struct {
+// Failures is what the writer must know of a grid with outages.
+type Failures struct {
 	*outage.Schedule
-	Parts    iter.Seq[outage.Part]
-	BrokerOf func(origin clock.ActorID) clock.ActorID // nil if there are no brokers
+	Parts iter.Seq[outage.Part]
 }
 
 // Outages is those between the first submission and the last finish or submission.
@@ -54,11 +53,11 @@ func (w *Writer) noteLosses(l nodes.Losses) {
 // the node where it ran.
 func (w *Writer) noteRecovery(node clock.ActorID, o *nodes.Outcome) {
 	actors := []clock.ActorID{o.Job.Origin, node}
-	if w.Fallible.BrokerOf != nil {
-		actors = append(actors, w.Fallible.BrokerOf(o.Job.Origin))
+	if len(w.Grid.Brokers()) > 0 {
+		actors = append(actors, w.Grid.BrokerOf(o.Job.Origin))
 	}
 	for _, id := range actors {
-		history := w.Fallible.Of(outage.Actor(id))
+		history := w.Failures.Of(outage.Actor(id))
 		for span := history.Next(o.Job.Submit); span.To < o.Start; span = history.Next(span.To) {
 			key := outageKey{outage.Actor(id), span.From}
 			t := w.outages[key]
@@ -70,12 +69,12 @@ func (w *Writer) noteRecovery(node clock.ActorID, o *nodes.Outcome) {
 
 // writeOutages writes no file for a grid that has none.
 func (w *Writer) writeOutages(final clock.Time) (*Outages, error) {
-	if w.Fallible == nil {
+	if w.Failures == nil {
 		return nil, nil
 	}
 	var keys []outageKey
-	for part := range w.Fallible.Parts {
-		for span := range w.Fallible.Within(part, w.Workloads.Began, max(final, w.totals.lastSubmit)) {
+	for part := range w.Failures.Parts {
+		for span := range w.Failures.Within(part, w.Workloads.Began, max(final, w.totals.lastSubmit)) {
 			keys = append(keys, outageKey{part, span.From})
 		}
 	}
@@ -86,8 +85,8 @@ func (w *Writer) writeOutages(final clock.Time) (*Outages, error) {
 	}
 	var recovered, recovery float64
 	for _, key := range keys {
-		kind, name, _ := strings.Cut(w.Fallible.Name(key.part), " ")
-		span, own := w.Fallible.Of(key.part).Next(key.from), w.outages[key]
+		kind, name, _ := strings.Cut(w.Failures.Name(key.part), " ")
+		span, own := w.Failures.Of(key.part).Next(key.from), w.outages[key]
 		t.word(kind)
 		t.word(escape(name))
 		if t.time(span.From); span.To == clock.Never {

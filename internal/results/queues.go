@@ -33,7 +33,7 @@ func (w *Writer) queue(node clock.ActorID, name string) *queueTotals {
 // writeQueues writes no file unless some node has queues.
 func (w *Writer) writeQueues(window clock.Duration) (err error) {
 	var t *table
-	for i, spec := range w.Specs {
+	for i, spec := range w.Grid.Specs {
 		for _, stated := range w.nodes[i].Queues {
 			if t == nil {
 				if t, err = newTable(w.files, QueuesFile, queuesHeader); err != nil {

@@ -3,6 +3,8 @@ package results
 import (
 	"encoding/json"
 	"errors"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/gridweave/gridweave/internal/input/config"
@@ -13,6 +15,7 @@ import (
 type Run struct {
 	Build    Build     `json:"build"`
 	Inputs   []Input   `json:"inputs"`
+	Tables   []string  `json:"tables"` // the files that the scheme itself wrote
 	Started  time.Time `json:"started"`
 	WallTime float64   `json:"wall_time"` // seconds
 	Workers  int       `json:"workers"`   // other processes that took part
@@ -22,7 +25,7 @@ type Run struct {
 
 // NewRun describes finished work.
 func NewRun(started time.Time, took time.Duration, inputs []Input, workers int) *Run {
-	return &Run{Build: ThisBuild(), Inputs: inputs, Workers: workers, Started: started.UTC().Truncate(time.Second), WallTime: took.Round(time.Millisecond).Seconds()}
+	return &Run{Build: ThisBuild(), Inputs: inputs, Tables: []string{}, Workers: workers, Started: started.UTC().Truncate(time.Second), WallTime: took.Round(time.Millisecond).Seconds()}
 }
 
 // Engine is how one simulation was carried out.
@@ -56,6 +59,7 @@ func InputsOf(workloads *workload.Set) []Input {
 
 // WriteRun writes those of a run's files that are not tables.
 func WriteRun(files Files, scenario *config.Resolved, summary *Summary, run *Run) error {
+	run.Tables = append(run.Tables, slices.Sorted(maps.Keys(summary.Tables))...)
 	return errors.Join(writeCommon(files, scenario, run), writeJSON(files, SummaryFile, summary))
 }
 

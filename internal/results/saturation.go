@@ -15,7 +15,7 @@ func (w *Writer) saturation(s *Summary) string {
 	const consequence = ", so waits grow with the length of the run"
 	var work, capacity float64 // at speed 1
 	last, swamped := w.Workloads.Began, 0
-	for i, spec := range w.Specs {
+	for i, spec := range w.Grid.Specs {
 		n, cores := &w.nodes[i], float64(spec.Capacity())
 		work, capacity, last = work+float64(n.offered*spec.Speed), capacity+float64(cores*spec.Speed), max(last, n.lastSubmit)
 		if span := n.lastSubmit.Sub(w.Workloads.Began); n.Submitted >= fewJobs && span > 0 && n.offered >= cores*span.Seconds() {
@@ -34,11 +34,11 @@ func (w *Writer) saturation(s *Summary) string {
 	case work >= capacity*span.Seconds():
 		return fmt.Sprintf("the grid is saturated: its offered load is %.2f%s", work/capacity/span.Seconds(), consequence)
 	case swamped > 0 && s.Migrations == 0:
-		return fmt.Sprintf("the grid is saturated in part: no job migrates, and the offered load is 1 or more at %d of its %d nodes%s", swamped, len(w.Specs), consequence)
+		return fmt.Sprintf("the grid is saturated in part: no job migrates, and the offered load is 1 or more at %d of its %d nodes%s", swamped, len(w.Grid.Specs), consequence)
 	case w.timeline.keepsGrowing(last, float64(ran)/20):
 		return "the grid is saturated: its queues grew until the last submission" + consequence
 	case growing > 0:
-		return fmt.Sprintf("the grid is saturated in part: at %d of its %d nodes each job waits longer than the last%s", growing, len(w.Specs), consequence)
+		return fmt.Sprintf("the grid is saturated in part: at %d of its %d nodes each job waits longer than the last%s", growing, len(w.Grid.Specs), consequence)
 	}
 	return ""
 }

@@ -50,6 +50,7 @@ type Summary struct {
 	MessagesByType map[string]int64 `json:"messages_by_type"`
 	BusiestActor   *Actor           `json:"busiest_actor"`
 
+	Traits   *Traits            `json:"traits"`   // nil in the first folders of format 1
 	Counters map[string]float64 `json:"counters"` // the scheme's own, each summed over its nodes and brokers
 	Tables   map[string]int64   `json:"tables"`   // the scheme's own files, each with its number of rows
 
@@ -154,7 +155,7 @@ func (w *Writer) count(node clock.ActorID, o *nodes.Outcome, m *measures) {
 	area, turnaround := float64(float64(o.Job.Cores)*m.service.Seconds()), m.turnaround.Seconds()
 	here, origin := &w.nodes[node], &w.nodes[o.Job.Origin]
 	here.ranHere++
-	if w.countEnergy(node, o.Job.Origin, o.Energy); w.Fallible != nil {
+	if w.countEnergy(node, o.Job.Origin, o.Energy); w.Failures != nil {
 		w.noteRecovery(node, o)
 	}
 	busy := float64(float64(o.Job.Cores) * (m.execution - o.Slowed).Seconds()) // its attempts have been counted
@@ -194,7 +195,7 @@ func (w *Writer) summarise(stats *clock.Stats) *Summary {
 			Rejected: t.byState[nodes.Rejected], Failed: t.byState[nodes.Failed], Unfinished: t.byState[nodes.Unfinished],
 		},
 		Percentiles: Distributions{percentileError, t.waits.percentiles(), t.turnarounds.percentiles(), t.slowdowns.percentiles()},
-		Energy:      w.energy(stats.Final), BusiestActor: w.busiest(),
+		Energy:      w.energy(stats.Final), BusiestActor: w.busiest(), Traits: w.traits(),
 	}
 	if s.Measured.From = w.Measured.From.Seconds(); w.Measured.To != clock.Never {
 		s.Measured.To = new(w.Measured.To.Seconds())
@@ -206,7 +207,7 @@ func (w *Writer) summarise(stats *clock.Stats) *Summary {
 		s.Jobs.Read += n.Submitted
 		fairness.Add(n.slowdown / float64(n.measured))
 		s.Regrets, s.Withdrawals = s.Regrets+n.Regrets, s.Withdrawals+n.Withdrawals
-		cores, busy, wait, slowdown = cores+float64(w.Specs[i].Capacity()), busy+n.busy, wait+n.wait, slowdown+n.slowdown
+		cores, busy, wait, slowdown = cores+float64(w.Grid.Specs[i].Capacity()), busy+n.busy, wait+n.wait, slowdown+n.slowdown
 	}
 	for _, n := range stats.Messages {
 		s.Messages += n
@@ -221,7 +222,7 @@ func (w *Writer) summarise(stats *clock.Stats) *Summary {
 		s.Makespan = new(makespan)
 	}
 	s.Utilisation, s.AreaWeightedTurnaround = ratio(busy, cores*makespan), ratio(t.weightedTurnaround, t.area)
-	if !t.notForSale && slices.ContainsFunc(w.Specs, func(spec *nodes.Spec) bool { return spec.Price != nil }) {
+	if !t.notForSale && slices.ContainsFunc(w.Grid.Specs, func(spec *nodes.Spec) bool { return spec.Price != nil }) {
 		s.Cost, s.MeanCost = new(Rounded(t.cost)), ratio(t.measuredCost, ran)
 	}
 	if s.Lost = (Lost{Attempts: t.lost.attempts, Work: Rounded(t.lost.work)}); s.Energy.Total != nil {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"hash"
 	"io"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -96,14 +95,7 @@ func (t *table) duration(d clock.Duration) {
 func (t *table) time(at clock.Time) { t.duration(clock.Duration(at)) }
 
 // decimal writes a number with up to six decimals.
-func (t *table) decimal(x float64) {
-	if math.Abs(x) < 1e12 {
-		t.buffer = quantity.AppendMillionths(t.buffer, int64(math.Round(x*1e6)))
-	} else {
-		t.buffer = strconv.AppendFloat(t.buffer, math.Round(x), 'f', 0, 64)
-	}
-	t.buffer = append(t.buffer, ',')
-}
+func (t *table) decimal(x float64) { t.buffer = append(quantity.AppendRounded(t.buffer, x), ',') }
 
 // optional leaves the cell empty unless the number exists.
 func (t *table) optional(exists bool, x float64) {

@@ -1,7 +1,7 @@
 // Package results turns a run's records into its files and its summary, as the run goes.
 //
 // Everything is folded from the one merged stream of records, so every sum is taken in the same
-// order whatever the shards, and memory does not grow with the jobs.
+// order whatever the shards, and memory grows by only a bit for each job that has ended.
 package results
 
 import (
@@ -9,6 +9,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/dustin/go-humanize"
 
@@ -20,15 +21,14 @@ import (
 
 // A Subject is the run that is being written up.
 type Subject struct {
-	Scenario   *config.Resolved
-	Specs      []*nodes.Spec
-	Workloads  *workload.Set
-	Series     []Series
-	Fallible   *Fallible // nil if there are no outages
-	Measured   Cut
-	OwnBrokers bool // each node has one
-	Notify     func(notice string)
-	Observe    func(Job) // or nil
+	Scenario  *config.Resolved
+	Grid      *nodes.Grid
+	Workloads *workload.Set
+	Series    []Series
+	Failures  *Failures // nil if there are no outages
+	Measured  Cut
+	Notify    func(notice string)
+	Observe   func(Job) // or nil
 }
 
 // A Cut is the submit times, both included, of the jobs that the means cover.
@@ -54,7 +54,10 @@ type Writer struct {
 	Subject
 	files                      Files
 	jobs, migrations, attempts *table
-	ledger, users              *table             // nil until they have a row
+	scheme                     schemeOutput
+	ended                      *workload.Checklist // the jobs that have their row
+	sawCopies                  bool
+	notices                    []string           // those that came as records
 	pasts                      map[nodes.Key]past // of the jobs that are yet to end
 	copies                     map[nodes.Key]copies
 	outages                    map[outageKey]outageTotals
@@ -70,16 +73,18 @@ type Writer struct {
 
 // NewWriter begins the files that are written as the run goes.
 func NewWriter(files Files, subject Subject) (_ *Writer, err error) {
-	w := &Writer{Subject: subject, files: files, nodes: make([]nodeTotals, len(subject.Specs))}
+	w := &Writer{Subject: subject, files: files, nodes: make([]nodeTotals, len(subject.Grid.Specs))}
 	w.pasts, w.queues = map[nodes.Key]past{}, map[queueKey]*queueTotals{}
 	w.copies, w.outages = map[nodes.Key]copies{}, map[outageKey]outageTotals{}
-	w.timeline = newTimeline(subject.Workloads.Began, subject.Scenario.Measures.TimelineStep, subject.Specs)
+	w.timeline = newTimeline(subject.Workloads.Began, subject.Scenario.Measures.TimelineStep, subject.Grid.Specs)
 	for _, r := range subject.Workloads.Readings {
 		w.workloadNames = append(w.workloadNames, escape(r.Name))
 	}
+	w.scheme = newSchemeOutput(files)
+	w.ended = subject.Workloads.NewChecklist()
 	w.totals.byWorkload = make([]int64, len(w.workloadNames))
 	firstCore := int64(0)
-	for i, spec := range subject.Specs {
+	for i, spec := range subject.Grid.Specs {
 		w.nodes[i].name, w.nodes[i].firstCore = escape(subject.Scenario.Names[i]), firstCore
 		firstCore += int64(spec.Capacity())
 	}
@@ -97,8 +102,11 @@ func NewWriter(files Files, subject Subject) (_ *Writer, err error) {
 // Records has one of each type that [Writer.Take] takes.
 var Records = []any{
 	&nodes.Change{}, &nodes.Outcome{}, &nodes.Migration{}, &nodes.Totals{}, nodes.Traffic{}, nodes.LongQueue{},
-	&nodes.Attempt{}, &nodes.Ledger{}, &nodes.Account{}, nodes.Copies{},
+	&nodes.Attempt{}, &nodes.Increment{}, &nodes.Row{}, nodes.Copies{}, Notice{},
 }
+
+// A Notice is the record of something that the user is to be told. It is told once, however many actors emit it.
+type Notice struct{ Text string }
 
 // Take is a [clock.Sink].
 func (w *Writer) Take(e *clock.Entry) error {
@@ -106,16 +114,7 @@ func (w *Writer) Take(e *clock.Entry) error {
 	case *nodes.Change:
 		w.timeline.change(e.At, *r)
 	case *nodes.Outcome:
-		if len(w.copies) > 0 && w.countCopies(r.Job.Key, -1, true) {
-			return w.supersede(e.Actor, r)
-		}
-		m := w.measure(e.Actor, r)
-		w.count(e.Actor, r, &m)
-		if w.Observe != nil {
-			cost := OrNaN((*float64)(m.price(r)))
-			w.Observe(Job{r.Job.Key, r.Job.Origin, r.State.Ran(), m.measured, r.Job.Migrations > 0, m.wait, m.turnaround, m.slowdown, m.speedup, cost})
-		}
-		return w.writeJob(e.Actor, r, &m)
+		return w.takeOutcome(e, r)
 	case *nodes.Migration:
 		w.totals.migrations++
 		return w.writeMigration(e.At, r)
@@ -126,13 +125,19 @@ func (w *Writer) Take(e *clock.Entry) error {
 		w.noteBroker(e.Actor, r)
 		w.noteLosses(r.Losses)
 	case nodes.Copies:
+		w.sawCopies = true
 		w.countCopies(r.Job, r.Change, false)
 	case *nodes.Attempt:
 		return w.writeAttempt(e.Actor, e.At, r, w.copies[r.Job].ended)
-	case *nodes.Ledger:
-		return w.writeLedger(e, r)
-	case *nodes.Account:
-		return w.writeAccount(e.Actor, r)
+	case *nodes.Increment:
+		return w.blame(e, w.scheme.count(r))
+	case *nodes.Row:
+		return w.blame(e, w.scheme.addRow(r))
+	case Notice:
+		if !slices.Contains(w.notices, r.Text) {
+			w.notices = append(w.notices, r.Text)
+			w.Notify(r.Text)
+		}
 	case nodes.LongQueue:
 		w.noteLongQueue(e, r)
 	default:
@@ -144,12 +149,65 @@ func (w *Writer) Take(e *clock.Entry) error {
 // Ended returns how many jobs have been accounted for.
 func (w *Writer) Ended() int64 { return w.totals.ended }
 
+func (w *Writer) takeOutcome(e *clock.Entry, o *nodes.Outcome) error {
+	j := o.Job
+	if len(w.copies) > 0 && w.countCopies(j.Key, -1, true) {
+		return w.supersede(e.Actor, o)
+	}
+	if !w.ended.Tick(j.Key) {
+		return w.blame(e, misusef("job %s has ended twice; %s", w.Workloads.JobName(j.Key), handOnOnce))
+	}
+	m := w.measure(e.Actor, o)
+	w.count(e.Actor, o, &m)
+	if w.Observe != nil {
+		w.Observe(Job{
+			Key: j.Key, Origin: j.Origin, Ran: o.State.Ran(), Measured: m.measured, Migrated: j.Migrations > 0,
+			Wait: m.wait, Turnaround: m.turnaround, BoundedSlowdown: m.slowdown, Speedup: m.speedup,
+			Cost: OrNaN((*float64)(m.price(o))),
+		})
+	}
+	return w.writeJob(e.Actor, o, &m)
+}
+
+const handOnOnce = "the brokering scheme and the policy must queue, send or reject each job exactly once"
+
+// blame names the actor and the time in an error that is a scheme's own mistake.
+func (w *Writer) blame(e *clock.Entry, err error) error {
+	if mistake, ok := errors.AsType[misuse](err); ok {
+		return &clock.Failure{Actor: w.Grid.ActorName(e.Actor), At: e.At, Cause: string(mistake)}
+	}
+	return err
+}
+
+// checkNoneLost fails unless every job that was submitted has its row.
+func (w *Writer) checkNoneLost(jobs JobCounts) error {
+	accounted := jobs.Skipped + w.totals.ended
+	if jobs.Read == accounted {
+		return nil
+	}
+	text := fmt.Sprintf("%d jobs were read but %d are accounted for", jobs.Read, accounted)
+	if lost := w.ended.FirstMissing(); lost != nil {
+		text += fmt.Sprintf(", and the first that was lost is job %s, submitted to node %s at %v",
+			w.Workloads.JobName(lost.Key), w.Grid.Names[lost.Origin], lost.Submit)
+	}
+	return errors.New(text + "; " + handOnOnce)
+}
+
 func (w *Writer) noteBroker(id clock.ActorID, t nodes.Traffic) {
 	if messages := t.Sent + t.Received; messages > w.broker.Messages {
-		if w.broker = (Actor{"broker", true, messages}); w.OwnBrokers {
-			w.broker.Name = "the broker of " + w.Scenario.Names[int(id)-len(w.nodes)]
-		}
+		w.broker = Actor{Name: w.brokerName(id), Broker: true, Messages: messages}
 	}
+}
+
+// brokerName returns what the summary calls a broker.
+func (w *Writer) brokerName(id clock.ActorID) string {
+	switch {
+	case w.Scenario.Brokering.Scheme.Central:
+		return "broker"
+	case w.Grid.Brokers()[id-w.Grid.Broker()].Name == "":
+		return "the broker of " + w.Grid.Names[w.Grid.NodeOf(id)]
+	}
+	return w.Grid.ActorName(id)
 }
 
 func (w *Writer) noteLongQueue(e *clock.Entry, q nodes.LongQueue) {
@@ -160,14 +218,14 @@ func (w *Writer) noteLongQueue(e *clock.Entry, q nodes.LongQueue) {
 	}
 }
 
-// Finish completes the tables and returns the summary. It fails if a job has been lost or doubled.
+// Finish completes the tables and returns the summary. It fails if a job has been lost.
 func (w *Writer) Finish(stats *clock.Stats) (*Summary, error) {
 	nodesTable, err := w.writeNodes(w.window(stats.Final))
 	if err != nil {
 		return nil, err
 	}
 	if err := errors.Join(
-		w.jobs.close(), w.migrations.close(), w.attempts.close(), w.ledger.close(), w.users.close(),
+		w.jobs.close(), w.migrations.close(), w.attempts.close(),
 		w.timeline.write(w.files, stats.Final), w.writeQueues(w.window(stats.Final)),
 	); err != nil {
 		return nil, err
@@ -182,8 +240,8 @@ func (w *Writer) Finish(stats *clock.Stats) (*Summary, error) {
 		digest.Write(t.digest.Sum(nil))
 	}
 	summary.Digest = hex.EncodeToString(digest.Sum(nil))
-	if j := summary.Jobs; j.Read != j.Skipped+w.totals.ended {
-		return nil, fmt.Errorf("%d jobs were read but %d are accounted for: the brokering scheme lost or doubled some", j.Read, j.Skipped+w.totals.ended)
+	if err := errors.Join(w.checkNoneLost(summary.Jobs), w.scheme.finish(summary)); err != nil {
+		return nil, err
 	}
 	if text := w.saturation(summary); text != "" {
 		summary.Saturated = true

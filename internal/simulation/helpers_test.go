@@ -21,11 +21,11 @@ func must[T any](value T, err error) T {
 func backfilling(tb testing.TB, text string) *simulation {
 	tb.Helper()
 	c := NewCatalog()
-	c.AddPolicy(config.Choice{Name: "conservative", NewSettings: func() any { return new(policy.ConservativeSettings) }},
-		func(s any) nodes.Policy { return policy.Conservative(*s.(*policy.ConservativeSettings)) })
-	c.AddScheme(config.Choice{Name: "subgrid", NewSettings: func() any { return new(subgrid.Settings) }},
+	must(0, c.AddPolicy(config.Choice{Name: "conservative", NewSettings: func() any { return new(policy.ConservativeSettings) }},
+		func(s any) nodes.Policy { return policy.Conservative(*s.(*policy.ConservativeSettings)) }))
+	must(0, c.AddScheme(config.Choice{Name: "subgrid", NewSettings: func() any { return new(subgrid.Settings) }},
 		Scheme{Messages: subgrid.BackfillMessages(), Agent: func(s any, node clock.ActorID, grid *nodes.Grid) nodes.Agent {
 			return subgrid.Backfill(*s.(*subgrid.Settings), node, grid)
-		}})
+		}}))
 	return must(prepare(tb.Context(), must(config.Parse("test.yaml", []byte(text))), Options{Catalog: c}))
 }

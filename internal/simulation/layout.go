@@ -20,9 +20,9 @@ func (s *simulation) layout() *clock.Layout {
 	size, shards := len(s.grid.Specs), s.options.Shards
 	switch {
 	case shards > 0:
-	case s.scheme.silent():
+	case s.grid.Silent:
 		shards = min(runtime.GOMAXPROCS(0), size/16)
-	case s.scheme.Broker == nil || s.scheme.PerNode: // a broker does most of the work alone
+	case len(s.grid.Brokers()) != 1: // a lone broker does most of the work, and no shard can share that
 		shards = min(runtime.GOMAXPROCS(0), size/nodesPerShard)
 	}
 	layout, width := s.divide(shards)
@@ -32,23 +32,24 @@ func (s *simulation) layout() *clock.Layout {
 	return layout
 }
 
-// divide also returns about how many events a window will hold.
+// divide spreads the nodes over up to so many shards, each broker with the node beside it. It also returns
+// about how many events a window will hold.
 func (s *simulation) divide(shards int) (_ *clock.Layout, width float64) {
 	shards = min(max(shards, 1), len(s.grid.Specs))
-	owners, lookahead, tick := s.graph.Partition(shards), clock.Forever, clock.Duration(0)
-	if shards > 1 && !s.scheme.silent() {
+	owners := s.graph.Partition(shards)
+	lookahead := clock.Forever
+	if shards > 1 && !s.grid.Silent {
 		lookahead = s.graph.Lookahead(owners)
 	}
-	if s.scheme.PerNode {
-		owners = append(owners, owners...)
-	} else if s.scheme.Broker != nil {
-		owners = append(owners, owners[s.grid.BrokerAt])
+	for _, broker := range s.grid.Brokers() {
+		owners = append(owners, owners[broker.At])
+	}
+	tick := s.scenario.Brokering.Scheme.Tick
+	if s.outages != nil {
+		tick = 0 // an actor that comes back may send at once, at no tick
 	}
 	layout := clock.NewLayout(owners, lookahead)
-	if settings, ok := s.scenario.Brokering.Scheme.Settings.(interface{ Tick() clock.Duration }); ok && s.outages == nil { // a repair is at no tick
-		tick = settings.Tick()
-		layout.Promise(tick)
-	}
+	layout.Promise(tick)
 	const windowsPerTick = 4
 	return layout, eventsPerJob * s.workloads.Rate() * max(lookahead, tick/windowsPerTick).Seconds()
 }

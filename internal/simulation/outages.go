@@ -20,18 +20,27 @@ func (s *simulation) planOutages() error {
 		case o.Ends != nil && !s.linked(o.Ends[0], o.Ends[1]):
 			return s.scenario.Errorf(path+".link", "the topology has no link between %s and %s; name two neighbours", o.Link[0], o.Link[1])
 		case !o.Applies:
-		case o.Broker != "" && (s.scheme.Broker == nil || !s.scheme.PerNode && !o.Nodes.Contains(s.grid.BrokerAt)):
-			s.scenario.Notices = append(s.scenario.Notices, fmt.Sprintf("%s has no effect, since %s has no such broker", path, s.scenario.Brokering.Kind))
+		case o.Broker != "" && !slices.ContainsFunc(s.grid.Brokers(), func(b nodes.BrokerSpec) bool { return o.Nodes.Contains(b.At) }):
+			notice := fmt.Sprintf("%s has no effect, since %s has no such broker", path, s.scenario.Brokering.Kind)
+			s.scenario.Notices = append(s.scenario.Notices, notice)
 		default:
 			plan.Rules = append(plan.Rules, s.ruleOf(i, o))
 		}
 	}
-	if plan.Rules != nil {
-		s.outages = plan
+	if plan.Rules == nil {
+		return nil
 	}
-	for i, g := range s.scenario.Nodes {
-		if p, ok := g.Policy.Settings.(interface{ Checkpoints() bool }); ok && p.Checkpoints() && s.outages != nil && s.scenario.Brokering.Kind == "central-capacity" {
-			return s.scenario.Errorf(fmt.Sprint("nodes.", i), "central-capacity runs a lost job again from its start, so with outages there can be no checkpoints; remove them")
+	s.outages = plan
+	return s.checkCheckpoints()
+}
+
+// checkCheckpoints refuses them under a scheme that meets outages with copies, which know nothing of saved work.
+func (s *simulation) checkCheckpoints() error {
+	scheme := &s.scenario.Brokering.Scheme
+	for i := range s.scenario.Nodes {
+		if scheme.Duplicates && s.scenario.Nodes[i].Policy.Checkpoints {
+			return s.scenario.Errorf(fmt.Sprint("nodes.", i),
+				"%s runs a lost job again from its start, so with outages there can be no checkpoints; remove them", scheme.Name)
 		}
 	}
 	return nil
@@ -51,7 +60,7 @@ func (s *simulation) ruleOf(number int, o *config.Outage) outage.Rule {
 		if p.IsLink() {
 			return o.Link != nil && (o.Ends == nil || p == *o.Ends)
 		}
-		return o.Link == nil && (o.Broker != "") == (p[0] >= s.grid.Broker()) && o.Nodes.Contains(s.seatOf(p[0]))
+		return o.Link == nil && (o.Broker != "") == (p[0] >= s.grid.Broker()) && o.Nodes.Contains(s.grid.NodeOf(p[0]))
 	}}
 	switch {
 	case o.MTBF != nil:
@@ -64,23 +73,19 @@ func (s *simulation) ruleOf(number int, o *config.Outage) outage.Rule {
 	return r
 }
 
-// seatOf returns a node itself, or the node beside a broker.
-func (s *simulation) seatOf(id clock.ActorID) clock.ActorID {
-	if id < s.grid.Broker() {
-		return id
-	}
-	return s.grid.BrokerAt + id - s.grid.Broker()
-}
-
+// nameOf returns a part's kind and name. They seed its random outages, so a node, a link or a broker at one
+// place fails at the same times under every scheme.
 func (s *simulation) nameOf(p outage.Part) string {
-	switch name := s.grid.Names[s.seatOf(p[0])]; {
+	node := s.grid.Names[s.grid.NodeOf(p[0])]
+	switch {
 	case p.IsLink():
-		return "link " + name + " " + s.grid.Names[p[1]]
+		return "link " + node + " " + s.grid.Names[p[1]]
 	case p[0] < s.grid.Broker():
-		return "node " + name
-	default:
-		return "broker " + name
+		return "node " + node
+	case s.brokerSpec(p[0]).Name == "":
+		return "broker " + node
 	}
+	return "broker " + node + "/" + s.brokerSpec(p[0]).Name
 }
 
 // failures returns a view of the outages for one goroutine, or nil if there are none.
@@ -93,7 +98,7 @@ func (s *simulation) failures(network nodes.Network) *nodes.Failures {
 		if !linksFail {
 			return nil
 		}
-		a, b = s.seatOf(a), s.seatOf(b)
+		a, b = s.grid.NodeOf(a), s.grid.NodeOf(b)
 		path := s.graph.Path(network, min(a, b), max(a, b))
 		for i, id := range path[1:] {
 			links = append(links, outage.Part{min(path[i], id), max(path[i], id)})
@@ -108,13 +113,7 @@ func (s *simulation) failures(network nodes.Network) *nodes.Failures {
 
 // parts yields all that can go down.
 func (s *simulation) parts(yield func(outage.Part) bool) {
-	actors := s.grid.Broker()
-	if s.scheme.PerNode {
-		actors *= 2
-	} else if s.scheme.Broker != nil {
-		actors++
-	}
-	for id := range actors {
+	for id := range s.actorCount() {
 		if !yield(outage.Actor(id)) {
 			return
 		}

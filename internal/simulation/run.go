@@ -106,15 +106,11 @@ func (s *simulation) runHere(ctx context.Context, model Model) (stats Stats, err
 
 func (s *simulation) subject() results.Subject {
 	subject := results.Subject{
-		Scenario: s.scenario, Specs: s.grid.Specs, Workloads: s.workloads, Series: s.series, Measured: s.measured, OwnBrokers: s.scheme.PerNode,
+		Scenario: s.scenario, Grid: &s.grid, Workloads: s.workloads, Series: s.series, Measured: s.measured,
 		Notify: s.notify, Observe: s.options.Observe,
 	}
 	if f := s.failures(nil); f != nil {
-		if subject.Fallible = (&results.Fallible{Schedule: f.Outages, Parts: s.parts}); s.scheme.PerNode {
-			subject.Fallible.BrokerOf = s.grid.BrokerOf
-		} else if s.scheme.Broker != nil {
-			subject.Fallible.BrokerOf = func(clock.ActorID) clock.ActorID { return s.grid.Broker() }
-		}
+		subject.Failures = &results.Failures{Schedule: f.Outages, Parts: s.parts}
 	}
 	return subject
 }

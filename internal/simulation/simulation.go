@@ -88,7 +88,7 @@ func (s *simulation) describeGrid() error {
 	s.grid = nodes.Grid{
 		Names: s.scenario.Names, Seed: s.scenario.Seed,
 		MigrationDelay: s.scenario.Migration.Delay, MigrationData: s.scenario.Migration.Data,
-		DecisionTime: s.scenario.Brokering.DecisionTime,
+		DecisionTime: s.scenario.Brokering.DecisionTime, Silent: s.scenario.Brokering.Scheme.Silent,
 	}
 	s.describeObjective()
 	for i := range s.scenario.Nodes {
@@ -99,8 +99,8 @@ func (s *simulation) describeGrid() error {
 				return err
 			}
 		}
-		if settings, ok := g.Policy.Settings.(interface{ Check(*nodes.Spec) error }); ok {
-			if err := settings.Check(spec); err != nil {
+		if check := g.Policy.CheckSpec; check != nil {
+			if err := check(spec); err != nil {
 				return s.scenario.Errorf(fmt.Sprint("nodes.", i), "%v", err)
 			}
 		}
@@ -128,34 +128,6 @@ func (s *simulation) specOf(g *config.NodeGroup) *nodes.Spec {
 		spec.Resources, spec.NeedsOf = append(spec.Resources, own), s.scenario.NeedsOf
 	}
 	return spec
-}
-
-// fitScheme checks what the scheme needs of the grid, and seats its broker.
-func (s *simulation) fitScheme() error {
-	b := &s.scenario.Brokering
-	if settings, ok := b.Scheme.Settings.(interface{ Check(*nodes.Grid) error }); ok {
-		grid := s.grid
-		grid.Network = s.graph.Router()
-		if err := settings.Check(&grid); err != nil {
-			return s.scenario.Errorf("brokering", "%s: %v", b.Kind, err)
-		}
-	}
-	if s.scheme.Broker == nil {
-		return nil
-	}
-	if parts := s.graph.Components(); parts > 1 {
-		return s.scenario.Errorf("topology", "a broker of %s must reach every node, but the topology is in %d parts; link them", b.Kind, parts)
-	}
-	switch kind := s.scenario.Topology.Kind; {
-	case s.scheme.PerNode:
-		return nil
-	case b.At != "":
-		s.grid.BrokerAt = b.AtNode
-	case kind != "ring" && kind != "torus" && kind != "full": // on these, all nodes are alike
-		s.grid.BrokerAt = s.graph.Centre()
-	}
-	b.At = s.grid.Names[s.grid.BrokerAt]
-	return nil
 }
 
 func graphOf(scenario *config.Resolved) *topology.Graph {
@@ -188,28 +160,4 @@ func (s *simulation) notify(text string) {
 	if s.options.Notice != nil {
 		s.options.Notice(text)
 	}
-}
-
-// build makes the actors of one shard.
-func (s *simulation) build(ids []clock.ActorID) []clock.Actor {
-	grid := s.grid
-	grid.Network = s.graph.Router()
-	grid.Failures = s.failures(grid.Network)
-	built, settings := make([]clock.Actor, len(ids)), s.scenario.Brokering.Scheme.Settings
-	for i, id := range ids {
-		if id >= grid.Broker() {
-			built[i] = nodes.NewBrokerContext(id, &grid, s.watch.Broker(s.scheme.Broker(settings, s.seatOf(id), &grid)))
-			continue
-		}
-		policy := &s.groups[id].Policy
-		built[i] = nodes.New(id, &grid, s.watch.Node(nodes.Parts{
-			Source: s.workloads.Source(id),
-			Agent:  s.scheme.Agent(settings, id, &grid),
-			Policy: s.external.Attach(id, s.options.Catalog.policies[policy.Name](policy.Settings)), PolicyName: policy.Name,
-		}))
-	}
-	for i := 0; s.transcript != nil && i < len(ids); i++ {
-		built[i] = s.transcript.Actor(ids[i], built[i])
-	}
-	return built
 }

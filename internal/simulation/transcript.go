@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -38,11 +39,12 @@ func Transcribe(ctx context.Context, scenario *config.Scenario, options Options)
 
 // shortName gives a node its name, and a broker one such as "broker@north".
 func (s *simulation) shortName(id clock.ActorID) string {
-	if id < 0 {
+	switch {
+	case id < 0 || id >= s.actorCount():
 		return "nobody"
-	}
-	if id < s.grid.Broker() {
+	case id < s.grid.Broker():
 		return s.grid.Names[id]
 	}
-	return "broker@" + s.grid.Names[s.seatOf(id)]
+	broker := s.brokerSpec(id)
+	return cmp.Or(broker.Name, "broker") + "@" + s.grid.Names[broker.At]
 }

@@ -99,7 +99,7 @@ func (w *Watch) lookFor(n *nodes.Node, due nodes.Instant) {
 		}
 	}
 	for _, e := range due.Inbox {
-		if t, ok := e.Message.(interface{ Carries() *nodes.Job }); ok && t.Carries() == w.job {
+		if t, ok := e.Message.(Carrier); ok && t.Carries() == w.job {
 			w.holder = n.ID()
 		}
 	}
@@ -160,15 +160,8 @@ func (w *Watch) readQueue(n *nodes.Node, due nodes.Instant) {
 // cause says what prompted a node's step, as far as its messages and terminations show.
 func (w *Watch) cause(due nodes.Instant) string {
 	for _, e := range due.Inbox {
-		switch e.Message.Kind().Name {
-		case "plan":
-			return "in a round of " + w.grid.Names[e.From]
-		case "snapshot":
-			return "in the node's own round"
-		case "withdraw":
-			return "as a job that was expected did not come"
-		case "order":
-			return "on the broker's order"
+		if m, ok := e.Message.(Cause); ok {
+			return m.AsCause(w.senderName(e.From))
 		}
 	}
 	if len(due.Ended) > 0 {
@@ -177,15 +170,16 @@ func (w *Watch) cause(due nodes.Instant) string {
 	return ""
 }
 
-// A planner is a broker that keeps the reservations itself.
-type planner interface {
-	nodes.Broker
-	Planned(nodes.Key) (place nodes.Offer, atHome clock.Time, ok bool)
+func (w *Watch) senderName(actor clock.ActorID) string {
+	if actor < w.grid.Broker() {
+		return w.grid.Names[actor]
+	}
+	return w.grid.ActorName(actor)
 }
 
 // Broker wraps a broker.
 func (w *Watch) Broker(b nodes.Broker) nodes.Broker {
-	if p, ok := b.(planner); ok && w != nil {
+	if p, ok := b.(Planner); ok && w != nil {
 		w.central = true
 		return watchedBroker{w, p}
 	}
@@ -194,7 +188,7 @@ func (w *Watch) Broker(b nodes.Broker) nodes.Broker {
 
 type watchedBroker struct {
 	*Watch
-	broker planner
+	broker Planner
 }
 
 func (b watchedBroker) Act(d *nodes.BrokerContext, inbox []clock.Event) {

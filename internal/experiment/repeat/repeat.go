@@ -42,7 +42,7 @@ func Run(
 	again := &results.Stored{Dir: options.Dir}
 	c := comparer{ignoresWording: v.Original.Version != v.Repeated.Version}
 	c.allowsAdditions = c.ignoresWording || !results.NamesSource(v.Original.Version)
-	for _, name := range results.Repeatable() {
+	for _, name := range results.Repeatable(again.Dir) {
 		if !again.Has(name) {
 			continue
 		}

@@ -211,7 +211,7 @@ func (d *decoder) choose(n *yaml.Node, path string, e extensible, fields []field
 	var names []string
 	for _, c := range choices {
 		names = append(names, c.Name)
-		if c.Name == name || slices.Contains(c.Aliases, name) {
+		if c.IsCalled(name) {
 			*chosen = Chosen{Choice: c, Settings: c.NewSettings()}
 			own = settingsFields(chosen.Settings)
 		}

@@ -58,9 +58,7 @@ func (r *resolver) checkOutage(path string, o *Outage) {
 	}
 	o.Applies = len(o.Under) == 0
 	for i, name := range o.Under {
-		k := slices.IndexFunc(r.catalog.Schemes, func(c Choice) bool {
-			return c.Name == name || slices.Contains(c.Aliases, name)
-		})
+		k := slices.IndexFunc(r.catalog.Schemes, func(c Choice) bool { return c.IsCalled(name) })
 		if k < 0 {
 			known := namesOf(r.catalog.Schemes, func(Choice) bool { return true })
 			r.reject(entry(path+".under", i), "%q is no brokering kind; use %s", name, known)

@@ -3,7 +3,6 @@ package config
 import (
 	"cmp"
 	"reflect"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -35,6 +34,7 @@ func (s *Scenario) Resolve(catalog Catalog) (*Resolved, error) {
 		return nil, r.Errorf("version", "this build reads version %d; use a newer gridweave", formatVersion)
 	}
 	r.nameNodes()
+	r.resolveTraits("brokering", &r.Brokering.Scheme)
 	for i := range r.Nodes {
 		r.checkGroup(entry("nodes", i), &r.Nodes[i])
 	}
@@ -51,7 +51,8 @@ func (s *Scenario) Resolve(catalog Catalog) (*Resolved, error) {
 	if err := r.err(); err != nil {
 		return nil, err
 	}
-	r.Brokering.Kind, r.Notices = r.Brokering.Scheme.Name, r.notices
+	r.Brokering.Kind = r.Brokering.Scheme.Name
+	r.Notices = r.notices
 	return r.Resolved, nil
 }
 
@@ -78,6 +79,7 @@ func (r *resolver) reject(path, format string, args ...any) {
 	}
 }
 
+// sound reports whether no mistake has been found at these paths or above them.
 func (r *resolver) sound(paths ...string) bool {
 	for _, path := range paths {
 		for ; path != ""; path = path[:max(strings.LastIndexByte(path, '.'), 0)] {
@@ -155,7 +157,8 @@ func (r *resolver) checkSize() {
 	var hosts, cores float64
 	for _, g := range r.Nodes {
 		own := float64(float64(g.Members.Count) * float64(g.Hosts))
-		hosts, cores = hosts+own, cores+float64(own*float64(min(g.Cores, nodes.MaxCores/max(g.Hosts, 1))))
+		hosts += own
+		cores += float64(own * float64(min(g.Cores, nodes.MaxCores/max(g.Hosts, 1))))
 	}
 	if r.byName != nil && (hosts > maxHosts || cores > maxCores) {
 		r.reject("nodes", "the grid has more than %d hosts or %d cores; use fewer", maxHosts, int64(maxCores))
@@ -163,6 +166,7 @@ func (r *resolver) checkSize() {
 }
 
 func (r *resolver) checkGroup(path string, g *NodeGroup) {
+	r.resolveTraits(path, &g.Policy)
 	if g.Hosts*g.Cores > nodes.MaxCores {
 		r.reject(path+".hosts", "the node has more than %d cores; split it into several", nodes.MaxCores)
 	}
@@ -172,7 +176,8 @@ func (r *resolver) checkGroup(path string, g *NodeGroup) {
 		r.reject(path+".mips", "speed says the same, with %d MIPS as 1; keep one of the two", ReferenceMIPS)
 	}
 	if g.Policy.Abilities&nodes.SharesCores != 0 && (g.Allocation == nodes.Exclusive || g.Ties == nodes.PerEvent) {
-		r.reject(path+".policy", "%s shares the cores, so it has no exclusive allocation and no per-event ties; remove those", g.Policy.Name)
+		r.reject(path+".policy",
+			"%s shares the cores, so it has no exclusive allocation and no per-event ties; remove those", g.Policy.Name)
 	}
 	r.checkResources(path, g)
 	if g.Power != nil {
@@ -183,37 +188,4 @@ func (r *resolver) checkGroup(path string, g *NodeGroup) {
 		g.PolicyName = g.Policy.Name
 		r.checkScheme(path, g)
 	}
-}
-
-func (r *resolver) checkScheme(path string, g *NodeGroup) {
-	scheme := r.Brokering.Scheme
-	unable, unordered := scheme.needs()&^g.Policy.offers() != 0, g.Ties == nodes.PerEvent && !scheme.Silent
-	// Whoever simulates one cluster should not have to switch off a scheme that they never chose.
-	if _, chosen := nearest(r.decoder.scenario.root, "brokering.kind"); !chosen && len(r.Names) == 1 && (unable || unordered) {
-		local := r.catalog.Schemes[slices.IndexFunc(r.catalog.Schemes, func(c Choice) bool { return c.Name == "local" })]
-		r.Brokering.Scheme = Chosen{Choice: local, Settings: local.NewSettings()}
-		return
-	}
-	others := namesOf(r.catalog.Schemes, func(c Choice) bool { return c.Name != scheme.Name && c.Abilities&^g.Policy.offers() == 0 })
-	if unable && scheme.needs()&^g.Policy.Abilities == 0 {
-		r.reject(path+".policy", "%s brokering cannot work with the settings of this policy; remove them (such as depth), or use a brokering kind that can do without: %s", scheme.Name, others)
-	} else if unable {
-		r.reject(path+".policy", "%s brokering cannot work with %s; use the policy %s, or a brokering kind that can: %s",
-			scheme.Name, g.Policy.Name,
-			namesOf(r.catalog.Policies, func(c Choice) bool { return scheme.needs()&^c.Abilities == 0 }),
-			others)
-	}
-	if unordered {
-		r.reject(path+".ties", "per-event is only for nodes that work alone; use instant, or set brokering.kind to local")
-	}
-}
-
-func namesOf(choices []Choice, wanted func(Choice) bool) string {
-	var names []string
-	for _, c := range choices {
-		if wanted(c) {
-			names = append(names, c.Name)
-		}
-	}
-	return strings.Join(names, ", ")
 }

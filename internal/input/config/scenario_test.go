@@ -20,11 +20,11 @@ func settings[S any]() any { return new(S) }
 var catalog = Catalog{
 	Policies: []Choice{
 		{Name: "easy", NewSettings: settings[struct{}]},
-		{Name: "conservative", NewSettings: settings[struct{}], Abilities: nodes.Reserves},
+		{Name: "conservative", NewSettings: settings[struct{}], Traits: Traits{Abilities: nodes.Reserves}},
 	},
 	Schemes: []Choice{
-		{Name: "local", NewSettings: settings[struct{}], Silent: true},
-		{Name: "subgrid", Aliases: []string{"sub-grid"}, NewSettings: settings[radius], Abilities: nodes.Reserves},
+		{Name: "local", NewSettings: settings[struct{}], Traits: Traits{Silent: true, Alone: true}},
+		{Name: "subgrid", Aliases: []string{"sub-grid"}, NewSettings: settings[radius], Traits: Traits{Abilities: nodes.Reserves}},
 	},
 }
 

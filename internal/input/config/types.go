@@ -124,12 +124,23 @@ func (b *Brokering) extension(c *Catalog) (string, []Choice, *Chosen) {
 
 // Uses reports whether a key has any effect under the chosen scheme.
 func (b *Brokering) Uses(key string) bool {
-	if s, ok := b.Scheme.Settings.(interface{ Ignores(key string) bool }); ok && s.Ignores(key) {
+	switch {
+	case b.Scheme.Ignores != nil && b.Scheme.Ignores(key):
 		return false
+	case slices.ContainsFunc(settingsFields(b.Scheme.Settings), func(f field) bool { return f.key == key }):
+		return true
 	}
-	return key == "at" && b.Scheme.Central || key == "decision_time" && !b.Scheme.Silent ||
-		b.Scheme.Objectives && (key == "objective" || key == "allowance" && b.Objective != "completion") ||
-		slices.ContainsFunc(settingsFields(b.Scheme.Settings), func(f field) bool { return f.key == key })
+	switch key {
+	case "at":
+		return b.Scheme.Central
+	case "decision_time":
+		return !b.Scheme.Alone
+	case "objective":
+		return b.Scheme.Objectives
+	case "allowance":
+		return b.Scheme.Objectives && b.Objective != "completion"
+	}
+	return false
 }
 
 // Migration is what moving a job costs, beyond the latency.
@@ -146,48 +157,4 @@ type Measures struct {
 	TimelineStep  clock.Duration `key:"timeline_step" default:"1s" min:"1us"`
 	WarmUp        clock.Duration `key:"warm_up" default:"0"`
 	CoolDown      clock.Duration `key:"cool_down" default:"0"`
-}
-
-// A Catalog is the policies and brokering schemes that a scenario may name.
-type Catalog struct {
-	Policies, Schemes []Choice
-}
-
-// A Choice is one policy or scheme.
-type Choice struct {
-	Name    string
-	Aliases []string
-	// NewSettings returns a pointer to an empty struct whose tagged fields are the choice's own
-	// keys. docs/library.md lists the tags.
-	NewSettings func() any
-	// Abilities is what a policy offers, or what a scheme needs of every policy.
-	Abilities nodes.Abilities
-	// Silent marks a scheme that sends no message, and Central one that has a broker.
-	Silent, Central bool
-	// Objectives marks a scheme that can place by energy or carbon.
-	Objectives bool
-}
-
-// Chosen is a choice with the settings that the scenario gives it.
-type Chosen struct {
-	Choice
-	Settings any
-
-	dormant []field // the settings that the scenario gives for other choices
-}
-
-// offers returns what a policy with these settings offers a scheme.
-func (c *Chosen) offers() nodes.Abilities {
-	if s, ok := c.Settings.(interface{ Lacks() nodes.Abilities }); ok {
-		return c.Abilities &^ s.Lacks()
-	}
-	return c.Abilities
-}
-
-// needs returns what a scheme with these settings needs of every policy.
-func (c *Chosen) needs() nodes.Abilities {
-	if s, ok := c.Settings.(interface{ Needs() nodes.Abilities }); ok {
-		return c.Abilities | s.Needs()
-	}
-	return c.Abilities
 }

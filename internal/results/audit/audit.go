@@ -64,7 +64,7 @@ type auditor struct {
 	digest, accounted, order, times, cores, moves, energy, figures, scenario *Check
 
 	fallible bool // the run had outages
-	copies   bool // and a job could be in two places
+	copies   bool // a job could be in two places
 
 	journeys map[string]*journey   // by job, until its row comes
 	attempts []*attempt            // in order of ending
@@ -99,10 +99,11 @@ func Run(ctx context.Context, stored *results.Stored) (_ *Findings, err error) {
 	if a.grid, err = stored.Grid(); err != nil {
 		return nil, err
 	}
+	a.copies = a.grid.Traits.Scheme.Duplicates
 	a.nodes = make([]nodeTotals, len(a.grid.Nodes))
 	for _, step := range []func() error{
 		a.checkDigest, a.readTimeline, a.readOutages, a.readMigrations, a.readAttempts, a.readJobs, a.checkNodes, a.checkParts, a.checkQueues,
-		a.checkOutages, a.checkTimeline, a.checkSummary, a.checkScenario,
+		a.checkOutages, a.checkTimeline, a.checkSummary, a.checkSchemeTables, a.checkScenario,
 	} {
 		if err := cmp.Or(ctx.Err(), step()); err != nil {
 			return nil, err

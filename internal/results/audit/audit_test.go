@@ -115,7 +115,7 @@ func TestEveryChangedCellIsFound(t *testing.T) {
 
 func TestEveryChangedFigureOfTheSummaryIsFound(t *testing.T) {
 	f := newForger(t)
-	free := []string{"p50", "p90", "p95", "p99", "relative_error", "regrets", "withdrawals", "energy"} // reproduce finds these
+	free := []string{"p50", "p90", "p95", "p99", "relative_error", "regrets", "withdrawals", "energy", "brokers"} // reproduce finds these
 	text := must(os.ReadFile(f.Path(results.SummaryFile)))
 	text, _, _ = bytes.Cut(text, []byte(`"records"`))
 	busiest := bytes.Index(text, []byte(`"busiest_actor"`))
@@ -149,6 +149,10 @@ func TestEachGuaranteeHasItsCheck(t *testing.T) {
 		{results.JobsFile, "unreadable", func(text []byte) []byte { return text[:len(text)-30] }},
 		{results.ScenarioFile, "migrations", replace("delay: 1s", "delay: 2s")},
 		{results.ScenarioFile, "scenario", replace("kind: subgrid", "kind: local")},
+		{results.ScenarioFile, "scenario", replace("policy: conservative", "policy: easy")},
+		{results.SummaryFile, "scenario", replace(`"silent": false`, `"silent": true`)},
+		{results.SummaryFile, "figures", replace(`"tables": {}`, `"tables": {"../jobs.csv": 4}`)},
+		{results.SummaryFile, "unreadable", replace(`"tables": {}`, `"tables": {"bids.csv": 4}`)},
 		{results.ScenarioFile, "scenario", replace("warm_up: 0", "warm_up: 1")},
 		{results.TimelineFile, "figures", inRows(func(rows [][]string) [][]string { rows[1][2], rows[3][2] = rows[3][2], rows[1][2]; return rows })},
 		{results.MigrationsFile, "migrations", inRows(func(rows [][]string) [][]string { return rows[:1] })},

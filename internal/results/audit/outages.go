@@ -23,7 +23,6 @@ func (a *auditor) readOutages() error {
 	if !a.fallible || a.summary.Outages == nil {
 		return nil
 	}
-	a.copies = a.grid.Brokering.Kind == "central-capacity"
 	var rows, recovered, recovery float64
 	err := a.stored.Each(results.OutagesFile, func(r *results.Reader) {
 		if rows++; !math.IsNaN(r.Number("time_to_recover")) {

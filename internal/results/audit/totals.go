@@ -58,7 +58,7 @@ func (a *auditor) busy() float64 {
 }
 
 func (a *auditor) checkScenario() error {
-	place, first := func() string { return a.stored.Path(results.ScenarioFile) }, 0
+	first := 0
 	var metered, resting float64
 	for _, group := range a.grid.Setup.Nodes {
 		for _, n := range a.grid.Nodes[first : first+max(group.Count, 1)] {
@@ -77,9 +77,7 @@ func (a *auditor) checkScenario() error {
 	if s.Energy.Partial != (metered > 0 && int(metered) < first) {
 		a.scenario.failf(a.inSummary(), "energy.partial is %v, but %v of the %d nodes have a power", s.Energy.Partial, metered, first)
 	}
-	if a.grid.Brokering.Kind == "local" && s.Messages+a.hops > 0 {
-		a.scenario.failf(place(), "the brokering is local, but there were messages or migrations")
-	}
+	a.checkTraits()
 	to := math.NaN()
 	if m.WarmUp+m.CoolDown > 0 {
 		to = a.jobs.latest.Add(-m.CoolDown).Seconds()
@@ -87,6 +85,22 @@ func (a *auditor) checkScenario() error {
 	a.scenario.equal(a.inSummary, "measured.from", s.Measured.From, a.jobs.first.Add(m.WarmUp).Seconds(), 0)
 	a.scenario.equal(a.inSummary, "measured.to", results.OrNaN(s.Measured.To), to, 0)
 	return nil
+}
+
+// checkTraits makes sure that the traits, by which the other checks go, are those of this scenario.
+func (a *auditor) checkTraits() {
+	place, traits := a.stored.Path(results.ScenarioFile), a.grid.Traits
+	if kind := a.grid.Brokering.Kind; kind != traits.Scheme.Name {
+		a.scenario.failf(place, "the brokering is %s, but the summary's traits are those of %s", kind, traits.Scheme.Name)
+	}
+	for i, group := range a.grid.Setup.Nodes {
+		if name := traits.Policies[i].Name; group.Policy != name {
+			a.scenario.failf(place, "the policy of nodes.%d is %s, but the summary's traits are those of %s", i, group.Policy, name)
+		}
+	}
+	if traits.Scheme.Silent && a.summary.Messages+a.hops > 0 {
+		a.scenario.failf(place, "the brokering sends nothing, but there were messages or migrations")
+	}
 }
 
 func (a *auditor) checkSummary() error {
@@ -117,10 +131,28 @@ func (a *auditor) checkSummary() error {
 	}
 	count(a.figures, "messages", s.Messages, messages)
 	// No table has a broker's messages.
-	if sent := int64(a.overNodes(func(n *results.Node, _ *nodeTotals) float64 { return float64(n.MessagesSent) })); a.grid.Brokering.At == "" && !a.stored.Has(results.UsersFile) || sent > messages {
+	if sent := int64(a.overNodes(func(n *results.Node, _ *nodeTotals) float64 { return float64(n.MessagesSent) })); a.grid.Traits.Scheme.Brokers == 0 || sent > messages {
 		count(a.figures, "messages", s.Messages, sent)
 	}
 	a.checkMeans()
+	return nil
+}
+
+// checkSchemeTables can only count their rows, since their meaning is the scheme's own.
+func (a *auditor) checkSchemeTables() error {
+	for _, file := range slices.Sorted(maps.Keys(a.summary.Tables)) {
+		if !results.IsSchemeTable(file) {
+			a.figures.failf(a.inSummary(), "tables lists %q, which is no name for a scheme's table", file)
+			continue
+		}
+		rows := int64(0)
+		if err := a.stored.Each(file, func(*results.Reader) { rows++ }); err != nil {
+			return err
+		}
+		if stated := a.summary.Tables[file]; rows != stated {
+			a.figures.failf(a.stored.Path(file), "it has %d rows, but the summary says %d", rows, stated)
+		}
+	}
 	return nil
 }
 

@@ -59,7 +59,7 @@ func Find(ctx context.Context, scenario *config.Resolved, grid *nodes.Grid) (*Sc
 			}
 			s := &session{
 				link: link{address: address, timeout: settings.Timeout},
-				node: grid.Names[id], spec: grid.Specs[id], jobName: grid.JobName, alone: scenario.Brokering.Scheme.Silent,
+				node: grid.Names[id], spec: grid.Specs[id], jobName: grid.JobName, alone: scenario.Brokering.Scheme.Alone,
 			}
 			users[address] = s.node
 			all.byNode[id] = s

@@ -1,0 +1,73 @@
+package gridweave
+
+import (
+	"github.com/gridweave/gridweave/broker"
+	"github.com/gridweave/gridweave/broker/economy"
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/simulation/external"
+	"github.com/gridweave/gridweave/nodes"
+	"github.com/gridweave/gridweave/nodes/policy"
+	"github.com/gridweave/gridweave/nodes/policy/capacity"
+	"github.com/gridweave/gridweave/subgrid"
+)
+
+// batch is what the ordinary batch policies offer.
+const batch = nodes.Predicts | nodes.HoldsBack | nodes.RunsOnce
+
+// builtIn is on the same footing as any extension: nothing else knows these policies and schemes by name.
+var builtIn = []Extension{
+	Policy[NoSettings]{Name: "fcfs", New: withoutSettings(policy.FCFS), Offers: batch},
+	Policy[NoSettings]{Name: "easy", New: withoutSettings(policy.EASY), Offers: batch},
+	Policy[NoSettings]{Name: "easy-sjbf", New: withoutSettings(policy.EASYShortestFirst), Offers: batch},
+	Policy[policy.ConservativeSettings]{Name: "conservative", New: policy.Conservative, Offers: batch | nodes.Reserves},
+	Policy[NoSettings]{Name: "time-shared", New: withoutSettings(policy.TimeShared), Offers: nodes.SharesCores | nodes.RunsOnce},
+	Policy[capacity.Settings]{Name: "capacity", New: capacity.New, Offers: nodes.CountsResources | nodes.Predicts},
+	Policy[external.Settings]{Name: "external", New: external.New},
+
+	Scheme[NoSettings]{
+		Name: "local", Silent: true,
+		Agent: func(NoSettings, clock.ActorID, *nodes.Grid) nodes.Agent { return subgrid.Local() },
+	},
+	Scheme[subgrid.NeighbourSettings]{
+		Name: "neighbour", Aliases: []string{"neighbor"}, Needs: nodes.Reserves, Objectives: true,
+		Agent: subgrid.Neighbour, Messages: subgrid.BackfillMessages(),
+	},
+	Scheme[subgrid.Settings]{
+		Name: "subgrid", Needs: nodes.Reserves, Objectives: true,
+		Agent: subgrid.Backfill, Messages: subgrid.BackfillMessages(),
+	},
+	Scheme[subgrid.KSettings]{
+		Name: "k-distributed", Needs: nodes.HoldsBack,
+		Agent: subgrid.KDistributed, Messages: subgrid.KMessages(),
+	},
+	Scheme[subgrid.SenderSettings]{
+		Name: "sender-initiated", Needs: nodes.Predicts,
+		Agent: subgrid.SenderInitiated, Messages: subgrid.SenderMessages(),
+	},
+	Scheme[subgrid.StealingSettings]{
+		Name: "stealing", Needs: nodes.Predicts,
+		Agent: subgrid.Stealing, Messages: subgrid.StealingMessages(),
+	},
+	Scheme[NoSettings]{
+		Name: "central", Needs: nodes.Reserves, Objectives: true,
+		Agent:    func(_ NoSettings, _ clock.ActorID, grid *nodes.Grid) nodes.Agent { return broker.CentralAgent(grid) },
+		Broker:   func(_ NoSettings, grid *nodes.Grid) nodes.Broker { return broker.Central(grid) },
+		Messages: broker.CentralMessages(),
+	},
+	Scheme[broker.PushSettings]{
+		Name:  "central-push",
+		Agent: broker.PushAgent, Broker: broker.Push, Messages: broker.PushMessages(),
+	},
+	Scheme[broker.CapacitySettings]{
+		Name:  "central-capacity",
+		Agent: broker.CapacityAgent, Broker: broker.Capacity, Messages: broker.CapacityMessages(),
+	},
+	Scheme[economy.Settings]{
+		Name: "economy", Needs: nodes.RunsOnce,
+		Agent: economy.Agent, OwnBroker: economy.Broker, Messages: economy.Messages(),
+	},
+}
+
+func withoutSettings(policy func() nodes.Policy) func(NoSettings) nodes.Policy {
+	return func(NoSettings) nodes.Policy { return policy() }
+}

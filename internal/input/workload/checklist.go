@@ -1,0 +1,59 @@
+package workload
+
+import (
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+// A Checklist knows which of a set's jobs have been ticked off. It takes a bit for each job.
+//
+// A model's nodes number their jobs in turn, and one may have far more jobs than another. Each of those
+// nodes therefore has bits of its own, so that none are wasted. A trace's positions have no gaps.
+type Checklist struct {
+	set    *Set
+	ticked [][][]uint64 // by workload, then by node of a model
+}
+
+// NewChecklist returns one on which no job is ticked off.
+func (s *Set) NewChecklist() *Checklist {
+	c := &Checklist{set: s, ticked: make([][][]uint64, len(s.workloads))}
+	for i, w := range s.workloads {
+		sequences := 1
+		if m, ok := w.(*model); ok {
+			sequences = m.settings.Targets.Count
+		}
+		c.ticked[i] = make([][]uint64, sequences)
+	}
+	return c
+}
+
+// Tick ticks a job off, and reports whether that is the first time.
+func (c *Checklist) Tick(job nodes.Key) (first bool) {
+	word, bit := c.find(job)
+	first = *word&bit == 0
+	*word |= bit
+	return first
+}
+
+// FirstMissing returns the earliest job that has not been ticked off, or nil. It goes through all the jobs.
+func (c *Checklist) FirstMissing() (missing *nodes.Job) {
+	for node := range c.set.specs {
+		source := c.set.Source(clock.ActorID(node))
+		for j := source.Next(); j != nil && (missing == nil || j.Compare(missing.Key) < 0); j = source.Next() {
+			if word, bit := c.find(j.Key); *word&bit == 0 {
+				missing = j
+			}
+		}
+	}
+	return missing
+}
+
+func (c *Checklist) find(job nodes.Key) (word *uint64, bit uint64) {
+	sequences := c.ticked[job.Workload]
+	words := &sequences[job.Position%int64(len(sequences))]
+	index := job.Position / int64(len(sequences))
+	for int64(len(*words)) <= index/64 {
+		*words = append(*words, 0)
+	}
+	return &(*words)[index/64], 1 << (index % 64)
+}

@@ -1,0 +1,40 @@
+package results
+
+// The first folders of format 1 store neither traits nor a list of the scheme's tables. For those alone,
+// both follow from the names of the schemes and policies that were built in.
+
+// The tables of the economy, the only scheme that had any.
+const (
+	LedgerFile = "economy.csv"
+	UsersFile  = "users.csv"
+)
+
+// schemeTables lists the files that the run's scheme may have written.
+func (r *Run) schemeTables() []string {
+	if r.Tables == nil {
+		return []string{LedgerFile, UsersFile}
+	}
+	return r.Tables
+}
+
+// traitsByName gives those of the traits that the readers of a folder go by.
+func (s *Stored) traitsByName(setup *Setup, nodeCount int) *Traits {
+	t := &Traits{Scheme: SchemeTraits{
+		Name:       setup.Brokering.Kind,
+		Silent:     setup.Brokering.Kind == "local",
+		Duplicates: setup.Brokering.Kind == "central-capacity" && s.Has(OutagesFile),
+	}}
+	if s.Has(UsersFile) {
+		t.Scheme.Brokers = nodeCount
+	} else if setup.Brokering.At != "" {
+		t.Scheme.Brokers = 1
+	}
+	for _, group := range setup.Nodes {
+		policy := PolicyTraits{Name: group.Policy}
+		if group.Policy == "time-shared" {
+			policy.Offers = []Ability{sharesCores}
+		}
+		t.Policies = append(t.Policies, policy)
+	}
+	return t
+}

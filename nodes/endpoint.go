@@ -1,0 +1,108 @@
+package nodes
+
+import "github.com/gridweave/gridweave/clock"
+
+// An endpoint is an actor's side of the network and of the clock. Nodes and brokers send, receive and set
+// timers through it alone, so every scheme pays the same for a message and meets outages in the same way.
+type endpoint struct {
+	network  *Grid
+	context  *clock.Context // of the present step
+	received uint64
+	delivery *delivery // nil if the grid has no outages
+	self     clock.ActorID
+}
+
+func newEndpoint(self clock.ActorID, grid *Grid) endpoint {
+	return endpoint{self: self, network: grid, delivery: newDelivery(self, grid)}
+}
+
+// open asks for a first step when the grid begins, since an actor may have work before any job or message.
+func (e *endpoint) open(c *clock.Context) { c.WakeInBackground(e.network.Began) }
+
+// beginStep takes in the messages of an instant. It reports whether the actor is down, and if so until when.
+func (e *endpoint) beginStep(c *clock.Context, inbox []clock.Event) (until clock.Time, down bool) {
+	e.context = c
+	e.received += uint64(len(inbox))
+	if e.delivery == nil {
+		return 0, false
+	}
+	return e.delivery.beginStep(c, inbox)
+}
+
+// SetTimer asks for the agent or the broker to act again at t. Every step clears the timer, so set it in
+// each step until it is due. Of several times in one step the earliest counts. An actor that is down at
+// that time acts when it returns.
+func (e *endpoint) SetTimer(t clock.Time) {
+	e.context.WakeToSend(min(t, clock.Never))
+	if e.delivery != nil && t < clock.Never {
+		e.delivery.timerIsSet = true
+	}
+}
+
+// SetBackgroundTimer is SetTimer for a timer that must not keep a finished run alive, such as one that
+// repeats for ever.
+func (e *endpoint) SetBackgroundTimer(t clock.Time) { e.context.WakeInBackground(t) }
+
+// SendInBackground is Send for a message that must not keep a finished run alive, such as a heartbeat. It
+// must carry no job.
+func (e *endpoint) SendInBackground(to clock.ActorID, m clock.Message) { e.send(to, m, true) }
+
+// send delivers a message after the latency of its route, or as the outages allow, and says what became of it.
+func (e *endpoint) send(to clock.ActorID, m clock.Message, background bool) fate {
+	if e.network.Silent || !e.network.isNode(to) {
+		e.checkSend(to, m.Kind())
+	}
+	result := fate{delay: e.network.Latency(e.self, to)}
+	if e.delivery != nil {
+		result = e.delivery.follow(e.context, to, m, result.delay)
+	}
+	switch {
+	case result.lost:
+	case background:
+		e.context.SendInBackground(to, result.delay, m)
+	default:
+		e.context.Send(to, result.delay, m)
+	}
+	if result.phantoms > 0 {
+		e.context.Tally(m.Kind(), result.phantoms)
+	}
+	return result
+}
+
+// A fate is what becomes of a message.
+type fate struct {
+	delay    clock.Duration // from now until it arrives
+	lost     bool           // whether it never arrives
+	phantoms uint64         // the copies that count as sent but become no event
+
+	// acknowledged is when the sender hears that it has arrived, or Never. It is 0 if no acknowledgement is awaited.
+	acknowledged clock.Time
+}
+
+// checkSend stops the run if the message may not be sent.
+func (e *endpoint) checkSend(to clock.ActorID, kind *clock.Kind) {
+	if !e.network.isActor(to) {
+		clock.Failf("sent a %s to actor %d, which does not exist", kind.Name, to)
+	}
+	if e.network.Silent {
+		clock.Failf("sent a %s, but its scheme is declared Silent; remove that, and list its Messages", kind.Name)
+	}
+}
+
+// departure returns when a message that must get through would leave for good if it were sent now, or Never.
+func (e *endpoint) departure(to clock.ActorID) clock.Time {
+	if e.delivery == nil {
+		return e.context.Now()
+	}
+	return e.delivery.plan(e.context.Now(), to).Leaves
+}
+
+// close returns the actor's messages over the whole run. From here on the actor may only emit.
+func (e *endpoint) close(c *clock.Context) Traffic {
+	e.context = c
+	traffic := Traffic{Sent: c.Sent(), Received: e.received}
+	if e.delivery != nil {
+		traffic.Losses = e.delivery.losses
+	}
+	return traffic
+}
