@@ -25,28 +25,29 @@ type broker struct {
 	home     clock.ActorID
 	grid     *nodes.Grid
 
-	awaited   int         // quotes
-	expires   clock.Time  // then it begins with those that it has
-	resources []*resource // in order of node
-	news      pace.Queue[clock.Event]
+	awaited   int                     // how many quotes have yet to come
+	expires   clock.Time              // when the broker begins with the quotes that it has
+	resources []*resource             // the nodes that have quoted a price, in ascending order
+	news      pace.Queue[clock.Event] // what awaits the next decision
 
-	unsent           []*job // in submit order
-	outstanding      int
-	deadline, budget float64 // +Inf if there is none
-	termsFixed       bool
+	unsent           []*job  // the jobs that are still parked at home, in submit order
+	outstanding      int     // how many jobs have been sent and have not come back
+	deadline, budget float64 // each is +Inf if there is none
+	termsFixed       bool    // whether the deadline and the budget have been worked out
 	account          account
 }
 
-func (b *broker) Act(d *nodes.BrokerContext, inbox []clock.Event) {
+func (b *broker) Act(ctx *nodes.BrokerContext, inbox []clock.Event) {
 	for _, e := range inbox {
 		switch m := e.Message.(type) {
 		case *quote:
-			if b.note(e.From, m); d.Now() > b.expires {
+			b.note(e.From, m)
+			if ctx.Now() > b.expires { // A late quote may change the plan.
 				b.news.Add(e)
 			}
 		case *submission:
 			if b.account.jobs == 0 {
-				b.discover(d, m.Jobs[0].Submit)
+				b.discover(ctx, m.Jobs[0].Submit)
 			}
 			b.account.jobs += int64(len(m.Jobs))
 			b.news.Add(e)
@@ -54,45 +55,55 @@ func (b *broker) Act(d *nodes.BrokerContext, inbox []clock.Event) {
 			b.news.Add(e)
 		}
 	}
-	if b.awaited > 0 && (d.Now() < b.expires || len(b.resources) == 0) {
-		if d.Now() < b.expires {
-			d.SetTimer(b.expires)
+	if b.awaited > 0 && (ctx.Now() < b.expires || len(b.resources) == 0) {
+		if ctx.Now() < b.expires {
+			ctx.SetTimer(b.expires)
 		}
 		return
 	}
-	if len(d.Noticed()) > 0 {
+	if len(ctx.Noticed()) > 0 {
+		// A node has fallen silent or answered again. An empty event is enough to bring about a decision.
 		b.news.Add(clock.Event{})
 	}
-	if news := b.news.Decided(d.Now(), b.grid.DecisionTime); len(news) > 0 {
-		b.schedule(d, news)
+	if news := b.news.Decided(ctx.Now(), b.grid.DecisionTime); len(news) > 0 {
+		b.schedule(ctx, news)
 	}
-	d.SetTimer(b.news.Next())
+	ctx.SetTimer(b.news.Next())
 }
 
-func (b *broker) discover(d *nodes.BrokerContext, began clock.Time) {
-	b.awaited, b.account.began = len(b.grid.Specs), began
+// discover asks every node for its price.
+func (b *broker) discover(ctx *nodes.BrokerContext, began clock.Time) {
+	b.account.began = began
+	b.awaited = len(b.grid.Specs)
 	for node := range clock.ActorID(b.awaited) {
-		d.Send(node, enquiry{})
-		b.expires = max(b.expires, d.Now().Add(b.grid.ReplyTimeout(b.grid.BrokerOf(b.home), node)))
+		ctx.Send(node, enquiry{})
+		b.expires = max(b.expires, ctx.Now().Add(b.grid.ReplyTimeout(b.grid.BrokerOf(b.home), node)))
 	}
 }
 
 func (b *broker) note(node clock.ActorID, q *quote) {
-	if spec := b.grid.Specs[node]; q.Price != nil {
+	if q.Price != nil {
+		spec := b.grid.Specs[node]
 		i, _ := b.search(node)
 		b.resources = slices.Insert(b.resources, i, &resource{
-			node: node, spec: spec, rate: spec.Speed / float64(b.settings.JobsPerCore), unit: float64(*q.Price) / spec.Speed, width: spec.Capacity() * b.settings.JobsPerCore,
+			node:      node,
+			spec:      spec,
+			unitPrice: float64(*q.Price) / spec.Speed,
+			width:     spec.Capacity() * b.settings.JobsPerCore,
+			rate:      spec.Speed / float64(b.settings.JobsPerCore),
 		})
 	}
 	b.awaited--
 }
 
 func (b *broker) search(node clock.ActorID) (int, bool) {
-	return slices.BinarySearchFunc(b.resources, node, func(r *resource, node clock.ActorID) int { return cmp.Compare(r.node, node) })
+	return slices.BinarySearchFunc(b.resources, node, func(r *resource, node clock.ActorID) int {
+		return cmp.Compare(r.node, node)
+	})
 }
 
 // schedule is one scheduling event: it books what has come, plans afresh, and sends what there is room for.
-func (b *broker) schedule(d *nodes.BrokerContext, news []clock.Event) {
+func (b *broker) schedule(ctx *nodes.BrokerContext, news []clock.Event) {
 	if b.outstanding == 0 {
 		// What an earlier spell of jobs showed is out of date, and no job would go to correct it.
 		b.forgetRates()
@@ -115,32 +126,36 @@ func (b *broker) schedule(d *nodes.BrokerContext, news []clock.Event) {
 	money := b.budget - float64(b.account.spent)
 	for _, r := range b.resources {
 		for _, j := range r.sent {
-			money -= float64(j.work * r.unit)
+			money -= float64(j.work * r.unitPrice)
 		}
 	}
 	answering := b.resources
 	if b.grid.Failures != nil {
-		answering = slices.DeleteFunc(slices.Clone(answering), func(r *resource) bool { return d.Silent(r.node) })
+		answering = slices.DeleteFunc(slices.Clone(answering), func(r *resource) bool { return ctx.Silent(r.node) })
 	}
 	plan := func() {
-		newPlanner(b.settings.Strategy, answering, d.Now().Seconds(), money).plan(b.unsent)
-		b.dispatch(d)
+		newPlanner(b.settings.Strategy, answering, ctx.Now().Seconds(), money).plan(b.unsent)
+		b.dispatch(ctx)
 	}
-	if plan(); b.outstanding == 0 && len(b.unsent) > 0 {
-		b.forgetRates() // one short job's rate must not make it give up the others
+	plan()
+	if b.outstanding == 0 && len(b.unsent) > 0 {
+		// Latency makes a short job show a low rate, which must not make the broker give up the other jobs.
+		b.forgetRates()
 		plan()
 	}
 	settled := b.outstanding+b.awaited == 0 && len(answering) == len(b.resources)
-	b.unsent = slices.DeleteFunc(b.unsent, func(j *job) bool { return j.on == nil && b.giveUp(d, j, settled) })
-	b.reportLedgers(d)
+	b.unsent = slices.DeleteFunc(b.unsent, func(j *job) bool { return j.on == nil && b.giveUp(ctx, j, settled) })
+	b.reportLedgers(ctx)
 }
 
+// forgetRates takes every resource to be as fast as it would be with no other users.
 func (b *broker) forgetRates() {
 	for _, r := range b.resources {
 		r.rate = r.spec.Speed / float64(b.settings.JobsPerCore)
 	}
 }
 
+// accept adds the jobs of one submission to those that are to be planned.
 func (b *broker) accept(requests []nodes.Request) {
 	jobs := make([]*job, len(requests))
 	for i, r := range requests {
@@ -158,7 +173,8 @@ func (b *broker) accept(requests []nodes.Request) {
 func (b *broker) fixTerms(jobs []*job) {
 	s := &b.settings
 	b.termsFixed = true
-	b.deadline, b.budget = math.Inf(1), math.Inf(1)
+	b.deadline = math.Inf(1)
+	b.budget = math.Inf(1)
 	if s.Deadline != nil {
 		b.deadline = s.Deadline.Seconds()
 	}
@@ -169,7 +185,7 @@ func (b *broker) fixTerms(jobs []*job) {
 		// The bounds are those of idle resources, with a job to a core.
 		idle := make([]*resource, len(b.resources))
 		for i, r := range b.resources {
-			idle[i] = &resource{spec: r.spec, unit: r.unit, width: r.spec.Capacity(), rate: r.spec.Speed}
+			idle[i] = &resource{spec: r.spec, unitPrice: r.unitPrice, width: r.spec.Capacity(), rate: r.spec.Speed}
 		}
 		if s.DFactor != nil {
 			b.deadline = timeBounds(jobs, idle).at(*s.DFactor)
@@ -180,25 +196,33 @@ func (b *broker) fixTerms(jobs []*job) {
 	}
 }
 
+// book enters a receipt in the accounts, and takes the resource's rate from how long its job was away.
 func (b *broker) book(e clock.Event) {
 	m := e.Message.(*receipt)
 	i, _ := b.search(e.From)
 	r := b.resources[i]
 	k := slices.IndexFunc(r.sent, func(j *job) bool { return j.Key == m.Job })
 	j := r.sent[k]
-	r.sent, r.taken, r.rate = slices.Delete(r.sent, k, k+1), r.taken-r.spec.Held(&j.Request), j.length/(e.At.Seconds()-j.sentAt)
-	r.ledger.finished, r.ledger.expenses = r.ledger.finished+1, r.ledger.expenses+m.Charge
+	r.sent = slices.Delete(r.sent, k, k+1)
+	r.taken -= r.spec.Held(&j.Request)
+	r.rate = j.length / (e.At.Seconds() - j.sentAt)
+	r.ledger.finished++
+	r.ledger.expenses += m.Charge
 	b.outstanding--
-	b.account.returned, b.account.spent, b.account.lastReturn = b.account.returned+1, b.account.spent+m.Charge, e.At
+	b.account.returned++
+	b.account.spent += m.Charge
+	b.account.lastReturn = e.At
 	if e.At.Seconds() > j.deadline+timeTolerance {
 		b.account.late++
 	}
 }
 
-// dispatch goes in the order of the plan, so no job overtakes a wider one on its resource.
-func (b *broker) dispatch(d *nodes.BrokerContext) {
+// dispatch sends the committed jobs for which lanes are free. It goes in the order of the plan, so no job
+// overtakes a wider one on its resource.
+func (b *broker) dispatch(ctx *nodes.BrokerContext) {
 	for _, r := range b.resources {
-		r.blocked, r.ledger.committed = false, int64(len(r.sent))
+		r.blocked = false
+		r.ledger.committed = int64(len(r.sent))
 	}
 	b.unsent = slices.DeleteFunc(b.unsent, func(j *job) bool {
 		r := j.on
@@ -206,13 +230,11 @@ func (b *broker) dispatch(d *nodes.BrokerContext) {
 			return false
 		}
 		r.ledger.committed++
-		if r.blocked = r.blocked || r.taken+r.spec.Held(&j.Request) > r.width; r.blocked {
+		r.blocked = r.blocked || r.taken+r.spec.Held(&j.Request) > r.width
+		if r.blocked {
 			return false
 		}
-		j.sentAt, r.sent, r.taken = d.Now().Seconds(), append(r.sent, j), r.taken+r.spec.Held(&j.Request)
-		b.outstanding++
-		d.Send(b.home, &dispatch{j.Key, r.node, clock.Time(min(math.Round(j.finish*1e6), float64(clock.Never/2)))})
-		d.Probe(r.node)
+		b.send(ctx, j, r)
 		return true
 	})
 	for _, r := range b.resources {
@@ -220,19 +242,30 @@ func (b *broker) dispatch(d *nodes.BrokerContext) {
 	}
 }
 
-// giveUp does so for a job that is not committed, if it is past its deadline or nothing is left that
-// could change the plan.
-func (b *broker) giveUp(d *nodes.BrokerContext, j *job, settled bool) bool {
-	if !settled && d.Now().Seconds() <= j.deadline+timeTolerance {
+func (b *broker) send(ctx *nodes.BrokerContext, j *job, r *resource) {
+	j.sentAt = ctx.Now().Seconds()
+	r.sent = append(r.sent, j)
+	r.taken += r.spec.Held(&j.Request)
+	b.outstanding++
+	promised := clock.Time(min(math.Round(j.finish*1e6), float64(clock.Never/2)))
+	ctx.Send(b.home, &dispatch{j.Key, r.node, promised})
+	ctx.Probe(r.node)
+}
+
+// giveUp gives up a job that the plan has left out, and reports whether it did. It does so if the job is past
+// its deadline, or if things are settled: nothing is left that could change the plan.
+func (b *broker) giveUp(ctx *nodes.BrokerContext, j *job, settled bool) bool {
+	if !settled && ctx.Now().Seconds() <= j.deadline+timeTolerance {
 		return false
 	}
+	canHold := func(r *resource) bool { return r.spec.CanHold(&j.Request) }
 	reason := "out of time: no node was forecast to finish it by its deadline"
 	if j.unaffordable {
 		reason = "out of money: the nodes that could finish it in time cost more than was left"
-	} else if b.awaited == 0 && !slices.ContainsFunc(b.resources, func(r *resource) bool { return r.spec.CanHold(&j.Request) }) {
+	} else if b.awaited == 0 && !slices.ContainsFunc(b.resources, canHold) {
 		reason = "not for sale: no node that can hold it has a price"
 	}
 	b.account.givenUp++
-	d.Send(b.home, &surrender{j.Key, reason})
+	ctx.Send(b.home, &surrender{j.Key, reason})
 	return true
 }

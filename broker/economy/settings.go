@@ -21,7 +21,7 @@ type Settings struct {
 	Users       []user          `key:"users" default:"[]"`
 }
 
-// A user is one who wants other terms than the rest.
+// A user holds the terms of one user that differ from the common ones.
 type user struct {
 	Node     string          `key:"node" required:"yes"`
 	Strategy string          `key:"strategy" oneof:"cost time cost-time conservative-time none"`
@@ -35,7 +35,8 @@ type user struct {
 func (s Settings) of(node string) Settings {
 	if i := slices.IndexFunc(s.Users, func(u user) bool { return u.Node == node }); i >= 0 {
 		u := s.Users[i]
-		if s.Strategy = cmp.Or(u.Strategy, s.Strategy); u.Deadline != nil || u.DFactor != nil {
+		s.Strategy = cmp.Or(u.Strategy, s.Strategy)
+		if u.Deadline != nil || u.DFactor != nil {
 			s.Deadline, s.DFactor = u.Deadline, u.DFactor
 		}
 		if u.Budget != nil || u.BFactor != nil {
@@ -51,16 +52,20 @@ func (s Settings) Check(grid *nodes.Grid) error {
 		return errors.New("no node has a price, so none is for sale; give the nodes one, such as \"price: 1\"")
 	}
 	for i, u := range s.Users {
-		if !slices.Contains(grid.Names, u.Node) || slices.ContainsFunc(s.Users[:i], func(other user) bool { return other.Node == u.Node }) {
-			return fmt.Errorf("users: %q is not the name of one node, or is listed twice; name each user's node once, such as %q", u.Node, grid.Names[0])
+		listedTwice := slices.ContainsFunc(s.Users[:i], func(other user) bool { return other.Node == u.Node })
+		if listedTwice || !slices.Contains(grid.Names, u.Node) {
+			return fmt.Errorf("users: %q is not the name of one node, or is listed twice; "+
+				"name each user's node once, such as %q", u.Node, grid.Names[0])
 		}
 	}
 	for node, name := range grid.Names {
 		switch own := s.of(name); {
 		case own.Deadline != nil && own.DFactor != nil, own.Budget != nil && own.BFactor != nil:
-			return errors.New("a limit is given both outright and by a factor; keep one of deadline and d_factor, and one of budget and b_factor")
+			return errors.New("a limit is given both outright and by a factor; " +
+				"keep one of deadline and d_factor, and one of budget and b_factor")
 		case (own.DFactor != nil || own.BFactor != nil) && !grid.IsBag(clock.ActorID(node)):
-			return fmt.Errorf("a factor needs all of a user's jobs at once, and those of node %s come over time; give a deadline and a budget outright", name)
+			return fmt.Errorf("a factor needs all of a user's jobs at once, and those of node %s come over time; "+
+				"give a deadline and a budget outright", name)
 		}
 	}
 	return nil

@@ -38,27 +38,27 @@ type account struct {
 }
 
 // reportLedgers adds a row for each node whose ledger has changed.
-func (b *broker) reportLedgers(c *nodes.BrokerContext) {
+func (b *broker) reportLedgers(ctx *nodes.BrokerContext) {
 	for _, r := range b.resources {
 		if r.ledger == r.reported {
 			continue
 		}
 		r.reported = r.ledger
-		c.AddRow(&ledgerTable,
-			nodes.SecondsCell(c.Now()), nodes.TextCell(b.grid.Names[b.home]), nodes.TextCell(b.grid.Names[r.node]),
+		ctx.AddRow(&ledgerTable,
+			nodes.SecondsCell(ctx.Now()), nodes.TextCell(b.grid.Names[b.home]), nodes.TextCell(b.grid.Names[r.node]),
 			countCell(r.ledger.finished), nodes.NumberCell(float64(r.ledger.expenses)),
 			countCell(r.ledger.onResource), countCell(r.ledger.committed))
 	}
 }
 
 // Close reports the user's account, if the user had any jobs.
-func (b *broker) Close(c *nodes.BrokerContext) {
+func (b *broker) Close(ctx *nodes.BrokerContext) {
 	a := &b.account
 	if a.jobs == 0 {
 		return
 	}
-	c.Count("late_jobs", float64(a.late))
-	c.Count("jobs_given_up", float64(a.givenUp))
+	ctx.Count("late_jobs", float64(a.late))
+	ctx.Count("jobs_given_up", float64(a.givenUp))
 
 	// The terms are still open if no quote ever came, and are then given as 0.
 	strategy := nodes.Cell{}
@@ -70,10 +70,11 @@ func (b *broker) Close(c *nodes.BrokerContext) {
 	if a.bag {
 		deadlineShare = shareCell(used.Seconds(), b.deadline)
 	}
-	c.BeginTable(&ledgerTable)
-	c.AddRow(&usersTable,
+	ctx.BeginTable(&ledgerTable)
+	ctx.AddRow(&usersTable,
 		nodes.TextCell(b.grid.Names[b.home]), strategy, nodes.NumberCell(b.deadline), nodes.NumberCell(b.budget),
-		countCell(a.jobs), countCell(a.returned), countCell(a.late), nodes.NumberCell(float64(a.spent)), nodes.SecondsCell(used),
+		countCell(a.jobs), countCell(a.returned), countCell(a.late), nodes.NumberCell(float64(a.spent)),
+		nodes.SecondsCell(used),
 		shareCell(float64(a.returned), float64(a.jobs)), shareCell(float64(a.spent), b.budget), deadlineShare)
 }
 

@@ -1,0 +1,75 @@
+package economy
+
+import (
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+// A resource is a node that is for sale, as one broker knows it.
+type resource struct {
+	node      clock.ActorID
+	spec      *nodes.Spec
+	unitPrice float64 // the price of a second's work at speed 1
+	width     int     // how many lanes it has: its cores times jobs_per_core
+	rate      float64 // the speed at which a job seems to get through it
+	sent      []*job  // the jobs that were sent to it and have not come back
+	taken     int     // how many lanes those jobs hold
+
+	ledger, reported ledger // as it stands, and as it was in the last row of the table
+
+	// The rest has a meaning only while a plan is made and carried out.
+	lanes    []lane  // in order of time
+	slowness float64 // 1 / rate
+	finish   float64 // when the job that is being planned would end here, or +Inf if that is not feasible
+	blocked  bool    // whether a job is committed to it that cannot be sent yet
+}
+
+// A lane is a place for one core of a job. One value stands for all the lanes that come free together.
+type lane struct {
+	free  float64
+	count int
+}
+
+// reset begins a plan, in which only the jobs that were sent hold lanes.
+func (r *resource) reset(now float64) {
+	r.slowness = 1 / r.rate
+	r.lanes = r.lanes[:0]
+	if r.taken != r.width {
+		r.lanes = append(r.lanes, lane{now, r.width - r.taken})
+	}
+	for _, j := range r.sent {
+		r.free(lane{max(now, j.sentAt+float64(j.length*r.slowness)), r.spec.Held(&j.Request)})
+	}
+}
+
+// free adds lanes, keeping the order of time.
+func (r *resource) free(l lane) {
+	i := len(r.lanes)
+	r.lanes = append(r.lanes, l)
+	for ; i > 0 && r.lanes[i-1].free > l.free; i-- {
+		r.lanes[i] = r.lanes[i-1]
+	}
+	r.lanes[i] = l
+}
+
+// start returns when so many lanes are free.
+func (r *resource) start(count int) float64 {
+	i := 0
+	for ; count > r.lanes[i].count; i++ {
+		count -= r.lanes[i].count
+	}
+	return r.lanes[i].free
+}
+
+// occupy takes the earliest lanes until a time.
+func (r *resource) occupy(count int, until float64) {
+	i, left := 0, count
+	for ; left > 0 && left >= r.lanes[i].count; i++ {
+		left -= r.lanes[i].count
+	}
+	if left > 0 {
+		r.lanes[i].count -= left
+	}
+	r.lanes = r.lanes[:copy(r.lanes, r.lanes[i:])]
+	r.free(lane{until, count})
+}
