@@ -15,7 +15,10 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"gridweave": func() { Main() }})
+	testscript.Main(m, map[string]func(){
+		"gridweave": func() { Main() },
+		"extended":  func() { Main(countingScheme) },
+	})
 }
 
 var commands = map[string]func(*testscript.TestScript, bool, []string){

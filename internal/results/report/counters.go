@@ -10,7 +10,8 @@ import (
 	"github.com/gridweave/gridweave/internal/results"
 )
 
-func counterTitle(name string) string { return name + " (counter)" }
+// counterTitle is the counter's name in the files, which is also the one that --measures takes.
+func counterTitle(name string) string { return string(experiment.CounterMeasure(name)) }
 
 // counterMeasure shows one of a scheme's own counters, of which neither more nor less is known to be better.
 func counterMeasure(name string) measure {
@@ -34,12 +35,11 @@ func describeSweepCounters(p *page, o *experiment.Outcome) {
 		Header: slices.Concat([]string{"Counter"}, o.Paths, []string{"Mean", "Difference"}),
 		Note:   meansOf(o) + differencesFrom(o.Baseline) + " A combination has no row for what it does not count.",
 	}
-	for _, name := range o.Counters() {
-		m := counterMeasure(name)
+	for _, m := range counterMeasures(o) {
 		for i := range o.Settings {
 			f := &o.Settings[i]
 			if mean := m.describeMean(f); mean != "" {
-				t.Rows = append(t.Rows, slices.Concat([]string{name}, f.Values, []string{mean, m.describeDifference(f)}))
+				t.Rows = append(t.Rows, slices.Concat([]string{m.title}, f.Values, []string{mean, m.describeDifference(f)}))
 			}
 		}
 	}

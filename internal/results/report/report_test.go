@@ -47,13 +47,13 @@ func torus(nodes int) string {
 // write makes a folder and its report: of a run, or with schemes a comparison, or with axes a sweep.
 func write(t *testing.T, text string, what ...string) *results.Stored {
 	t.Helper()
-	catalog := (*simulation.Catalog)(must(gridweave.NewCatalog()))
+	catalog := (*simulation.Catalog)(must(gridweave.NewCatalog(countingScheme)))
 	scenario := must(config.Parse("test.yaml", []byte(text)))
 	options := experiment.Options{Options: simulation.Options{Dir: t.TempDir(), Catalog: catalog}, Parallel: 2}
 	switch {
 	case what == nil:
 		must(simulation.Run(t.Context(), scenario, options.Options))
-	case !strings.Contains(what[0], "="):
+	case !strings.Contains(what[0], "."): // an axis has a path
 		must(experiment.Run(t.Context(), must(experiment.Comparison(scenario, what[0], "", 2)), options))
 	default:
 		sweep := &experiment.Sweep{Scenario: scenario, Seeds: 2}
@@ -95,6 +95,8 @@ func TestABrowserShowsEveryKindOfReportAndLoadsNothing(t *testing.T) {
 		{write(t, toEconomy.Replace(hostile)), 10, "The brokers' schedules"},
 		{write(t, queued), 5, "Cores by queue"},
 		{write(t, hostile, "local,subgrid,central"), 4, script},
+		{write(t, counting), 6, "The scheme's own tables"},
+		{write(t, counting, "counting,local"), 4, "counter_credit"},
 		{write(t, torus(49), "local,subgrid"), 5, "Quality against messages"},
 		{write(t, torus(4), threeAxes...), 6, "The gain in turnaround"},
 		{write(t, torus(4), `nodes.0.name="`+script+`","=1+1"`, "nodes.0.speed=1,2"), 6, script},
