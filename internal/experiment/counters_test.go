@@ -74,14 +74,14 @@ func TestCountersEndAComparisonsTables(t *testing.T) {
 	o, dir := compareCounting(t, threeJobs, "counting,local,counting:step=-0.5", 2)
 	expectLastColumns(t, dir, results.RunsFile,
 		"mean_time_to_recover,counter_seen,counter_wide", ",3,1", ",3,1", ",,", ",,", ",-1.5,1", ",-1.5,1")
-	header := "worst_node_ratio"
+	header := []string{"worst_node_ratio"}
 	for _, name := range []string{"seen", "wide"} {
 		for _, suffix := range []string{"", "_low", "_high", "_diff", "_diff_low", "_diff_high", "_significant"} {
-			header += ",counter_" + name + suffix
+			header = append(header, "counter_"+name+suffix)
 		}
 	}
 	expectLastColumns(t, dir, results.SettingsFile,
-		header, "1,3,,,,,,,1,,,,,,", ",,,,,,,,,,,,,,", "1,-1.5,,,-4.5,,,,1,,,0,,,")
+		strings.Join(header, ","), "1,3,,,,,,,1,,,,,,", ",,,,,,,,,,,,,,", "1,-1.5,,,-4.5,,,,1,,,0,,,")
 
 	loaded := must(Load(must(results.Open(dir))))
 	if got := loaded.Counters(); !slices.Equal(got, []string{"seen", "wide"}) || !math.IsNaN(o.mean(1, "counter_seen")) {
