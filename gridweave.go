@@ -16,13 +16,76 @@ import (
 	"github.com/gridweave/gridweave/internal/story"
 )
 
-// Summary is what a run's summary.json holds. docs/results.md explains the fields.
+// Summary is what a run's summary.json holds, and docs/results.md explains each figure. Times are seconds and
+// energy is joules. A pointer is nil where its figure does not exist. The fields are:
+//
+//	Format                  int
+//	Jobs                    struct{ Read, Skipped, Completed, Killed, Rejected, Failed, Unfinished int64 }
+//	JobsMeasured            int64 // the jobs that the means cover
+//	Measured                struct{ From float64; To *float64 } // their submit times
+//	Saturated               bool
+//	Makespan                *float64
+//	Utilisation             *float64
+//	MeanWait                *float64
+//	MeanTurnaround          *float64
+//	MeanBoundedSlowdown     *float64
+//	MeanSpeedup             *float64
+//	AreaWeightedTurnaround  *float64
+//	JainIndex               *float64
+//	Cost                    *float64
+//	MeanCost                *float64
+//	Lost                    struct{ Attempts int64; Work float64; Energy *float64 }
+//	Outages                 *struct{ Count int64; MessagesLost, Retries uint64; MeanTimeToRecover *float64 }
+//	Percentiles             struct{ RelativeError float64;
+//	                          Wait, Turnaround, BoundedSlowdown *struct{ P50, P90, P95, P99, Max float64 } }
+//	Migrations              int64
+//	JobsMigrated            int64
+//	Regrets                 int64
+//	Withdrawals             int64
+//	Messages                int64
+//	MessagesByType          map[string]int64
+//	BusiestActor            *struct{ Name string; Broker bool; Messages uint64 }
+//	Traits                  *struct{ Scheme struct{ Name string; Needs []Ability; Silent, Duplicates bool; Brokers int };
+//	                          Policies []struct{ Name string; Offers []Ability } } // an ability is a string
+//	Counters                map[string]float64 // the scheme's own
+//	Tables                  map[string]int64 // the scheme's own files, with their rows
+//	Energy                  struct{ Total, Attributed, Unattributed, From, To, RestingPower, Idle, Asleep, Switching,
+//	                          Down, Migration, Facility, Carbon, RestingCarbon, Cost, RestingCost *float64;
+//	                          Partial bool; Afterwards []struct{ Time float64; Use [3]float64 } }
+//	Workloads               []struct{ Name string; Read, Skipped int64; Records map[Rule]int64 } // a rule is a string
+//	Notices                 []string
+//	Digest                  string
+//	NotRunDigest            string
+//
+// These come from run.json, and may differ between repeats of a run:
+//
+//	Engine                  *struct{ Shards int; Events, Windows, CrossShardMessages int64;
+//	                          EventsPerWindow, ParallelShare float64 }
+//	Inputs                  []struct{ Workload, File, Path, SHA256 string }
+//	Workers                 int
 type Summary = results.Summary
 
-// A Job is what became of one job.
+// A Job is what became of one job. Its fields are:
+//
+//	Key              nodes.Key
+//	Origin           clock.ActorID
+//	Ran              bool
+//	Measured         bool // it ran, and the means cover it
+//	Migrated         bool
+//	Wait             clock.Duration
+//	Turnaround       clock.Duration
+//	BoundedSlowdown  float64
+//	Speedup          float64
+//	Cost             float64 // NaN if a node that it used has no price
 type Job = results.Job
 
-// A Story is what happened to one job, and why. docs/checking.md explains the fields.
+// A Story is what happened to one job, and why. docs/checking.md explains it. Its fields are:
+//
+//	Job        string
+//	Headline   string
+//	Steps      []struct{ Time, Start, Gain *float64; Kind Kind; Node, Text string } // a kind is a string
+//	WaitedFor  []struct{ Job string; Cores int; Finish float64; Overtook bool }
+//	Digest     string
 type Story = story.Story
 
 // Options say how to carry out a run. None of them changes its results. The callbacks are never

@@ -40,6 +40,7 @@ func TestAnotherModuleGetsTheWholeCommandLine(t *testing.T) {
 	programs := buildExamples(t)
 	for _, example := range []struct{ name, key, turnedOff, builtIn string }{
 		{"shortest", "overtakes", "nodes.0.overtakes=0", "nodes.0.policy=fcfs"},
+		{"balancer", "interval", "brokering.interval=1000d", "brokering.kind=local"},
 		{"gossip", "margin", "brokering.margin=1e9", "brokering.kind=local"},
 	} {
 		t.Run(example.name, func(t *testing.T) {

@@ -166,3 +166,22 @@ brokering: {kind: %s}`, policy, scheme)
 	}
 	return "no"
 }
+
+// The library's page quotes the example that it works through, which the other tests build and run.
+func TestTheWorkedSchemeIsThatOfTheExample(t *testing.T) {
+	source := ""
+	for _, name := range []string{"main.go", "broker.go", "agent.go", "main_test.go", "testdata/move.txt"} {
+		source += string(must(os.ReadFile("../examples/balancer/" + name)))
+	}
+	page := string(must(os.ReadFile("../docs/library.md")))
+	sections := regexp.MustCompile(`(?s)## A scheme, step by step.*?\n## |## Transcripts.*?\n## `).FindAllString(page, -1)
+	blocks := regexp.MustCompile("(?s)```\\w*\n(.*?)```").FindAllStringSubmatch(strings.Join(sections, ""), -1)
+	if len(blocks) == 0 {
+		t.Error("the page quotes nothing")
+	}
+	for _, block := range blocks {
+		if !strings.Contains(source, block[1]) {
+			t.Errorf("the example does not have\n%s", block[1])
+		}
+	}
+}
