@@ -26,7 +26,8 @@ func (p plainHosts) take(spec *Spec, d demand) (cores []int, shares []energy.Sha
 	})
 	for _, host := range order {
 		if n := min(d.held, len(p[host])); n > 0 {
-			cores, p[host] = append(cores, p[host][:n]...), p[host][n:]
+			cores = append(cores, p[host][:n]...)
+			p[host] = p[host][n:]
 			shares = append(shares, energy.Share{Host: host, Held: n, Busy: min(n, d.busy)})
 			d = demand{d.held - n, max(d.busy-n, 0)}
 		}
@@ -55,7 +56,11 @@ func (p *placement) list() (cores []int) {
 func TestHostsAgreeWithAListOfFreeCores(t *testing.T) {
 	for seed := range uint64(200) {
 		random := clock.NewStream(seed, "test", "hosts")
-		spec := &Spec{Hosts: 1 + random.IntN(140), Cores: []int{1, 2, 5, 64, 70}[seed%5], Allocation: []Allocation{Pack, Spread}[seed%2]}
+		spec := &Spec{
+			Hosts:      1 + random.IntN(140),
+			Cores:      []int{1, 2, 5, 64, 70}[seed%5],
+			Allocation: []Allocation{Pack, Spread}[seed%2],
+		}
 		spec.Hosts = min(spec.Hosts, 1+640/spec.Cores)
 		fast, slow := newHosts(spec), make(plainHosts, spec.Hosts)
 		for core := range spec.Capacity() {
@@ -77,7 +82,8 @@ func TestHostsAgreeWithAListOfFreeCores(t *testing.T) {
 			cores, shares := slow.take(spec, d)
 			hosts := len(shares)
 			shares = slices.DeleteFunc(shares, func(s energy.Share) bool { return s.Busy == spec.Cores })
-			if !slices.Equal(p.list(), cores) || !slices.Equal(p.lease.Shares, shares) || p.lease.WholeHosts != hosts-len(shares) {
+			sameLease := slices.Equal(p.lease.Shares, shares) && p.lease.WholeHosts == hosts-len(shares)
+			if !slices.Equal(p.list(), cores) || !sameLease {
 				t.Fatalf("seed %d, %+v, %+v: %+v, want cores %v and shares %v", seed, spec, d, p, cores, shares)
 			}
 		}

@@ -3,7 +3,7 @@ package outage
 import "github.com/gridweave/gridweave/clock"
 
 const (
-	mostRoutes = 1 << 20 // that are cached
+	mostRoutes = 1 << 20 // how many routes are cached
 	// mostTries bounds the outages that one message waits out. A long route whose links are mostly down
 	// would otherwise be tried for ever.
 	mostTries = 10_000
@@ -37,6 +37,7 @@ func (s *Schedule) Way(from, to clock.ActorID, latency clock.Duration) Way {
 // Loses reports whether a message is lost: a link is down when it is sent, or its receiver when it arrives.
 func (w Way) Loses(sent clock.Time) bool { return w.blockedUntil(sent) > sent }
 
+// blockedUntil returns when the outages that would lose a message sent at this time are over, as a time of sending.
 func (w Way) blockedUntil(sent clock.Time) clock.Time {
 	until := w.to.upAt(sent.Add(w.latency))
 	if until != clock.Never {
@@ -60,26 +61,36 @@ func (w Way) Severed() clock.Time {
 // A Delivery is the course of a message that is repeated until it is acknowledged.
 type Delivery struct {
 	Leaves       clock.Time // when the first copy to get through was sent, or Never
-	Acknowledged clock.Time // when the sender hears so, or Never
-	Copies, Lost uint64     // those towards something that is gone for good count once
+	Acknowledged clock.Time // when the sender receives the acknowledgement, or Never
+
+	// Copies is how often the message was sent, and Lost how many of those copies were lost. The copies sent towards
+	// something that is gone for good count as one.
+	Copies, Lost uint64
 }
 
 // Deliver follows a message that is sent now, and again after each wait while its sender is up.
 func (w Way) Deliver(now clock.Time, wait clock.Duration) Delivery {
-	d, back := Delivery{Leaves: clock.Never, Acknowledged: clock.Never}, Way{w.to, w.from, w.links, w.latency}
+	d := Delivery{Leaves: clock.Never, Acknowledged: clock.Never}
+	back := Way{w.to, w.from, w.links, w.latency}
 	for t, tries := now, 0; tries < mostTries; tries++ {
-		sender, until := w.from.Next(t), w.blockedUntil(t)
+		senderDown := w.from.Next(t)
+		until := w.blockedUntil(t) // the next copy that could get through is sent no earlier
 		switch {
-		case sender.From <= t:
-			until = sender.To
+		case senderDown.From <= t:
+			until = senderDown.To
 		case until == clock.Never:
-			d.Copies, d.Lost = d.Copies+1, d.Lost+1
+			d.Copies++
+			d.Lost++
 		case until > t:
-			until = min(until, sender.From)
+			until = min(until, senderDown.From)
 			lost := uint64((until.Sub(t) + wait - 1) / wait)
-			d.Copies, d.Lost = d.Copies+lost, d.Lost+lost
+			d.Copies += lost
+			d.Lost += lost
 		default:
-			if d.Copies, d.Leaves, until = d.Copies+1, min(d.Leaves, t), t+1; !back.Loses(t.Add(w.latency)) {
+			d.Copies++
+			d.Leaves = min(d.Leaves, t)
+			until = t + 1
+			if !back.Loses(t.Add(w.latency)) {
 				d.Acknowledged = t.Add(2 * w.latency)
 				return d
 			}

@@ -13,7 +13,7 @@ import (
 	"github.com/gridweave/gridweave/clock"
 )
 
-// A Part is a link between two nodes, the lower first, or else an actor, twice.
+// A Part is something that can go down. A link is its two nodes, the lower first, and an actor is its id twice.
 type Part [2]clock.ActorID
 
 // Actor returns the part that is a node or a broker.
@@ -29,10 +29,10 @@ type Span struct {
 
 // A Rule brings down some parts, each on its own.
 type Rule struct {
-	Number int // names its random streams
+	Number int // tells its random streams from those of other rules
 	Covers func(Part) bool
 
-	Once       Span           // unless it has an MTBF
+	Once       Span           // the only outage, if MTBF is 0
 	MTBF, MTTR clock.Duration // mean times up and down; with no MTTR, the first failure is for good
 }
 
@@ -55,18 +55,20 @@ type Schedule struct {
 	routes    map[Part][]*History
 }
 
-// Schedule takes a function that gives the links between two actors, the lower first.
+// Schedule returns a view of the plan for one goroutine. Path gives the links between two actors, and is called
+// with the lower actor first.
 func (p *Plan) Schedule(path func(a, b clock.ActorID) []Part) *Schedule {
 	return &Schedule{p, path, map[Part]*History{}, map[Part][]*History{}}
 }
 
-// A History is the outages of one part. Those that touch or overlap are one.
+// A History is the outages of one part. Outages that touch or overlap are merged into one.
 type History struct {
 	spans   []Span
 	sources []source
 	ForGood clock.Time // from when it is down with no repair, or Never
 }
 
+// A source yields the outages that one rule gives one part.
 type source struct {
 	next   Span
 	rule   *Rule
@@ -75,13 +77,16 @@ type source struct {
 
 func (s *source) advance() {
 	up := s.next.To
-	if s.next = (Span{clock.Never, clock.Never}); s.random == nil || up == clock.Never {
+	s.next = Span{clock.Never, clock.Never}
+	if s.random == nil || up == clock.Never {
 		return
 	}
 	after := func(t clock.Time, mean clock.Duration) clock.Time {
-		return min(t.Add(1+clock.Duration(min(float64(mean)*s.random.Exponential(), float64(clock.Forever/4)))), clock.Never)
+		draw := min(float64(mean)*s.random.Exponential(), float64(clock.Forever/4))
+		return min(t.Add(1+clock.Duration(draw)), clock.Never)
 	}
-	if s.next.From = after(up, s.rule.MTBF); s.rule.MTTR > 0 {
+	s.next.From = after(up, s.rule.MTBF)
+	if s.rule.MTTR > 0 {
 		s.next.To = after(s.next.From, s.rule.MTTR)
 	}
 }
@@ -97,10 +102,12 @@ func (s *Schedule) Of(part Part) *History {
 		if r := &s.Rules[i]; r.Covers(part) {
 			own := source{next: r.Once, rule: r}
 			if r.MTBF > 0 {
-				own.next.To, own.random = s.Began, clock.NewStream(s.Seed, s.Name(part), "outage "+strconv.Itoa(r.Number))
+				own.next.To = s.Began
+				own.random = clock.NewStream(s.Seed, s.Name(part), "outage "+strconv.Itoa(r.Number))
 				own.advance()
 			}
-			if h.sources = append(h.sources, own); own.next.To == clock.Never {
+			h.sources = append(h.sources, own)
+			if own.next.To == clock.Never {
 				h.ForGood = min(h.ForGood, own.next.From)
 			}
 		}
@@ -117,6 +124,7 @@ func (h *History) Next(t clock.Time) Span {
 	return h.spans[sort.Search(len(h.spans), func(i int) bool { return h.spans[i].To > t })]
 }
 
+// extend adds the next outage: the earliest of any source, merged with all those that touch it.
 func (h *History) extend() {
 	merged := Span{clock.Never, clock.Never}
 	for i := range h.sources {
@@ -128,7 +136,8 @@ func (h *History) extend() {
 		grew = false
 		for i := range h.sources {
 			if s := &h.sources[i]; s.next.From <= merged.To && merged.To != clock.Never {
-				merged.To, grew = max(merged.To, s.next.To), true
+				merged.To = max(merged.To, s.next.To)
+				grew = true
 				s.advance()
 			}
 		}

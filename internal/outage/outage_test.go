@@ -15,7 +15,8 @@ func TestDeliveryAgreesWithSendingEveryCopy(t *testing.T) {
 		s, plan := clock.NewStream(seed, "test", "delivery"), &Plan{}
 		for range s.IntN(8) {
 			part, from := parts[s.IntN(3)], clock.Time(1+s.IntN(100))
-			plan.Rules = append(plan.Rules, Rule{Covers: func(p Part) bool { return p == part }, Once: Span{from, from + 1 + clock.Time(s.IntN(40))}})
+			once := Span{from, from + 1 + clock.Time(s.IntN(40))}
+			plan.Rules = append(plan.Rules, Rule{Covers: func(p Part) bool { return p == part }, Once: once})
 		}
 		down := func(p Part, t clock.Time) (down bool) {
 			for _, r := range plan.Rules {
@@ -28,13 +29,18 @@ func TestDeliveryAgreesWithSendingEveryCopy(t *testing.T) {
 			if down(parts[0], t) {
 				continue
 			}
-			if want.Copies++; down(parts[2], t) || down(parts[1], t+latency) {
+			want.Copies++
+			if down(parts[2], t) || down(parts[1], t+latency) {
 				want.Lost++
-			} else if want.Leaves = min(want.Leaves, t); !down(parts[2], t+latency) && !down(parts[0], t+2*latency) {
+				continue
+			}
+			want.Leaves = min(want.Leaves, t)
+			if !down(parts[2], t+latency) && !down(parts[0], t+2*latency) {
 				want.Acknowledged = t + 2*latency
 			}
 		}
-		if got := plan.Schedule(func(_, _ clock.ActorID) []Part { return parts[2:] }).Way(0, 1, latency).Deliver(now, wait); got != want {
+		schedule := plan.Schedule(func(_, _ clock.ActorID) []Part { return parts[2:] })
+		if got := schedule.Way(0, 1, latency).Deliver(now, wait); got != want {
 			t.Fatalf("seed %d: %+v, want %+v", seed, got, want)
 		}
 	}
@@ -42,7 +48,10 @@ func TestDeliveryAgreesWithSendingEveryCopy(t *testing.T) {
 
 func TestAHistoryDoesNotDependOnWhatWasAskedBefore(t *testing.T) {
 	all := func(Part) bool { return true }
-	plan := &Plan{Name: func(p Part) string { return fmt.Sprint(p) }, Rules: []Rule{{Covers: all, MTBF: 100, MTTR: 50}, {Number: 1, Covers: all, MTBF: 300, MTTR: 10}}}
+	plan := &Plan{
+		Name:  func(p Part) string { return fmt.Sprint(p) },
+		Rules: []Rule{{Covers: all, MTBF: 100, MTTR: 50}, {Number: 1, Covers: all, MTBF: 300, MTTR: 10}},
+	}
 	eager, lazy := plan.Schedule(nil).Of(Actor(3)), plan.Schedule(nil).Of(Actor(3))
 	eager.Next(1e5)
 	for at, last := clock.Time(0), clock.Time(-1); at < 1e4; at = last {

@@ -11,9 +11,10 @@ import (
 	"github.com/gridweave/gridweave/nodes"
 )
 
-// A Use is energy with its carbon and its cost, in that order: amounts, or else rates for a second.
+// A Use is energy, its carbon and its cost, in that order. It holds either amounts or rates per second.
 type Use [3]float64
 
+// plus returns u + other x times.
 func (u Use) plus(other Use, times float64) Use {
 	for i := range u {
 		u[i] += float64(other[i] * times)
@@ -29,7 +30,8 @@ type Mark struct {
 
 // Until returns what the grid uses up to a time after its last finish. A figure is NaN if it does not exist.
 func (e *Energy) Until(end float64) Use {
-	last, rate := Mark{Time: *e.To}, Use{*e.RestingPower, OrNaN(e.RestingCarbon), OrNaN(e.RestingCost)}
+	last := Mark{Time: *e.To}
+	rate := Use{*e.RestingPower, OrNaN(e.RestingCarbon), OrNaN(e.RestingCost)}
 	for _, m := range e.Afterwards {
 		if m.Time >= end {
 			rate = Use{}.plus(m.Use.plus(last.Use, -1), 1/(m.Time-last.Time))
@@ -40,12 +42,16 @@ func (e *Energy) Until(end float64) Use {
 	return Use{*e.Total, OrNaN(e.Carbon), OrNaN(e.Cost)}.plus(last.Use, 1).plus(rate, end-last.Time)
 }
 
-// afterwards follows the idle grid for as long again as the run took, and at least a day: hosts go on falling asleep, and
-// states and tariffs on changing. It also returns the rates after the last change.
+// afterwards works out what the idle grid would use after the last finish, so that runs which end at different
+// times can be compared over one window. The rates are not constant, because hosts go on falling asleep, and states
+// and tariffs go on changing. It looks ahead by the length of the run, and by at least a day. It also returns the
+// rates after the last change.
 func (w *Writer) afterwards(final clock.Time) (marks []Mark, rate Use) {
-	horizon, changes := final.Add(max(w.window(final), clock.Day)), map[clock.Time]Use{}
+	horizon := final.Add(max(w.window(final), clock.Day))
+	changes := map[clock.Time]Use{}
 	for first := 0; first < len(w.Grid.Specs); {
-		spec, steps := w.Grid.Specs[first], []nodes.PowerStep{}
+		spec := w.Grid.Specs[first]
+		var steps []nodes.PowerStep
 		for ; first < len(w.Grid.Specs) && w.Grid.Specs[first] == spec; first++ {
 			steps = w.addSteps(steps, clock.ActorID(first), final)
 		}
@@ -54,18 +60,21 @@ func (w *Writer) afterwards(final clock.Time) (marks []Mark, rate Use) {
 	}
 	// The first changes are all kept, since runs mostly end close together, and the later ones are thinned.
 	const mostMarks = 100
-	times, sum := slices.Sorted(maps.Keys(changes)), Use{}
+	times := slices.Sorted(maps.Keys(changes))
+	var sum Use
 	for i, t := range times {
 		if i > 0 {
 			sum = sum.plus(rate, t.Sub(times[i-1]).Seconds())
 		}
-		if rate = rate.plus(changes[t], 1); i > 0 && (i <= mostMarks || (len(times)-1-i)%(1+len(times)/mostMarks) == 0) {
+		rate = rate.plus(changes[t], 1)
+		if i > 0 && (i <= mostMarks || (len(times)-1-i)%(1+len(times)/mostMarks) == 0) {
 			marks = append(marks, Mark{t.Seconds(), Use{Rounded(sum[0]), Rounded(sum[1]), Rounded(sum[2])}})
 		}
 	}
 	return marks, rate
 }
 
+// addSteps adds a node's changes in power, from the last finish on, to those of its group.
 func (w *Writer) addSteps(steps []nodes.PowerStep, node clock.ActorID, final clock.Time) []nodes.PowerStep {
 	spec, own := w.Grid.Specs[node], w.nodes[node].Afterwards
 	switch {
@@ -97,7 +106,10 @@ func addRates(changes map[clock.Time]Use, site *energy.Site, steps []nodes.Power
 		tariff, until := site.Tariff(t)
 		footprint := tariff.Of(watts.Over(clock.Second))
 		rate := Use{float64(watts), float64(footprint.Carbon), float64(footprint.Cost)}
-		if changes[t], before, t = changes[t].plus(rate.plus(before, -1), 1), rate, until; len(steps) > 0 {
+		changes[t] = changes[t].plus(rate.plus(before, -1), 1)
+		before = rate
+		t = until
+		if len(steps) > 0 {
 			t = min(t, steps[0].At)
 		}
 	}

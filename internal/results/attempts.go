@@ -7,21 +7,32 @@ import (
 
 const attemptsHeader = "workload_name,job_id,node,start,end,cores,energy,cause,saved,lost_work,cost,queue"
 
-// past is what a job's interrupted executions add to its row.
-type past struct {
-	attempts       int64
-	saved          clock.Duration // of their time
-	work, atOrigin clock.Duration // the same at speed 1, and at its origin's
-	energy         usage
-	cost           nodes.Money
-	notForSale     bool // some node of theirs was
+// pastAttempts is what a job's interrupted executions add to its row.
+type pastAttempts struct {
+	attempts int64
+	saved    clock.Duration // the part of their time that checkpoints saved
+	work     clock.Duration // the saved time at speed 1
+	atOrigin clock.Duration // the saved time at the speed of the job's origin
+	energy   usage
+	cost     nodes.Money
+	unpriced bool // whether any of them ran on a node with no price
+}
+
+func (p *pastAttempts) add(spec *nodes.Spec, a *nodes.Attempt, cost nodes.Money) {
+	p.attempts++
+	p.saved += a.Saved
+	p.work += a.Work
+	p.atOrigin += a.AtOrigin
+	p.energy.add(spec, a.Energy)
+	p.cost += cost
+	p.unpriced = p.unpriced || spec.Price == nil
 }
 
 // Lost is the work of interrupted executions that no checkpoint saved.
 type Lost struct {
-	Attempts int64    `json:"attempts"`
-	Work     float64  `json:"work"`   // core-seconds
-	Energy   *float64 `json:"energy"` // their attributed energy, in proportion
+	Attempts int64    `json:"attempts"` // the number of interrupted executions
+	Work     float64  `json:"work"`     // core-seconds
+	Energy   *float64 `json:"energy"`   // the share of their attributed energy that went into the lost work
 }
 
 type lostTotals struct {
@@ -30,28 +41,36 @@ type lostTotals struct {
 }
 
 func (l *lostTotals) add(work, joules float64) {
-	l.attempts, l.work, l.joules = l.attempts+1, l.work+work, l.joules+joules
+	l.attempts++
+	l.work += work
+	l.joules += joules
 }
 
-// writeAttempt is told if the attempt is late: that of a copy, whose job already has its row.
+// writeAttempt counts an interrupted execution and writes its row. A late one is that of a copy whose job already
+// has its row, so its cost goes straight into the totals.
 func (w *Writer) writeAttempt(node clock.ActorID, end clock.Time, a *nodes.Attempt, late bool) error {
-	spec, ran, p := w.Grid.Specs[node], end.Sub(a.Start), w.pasts[a.Job]
-	p.attempts, p.saved, p.work, p.atOrigin = p.attempts+1, p.saved+a.Saved, p.work+a.Work, p.atOrigin+a.AtOrigin
-	p.energy.add(spec, a.Energy)
-	p.cost, p.notForSale = p.cost+spec.Charge(a.Busy, ran), p.notForSale || spec.Price == nil
+	spec := w.Grid.Specs[node]
+	ran := end.Sub(a.Start)
+	cost := spec.Charge(a.Busy, ran)
 	if late {
-		w.totals.cost, w.totals.notForSale = w.totals.cost+float64(spec.Charge(a.Busy, ran)), w.totals.notForSale || spec.Price == nil
+		w.totals.cost += float64(cost)
+		w.totals.unpriced = w.totals.unpriced || spec.Price == nil
 	} else {
+		p := w.pasts[a.Job]
+		p.add(spec, a, cost)
 		w.pasts[a.Job] = p
 	}
 	w.countEnergy(node, a.Origin, a.Energy)
 
-	busy, lost, joules := float64(float64(a.Busy)*(ran-a.Slowed).Seconds()), float64(float64(a.Busy)*(ran-a.Slowed-a.Saved).Seconds()), 0.0
+	busy := float64(float64(a.Busy) * (ran - a.Slowed).Seconds())
+	lost := float64(float64(a.Busy) * (ran - a.Slowed - a.Saved).Seconds())
+	joules := 0.0
 	if ran > 0 {
 		joules = float64(a.Energy.Attributed) * float64(ran-a.Saved) / float64(ran)
 	}
 	w.nodes[node].busy += busy
-	if w.totals.lost.add(lost, joules); a.Cause == nodes.ByOutage {
+	w.totals.lost.add(lost, joules)
+	if a.Cause == nodes.ByOutage {
 		w.noteInterruption(node, end, lost)
 	}
 	if q := w.queue(node, a.Queue); q != nil {
@@ -70,7 +89,7 @@ func (w *Writer) writeAttempt(node clock.ActorID, end clock.Time, a *nodes.Attem
 	t.word(escape(a.Cause))
 	t.duration(a.Saved)
 	t.decimal(lost)
-	t.optional(spec.Price != nil, float64(spec.Charge(a.Busy, ran)))
+	t.optional(spec.Price != nil, float64(cost))
 	t.word(escape(a.Queue))
 	return t.endRow()
 }

@@ -46,7 +46,7 @@ func modules() []*debug.Module {
 	return append(slices.Clone(info.Deps), &info.Main, &debug.Module{Path: info.Path, Version: info.GoVersion})
 }
 
-// NamesSource reports whether all builds of a version are of one source. "go run" records none.
+// NamesSource reports whether a version identifies the source that was built. "go run" records no version.
 func NamesSource(version string) bool {
 	return version != "" && version != "(devel)" && !strings.HasSuffix(version, "+dirty")
 }

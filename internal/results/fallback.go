@@ -17,7 +17,7 @@ func (r *Run) schemeTables() []string {
 	return r.Tables
 }
 
-// traitsByName gives those of the traits that the readers of a folder go by.
+// traitsByName infers the traits from the names in the scenario. It fills in only those that readers of a folder use.
 func (s *Stored) traitsByName(setup *Setup, nodeCount int) *Traits {
 	t := &Traits{Scheme: SchemeTraits{
 		Name:       setup.Brokering.Kind,

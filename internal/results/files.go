@@ -67,7 +67,7 @@ func ownFiles(dir string) []string {
 	return withSchemeTables(run.schemeTables())
 }
 
-// Repeatable lists those of the files that a folder may have which follow from the scenario alone.
+// Repeatable lists the files of a folder that follow from the scenario alone. The folder need not have them all.
 func Repeatable(dir string) []string {
 	return slices.DeleteFunc(ownFiles(dir), func(name string) bool {
 		return name == RunFile || name == ScenarioFile || name == ReportFile

@@ -16,7 +16,7 @@ import (
 )
 
 // File browsers leave these in any folder that they show.
-var litter = []string{".DS_Store", "Thumbs.db", "desktop.ini"}
+var browserFiles = []string{".DS_Store", "Thumbs.db", "desktop.ini"}
 
 const stagingPrefix = "gridweave-unfinished-"
 
@@ -24,21 +24,23 @@ const stagingPrefix = "gridweave-unfinished-"
 // all are complete, so neither a failure nor a kill leaves anything that looks finished, and the
 // results being replaced survive until then.
 type folder struct {
-	dir, staging       string
-	replace, keepStore bool
-	continuing         bool // nothing is replaced, so the user's own files do not matter
-	created            bool
-	open               map[string]*os.File
+	dir, staging string
+	replace      bool // whether results that are already there may be replaced
+	keepStore    bool // whether the store of a sweep's runs is kept
+	continuing   bool // whether a sweep goes on here; it replaces nothing, so the user's own files do not matter
+	created      bool // whether claim made the folder
+	open         map[string]*os.File
 }
 
 // claim takes a folder that is new or empty or, if replace is set, holds only results.
 func (f *folder) claim() error {
 	entries, err := os.ReadDir(f.dir)
-	f.open, f.created = map[string]*os.File{}, errors.Is(err, fs.ErrNotExist)
+	f.open = map[string]*os.File{}
+	f.created = errors.Is(err, fs.ErrNotExist)
 	if f.created {
 		err = os.MkdirAll(f.dir, 0o777)
 	} else if err == nil {
-		err = f.makeWay(entries)
+		err = f.checkAndClear(entries)
 	}
 	if err == nil {
 		f.staging, err = os.MkdirTemp(f.dir, stagingPrefix)
@@ -51,16 +53,19 @@ func (f *folder) claim() error {
 
 func isStaging(e os.DirEntry) bool { return e.IsDir() && strings.HasPrefix(e.Name(), stagingPrefix) }
 
-func (f *folder) makeWay(entries []os.DirEntry) error {
-	entries = slices.DeleteFunc(entries, func(e os.DirEntry) bool { return slices.Contains(litter, e.Name()) })
+// checkAndClear refuses a folder whose entries may not be replaced, and removes what killed runs have left in it.
+func (f *folder) checkAndClear(entries []os.DirEntry) error {
+	entries = slices.DeleteFunc(entries, func(e os.DirEntry) bool { return slices.Contains(browserFiles, e.Name()) })
 	own := ownFiles(f.dir)
 	for _, e := range entries {
 		if name := f.foreign(e, own); name != "" && !f.continuing {
-			return config.Invalidf(f.dir, "the folder holds %s, which is not a result, so it is never replaced; move that, or choose another folder with -o", name)
+			return config.Invalidf(f.dir, "the folder holds %s, which is not a result, so it is never replaced; "+
+				"move that, or choose another folder with -o", name)
 		}
 	}
 	// A sweep that was killed before it had a store has nothing to lose.
-	if lost := slices.ContainsFunc(entries, func(e os.DirEntry) bool { return !f.keepStore || !isStaging(e) }); lost && !f.replace {
+	wouldLose := slices.ContainsFunc(entries, func(e os.DirEntry) bool { return !f.keepStore || !isStaging(e) })
+	if wouldLose && !f.replace {
 		what := "results"
 		if own == nil {
 			what = "an unfinished run"
@@ -106,10 +111,11 @@ func under(folder, name string) string {
 
 // foreignIn names the first thing in a results folder that is not ours, or returns "".
 func foreignIn(dir string) string {
-	f, own := &folder{dir: dir}, ownFiles(dir)
+	f := &folder{dir: dir}
+	own := ownFiles(dir)
 	entries, _ := os.ReadDir(dir) // what cannot be read cannot be removed either
 	for _, e := range entries {
-		if name := f.foreign(e, own); name != "" && !slices.Contains(litter, name) {
+		if name := f.foreign(e, own); name != "" && !slices.Contains(browserFiles, name) {
 			return name
 		}
 	}
@@ -126,13 +132,13 @@ func (f *folder) Create(name string) (io.WriteCloser, error) {
 		return nil, err
 	}
 	f.open[name] = file
-	return durable{file}, nil
+	return syncedFile{file}, nil
 }
 
-// durable syncs as it closes, because some file systems report a full disk only then.
-type durable struct{ *os.File }
+// syncedFile syncs as it closes, because some file systems report a full disk only then.
+type syncedFile struct{ *os.File }
 
-func (d durable) Close() error { return errors.Join(d.Sync(), d.File.Close()) }
+func (f syncedFile) Close() error { return errors.Join(f.Sync(), f.File.Close()) }
 
 // commit makes the folder a finished one.
 func (f *folder) commit() error {
@@ -174,7 +180,7 @@ func (f *folder) abandon() {
 	}
 }
 
-// Fill has write fill a results folder, which is kept only if it succeeds. With no dir, nothing is kept.
+// Fill calls write to fill a results folder, which is kept only if write succeeds. With no dir, nothing is kept.
 func Fill(dir string, replace bool, write func(Files) error) error {
 	if dir == "" {
 		return write(Discard{})
@@ -193,7 +199,8 @@ func fill(f *folder, write func(*folder) error) error {
 		}
 	}
 	if IsFull(err) {
-		return fmt.Errorf("%s: the disk is full, so no results were kept; free some space, or choose another folder with -o (%w)", f.dir, err)
+		return fmt.Errorf("%s: the disk is full, so no results were kept; "+
+			"free some space, or choose another folder with -o (%w)", f.dir, err)
 	}
 	return err
 }

@@ -19,7 +19,7 @@ var reportFolders = []string{FiguresFolder, TablesFolder}
 // generated sorts what a report's subfolder holds into the report's own files and the rest.
 func generated(dir string) (ours, others []string) {
 	list, _ := os.ReadFile(filepath.Join(dir, listFile)) // with no list, nothing is ours
-	listed := append(strings.Fields(string(list)), litter...)
+	listed := append(strings.Fields(string(list)), browserFiles...)
 	entries, _ := os.ReadDir(dir)
 	for _, e := range entries {
 		if name := e.Name(); e.Type().IsRegular() && (name == listFile || slices.Contains(listed, name)) {
@@ -42,7 +42,7 @@ func removeGenerated(dir string) error {
 	return nil
 }
 
-// WriteReport replaces the folder's report. The files of each subfolder are by name.
+// WriteReport replaces the folder's report. The maps hold the files of its two subfolders, by name.
 func (s *Stored) WriteReport(page []byte, figures, tables map[string][]byte) error {
 	for i, files := range []map[string][]byte{figures, tables} {
 		if err := writeGenerated(s.Path(reportFolders[i]), files); err != nil {
@@ -67,7 +67,7 @@ func writeGenerated(dir string, files map[string][]byte) error {
 	return err
 }
 
-// replaceFile never leaves a part of the text under the file's name.
+// replaceFile writes a file in one step, so that a failure never leaves a part of the text under its name.
 func replaceFile(path string, text []byte) error {
 	staging, err := os.MkdirTemp(filepath.Dir(path), stagingPrefix)
 	if err != nil {

@@ -23,15 +23,15 @@ type Grid struct {
 // A Node is a row of nodes.csv. A figure is NaN where it does not exist.
 type Node struct {
 	Name                         string
-	Place                        string // of its row
+	Place                        string // the file and line of its row
 	Hosts, Cores, FirstCore      int64
 	Speed                        float64
-	Shared                       bool // its jobs share its cores
+	Shared                       bool // whether its jobs share its cores
 	Price                        float64
 	Submitted, Ran, MessagesSent int64
 	Utilisation, Wait, Slowdown  float64
 
-	Scripted bool // its speed changes, and the one given is the slowest
+	Scripted bool // whether its speed changes over time, in which case Speed is the slowest
 	PUE      float64
 
 	Energy, Attributed, Unattributed                    float64
@@ -55,9 +55,10 @@ func (s *Stored) Grid() (_ *Grid, err error) {
 		g.Traits = s.traitsByName(g.Setup, len(g.Nodes))
 	}
 	if listed, groups := len(g.Traits.Policies), len(g.Setup.Nodes); listed != groups {
-		return nil, damaged(s.Path(SummaryFile), fmt.Errorf("its traits list %d policies for the %d entries of nodes in %s", listed, groups, ScenarioFile))
+		return nil, damaged(s.Path(SummaryFile),
+			fmt.Errorf("its traits list %d policies for the %d entries of nodes in %s", listed, groups, ScenarioFile))
 	}
-	if err := g.link(); err != nil {
+	if err := g.applySetup(); err != nil {
 		return nil, damaged(s.Path(ScenarioFile), err)
 	}
 	return g, nil
@@ -65,15 +66,27 @@ func (s *Stored) Grid() (_ *Grid, err error) {
 
 func (g *Grid) addNode(r *Reader) {
 	n := Node{
-		Name: r.Text("node"), Place: r.Place(), Hosts: r.Int("hosts"), Cores: r.Int("cores"), FirstCore: r.Int("first_core"), Speed: r.Number("speed"),
+		Name: r.Text("node"), Place: r.Place(),
+		Hosts: r.Int("hosts"), Cores: r.Int("cores"), FirstCore: r.Int("first_core"), Speed: r.Number("speed"),
 		Submitted: r.Int("jobs_submitted"), Ran: r.Int("jobs_run"), MessagesSent: r.Int("messages_sent"),
 		Utilisation: r.Number("utilisation"), Wait: r.Number("mean_wait"), Slowdown: r.Number("mean_bounded_slowdown"),
-		Energy: r.Number("energy"), Attributed: r.Number("attributed_energy"), Unattributed: r.Number("unattributed_energy"),
-		Computing: r.Number("computing_energy"), Idle: r.Number("idle_energy"), Asleep: r.Number("asleep_energy"), Switching: r.Number("switching_energy"),
-		Down: r.Number("down_energy"), Migration: r.Number("migration_energy"), Facility: r.Number("facility_energy"), Carbon: r.Number("carbon"), EnergyCost: r.Number("energy_cost"),
+		Energy:       r.Number("energy"),
+		Attributed:   r.Number("attributed_energy"),
+		Unattributed: r.Number("unattributed_energy"),
+		Computing:    r.Number("computing_energy"),
+		Idle:         r.Number("idle_energy"),
+		Asleep:       r.Number("asleep_energy"),
+		Switching:    r.Number("switching_energy"),
+		Down:         r.Number("down_energy"),
+		Migration:    r.Number("migration_energy"),
+		Facility:     r.Number("facility_energy"),
+		Carbon:       r.Number("carbon"),
+		EnergyCost:   r.Number("energy_cost"),
 	}
-	n.Origin.Energy, n.Origin.Elsewhere = r.Number("origin_energy"), r.Number("origin_energy_elsewhere")
-	n.Origin.Carbon, n.Origin.Cost = r.Number("origin_carbon"), r.Number("origin_energy_cost")
+	n.Origin.Energy = r.Number("origin_energy")
+	n.Origin.Elsewhere = r.Number("origin_energy_elsewhere")
+	n.Origin.Carbon = r.Number("origin_carbon")
+	n.Origin.Cost = r.Number("origin_energy_cost")
 	if _, twice := g.byName[n.Name]; twice || n.Cores < 1 || n.Cores > nodes.MaxCores || !(n.Speed > 0) {
 		r.Failf("node %q is listed twice, or has impossible cores or speed", n.Name)
 	}
@@ -81,9 +94,10 @@ func (g *Grid) addNode(r *Reader) {
 	g.Nodes = append(g.Nodes, n)
 }
 
-func (g *Grid) link() error {
+// applySetup completes the nodes with what only the scenario says of them, and builds the topology.
+func (g *Grid) applySetup() error {
 	first := 0
-	groups := map[string]int{} // one of a single node may stand for that node
+	groups := map[string]int{} // each group's first node, since a link may name a group of one in place of its node
 	for _, group := range g.Setup.Nodes {
 		groups[group.Name] = first
 		first += max(group.Count, 1)
@@ -95,8 +109,12 @@ func (g *Grid) link() error {
 	rest := g.Nodes
 	for i, group := range g.Setup.Nodes {
 		for range max(group.Count, 1) {
-			rest[0].Scripted, rest[0].PUE = group.Power != nil && group.Power.Changes != nil, max(group.PUE, 1)
-			rest[0].Shared, rest[0].Price, rest = g.Traits.Policies[i].sharesCores(), OrNaN(group.Price), rest[1:]
+			n := &rest[0]
+			n.Scripted = group.Power != nil && group.Power.Changes != nil
+			n.PUE = max(group.PUE, 1)
+			n.Shared = g.Traits.Policies[i].sharesCores()
+			n.Price = OrNaN(group.Price)
+			rest = rest[1:]
 		}
 	}
 	if !t.Fits(first) || t.Latency <= 0 || t.Bandwidth <= 0 {
@@ -119,7 +137,8 @@ func (g *Grid) link() error {
 		if l.Latency <= 0 || l.Bandwidth <= 0 {
 			return errors.New("a link is incomplete")
 		}
-		links = append(links, topology.Link{A: ends[0], B: ends[1], Route: nodes.Route{Latency: l.Latency, Bandwidth: l.Bandwidth}})
+		route := nodes.Route{Latency: l.Latency, Bandwidth: l.Bandwidth}
+		links = append(links, topology.Link{A: ends[0], B: ends[1], Route: route})
 	}
 	g.Graph = topology.New(t.Shape(first, g.Seed), nodes.Route{Latency: t.Latency, Bandwidth: t.Bandwidth}, links)
 	return nil

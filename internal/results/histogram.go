@@ -34,7 +34,7 @@ func (h *histogram) add(x float64) {
 	h.max = max(h.max, x)
 }
 
-// percentile is by nearest rank. The histogram must not be empty.
+// percentile uses the nearest-rank method. The histogram must not be empty.
 func (h *histogram) percentile(p int64) float64 {
 	i := 0
 	for rank := (p*h.count + 99) / 100; rank > h.buckets[i].count; i++ {

@@ -19,7 +19,7 @@ const (
 // These are outside the digest.
 const moreJobsHeader = "service_time,interruptions,cost,queue,carbon,energy_cost"
 
-// successAndState is two cells.
+// successAndState gives the cells of the columns success and final_state.
 var successAndState = [...]string{
 	nodes.Completed:  "1,COMPLETED_SUCCESSFULLY",
 	nodes.Killed:     "0,COMPLETED_WALLTIME_REACHED",
@@ -28,59 +28,66 @@ var successAndState = [...]string{
 	nodes.Failed:     "0,COMPLETED_FAILED",
 }
 
-// measures are a job's figures. Those but its past are set only if it ran.
+// measures are a job's figures. If it never ran to its end, only those of its past attempts are set.
 type measures struct {
-	past
+	pastAttempts
 	wait, execution, turnaround clock.Duration
 	// service is the time that it needed on its cores: its execution, with what checkpoints saved and
 	// without what it lost to sharing.
 	service           clock.Duration
 	slowdown, speedup float64
-	measured          bool // it counts in the means
+	measured          bool // whether the job counts in the means
 }
 
-// measure adds a job's last execution to its past.
+// measure adds a job's last execution to its past attempts.
 func (w *Writer) measure(node clock.ActorID, o *nodes.Outcome) (m measures) {
 	if len(w.pasts) > 0 {
-		m.past = w.pasts[o.Job.Key]
+		m.pastAttempts = w.pasts[o.Job.Key]
 		delete(w.pasts, o.Job.Key)
 	}
 	if !o.State.Ran() {
 		return m
 	}
 	spec := w.Grid.Specs[node]
-	m.wait, m.execution, m.turnaround = o.Start.Sub(o.Job.Submit), o.Finish.Sub(o.Start), o.Finish.Sub(o.Job.Submit)
-	m.service, m.atOrigin, m.speedup = m.execution-o.Slowed+m.saved, m.atOrigin+o.AtOrigin, 1
+	m.wait = o.Start.Sub(o.Job.Submit)
+	m.execution = o.Finish.Sub(o.Start)
+	m.turnaround = o.Finish.Sub(o.Job.Submit)
+	m.service = m.execution - o.Slowed + m.saved
+	m.atOrigin += o.AtOrigin
 	m.slowdown = max(1, float64(m.turnaround)/float64(max(m.service, w.Scenario.Measures.SlowdownBound)))
+	m.speedup = 1
 	if m.turnaround > 0 {
 		m.speedup = float64(m.atOrigin) / float64(m.turnaround)
 	}
 	m.energy.add(spec, o.Energy)
-	m.cost, m.notForSale = m.cost+spec.Charge(o.Job.Cores, m.execution), m.notForSale || spec.Price == nil
+	m.cost += spec.Charge(o.Job.Cores, m.execution)
+	m.unpriced = m.unpriced || spec.Price == nil
 	m.measured = w.Measured.From <= o.Job.Submit && o.Job.Submit <= w.Measured.To
 	return m
 }
 
-// price returns nil unless the job has used a node, and only such as have a price.
+// price returns the job's cost. It is nil if the job has used no node, or has used one with no price.
 func (m *measures) price(o *nodes.Outcome) *nodes.Money {
-	if m.notForSale || m.attempts == 0 && !o.State.Ran() {
+	if m.unpriced || m.attempts == 0 && !o.State.Ran() {
 		return nil
 	}
 	return &m.cost
 }
 
 func (w *Writer) writeJob(node clock.ActorID, o *nodes.Outcome, m *measures) error {
-	t, j, ran := w.jobs, o.Job, o.State.Ran()
+	t, j := w.jobs, o.Job
+	ran := o.State.Ran()
 	w.writeID(t, j.Key)
 	t.word(w.workloadNames[j.Workload])
 	t.empty(1) // profile
 	t.time(j.Submit)
 	t.integer(int64(j.Cores))
-	limited := j.Origin
+	// Batsim's walltime is time on the clock, so the limit is scaled to the speed of the job's node.
+	limitOn := j.Origin
 	if ran {
-		limited = node
+		limitOn = node
 	}
-	t.duration(w.Grid.Specs[limited].Scaled(j.Estimate + m.work)) // on the clock, as Batsim's walltime is
+	t.duration(w.Grid.Specs[limitOn].Scaled(j.Estimate + m.work))
 	t.word(successAndState[o.State])
 	if ran {
 		w.writeExecution(node, o, m)
@@ -89,7 +96,8 @@ func (w *Writer) writeJob(node clock.ActorID, o *nodes.Outcome, m *measures) err
 	}
 	t.energy(m.energy.metered, m.energy.Consumed)
 	t.empty(1) // metadata
-	if t.word(w.nodes[j.Origin].name); ran {
+	t.word(w.nodes[j.Origin].name)
+	if ran {
 		t.word(w.nodes[node].name)
 	} else {
 		t.empty(1)
@@ -99,7 +107,8 @@ func (w *Writer) writeJob(node clock.ActorID, o *nodes.Outcome, m *measures) err
 	t.optional(ran, m.speedup)
 	t.energy(m.energy.metered, m.energy.Attributed, m.energy.Dynamic)
 	t.word(escape(o.Reason))
-	if t.endDigest(); ran {
+	t.endDigest()
+	if ran {
 		t.duration(m.service)
 	} else {
 		t.empty(1)
@@ -130,7 +139,8 @@ func writeCores(t *table, firstCore int64, cores []nodes.CoreRange) {
 	}
 	for _, r := range cores {
 		first := firstCore + int64(r.First)
-		if t.buffer = quantity.AppendInt(t.buffer, first); r.Count > 1 {
+		t.buffer = quantity.AppendInt(t.buffer, first)
+		if r.Count > 1 {
 			t.buffer = quantity.AppendInt(append(t.buffer, '-'), first+int64(r.Count)-1)
 		}
 		t.buffer = append(t.buffer, ' ')

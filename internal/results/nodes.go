@@ -18,12 +18,12 @@ type nodeTotals struct {
 	busy    float64 // core-seconds
 
 	// Of the jobs that were submitted here and ran anywhere:
-	origin         origin
+	origin         originUsage
 	offered        float64 // core-seconds at this node's speed
 	trend          trend
 	lastSubmit     clock.Time
 	measured       int64
-	wait, slowdown float64 // of the measured ones
+	wait, slowdown float64 // sums over the measured jobs
 }
 
 func (w *Writer) writeNodes(window clock.Duration) (*table, error) {

@@ -19,12 +19,15 @@ type Failures struct {
 	Parts iter.Seq[outage.Part]
 }
 
-// Outages is those between the first submission and the last finish or submission.
+// Outages sums up the outages between the first submission and the last finish or submission.
 type Outages struct {
-	Count             int64    `json:"count"`
-	MessagesLost      uint64   `json:"messages_lost"`
-	Retries           uint64   `json:"retries"`
-	MeanTimeToRecover *float64 `json:"mean_time_to_recover"` // of the nodes and brokers that came back
+	Count        int64  `json:"count"`
+	MessagesLost uint64 `json:"messages_lost"`
+	Retries      uint64 `json:"retries"` // messages that were sent again
+
+	// MeanTimeToRecover is the mean time from the repair of a node or a broker until all the jobs that were waiting
+	// for it had started.
+	MeanTimeToRecover *float64 `json:"mean_time_to_recover"`
 }
 
 type outageKey struct {
@@ -41,16 +44,18 @@ type outageTotals struct {
 func (w *Writer) noteInterruption(node clock.ActorID, at clock.Time, lost float64) {
 	key := outageKey{outage.Actor(node), at}
 	t := w.outages[key]
-	t.interrupted, t.lostWork = t.interrupted+1, t.lostWork+lost
+	t.interrupted++
+	t.lostWork += lost
 	w.outages[key] = t
 }
 
 func (w *Writer) noteLosses(l nodes.Losses) {
-	w.losses.Lost, w.losses.Retries = w.losses.Lost+l.Lost, w.losses.Retries+l.Retries
+	w.losses.Lost += l.Lost
+	w.losses.Retries += l.Retries
 }
 
-// noteRecovery counts a job's start for each repair that it was waiting at: of its origin, its broker, and
-// the node where it ran.
+// noteRecovery extends the time to recover of each repair during which a job was waiting, up to the job's start.
+// The repairs that count are those of its origin, its broker and the node where it ran.
 func (w *Writer) noteRecovery(node clock.ActorID, o *nodes.Outcome) {
 	actors := []clock.ActorID{o.Job.Origin, node}
 	if len(w.Grid.Brokers()) > 0 {
@@ -86,10 +91,12 @@ func (w *Writer) writeOutages(final clock.Time) (*Outages, error) {
 	var recovered, recovery float64
 	for _, key := range keys {
 		kind, name, _ := strings.Cut(w.Failures.Name(key.part), " ")
-		span, own := w.Failures.Of(key.part).Next(key.from), w.outages[key]
+		span := w.Failures.Of(key.part).Next(key.from)
+		own := w.outages[key]
 		t.word(kind)
 		t.word(escape(name))
-		if t.time(span.From); span.To == clock.Never {
+		t.time(span.From)
+		if span.To == clock.Never {
 			t.empty(1)
 		} else {
 			t.time(span.To)
@@ -97,39 +104,14 @@ func (w *Writer) writeOutages(final clock.Time) (*Outages, error) {
 		t.integer(own.interrupted)
 		t.decimal(own.lostWork)
 		back := span.To <= final && !key.part.IsLink()
-		if t.optional(back, own.recovery.Seconds()); back {
-			recovered, recovery = recovered+1, recovery+own.recovery.Seconds()
+		t.optional(back, own.recovery.Seconds())
+		if back {
+			recovered++
+			recovery += own.recovery.Seconds()
 		}
 		if err := t.endRow(); err != nil {
 			return nil, err
 		}
 	}
 	return &Outages{int64(len(keys)), w.losses.Lost, w.losses.Retries, ratio(recovery, recovered)}, t.close()
-}
-
-// copies is what is known of a job that a scheme has duplicated.
-type copies struct {
-	alive int
-	ended bool // it has its row
-}
-
-func (w *Writer) countCopies(key nodes.Key, change int, ends bool) (ended bool) {
-	c, known := w.copies[key]
-	if !known {
-		c.alive = 1
-	}
-	if w.copies[key] = (copies{c.alive + change, c.ended || ends}); c.alive+change == 0 {
-		delete(w.copies, key)
-	}
-	return c.ended
-}
-
-// supersede writes the execution of a copy whose job already has its row.
-func (w *Writer) supersede(node clock.ActorID, o *nodes.Outcome) error {
-	if !o.State.Ran() {
-		return nil
-	}
-	return w.writeAttempt(node, o.Finish, &nodes.Attempt{
-		Job: o.Job.Key, Origin: o.Job.Origin, Busy: o.Job.Cores, Start: o.Start, Slowed: o.Slowed, Cores: o.Cores, Energy: o.Energy, Cause: "superseded", Queue: o.Queue,
-	}, true)
 }

@@ -18,7 +18,7 @@ type queueTotals struct {
 	lost                 lostTotals
 }
 
-// queue returns nil if there is no name, as on a node that has one queue for all.
+// queue returns the totals of one of a node's queues. It is nil for the empty name, which a node with one queue uses.
 func (w *Writer) queue(node clock.ActorID, name string) *queueTotals {
 	if name == "" {
 		return nil

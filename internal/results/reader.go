@@ -37,10 +37,12 @@ type Reader struct {
 // Read opens one of the folder's tables. The reader must be closed.
 func (s *Stored) Read(name string) *Reader {
 	r := &Reader{path: s.Path(name), index: map[string]int{}}
-	if r.file, r.err = os.Open(r.path); r.err != nil {
+	r.file, r.err = os.Open(r.path)
+	if r.err != nil {
 		return r
 	}
-	r.csv = csv.NewReader(bufio.NewReaderSize(transform.NewReader(r.file, unicode.BOMOverride(transform.Nop)), tableBuffer))
+	text := transform.NewReader(r.file, unicode.BOMOverride(transform.Nop))
+	r.csv = csv.NewReader(bufio.NewReaderSize(text, tableBuffer))
 	r.csv.ReuseRecord = true
 	if !r.Next() {
 		r.Failf("the table has no header")
@@ -153,7 +155,7 @@ func (r *Reader) Time(column string) clock.Time {
 		r.Failf("%s is %q, which is not a time", column, r.Text(column))
 		return 0
 	}
-	// The two parts apart, since a float has too few digits for the microseconds of centuries.
+	// The digits are read as an integer, because a float cannot hold the microseconds of centuries.
 	whole, fraction, _ := strings.Cut(r.Text(column), ".")
 	if n, err := strconv.ParseInt(whole+(fraction + "000000")[:6], 10, 64); err == nil {
 		return clock.Time(n)
@@ -195,7 +197,9 @@ func DigestColumns(name string) int {
 func (s *Stored) Digest() (string, error) {
 	digest := sha256.New()
 	for _, name := range []string{JobsFile, NodesFile, MigrationsFile} {
-		r, sum, columns := s.Read(name), sha256.New(), DigestColumns(name)
+		r := s.Read(name)
+		sum := sha256.New()
+		columns := DigestColumns(name)
 		var line []byte
 		for more := r.err == nil; more; more = r.Next() {
 			line = line[:0]

@@ -74,7 +74,8 @@ func TestResultsAreReplacedOnlyWhenAskedAndOnlyWhenTheNewAreWhole(t *testing.T) 
 	if err := finish(t, dir, false, "first"); err != nil {
 		t.Fatal(err)
 	}
-	if err := finish(t, dir, false, "second"); !errors.Is(err, config.ErrInvalid) || !strings.Contains(err.Error(), "--force") {
+	err := finish(t, dir, false, "second")
+	if !errors.Is(err, config.ErrInvalid) || !strings.Contains(err.Error(), "--force") {
 		t.Errorf("error %v", err)
 	}
 	abandoned, _ := claimed(dir, true)

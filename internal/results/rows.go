@@ -10,11 +10,12 @@ import (
 type Row struct {
 	columns []string
 	cells   table
-	starts  []int // of the cells in the buffer
+	starts  []int // where each cell begins in the buffer
 }
 
 func (r *Row) begin(column string) {
-	r.columns, r.starts = append(r.columns, escape(column)), append(r.starts, len(r.cells.buffer))
+	r.columns = append(r.columns, escape(column))
+	r.starts = append(r.starts, len(r.cells.buffer))
 }
 
 // Text adds a cell of the user's text.
@@ -25,7 +26,8 @@ func (r *Row) Text(column, text string) {
 
 // Number adds a cell, which is empty if the value is nil or NaN.
 func (r *Row) Number(column string, value *float64) {
-	if r.begin(column); math.IsNaN(OrNaN(value)) {
+	r.begin(column)
+	if math.IsNaN(OrNaN(value)) {
 		r.cells.empty(1)
 	} else {
 		r.cells.decimal(*value)

@@ -25,16 +25,19 @@ type Run struct {
 
 // NewRun describes finished work.
 func NewRun(started time.Time, took time.Duration, inputs []Input, workers int) *Run {
-	return &Run{Build: ThisBuild(), Inputs: inputs, Tables: []string{}, Workers: workers, Started: started.UTC().Truncate(time.Second), WallTime: took.Round(time.Millisecond).Seconds()}
+	return &Run{
+		Build: ThisBuild(), Inputs: inputs, Tables: []string{}, Workers: workers,
+		Started: started.UTC().Truncate(time.Second), WallTime: took.Round(time.Millisecond).Seconds(),
+	}
 }
 
 // Engine is how one simulation was carried out.
 type Engine struct {
 	Shards             int     `json:"shards"`
 	Events             int64   `json:"events"`
-	Windows            int64   `json:"windows"`
+	Windows            int64   `json:"windows"` // spans of time in which the shards ran without waiting for each other
 	EventsPerWindow    float64 `json:"events_per_window"`
-	ParallelShare      float64 `json:"parallel_share"` // of the events
+	ParallelShare      float64 `json:"parallel_share"` // the share of the events that were simulated in parallel
 	CrossShardMessages int64   `json:"cross_shard_messages"`
 }
 
@@ -42,7 +45,7 @@ type Engine struct {
 type Input struct {
 	Workload string `json:"workload"` // empty for a series
 	File     string `json:"file"`     // as the scenario gives it
-	Path     string `json:"path"`
+	Path     string `json:"path"`     // where the file was found
 	SHA256   string `json:"sha256"`
 }
 

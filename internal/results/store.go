@@ -32,7 +32,7 @@ func foreignInStore(dir string) string {
 	entries, _ := os.ReadDir(dir) // what cannot be read cannot be removed either
 	for _, e := range entries {
 		name := e.Name()
-		if !keptName.MatchString(name) && name != storeMarker && !slices.Contains(litter, name) {
+		if !keptName.MatchString(name) && name != storeMarker && !slices.Contains(browserFiles, name) {
 			return name
 		}
 		if inner := foreignIn(filepath.Join(dir, name)); inner != "" {
@@ -46,7 +46,8 @@ func foreignInStore(dir string) string {
 // unfinished, or has only runs that the new one includes.
 func FillSweep(dir string, replace bool, includes func(key string) bool, write func(Files, Store) error) error {
 	continuing := Continues(dir, includes)
-	return fill(&folder{dir: dir, replace: replace || continuing, continuing: continuing, keepStore: true}, func(f *folder) error {
+	target := &folder{dir: dir, replace: replace || continuing, continuing: continuing, keepStore: true}
+	return fill(target, func(f *folder) error {
 		// The store appears with its marker or not at all.
 		if draft := filepath.Join(f.staging, storeFolder); !hasStore(dir) {
 			err := os.Mkdir(draft, 0o777)
@@ -70,11 +71,15 @@ func Continues(dir string, includes func(key string) bool) bool {
 	if !hasStore(dir) || old.Has(SummaryFile) {
 		return false
 	}
+	if !old.Has(RunsFile) {
+		return true
+	}
 	all := true
-	return !old.Has(RunsFile) || old.Each(RunsFile, func(r *Reader) { all = all && includes(r.Text("run")) }) == nil && all
+	err := old.Each(RunsFile, func(r *Reader) { all = all && includes(r.Text("run")) })
+	return err == nil && all
 }
 
-// Load returns nil unless the run is there, and whole.
+// Load returns a run's summary, or nil if it is missing or cut short.
 func (s Store) Load(key string) *Summary {
 	text, err := os.ReadFile(s.Folder(key) + ".json")
 	if summary := new(Summary); err == nil && json.Unmarshal(text, summary) == nil {
@@ -83,7 +88,7 @@ func (s Store) Load(key string) *Summary {
 	return nil
 }
 
-// Save keeps a run. It needs no care against a kill, since Load passes over what is cut short.
+// Save keeps a run's summary. The write need not be atomic, since Load passes over a file that is cut short.
 func (s Store) Save(key string, summary *Summary) error {
 	text, err := json.Marshal(summary)
 	if err != nil {

@@ -23,8 +23,8 @@ type table struct {
 	file   io.WriteCloser
 	buffer []byte
 	digest hash.Hash
-	row    int    // where the present one begins in the buffer
-	hashed []byte // if not nil, the digest takes this in place of the buffer
+	row    int    // where the present row begins in the buffer
+	hashed []byte // the rows without their extra columns, for the digest; nil if the table has no such columns
 	err    error
 }
 
@@ -33,19 +33,19 @@ func newTable(files Files, name, header string) (*table, error) {
 	return &table{file: file, buffer: []byte(header + "\n"), row: len(header) + 1, digest: sha256.New()}, err
 }
 
-// extend adds columns to a new table, which stay outside the digest.
+// extend adds extra columns to a new table. They stay outside the digest.
 func (t *table) extend(header string) {
 	t.hashed = slices.Clone(t.buffer)
 	t.buffer = append(t.buffer[:len(t.buffer)-1], ","+header+"\n"...)
 	t.row = len(t.buffer)
 }
 
-// endDigest comes before a row's cells of those columns.
+// endDigest marks the end of the row's cells that the digest covers. The extra columns follow.
 func (t *table) endDigest() {
 	t.hashed = append(append(t.hashed, t.buffer[t.row:len(t.buffer)-1]...), '\n')
 }
 
-// endRow replaces the comma that follows every cell, and returns the first error in writing.
+// endRow turns the comma after the last cell into a line break. It returns the first error in writing.
 func (t *table) endRow() error {
 	t.buffer[len(t.buffer)-1] = '\n'
 	if len(t.buffer) >= tableBuffer {
@@ -139,7 +139,8 @@ func Inert(text string) string {
 	return text
 }
 
-// isFormula looks past apostrophes too, so that a reader can tell ours from the user's.
+// isFormula reports whether a spreadsheet would run the text. It skips leading apostrophes, so that text which
+// begins with one is marked too, and a reader can tell the mark from the user's own apostrophe.
 func isFormula(text string) bool {
 	trimmed := strings.TrimLeft(text, " '")
 	if trimmed == "" || !strings.ContainsRune("=+-@", rune(trimmed[0])) {

@@ -13,13 +13,14 @@ const (
 // timeline integrates the grid's totals over steps of equal length. A row is a mean and not a
 // sample, so power x duration adds up to the energy. When the rows run out, the step doubles.
 type timeline struct {
-	began, settled clock.Time
-	step           clock.Duration
-	metered        bool
-	level          levels
-	rows           []levels // integrals, in seconds
-	spent          float64  // joules at the instant that is settled, which are in no row yet
-	deferred       []deferredChange
+	began    clock.Time
+	settled  clock.Time // the rows cover the time up to here
+	step     clock.Duration
+	metered  bool     // whether any node has a power model
+	level    levels   // the present values
+	rows     []levels // the integral of each level over each step, in seconds
+	spent    float64  // joules that were spent at the settled instant, and are in no row yet
+	deferred []deferredChange
 }
 
 type levels struct {
@@ -87,7 +88,8 @@ func (t *timeline) settle(to clock.Time) {
 		end := min(to, t.began.Add((row+1)*t.step))
 		t.rows[row].add(t.level, end.Sub(t.settled).Seconds())
 		t.rows[row].power += t.spent
-		t.settled, t.spent = end, 0
+		t.settled = end
+		t.spent = 0
 	}
 }
 
@@ -96,11 +98,13 @@ func (t *timeline) coarsen() {
 	for i, row := range t.rows {
 		merged[i/2].add(row, 1)
 	}
-	t.rows, t.step = merged, 2*t.step
+	t.rows = merged
+	t.step *= 2
 }
 
 func (t *timeline) write(files Files, final clock.Time) error {
-	if t.catchUp(final); len(t.rows) > 0 {
+	t.catchUp(final)
+	if len(t.rows) > 0 {
 		t.rows[len(t.rows)-1].power += t.spent
 	}
 	out, err := newTable(files, TimelineFile, timelineHeader)

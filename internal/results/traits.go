@@ -17,10 +17,10 @@ type Traits struct {
 // SchemeTraits describes a run's brokering scheme.
 type SchemeTraits struct {
 	Name       string    `json:"name"`
-	Needs      []Ability `json:"needs"`
-	Silent     bool      `json:"silent"` // it promised to send no message
-	Brokers    int       `json:"brokers"`
-	Duplicates bool      `json:"duplicates"` // a job could be in two places at once
+	Needs      []Ability `json:"needs"`      // what every node's policy had to offer
+	Silent     bool      `json:"silent"`     // whether it promised to send no message
+	Brokers    int       `json:"brokers"`    // how many it had
+	Duplicates bool      `json:"duplicates"` // whether a job could be in two places at once
 }
 
 // PolicyTraits describes the policy of a group of nodes.

@@ -19,29 +19,29 @@ import (
 	"github.com/gridweave/gridweave/nodes"
 )
 
-// A Subject is the run that is being written up.
+// A Subject describes the run whose records a [Writer] takes.
 type Subject struct {
 	Scenario  *config.Resolved
 	Grid      *nodes.Grid
 	Workloads *workload.Set
 	Series    []Series
 	Failures  *Failures // nil if there are no outages
-	Measured  Cut
+	Measured  MeasuredSpan
 	Notify    func(notice string)
-	Observe   func(Job) // or nil
+	Observe   func(Job) // is called for each row of jobs.csv, unless it is nil
 }
 
-// A Cut is the submit times, both included, of the jobs that the means cover.
-type Cut struct {
+// A MeasuredSpan is the submit times, both included, of the jobs that the means cover.
+type MeasuredSpan struct {
 	From, To clock.Time
 }
 
 // A Job is what became of one job.
 type Job struct {
 	Key      nodes.Key
-	Origin   clock.ActorID
-	Ran      bool
-	Measured bool // it ran, and was submitted after the warm-up and before the cool-down
+	Origin   clock.ActorID // the node at which it was submitted
+	Ran      bool          // whether it completed or was killed at its estimate
+	Measured bool          // whether it ran, and was submitted after the warm-up and before the cool-down
 	Migrated bool
 
 	Wait, Turnaround         clock.Duration
@@ -55,27 +55,29 @@ type Writer struct {
 	files                      Files
 	jobs, migrations, attempts *table
 	scheme                     schemeOutput
-	ended                      *workload.Checklist // the jobs that have their row
-	sawCopies                  bool
-	notices                    []string           // those that came as records
-	pasts                      map[nodes.Key]past // of the jobs that are yet to end
-	copies                     map[nodes.Key]copies
+	ended                      *workload.Checklist        // the jobs that have their row
+	sawCopies                  bool                       // whether the scheme has duplicated any job
+	notices                    []string                   // the notices that came as records
+	pasts                      map[nodes.Key]pastAttempts // of the jobs that are yet to end
+	copies                     map[nodes.Key]copyCount
 	outages                    map[outageKey]outageTotals
 	losses                     nodes.Losses
 	queues                     map[queueKey]*queueTotals
 	workloadNames              []string // escaped
 	nodes                      []nodeTotals
-	broker                     Actor // the busiest
+	busiestBroker              Actor
 	totals                     jobTotals
 	timeline                   *timeline
-	longQueue                  bool
+	toldOfLongQueue            bool
 }
 
 // NewWriter begins the files that are written as the run goes.
 func NewWriter(files Files, subject Subject) (_ *Writer, err error) {
 	w := &Writer{Subject: subject, files: files, nodes: make([]nodeTotals, len(subject.Grid.Specs))}
-	w.pasts, w.queues = map[nodes.Key]past{}, map[queueKey]*queueTotals{}
-	w.copies, w.outages = map[nodes.Key]copies{}, map[outageKey]outageTotals{}
+	w.pasts = map[nodes.Key]pastAttempts{}
+	w.copies = map[nodes.Key]copyCount{}
+	w.queues = map[queueKey]*queueTotals{}
+	w.outages = map[outageKey]outageTotals{}
 	w.timeline = newTimeline(subject.Workloads.Began, subject.Scenario.Measures.TimelineStep, subject.Grid.Specs)
 	for _, r := range subject.Workloads.Readings {
 		w.workloadNames = append(w.workloadNames, escape(r.Name))
@@ -85,7 +87,8 @@ func NewWriter(files Files, subject Subject) (_ *Writer, err error) {
 	w.totals.byWorkload = make([]int64, len(w.workloadNames))
 	firstCore := int64(0)
 	for i, spec := range subject.Grid.Specs {
-		w.nodes[i].name, w.nodes[i].firstCore = escape(subject.Scenario.Names[i]), firstCore
+		w.nodes[i].name = escape(subject.Scenario.Names[i])
+		w.nodes[i].firstCore = firstCore
 		firstCore += int64(spec.Capacity())
 	}
 	if w.jobs, err = newTable(files, JobsFile, jobsHeader); err != nil {
@@ -194,8 +197,8 @@ func (w *Writer) checkNoneLost(jobs JobCounts) error {
 }
 
 func (w *Writer) noteBroker(id clock.ActorID, t nodes.Traffic) {
-	if messages := t.Sent + t.Received; messages > w.broker.Messages {
-		w.broker = Actor{Name: w.brokerName(id), Broker: true, Messages: messages}
+	if messages := t.Sent + t.Received; messages > w.busiestBroker.Messages {
+		w.busiestBroker = Actor{Name: w.brokerName(id), Broker: true, Messages: messages}
 	}
 }
 
@@ -211,9 +214,11 @@ func (w *Writer) brokerName(id clock.ActorID) string {
 }
 
 func (w *Writer) noteLongQueue(e *clock.Entry, q nodes.LongQueue) {
-	if !w.longQueue {
-		w.longQueue = true
-		w.Notify(fmt.Sprintf("node %s holds %s reservations at %v; every completion sweeps them all, so the run will be slow; a lower load avoids this, and so does \"depth: 100\" on the node, under a scheme that needs no reservations such as local",
+	if !w.toldOfLongQueue {
+		w.toldOfLongQueue = true
+		w.Notify(fmt.Sprintf("node %s holds %s reservations at %v; every completion sweeps them all, "+
+			"so the run will be slow; a lower load avoids this, and so does \"depth: 100\" on the node, "+
+			"under a scheme that needs no reservations such as local",
 			w.Scenario.Names[e.Actor], humanize.Comma(int64(q.Jobs)), e.At))
 	}
 }
@@ -247,16 +252,18 @@ func (w *Writer) Finish(stats *clock.Stats) (*Summary, error) {
 		summary.Saturated = true
 		w.Notify(text)
 	}
-	if n := summary.Jobs.Rejected; n > 0 {
-		w.Notify(fmt.Sprintf("jobs rejected: %s; the first for this reason: %s", humanize.Comma(n), w.totals.firstReason[nodes.Rejected]))
-	}
-	if n := summary.Jobs.Failed; n > 0 {
-		w.Notify(fmt.Sprintf("jobs failed: %s; the first for this reason: %s", humanize.Comma(n), w.totals.firstReason[nodes.Failed]))
-	}
-	if n := summary.Jobs.Unfinished; n > 0 {
-		w.Notify(fmt.Sprintf("jobs left unfinished: %s; the first for this reason: %s", humanize.Comma(n), w.totals.firstReason[nodes.Unfinished]))
-	}
+	w.notifyOfState(nodes.Rejected, "rejected")
+	w.notifyOfState(nodes.Failed, "failed")
+	w.notifyOfState(nodes.Unfinished, "left unfinished")
 	return summary, nil
+}
+
+// notifyOfState gives a notice if any jobs have ended in a state.
+func (w *Writer) notifyOfState(state nodes.State, words string) {
+	if n := w.totals.byState[state]; n > 0 {
+		reason := w.totals.firstReason[state]
+		w.Notify(fmt.Sprintf("jobs %s: %s; the first for this reason: %s", words, humanize.Comma(n), reason))
+	}
 }
 
 // window returns the time from the first submission to the last finish, or 0 if no job ran.

@@ -10,15 +10,17 @@ import (
 	"github.com/gridweave/gridweave/internal/results"
 )
 
-const benchmarkGrid = `{nodes: [{count: 25, hosts: 16, cores: 4, power: {idle: 90, full: 240}}], topology: {kind: torus}, migration: {delay: 30s},
-	workloads: [{model: poisson, jobs: 1000, load: 0.85, cores: [1, 2, 4, 8, 16, 32, 64], run_time: {mean: 30m}, estimates: uniform}]}`
+const benchmarkGrid = `{nodes: [{count: 25, hosts: 16, cores: 4, power: {idle: 90, full: 240}}],
+	topology: {kind: torus}, migration: {delay: 30s},
+	workloads: [{model: poisson, jobs: 1000, load: 0.85, cores: [1, 2, 4, 8, 16, 32, 64], run_time: {mean: 30m},
+		estimates: uniform}]}`
 
 func (s *simulation) runInto(b *testing.B, sink clock.Sink) actors.Stats {
 	b.Helper()
 	return must(actors.Run(b.Context(), actors.Model{Layout: s.layout(), Build: s.build, Sink: sink}, zap.NewNop()))
 }
 
-// BenchmarkRound is a run with no output, for each of its rounds of four asks.
+// BenchmarkRound times a run with no output, and divides by its rounds. A round on the torus has four asks.
 func BenchmarkRound(b *testing.B) {
 	s, rounds := backfilling(b, benchmarkGrid), int64(0)
 	for b.Loop() {

@@ -29,7 +29,8 @@ func Check(ctx context.Context, scenario *config.Scenario, options Options) (*Ov
 	}
 	o := &Overview{Scenario: s.scenario, Inputs: s.inputs, simulation: s}
 	for _, spec := range s.grid.Specs {
-		o.Hosts, o.Cores = o.Hosts+int64(spec.Hosts), o.Cores+int64(spec.Capacity())
+		o.Hosts += int64(spec.Hosts)
+		o.Cores += int64(spec.Capacity())
 	}
 	return o, nil
 }
@@ -52,15 +53,20 @@ func (o *Overview) Survey(ctx context.Context) (*Survey, error) {
 		return nil, err
 	}
 	if jobs.TooLarge > 0 {
-		s.notify(fmt.Sprintf("%d of the %d jobs fit on no node; they will be rejected, and the load leaves them out", jobs.TooLarge, jobs.Jobs))
+		s.notify(fmt.Sprintf("%d of the %d jobs fit on no node; they will be rejected, and the load leaves them out",
+			jobs.TooLarge, jobs.Jobs))
 	}
 	survey := &Survey{Jobs: jobs.Jobs, Span: jobs.Last.Sub(jobs.First)}
 	var demand, capacity float64
 	for i := 0; i < len(s.grid.Specs) && survey.Span > 0; i++ {
 		spec := s.grid.Specs[i]
-		own, span := float64(float64(spec.Capacity())*spec.Speed), cmp.Or(jobs.Until[i].Sub(jobs.First), survey.Span)
-		demand, capacity = demand+jobs.Work[i]/span.Seconds(), capacity+own
-		survey.Load, survey.NodeLoads = demand/capacity, append(survey.NodeLoads, jobs.Work[i]/span.Seconds()/own)
+		ownCapacity := float64(float64(spec.Capacity()) * spec.Speed)
+		span := cmp.Or(jobs.Until[i].Sub(jobs.First), survey.Span)
+		ownDemand := jobs.Work[i] / span.Seconds()
+		demand += ownDemand
+		capacity += ownCapacity
+		survey.Load = demand / capacity
+		survey.NodeLoads = append(survey.NodeLoads, ownDemand/ownCapacity)
 	}
 	return survey, nil
 }

@@ -18,7 +18,8 @@ type smallDisk struct {
 func (d *smallDisk) Create(string) (io.WriteCloser, error) { return d, nil }
 
 func (d *smallDisk) Write(p []byte) (int, error) {
-	if d.room -= len(p); d.room < 0 && !d.late {
+	d.room -= len(p)
+	if d.room < 0 && !d.late {
 		return 0, syscall.ENOSPC
 	}
 	return len(p), nil

@@ -7,15 +7,15 @@ import (
 )
 
 const (
-	// nodesPerShard is about the least for which windows can be wide enough to repay a thread.
+	// nodesPerShard is about the fewest nodes whose windows can hold enough events to repay a thread.
 	nodesPerShard = 500
-	// eventsPerJob is about what distributed backfilling takes.
+	// eventsPerJob is about how many events a job causes under distributed backfilling.
 	eventsPerJob = 17
 	// narrowestWindow is the number of events below which shards cost more than they save.
 	narrowestWindow = 24
 )
 
-// layout divides the actors among the shards that were asked for, or as many as pay.
+// layout divides the actors among the shards that were asked for, or else among as many as make the run faster.
 func (s *simulation) layout() *clock.Layout {
 	size, shards := len(s.grid.Specs), s.options.Shards
 	switch {

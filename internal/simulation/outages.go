@@ -11,16 +11,18 @@ import (
 	"github.com/gridweave/gridweave/nodes"
 )
 
-// planOutages leaves no plan if none of them applies, and the run is then as if it had none.
+// planOutages turns the scenario's outages into a plan. If none applies there is no plan, as if it had listed none.
 func (s *simulation) planOutages() error {
 	plan := &outage.Plan{Seed: s.grid.Seed, Began: s.grid.Began, Name: s.nameOf}
 	for i := range s.scenario.Outages {
 		o, path := &s.scenario.Outages[i], fmt.Sprint("outages.", i)
+		covered := func(b nodes.BrokerSpec) bool { return o.Nodes.Contains(b.At) }
 		switch {
 		case o.Ends != nil && !s.linked(o.Ends[0], o.Ends[1]):
-			return s.scenario.Errorf(path+".link", "the topology has no link between %s and %s; name two neighbours", o.Link[0], o.Link[1])
+			return s.scenario.Errorf(path+".link", "the topology has no link between %s and %s; name two neighbours",
+				o.Link[0], o.Link[1])
 		case !o.Applies:
-		case o.Broker != "" && !slices.ContainsFunc(s.grid.Brokers(), func(b nodes.BrokerSpec) bool { return o.Nodes.Contains(b.At) }):
+		case o.Broker != "" && !slices.ContainsFunc(s.grid.Brokers(), covered):
 			notice := fmt.Sprintf("%s has no effect, since %s has no such broker", path, s.scenario.Brokering.Kind)
 			s.scenario.Notices = append(s.scenario.Notices, notice)
 		default:
@@ -34,7 +36,8 @@ func (s *simulation) planOutages() error {
 	return s.checkCheckpoints()
 }
 
-// checkCheckpoints refuses them under a scheme that meets outages with copies, which know nothing of saved work.
+// checkCheckpoints refuses checkpoints under a scheme that answers an outage with a copy of the job, since a copy
+// knows nothing of the saved work.
 func (s *simulation) checkCheckpoints() error {
 	scheme := &s.scenario.Brokering.Scheme
 	for i := range s.scenario.Nodes {
@@ -93,18 +96,21 @@ func (s *simulation) failures(network nodes.Network) *nodes.Failures {
 	if s.outages == nil {
 		return nil
 	}
-	linksFail := slices.ContainsFunc(s.scenario.Outages, func(o config.Outage) bool { return o.Applies && o.Link != nil })
-	f := &nodes.Failures{Timeout: s.scenario.Recovery.Timeout, Outages: s.outages.Schedule(func(a, b clock.ActorID) (links []outage.Part) {
+	linksFail := slices.ContainsFunc(s.scenario.Outages, func(o config.Outage) bool {
+		return o.Applies && o.Link != nil
+	})
+	linksBetween := func(a, b clock.ActorID) (links []outage.Part) {
 		if !linksFail {
 			return nil
 		}
-		a, b = s.grid.NodeOf(a), s.grid.NodeOf(b)
-		path := s.graph.Path(network, min(a, b), max(a, b))
+		from, to := s.grid.NodeOf(a), s.grid.NodeOf(b)
+		path := s.graph.Path(network, min(from, to), max(from, to))
 		for i, id := range path[1:] {
 			links = append(links, outage.Part{min(path[i], id), max(path[i], id)})
 		}
 		return links
-	})}
+	}
+	f := &nodes.Failures{Timeout: s.scenario.Recovery.Timeout, Outages: s.outages.Schedule(linksBetween)}
 	if s.scenario.Recovery.Jobs == "requeue" {
 		f.Requeues = s.scenario.Recovery.MaxRequeues
 	}

@@ -2,7 +2,6 @@ package simulation
 
 import (
 	"cmp"
-	"fmt"
 	"path/filepath"
 	"slices"
 
@@ -16,7 +15,10 @@ import (
 // describePower fills in all that concerns a node's energy.
 func (s *simulation) describePower(path string, g *config.NodeGroup, spec *nodes.Spec) (err error) {
 	p := g.Power
-	spec.Power, spec.Sleep, spec.Down, spec.Site.PUE = p.Script[0].Power, p.Sleep(), p.Down, *cmp.Or(g.PUE, new(1.0))
+	spec.Power = p.Script[0].Power
+	spec.Sleep = p.Sleep()
+	spec.Down = p.Down
+	spec.Site.PUE = *cmp.Or(g.PUE, new(1.0))
 	script := slices.Clone(p.Script)
 	for i := range script {
 		script[i].Speed *= spec.Speed
@@ -25,9 +27,10 @@ func (s *simulation) describePower(path string, g *config.NodeGroup, spec *nodes
 	if len(script) > 1 {
 		spec.Script = script
 	}
-	if spec.Site.Carbon, err = s.readSeries(path+".carbon", g.Carbon, false); err == nil {
-		spec.Site.Price, err = s.readSeries(path+".electricity_price", g.ElectricityPrice, true)
+	if spec.Site.Carbon, err = s.readSeries(path+".carbon", g.Carbon, false); err != nil {
+		return err
 	}
+	spec.Site.Price, err = s.readSeries(path+".electricity_price", g.ElectricityPrice, true)
 	return err
 }
 
@@ -42,17 +45,19 @@ func (s *simulation) readSeries(path string, settings *config.Series, signed boo
 	if settings.Value == nil {
 		s.series = append(s.series, results.Series{Name: cmp.Or(settings.File, path), Series: r.Series})
 	}
-	if told := settings.File + " is read as " + r.Account; settings.File != "" && !slices.Contains(s.scenario.Notices, told) {
-		s.scenario.Notices = append(s.scenario.Notices, told)
+	notice := settings.File + " is read as " + r.Account
+	if settings.File != "" && !slices.Contains(s.scenario.Notices, notice) {
+		s.scenario.Notices = append(s.scenario.Notices, notice)
 	}
-	if settings.File == "" || slices.ContainsFunc(s.inputs, func(in results.Input) bool { return in.File == settings.File }) {
+	sameFile := func(in results.Input) bool { return in.File == settings.File }
+	if settings.File == "" || slices.ContainsFunc(s.inputs, sameFile) {
 		return r.Series, nil
 	}
 	if r.Doubt != "" {
 		s.scenario.Notices = append(s.scenario.Notices, settings.File+": "+r.Doubt)
 	}
 	if r.Rebased {
-		s.scenario.Notices = append(s.scenario.Notices, fmt.Sprintf("the first date of %s is taken as time 0", settings.File))
+		s.scenario.Notices = append(s.scenario.Notices, "the first date of "+settings.File+" is taken as time 0")
 	}
 	absolute, err := filepath.Abs(settings.Path)
 	s.inputs = append(s.inputs, results.Input{File: settings.File, Path: absolute, SHA256: r.SHA256})

@@ -15,7 +15,7 @@ import (
 	"github.com/gridweave/gridweave/internal/results"
 )
 
-// Options are those of the library, which documents them, and an engine.
+// Options are the options of the library, which documents them, with the addition of an engine.
 type Options struct {
 	Dir      string
 	Replace  bool
@@ -26,7 +26,7 @@ type Options struct {
 	Progress func(Progress)
 	Observe  func(results.Job)
 
-	// Engine, if set, runs the model in place of [actors.Run]. Workers come in here.
+	// Engine, if set, runs the model in place of [actors.Run]. This is how a run is spread over workers.
 	Engine Engine
 }
 
@@ -76,8 +76,11 @@ func (s *simulation) run(ctx context.Context, files results.Files, started time.
 	}
 	summary.Notices = s.notices
 	run := s.describe(&stats, started)
-	summary.Engine, summary.Inputs, summary.Workers = run.Engine, run.Inputs, run.Workers
-	s.options.Log.Info("finished", zap.Int64("events", run.Events), zap.Int64("windows", run.Windows), zap.Float64("seconds", run.WallTime))
+	summary.Engine = run.Engine
+	summary.Inputs = run.Inputs
+	summary.Workers = run.Workers
+	s.options.Log.Info("finished",
+		zap.Int64("events", run.Events), zap.Int64("windows", run.Windows), zap.Float64("seconds", run.WallTime))
 	return summary, results.WriteRun(files, s.scenario, summary, run)
 }
 

@@ -24,17 +24,17 @@ type simulation struct {
 	scenario   *config.Resolved
 	scheme     Scheme
 	graph      *topology.Graph
-	grid       nodes.Grid          // but for its network, of which each shard has its own view
+	grid       nodes.Grid          // has no network, since each shard has its own view of that
 	groups     []*config.NodeGroup // by node
 	workloads  *workload.Set
 	inputs     []results.Input
 	series     []results.Series
 	outages    *outage.Plan // nil if there are none
 	external   *external.Schedulers
-	measured   results.Cut
+	measured   results.MeasuredSpan
 	notices    []string
-	watch      *story.Watch      // nil but for Explain
-	transcript *story.Transcript // nil but for Transcribe
+	watch      *story.Watch      // set only by Explain
+	transcript *story.Transcript // set only by Transcribe
 }
 
 func prepare(ctx context.Context, scenario *config.Scenario, options Options) (_ *simulation, err error) {
@@ -45,14 +45,17 @@ func prepare(ctx context.Context, scenario *config.Scenario, options Options) (_
 	if s.scenario, err = scenario.Resolve(options.Catalog.choices); err != nil {
 		return nil, err
 	}
-	s.scheme, s.graph = options.Catalog.schemes[s.scenario.Brokering.Kind], graphOf(s.scenario)
+	s.scheme = options.Catalog.schemes[s.scenario.Brokering.Kind]
+	s.graph = graphOf(s.scenario)
 	if err := s.describeGrid(); err != nil {
 		return nil, err
 	}
 	if s.workloads, err = workload.Open(ctx, s.scenario, s.grid.Specs); err != nil {
 		return nil, err
 	}
-	s.grid.Began, s.grid.JobName, s.grid.IsBag = s.workloads.Began, s.workloads.JobName, s.workloads.IsBag
+	s.grid.Began = s.workloads.Began
+	s.grid.JobName = s.workloads.JobName
+	s.grid.IsBag = s.workloads.IsBag
 	if err := s.fitScheme(); err != nil {
 		return nil, err
 	}
@@ -67,21 +70,26 @@ func prepare(ctx context.Context, scenario *config.Scenario, options Options) (_
 	}
 	s.inputs = append(results.InputsOf(s.workloads), s.inputs...)
 	s.notifyOfInputs()
-	return s, s.cut(ctx)
+	return s, s.findMeasuredSpan(ctx)
 }
 
-// cut works out which jobs the means cover.
-func (s *simulation) cut(ctx context.Context) error {
+// findMeasuredSpan works out which jobs the means cover.
+func (s *simulation) findMeasuredSpan(ctx context.Context) error {
 	m := s.scenario.Measures
-	s.measured = results.Cut{From: s.grid.Began.Add(m.WarmUp), To: clock.Never}
+	s.measured = results.MeasuredSpan{From: s.grid.Began.Add(m.WarmUp), To: clock.Never}
 	if m.WarmUp+m.CoolDown == 0 {
 		return nil
 	}
 	survey, err := s.workloads.Survey(ctx, &s.grid)
-	if s.measured.To = survey.Last.Add(-m.CoolDown); err == nil && s.measured.To < s.measured.From {
-		return s.scenario.Errorf("measures", "the warm-up and the cool-down leave nothing of the %v over which jobs are submitted; shorten them", clock.Time(survey.Last.Sub(survey.First)))
+	if err != nil {
+		return err
 	}
-	return err
+	s.measured.To = survey.Last.Add(-m.CoolDown)
+	if s.measured.To < s.measured.From {
+		return s.scenario.Errorf("measures", "the warm-up and the cool-down leave nothing of the %v "+
+			"over which jobs are submitted; shorten them", clock.Time(survey.Last.Sub(survey.First)))
+	}
+	return nil
 }
 
 func (s *simulation) describeGrid() error {
@@ -106,7 +114,8 @@ func (s *simulation) describeGrid() error {
 		}
 		s.grid.Kinds = append(s.grid.Kinds, spec)
 		for range g.Members.Count {
-			s.grid.Specs, s.groups = append(s.grid.Specs, spec), append(s.groups, g)
+			s.grid.Specs = append(s.grid.Specs, spec)
+			s.groups = append(s.groups, g)
 		}
 	}
 	return nil
@@ -114,7 +123,8 @@ func (s *simulation) describeGrid() error {
 
 func (s *simulation) specOf(g *config.NodeGroup) *nodes.Spec {
 	spec := &nodes.Spec{
-		Hosts: g.Hosts, Cores: g.Cores, Speed: g.Pace(), Nominal: g.Pace(), Allocation: g.Allocation, Ties: g.Ties, Price: g.Price,
+		Hosts: g.Hosts, Cores: g.Cores, Speed: g.Pace(), Nominal: g.Pace(),
+		Allocation: g.Allocation, Ties: g.Ties, Price: g.Price,
 		Shared: g.Policy.Abilities&nodes.SharesCores != 0, Pooled: g.Policy.Abilities&nodes.CountsResources != 0,
 	}
 	if g.Memory != nil {
@@ -125,7 +135,8 @@ func (s *simulation) specOf(g *config.NodeGroup) *nodes.Spec {
 		if i := slices.IndexFunc(g.Resources, func(r config.Resource) bool { return r.Name == name }); i >= 0 {
 			own.Count = g.Resources[i].Count
 		}
-		spec.Resources, spec.NeedsOf = append(spec.Resources, own), s.scenario.NeedsOf
+		spec.Resources = append(spec.Resources, own)
+		spec.NeedsOf = s.scenario.NeedsOf
 	}
 	return spec
 }
@@ -138,9 +149,11 @@ func graphOf(scenario *config.Resolved) *topology.Graph {
 	}
 	var links []topology.Link
 	for _, l := range t.Links {
-		links = append(links, topology.Link{A: l.Ends[0], B: l.Ends[1], Route: nodes.Route{Latency: *l.Latency, Bandwidth: *l.Bandwidth}})
+		route := nodes.Route{Latency: *l.Latency, Bandwidth: *l.Bandwidth}
+		links = append(links, topology.Link{A: l.Ends[0], B: l.Ends[1], Route: route})
 	}
-	return topology.New(pattern.Shape(size, scenario.Seed), nodes.Route{Latency: t.Latency, Bandwidth: t.Bandwidth}, links)
+	usual := nodes.Route{Latency: t.Latency, Bandwidth: t.Bandwidth}
+	return topology.New(pattern.Shape(size, scenario.Seed), usual, links)
 }
 
 func (s *simulation) notifyOfInputs() {

@@ -17,7 +17,7 @@ type describer struct {
 	actorName func(clock.ActorID) string
 }
 
-// message gives the kind, and then the fields that travel or else what the message's String method says.
+// message gives the message's kind, followed by what its String method says or, if it has none, by its fields.
 func (d describer) message(m clock.Message) string {
 	content := reflect.Indirect(reflect.ValueOf(m))
 	words := []string{m.Kind().Name}
@@ -31,7 +31,7 @@ func (d describer) message(m clock.Message) string {
 	return strings.TrimSpace(strings.Join(words, " "))
 }
 
-// fields gives each as name=value, and leaves out those that say nothing: the empty and the zero ones.
+// fields gives each field that travels as name=value. It leaves out the empty and the zero ones, which say nothing.
 func (d describer) fields(v reflect.Value) (words []string) {
 	for i := range v.NumField() {
 		field, value := v.Type().Field(i), v.Field(i)
@@ -53,6 +53,7 @@ func isEmpty(v reflect.Value) bool {
 	case clock.ActorID, nodes.Key:
 		return false // their zero values are the first node and the first job
 	}
+	// A struct that begins with a job or an actor, as a request does, is not empty either.
 	if v.Kind() == reflect.Struct && v.NumField() > 0 && v.Type().Field(0).IsExported() {
 		return v.IsZero() && isEmpty(v.Field(0))
 	}

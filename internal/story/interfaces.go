@@ -7,7 +7,7 @@ import (
 
 // A story knows no scheme. It learns what it cannot see through these optional interfaces.
 type (
-	// A Carrier is a message that holds a job. One that embeds a [nodes.Transfer] is.
+	// A Carrier is a message that holds a job. Any message that embeds a [nodes.Transfer] is one.
 	Carrier interface {
 		Carries() *nodes.Job
 	}

@@ -15,7 +15,7 @@ type Story struct {
 	Headline  string    `json:"headline"`
 	Steps     []Step    `json:"steps"`
 	WaitedFor []Blocker `json:"waited_for"` // the last to end comes first
-	Digest    string    `json:"digest"`     // of the run
+	Digest    string    `json:"digest"`     // the run's digest
 }
 
 // A Kind is a kind of step.
@@ -41,32 +41,36 @@ type Step struct {
 	Node string   `json:"node"` // for a move, where to
 	Text string   `json:"text"`
 
-	Start *float64 `json:"start,omitempty"` // reserved
+	Start *float64 `json:"start,omitempty"` // the start that was reserved
 	Gain  *float64 `json:"gain,omitempty"`  // how much sooner a move or an advance promised it would finish
 }
 
 // A Blocker is a job that held some of the same cores while the job waited on its last node.
 type Blocker struct {
 	Job    string  `json:"job"`
-	Cores  int     `json:"cores"` // in common
+	Cores  int     `json:"cores"` // how many cores both jobs used
 	Finish float64 `json:"finish"`
 	// Overtook says that it was submitted later.
 	Overtook bool `json:"overtook"`
 }
 
-// Story returns nil if the job never came.
+// Story tells what the watch has seen. It returns nil if the job was never submitted.
 func (w *Watch) Story(digest string) *Story {
 	if w.outcome == nil {
 		return nil
 	}
 	j := w.job
 	s := &Story{Job: w.name, Headline: w.headline(), WaitedFor: w.blockers(), Digest: digest}
-	s.Steps = []Step{w.step(Submitted, j.Submit, j.Origin, "Submitted at %s, for %s and at most %s.", w.grid.Names[j.Origin], human.Count(j.Cores, "core"), span(w.estimate))}
-	moves, starts := w.migrations, map[clock.ActorID]clock.Time{}
-	promised := clock.Never
+	s.Steps = []Step{w.step(Submitted, j.Submit, j.Origin, "Submitted at %s, for %s and at most %s.",
+		w.grid.Names[j.Origin], human.Count(j.Cores, "core"), span(w.estimate))}
+	moves := w.migrations                    // those that have no step yet
+	starts := map[clock.ActorID]clock.Time{} // the latest reservation on each node
+	promised := clock.Never                  // the finish that the previous step promised, if that was a move
 	for _, e := range w.events {
 		if e.kind == Moved {
-			s.Steps, promised, moves = append(s.Steps, w.move(e, &moves[0].Migration)), moves[0].Promised, moves[1:]
+			s.Steps = append(s.Steps, w.move(e, &moves[0].Migration))
+			promised = moves[0].Promised
+			moves = moves[1:]
 			continue
 		}
 		if e.kind == Proposed && w.outcome.State.Ran() && e.at > w.outcome.Start {
@@ -76,17 +80,19 @@ func (w *Watch) Story(digest string) *Story {
 		if e.kind == Reserved && !w.central && e.finish > promised {
 			step.Text += fmt.Sprintf(" That is %s later than the move promised.", span(e.finish.Sub(promised)))
 		}
-		s.Steps, starts[e.node], promised = append(s.Steps, step), e.start, clock.Never
+		s.Steps = append(s.Steps, step)
+		starts[e.node] = e.start
+		promised = clock.Never
 	}
-	var recorded []Step
-	for _, m := range moves { // of copies, which the watch cannot follow
+	var recorded []Step       // the steps that are known only from the run's records
+	for _, m := range moves { // these are moves of copies, which the watch cannot follow
 		recorded = append(recorded, w.move(event{at: m.left, finish: clock.Never}, &m.Migration))
 	}
 	for _, a := range w.attempts {
 		recorded = append(recorded, w.interruption(a)...)
 	}
 	for _, step := range recorded {
-		// It is back in the queue at the instant when it is stopped, and that step follows.
+		// An interrupted job is queued again at the same instant, and the interruption must come before that step.
 		i := slices.IndexFunc(s.Steps, func(other Step) bool {
 			return *other.Time > *step.Time || *other.Time == *step.Time && step.Kind == Interrupted
 		})
@@ -112,21 +118,26 @@ func because(cause string) string {
 	return ", " + cause
 }
 
+// booking tells of a change in the job's place in a queue. Was is the start that it had reserved there before.
 func (w *Watch) booking(e event, was clock.Time) (s Step) {
 	name := w.grid.Names[e.node]
 	switch e.kind {
 	case Proposed:
-		if s = w.step(e.kind, e.at, e.node, "A stand-in joined the queue of %s, behind %s.", name, human.Count(e.ahead, "job")); e.start == clock.Never {
+		s = w.step(e.kind, e.at, e.node, "A stand-in joined the queue of %s, behind %s.",
+			name, human.Count(e.ahead, "job"))
+		if e.start == clock.Never {
 			return s
 		}
 		s.Text += fmt.Sprintf(" It reserved a start at %v.", e.start)
 	case Queued:
 		return w.step(e.kind, e.at, e.node, "Joined the queue of %s, behind %s.", name, human.Count(e.ahead, "job"))
 	case Advanced:
-		s = w.step(e.kind, e.at, e.node, "Its start on %s came forward by %s, to %v%s.", name, span(was.Sub(e.start)), e.start, because(e.cause))
+		s = w.step(e.kind, e.at, e.node, "Its start on %s came forward by %s, to %v%s.",
+			name, span(was.Sub(e.start)), e.start, because(e.cause))
 		s.Gain = new(was.Sub(e.start).Seconds())
 	default:
-		s = w.step(e.kind, e.at, e.node, "Reserved a start on %s at %v, %s away%s.", name, e.start, span(e.start.Sub(e.at)), because(e.cause))
+		s = w.step(e.kind, e.at, e.node, "Reserved a start on %s at %v, %s away%s.",
+			name, e.start, span(e.start.Sub(e.at)), because(e.cause))
 	}
 	s.Start = new(e.start.Seconds())
 	return s
@@ -134,7 +145,8 @@ func (w *Watch) booking(e event, was clock.Time) (s Step) {
 
 func (w *Watch) move(e event, m *nodes.Migration) Step {
 	from := w.grid.Names[m.From]
-	s := w.step(Moved, e.at, m.To, "Left %s for %s%s; the way took %s.", from, w.grid.Names[m.To], because(e.cause), span(m.Arrival.Sub(e.at)))
+	s := w.step(Moved, e.at, m.To, "Left %s for %s%s; the way took %s.",
+		from, w.grid.Names[m.To], because(e.cause), span(m.Arrival.Sub(e.at)))
 	switch {
 	case !w.grid.Specs[m.From].CanHold(&w.job.Request):
 		s.Text += " It was too large for " + from + "."
@@ -143,11 +155,14 @@ func (w *Watch) move(e event, m *nodes.Migration) Step {
 	case e.finish == clock.Never:
 		s.Text += fmt.Sprintf(" The move promised a finish at %v.", m.Promised)
 	default:
-		gain, word := e.finish.Sub(m.Promised), "sooner"
-		if s.Gain = new(gain.Seconds()); gain < 0 {
-			gain, word = -gain, "later"
+		gain := e.finish.Sub(m.Promised)
+		s.Gain = new(gain.Seconds())
+		direction := "sooner"
+		if gain < 0 {
+			direction = "later"
 		}
-		s.Text += fmt.Sprintf(" The move promised a finish at %v, %s %s than was then in sight on %s.", m.Promised, span(gain), word, from)
+		s.Text += fmt.Sprintf(" The move promised a finish at %v, %s %s than was then in sight on %s.",
+			m.Promised, span(max(gain, -gain)), direction, from)
 	}
 	return s
 }
@@ -189,13 +204,15 @@ func (w *Watch) headline() string {
 	if !o.State.Ran() {
 		return fmt.Sprintf("Job %s, from %s, never ran to its end.", w.name, origin)
 	}
-	wait, transit := o.Start.Sub(w.job.Submit), clock.Duration(0)
+	wait := o.Start.Sub(w.job.Submit)
+	var transit clock.Duration
 	for _, m := range w.migrations {
 		transit += m.Arrival.Sub(m.left)
 	}
 	switch {
 	case len(w.attempts) > 0:
-		return fmt.Sprintf("Job %s, from %s, had %s, and began its last execution on %s after %s.", w.name, origin, human.Count(len(w.attempts), "interruption"), w.grid.Names[w.ranOn], span(wait))
+		return fmt.Sprintf("Job %s, from %s, had %s, and began its last execution on %s after %s.",
+			w.name, origin, human.Count(len(w.attempts), "interruption"), w.grid.Names[w.ranOn], span(wait))
 	case wait == 0:
 		return fmt.Sprintf("Job %s ran at once on %s, where it was submitted.", w.name, origin)
 	case transit == 0:
@@ -207,9 +224,12 @@ func (w *Watch) headline() string {
 
 func (w *Watch) blockers() []Blocker {
 	blockers := []Blocker{}
-	for _, o := range slices.Backward(w.before[w.ranOn]) {
+	for _, o := range slices.Backward(w.endedWhileWaiting[w.ranOn]) {
 		if common := overlap(o.cores, w.outcome.Cores); common > 0 && o.until <= w.outcome.Start {
-			blockers = append(blockers, Blocker{w.grid.JobName(o.job), common, o.until.Seconds(), o.job.Compare(w.job.Key) > 0})
+			blockers = append(blockers, Blocker{
+				Job: w.grid.JobName(o.job), Cores: common, Finish: o.until.Seconds(),
+				Overtook: o.job.Compare(w.job.Key) > 0,
+			})
 		}
 	}
 	return blockers

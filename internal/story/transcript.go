@@ -41,8 +41,8 @@ const (
 	instantEndStage // a job that ends as it starts must come after its start
 )
 
-// everyone stands for the actor in a line that comes before all others of its instant.
-const everyone clock.ActorID = -1
+// noActor stands for the actor in a line that comes before all others of its instant.
+const noActor clock.ActorID = -1
 
 // A step is an instant at which an actor sent messages, with how many it had sent in all by then. An
 // event carries its sender's count, so the steps tell when it was sent.
@@ -92,9 +92,9 @@ func (t *Transcript) Outage(part outage.Part, span outage.Span) {
 	if part.IsLink() {
 		name = "link " + name + " " + t.actorName(part[1])
 	}
-	t.lines = append(t.lines, line{at: span.From, actor: everyone, text: name + " goes down"})
+	t.lines = append(t.lines, line{at: span.From, actor: noActor, text: name + " goes down"})
 	if span.To != clock.Never {
-		t.lines = append(t.lines, line{at: span.To, actor: everyone, text: name + " is back"})
+		t.lines = append(t.lines, line{at: span.To, actor: noActor, text: name + " is back"})
 	}
 }
 

@@ -16,41 +16,45 @@ import (
 type Watch struct {
 	grid     *nodes.Grid
 	name     string
-	job      *nodes.Job // nil until it is submitted
-	over     bool
+	job      *nodes.Job     // nil until it is submitted
+	ended    bool           // whether an agent has seen the job end
 	estimate clock.Duration // as submitted
 
 	events  []event
-	seen    map[clock.ActorID]nodes.Booking // its entries in the nodes' queues
-	holder  clock.ActorID
-	hops    int32
-	plan    *nodes.Offer // a broker's
-	central bool         // a broker plans, so the nodes' own forecasts mean nothing
-	forgone []clock.Time // for each move that a broker has ordered, the finish that it gave up
+	seen    map[clock.ActorID]nodes.Booking // the job's entry in each node's queue, as last seen
+	holder  clock.ActorID                   // the node that last received the job
+	hops    int32                           // how many of its moves have been seen
+	plan    *nodes.Offer                    // its latest place in a broker's plan, or nil
+	central bool                            // whether a broker plans, in which case the nodes' own forecasts mean nothing
+	forgone []clock.Time                    // for each move that a broker has ordered, the finish that the job gave up
 
 	outcome    *nodes.Outcome
 	ranOn      clock.ActorID
 	migrations []hop
 	attempts   []attempt
-	before     map[clock.ActorID][]holder   // the jobs that ended on a node while it waited there
-	proposed   map[clock.ActorID]clock.Time // when a stand-in for it was queued
+
+	// endedWhileWaiting has, for each node, the executions that ended there while the job was waiting there.
+	endedWhileWaiting map[clock.ActorID][]execution
+	// proposed has, for each node, when a stand-in for the job was queued there.
+	proposed map[clock.ActorID]clock.Time
 }
 
 // An event is something seen to happen to the job.
 type event struct {
-	kind          Kind
-	at            clock.Time
-	node          clock.ActorID
-	start, finish clock.Time // as now planned; for a move, the finish that it gave up. Never if none
-	ahead         int        // jobs in the queue
-	cause         string
+	kind   Kind
+	at     clock.Time
+	node   clock.ActorID
+	start  clock.Time // the planned start, or Never
+	finish clock.Time // the planned finish, or Never; for a move, the finish that the job gave up
+	ahead  int        // how many entries were before it in the queue
+	cause  string
 }
 
-// NewWatch waits for the job with a name.
+// NewWatch returns a watch on the job with a name such as "w0!12".
 func NewWatch(grid *nodes.Grid, name string) *Watch {
 	return &Watch{
 		grid: grid, name: name, seen: map[clock.ActorID]nodes.Booking{},
-		before: map[clock.ActorID][]holder{}, proposed: map[clock.ActorID]clock.Time{},
+		endedWhileWaiting: map[clock.ActorID][]execution{}, proposed: map[clock.ActorID]clock.Time{},
 	}
 }
 
@@ -70,8 +74,8 @@ type watchedAgent struct {
 }
 
 func (a watchedAgent) Act(n *nodes.Node, due nodes.Instant) {
-	a.lookFor(n, due)
-	if a.job == nil || a.over {
+	a.locateJob(n, due)
+	if a.job == nil || a.ended {
 		a.agent.Act(n, due)
 		return
 	}
@@ -81,21 +85,26 @@ func (a watchedAgent) Act(n *nodes.Node, due nodes.Instant) {
 	stays := a.finishIfItStays(n)
 	a.agent.Act(n, due)
 	if a.job.Migrations > a.hops {
-		if a.hops++; len(a.forgone) > 0 {
-			stays, a.forgone = a.forgone[0], a.forgone[1:]
+		a.hops++
+		if len(a.forgone) > 0 {
+			stays = a.forgone[0]
+			a.forgone = a.forgone[1:]
 		}
 		a.events = append(a.events, event{kind: Moved, at: n.Now(), node: n.ID(), finish: stays, cause: a.cause(due)})
 	}
 	if due.Returned {
-		n.Schedule() // as the node is about to
+		n.Schedule() // the node would do this next anyway, and the queue has no reservations until then
 	}
 	a.readQueue(n, due)
 }
 
-func (w *Watch) lookFor(n *nodes.Node, due nodes.Instant) {
+// locateJob notes if the job has been submitted to a node, has been sent to it, or has ended on it.
+func (w *Watch) locateJob(n *nodes.Node, due nodes.Instant) {
 	for _, j := range due.Submitted {
 		if w.job == nil && w.grid.JobName(j.Key) == w.name {
-			w.job, w.holder, w.estimate = j, n.ID(), j.Estimate
+			w.job = j
+			w.holder = n.ID()
+			w.estimate = j.Estimate
 		}
 	}
 	for _, e := range due.Inbox {
@@ -103,11 +112,11 @@ func (w *Watch) lookFor(n *nodes.Node, due nodes.Instant) {
 			w.holder = n.ID()
 		}
 	}
-	w.over = w.over || w.job != nil && slices.Contains(due.Ended, w.job)
+	w.ended = w.ended || w.job != nil && slices.Contains(due.Ended, w.job)
 }
 
-// finishIfItStays is by the job's reservation, or else by the first hole for it. It is Never if the
-// node cannot tell.
+// finishIfItStays returns when the job would finish on this node, going by its reservation or else by the first
+// gap that fits it. It is Never if the node cannot tell.
 func (a watchedAgent) finishIfItStays(n *nodes.Node) clock.Time {
 	if n.ID() != a.holder {
 		return clock.Never
@@ -139,7 +148,8 @@ func (w *Watch) readQueue(n *nodes.Node, due nodes.Instant) {
 		}
 		switch old, known := w.seen[n.ID()]; {
 		case !known && n.Find(b.Key) == nil:
-			e.kind, w.proposed[n.ID()] = Proposed, n.Now()
+			e.kind = Proposed
+			w.proposed[n.ID()] = n.Now()
 		case !known && b.Start == clock.Never:
 			e.kind = Queued
 		case !known || old.Start == clock.Never && b.Start != clock.Never:
@@ -147,11 +157,13 @@ func (w *Watch) readQueue(n *nodes.Node, due nodes.Instant) {
 		case b.Start > old.Start:
 			e.kind = Reserved
 		case b.Start != old.Start:
-			e.kind, e.cause = Advanced, w.cause(due)
+			e.kind = Advanced
+			e.cause = w.cause(due)
 		default:
 			return
 		}
-		w.events, w.seen[n.ID()] = append(w.events, e), *b
+		w.events = append(w.events, e)
+		w.seen[n.ID()] = *b
 		return
 	}
 	delete(w.seen, n.ID())
@@ -192,7 +204,8 @@ type watchedBroker struct {
 }
 
 func (b watchedBroker) Act(d *nodes.BrokerContext, inbox []clock.Event) {
-	if b.broker.Act(d, inbox); b.job == nil || b.over {
+	b.broker.Act(d, inbox)
+	if b.job == nil || b.ended {
 		return
 	}
 	now, atHome, ok := b.broker.Planned(b.job.Key)
@@ -201,7 +214,8 @@ func (b watchedBroker) Act(d *nodes.BrokerContext, inbox []clock.Event) {
 	}
 	old, kind := b.plan, Advanced
 	if old == nil {
-		old, kind = &nodes.Offer{Node: b.job.Origin, Finish: atHome}, Reserved
+		old = &nodes.Offer{Node: b.job.Origin, Finish: atHome}
+		kind = Reserved
 	}
 	if now.Node != old.Node {
 		b.forgone = append(b.forgone, old.Finish)
@@ -210,7 +224,9 @@ func (b watchedBroker) Act(d *nodes.BrokerContext, inbox []clock.Event) {
 		kind = Reserved
 	}
 	b.plan = &now
-	b.events = append(b.events, event{kind: kind, at: d.Now(), node: now.Node, start: now.Start, finish: now.Finish, cause: "in the broker's plan"})
+	b.events = append(b.events, event{
+		kind: kind, at: d.Now(), node: now.Node, start: now.Start, finish: now.Finish, cause: "in the broker's plan",
+	})
 }
 
 // Sink wraps the run's sink, from which come the job's moves, its end and the jobs before it.
@@ -220,7 +236,9 @@ func (w *Watch) Sink(next clock.Sink) clock.Sink {
 	}
 	return func(e *clock.Entry) error {
 		if o, ok := e.Record.(*nodes.Outcome); ok && w.job == nil && w.grid.JobName(o.Job.Key) == w.name {
-			w.job, w.estimate = o.Job, o.Job.Estimate // its node was down for good, so no agent saw it
+			// Its node was down for good, so no agent saw it.
+			w.job = o.Job
+			w.estimate = o.Job.Estimate
 		}
 		if w.job != nil && w.outcome == nil {
 			w.take(e)
@@ -234,20 +252,20 @@ func (w *Watch) take(e *clock.Entry) {
 	case *nodes.Migration:
 		if r.Job == w.job.Key {
 			w.migrations = append(w.migrations, hop{*r, e.At})
-			delete(w.before, r.From)
+			delete(w.endedWhileWaiting, r.From)
 		}
 	case *nodes.Attempt:
 		if r.Job == w.job.Key {
 			w.attempts = append(w.attempts, attempt{r, e.Actor, e.At})
-			delete(w.before, e.Actor)
+			delete(w.endedWhileWaiting, e.Actor)
 		} else {
-			w.passBy(e.Actor, holder{r.Job, r.Cores, e.At})
+			w.noteOtherExecution(e.Actor, execution{r.Job, r.Cores, e.At})
 		}
 	case *nodes.Outcome:
 		if r.Job.Key == w.job.Key {
 			w.outcome, w.ranOn = r, e.Actor
 		} else if r.State.Ran() {
-			w.passBy(e.Actor, holder{r.Job.Key, r.Cores, r.Finish})
+			w.noteOtherExecution(e.Actor, execution{r.Job.Key, r.Cores, r.Finish})
 		}
 	}
 }
@@ -263,21 +281,21 @@ type attempt struct {
 	end  clock.Time
 }
 
-// A holder is another job's execution.
-type holder struct {
+// An execution is another job's use of some cores.
+type execution struct {
 	job   nodes.Key
 	cores []nodes.CoreRange
 	until clock.Time
 }
 
-// passBy notes an execution that has ended, if the job was waiting on its node.
-func (w *Watch) passBy(on clock.ActorID, h holder) {
+// noteOtherExecution notes an execution that has ended, if the job was waiting on its node.
+func (w *Watch) noteOtherExecution(on clock.ActorID, h execution) {
 	node, ready := w.lastStop()
 	if since, ok := w.proposed[on]; ok {
 		node, ready = on, since
 	}
 	if on == node && h.until > ready {
-		w.before[node] = append(w.before[node], h)
+		w.endedWhileWaiting[node] = append(w.endedWhileWaiting[node], h)
 	}
 }
 

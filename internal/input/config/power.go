@@ -174,6 +174,7 @@ func (r *resolver) checkSleep(path string, g *NodeGroup) {
 	case len(p.Script) > 0 && p.Script[0].Power.Full > 0 && *p.Asleep > p.Script[0].Power.Full:
 		r.reject(path+".asleep", "%v W is above the full power; give the watts of one sleeping host", *p.Asleep)
 	case g.Policy.Abilities&nodes.SharesCores != 0:
-		r.reject(path+".sleep_after", "%s moves jobs between hosts freely, so they cannot sleep; remove this key, or use another policy", g.Policy.Name)
+		r.reject(path+".sleep_after", "%s moves jobs between hosts freely, so they cannot sleep; "+
+			"remove this key, or use another policy", g.Policy.Name)
 	}
 }

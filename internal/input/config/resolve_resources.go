@@ -9,8 +9,9 @@ import (
 // checkResources numbers the named resources of a group, in the order in which the grid first has them.
 func (r *resolver) checkResources(path string, g *NodeGroup) {
 	if len(g.Resources) > 0 && g.Policy.Name != "" && g.Policy.Abilities&nodes.CountsResources == 0 {
-		r.reject(path+".resources", "the policy %s cannot count %s; use %s, or remove the resources", g.Policy.Name, g.Resources[0].Name,
-			namesOf(r.catalog.Policies, func(c Choice) bool { return c.Abilities&nodes.CountsResources != 0 }))
+		able := namesOf(r.catalog.Policies, func(c Choice) bool { return c.Abilities&nodes.CountsResources != 0 })
+		r.reject(path+".resources", "the policy %s cannot count %s; use %s, or remove the resources",
+			g.Policy.Name, g.Resources[0].Name, able)
 	}
 	for i, own := range g.Resources {
 		repeated := slices.ContainsFunc(g.Resources[:i], func(other Resource) bool { return other.Name == own.Name })

@@ -24,7 +24,10 @@ var catalog = Catalog{
 	},
 	Schemes: []Choice{
 		{Name: "local", NewSettings: settings[struct{}], Traits: Traits{Silent: true, Alone: true}},
-		{Name: "subgrid", Aliases: []string{"sub-grid"}, NewSettings: settings[radius], Traits: Traits{Abilities: nodes.Reserves}},
+		{
+			Name: "subgrid", Aliases: []string{"sub-grid"}, NewSettings: settings[radius],
+			Traits: Traits{Abilities: nodes.Reserves},
+		},
 	},
 }
 

@@ -12,21 +12,21 @@ import (
 
 // An attempt is a row of attempts.csv.
 type attempt struct {
-	tenure
+	allocation
 	saved                  clock.Duration
 	energy, lostWork, cost float64
 	cause                  string
 }
 
-// A tenure is some cores of a node, held for a time.
-type tenure struct {
+// An allocation is some cores of a node, held for a time.
+type allocation struct {
 	place      string
 	node       clock.ActorID
 	start, end clock.Time
 	cores      [][2]int64
 }
 
-func (t *tenure) held() (cores int64) {
+func (t *allocation) held() (cores int64) {
 	for _, interval := range t.cores {
 		cores += interval[1] - interval[0]
 	}
@@ -37,50 +37,65 @@ func (a *auditor) readAttempts() error {
 	var last position
 	err := a.stored.Each(results.AttemptsFile, func(r *results.Reader) {
 		t := &attempt{
-			tenure{r.Place(), a.grid.In(r, "node"), r.Time("start"), r.Time("end"), r.Cores("cores")},
+			allocation{r.Place(), a.grid.In(r, "node"), r.Time("start"), r.Time("end"), r.Cores("cores")},
 			r.Duration("saved"), r.Number("energy"), r.Number("lost_work"), r.Number("cost"), r.Text("cause"),
 		}
-		a.advance(r, &last, position{t.end, t.node})
-		a.attempts, a.byJob[r.JobName()], a.jobs.end = append(a.attempts, t), append(a.byJob[r.JobName()], t), max(a.jobs.end, t.end)
+		a.checkOrder(r, &last, position{t.end, t.node})
+		name := r.JobName()
+		a.attempts = append(a.attempts, t)
+		a.byJob[name] = append(a.byJob[name], t)
+		a.jobs.end = max(a.jobs.end, t.end)
 	})
-	slices.SortStableFunc(a.attempts, func(x, y *attempt) int { return x.compare(&y.tenure) })
+	slices.SortStableFunc(a.attempts, func(x, y *attempt) int { return x.compare(&y.allocation) })
 	return err
 }
 
-// compare orders executions as the rows are, by their ends and nodes. One that took no time comes after those that made room for it.
-func (t *tenure) compare(o *tenure) int {
-	return cmp.Or(cmp.Compare(t.end, o.end), cmp.Compare(t.node, o.node), cmp.Compare(min(o.end-o.start, 1), min(t.end-t.start, 1)))
+// compare orders executions as the rows are, by their ends and nodes. One that took no time comes after those that
+// made room for it.
+func (t *allocation) compare(o *allocation) int {
+	instantLast := cmp.Compare(min(o.end-o.start, 1), min(t.end-t.start, 1))
+	return cmp.Or(cmp.Compare(t.end, o.end), cmp.Compare(t.node, o.node), instantLast)
 }
 
-// placeAttempts checks the cores of those whose turn has come.
-func (a *auditor) placeAttempts(until *tenure) {
-	for ; a.placed < len(a.attempts) && a.attempts[a.placed].compare(until) <= 0; a.placed++ {
-		a.checkCores(&a.attempts[a.placed].tenure)
+// checkAttemptCores checks the cores of the attempts that come no later than an execution. This merges the attempts
+// with the jobs, in the order of ending that checkCores relies on.
+func (a *auditor) checkAttemptCores(until *allocation) {
+	for a.attemptsChecked < len(a.attempts) && a.attempts[a.attemptsChecked].compare(until) <= 0 {
+		a.checkCores(&a.attempts[a.attemptsChecked].allocation)
+		a.attemptsChecked++
 	}
 }
 
-// A history is what a job's attempts come to.
+// A history sums up a job's attempts.
 type history struct {
-	end          clock.Time // of the last, or else the submission
+	end          clock.Time // the end of the last attempt, or the submission if there was none
 	saved        clock.Duration
 	work         float64 // what was saved, in seconds at speed 1
 	energy, cost float64 // the energy is NaN if none was metered, and the cost if any had no price
 	count        int64
-	scripted     bool // a node of theirs changes its speed
+	scripted     bool // whether any of them ran on a node whose speed changes
 }
 
 func (a *auditor) checkAttempts(r *results.Reader, j *job) history {
-	h, stated := history{end: j.submit, energy: math.NaN()}, r.Int("interruptions")
+	h := history{end: j.submit, energy: math.NaN()}
+	stated := r.Int("interruptions")
 	for _, t := range a.byJob[j.name] {
-		if t.start < j.submit || t.start < h.end && !a.copies || t.end.Sub(t.start) < t.saved {
+		if t.start < j.submit || t.start < h.end && !a.hasCopies || t.end.Sub(t.start) < t.saved {
 			a.times.failf(t.place, "the attempt begins before the job was waiting, or saved more than it ran")
 		}
-		cost, node := a.checkAttempt(j, t, h.end), &a.grid.Nodes[t.node]
-		if a.copies && h.count == stated {
+		cost := a.checkAttempt(j, t, h.end)
+		if a.hasCopies && h.count == stated {
 			a.jobs.cost += cost // of a copy that ended after the job had its row
 			continue
 		}
-		h = history{t.end, h.saved + t.saved, h.work + float64(t.saved.Seconds()*node.Speed), plus(h.energy, t.energy), h.cost + cost, h.count + 1, h.scripted || node.Scripted}
+		node := &a.grid.Nodes[t.node]
+		h.end = t.end
+		h.saved += t.saved
+		h.work += float64(t.saved.Seconds() * node.Speed)
+		h.energy = plus(h.energy, t.energy)
+		h.cost += cost
+		h.count++
+		h.scripted = h.scripted || node.Scripted
 	}
 	delete(a.byJob, j.name)
 	if stated != h.count {
@@ -89,13 +104,16 @@ func (a *auditor) checkAttempts(r *results.Reader, j *job) history {
 	return h
 }
 
-// checkAttempt returns its cost.
+// checkAttempt checks the figures of one attempt, counts it, and returns its cost.
 func (a *auditor) checkAttempt(j *job, t *attempt, waitingSince clock.Time) float64 {
-	place, ran, node := func() string { return t.place }, t.end.Sub(t.start), &a.grid.Nodes[t.node]
+	place := func() string { return t.place }
+	ran := t.end.Sub(t.start)
+	node := &a.grid.Nodes[t.node]
 	if t.held() < j.cores && !node.Shared {
 		a.cores.failf(t.place, "the job asked for %d cores and held %d", j.cores, t.held())
 	}
-	busy, cost := float64(float64(j.cores)*ran.Seconds()), float64(node.Price*float64(j.cores)*ran.Seconds())
+	busy := float64(float64(j.cores) * ran.Seconds())
+	cost := float64(node.Price * float64(j.cores) * ran.Seconds())
 	if node.Shared && t.lostWork >= 0 {
 		busy = min(busy, t.lostWork) // the rest went to others on its core
 	}
@@ -108,15 +126,15 @@ func (a *auditor) checkAttempt(j *job, t *attempt, waitingSince clock.Time) floa
 		a.attribute(j, t.node, t.energy)
 	}
 	if t.cause == nodes.ByOutage {
-		a.blameOutage(t)
+		a.chargeToOutage(t)
 	}
-	a.spread(waitingSince, t.start, t.end, j.cores)
+	a.addToTimeline(waitingSince, t.start, t.end, j.cores)
 	a.nodes[t.node].busy += busy
 	a.jobs.lostWork += lost
 	return cost
 }
 
-// plus adds those that exist.
+// plus adds two figures, and leaves out one that is NaN.
 func plus(x, y float64) float64 {
 	switch {
 	case math.IsNaN(x):

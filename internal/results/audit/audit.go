@@ -25,7 +25,8 @@ type Check struct {
 const examples = 3
 
 func (c *Check) failf(place, format string, args ...any) {
-	if c.Failures++; c.Failures <= examples {
+	c.Failures++
+	if c.Failures <= examples {
 		c.Examples = append(c.Examples, place+": "+fmt.Sprintf(format, args...))
 	}
 }
@@ -33,8 +34,8 @@ func (c *Check) failf(place, format string, args ...any) {
 // cell is the rounding of one number in a file.
 const cell = 1e-6
 
-// equal checks a stated figure against the one worked out, which adds up so many rounded cells. NaN
-// is a figure that does not exist.
+// equal checks a stated figure against the derived one. Cells is how many rounded numbers went into the derived
+// figure, and widens the tolerance. NaN is a figure that does not exist.
 func (c *Check) equal(place func() string, what string, stated, derived, cells float64) {
 	tolerance := float64(cell*(1+cells)) + float64(1e-9*math.Abs(derived))
 	if math.IsNaN(stated) != math.IsNaN(derived) || math.Abs(stated-derived) > tolerance {
@@ -63,26 +64,31 @@ type auditor struct {
 
 	digest, accounted, order, times, cores, moves, energy, figures, scenario *Check
 
-	fallible bool // the run had outages
-	copies   bool // a job could be in two places
+	hasOutages bool
+	hasCopies  bool // whether a job could be in two places at once
 
-	journeys map[string]*journey   // by job, until its row comes
-	attempts []*attempt            // in order of ending
-	byJob    map[string][]*attempt // until the job's row comes
-	placed   int                   // attempts whose cores have been checked
-	queues   map[queueName]queueTotals
-	hops     int64
-	jobs     jobTotals
-	nodes    []nodeTotals
-	timeline []step
+	journeys        map[string]*journey   // by job, until its row comes
+	attempts        []*attempt            // in order of ending
+	byJob           map[string][]*attempt // until the job's row comes
+	attemptsChecked int                   // how many attempts have had their cores checked
+	queues          map[queueName]queueTotals
+	hops            int64
+	jobs            jobTotals
+	nodes           []nodeTotals
+	timeline        []step
 }
 
 // Run audits the folder of one run. The error is for files that cannot be read at all.
 func Run(ctx context.Context, stored *results.Stored) (_ *Findings, err error) {
 	if stored.Summary == nil {
-		return nil, config.Invalidf(stored.Dir, "this is a comparison or a sweep, which has no rows for jobs; check it with \"gridweave reproduce\", or audit one of the runs that sweep --job-files keeps")
+		return nil, config.Invalidf(stored.Dir, "this is a comparison or a sweep, which has no rows for jobs; "+
+			"check it with \"gridweave reproduce\", or audit one of the runs that sweep --job-files keeps")
 	}
-	a, f := &auditor{stored: stored, summary: stored.Summary, journeys: map[string]*journey{}, byJob: map[string][]*attempt{}, queues: map[queueName]queueTotals{}}, &Findings{Passed: true}
+	a := &auditor{
+		stored: stored, summary: stored.Summary,
+		journeys: map[string]*journey{}, byJob: map[string][]*attempt{}, queues: map[queueName]queueTotals{},
+	}
+	f := &Findings{Passed: true}
 	add := func(name, claim string) *Check {
 		f.Checks = append(f.Checks, &Check{Name: name, Claim: claim, Examples: []string{}})
 		return f.Checks[len(f.Checks)-1]
@@ -99,11 +105,12 @@ func Run(ctx context.Context, stored *results.Stored) (_ *Findings, err error) {
 	if a.grid, err = stored.Grid(); err != nil {
 		return nil, err
 	}
-	a.copies = a.grid.Traits.Scheme.Duplicates
+	a.hasCopies = a.grid.Traits.Scheme.Duplicates
 	a.nodes = make([]nodeTotals, len(a.grid.Nodes))
 	for _, step := range []func() error{
-		a.checkDigest, a.readTimeline, a.readOutages, a.readMigrations, a.readAttempts, a.readJobs, a.checkNodes, a.checkParts, a.checkQueues,
-		a.checkOutages, a.checkTimeline, a.checkSummary, a.checkSchemeTables, a.checkScenario,
+		a.checkDigest, a.readTimeline, a.readOutages, a.readMigrations, a.readAttempts, a.readJobs,
+		a.checkNodes, a.checkParts, a.checkQueues, a.checkOutages, a.checkTimeline,
+		a.checkSummary, a.checkSchemeTables, a.checkScenario,
 	} {
 		if err := cmp.Or(ctx.Err(), step()); err != nil {
 			return nil, err

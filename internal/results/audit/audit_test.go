@@ -23,7 +23,8 @@ func must[T any](value T, err error) T {
 }
 
 // Job 3 moves from a to b, and follows job 2 on its cores.
-const scenario = `{nodes: [{name: a, cores: 2, power: {idle: 10, full: 30}}, {name: b, cores: 2, speed: 2, power: {idle: 10, full: 30}}],
+const scenario = `{nodes: [
+	{name: a, cores: 2, power: {idle: 10, full: 30}}, {name: b, cores: 2, speed: 2, power: {idle: 10, full: 30}}],
 	migration: {delay: 1s, data: 1MB}, measures: {timeline_step: 20s}, workloads: [{jobs: [
 	{node: a, cores: 2, run_time: 100}, {node: b, cores: 2, run_time: 40, estimate: 400},
 	{node: a, submit: 1, cores: 2, run_time: 50, estimate: 30}, {node: b, submit: 2, cores: 3, run_time: 1}]}]}`
@@ -92,7 +93,10 @@ func TestEveryChangedCellIsFound(t *testing.T) {
 	f := newForger(t)
 	// Only the digest vouches for these, since nothing else in the files follows from them.
 	free := []string{"profile", "metadata", "reason", "promised_finish", "consumed_energy", "dynamic_energy"}
-	for name, row := range map[string]int{results.JobsFile: 3, results.NodesFile: 2, results.MigrationsFile: 1, results.TimelineFile: 2} {
+	rowToChange := map[string]int{
+		results.JobsFile: 3, results.NodesFile: 2, results.MigrationsFile: 1, results.TimelineFile: 2,
+	}
+	for name, row := range rowToChange {
 		r := f.Read(name)
 		for i, column := range r.Columns {
 			change := inRows(func(rows [][]string) [][]string {
@@ -115,7 +119,8 @@ func TestEveryChangedCellIsFound(t *testing.T) {
 
 func TestEveryChangedFigureOfTheSummaryIsFound(t *testing.T) {
 	f := newForger(t)
-	free := []string{"p50", "p90", "p95", "p99", "relative_error", "regrets", "withdrawals", "energy", "brokers"} // reproduce finds these
+	// The audit cannot derive these. Only reproducing the run finds a change in them.
+	free := []string{"p50", "p90", "p95", "p99", "relative_error", "regrets", "withdrawals", "energy", "brokers"}
 	text := must(os.ReadFile(f.Path(results.SummaryFile)))
 	text, _, _ = bytes.Cut(text, []byte(`"records"`))
 	busiest := bytes.Index(text, []byte(`"busiest_actor"`))
@@ -154,7 +159,10 @@ func TestEachGuaranteeHasItsCheck(t *testing.T) {
 		{results.SummaryFile, "figures", replace(`"tables": {}`, `"tables": {"../jobs.csv": 4}`)},
 		{results.SummaryFile, "unreadable", replace(`"tables": {}`, `"tables": {"bids.csv": 4}`)},
 		{results.ScenarioFile, "scenario", replace("warm_up: 0", "warm_up: 1")},
-		{results.TimelineFile, "figures", inRows(func(rows [][]string) [][]string { rows[1][2], rows[3][2] = rows[3][2], rows[1][2]; return rows })},
+		{results.TimelineFile, "figures", inRows(func(rows [][]string) [][]string {
+			rows[1][2], rows[3][2] = rows[3][2], rows[1][2]
+			return rows
+		})},
 		{results.MigrationsFile, "migrations", inRows(func(rows [][]string) [][]string { return rows[:1] })},
 		{results.NodesFile, "energy", inRows(func(rows [][]string) [][]string { rows[1][13] = "5"; return rows })},
 	} {
@@ -162,7 +170,8 @@ func TestEachGuaranteeHasItsCheck(t *testing.T) {
 			t.Errorf("a change of %s fails %v, want %s", c.file, failed, c.check)
 		}
 	}
-	if failed := f.with(results.JobsFile, func(text []byte) []byte { return append([]byte("\uFEFF"), replace("\n", "\r\n")(text)...) }, false); failed != nil {
+	asOnWindows := func(text []byte) []byte { return append([]byte("\uFEFF"), replace("\n", "\r\n")(text)...) }
+	if failed := f.with(results.JobsFile, asOnWindows, false); failed != nil {
 		t.Errorf("Windows line ends fail %v", failed)
 	}
 }

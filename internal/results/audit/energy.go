@@ -6,7 +6,7 @@ import (
 	"github.com/gridweave/gridweave/internal/results"
 )
 
-// A footprint is the sums over the jobs of one origin that have each figure.
+// A footprint sums up the jobs of one origin. Each sum leaves out the jobs that lack its figure.
 type footprint struct {
 	energy, carbon, cost float64
 	jobs                 float64
@@ -14,7 +14,9 @@ type footprint struct {
 
 func (a *auditor) countFootprint(r *results.Reader, j *job) {
 	f := &a.nodes[j.origin].footprint
-	f.energy, f.carbon, f.cost = plus(f.energy, r.Number("attributed_energy")), plus(f.carbon, r.Number("carbon")), plus(f.cost, r.Number("energy_cost"))
+	f.energy = plus(f.energy, r.Number("attributed_energy"))
+	f.carbon = plus(f.carbon, r.Number("carbon"))
+	f.cost = plus(f.cost, r.Number("energy_cost"))
 	f.jobs++
 }
 
@@ -29,13 +31,18 @@ func (a *auditor) checkParts() error {
 		for _, c := range []struct {
 			column          string
 			stated, derived float64
-		}{{"origin_energy", n.Origin.Energy, f.energy}, {"origin_carbon", n.Origin.Carbon, f.carbon}, {"origin_energy_cost", n.Origin.Cost, f.cost}} {
-			if !math.IsNaN(c.stated) && !a.copies { // a job's row lacks the copies that ended after it
+		}{
+			{"origin_energy", n.Origin.Energy, f.energy},
+			{"origin_carbon", n.Origin.Carbon, f.carbon},
+			{"origin_energy_cost", n.Origin.Cost, f.cost},
+		} {
+			if !math.IsNaN(c.stated) && !a.hasCopies { // a job's row lacks the copies that ended after it
 				a.energy.equal(place, c.column, c.stated, c.derived, f.jobs)
 			}
 		}
 		if !math.IsNaN(n.Origin.Elsewhere) {
-			a.energy.equal(place, "origin_energy_elsewhere", n.Origin.Elsewhere, a.nodes[i].elsewhere, 2*(f.jobs+float64(len(a.attempts))))
+			cells := 2 * (f.jobs + float64(len(a.attempts)))
+			a.energy.equal(place, "origin_energy_elsewhere", n.Origin.Elsewhere, a.nodes[i].elsewhere, cells)
 		}
 	}
 	e, rows := &a.summary.Energy, float64(len(a.nodes))

@@ -25,17 +25,17 @@ type job struct {
 	submit, start, finish clock.Time
 	cores                 int64
 	past                  history
-	service               clock.Duration // with what its checkpoints saved
+	service               clock.Duration // its time on its cores, including what checkpoints saved
 }
 
 type jobTotals struct {
 	rows, migrated      int64
 	byState, byWorkload map[string]int64
 	names               map[string]struct{}
-	first, latest       clock.Time // submissions
-	end                 clock.Time // of the last job or attempt
-	last                position
-	lingered            bool // a job that never ran may have waited, for a time that no file gives
+	first, latest       clock.Time // the earliest and the latest submission
+	end                 clock.Time // the end of the last job or attempt
+	last                position   // of the previous row of a job that ran
+	unknownWaits        bool       // whether a job that never ran may have waited, for a time that no file gives
 
 	measured, turnaround, speedup, area, weightedTurnaround float64
 	lostWork, cost, measuredCost                            float64
@@ -54,14 +54,19 @@ type nodeTotals struct {
 
 func (a *auditor) readJobs() error {
 	t := &a.jobs
-	t.byState, t.byWorkload, t.names, t.first = map[string]int64{}, map[string]int64{}, map[string]struct{}{}, clock.Never
+	t.byState = map[string]int64{}
+	t.byWorkload = map[string]int64{}
+	t.names = map[string]struct{}{}
+	t.first = clock.Never
 	err := a.stored.Each(results.JobsFile, a.checkJob)
-	a.placeAttempts(&tenure{end: clock.Never})
+	a.checkAttemptCores(&allocation{end: clock.Never})
 	for _, name := range slices.Sorted(maps.Keys(a.byJob)) {
-		a.accounted.failf(a.stored.Path(results.AttemptsFile), "job %s was interrupted, but has no row in %s", name, results.JobsFile)
+		a.accounted.failf(a.stored.Path(results.AttemptsFile),
+			"job %s was interrupted, but has no row in %s", name, results.JobsFile)
 	}
 	for _, name := range slices.Sorted(maps.Keys(a.journeys)) {
-		a.accounted.failf(a.stored.Path(results.MigrationsFile), "job %s moved, but has no row in %s", name, results.JobsFile)
+		a.accounted.failf(a.stored.Path(results.MigrationsFile),
+			"job %s moved, but has no row in %s", name, results.JobsFile)
 	}
 	return err
 }
@@ -75,30 +80,37 @@ func (a *auditor) checkJob(r *results.Reader) {
 	if _, twice := t.names[j.name]; twice {
 		a.accounted.failf(r.Place(), "job %s has an earlier row", j.name)
 	}
-	t.names[j.name], t.first, t.latest = struct{}{}, min(t.first, j.submit), max(t.latest, j.submit)
+	t.names[j.name] = struct{}{}
+	t.first = min(t.first, j.submit)
+	t.latest = max(t.latest, j.submit)
 	t.rows++
 	t.byState[j.state]++
 	t.byWorkload[r.Text("workload_name")]++
 	a.nodes[j.origin].submitted++
 	ran := j.state == completed || j.state == killed
-	if known := ran || j.state == rejected || j.state == unfinished || j.state == failed; !known ||
-		ran != (r.Text("starting_time") != "") || (j.state == completed) != (r.Int("success") == 1) {
+	known := ran || j.state == rejected || j.state == unfinished || j.state == failed
+	if !known || ran != (r.Text("starting_time") != "") || (j.state == completed) != (r.Int("success") == 1) {
 		a.accounted.failf(r.Place(), "the state %s is unknown, or does not go with success and starting_time", j.state)
 		return
 	}
 	a.countFootprint(r, j)
 	ready := a.checkJourney(r, j)
-	if j.past = a.checkAttempts(r, j); !ran {
+	j.past = a.checkAttempts(r, j)
+	if !ran {
 		a.checkEnergy(r, j, false)
 		a.checkCost(r, j, false)
-		t.lingered = t.lingered || a.fallible || !strings.HasPrefix(r.Text("reason"), "too large")
+		t.unknownWaits = t.unknownWaits || a.hasOutages || !strings.HasPrefix(r.Text("reason"), "too large")
 		return
 	}
-	j.node, j.start, j.finish = a.grid.In(r, "node"), r.Time("starting_time"), r.Time("finish_time")
-	j.service, t.end = r.Duration("service_time"), max(t.end, j.finish)
-	a.advance(r, &t.last, position{j.finish, j.node})
-	if !a.copies && (j.node != ready.node || j.start < ready.at) {
-		a.moves.failf(r.Place(), "the job starts on %s at %v, but is on %s from %v", r.Text("node"), j.start, a.grid.Nodes[ready.node].Name, ready.at)
+	j.node = a.grid.In(r, "node")
+	j.start = r.Time("starting_time")
+	j.finish = r.Time("finish_time")
+	j.service = r.Duration("service_time")
+	t.end = max(t.end, j.finish)
+	a.checkOrder(r, &t.last, position{j.finish, j.node})
+	if !a.hasCopies && (j.node != ready.node || j.start < ready.at) {
+		a.moves.failf(r.Place(), "the job starts on %s at %v, but is on %s from %v",
+			r.Text("node"), j.start, a.grid.Nodes[ready.node].Name, ready.at)
 	}
 	a.checkTimes(r, j)
 	a.checkAllocation(r, j)
@@ -109,30 +121,42 @@ func (a *auditor) checkJob(r *results.Reader) {
 }
 
 func (a *auditor) checkTimes(r *results.Reader, j *job) {
-	wait, execution, turnaround := j.start.Sub(j.submit), j.finish.Sub(j.start), j.finish.Sub(j.submit)
-	if wait != r.Duration("waiting_time") || execution != r.Duration("execution_time") || turnaround != r.Duration("turnaround_time") {
-		a.times.failf(r.Place(), "the waiting, execution and turnaround times are not the differences of %v, %v and %v", j.submit, j.start, j.finish)
+	wait := j.start.Sub(j.submit)
+	execution := j.finish.Sub(j.start)
+	turnaround := j.finish.Sub(j.submit)
+	if wait != r.Duration("waiting_time") || execution != r.Duration("execution_time") ||
+		turnaround != r.Duration("turnaround_time") {
+		a.times.failf(r.Place(), "the waiting, execution and turnaround times are not the differences of %v, %v and %v",
+			j.submit, j.start, j.finish)
 		return
 	}
-	own := j.service - j.past.saved // on a core of its own, in its last execution
-	if j.start < j.past.end && !a.copies || own < 0 || own > execution || own < execution && !a.grid.Nodes[j.node].Shared {
+	own := j.service - j.past.saved // how long its last execution would take on cores of its own
+	startsTooSoon := j.start < j.past.end && !a.hasCopies
+	if startsTooSoon || own < 0 || own > execution || own < execution && !a.grid.Nodes[j.node].Shared {
 		a.times.failf(r.Place(), "the start or the service_time does not go with the job's execution and attempts")
 		return
 	}
 	a.times.equal(r.Place, "stretch", r.Number("stretch"), mean(float64(turnaround), float64(execution)), 0)
-	a.times.equal(r.Place, "bounded_slowdown", r.Number("bounded_slowdown"), max(1, float64(turnaround)/float64(max(j.service, a.grid.Measures.SlowdownBound))), 0)
+	slowdown := max(1, float64(turnaround)/float64(max(j.service, a.grid.Measures.SlowdownBound)))
+	a.times.equal(r.Place, "bounded_slowdown", r.Number("bounded_slowdown"), slowdown, 0)
 	if !j.past.scripted && !a.grid.Nodes[j.node].Scripted && !a.grid.Nodes[j.origin].Scripted {
 		a.checkWork(r, j, own)
 	}
 }
 
-// checkWork is for nodes that keep one speed. Speeds and times may all be rounded.
+// checkWork checks a job's limit and speedup, which follow from the files only if its nodes keep one speed.
+// The tolerances allow for the rounding of both speeds and times.
 func (a *auditor) checkWork(r *results.Reader, j *job, own clock.Duration) {
 	turnaround := j.finish.Sub(j.submit)
-	here, home, roundings := a.grid.Nodes[j.node].Speed, a.grid.Nodes[j.origin].Speed, float64(1+j.past.count)
-	work, limit := float64(own.Seconds()*here)+j.past.work, float64(r.Number("requested_time")*here)
-	if over, slack := work-limit, float64(cell*(float64(3*roundings*(1+here))+j.service.Seconds()+r.Number("requested_time"))); over > slack || j.state == killed && over < -slack {
-		a.times.failf(r.Place(), "the job did %ss of work and ended as %s, but its limit is %ss", describe(work), j.state, describe(limit))
+	here, home := a.grid.Nodes[j.node].Speed, a.grid.Nodes[j.origin].Speed
+	roundings := float64(1 + j.past.count)
+	requested := r.Number("requested_time")
+	work := float64(own.Seconds()*here) + j.past.work
+	limit := float64(requested * here)
+	slack := float64(cell * (float64(3*roundings*(1+here)) + j.service.Seconds() + requested))
+	if over := work - limit; over > slack || j.state == killed && over < -slack {
+		a.times.failf(r.Place(), "the job did %ss of work and ended as %s, but its limit is %ss",
+			describe(work), j.state, describe(limit))
 	}
 	speedup, rounding := 1.0, 0.0
 	if turnaround > 0 {
@@ -143,18 +167,20 @@ func (a *auditor) checkWork(r *results.Reader, j *job, own clock.Duration) {
 }
 
 func (a *auditor) checkAllocation(r *results.Reader, j *job) {
-	t := &tenure{node: j.node, start: j.start, end: j.finish, cores: r.Cores("allocated_resources"), place: r.Place()}
-	if shared := a.grid.Nodes[j.node].Shared; shared && (j.cores > 1 || t.cores != nil) || !shared && t.held() < j.cores {
+	t := &allocation{node: j.node, start: j.start, end: j.finish, cores: r.Cores("allocated_resources"), place: r.Place()}
+	shared := a.grid.Nodes[j.node].Shared
+	if shared && (j.cores > 1 || t.cores != nil) || !shared && t.held() < j.cores {
 		a.cores.failf(t.place, "the job asked for %d cores and held %d", j.cores, t.held())
 	}
-	a.placeAttempts(t)
+	a.checkAttemptCores(t)
 	a.checkCores(t)
 }
 
 // checkCores relies on the order of ending: a core's next job must start after its last has ended.
-func (a *auditor) checkCores(t *tenure) {
+func (a *auditor) checkCores(t *allocation) {
 	node, totals := &a.grid.Nodes[t.node], &a.nodes[t.node]
-	if a.checkUp(t); totals.freeFrom == nil {
+	a.checkUp(t)
+	if totals.freeFrom == nil {
 		totals.freeFrom = make([]clock.Time, node.Cores)
 	}
 	previous := node.FirstCore
@@ -165,7 +191,8 @@ func (a *auditor) checkCores(t *tenure) {
 		}
 		cores := totals.freeFrom[interval[0]-node.FirstCore : interval[1]-node.FirstCore]
 		if i := slices.IndexFunc(cores, func(free clock.Time) bool { return free > t.start }); i >= 0 {
-			a.cores.failf(t.place, "the job starts at %v on core %d, which another holds until %v", t.start, interval[0]+int64(i), cores[i])
+			a.cores.failf(t.place, "the job starts at %v on core %d, which another holds until %v",
+				t.start, interval[0]+int64(i), cores[i])
 		}
 		for i := range cores {
 			cores[i] = t.end
@@ -175,20 +202,27 @@ func (a *auditor) checkCores(t *tenure) {
 }
 
 func (a *auditor) checkEnergy(r *results.Reader, j *job, ran bool) {
-	consumed, attributed, dynamic := r.Number("consumed_energy"), r.Number("attributed_energy"), r.Number("dynamic_energy")
-	if !ran || math.IsNaN(a.grid.Nodes[j.node].Energy) {
+	consumed := r.Number("consumed_energy")
+	attributed := r.Number("attributed_energy")
+	dynamic := r.Number("dynamic_energy")
+	unmetered := !ran || math.IsNaN(a.grid.Nodes[j.node].Energy) // whether it has no metered last execution
+	if unmetered {
 		a.energy.equal(r.Place, "attributed_energy", attributed, j.past.energy, float64(j.past.count))
 	} else {
 		a.attribute(j, j.node, plus(attributed, -j.past.energy))
 	}
-	none := math.IsNaN(consumed) && math.IsNaN(attributed) && math.IsNaN(dynamic) && (!ran || math.IsNaN(a.grid.Nodes[j.node].Energy))
-	if slack := 2*cell + float64(1e-9*consumed); !none && !(-slack <= dynamic && dynamic <= attributed+slack && attributed <= consumed+slack) {
-		a.energy.failf(r.Place(), "the dynamic, attributed and consumed energy are missing, or not in ascending order from 0")
+	none := unmetered && math.IsNaN(consumed) && math.IsNaN(attributed) && math.IsNaN(dynamic)
+	slack := 2*cell + float64(1e-9*consumed)
+	ascending := -slack <= dynamic && dynamic <= attributed+slack && attributed <= consumed+slack
+	if !none && !ascending {
+		a.energy.failf(r.Place(),
+			"the dynamic, attributed and consumed energy are missing, or not in ascending order from 0")
 	}
 }
 
 func (a *auditor) attribute(j *job, node clock.ActorID, joules float64) {
-	if a.nodes[node].attributed += joules; node != j.origin {
+	a.nodes[node].attributed += joules
+	if node != j.origin {
 		a.nodes[j.origin].elsewhere += joules
 	}
 }
@@ -198,7 +232,8 @@ func (a *auditor) checkCost(r *results.Reader, j *job, ran bool) {
 	if ran {
 		cost += float64(a.grid.Nodes[j.node].Price * float64(j.cores) * j.finish.Sub(j.start).Seconds())
 	}
-	if a.jobs.cost += cost; ran && a.summary.Measured.Includes(j.submit) {
+	a.jobs.cost += cost
+	if ran && a.summary.Measured.Includes(j.submit) {
 		a.jobs.measuredCost += cost
 	}
 	if !ran && j.past.count == 0 {
@@ -209,15 +244,25 @@ func (a *auditor) checkCost(r *results.Reader, j *job, ran bool) {
 
 func (a *auditor) count(r *results.Reader, j *job) {
 	t, here, origin := &a.jobs, &a.nodes[j.node], &a.nodes[j.origin]
-	wait, turnaround, slowdown := j.start.Sub(j.submit).Seconds(), j.finish.Sub(j.submit).Seconds(), r.Number("bounded_slowdown")
+	wait := j.start.Sub(j.submit).Seconds()
+	turnaround := j.finish.Sub(j.submit).Seconds()
+	slowdown := r.Number("bounded_slowdown")
 	area := float64(float64(j.cores) * j.service.Seconds())
-	here.ran, here.busy = here.ran+1, here.busy+float64(float64(j.cores)*(j.service-j.past.saved).Seconds())
-	a.spread(j.past.end, j.start, j.finish, j.cores)
+	here.ran++
+	here.busy += float64(float64(j.cores) * (j.service - j.past.saved).Seconds())
+	a.addToTimeline(j.past.end, j.start, j.finish, j.cores)
 	if !a.summary.Measured.Includes(j.submit) {
 		return
 	}
-	origin.measured, origin.wait, origin.slowdown = origin.measured+1, origin.wait+wait, origin.slowdown+slowdown
-	t.measured, t.turnaround, t.speedup = t.measured+1, t.turnaround+turnaround, t.speedup+r.Number("speedup")
-	t.area, t.weightedTurnaround = t.area+area, t.weightedTurnaround+float64(area*turnaround)
-	t.worstWait, t.worstTurnaround, t.worstSlowdown = max(t.worstWait, wait), max(t.worstTurnaround, turnaround), max(t.worstSlowdown, slowdown)
+	origin.measured++
+	origin.wait += wait
+	origin.slowdown += slowdown
+	t.measured++
+	t.turnaround += turnaround
+	t.speedup += r.Number("speedup")
+	t.area += area
+	t.weightedTurnaround += float64(area * turnaround)
+	t.worstWait = max(t.worstWait, wait)
+	t.worstTurnaround = max(t.worstTurnaround, turnaround)
+	t.worstSlowdown = max(t.worstSlowdown, slowdown)
 }

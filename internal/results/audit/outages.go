@@ -17,19 +17,25 @@ type downtime struct {
 }
 
 func (a *auditor) readOutages() error {
-	if a.fallible = a.stored.Has(results.OutagesFile); a.fallible != (a.summary.Outages != nil) {
+	a.hasOutages = a.stored.Has(results.OutagesFile)
+	if a.hasOutages != (a.summary.Outages != nil) {
 		a.figures.failf(a.inSummary(), "outages does not go with %s", results.OutagesFile)
 	}
-	if !a.fallible || a.summary.Outages == nil {
+	if !a.hasOutages || a.summary.Outages == nil {
 		return nil
 	}
 	var rows, recovered, recovery float64
 	err := a.stored.Each(results.OutagesFile, func(r *results.Reader) {
-		if rows++; !math.IsNaN(r.Number("time_to_recover")) {
-			recovered, recovery = recovered+1, recovery+r.Number("time_to_recover")
+		rows++
+		if took := r.Number("time_to_recover"); !math.IsNaN(took) {
+			recovered++
+			recovery += took
 		}
 		if r.Text("kind") == "node" {
-			d := downtime{place: r.Place(), from: r.Time("start"), to: clock.Never, statedJobs: r.Number("jobs_interrupted"), statedWork: r.Number("lost_work")}
+			d := downtime{
+				place: r.Place(), from: r.Time("start"), to: clock.Never,
+				statedJobs: r.Number("jobs_interrupted"), statedWork: r.Number("lost_work"),
+			}
 			if r.Text("end") != "" {
 				d.to = r.Time("end")
 			}
@@ -37,8 +43,10 @@ func (a *auditor) readOutages() error {
 			own.downtimes = append(own.downtimes, d)
 		}
 	})
-	a.figures.equal(a.inSummary, "outages.count", float64(a.summary.Outages.Count), rows, 0)
-	a.figures.equal(a.inSummary, "outages.mean_time_to_recover", results.OrNaN(a.summary.Outages.MeanTimeToRecover), mean(recovery, recovered), 0)
+	stated := a.summary.Outages
+	a.figures.equal(a.inSummary, "outages.count", float64(stated.Count), rows, 0)
+	a.figures.equal(a.inSummary, "outages.mean_time_to_recover",
+		results.OrNaN(stated.MeanTimeToRecover), mean(recovery, recovered), 0)
 	return err
 }
 
@@ -51,17 +59,18 @@ func (a *auditor) downtimeAfter(node clock.ActorID, t clock.Time) *downtime {
 	return nil
 }
 
-func (a *auditor) checkUp(t *tenure) {
+func (a *auditor) checkUp(t *allocation) {
 	if d := a.downtimeAfter(t.node, t.start); d != nil && d.from < t.end {
 		a.cores.failf(t.place, "the job runs from %v to %v, but its node goes down at %v", t.start, t.end, d.from)
 	}
 }
 
-func (a *auditor) blameOutage(t *attempt) {
+func (a *auditor) chargeToOutage(t *attempt) {
 	if d := a.downtimeAfter(t.node, t.end); d == nil || d.from != t.end {
 		a.figures.failf(t.place, "the cause is an outage, but none begins on the node at %v", t.end)
 	} else {
-		d.interruptions, d.lostWork = d.interruptions+1, d.lostWork+t.lostWork
+		d.interruptions++
+		d.lostWork += t.lostWork
 	}
 }
 

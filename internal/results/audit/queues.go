@@ -18,8 +18,11 @@ func (a *auditor) countInQueue(r *results.Reader, j *job) {
 	}
 	name := queueName{r.Text("node"), r.Text("queue")}
 	t := a.queues[name]
-	if t.ran++; a.summary.Measured.Includes(j.submit) {
-		t.measured, t.wait, t.slowdown = t.measured+1, t.wait+j.start.Sub(j.submit).Seconds(), t.slowdown+r.Number("bounded_slowdown")
+	t.ran++
+	if a.summary.Measured.Includes(j.submit) {
+		t.measured++
+		t.wait += j.start.Sub(j.submit).Seconds()
+		t.slowdown += r.Number("bounded_slowdown")
 	}
 	a.queues[name] = t
 }
@@ -37,7 +40,8 @@ func (a *auditor) checkQueues() (err error) {
 	}
 	byName := func(x, y queueName) int { return cmp.Or(cmp.Compare(x.node, y.node), cmp.Compare(x.queue, y.queue)) }
 	for _, name := range slices.SortedFunc(maps.Keys(a.queues), byName) {
-		a.figures.failf(a.stored.Path(results.JobsFile), "jobs ran in queue %s of node %s, which has no row in %s", name.queue, name.node, results.QueuesFile)
+		a.figures.failf(a.stored.Path(results.JobsFile),
+			"jobs ran in queue %s of node %s, which has no row in %s", name.queue, name.node, results.QueuesFile)
 	}
 	return err
 }

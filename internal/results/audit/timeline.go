@@ -16,16 +16,19 @@ type step struct {
 	busy, waiting level
 }
 
+// A level is the mean number of busy cores or waiting jobs in one step.
 type level struct {
 	stated  float64
-	partial float64 // from the spans that begin or end in the step
-	change  int64   // in the weight of the spans that cover it whole, from the step before
+	partial float64 // what the spans that begin or end within the step add to the mean
+	change  int64   // by how much the weight of the spans that cover the step's start differs from the step before
 }
 
 func (a *auditor) readTimeline() error {
 	return a.stored.Each(results.TimelineFile, func(r *results.Reader) {
 		s := step{place: r.Place(), from: r.Time("time"), power: r.Number("power")}
-		s.to, s.busy.stated, s.waiting.stated = s.from.Add(r.Duration("duration")), r.Number("busy_cores"), r.Number("waiting_jobs")
+		s.to = s.from.Add(r.Duration("duration"))
+		s.busy.stated = r.Number("busy_cores")
+		s.waiting.stated = r.Number("waiting_jobs")
 		if last := len(a.timeline) - 1; last >= 0 && s.from != a.timeline[last].to || s.to == s.from {
 			a.order.failf(s.place, "the row is empty, or does not begin where the last ends")
 		} else {
@@ -34,11 +37,14 @@ func (a *auditor) readTimeline() error {
 	})
 }
 
-// spread adds a wait and the execution after it to the steps. A long one costs no more than a short one.
-func (a *auditor) spread(waits, starts, ends clock.Time, cores int64) {
+// addToTimeline adds a wait and the execution after it to the steps. It touches only the steps at their edges, so
+// a long one costs no more than a short one.
+func (a *auditor) addToTimeline(waits, starts, ends clock.Time, cores int64) {
 	// Each edge counts from its time to the end of the timeline.
 	edge := func(at clock.Time, weight int64, of func(*step) *level) {
-		i, _ := slices.BinarySearchFunc(a.timeline, at, func(s step, at clock.Time) int { return cmp.Compare(s.to, at+1) })
+		i, _ := slices.BinarySearchFunc(a.timeline, at, func(s step, at clock.Time) int {
+			return cmp.Compare(s.to, at+1)
+		})
 		if i < len(a.timeline) {
 			s := &a.timeline[i]
 			of(s).partial += float64(weight) * float64(s.to.Sub(max(at, s.from))) / float64(s.to.Sub(s.from))
@@ -47,7 +53,8 @@ func (a *auditor) spread(waits, starts, ends clock.Time, cores int64) {
 			of(&a.timeline[i+1]).change += weight
 		}
 	}
-	busy, waiting := func(s *step) *level { return &s.busy }, func(s *step) *level { return &s.waiting }
+	busy := func(s *step) *level { return &s.busy }
+	waiting := func(s *step) *level { return &s.waiting }
 	edge(waits, +1, waiting)
 	edge(starts, -1, waiting)
 	edge(starts, +cores, busy)
@@ -60,25 +67,31 @@ func (a *auditor) checkTimeline() error {
 	shared := slices.ContainsFunc(a.grid.Nodes, func(n results.Node) bool { return n.Shared })
 	for _, s := range a.timeline {
 		place := func() string { return s.place }
-		busy, waiting = busy+s.busy.change, waiting+s.waiting.change
-		// Jobs that share cores keep fewer busy than they are, so then only the sum is exact.
+		busy += s.busy.change
+		waiting += s.waiting.change
+		// Jobs that share cores keep fewer cores busy than there are jobs. A step then has only an upper bound, and
+		// only the sum over all steps is exact.
 		if derived := float64(busy) + s.busy.partial; !shared || s.busy.stated > derived {
 			a.figures.equal(place, "busy_cores", s.busy.stated, derived, 1)
 		}
 		work += float64(s.busy.stated * s.to.Sub(s.from).Seconds())
-		if derived := float64(waiting) + s.waiting.partial; !a.copies && (!a.jobs.lingered || s.waiting.stated < derived) {
+		derived := float64(waiting) + s.waiting.partial
+		if !a.hasCopies && (!a.jobs.unknownWaits || s.waiting.stated < derived) {
 			a.figures.equal(place, "waiting_jobs", s.waiting.stated, derived, 1)
 		}
 		if s.power < 0 {
 			a.energy.failf(s.place, "the power is negative")
 		}
-		joules, length = joules+float64(s.power*s.to.Sub(s.from).Seconds()), s.to.Sub(a.jobs.first).Seconds()
+		joules += float64(s.power * s.to.Sub(s.from).Seconds())
+		length = s.to.Sub(a.jobs.first).Seconds()
 	}
-	place, seconds := func() string { return a.stored.Path(results.TimelineFile) }, a.makespan()
+	place := func() string { return a.stored.Path(results.TimelineFile) }
+	seconds := a.makespan()
 	a.figures.equal(place, "the time from the first submission to the end", length, seconds, 0)
 	if len(a.timeline) > 0 {
 		a.figures.equal(place, "the beginning", a.timeline[0].from.Seconds(), a.jobs.first.Seconds(), 0)
-		a.figures.equal(place, "the sum of busy_cores x duration", work, a.busy(), seconds+float64(a.jobs.rows)+float64(len(a.attempts)))
+		cells := seconds + float64(a.jobs.rows) + float64(len(a.attempts))
+		a.figures.equal(place, "the sum of busy_cores x duration", work, a.busy(), cells)
 		a.energy.equal(place, "the sum of power x duration", joules, results.OrNaN(a.summary.Energy.Total), seconds)
 	}
 	return nil

@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gridweave/gridweave/internal/input/config"
 	"github.com/gridweave/gridweave/internal/results"
 )
 
@@ -57,52 +56,6 @@ func (a *auditor) busy() float64 {
 	return a.overNodes(func(_ *results.Node, t *nodeTotals) float64 { return t.busy })
 }
 
-func (a *auditor) checkScenario() error {
-	first := 0
-	var metered, resting float64
-	for _, group := range a.grid.Setup.Nodes {
-		for _, n := range a.grid.Nodes[first : first+max(group.Count, 1)] {
-			if n.Hosts != group.Hosts || n.Cores != group.Hosts*group.Cores || math.Abs(n.Speed-float64((group.Speed+group.MIPS/config.ReferenceMIPS)*group.Power.Slowest())) > cell || math.IsNaN(n.Energy) != (group.Power == nil) {
-				a.scenario.failf(n.Place, "the hosts, cores, speed or power of node %s are not those of the scenario", n.Name)
-			}
-			if first++; group.Power != nil {
-				metered, resting = metered+1, resting+float64(group.Power.Resting()*float64(group.Hosts))
-			}
-		}
-	}
-	s, m := a.summary, &a.grid.Measures
-	if metered > 0 && !math.IsNaN(resting) && !a.fallible {
-		a.scenario.equal(a.inSummary, "energy.resting_power", results.OrNaN(s.Energy.RestingPower), resting, 0)
-	}
-	if s.Energy.Partial != (metered > 0 && int(metered) < first) {
-		a.scenario.failf(a.inSummary(), "energy.partial is %v, but %v of the %d nodes have a power", s.Energy.Partial, metered, first)
-	}
-	a.checkTraits()
-	to := math.NaN()
-	if m.WarmUp+m.CoolDown > 0 {
-		to = a.jobs.latest.Add(-m.CoolDown).Seconds()
-	}
-	a.scenario.equal(a.inSummary, "measured.from", s.Measured.From, a.jobs.first.Add(m.WarmUp).Seconds(), 0)
-	a.scenario.equal(a.inSummary, "measured.to", results.OrNaN(s.Measured.To), to, 0)
-	return nil
-}
-
-// checkTraits makes sure that the traits, by which the other checks go, are those of this scenario.
-func (a *auditor) checkTraits() {
-	place, traits := a.stored.Path(results.ScenarioFile), a.grid.Traits
-	if kind := a.grid.Brokering.Kind; kind != traits.Scheme.Name {
-		a.scenario.failf(place, "the brokering is %s, but the summary's traits are those of %s", kind, traits.Scheme.Name)
-	}
-	for i, group := range a.grid.Setup.Nodes {
-		if name := traits.Policies[i].Name; group.Policy != name {
-			a.scenario.failf(place, "the policy of nodes.%d is %s, but the summary's traits are those of %s", i, group.Policy, name)
-		}
-	}
-	if traits.Scheme.Silent && a.summary.Messages+a.hops > 0 {
-		a.scenario.failf(place, "the brokering sends nothing, but there were messages or migrations")
-	}
-}
-
 func (a *auditor) checkSummary() error {
 	s, t := a.summary, &a.jobs
 	count := func(c *Check, what string, stated, derived int64) {
@@ -130,15 +83,16 @@ func (a *auditor) checkSummary() error {
 		messages += s.MessagesByType[kind]
 	}
 	count(a.figures, "messages", s.Messages, messages)
-	// No table has a broker's messages.
-	if sent := int64(a.overNodes(func(n *results.Node, _ *nodeTotals) float64 { return float64(n.MessagesSent) })); a.grid.Traits.Scheme.Brokers == 0 || sent > messages {
+	// No table counts a broker's messages, so with brokers those of the nodes are only a lower bound.
+	sent := int64(a.overNodes(func(n *results.Node, _ *nodeTotals) float64 { return float64(n.MessagesSent) }))
+	if a.grid.Traits.Scheme.Brokers == 0 || sent > messages {
 		count(a.figures, "messages", s.Messages, sent)
 	}
 	a.checkMeans()
 	return nil
 }
 
-// checkSchemeTables can only count their rows, since their meaning is the scheme's own.
+// checkSchemeTables only counts the rows of a scheme's tables, since their meaning is the scheme's own.
 func (a *auditor) checkSchemeTables() error {
 	for _, file := range slices.Sorted(maps.Keys(a.summary.Tables)) {
 		if !results.IsSchemeTable(file) {
@@ -165,37 +119,47 @@ func (a *auditor) checkMeans() {
 		node   = *results.Node
 		totals = *nodeTotals
 	)
-	makespan, cores := a.makespan(), a.overNodes(func(n node, _ totals) float64 { return float64(n.Cores) })
+	makespan := a.makespan()
+	cores := a.overNodes(func(n node, _ totals) float64 { return float64(n.Cores) })
 	check(a.figures, "utilisation", s.Utilisation, mean(a.busy(), cores*makespan), 0)
 	if a.ran() == 0 {
 		makespan = math.NaN()
 	}
 	check(a.figures, "makespan", s.Makespan, makespan, 0)
-	check(a.figures, "mean_wait", s.MeanWait, mean(a.overNodes(func(_ node, t totals) float64 { return t.wait }), t.measured), 0)
+	wait := a.overNodes(func(_ node, t totals) float64 { return t.wait })
+	slowdown := a.overNodes(func(_ node, t totals) float64 { return t.slowdown })
+	check(a.figures, "mean_wait", s.MeanWait, mean(wait, t.measured), 0)
 	check(a.figures, "mean_turnaround", s.MeanTurnaround, mean(t.turnaround, t.measured), 0)
-	check(a.figures, "mean_bounded_slowdown", s.MeanBoundedSlowdown, mean(a.overNodes(func(_ node, t totals) float64 { return t.slowdown }), t.measured), 1)
+	check(a.figures, "mean_bounded_slowdown", s.MeanBoundedSlowdown, mean(slowdown, t.measured), 1)
 	var origins, sum, squares float64
 	for _, n := range a.nodes {
 		if own := n.slowdown / n.measured; n.measured > 0 {
-			origins, sum, squares = origins+1, sum+own, squares+float64(own*own)
+			origins++
+			sum += own
+			squares += float64(own * own)
 		}
 	}
 	check(a.figures, "jain_index", s.JainIndex, mean(sum*sum, origins*squares), 4)
 	check(a.figures, "mean_speedup", s.MeanSpeedup, mean(t.speedup, t.measured), 1)
 	check(a.figures, "area_weighted_turnaround", s.AreaWeightedTurnaround, mean(t.weightedTurnaround, t.area), 0)
-	for i, p := range []*results.Percentiles{s.Percentiles.Wait, s.Percentiles.Turnaround, s.Percentiles.BoundedSlowdown} {
+	checkMax := func(measure string, p *results.Percentiles, worst float64) {
 		if p != nil {
-			check(a.figures, "the max of "+[]string{"wait", "turnaround", "bounded_slowdown"}[i], &p.Max, []float64{t.worstWait, t.worstTurnaround, t.worstSlowdown}[i], 1)
+			check(a.figures, "the max of "+measure, &p.Max, worst, 1)
 		}
 	}
+	checkMax("wait", s.Percentiles.Wait, t.worstWait)
+	checkMax("turnaround", s.Percentiles.Turnaround, t.worstTurnaround)
+	checkMax("bounded_slowdown", s.Percentiles.BoundedSlowdown, t.worstSlowdown)
 	if s.Energy.Total != nil && a.ran() > 0 {
 		check(a.energy, "energy.from", s.Energy.From, t.first.Seconds(), 0)
 		check(a.energy, "energy.to", s.Energy.To, t.end.Seconds(), 0)
 	}
 	check(a.figures, "lost.work", &s.Lost.Work, t.lostWork, 0)
 	if priced := slices.ContainsFunc(a.grid.Nodes, func(n results.Node) bool { return !math.IsNaN(n.Price) }); !priced {
-		t.cost, t.measuredCost = math.NaN(), math.NaN()
+		t.cost = math.NaN()
+		t.measuredCost = math.NaN()
 	}
 	check(a.figures, "cost", s.Cost, t.cost, 0)
-	check(a.figures, "mean_cost", s.MeanCost, mean(t.measuredCost, t.measured)+float64(0*t.cost), 0) // NaN with the total
+	meanCost := mean(t.measuredCost, t.measured) + float64(0*t.cost) // the second term makes it NaN if the total is
+	check(a.figures, "mean_cost", s.MeanCost, meanCost, 0)
 }

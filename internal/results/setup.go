@@ -1,0 +1,96 @@
+package results
+
+import (
+	"math"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/input/config"
+	"github.com/gridweave/gridweave/internal/simulation/topology"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+// Setup is the part of a run's scenario that is needed to understand its files. It can be read without the
+// traces and the policies that the run had.
+type Setup struct {
+	Seed     uint64
+	Topology struct {
+		topology.Pattern `yaml:",inline"`
+		Latency          clock.Duration
+		Bandwidth        nodes.Bandwidth
+		Links            []struct {
+			Between   [2]string
+			Latency   clock.Duration
+			Bandwidth nodes.Bandwidth
+		}
+	}
+	Brokering struct{ Kind, At string }
+	Migration struct {
+		Delay clock.Duration
+		Data  nodes.Bytes
+	}
+	Measures struct {
+		SlowdownBound clock.Duration `yaml:"slowdown_bound"`
+		WarmUp        clock.Duration `yaml:"warm_up"`
+		CoolDown      clock.Duration `yaml:"cool_down"`
+	}
+	Nodes []struct {
+		Name         string
+		Count        int
+		Hosts, Cores int64
+		Speed, MIPS  float64
+		Policy       string
+		Price        *float64
+		PUE          float64
+		Power        *HostPower
+	}
+}
+
+// HostPower is part of a [Setup].
+type HostPower struct {
+	Idle       *float64
+	SleepAfter *clock.Duration `yaml:"sleep_after"`
+	State      string
+	States     []struct {
+		Name  string
+		Speed float64
+	}
+	Changes []struct {
+		At    clock.Duration
+		State string
+	}
+}
+
+// Slowest returns the least speed factor of the states that a node uses.
+func (p *HostPower) Slowest() float64 {
+	if p == nil {
+		return 1
+	}
+	speeds := map[string]float64{"": 1, config.NominalState: 1}
+	for _, s := range p.States {
+		speeds[s.Name] = s.Speed
+	}
+	slowest := speeds[p.State]
+	for _, c := range p.Changes {
+		slowest = min(slowest, speeds[c.State])
+		if c.At == 0 { // the state before this change is never used
+			slowest = speeds[c.State]
+		}
+	}
+	return slowest
+}
+
+// Resting returns the power to which a host settles. It is NaN for a host that can sleep or has several states.
+func (p *HostPower) Resting() float64 {
+	if p.SleepAfter != nil || p.States != nil {
+		return math.NaN()
+	}
+	return OrNaN(p.Idle)
+}
+
+// Setup reads a run's scenario.
+func (s *Stored) Setup() (*Setup, error) {
+	setup := new(Setup)
+	return setup, s.decode(ScenarioFile, yaml.Unmarshal, setup)
+}
