@@ -1,0 +1,117 @@
+package story_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/gridweave/gridweave"
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/internal/story"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+func explain(t *testing.T, text, job string, extensions ...gridweave.Extension) *story.Story {
+	t.Helper()
+	scenario, err := configs.Parse("test.yaml", []byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := gridweave.Explain(t.Context(), scenario, job, gridweave.Options{Extensions: extensions})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+// An invitation asks a node for its parked jobs.
+type invitation struct{}
+
+var invitationKind = clock.Kind{Name: "invitation"}
+
+func (*invitation) Kind() *clock.Kind            { return &invitationKind }
+func (*invitation) AsCause(sender string) string { return "at the invitation of " + sender }
+
+// inviter is the agent of a scheme for two nodes. Node 0 parks its jobs. Node 1 invites them when it gets a job.
+type inviter struct{ parked []nodes.Key }
+
+func (a *inviter) Act(n *nodes.Node, due nodes.Instant) {
+	for _, j := range due.Submitted {
+		if n.ID() == 0 {
+			n.Park(j)
+			a.parked = append(a.parked, j.Key)
+		} else {
+			n.Enqueue(j)
+			n.Send(0, &invitation{})
+		}
+	}
+	for _, e := range due.Inbox {
+		switch m := e.Message.(type) {
+		case *invitation:
+			for _, key := range a.parked {
+				n.Migrate(n.Unpark(key), e.From, clock.Never)
+			}
+			a.parked = nil
+		case *nodes.Transfer:
+			n.Expect(m)
+		}
+	}
+	for j := range n.Arrivals() {
+		n.Enqueue(j)
+	}
+	n.Schedule()
+}
+
+func TestAnOutsideSchemesMessageGivesTheCauseOfAMove(t *testing.T) {
+	scheme := gridweave.Scheme[struct{}]{
+		Name:     "invite",
+		Messages: []clock.Message{&invitation{}, &nodes.Transfer{}},
+		Agent:    func(struct{}, clock.ActorID, *nodes.Grid) nodes.Agent { return &inviter{} },
+	}
+	s := explain(t, `{nodes: [{name: a, cores: 1}, {name: b, cores: 1}], topology: {latency: 1s},
+		brokering: {kind: invite}, workloads: [{jobs: [
+		{id: guest, node: a, run_time: 5}, {id: host, node: b, submit: 10, run_time: 20}]}]}`, "w0!guest", scheme)
+
+	var kinds []story.Kind
+	for _, step := range s.Steps {
+		kinds = append(kinds, step.Kind)
+	}
+	want := []story.Kind{story.Submitted, story.Moved, story.Reserved, story.Started, story.Ended}
+	if !slices.Equal(kinds, want) {
+		t.Fatalf("the steps are %+v, want the kinds %v", s.Steps, want)
+	}
+	move := s.Steps[1]
+	if *move.Time != 11 || move.Node != "b" || !strings.HasPrefix(move.Text, "Left a for b, at the invitation of b;") {
+		t.Errorf("the move to %s at %v s is told as %q", move.Node, *move.Time, move.Text)
+	}
+	if want := []story.Blocker{{Job: "w0!host", Cores: 1, Finish: 30, Overtook: true}}; !slices.Equal(s.WaitedFor, want) {
+		t.Errorf("it waited for %+v, want %+v", s.WaitedFor, want)
+	}
+}
+
+func TestBlockersAreTheJobsThatHeldItsCoresWhileItWaited(t *testing.T) {
+	// On node a, "early" has core 0 until 1 s. Then "single" has core 0, "pair" cores 1-2 and "long" core 3.
+	// "wide" needs three cores, so it starts at 40 s, and "filler" fits on core 0 before that.
+	const scenario = `{nodes: [{name: a, cores: 4}, {name: b, cores: 4}], brokering: {kind: local}, workloads: [{jobs: [
+		{id: early, node: a, run_time: 1},
+		{id: single, node: a, submit: 2, run_time: 18},
+		{id: pair, node: a, submit: 3, cores: 2, run_time: 37},
+		{id: long, node: a, submit: 4, run_time: 100},
+		{id: wide, node: a, submit: 5, cores: 3, run_time: 10},
+		{id: filler, node: a, submit: 6, run_time: 5},
+		{id: elsewhere, node: b, submit: 6, cores: 4, run_time: 5}]}]}`
+	for job, want := range map[string][]story.Blocker{
+		"w0!single": {},
+		"w0!filler": {{Job: "w0!single", Cores: 1, Finish: 20}},
+		"w0!wide": {
+			{Job: "w0!pair", Cores: 2, Finish: 40},
+			{Job: "w0!filler", Cores: 1, Finish: 25, Overtook: true},
+			{Job: "w0!single", Cores: 1, Finish: 20},
+		},
+	} {
+		if got := explain(t, scenario, job).WaitedFor; !slices.Equal(got, want) {
+			t.Errorf("%s waited for %+v, want %+v", job, got, want)
+		}
+	}
+}
