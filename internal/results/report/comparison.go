@@ -44,7 +44,7 @@ func schemeChart(o *experiment.Outcome, m measure) *chart {
 		values.add(s.x[0])
 		p.Add(s)
 	}
-	values.fit(&p.X, m)
+	values.fit(&p.X)
 	labelAxis(&p.Y, labels, len(labels))
 	return &chart{
 		Name: string(m.name), Title: m.title, panels: []*plot.Plot{p}, panelHeight: 48 + 16*vg.Length(len(labels)),
@@ -70,8 +70,8 @@ func costChart(o *experiment.Outcome, m measure) *chart {
 		p.Add(s)
 		c.key(o.Settings[i].Label, s)
 	}
-	xs.fit(&p.X, messages)
-	ys.fit(&p.Y, m)
+	xs.fit(&p.X)
+	ys.fit(&p.Y)
 	return c
 }
 

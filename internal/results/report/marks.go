@@ -61,8 +61,8 @@ func (e *extent) add(i interval) {
 }
 
 // fit sets an axis to the extent of a measure. If the means are positive and far apart, the axis is
-// logarithmic. Otherwise it includes 0, and goes below that only for a counter with a negative mean.
-func (e *extent) fit(a *plot.Axis, m measure) {
+// logarithmic. Otherwise it includes 0, and goes below that only for a negative mean, such as a bill at negative prices.
+func (e *extent) fit(a *plot.Axis) {
 	if e.leastMean > 0 && e.greatestMean > 10*e.leastMean {
 		makeLogarithmic(a, max(e.low, e.leastMean/3)/1.15, e.high*1.15)
 		return
@@ -71,7 +71,7 @@ func (e *extent) fit(a *plot.Axis, m measure) {
 	if e.high > 0 {
 		a.Max = e.high * 1.05
 	}
-	if m.isCounter() && e.leastMean < 0 {
+	if e.leastMean < 0 {
 		a.Min = e.low * 1.05
 		a.Max = max(e.high, 0) * 1.05
 	}

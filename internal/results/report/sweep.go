@@ -142,7 +142,7 @@ func (s *sweep) lineChart(m measure) *chart {
 		c.panels = append(c.panels, p)
 	}
 	for _, p := range c.panels {
-		values.fit(&p.Y, m)
+		values.fit(&p.Y)
 	}
 	return c
 }
