@@ -36,14 +36,14 @@ var declaration = regexp.MustCompile(`((?:[A-Z]\w*,\s+)*[A-Z]\w*) +([^\s;{}]+)`)
 
 // listedFields returns each field in a comment's code blocks as "Name type", with "struct" for any struct.
 func listedFields(comment string) (fields []string) {
-	code := ""
+	var code strings.Builder
 	for line := range strings.Lines(comment) {
 		if strings.HasPrefix(line, "\t") {
 			line, _, _ = strings.Cut(line, "//")
-			code += line + "\n"
+			code.WriteString(line + "\n")
 		}
 	}
-	for _, match := range declaration.FindAllStringSubmatch(code, -1) {
+	for _, match := range declaration.FindAllStringSubmatch(code.String(), -1) {
 		for name := range strings.SplitSeq(match[1], ",") {
 			fields = append(fields, strings.TrimSpace(name)+" "+match[2])
 		}
@@ -67,7 +67,7 @@ func fieldsOf(t reflect.Type) (fields []string) {
 		if inner.Kind() == reflect.Struct && strings.Contains(inner.PkgPath(), "/internal/") {
 			spelt = prefix + "struct"
 			fields = append(fields, fieldsOf(inner)...)
-		} else if field.Type.Kind() == reflect.Array {
+		} else if field.Type.Kind() == reflect.Array { // the comment spells out a named array
 			spelt = reflect.ArrayOf(field.Type.Len(), field.Type.Elem()).String()
 		}
 		fields = append(fields, field.Name+" "+spelt)

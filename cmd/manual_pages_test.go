@@ -169,9 +169,9 @@ brokering: {kind: %s}`, policy, scheme)
 
 // The library's page quotes the example that it works through, which the other tests build and run.
 func TestTheWorkedSchemeIsThatOfTheExample(t *testing.T) {
-	source := ""
+	var source []byte
 	for _, name := range []string{"main.go", "broker.go", "agent.go", "main_test.go", "testdata/move.txt"} {
-		source += string(must(os.ReadFile("../examples/balancer/" + name)))
+		source = append(source, must(os.ReadFile("../examples/balancer/"+name))...)
 	}
 	page := string(must(os.ReadFile("../docs/library.md")))
 	sections := regexp.MustCompile(`(?s)## A scheme, step by step.*?\n## |## Transcripts.*?\n## `).FindAllString(page, -1)
@@ -180,7 +180,7 @@ func TestTheWorkedSchemeIsThatOfTheExample(t *testing.T) {
 		t.Error("the page quotes nothing")
 	}
 	for _, block := range blocks {
-		if !strings.Contains(source, block[1]) {
+		if !strings.Contains(string(source), block[1]) {
 			t.Errorf("the example does not have\n%s", block[1])
 		}
 	}

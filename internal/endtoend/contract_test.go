@@ -95,8 +95,10 @@ func TestANodeRefusesASchemesInvalidProposal(t *testing.T) {
 		},
 		"tried to preempt job w0!1, but it holds no cores here": func(n *nodes.Node, j *nodes.Job) { n.Preempt(j, 0) },
 		"asked for job w0!1, which is not here":                 func(n *nodes.Node, j *nodes.Job) { n.Unpark(j.Key) },
-		"sent a transfer to actor 9, which does not exist":      func(n *nodes.Node, j *nodes.Job) { n.Migrate(j, 9, clock.Never) },
-		"sent a probe to actor -1, which does not exist":        func(n *nodes.Node, _ *nodes.Job) { n.Send(-1, nodes.Probe{}) },
+		"sent a transfer to actor 9, which does not exist": func(n *nodes.Node, j *nodes.Job) {
+			n.Migrate(j, 9, clock.Never)
+		},
+		"sent a probe to actor -1, which does not exist": func(n *nodes.Node, _ *nodes.Job) { n.Send(-1, nodes.Probe{}) },
 		"sent a probe to actor 2, which does not exist": func(n *nodes.Node, _ *nodes.Job) {
 			n.Send(n.Grid().BrokerOf(n.ID()), nodes.Probe{})
 		},
@@ -114,8 +116,10 @@ func TestAJobCannotMigrateToABroker(t *testing.T) {
 // In each case the first job is dropped and the second is doubled, so the number of jobs comes out right.
 func TestAJobThatIsDoubledStopsTheRunAndIsNamed(t *testing.T) {
 	for want, again := range map[string]func(*nodes.Node, *nodes.Job){
-		"node a, at virtual time 27s: job w0!2 has ended twice":   func(n *nodes.Node, j *nodes.Job) { n.Enqueue(j) },
-		"node b, at virtual time 18s: job w0!2 has ended twice":   func(n *nodes.Node, j *nodes.Job) { n.Migrate(new(*j), 1, clock.Never) },
+		"node a, at virtual time 27s: job w0!2 has ended twice": func(n *nodes.Node, j *nodes.Job) { n.Enqueue(j) },
+		"node b, at virtual time 18s: job w0!2 has ended twice": func(n *nodes.Node, j *nodes.Job) {
+			n.Migrate(new(*j), 1, clock.Never)
+		},
 		"node a, at virtual time 17s: job w0!2 has ended twice":   func(n *nodes.Node, j *nodes.Job) { n.Reject(j, "no") },
 		"node a, at the end of the run: job w0!2 has ended twice": func(n *nodes.Node, j *nodes.Job) { n.Park(j) },
 	} {
@@ -225,7 +229,8 @@ func TestAMistypedMethodOfABrokerGetsOneNotice(t *testing.T) {
 		return brokerWithMistypedClose{func(*nodes.BrokerContext, []clock.Event) {}}
 	}
 	notices := simulateWith(t, with(scheme), parse(twoJobs)).Notices
-	if len(notices) != 1 || !strings.Contains(notices[0], "Close(), which would never be called; make it Close(*nodes.BrokerContext)") {
+	const want = "Close(), which would never be called; make it Close(*nodes.BrokerContext)"
+	if len(notices) != 1 || !strings.Contains(notices[0], want) {
 		t.Errorf("notices %q", notices)
 	}
 }

@@ -28,27 +28,26 @@ func forEachWaiting(name string, act func(*nodes.Cluster, *nodes.Waiting)) gridw
 	}}
 }
 
-type forgetful struct{}
-
-func (forgetful) Act(*nodes.Node, nodes.Instant) {}
-
 var faulty = []gridweave.Extension{
 	forEachWaiting("greedy", (*nodes.Cluster).Start),
 	forEachWaiting("twice", func(c *nodes.Cluster, w *nodes.Waiting) { c.Start(w); c.Start(w) }),
 	forEachWaiting("panicky", func(*nodes.Cluster, *nodes.Waiting) { panic("boo") }),
 	forEachWaiting("lazy", func(*nodes.Cluster, *nodes.Waiting) {}),
-	gridweave.Scheme[gridweave.NoSettings]{Name: "forgetful", Agent: func(gridweave.NoSettings, clock.ActorID, *nodes.Grid) nodes.Agent { return forgetful{} }},
+	mine(agentFunc(func(*nodes.Node, nodes.Instant) {})),
 }
 
 func TestAFaultyExtensionStopsTheRunAndLeavesNoResults(t *testing.T) {
 	for override, want := range map[string]string{
-		"nodes.0.policy=greedy":    "node a, at virtual time 7s: policy greedy tried to start job w0!2, but it needs 2 cores and 1 are free",
-		"nodes.0.policy=twice":     "node a, at virtual time 5s: policy twice tried to start job w0!1, but it is no longer waiting",
-		"nodes.0.policy=panicky":   "node a, at virtual time 5s: panic: boo",
-		"brokering.kind=forgetful": "2 jobs were read but 0 are accounted for",
+		"nodes.0.policy=greedy": "node a, at virtual time 7s: policy greedy tried to start job w0!2, " +
+			"but it needs 2 cores and 1 are free",
+		"nodes.0.policy=twice": "node a, at virtual time 5s: policy twice tried to start job w0!1, " +
+			"but it is no longer waiting",
+		"nodes.0.policy=panicky": "node a, at virtual time 5s: panic: boo",
+		"brokering.kind=mine":    "2 jobs were read but 0 are accounted for",
 	} {
 		dir := filepath.Join(t.TempDir(), "out")
-		_, err := gridweave.Run(t.Context(), parse(oneNode("name: a, cores: 2", "5 1 10", "7 2 10"), override), gridweave.Options{Dir: dir, Extensions: faulty})
+		scenario := parse(oneNode("name: a, cores: 2", "5 1 10", "7 2 10"), override)
+		_, err := gridweave.Run(t.Context(), scenario, gridweave.Options{Dir: dir, Extensions: faulty})
 		if err == nil || !strings.HasPrefix(err.Error(), want) || errors.Is(err, configs.ErrInvalid) {
 			t.Errorf("error %v, want %s", err, want)
 		}
@@ -70,7 +69,7 @@ func TestAPolicyHasSettingsAndATimer(t *testing.T) {
 	type settings struct {
 		Opens clock.Duration `key:"opens" default:"1h"`
 	}
-	options := gridweave.Options{Extensions: []gridweave.Extension{gridweave.Policy[settings]{Name: "office", New: func(s settings) nodes.Policy {
+	options := with(gridweave.Policy[settings]{Name: "office", New: func(s settings) nodes.Policy {
 		return policyFunc(func(c *nodes.Cluster, _ nodes.News) {
 			if opens := clock.Time(s.Opens); c.Now() < opens {
 				c.WakeAt(opens)
@@ -80,7 +79,7 @@ func TestAPolicyHasSettingsAndATimer(t *testing.T) {
 				c.Reserve(w)
 			}
 		})
-	}}}}
+	}})
 	got := simulateWith(t, options, parse(oneNode("policy: office, opens: 90s", "0 1 10", "1 1 10")))
 	expectColumn(t, got, "starting_time", "90|100")
 	if !strings.Contains(string(got.file("scenario.yaml")), "opens: 90s") {

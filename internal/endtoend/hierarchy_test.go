@@ -100,7 +100,7 @@ func TestAHierarchyOfBrokersGivesOneDigestOnAnyNumberOfShards(t *testing.T) {
 		options.Shards = 3
 		three := simulateWith(t, options, scenario)
 		if one.Digest != three.Digest || three.Engine.CrossShardMessages == 0 {
-			t.Errorf("digests %s and %s, with %d messages between shards", one.Digest, three.Digest, three.Engine.CrossShardMessages)
+			t.Errorf("digests %s and %s, from %+v", one.Digest, three.Digest, three.Engine)
 		}
 		// Each job is asked about once, and twice more if it goes up to the root and down again.
 		up := int64(one.Counters["passed_up"])

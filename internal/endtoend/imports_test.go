@@ -29,7 +29,9 @@ var layers = []string{
 }
 
 func layerOf(dir string) int {
-	return slices.IndexFunc(layers, func(layer string) bool { return slices.Contains(strings.Fields(layer), filepath.ToSlash(dir)) })
+	return slices.IndexFunc(layers, func(layer string) bool {
+		return slices.Contains(strings.Fields(layer), filepath.ToSlash(dir))
+	})
 }
 
 func TestImportsRunOneWay(t *testing.T) {
@@ -50,7 +52,8 @@ func TestImportsRunOneWay(t *testing.T) {
 			if rest, ours := strings.CutPrefix(path, module); ours {
 				imported := filepath.ToSlash(filepath.Join(".", rest))
 				// Only what runs a model may know how it is hosted.
-				if layerOf(imported) >= layerOf(dir) || imported == "actors" && dir != "internal/simulation" && dir != "internal/machines/remote" {
+				runsModels := dir == "internal/simulation" || dir == "internal/machines/remote"
+				if layerOf(imported) >= layerOf(dir) || imported == "actors" && !runsModels {
 					t.Errorf("%s imports %s", dir, imported)
 				}
 			}

@@ -20,7 +20,8 @@ var noting = mine(forEachSubmitted(func(n *nodes.Node, j *nodes.Job) {
 	n.Count("cores_seen", float64(j.Cores)/4)
 	n.Count("never", 0)
 	n.BeginTable(&nodes.Table{Name: "empty", Columns: []string{"nothing"}})
-	n.AddRow(&seenTable, nodes.SecondsCell(n.Now()), nodes.TextCell("=1,"+n.NodeName()), nodes.NumberCell(-1/float64(3*j.Cores-3)))
+	share := -1 / float64(3*j.Cores-3) // infinite for a job of one core
+	n.AddRow(&seenTable, nodes.SecondsCell(n.Now()), nodes.TextCell("=1,"+n.NodeName()), nodes.NumberCell(share))
 	n.Enqueue(j)
 }))
 
@@ -77,7 +78,8 @@ func TestAMistakeInACounterOrATableStopsTheRun(t *testing.T) {
 		"the table bare has no columns":                           begin("bare"),
 		"column 2 of the table twice needs a name of its own":     begin("twice", "a", "a"),
 	} {
-		expectFailure(t, mine(forEachSubmitted(func(n *nodes.Node, _ *nodes.Job) { mistake(n) })), "node a, at virtual time 5s: "+want)
+		scheme := mine(forEachSubmitted(func(n *nodes.Node, _ *nodes.Job) { mistake(n) }))
+		expectFailure(t, scheme, "node a, at virtual time 5s: "+want)
 	}
 }
 
@@ -92,11 +94,9 @@ func TestTheEconomyCountsLateJobsAndThoseThatItGivesUp(t *testing.T) {
 }
 
 // accountant is a broker that uses the deprecated names.
-//
-//nolint:staticcheck // it tests that the deprecated names still work
 type accountant struct{}
 
-//nolint:staticcheck // as above
+//nolint:staticcheck // the deprecated names must still work
 func (accountant) Act(d *nodes.Desk, _ []clock.Event) {
 	if d.Now() == 5e6 {
 		d.Remind(6e6)
@@ -105,7 +105,7 @@ func (accountant) Act(d *nodes.Desk, _ []clock.Event) {
 	d.Emit(&nodes.Ledger{Node: 1, Finished: 2, OnResource: 3, Committed: 4, Expenses: 0.5})
 }
 
-//nolint:staticcheck // as above
+//nolint:staticcheck // the deprecated names must still work
 func (accountant) Close(d *nodes.Desk) {
 	d.Emit(&nodes.Account{
 		Strategy: "cost", Deadline: 40, Budget: nodes.Money(math.Inf(1)), Spent: 7, Bag: true,
