@@ -15,6 +15,7 @@ func (n *Node) Schedule() {
 		return
 	}
 	n.step.news.Arrived = slices.DeleteFunc(n.step.news.Arrived, func(w *Waiting) bool { return w.gone })
+	n.hadPass = true
 	n.step.policy = n.parts.PolicyName
 	n.parts.Policy.Schedule(&n.Cluster, n.step.news)
 	n.step.policy = ""

@@ -10,7 +10,7 @@
 // An agent's Act gets a [Node], and an [Instant] with all that is due:
 //
 //	n.Enqueue(job)               queue a job here
-//	n.Schedule()                 let the policy start what it can; call it once, near the end of Act
+//	n.Schedule()                 let the policy start what it can; call it in every Act, near the end
 //	n.Migrate(job, to, promised) send a job to another node
 //	n.Expect(transfer)           accept a job that was sent here, while its data is on the way
 //	n.Arrivals()                 take the expected jobs that have arrived

@@ -49,7 +49,7 @@ func (e *endpoint) SendInBackground(to clock.ActorID, m clock.Message) { e.send(
 
 // send delivers a message after the latency of its route, or as the outages allow, and says what became of it.
 func (e *endpoint) send(to clock.ActorID, m clock.Message, background bool) fate {
-	if e.network.Silent || !e.network.isNode(to) {
+	if e.network.Silent || !e.network.isNode(to) || to == e.self {
 		e.checkSend(to, m.Kind())
 	}
 	result := fate{delay: e.network.Latency(e.self, to)}
@@ -83,6 +83,9 @@ type fate struct {
 func (e *endpoint) checkSend(to clock.ActorID, kind *clock.Kind) {
 	if !e.network.isActor(to) {
 		clock.Failf("sent a %s to actor %d, which does not exist", kind.Name, to)
+	}
+	if to == e.self && e.network.isNode(to) {
+		clock.Failf("sent a %s to itself; use a timer to act later, and Enqueue to keep a job", kind.Name)
 	}
 	if e.network.Silent {
 		clock.Failf("sent a %s, but its scheme is declared Silent; remove that, and list its Messages", kind.Name)

@@ -23,6 +23,7 @@ type Node struct {
 	parts    Parts
 	upcoming *Job // the next job to be submitted here
 	totals   Totals
+	hadPass  bool // whether the policy has ever been called
 	warned   bool // whether it has emitted LongQueue
 
 	claimed    []*Waiting // the claims of which the agent has yet to hear
@@ -173,7 +174,8 @@ func (n *Node) awaitOthers() {
 		first := n.expected[0]
 		n.nextOther = first.arrival
 		if first.arrival <= step.now {
-			clock.Failf("job %s has arrived, and the brokering scheme did not take it", n.grid.JobName(first.job.Key))
+			clock.Failf("job %s has arrived, and the brokering scheme did not take it from Node.Arrivals",
+				n.grid.JobName(first.job.Key))
 		}
 	}
 	if len(step.claims) > 0 {
@@ -236,12 +238,16 @@ func (n *Node) Close(c *clock.Context, final clock.Time) {
 
 // abandonWaiting accounts for the jobs that are still queued or parked when nothing is left to happen.
 func (n *Node) abandonWaiting() {
+	reason := "the brokering scheme queued it but never called Node.Schedule"
+	if n.hadPass {
+		reason = fmt.Sprintf("policy %s never started it", n.parts.PolicyName)
+	}
 	for w := range n.Queue() {
 		if w.owned() {
-			n.abandon(w.job, Unfinished, fmt.Sprintf("policy %s never started it", n.parts.PolicyName))
+			n.abandon(w.job, Unfinished, reason)
 		}
 	}
-	reason := "the brokering scheme never placed it"
+	reason = "the brokering scheme never placed it"
 	if n.grid.Failures != nil {
 		reason = "outage: " + reason
 	}

@@ -20,6 +20,9 @@
 // from 10 s on, and a booking as "w0!1@10s", for its reserved start. Acknowledgements and repeated
 // copies are not listed, nor are background messages still on their way when the run ends.
 //
+// A message that could not cross to a worker fails the test: one whose type the scheme does not list in its
+// Messages, or that has an unexported field.
+//
 // To write or renew the expected lines, run the tests with UPDATE_TRANSCRIPTS=1 in the environment.
 // Then read the difference, since it is the change in the protocol.
 package transcript

@@ -9,20 +9,21 @@ import (
 
 	"github.com/gridweave/gridweave"
 	"github.com/gridweave/gridweave/configs"
+	"github.com/gridweave/gridweave/subgrid"
 )
 
 func TestEveryKindOfLine(t *testing.T) { Run(t, "testdata/*.txt") }
 
 const (
-	scenario = "nodes: [{name: a}]\nworkloads: [{jobs: [{run_time: 10}]}]"
+	scenario = "nodes: [{name: a}]\nworkloads: [{node: 0, jobs: [{run_time: 10}]}]"
 	lines    = "0s   a gets w0!1\n0s   a starts w0!1\n10s  a completes w0!1\n"
 )
 
 // checkText checks a file with this text, and returns what it holds afterwards.
-func checkText(t *testing.T, text string, update bool) (string, error) {
+func checkText(t *testing.T, text string, update bool, extensions ...gridweave.Extension) (string, error) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "case.txt")
-	catalog, err := gridweave.NewCatalog()
+	catalog, err := gridweave.NewCatalog(extensions...)
 	if err := errors.Join(err, os.WriteFile(path, []byte(text), 0o666)); err != nil {
 		t.Fatal(err)
 	}
@@ -69,6 +70,18 @@ func TestAFileSavedOnWindowsPasses(t *testing.T) {
 func TestAMistakeInTheScenarioNamesItsLine(t *testing.T) {
 	_, err := checkText(t, "\n"+scenario+"\nsede: 1"+separator, false)
 	if !errors.Is(err, configs.ErrInvalid) || !strings.Contains(err.Error(), "case.txt:4") {
+		t.Errorf("error %v", err)
+	}
+}
+
+func TestAMessageThatItsSchemeDoesNotListFails(t *testing.T) {
+	unlisted := gridweave.Scheme[subgrid.Settings]{Name: "mine", Agent: subgrid.Backfill}
+	_, err := checkText(t, scenario+"\nbrokering: {kind: mine}", true, unlisted)
+	if err != nil {
+		t.Errorf("a lone node sends nothing, but: %v", err)
+	}
+	_, err = checkText(t, strings.Replace(scenario, "name: a", "count: 2", 1)+"\nbrokering: {kind: mine}", true, unlisted)
+	if err == nil || !strings.Contains(err.Error(), "list it among its scheme's Messages") {
 		t.Errorf("error %v", err)
 	}
 }

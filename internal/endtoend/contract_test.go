@@ -98,7 +98,8 @@ func TestANodeRefusesASchemesInvalidProposal(t *testing.T) {
 		"sent a transfer to actor 9, which does not exist": func(n *nodes.Node, j *nodes.Job) {
 			n.Migrate(j, 9, clock.Never)
 		},
-		"sent a probe to actor -1, which does not exist": func(n *nodes.Node, _ *nodes.Job) { n.Send(-1, nodes.Probe{}) },
+		"sent a probe to actor -1, which does not exist":   func(n *nodes.Node, _ *nodes.Job) { n.Send(-1, nodes.Probe{}) },
+		"sent a probe to itself; use a timer to act later": func(n *nodes.Node, _ *nodes.Job) { n.Send(0, nodes.Probe{}) },
 		"sent a probe to actor 2, which does not exist": func(n *nodes.Node, _ *nodes.Job) {
 			n.Send(n.Grid().BrokerOf(n.ID()), nodes.Probe{})
 		},
@@ -233,4 +234,52 @@ func TestAMistypedMethodOfABrokerGetsOneNotice(t *testing.T) {
 	if len(notices) != 1 || !strings.Contains(notices[0], want) {
 		t.Errorf("notices %q", notices)
 	}
+}
+
+func TestAJobWhoseTransferIsIgnoredIsTracedToItsDestination(t *testing.T) {
+	expectFailure(t, mine(agentFunc(func(n *nodes.Node, due nodes.Instant) {
+		for _, j := range due.Submitted {
+			n.Migrate(j, 1, clock.Never)
+		}
+	})), "job w0!1, submitted to node a at 5s and last sent to node b")
+}
+
+func TestASchemeThatDoesNotPayForItsMigrationsGetsANotice(t *testing.T) {
+	// The agent on b queues each job as soon as the message with it comes.
+	hasty := func(send func(*nodes.Node, *nodes.Job)) gridweave.Options {
+		return with(mine(agentFunc(func(n *nodes.Node, due nodes.Instant) {
+			for _, j := range due.Submitted {
+				send(n, j)
+			}
+			for _, e := range due.Inbox {
+				n.Enqueue(e.Message.(*nodes.Transfer).Job)
+			}
+			n.Schedule()
+		})))
+	}
+	for want, options := range map[string]gridweave.Options{
+		"job w0!1 started on b at 6s, but should be on b from 66s": hasty(func(n *nodes.Node, j *nodes.Job) {
+			n.Migrate(j, 1, clock.Never)
+		}),
+		"job w0!1 started on b at 6s, but should be on a from 5s": hasty(func(n *nodes.Node, j *nodes.Job) {
+			n.Send(1, &nodes.Transfer{Job: j})
+		}),
+	} {
+		got := simulateWith(t, options, parse(twoJobs, "migration.delay=1m"))
+		if !got.noticed("the scheme did not pay for 2 migrations, so its results are too good: " + want) {
+			t.Errorf("notices %q, want %s", got.Notices, want)
+		}
+	}
+	if got := simulateWith(t, with(mine(sendToB)), parse(twoJobs, "migration.delay=1m")); len(got.Notices) > 0 {
+		t.Errorf("a scheme that pays gets the notices %q", got.Notices)
+	}
+}
+
+func TestAnAgentThatNeverSchedulesIsBlamedAndNotThePolicy(t *testing.T) {
+	got := simulateWith(t, with(mine(agentFunc(func(n *nodes.Node, due nodes.Instant) {
+		for _, j := range due.Submitted {
+			n.Enqueue(j)
+		}
+	}))), parse(twoJobs))
+	got.table("jobs")[0].expect(t, "reason", "the brokering scheme queued it but never called Node.Schedule")
 }

@@ -62,7 +62,7 @@ func TestTheSchemaAgreesWithTheDecoder(t *testing.T) {
 	}
 	own := gridweave.Scheme[settings]{
 		Name:  "own",
-		Agent: func(settings, clock.ActorID, *nodes.Grid) nodes.Agent { return forgetful{} },
+		Agent: func(settings, clock.ActorID, *nodes.Grid) nodes.Agent { return keepAll },
 	}
 	validate, catalog := validator(own), catalogWith(own).Choices()
 

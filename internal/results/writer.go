@@ -55,8 +55,7 @@ type Writer struct {
 	files                      Files
 	jobs, migrations, attempts *table
 	scheme                     schemeOutput
-	ended                      *workload.Checklist        // the jobs that have their row
-	sawCopies                  bool                       // whether the scheme has duplicated any job
+	accounting                 accounting
 	notices                    []string                   // the notices that came as records
 	pasts                      map[nodes.Key]pastAttempts // of the jobs that are yet to end
 	copies                     map[nodes.Key]copyCount
@@ -83,7 +82,7 @@ func NewWriter(files Files, subject Subject) (_ *Writer, err error) {
 		w.workloadNames = append(w.workloadNames, escape(r.Name))
 	}
 	w.scheme = newSchemeOutput(files)
-	w.ended = subject.Workloads.NewChecklist()
+	w.accounting = newAccounting(subject.Grid, subject.Workloads)
 	w.totals.byWorkload = make([]int64, len(w.workloadNames))
 	firstCore := int64(0)
 	for i, spec := range subject.Grid.Specs {
@@ -120,6 +119,7 @@ func (w *Writer) Take(e *clock.Entry) error {
 		return w.takeOutcome(e, r)
 	case *nodes.Migration:
 		w.totals.migrations++
+		w.accounting.migrate(e.At, r)
 		return w.writeMigration(e.At, r)
 	case *nodes.Totals:
 		w.nodes[e.Actor].Totals = *r
@@ -128,7 +128,7 @@ func (w *Writer) Take(e *clock.Entry) error {
 		w.noteBroker(e.Actor, r)
 		w.noteLosses(r.Losses)
 	case nodes.Copies:
-		w.sawCopies = true
+		w.accounting.duplicated = true
 		w.countCopies(r.Job, r.Change, false)
 	case *nodes.Attempt:
 		return w.writeAttempt(e.Actor, e.At, r, w.copies[r.Job].ended)
@@ -157,8 +157,8 @@ func (w *Writer) takeOutcome(e *clock.Entry, o *nodes.Outcome) error {
 	if len(w.copies) > 0 && w.countCopies(j.Key, -1, true) {
 		return w.supersede(e.Actor, o)
 	}
-	if !w.ended.Tick(j.Key) {
-		return w.blame(e, misusef("job %s has ended twice; %s", w.Workloads.JobName(j.Key), handOnOnce))
+	if err := w.accounting.end(e.Actor, o); err != nil {
+		return w.blame(e, err)
 	}
 	m := w.measure(e.Actor, o)
 	w.count(e.Actor, o, &m)
@@ -172,28 +172,12 @@ func (w *Writer) takeOutcome(e *clock.Entry, o *nodes.Outcome) error {
 	return w.writeJob(e.Actor, o, &m)
 }
 
-const handOnOnce = "the brokering scheme and the policy must queue, send or reject each job exactly once"
-
 // blame names the actor and the time in an error that is a scheme's own mistake.
 func (w *Writer) blame(e *clock.Entry, err error) error {
 	if mistake, ok := errors.AsType[misuse](err); ok {
 		return &clock.Failure{Actor: w.Grid.ActorName(e.Actor), At: e.At, Cause: string(mistake)}
 	}
 	return err
-}
-
-// checkNoneLost fails unless every job that was submitted has its row.
-func (w *Writer) checkNoneLost(jobs JobCounts) error {
-	accounted := jobs.Skipped + w.totals.ended
-	if jobs.Read == accounted {
-		return nil
-	}
-	text := fmt.Sprintf("%d jobs were read but %d are accounted for", jobs.Read, accounted)
-	if lost := w.ended.FirstMissing(); lost != nil {
-		text += fmt.Sprintf(", and the first that was lost is job %s, submitted to node %s at %v",
-			w.Workloads.JobName(lost.Key), w.Grid.Names[lost.Origin], lost.Submit)
-	}
-	return errors.New(text + "; " + handOnOnce)
 }
 
 func (w *Writer) noteBroker(id clock.ActorID, t nodes.Traffic) {
@@ -245,8 +229,12 @@ func (w *Writer) Finish(stats *clock.Stats) (*Summary, error) {
 		digest.Write(t.digest.Sum(nil))
 	}
 	summary.Digest = hex.EncodeToString(digest.Sum(nil))
-	if err := errors.Join(w.checkNoneLost(summary.Jobs), w.scheme.finish(summary)); err != nil {
+	lost := w.accounting.checkNoneLost(summary.Jobs.Read, summary.Jobs.Skipped+w.totals.ended)
+	if err := errors.Join(lost, w.scheme.finish(summary)); err != nil {
 		return nil, err
+	}
+	if text := w.accounting.notice(); text != "" {
+		w.Notify(text)
 	}
 	if text := w.saturation(summary); text != "" {
 		summary.Saturated = true

@@ -87,15 +87,21 @@ func (s *simulation) run(ctx context.Context, files results.Files, started time.
 func (s *simulation) model(writer *results.Writer) Model {
 	m := Model{
 		Model:  actors.Model{Build: s.build, Sink: s.watch.Sink(s.sink(writer))},
-		Divide: s.divide, Types: slices.Clone(results.Records), Inputs: s.inputs,
+		Divide: s.divide, Types: s.wireTypes(), Inputs: s.inputs,
 	}
 	if s.transcript != nil {
 		m.Sink = s.transcript.Sink(m.Sink)
 	}
-	for _, message := range s.scheme.Messages {
-		m.Types = append(m.Types, message)
-	}
 	return m
+}
+
+// wireTypes has a value of each type of record and message.
+func (s *simulation) wireTypes() []any {
+	types := slices.Clone(results.Records)
+	for _, message := range s.scheme.Messages {
+		types = append(types, message)
+	}
+	return types
 }
 
 func (s *simulation) runHere(ctx context.Context, model Model) (stats Stats, err error) {

@@ -17,6 +17,7 @@ import (
 // have one shard. It changes nothing.
 type Transcript struct {
 	describer
+	check func(clock.Message) error
 	lines []line
 	steps map[clock.ActorID][]step
 }
@@ -51,9 +52,10 @@ type step struct {
 	sent uint64
 }
 
-// NewTranscript returns an empty one for a grid whose actors have these names.
-func NewTranscript(grid *nodes.Grid, actorName func(clock.ActorID) string) *Transcript {
-	return &Transcript{describer: describer{grid.JobName, actorName}, steps: map[clock.ActorID][]step{}}
+// NewTranscript returns an empty one for a grid whose actors have these names. A message that fails the
+// check stops the run.
+func NewTranscript(grid *nodes.Grid, actorName func(clock.ActorID) string, check func(clock.Message) error) *Transcript {
+	return &Transcript{describer: describer{grid.JobName, actorName}, check: check, steps: map[clock.ActorID][]step{}}
 }
 
 // Actor wraps an actor, to see the messages that reach it.
@@ -82,6 +84,9 @@ func (a transcribedActor) Step(c *clock.Context, inbox []clock.Event) {
 func (t *Transcript) Lost(e clock.Event) { t.addMessage(e.At, e, "lost") }
 
 func (t *Transcript) addMessage(sent clock.Time, e clock.Event, fate string) {
+	if err := t.check(e.Message); err != nil {
+		clock.Failf("%v", err)
+	}
 	text := fmt.Sprintf("%s -> %s  %s (%s)", t.actorName(e.From), t.actorName(e.To), t.message(e.Message), fate)
 	t.lines = append(t.lines, line{sent, e.From, sendStage, e.Counter, text})
 }
