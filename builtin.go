@@ -14,7 +14,7 @@ import (
 // batch is what the ordinary batch policies offer.
 const batch = nodes.Predicts | nodes.HoldsBack | nodes.RunsOnce
 
-// builtIn is on the same footing as any extension: nothing else knows these policies and schemes by name.
+// builtIn is on the same footing as any extension: the simulator knows only its traits.
 var builtIn = []Extension{
 	Policy[NoSettings]{Name: "fcfs", New: withoutSettings(policy.FCFS), Offers: batch},
 	Policy[NoSettings]{Name: "easy", New: withoutSettings(policy.EASY), Offers: batch},

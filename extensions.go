@@ -48,6 +48,7 @@ type Scheme[S any] struct {
 	// OwnBroker is short for Brokers and NewBroker with a broker beside each node, which serves that node.
 	OwnBroker func(settings S, node clock.ActorID, grid *nodes.Grid) nodes.Broker
 	// Brokers declares any number of brokers. They are numbered in this order, from [nodes.Grid.Broker] on.
+	// It is called before the settings' Check, which then sees them in the grid.
 	Brokers func(settings S, grid *nodes.Grid) []nodes.BrokerSpec
 	// NewBroker makes one of those that Brokers has declared.
 	NewBroker func(settings S, self clock.ActorID, grid *nodes.Grid) nodes.Broker
@@ -120,7 +121,7 @@ func (s Scheme[S]) choice() config.Choice {
 	return config.Choice{
 		Name: s.Name, Aliases: s.Aliases, NewSettings: newSettings[S], Refine: refineScheme,
 		Traits: config.Traits{
-			Abilities: s.Needs, Silent: s.Silent, Alone: len(s.Messages) == 0,
+			Abilities: s.Needs, Silent: s.Silent, ListsNoMessages: len(s.Messages) == 0,
 			Central: s.Broker != nil, Objectives: s.Objectives,
 		},
 	}

@@ -31,7 +31,8 @@ func newSpawner(parent actor.Context) *spawner {
 }
 
 func (s *spawner) spawn(name string, child actor.Actor, mailbox *inlineMailbox) {
-	s.child, s.mailbox = child, mailbox
+	s.child = child
+	s.mailbox = mailbox
 	if _, err := s.parent.SpawnNamed(s.props, name); err != nil {
 		panic(fmt.Errorf("spawning actor %s: %w", name, err))
 	}

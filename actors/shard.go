@@ -29,7 +29,8 @@ func (s *shard) Receive(ctx actor.Context) {
 		children := newSpawner(ctx)
 		for i, a := range actors {
 			h := &hosts[i]
-			h.actor, h.call = a, &s.call
+			h.actor = a
+			h.call = &s.call
 			h.prefetcher = noPrefetch{}
 			if p, ok := a.(clock.Prefetcher); ok {
 				h.prefetcher = p
@@ -102,6 +103,7 @@ func (h *hosted) Open(c *clock.Context) {
 }
 
 func (h *hosted) Step(c *clock.Context, inbox []clock.Event) {
+	// Three statements would keep this hot method from being inlined.
 	h.call.method, h.call.context, h.call.inbox = step, c, inbox
 	h.mailbox.post(h.call)
 }

@@ -6,7 +6,7 @@ import "github.com/gridweave/gridweave/clock"
 // them, and gives orders, by message.
 type Broker interface {
 	// Act handles the messages of one instant, or a timer. It is also called once when the grid begins,
-	// so that a broker can start by itself.
+	// with an empty inbox, so that a broker can start by itself.
 	Act(b *BrokerContext, inbox []clock.Event)
 }
 
@@ -21,27 +21,28 @@ type BrokerContext struct {
 	endpoint
 	broker   Broker
 	silences silences
+	final    clock.Time // the run's last finish once it is over, and Never until then
 	down     bool
 	returned bool // whether it was down until this step
 }
 
 // NewBrokerContext returns the actor for one of the grid's brokers.
 func NewBrokerContext(id clock.ActorID, grid *Grid, broker Broker) *BrokerContext {
-	return &BrokerContext{endpoint: newEndpoint(id, grid), broker: broker}
+	return &BrokerContext{endpoint: newEndpoint(id, grid), broker: broker, final: clock.Never}
 }
 
 // ID returns the broker's number among the actors.
 func (b *BrokerContext) ID() clock.ActorID { return b.self }
 
 // Grid returns what all actors know.
-func (b *BrokerContext) Grid() *Grid { return b.network }
+func (b *BrokerContext) Grid() *Grid { return b.common }
 
-// Now returns the virtual time.
-func (b *BrokerContext) Now() clock.Time { return b.context.Now() }
+// Now returns the virtual time. In Close, that is the time of the last finish.
+func (b *BrokerContext) Now() clock.Time { return min(b.context.Now(), b.final) }
 
 // Reaches returns when a message sent now would reach another actor, if no outage is in its way.
 func (b *BrokerContext) Reaches(actor clock.ActorID) clock.Time {
-	return b.Now().Add(b.network.Latency(b.self, actor))
+	return b.Now().Add(b.common.Latency(b.self, actor))
 }
 
 // Send delivers a message to a node or another broker, as [Node.Send] does.
@@ -50,7 +51,7 @@ func (b *BrokerContext) Send(to clock.ActorID, m clock.Message) {
 	if acknowledged == 0 {
 		return
 	}
-	if overdue := b.Now().Add(b.network.ReplyTimeout(b.self, to)); acknowledged > overdue {
+	if overdue := b.Now().Add(b.common.ReplyTimeout(b.self, to)); acknowledged > overdue {
 		b.silences.add(silence{to, overdue, acknowledged})
 	}
 }
@@ -65,7 +66,7 @@ func (Probe) Kind() *clock.Kind { return &probeKind }
 
 // Probe sends a [Probe] if the grid has outages, so that the broker will notice if the actor is out of reach.
 func (b *BrokerContext) Probe(actor clock.ActorID) {
-	if b.network.Failures != nil {
+	if b.common.Failures != nil {
 		b.Send(actor, Probe{})
 	}
 }
@@ -83,7 +84,7 @@ func (b *BrokerContext) Noticed() []clock.ActorID { return b.silences.changed }
 func (b *BrokerContext) Returned() bool { return b.returned }
 
 // Name implements [clock.Actor].
-func (b *BrokerContext) Name() string { return b.network.ActorName(b.self) }
+func (b *BrokerContext) Name() string { return b.common.ActorName(b.self) }
 
 // Open implements [clock.Actor].
 func (b *BrokerContext) Open(c *clock.Context) { b.open(c) }
@@ -101,7 +102,8 @@ func (b *BrokerContext) Step(c *clock.Context, inbox []clock.Event) {
 }
 
 // Close implements [clock.Actor].
-func (b *BrokerContext) Close(c *clock.Context, _ clock.Time) {
+func (b *BrokerContext) Close(c *clock.Context, final clock.Time) {
+	b.final = final
 	traffic := b.close(c)
 	if closer, ok := b.broker.(Closer); ok {
 		closer.Close(b)

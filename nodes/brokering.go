@@ -95,14 +95,3 @@ func (n *Node) RanFor(ended *Job) clock.Duration {
 
 // Demand returns the cores that the jobs here and on their way here hold or ask for.
 func (n *Node) Demand() int { return n.demand }
-
-// Send delivers a message to another node or a broker, after [Grid.Latency]. An outage loses the message
-// if its kind is perishable. Otherwise it delays the message, and all later ones to the same receiver.
-func (n *Node) Send(to clock.ActorID, m clock.Message) {
-	if !n.send(to, m, false).lost {
-		return
-	}
-	if transfer, ok := m.(carrier); ok {
-		n.strand(transfer.Carries())
-	}
-}

@@ -62,12 +62,12 @@ func (d *delivery) follow(c *clock.Context, to clock.ActorID, m clock.Message, l
 	d.losses.Lost += course.Lost
 	d.losses.Retries += course.Copies - 1
 	if course.Leaves != clock.Never {
-		return fate{delay: course.Leaves.Sub(now) + latency, phantoms: course.Copies - 1, acknowledged: course.Acknowledged}
+		return fate{delay: course.Leaves.Sub(now) + latency, extraCopies: course.Copies - 1, acknowledged: course.Acknowledged}
 	}
 	if onLoss := d.grid.Failures.Outages.OnLoss; onLoss != nil {
 		onLoss(clock.Event{At: now, To: to, From: d.self, Counter: c.Sent(), Message: m})
 	}
-	return fate{lost: true, phantoms: course.Copies, acknowledged: course.Acknowledged}
+	return fate{lost: true, extraCopies: course.Copies, acknowledged: course.Acknowledged}
 }
 
 // plan follows a message that must get through. It is not sent until those before it have got through.

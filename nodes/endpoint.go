@@ -5,19 +5,23 @@ import "github.com/gridweave/gridweave/clock"
 // An endpoint is an actor's side of the network and of the clock. Nodes and brokers send, receive and set
 // timers through it alone, so every scheme pays the same for a message and meets outages in the same way.
 type endpoint struct {
-	network  *Grid
+	// A Node has its number, its grid and the context in its Cluster too, where a policy can reach them but not
+	// the endpoint. The names differ here so that Node can embed both.
+	common   *Grid
 	context  *clock.Context // of the present step
 	received uint64
 	delivery *delivery // nil if the grid has no outages
 	self     clock.ActorID
+	mute     bool // whether it may not send: its scheme has promised not to, or the run is over
 }
 
 func newEndpoint(self clock.ActorID, grid *Grid) endpoint {
-	return endpoint{self: self, network: grid, delivery: newDelivery(self, grid)}
+	return endpoint{self: self, common: grid, delivery: newDelivery(self, grid), mute: grid.Silent}
 }
 
 // open asks for a first step when the grid begins, since an actor may have work before any job or message.
-func (e *endpoint) open(c *clock.Context) { c.WakeInBackground(e.network.Began) }
+// It may send in that step even if its scheme otherwise sends only at ticks.
+func (e *endpoint) open(c *clock.Context) { c.WakeToSend(e.common.Began) }
 
 // beginStep takes in the messages of an instant. It reports whether the actor is down, and if so until when.
 func (e *endpoint) beginStep(c *clock.Context, inbox []clock.Event) (until clock.Time, down bool) {
@@ -49,10 +53,10 @@ func (e *endpoint) SendInBackground(to clock.ActorID, m clock.Message) { e.send(
 
 // send delivers a message after the latency of its route, or as the outages allow, and says what became of it.
 func (e *endpoint) send(to clock.ActorID, m clock.Message, background bool) fate {
-	if e.network.Silent || !e.network.isNode(to) || to == e.self {
+	if e.mute || !e.common.isNode(to) || to == e.self {
 		e.checkSend(to, m.Kind())
 	}
-	result := fate{delay: e.network.Latency(e.self, to)}
+	result := fate{delay: e.common.Latency(e.self, to)}
 	if e.delivery != nil {
 		result = e.delivery.follow(e.context, to, m, result.delay)
 	}
@@ -63,17 +67,17 @@ func (e *endpoint) send(to clock.ActorID, m clock.Message, background bool) fate
 	default:
 		e.context.Send(to, result.delay, m)
 	}
-	if result.phantoms > 0 {
-		e.context.Tally(m.Kind(), result.phantoms)
+	if result.extraCopies > 0 {
+		e.context.Tally(m.Kind(), result.extraCopies)
 	}
 	return result
 }
 
 // A fate is what becomes of a message.
 type fate struct {
-	delay    clock.Duration // from now until it arrives
-	lost     bool           // whether it never arrives
-	phantoms uint64         // the copies that count as sent but become no event
+	delay       clock.Duration // from now until it arrives
+	lost        bool           // whether it never arrives
+	extraCopies uint64         // the copies that count as sent but become no event
 
 	// acknowledged is when the sender hears that it has arrived, or Never. It is 0 if no acknowledgement is awaited.
 	acknowledged clock.Time
@@ -81,13 +85,16 @@ type fate struct {
 
 // checkSend stops the run if the message may not be sent.
 func (e *endpoint) checkSend(to clock.ActorID, kind *clock.Kind) {
-	if !e.network.isActor(to) {
+	if !e.common.isActor(to) {
 		clock.Failf("sent a %s to actor %d, which does not exist", kind.Name, to)
 	}
-	if to == e.self && e.network.isNode(to) {
+	if to == e.self && e.common.isNode(to) {
 		clock.Failf("sent a %s to itself; use a timer to act later, and Enqueue to keep a job", kind.Name)
 	}
-	if e.network.Silent {
+	if e.context.Now() == clock.Never {
+		clock.Failf("sent a %s, but the run is over; Close may only count and add rows", kind.Name)
+	}
+	if e.mute {
 		clock.Failf("sent a %s, but its scheme is declared Silent; remove that, and list its Messages", kind.Name)
 	}
 }
@@ -103,6 +110,7 @@ func (e *endpoint) departure(to clock.ActorID) clock.Time {
 // close returns the actor's messages over the whole run. From here on the actor may only emit.
 func (e *endpoint) close(c *clock.Context) Traffic {
 	e.context = c
+	e.mute = true
 	traffic := Traffic{Sent: c.Sent(), Received: e.received}
 	if e.delivery != nil {
 		traffic.Losses = e.delivery.losses

@@ -41,7 +41,7 @@ type Grid struct {
 	BrokerAt        clock.ActorID  // the node beside which the first broker sits
 	Objective       *Objective     // nil for the earliest completion
 	Failures        *Failures      // nil if there are no outages
-	Silent          bool           // whether the scheme has promised to send no message
+	Silent          bool           // for the simulator: whether the scheme has promised to send no message
 
 	// JobName returns the name by which users know a job.
 	JobName func(Key) string

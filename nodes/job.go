@@ -50,7 +50,7 @@ type Sealed struct {
 	runTime clock.Duration
 }
 
-// Seal hides a run time.
+// Seal wraps a true run time, so that no policy or scheme can read it.
 func Seal(runTime clock.Duration) Sealed { return Sealed{runTime} }
 
 // MarshalBinary lets a job cross a process boundary.

@@ -22,7 +22,19 @@ func (*Transfer) Kind() *clock.Kind { return &transferKind }
 // Carries returns the job. A message that embeds a Transfer is known by this method.
 func (t *Transfer) Carries() *Job { return t.Job }
 
+// A carrier is a message with a job in it, which must be accounted for if the message never arrives.
 type carrier interface{ Carries() *Job }
+
+// Send delivers a message to another node or a broker, after [Grid.Latency]. An outage loses the message
+// if its kind is perishable. Otherwise it delays the message, and all later ones to the same receiver.
+func (n *Node) Send(to clock.ActorID, m clock.Message) {
+	if !n.send(to, m, false).lost {
+		return
+	}
+	if transfer, ok := m.(carrier); ok {
+		n.abandonUndeliverable(transfer.Carries())
+	}
+}
 
 // Migrate sends a job that the agent owns to another node. Promised is the estimated finish that
 // justified the move, or Never.

@@ -161,8 +161,8 @@ func (n *Node) resume(inbox []clock.Event) {
 	n.Schedule()
 }
 
-// strand accounts for a job that is sent to where it can never arrive.
-func (n *Node) strand(j *Job) {
+// abandonUndeliverable accounts for a job that is sent to where it can never arrive.
+func (n *Node) abandonUndeliverable(j *Job) {
 	if n.duplicated[j.Key] {
 		n.Discard(j)
 	} else {

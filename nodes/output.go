@@ -8,8 +8,9 @@ import (
 )
 
 // Count adds an amount to one of the scheme's own counters. The sum over all actors goes into summary.json,
-// and from there into runs.csv and comparisons. A counter exists once some actor has counted, so count 0 to
-// make one appear that may stay at 0. Its name has lower-case letters, digits and underscores.
+// and from there into runs.csv and comparisons. It is rounded to six decimals, so choose a unit to suit. A
+// counter exists once some actor has counted, so count 0 to make one appear that may stay at 0. Its name has
+// lower-case letters, digits and underscores.
 func (e *endpoint) Count(counter string, amount float64) {
 	e.context.Emit(&Increment{counter, amount})
 }
@@ -50,7 +51,10 @@ func NumberCell(x float64) Cell {
 	return Cell{content: string(quantity.AppendRounded(nil, x))}
 }
 
-// SecondsCell holds a time or a duration, in exact seconds.
+// SecondsCell holds a time or a duration, in exact seconds. It is empty for Never and Forever.
 func SecondsCell[T clock.Time | clock.Duration](t T) Cell {
+	if clock.Time(t) >= clock.Never {
+		return Cell{}
+	}
 	return Cell{content: string(quantity.AppendMillionths(nil, int64(t)))}
 }

@@ -186,7 +186,8 @@ func (p *powerState) close(began, final clock.Time) (used energy.Node, afterward
 	return used, afterwards
 }
 
-// afterwards works out the power of the idle node from the last finish on. The first step rises from 0.
+// afterwards works out how the power of the idle node changes from the last finish on. The first change is
+// the whole of its power at that time.
 func (p *powerState) afterwards(final clock.Time) (steps []PowerStep) {
 	sleep := cmp.Or(p.spec.Sleep, &energy.Sleep{})
 	var stops []clock.Time

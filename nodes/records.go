@@ -91,7 +91,7 @@ type Change struct {
 	Spent   energy.Joules // at this instant, on migration
 }
 
-// A LongQueue is emitted once, when a node first holds so many reservations that sweeps are slow.
+// A LongQueue is emitted once, when a node first holds so many reservations that compressing them is slow.
 type LongQueue struct {
 	Jobs int
 }

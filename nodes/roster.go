@@ -25,7 +25,8 @@ type roster struct {
 	serving []int32 // for each node, the index of the broker that serves it
 }
 
-// SetBrokers fills in the grid's roster. The simulator calls it before it makes any actor.
+// SetBrokers fills in the grid's roster. It is for the simulator, which calls it before it makes any actor.
+// A scheme must not call it.
 func (g *Grid) SetBrokers(brokers []BrokerSpec) error {
 	type identity struct {
 		at   clock.ActorID
@@ -103,6 +104,13 @@ func (g *Grid) Latency(a, b clock.ActorID) clock.Duration {
 		latency += g.Route(from, to).Latency
 	}
 	return latency
+}
+
+func (g *Grid) currentRoster() *roster {
+	if g.roster == nil {
+		g.roster = g.impliedRoster()
+	}
+	return g.roster
 }
 
 func (g *Grid) isNode(id clock.ActorID) bool { return id >= 0 && id < g.Broker() }

@@ -156,6 +156,20 @@ func TestASchemeThatListsNoMessagesWorksOnAnyNumberOfShards(t *testing.T) {
 	expectAuditPasses(t, one)
 	options.Shards = 2
 	expectSameFiles(t, one, simulateWith(t, options, parse(twoJobs)))
+	if !one.noticed("mine sends messages but lists none") {
+		t.Errorf("notices %q", one.Notices)
+	}
+}
+
+func TestASchemeThatCouldBeDeclaredSilentIsToldSoOnALargeGrid(t *testing.T) {
+	scheme := mine(keepAll)
+	for _, silent := range []bool{false, true} {
+		scheme.Silent = silent
+		got := simulateWith(t, with(scheme), parse(twoJobs, "nodes.1.count=31"))
+		if got.noticed("declare it Silent") == silent {
+			t.Errorf("silent %v: notices %q", silent, got.Notices)
+		}
+	}
 }
 
 func TestPerEventTiesLoseNoMessage(t *testing.T) {
@@ -270,7 +284,7 @@ func TestASchemeThatDoesNotPayForItsMigrationsGetsANotice(t *testing.T) {
 			t.Errorf("notices %q, want %s", got.Notices, want)
 		}
 	}
-	if got := simulateWith(t, with(mine(sendToB)), parse(twoJobs, "migration.delay=1m")); len(got.Notices) > 0 {
+	if got := simulateWith(t, with(mine(sendToB)), parse(twoJobs, "migration.delay=1m")); got.noticed("did not pay") {
 		t.Errorf("a scheme that pays gets the notices %q", got.Notices)
 	}
 }

@@ -2,6 +2,7 @@ package endtoend
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -99,5 +100,41 @@ func TestARosterThatMakesNoSenseIsRefusedBeforeTheRun(t *testing.T) {
 		if !errors.Is(err, configs.ErrInvalid) || !strings.Contains(err.Error(), want) {
 			t.Errorf("error %v, want %s", err, want)
 		}
+	}
+}
+
+// ticking is the settings of a scheme that sends only once a minute, and that needs exactly three brokers.
+type ticking struct{}
+
+func (ticking) Tick() clock.Duration { return clock.Minute }
+
+func (ticking) Check(grid *nodes.Grid) error {
+	if brokers := len(grid.Brokers()); brokers != 3 {
+		return fmt.Errorf("it has %d brokers", brokers)
+	}
+	return nil
+}
+
+func tickingWith(brokers ...nodes.BrokerSpec) gridweave.Options {
+	return with(gridweave.Scheme[ticking]{
+		Name: "mine", Messages: []clock.Message{nodes.Probe{}},
+		Agent:     func(ticking, clock.ActorID, *nodes.Grid) nodes.Agent { return keepAll },
+		Brokers:   func(ticking, *nodes.Grid) []nodes.BrokerSpec { return brokers },
+		NewBroker: func(ticking, clock.ActorID, *nodes.Grid) nodes.Broker { return greeter },
+	})
+}
+
+func TestABrokerMaySendInItsFirstStepAlthoughThatIsAtNoTick(t *testing.T) {
+	options := tickingWith(nodes.BrokerSpec{At: 0}, nodes.BrokerSpec{At: 1}, nodes.BrokerSpec{At: 1, Name: "spare"})
+	for options.Shards = 1; options.Shards <= 2; options.Shards++ {
+		got := simulateWith(t, options, parse(twoJobs))
+		expectFile(t, got, "arrivals.csv", "to,time\nthe broker at b,6.000002\nthe broker spare at b,6.000002\n")
+	}
+}
+
+func TestASchemesCheckSeesItsOwnBrokers(t *testing.T) {
+	err := gridweave.Check(t.Context(), parse(twoJobs), tickingWith(nodes.BrokerSpec{At: 1}))
+	if err == nil || !strings.Contains(err.Error(), "mine: it has 1 brokers") {
+		t.Errorf("error %v", err)
 	}
 }

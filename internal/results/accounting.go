@@ -47,7 +47,7 @@ func (a *accounting) migrate(at clock.Time, m *nodes.Migration) {
 // end fails if the job has ended before.
 func (a *accounting) end(node clock.ActorID, o *nodes.Outcome) error {
 	j := o.Job
-	if !a.ended.Tick(j.Key) {
+	if !a.ended.Mark(j.Key) {
 		return misusef("job %s has ended twice; %s", a.grid.JobName(j.Key), handOnOnce)
 	}
 	last := stop{j.Origin, j.Submit}

@@ -3,12 +3,6 @@ package results
 // The first folders of format 1 store neither traits nor a list of the scheme's tables. For those alone,
 // both follow from the names of the schemes and policies that were built in.
 
-// The tables of the economy, the only scheme that had any.
-const (
-	LedgerFile = "economy.csv"
-	UsersFile  = "users.csv"
-)
-
 // schemeTables lists the files that the run's scheme may have written.
 func (r *Run) schemeTables() []string {
 	if r.Tables == nil {

@@ -21,6 +21,12 @@ const (
 	OutagesFile = "outages.csv" // if the scenario has any
 )
 
+// The economy's tables. They are a scheme's own like any other, but the report draws them.
+const (
+	LedgerFile = "economy.csv"
+	UsersFile  = "users.csv"
+)
+
 // The files of an experiment's folder.
 const (
 	RunsFile       = "runs.csv"

@@ -36,6 +36,11 @@ type schemeTable struct {
 	rows    int64
 }
 
+func (t *schemeTable) endRow() error {
+	t.rows++
+	return t.table.endRow()
+}
+
 func newSchemeOutput(files Files) schemeOutput {
 	return schemeOutput{files: files, counters: map[string]float64{}, tables: map[string]*schemeTable{}}
 }
@@ -78,7 +83,6 @@ func (o *schemeOutput) addRow(row *nodes.Row) error {
 		}
 		t.word(cell)
 	}
-	t.rows++
 	return t.endRow()
 }
 

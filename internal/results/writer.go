@@ -21,14 +21,15 @@ import (
 
 // A Subject describes the run whose records a [Writer] takes.
 type Subject struct {
-	Scenario  *config.Resolved
-	Grid      *nodes.Grid
-	Workloads *workload.Set
-	Series    []Series
-	Failures  *Failures // nil if there are no outages
-	Measured  MeasuredSpan
-	Notify    func(notice string)
-	Observe   func(Job) // is called for each row of jobs.csv, unless it is nil
+	Scenario   *config.Resolved
+	Grid       *nodes.Grid
+	Workloads  *workload.Set
+	Series     []Series
+	Failures   *Failures // nil if there are no outages
+	Measured   MeasuredSpan
+	BrokerName func(clock.ActorID) string
+	Notify     func(notice string)
+	Observe    func(Job) // is called for each row of jobs.csv, unless it is nil
 }
 
 // A MeasuredSpan is the submit times, both included, of the jobs that the means cover.
@@ -104,7 +105,7 @@ func NewWriter(files Files, subject Subject) (_ *Writer, err error) {
 // Records has one of each type that [Writer.Take] takes.
 var Records = []any{
 	&nodes.Change{}, &nodes.Outcome{}, &nodes.Migration{}, &nodes.Totals{}, nodes.Traffic{}, nodes.LongQueue{},
-	&nodes.Attempt{}, &nodes.Increment{}, &nodes.Row{}, nodes.Copies{}, Notice{},
+	&nodes.Attempt{}, &nodes.Increment{}, &nodes.Row{}, nodes.Copies{}, Notice{}, &ledger{}, &account{},
 }
 
 // A Notice is the record of something that the user is to be told. It is told once, however many actors emit it.
@@ -133,9 +134,13 @@ func (w *Writer) Take(e *clock.Entry) error {
 	case *nodes.Attempt:
 		return w.writeAttempt(e.Actor, e.At, r, w.copies[r.Job].ended)
 	case *nodes.Increment:
-		return w.blame(e, w.scheme.count(r))
+		return w.locate(e, w.scheme.count(r))
 	case *nodes.Row:
-		return w.blame(e, w.scheme.addRow(r))
+		return w.locate(e, w.scheme.addRow(r))
+	case *ledger:
+		return w.locate(e, w.writeLedger(e, r))
+	case *account:
+		return w.locate(e, w.writeAccount(e, r))
 	case Notice:
 		if !slices.Contains(w.notices, r.Text) {
 			w.notices = append(w.notices, r.Text)
@@ -158,7 +163,7 @@ func (w *Writer) takeOutcome(e *clock.Entry, o *nodes.Outcome) error {
 		return w.supersede(e.Actor, o)
 	}
 	if err := w.accounting.end(e.Actor, o); err != nil {
-		return w.blame(e, err)
+		return w.locate(e, err)
 	}
 	m := w.measure(e.Actor, o)
 	w.count(e.Actor, o, &m)
@@ -172,8 +177,8 @@ func (w *Writer) takeOutcome(e *clock.Entry, o *nodes.Outcome) error {
 	return w.writeJob(e.Actor, o, &m)
 }
 
-// blame names the actor and the time in an error that is a scheme's own mistake.
-func (w *Writer) blame(e *clock.Entry, err error) error {
+// locate names the actor and the time in an error that is a scheme's own mistake.
+func (w *Writer) locate(e *clock.Entry, err error) error {
 	if mistake, ok := errors.AsType[misuse](err); ok {
 		return &clock.Failure{Actor: w.Grid.ActorName(e.Actor), At: e.At, Cause: string(mistake)}
 	}
@@ -182,19 +187,8 @@ func (w *Writer) blame(e *clock.Entry, err error) error {
 
 func (w *Writer) noteBroker(id clock.ActorID, t nodes.Traffic) {
 	if messages := t.Sent + t.Received; messages > w.busiestBroker.Messages {
-		w.busiestBroker = Actor{Name: w.brokerName(id), Broker: true, Messages: messages}
+		w.busiestBroker = Actor{Name: w.BrokerName(id), Broker: true, Messages: messages}
 	}
-}
-
-// brokerName returns what the summary calls a broker.
-func (w *Writer) brokerName(id clock.ActorID) string {
-	switch {
-	case w.Scenario.Brokering.Scheme.Central:
-		return "broker"
-	case w.Grid.Brokers()[id-w.Grid.Broker()].Name == "":
-		return "the broker of " + w.Grid.Names[w.Grid.NodeOf(id)]
-	}
-	return w.Grid.ActorName(id)
 }
 
 func (w *Writer) noteLongQueue(e *clock.Entry, q nodes.LongQueue) {

@@ -9,6 +9,8 @@ import (
 const (
 	// nodesPerShard is about the fewest nodes whose windows can hold enough events to repay a thread.
 	nodesPerShard = 500
+	// nodesPerSilentShard is the same for a scheme that sends nothing, whose shards never wait for each other.
+	nodesPerSilentShard = 16
 	// eventsPerJob is about how many events a job causes under distributed backfilling.
 	eventsPerJob = 17
 	// narrowestWindow is the number of events below which shards cost more than they save.
@@ -21,7 +23,7 @@ func (s *simulation) layout() *clock.Layout {
 	switch {
 	case shards > 0:
 	case s.grid.Silent:
-		shards = min(runtime.GOMAXPROCS(0), size/16)
+		shards = min(runtime.GOMAXPROCS(0), size/nodesPerSilentShard)
 	case len(s.grid.Brokers()) != 1: // a lone broker does most of the work, and no shard can share that
 		shards = min(runtime.GOMAXPROCS(0), size/nodesPerShard)
 	}
@@ -52,4 +54,16 @@ func (s *simulation) divide(shards int) (_ *clock.Layout, width float64) {
 	layout.Promise(tick)
 	const windowsPerTick = 4
 	return layout, eventsPerJob * s.workloads.Rate() * max(lookahead, tick/windowsPerTick).Seconds()
+}
+
+// notifyOfUnlistedMessages tells the author of a scheme that lists no messages, and is not declared silent, what
+// that costs when a run is divided.
+func (s *simulation) notifyOfUnlistedMessages(sent int64) {
+	switch scheme := &s.scenario.Brokering.Scheme; {
+	case scheme.Silent || !scheme.ListsNoMessages:
+	case sent > 0:
+		s.notify(scheme.Name + " sends messages but lists none, so its runs cannot be split among workers; fill in its Messages")
+	case len(s.grid.Specs) >= 2*nodesPerSilentShard:
+		s.notify(scheme.Name + " sent no message; if it never does, declare it Silent, and shards can run it faster")
+	}
 }

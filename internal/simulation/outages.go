@@ -13,7 +13,7 @@ import (
 
 // planOutages turns the scenario's outages into a plan. If none applies there is no plan, as if it had listed none.
 func (s *simulation) planOutages() error {
-	plan := &outage.Plan{Seed: s.grid.Seed, Began: s.grid.Began, Name: s.nameOf}
+	plan := &outage.Plan{Seed: s.grid.Seed, Began: s.grid.Began, Name: s.outageName}
 	for i := range s.scenario.Outages {
 		o, path := &s.scenario.Outages[i], fmt.Sprint("outages.", i)
 		covered := func(b nodes.BrokerSpec) bool { return o.Nodes.Contains(b.At) }
@@ -74,21 +74,6 @@ func (s *simulation) ruleOf(number int, o *config.Outage) outage.Rule {
 		r.Once = outage.Span{From: clock.Time(*o.At), To: clock.Never}
 	}
 	return r
-}
-
-// nameOf returns a part's kind and name. They seed its random outages, so a node, a link or a broker at one
-// place fails at the same times under every scheme.
-func (s *simulation) nameOf(p outage.Part) string {
-	node := s.grid.Names[s.grid.NodeOf(p[0])]
-	switch {
-	case p.IsLink():
-		return "link " + node + " " + s.grid.Names[p[1]]
-	case p[0] < s.grid.Broker():
-		return "node " + node
-	case s.brokerSpec(p[0]).Name == "":
-		return "broker " + node
-	}
-	return "broker " + node + "/" + s.brokerSpec(p[0]).Name
 }
 
 // failures returns a view of the outages for one goroutine, or nil if there are none.

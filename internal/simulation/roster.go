@@ -2,20 +2,27 @@ package simulation
 
 import (
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/nodes"
 )
 
-// fitScheme lets the scheme check the grid, and fills in the roster with its brokers.
+// fitScheme fills in the roster with the scheme's brokers, and lets the scheme check the grid.
 func (s *simulation) fitScheme() error {
-	b := &s.scenario.Brokering
-	if check := b.Scheme.CheckGrid; check != nil {
-		if err := check(s.shardGrid()); err != nil {
+	if err := s.fillRoster(); err != nil {
+		return err
+	}
+	if b := &s.scenario.Brokering; b.Scheme.CheckGrid != nil {
+		if err := b.Scheme.CheckGrid(s.shardGrid()); err != nil {
 			return s.scenario.Errorf("brokering", "%s: %v", b.Kind, err)
 		}
 	}
-	if s.scheme.Brokers == nil {
-		return s.grid.SetBrokers(nil)
+	return nil
+}
+
+func (s *simulation) fillRoster() error {
+	// The scheme sees an empty roster while it declares its brokers.
+	if err := s.grid.SetBrokers(nil); err != nil || s.scheme.Brokers == nil {
+		return err
 	}
+	b := &s.scenario.Brokering
 	if parts := s.graph.Components(); parts > 1 {
 		return s.scenario.Errorf("topology",
 			"a broker of %s must reach every node, but the topology is in %d parts; link them", b.Kind, parts)
@@ -44,9 +51,4 @@ func (s *simulation) placeCentralBroker() clock.ActorID {
 // actorCount returns the number of nodes and brokers.
 func (s *simulation) actorCount() clock.ActorID {
 	return s.grid.Broker() + clock.ActorID(len(s.grid.Brokers()))
-}
-
-// brokerSpec returns the roster's entry for an actor that is a broker.
-func (s *simulation) brokerSpec(id clock.ActorID) nodes.BrokerSpec {
-	return s.grid.Brokers()[id-s.grid.Broker()]
 }

@@ -74,6 +74,7 @@ func (s *simulation) run(ctx context.Context, files results.Files, started time.
 	if err != nil {
 		return nil, err
 	}
+	s.notifyOfUnlistedMessages(summary.Messages)
 	summary.Notices = s.notices
 	run := s.describe(&stats, started)
 	summary.Engine = run.Engine
@@ -116,7 +117,7 @@ func (s *simulation) runHere(ctx context.Context, model Model) (stats Stats, err
 func (s *simulation) subject() results.Subject {
 	subject := results.Subject{
 		Scenario: s.scenario, Grid: &s.grid, Workloads: s.workloads, Series: s.series, Measured: s.measured,
-		Notify: s.notify, Observe: s.options.Observe,
+		BrokerName: s.summaryName, Notify: s.notify, Observe: s.options.Observe,
 	}
 	if f := s.failures(nil); f != nil {
 		subject.Failures = &results.Failures{Schedule: f.Outages, Parts: s.parts}

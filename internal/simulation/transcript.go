@@ -1,7 +1,6 @@
 package simulation
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -25,7 +24,7 @@ func Transcribe(ctx context.Context, scenario *config.Scenario, options Options)
 	if err != nil {
 		return "", err
 	}
-	s.transcript = story.NewTranscript(&s.grid, s.shortName, func(m clock.Message) error {
+	s.transcript = story.NewTranscript(&s.grid, s.transcriptName, func(m clock.Message) error {
 		_, err := codec.Append(nil, m)
 		return err
 	})
@@ -44,16 +43,4 @@ func Transcribe(ctx context.Context, scenario *config.Scenario, options Options)
 		}
 	}
 	return s.transcript.String(), nil
-}
-
-// shortName gives a node its name, and a broker one such as "broker@north".
-func (s *simulation) shortName(id clock.ActorID) string {
-	switch {
-	case id < 0 || id >= s.actorCount():
-		return "nobody"
-	case id < s.grid.Broker():
-		return s.grid.Names[id]
-	}
-	broker := s.brokerSpec(id)
-	return cmp.Or(broker.Name, "broker") + "@" + s.grid.Names[broker.At]
 }

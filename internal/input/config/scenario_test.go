@@ -23,7 +23,7 @@ var catalog = Catalog{
 		{Name: "conservative", NewSettings: settings[struct{}], Traits: Traits{Abilities: nodes.Reserves}},
 	},
 	Schemes: []Choice{
-		{Name: "local", NewSettings: settings[struct{}], Traits: Traits{Silent: true, Alone: true}},
+		{Name: "local", NewSettings: settings[struct{}], Traits: Traits{Silent: true, ListsNoMessages: true}},
 		{
 			Name: "subgrid", Aliases: []string{"sub-grid"}, NewSettings: settings[radius],
 			Traits: Traits{Abilities: nodes.Reserves},

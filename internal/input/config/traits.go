@@ -42,14 +42,14 @@ type Traits struct {
 	CheckSpec   func(*nodes.Spec) error
 
 	// These are a scheme's.
-	Silent     bool           // it has promised to send no message
-	Alone      bool           // it lists no message, so its nodes are taken to work alone; this is no promise
-	Central    bool           // it has one broker, which the scenario may place
-	Objectives bool           // it can place by energy or carbon
-	Duplicates bool           // it meets outages by running a job again, perhaps while that still runs
-	Tick       clock.Duration // unless this is 0, it sends unprompted only at its multiples
-	Ignores    func(key string) bool
-	CheckGrid  func(*nodes.Grid) error
+	Silent          bool           // it has promised to send no message
+	ListsNoMessages bool           // its nodes are then taken to work alone, although it may send
+	Central         bool           // it has one broker, which the scenario may place
+	Objectives      bool           // it can place by energy or carbon
+	Duplicates      bool           // it meets outages by running a job again, perhaps while that still runs
+	Tick            clock.Duration // unless this is 0, it sends unprompted only at its multiples
+	Ignores         func(key string) bool
+	CheckGrid       func(*nodes.Grid) error
 }
 
 // Chosen is a choice with the settings that the scenario gives it. Its traits are those under these settings.
@@ -83,7 +83,7 @@ func (r *resolver) checkScheme(path string, g *NodeGroup) {
 	scheme := r.Brokering.Scheme
 	needs, offers := scheme.Abilities, g.Policy.Abilities
 	unable := needs&^offers != 0
-	unordered := g.Ties == nodes.PerEvent && !scheme.Alone
+	unordered := g.Ties == nodes.PerEvent && !scheme.ListsNoMessages
 	if (unable || unordered) && r.dropDefaultScheme() {
 		return
 	}

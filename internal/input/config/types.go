@@ -134,7 +134,7 @@ func (b *Brokering) Uses(key string) bool {
 	case "at":
 		return b.Scheme.Central
 	case "decision_time":
-		return !b.Scheme.Alone
+		return !b.Scheme.ListsNoMessages
 	case "objective":
 		return b.Scheme.Objectives
 	case "allowance":

@@ -5,37 +5,37 @@ import (
 	"github.com/gridweave/gridweave/nodes"
 )
 
-// A Checklist knows which of a set's jobs have been ticked off. It takes a bit for each job.
+// A Checklist knows which of a set's jobs have been marked. It takes a bit for each job.
 //
 // A model's nodes number their jobs in turn, and one may have far more jobs than another. Each of those
 // nodes therefore has bits of its own, so that none are wasted. A trace's positions have no gaps.
 type Checklist struct {
 	set    *Set
-	ticked [][][]uint64 // by workload, then by node of a model
+	marked [][][]uint64 // by workload, then by node of a model
 }
 
-// NewChecklist returns one on which no job is ticked off.
+// NewChecklist returns one on which no job is marked.
 func (s *Set) NewChecklist() *Checklist {
-	c := &Checklist{set: s, ticked: make([][][]uint64, len(s.workloads))}
+	c := &Checklist{set: s, marked: make([][][]uint64, len(s.workloads))}
 	for i, w := range s.workloads {
 		sequences := 1
 		if m, ok := w.(*model); ok {
 			sequences = m.settings.Targets.Count
 		}
-		c.ticked[i] = make([][]uint64, sequences)
+		c.marked[i] = make([][]uint64, sequences)
 	}
 	return c
 }
 
-// Tick ticks a job off, and reports whether that is the first time.
-func (c *Checklist) Tick(job nodes.Key) (first bool) {
+// Mark marks a job, and reports whether that is the first time.
+func (c *Checklist) Mark(job nodes.Key) (first bool) {
 	word, bit := c.find(job)
 	first = *word&bit == 0
 	*word |= bit
 	return first
 }
 
-// FirstMissing returns the earliest job that has not been ticked off, or nil. It goes through all the jobs.
+// FirstMissing returns the earliest job that has not been marked, or nil. It goes through all the jobs.
 func (c *Checklist) FirstMissing() (missing *nodes.Job) {
 	for node := range c.set.specs {
 		source := c.set.Source(clock.ActorID(node))
@@ -49,7 +49,7 @@ func (c *Checklist) FirstMissing() (missing *nodes.Job) {
 }
 
 func (c *Checklist) find(job nodes.Key) (word *uint64, bit uint64) {
-	sequences := c.ticked[job.Workload]
+	sequences := c.marked[job.Workload]
 	words := &sequences[job.Position%int64(len(sequences))]
 	index := job.Position / int64(len(sequences))
 	for int64(len(*words)) <= index/64 {

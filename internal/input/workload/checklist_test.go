@@ -51,27 +51,27 @@ func TestAChecklistKnowsEachJobAndTheEarliestThatIsMissing(t *testing.T) {
 				if missing := checklist.FirstMissing(); missing == nil || missing.Key != key {
 					t.Fatalf("the first missing job is %+v, want %+v", missing, key)
 				}
-				first := checklist.Tick(key)
-				again := checklist.Tick(key)
+				first := checklist.Mark(key)
+				again := checklist.Mark(key)
 				if !first || again {
-					t.Fatalf("ticking %+v twice gives %v and %v, want true and false", key, first, again)
+					t.Fatalf("marking %+v twice gives %v and %v, want true and false", key, first, again)
 				}
 			}
 			if missing := checklist.FirstMissing(); missing != nil {
-				t.Errorf("%+v is missing after all jobs were ticked off", missing)
+				t.Errorf("%+v is missing after all jobs were marked", missing)
 			}
 		})
 	}
 }
 
-func TestAChecklistFindsAGapAmongTickedJobs(t *testing.T) {
+func TestAChecklistFindsAGapAmongMarkedJobs(t *testing.T) {
 	set := openOnThreeNodes(t, listOfJobs+", "+unequalModel)
 	keys := keysInOrder(set)
 	for _, gap := range []nodes.Key{keys[0], keys[len(keys)/2], keys[len(keys)-1]} {
 		checklist := set.NewChecklist()
 		for _, key := range slices.Backward(keys) {
 			if key != gap {
-				checklist.Tick(key)
+				checklist.Mark(key)
 			}
 		}
 		if missing := checklist.FirstMissing(); missing == nil || missing.Key != gap {
@@ -84,9 +84,9 @@ func TestAChecklistWastesNoBitsOnAModelsQuietNodes(t *testing.T) {
 	set := openOnThreeNodes(t, unequalModel)
 	checklist := set.NewChecklist()
 	for _, key := range keysInOrder(set) {
-		checklist.Tick(key)
+		checklist.Mark(key)
 	}
-	for node, words := range checklist.ticked[0] {
+	for node, words := range checklist.marked[0] {
 		jobs := len(recordsAt(set, clock.ActorID(node)))
 		if want := (jobs + 63) / 64; len(words) != want {
 			t.Errorf("node %d has %d words for its %d jobs, want %d", node, len(words), jobs, want)

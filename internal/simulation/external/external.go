@@ -59,7 +59,8 @@ func Find(ctx context.Context, scenario *config.Resolved, grid *nodes.Grid) (*Sc
 			}
 			s := &session{
 				link: link{address: address, timeout: settings.Timeout},
-				node: grid.Names[id], spec: grid.Specs[id], jobName: grid.JobName, alone: scenario.Brokering.Scheme.Alone,
+				node: grid.Names[id], spec: grid.Specs[id], jobName: grid.JobName,
+				alone: scenario.Brokering.Scheme.ListsNoMessages,
 			}
 			users[address] = s.node
 			all.byNode[id] = s

@@ -47,7 +47,7 @@ func (p *policy) open(spec *nodes.Spec) {
 	p.whole = p.free
 	p.single, _ = p.settings.single(spec)
 	p.round.total.dominant = p.settings.Calculator == "dominant"
-	p.round.total.reference = p.see(p.free)
+	p.round.total.reference = p.asCalculated(p.free)
 	if s := p.settings.Preemption; s != nil {
 		p.round.rules = rules{
 			roundLimit:         s.RoundLimit,
@@ -63,9 +63,9 @@ func (p *policy) open(spec *nodes.Spec) {
 	p.nextRound = clock.Never
 }
 
-// see returns what the calculator sees of an amount. Like Hadoop, it counts memory in mebibytes. It rounds down,
-// so that jobs which fit in the node also fit in what is seen of it.
-func (p *policy) see(a amount) amount {
+// asCalculated returns what the calculator sees of an amount. Like Hadoop, it counts memory in mebibytes. It rounds
+// down, so that jobs which fit in the node also fit in what is seen of it.
+func (p *policy) asCalculated(a amount) amount {
 	a[memory] /= mebibyte
 	if p.round.total.dominant {
 		return a
@@ -115,7 +115,7 @@ func (p *policy) admit(c *nodes.Cluster, w *nodes.Waiting) {
 	if spec.NeedsOf != nil {
 		copy(t.size[firstNamed:], spec.NeedsOf(j.Key)[:])
 	}
-	t.seen = p.see(t.size)
+	t.seen = p.asCalculated(t.size)
 	switch {
 	case t.leaf == nil:
 		reason := fmt.Sprintf("no queue: none on node %s takes user %d, group %d and trace queue %d from its origin",

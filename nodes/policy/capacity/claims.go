@@ -1,8 +1,9 @@
 package capacity
 
-// A claim is how strong a waiting job's right to free room is. While kills are on, no job takes room that one with
-// a stronger claim in another queue could use. This stands for Hadoop's reservations. Without it, borrowers would
-// take back each round's cores before there were enough for a wide job, and a wide victim would take back its own.
+// A claim is how strong a waiting job's right to free room is. While preemption may kill, no job takes room that a
+// job of another queue with a stronger claim could use. This stands for Hadoop's reservations. Without it, the few
+// cores that each round of preemption frees would go to borrowing jobs again before there were enough for a wide
+// job, and a wide job that was just killed would start again on the cores that it gave up.
 type claim uint8
 
 const (

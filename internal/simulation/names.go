@@ -1,0 +1,54 @@
+package simulation
+
+import (
+	"cmp"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/outage"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+// This file gives each output its form of an actor's name. All follow from the roster, as does the form in
+// errors, which is nodes.Grid.ActorName. Those in the result files are part of their format.
+
+// outageName returns a part's kind and name, as in outages.csv. They seed its random outages, so a node, a
+// link or a broker at one place fails at the same times under every scheme.
+func (s *simulation) outageName(p outage.Part) string {
+	node := s.grid.Names[s.grid.NodeOf(p[0])]
+	switch {
+	case p.IsLink():
+		return "link " + node + " " + s.grid.Names[p[1]]
+	case p[0] < s.grid.Broker():
+		return "node " + node
+	case s.brokerSpec(p[0]).Name == "":
+		return "broker " + node
+	}
+	return "broker " + node + "/" + s.brokerSpec(p[0]).Name
+}
+
+// summaryName returns what summary.json calls a broker.
+func (s *simulation) summaryName(broker clock.ActorID) string {
+	switch spec := s.brokerSpec(broker); {
+	case s.scenario.Brokering.Scheme.Central:
+		return "broker"
+	case spec.Name == "":
+		return "the broker of " + s.grid.Names[spec.At]
+	}
+	return s.grid.ActorName(broker)
+}
+
+// transcriptName gives a node its own name, and a broker one such as "broker@north".
+func (s *simulation) transcriptName(id clock.ActorID) string {
+	switch {
+	case id < 0 || id >= s.actorCount():
+		return "nobody"
+	case id < s.grid.Broker():
+		return s.grid.Names[id]
+	}
+	spec := s.brokerSpec(id)
+	return cmp.Or(spec.Name, "broker") + "@" + s.grid.Names[spec.At]
+}
+
+func (s *simulation) brokerSpec(broker clock.ActorID) nodes.BrokerSpec {
+	return s.grid.Brokers()[broker-s.grid.Broker()]
+}
