@@ -92,7 +92,7 @@ func (b *BrokerContext) Open(c *clock.Context) { b.open(c) }
 // Step implements [clock.Actor].
 func (b *BrokerContext) Step(c *clock.Context, inbox []clock.Event) {
 	b.returned = b.down
-	_, b.down = b.beginStep(c, inbox)
+	b.down = b.beginStep(c, inbox)
 	if b.down {
 		return
 	}

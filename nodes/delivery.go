@@ -29,15 +29,15 @@ func newDelivery(self clock.ActorID, grid *Grid) *delivery {
 	return &delivery{self: self, grid: grid, history: grid.Failures.Outages.Of(outage.Actor(self))}
 }
 
-// beginStep reports whether the actor is down, and if so until when. It wakes the actor at the next change.
-func (d *delivery) beginStep(c *clock.Context, inbox []clock.Event) (until clock.Time, down bool) {
+// beginStep reports whether the actor is down. It wakes the actor at the next change.
+func (d *delivery) beginStep(c *clock.Context, inbox []clock.Event) (down bool) {
 	span := d.history.Next(c.Now())
 	if span.From <= c.Now() {
 		c.WakeInBackground(span.To)
 		if d.timerIsSet {
 			c.WakeAt(span.To)
 		}
-		return span.To, true
+		return true
 	}
 	d.timerIsSet = false
 	c.WakeInBackground(span.From)
@@ -46,11 +46,11 @@ func (d *delivery) beginStep(c *clock.Context, inbox []clock.Event) (until clock
 			c.Tally(&ackKind, 1)
 		}
 	}
-	return 0, false
+	return false
 }
 
-// follow works out the fate of a message that is sent now, over a route of the given latency.
-func (d *delivery) follow(c *clock.Context, to clock.ActorID, m clock.Message, latency clock.Duration) fate {
+// follow works out the course of a message that is sent now, and counts its losses.
+func (d *delivery) follow(c *clock.Context, to clock.ActorID, m clock.Message) outage.Delivery {
 	now := c.Now()
 	course := outage.Delivery{Leaves: now, Copies: 1}
 	if !m.Kind().Perishable {
@@ -61,13 +61,10 @@ func (d *delivery) follow(c *clock.Context, to clock.ActorID, m clock.Message, l
 	}
 	d.losses.Lost += course.Lost
 	d.losses.Retries += course.Copies - 1
-	if course.Leaves != clock.Never {
-		return fate{delay: course.Leaves.Sub(now) + latency, extraCopies: course.Copies - 1, acknowledged: course.Acknowledged}
-	}
-	if onLoss := d.grid.Failures.Outages.OnLoss; onLoss != nil {
+	if onLoss := d.grid.Failures.Outages.OnLoss; onLoss != nil && course.Leaves == clock.Never {
 		onLoss(clock.Event{At: now, To: to, From: d.self, Counter: c.Sent(), Message: m})
 	}
-	return fate{lost: true, extraCopies: course.Copies, acknowledged: course.Acknowledged}
+	return course
 }
 
 // plan follows a message that must get through. It is not sent until those before it have got through.

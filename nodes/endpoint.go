@@ -23,15 +23,15 @@ func newEndpoint(self clock.ActorID, grid *Grid) endpoint {
 // It may send in that step even if its scheme otherwise sends only at ticks.
 func (e *endpoint) open(c *clock.Context) { c.WakeToSend(e.common.Began) }
 
-// beginStep takes in the messages of an instant. It reports whether the actor is down, and if so until when.
-func (e *endpoint) beginStep(c *clock.Context, inbox []clock.Event) (until clock.Time, down bool) {
+// beginStep takes in the messages of an instant, and reports whether the actor is down.
+func (e *endpoint) beginStep(c *clock.Context, inbox []clock.Event) (down bool) {
 	e.context = c
 	e.received += uint64(len(inbox))
-	if e.delivery == nil {
-		return 0, false
-	}
-	return e.delivery.beginStep(c, inbox)
+	return e.delivery != nil && e.delivery.beginStep(c, inbox)
 }
+
+// downUntil returns when the outage ends that the actor is in.
+func (e *endpoint) downUntil() clock.Time { return e.delivery.history.Next(e.context.Now()).To }
 
 // SetTimer asks for the agent or the broker to act again at t. Every step clears the timer, so set it in
 // each step until it is due. Of several times in one step the earliest counts. An actor that is down at
@@ -56,31 +56,40 @@ func (e *endpoint) send(to clock.ActorID, m clock.Message, background bool) fate
 	if e.mute || !e.common.isNode(to) || to == e.self {
 		e.checkSend(to, m.Kind())
 	}
-	result := fate{delay: e.common.Latency(e.self, to)}
+	latency := e.common.Latency(e.self, to)
 	if e.delivery != nil {
-		result = e.delivery.follow(e.context, to, m, result.delay)
+		return e.sendThroughOutages(to, latency, m, background)
 	}
-	switch {
-	case result.lost:
-	case background:
-		e.context.SendInBackground(to, result.delay, m)
-	default:
-		e.context.Send(to, result.delay, m)
-	}
-	if result.extraCopies > 0 {
-		e.context.Tally(m.Kind(), result.extraCopies)
-	}
-	return result
+	e.schedule(to, latency, m, background)
+	return fate{}
 }
 
-// A fate is what becomes of a message.
+// A fate is what becomes of a message. The zero value is that of any message in a grid without outages.
 type fate struct {
-	delay       clock.Duration // from now until it arrives
-	lost        bool           // whether it never arrives
-	extraCopies uint64         // the copies that count as sent but become no event
-
+	lost bool // whether it never arrives
 	// acknowledged is when the sender hears that it has arrived, or Never. It is 0 if no acknowledgement is awaited.
 	acknowledged clock.Time
+}
+
+// sendThroughOutages makes an event of the one copy that counts, if any gets through, and only tallies the others.
+func (e *endpoint) sendThroughOutages(to clock.ActorID, latency clock.Duration, m clock.Message, background bool) fate {
+	course := e.delivery.follow(e.context, to, m)
+	lost := course.Leaves == clock.Never
+	others := course.Copies
+	if !lost {
+		e.schedule(to, course.Leaves.Sub(e.context.Now())+latency, m, background)
+		others--
+	}
+	e.context.Tally(m.Kind(), others)
+	return fate{lost, course.Acknowledged}
+}
+
+func (e *endpoint) schedule(to clock.ActorID, delay clock.Duration, m clock.Message, background bool) {
+	if background {
+		e.context.SendInBackground(to, delay, m)
+	} else {
+		e.context.Send(to, delay, m)
+	}
 }
 
 // checkSend stops the run if the message may not be sent.

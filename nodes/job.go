@@ -42,6 +42,7 @@ type Job struct {
 	Migrations         int32
 	Interruptions      int32 // by outages
 	RunTime            Sealed
+	Arrival            clock.Time // the end of its last migration; 0 if it has had none
 }
 
 // Sealed is a job's true run time at speed 1. Policies and brokers plan with estimates, so only

@@ -55,11 +55,11 @@ func (n *Node) Depart(j *Job, to clock.ActorID, promised clock.Time) Transfer {
 	}
 	j.Migrations++
 	n.power.addMigration(n.grid.MigrationEnergy)
-	arrival := leaves.Add(n.grid.Transit(n.id, to))
+	j.Arrival = leaves.Add(n.grid.Transit(n.id, to))
 	record := n.step.migrations.one()
-	*record = Migration{Job: j.Key, From: n.id, To: to, Arrival: arrival, Promised: promised}
+	*record = Migration{Job: j.Key, From: n.id, To: to, Arrival: j.Arrival, Promised: promised}
 	n.step.ctx.Emit(record)
-	return Transfer{j, arrival}
+	return Transfer{j, j.Arrival}
 }
 
 // expected is a job that is in transit to this node.

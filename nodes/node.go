@@ -64,7 +64,7 @@ func (n *Node) Open(c *clock.Context) {
 func (n *Node) Step(c *clock.Context, inbox []clock.Event) {
 	step := n.step
 	step.begin(c)
-	downUntil, down := n.beginStep(c, inbox)
+	down := n.beginStep(c, inbox)
 	n.free.Forget(step.now)
 	if n.power.changesBy(step.now) {
 		n.updatePower()
@@ -77,7 +77,7 @@ func (n *Node) Step(c *clock.Context, inbox []clock.Event) {
 	}
 	n.outages.ownNewcomers(step.submitted, inbox)
 	if down {
-		n.stayDown(downUntil)
+		n.stayDown()
 	} else {
 		n.work(inbox)
 	}

@@ -80,14 +80,14 @@ func (o *outageState) ownAll(submitted []*Job, inbox []clock.Event) {
 }
 
 // stayDown is the step of a node that goes down now, or is down already.
-func (n *Node) stayDown(until clock.Time) {
+func (n *Node) stayDown() {
 	if !n.outages.down {
 		n.crash()
 	}
 	m := &n.outages.missed
 	m.submitted = append(m.submitted, n.step.submitted...)
 	if n.queue.live+len(m.submitted)+len(m.finished)+len(m.interrupted)+len(n.expected) > 0 {
-		n.step.ctx.WakeAt(until)
+		n.step.ctx.WakeAt(n.downUntil())
 	}
 	n.step.ctx.WakeAt(n.nextSubmit)
 }

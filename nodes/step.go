@@ -49,6 +49,12 @@ func (s *stepScratch) begin(c *clock.Context) {
 // end records what the step has changed, and keeps the finished executions for reuse.
 func (s *stepScratch) end() {
 	s.news.clear()
+	if len(s.due) > 0 || s.change != (Change{}) { // most steps only pass messages
+		s.flush()
+	}
+}
+
+func (s *stepScratch) flush() {
 	s.spare = append(s.spare, s.due...)
 	if s.change != (Change{}) {
 		record := s.changes.one()

@@ -250,12 +250,12 @@ func TestAMistypedMethodOfABrokerGetsOneNotice(t *testing.T) {
 	}
 }
 
-func TestAJobWhoseTransferIsIgnoredIsTracedToItsDestination(t *testing.T) {
+func TestAnIgnoredTransferLosesItsJobAndTheErrorSaysWhatToDo(t *testing.T) {
 	expectFailure(t, mine(agentFunc(func(n *nodes.Node, due nodes.Instant) {
 		for _, j := range due.Submitted {
 			n.Migrate(j, 1, clock.Never)
 		}
-	})), "job w0!1, submitted to node a at 5s and last sent to node b")
+	})), "pass each Transfer to Node.Expect")
 }
 
 func TestASchemeThatDoesNotPayForItsMigrationsGetsANotice(t *testing.T) {
@@ -272,10 +272,10 @@ func TestASchemeThatDoesNotPayForItsMigrationsGetsANotice(t *testing.T) {
 		})))
 	}
 	for want, options := range map[string]gridweave.Options{
-		"job w0!1 started on b at 6s, but should be on b from 66s": hasty(func(n *nodes.Node, j *nodes.Job) {
+		"job w0!1 started on b at 6s, but was in transit until 66s": hasty(func(n *nodes.Node, j *nodes.Job) {
 			n.Migrate(j, 1, clock.Never)
 		}),
-		"job w0!1 started on b at 6s, but should be on a from 5s": hasty(func(n *nodes.Node, j *nodes.Job) {
+		"job w0!1 started on b at 6s, but never migrated": hasty(func(n *nodes.Node, j *nodes.Job) {
 			n.Send(1, &nodes.Transfer{Job: j})
 		}),
 	} {

@@ -59,7 +59,7 @@ func (w *Writer) traits() *Traits {
 	t := &Traits{Scheme: SchemeTraits{
 		Name: scheme.Name, Needs: abilityNames(scheme.Abilities), Silent: scheme.Silent, Brokers: len(w.Grid.Brokers()),
 		// A scheme may make copies without having declared that.
-		Duplicates: scheme.Duplicates && w.Failures != nil || w.accounting.duplicated,
+		Duplicates: scheme.Duplicates && w.Failures != nil || w.sawCopies,
 	}}
 	for i := range w.Scenario.Nodes {
 		t.Policies = append(t.Policies, policyTraits(&w.Scenario.Nodes[i].Policy))

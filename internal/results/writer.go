@@ -57,6 +57,7 @@ type Writer struct {
 	jobs, migrations, attempts *table
 	scheme                     schemeOutput
 	accounting                 accounting
+	sawCopies                  bool                       // whether the scheme has duplicated any job
 	notices                    []string                   // the notices that came as records
 	pasts                      map[nodes.Key]pastAttempts // of the jobs that are yet to end
 	copies                     map[nodes.Key]copyCount
@@ -83,7 +84,7 @@ func NewWriter(files Files, subject Subject) (_ *Writer, err error) {
 		w.workloadNames = append(w.workloadNames, escape(r.Name))
 	}
 	w.scheme = newSchemeOutput(files)
-	w.accounting = newAccounting(subject.Grid, subject.Workloads)
+	w.accounting = accounting{grid: subject.Grid, ended: subject.Workloads.NewChecklist()}
 	w.totals.byWorkload = make([]int64, len(w.workloadNames))
 	firstCore := int64(0)
 	for i, spec := range subject.Grid.Specs {
@@ -120,7 +121,6 @@ func (w *Writer) Take(e *clock.Entry) error {
 		return w.takeOutcome(e, r)
 	case *nodes.Migration:
 		w.totals.migrations++
-		w.accounting.migrate(e.At, r)
 		return w.writeMigration(e.At, r)
 	case *nodes.Totals:
 		w.nodes[e.Actor].Totals = *r
@@ -129,7 +129,7 @@ func (w *Writer) Take(e *clock.Entry) error {
 		w.noteBroker(e.Actor, r)
 		w.noteLosses(r.Losses)
 	case nodes.Copies:
-		w.accounting.duplicated = true
+		w.sawCopies = true
 		w.countCopies(r.Job, r.Change, false)
 	case *nodes.Attempt:
 		return w.writeAttempt(e.Actor, e.At, r, w.copies[r.Job].ended)
@@ -223,7 +223,7 @@ func (w *Writer) Finish(stats *clock.Stats) (*Summary, error) {
 		digest.Write(t.digest.Sum(nil))
 	}
 	summary.Digest = hex.EncodeToString(digest.Sum(nil))
-	lost := w.accounting.checkNoneLost(summary.Jobs.Read, summary.Jobs.Skipped+w.totals.ended)
+	lost := w.accounting.checkNoneLost(summary, w.totals.ended)
 	if err := errors.Join(lost, w.scheme.finish(summary)); err != nil {
 		return nil, err
 	}
