@@ -18,6 +18,7 @@ type Cluster struct {
 	nextFinish clock.Time
 	timer      clock.Time // the policy's
 	id         clock.ActorID
+	hadPass    bool // whether the policy has ever been called
 	step       *stepScratch
 	spec       *Spec
 	rejected   []*Job // the jobs that the policy has rejected, of which the agent has yet to hear

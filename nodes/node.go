@@ -20,11 +20,11 @@ type Node struct {
 	endpoint
 	Cluster
 
-	parts    Parts
-	upcoming *Job // the next job to be submitted here
-	totals   Totals
-	hadPass  bool // whether the policy has ever been called
-	warned   bool // whether it has emitted LongQueue
+	upcoming    *Job  // the next job to be submitted here
+	submissions int64 // how many jobs have been submitted here
+	parts       Parts
+	totals      Totals
+	warned      bool // whether it has emitted LongQueue
 
 	claimed    []*Waiting // the claims of which the agent has yet to hear
 	parked     map[Key]*Job
@@ -137,7 +137,7 @@ func (n *Node) takeSubmissions() {
 		step.submitted = append(step.submitted, n.upcoming)
 		n.drawJob()
 	}
-	n.totals.Submitted += int64(len(step.submitted))
+	n.submissions += int64(len(step.submitted))
 	step.change.Waiting += len(step.submitted)
 }
 
@@ -223,6 +223,7 @@ func (n *Node) warnOfLongQueue() {
 func (n *Node) Close(c *clock.Context, final clock.Time) {
 	n.step.ctx = c
 	n.totals.Traffic = n.close(c)
+	n.totals.Submitted = n.submissions
 	if n.outages.isDownForGood() {
 		n.abandonOwned()
 	} else {

@@ -26,7 +26,7 @@ func (n *Node) Prefetch(depth int) (sum int) {
 
 // PrefetchForAlarm implements [clock.Prefetcher].
 func (n *Node) PrefetchForAlarm(at clock.Time) int {
-	sum := n.Prefetch(0) + n.demand + n.hosts.free + len(n.hosts.taken) + int(n.totals.Submitted)
+	sum := n.Prefetch(0) + n.demand + n.hosts.free + len(n.hosts.taken) + int(n.submissions)
 	if min(n.nextFinish, n.nextSubmit, n.nextStart) != at {
 		return sum + n.Prefetch(1)
 	}
