@@ -43,7 +43,7 @@ func (n *Node) Hold(r *Request, ready, promised clock.Time) *Waiting {
 	w := n.admit(r, nil, ready)
 	n.Reserve(w)
 	if w.booking.Start.Add(w.booking.Length) > promised {
-		n.totals.Regrets++
+		n.regrets++
 	}
 	return w
 }
@@ -58,7 +58,7 @@ func (n *Node) Redeem(hold *Waiting, j *Job) {
 // Withdraw drops a hold whose job is not coming.
 func (n *Node) Withdraw(hold *Waiting) {
 	n.Release(hold)
-	n.totals.Withdrawals++
+	n.withdrawals++
 }
 
 // FitsNow reports whether a job could start at once without delaying any reservation.

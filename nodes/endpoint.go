@@ -57,10 +57,14 @@ func (e *endpoint) send(to clock.ActorID, m clock.Message, background bool) fate
 		e.checkSend(to, m.Kind())
 	}
 	latency := e.common.Latency(e.self, to)
-	if e.delivery != nil {
+	switch {
+	case e.delivery != nil:
 		return e.sendThroughOutages(to, latency, m, background)
+	case background:
+		e.context.SendInBackground(to, latency, m)
+	default:
+		e.context.Send(to, latency, m)
 	}
-	e.schedule(to, latency, m, background)
 	return fate{}
 }
 
@@ -74,22 +78,17 @@ type fate struct {
 // sendThroughOutages makes an event of the one copy that counts, if any gets through, and only tallies the others.
 func (e *endpoint) sendThroughOutages(to clock.ActorID, latency clock.Duration, m clock.Message, background bool) fate {
 	course := e.delivery.follow(e.context, to, m)
-	lost := course.Leaves == clock.Never
-	others := course.Copies
-	if !lost {
-		e.schedule(to, course.Leaves.Sub(e.context.Now())+latency, m, background)
-		others--
+	if course.Leaves == clock.Never {
+		e.context.Tally(m.Kind(), course.Copies)
+		return fate{lost: true, acknowledged: course.Acknowledged}
 	}
-	e.context.Tally(m.Kind(), others)
-	return fate{lost, course.Acknowledged}
-}
-
-func (e *endpoint) schedule(to clock.ActorID, delay clock.Duration, m clock.Message, background bool) {
-	if background {
+	if delay := course.Leaves.Sub(e.context.Now()) + latency; background {
 		e.context.SendInBackground(to, delay, m)
 	} else {
 		e.context.Send(to, delay, m)
 	}
+	e.context.Tally(m.Kind(), course.Copies-1)
+	return fate{acknowledged: course.Acknowledged}
 }
 
 // checkSend stops the run if the message may not be sent.

@@ -20,11 +20,11 @@ type Node struct {
 	endpoint
 	Cluster
 
-	upcoming    *Job  // the next job to be submitted here
-	submissions int64 // how many jobs have been submitted here
-	parts       Parts
-	totals      Totals
-	warned      bool // whether it has emitted LongQueue
+	upcoming             *Job  // the next job to be submitted here
+	submissions          int64 // how many jobs have been submitted here
+	parts                Parts
+	regrets, withdrawals int64 // as in Totals
+	warned               bool  // whether it has emitted LongQueue
 
 	claimed    []*Waiting // the claims of which the agent has yet to hear
 	parked     map[Key]*Job
@@ -222,19 +222,18 @@ func (n *Node) warnOfLongQueue() {
 // Close implements [clock.Actor].
 func (n *Node) Close(c *clock.Context, final clock.Time) {
 	n.step.ctx = c
-	n.totals.Traffic = n.close(c)
-	n.totals.Submitted = n.submissions
+	totals := &Totals{Traffic: n.close(c), Submitted: n.submissions, Regrets: n.regrets, Withdrawals: n.withdrawals}
 	if n.outages.isDownForGood() {
 		n.abandonOwned()
 	} else {
 		n.abandonWaiting()
 	}
-	n.totals.Energy, n.totals.Afterwards = n.power.close(n.grid.Began, final)
+	totals.Energy, totals.Afterwards = n.power.close(n.grid.Began, final)
 	if n.multiQueue != nil {
-		n.totals.Queues = n.multiQueue.Queues(&n.Cluster)
+		totals.Queues = n.multiQueue.Queues(&n.Cluster)
 	}
 	n.step.change = Change{} // the timeline has ended
-	c.Emit(&n.totals)
+	c.Emit(totals)
 }
 
 // abandonWaiting accounts for the jobs that are still queued or parked when nothing is left to happen.

@@ -13,7 +13,7 @@ type prefetcher interface {
 // Prefetch implements [clock.Prefetcher].
 func (n *Node) Prefetch(depth int) (sum int) {
 	if depth == 0 {
-		return int(n.nextSubmit) + len(n.queue.entries) + int(n.timer) + int(n.power.nextRetune)
+		return int(n.nextSubmit) + len(n.queue.entries) + int(n.timer)
 	}
 	if w, ok := n.agent.(prefetcher); ok {
 		sum = w.Prefetch()
@@ -26,7 +26,7 @@ func (n *Node) Prefetch(depth int) (sum int) {
 
 // PrefetchForAlarm implements [clock.Prefetcher].
 func (n *Node) PrefetchForAlarm(at clock.Time) int {
-	sum := n.Prefetch(0) + n.demand + n.hosts.free + len(n.hosts.taken) + int(n.submissions)
+	sum := n.Prefetch(0) + int(n.power.nextRetune) + n.demand + n.hosts.free + len(n.hosts.taken) + int(n.submissions)
 	if min(n.nextFinish, n.nextSubmit, n.nextStart) != at {
 		return sum + n.Prefetch(1)
 	}
