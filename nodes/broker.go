@@ -6,7 +6,7 @@ import "github.com/gridweave/gridweave/clock"
 // them, and gives orders, by message.
 type Broker interface {
 	// Act handles the messages of one instant, or a timer. It is also called once when the grid begins,
-	// with an empty inbox, so that a broker can start by itself.
+	// or as soon afterwards as the broker is up, so that a broker can start by itself.
 	Act(b *BrokerContext, inbox []clock.Event)
 }
 
@@ -87,7 +87,12 @@ func (b *BrokerContext) Returned() bool { return b.returned }
 func (b *BrokerContext) Name() string { return b.common.ActorName(b.self) }
 
 // Open implements [clock.Actor].
-func (b *BrokerContext) Open(c *clock.Context) { b.open(c) }
+func (b *BrokerContext) Open(c *clock.Context) {
+	b.open(c)
+	// Jobs may wait for a broker's first step, so the run lasts until then even if the broker begins in an outage.
+	// A node's first step is not awaited, or an idle one would keep the others' heartbeats going.
+	b.awaitReturn()
+}
 
 // Step implements [clock.Actor].
 func (b *BrokerContext) Step(c *clock.Context, inbox []clock.Event) {

@@ -5,8 +5,7 @@ import "github.com/gridweave/gridweave/clock"
 // An endpoint is an actor's side of the network and of the clock. Nodes and brokers send, receive and set
 // timers through it alone, so every scheme pays the same for a message and meets outages in the same way.
 type endpoint struct {
-	// A Node has its number, its grid and the context in its Cluster too, where a policy can reach them but not
-	// the endpoint. The names differ here so that Node can embed both.
+	// Node embeds both an endpoint and a Cluster, so these fields cannot be named grid and id as Cluster's are.
 	common   *Grid
 	context  *clock.Context // of the present step
 	received uint64
@@ -38,7 +37,14 @@ func (e *endpoint) downUntil() clock.Time { return e.delivery.history.Next(e.con
 // that time acts when it returns.
 func (e *endpoint) SetTimer(t clock.Time) {
 	e.context.WakeToSend(min(t, clock.Never))
-	if e.delivery != nil && t < clock.Never {
+	if t < clock.Never {
+		e.awaitReturn()
+	}
+}
+
+// awaitReturn keeps the run alive until the actor is up again, if its next step finds it down.
+func (e *endpoint) awaitReturn() {
+	if e.delivery != nil {
 		e.delivery.timerIsSet = true
 	}
 }

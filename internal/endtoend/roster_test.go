@@ -64,9 +64,13 @@ func TestABrokerHasAFirstStepWithOrWithoutOutages(t *testing.T) {
 			b.AddRow(&arrivalsTable, nodes.TextCell(b.Name()), nodes.SecondsCell(b.Now()))
 		})
 	}
-	for _, outages := range []string{"[]", "[{node: b, at: 1d}]"} {
+	for outages, first := range map[string]string{
+		"[]":                               "5",
+		"[{node: b, at: 1d}]":              "5",
+		"[{broker: all, at: 0s, for: 1h}]": "3600", // long after all other work has ended
+	} {
 		got := simulateWith(t, with(scheme), parse(twoJobs, "outages="+outages))
-		expectFile(t, got, "arrivals.csv", "to,time\nthe broker at a,5\n")
+		expectFile(t, got, "arrivals.csv", "to,time\nthe broker at a,"+first+"\n")
 	}
 }
 
