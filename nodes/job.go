@@ -34,7 +34,7 @@ type Request struct {
 	Estimate clock.Duration // at speed 1; also the limit at which the job is killed
 }
 
-// A Job has one owner at any time: a node, a broker or a message.
+// A Job has one owner at any time: a node or a message.
 type Job struct {
 	Request
 	Origin             clock.ActorID
@@ -42,7 +42,16 @@ type Job struct {
 	Migrations         int32
 	Interruptions      int32 // by outages
 	RunTime            Sealed
-	Arrival            clock.Time // the end of its last migration; 0 if it has had none
+	Arrival            clock.Time    // the end of its last migration; 0 if it has had none
+	Destination        clock.ActorID // the node to which that migration led
+}
+
+// IsAt reports whether the job's submission or its last migration has brought it to a node by the time t.
+func (j *Job) IsAt(node clock.ActorID, t clock.Time) bool {
+	if j.Migrations == 0 {
+		return node == j.Origin
+	}
+	return node == j.Destination && t >= j.Arrival
 }
 
 // Sealed is a job's true run time at speed 1. Policies and brokers plan with estimates, so only

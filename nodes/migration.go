@@ -53,11 +53,13 @@ func (n *Node) Depart(j *Job, to clock.ActorID, promised clock.Time) Transfer {
 	if leaves == clock.Never {
 		return Transfer{j, clock.Never}
 	}
-	j.Migrations++
+	early := !j.IsAt(n.id, n.step.now)
 	n.power.addMigration(n.grid.MigrationEnergy)
+	j.Migrations++
+	j.Destination = to
 	j.Arrival = leaves.Add(n.grid.Transit(n.id, to))
 	record := n.step.migrations.one()
-	*record = Migration{Job: j.Key, From: n.id, To: to, Arrival: j.Arrival, Promised: promised}
+	*record = Migration{Job: j.Key, From: n.id, To: to, Arrival: j.Arrival, Promised: promised, Early: early}
 	n.step.ctx.Emit(record)
 	return Transfer{j, j.Arrival}
 }

@@ -80,6 +80,7 @@ type Migration struct {
 	From, To clock.ActorID
 	Arrival  clock.Time
 	Promised clock.Time // the estimated finish that justified the move, or Never
+	Early    bool       // whether the job left before it was at From, which is a fault of the scheme
 }
 
 // A Change is the record of what one step did to the grid's totals. A job counts as waiting from

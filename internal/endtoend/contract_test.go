@@ -238,15 +238,22 @@ type brokerWithMistypedClose struct{ brokerFunc }
 
 func (brokerWithMistypedClose) Close() {}
 
+type brokerWithCloseOnPointer struct{ brokerFunc }
+
+func (*brokerWithCloseOnPointer) Close(*nodes.BrokerContext) {}
+
 func TestAMistypedMethodOfABrokerGetsOneNotice(t *testing.T) {
-	scheme := mine(keepAll)
-	scheme.OwnBroker = func(none, clock.ActorID, *nodes.Grid) nodes.Broker {
-		return brokerWithMistypedClose{func(*nodes.BrokerContext, []clock.Event) {}}
-	}
-	notices := simulateWith(t, with(scheme), parse(twoJobs)).Notices
-	const want = "Close(), which would never be called; make it Close(*nodes.BrokerContext)"
-	if len(notices) != 1 || !strings.Contains(notices[0], want) {
-		t.Errorf("notices %q", notices)
+	idle := func(*nodes.BrokerContext, []clock.Event) {}
+	for want, mistyped := range map[string]nodes.Broker{
+		"Close(), which would never be called; make it Close(*nodes.BrokerContext)": brokerWithMistypedClose{idle},
+		"its method Close would never be called; return a pointer":                  brokerWithCloseOnPointer{idle},
+	} {
+		scheme := mine(keepAll)
+		scheme.OwnBroker = func(none, clock.ActorID, *nodes.Grid) nodes.Broker { return mistyped }
+		notices := simulateWith(t, with(scheme), parse(twoJobs)).Notices
+		if len(notices) != 1 || !strings.Contains(notices[0], want) {
+			t.Errorf("notices %q, want %s", notices, want)
+		}
 	}
 }
 
@@ -286,6 +293,32 @@ func TestASchemeThatDoesNotPayForItsMigrationsGetsANotice(t *testing.T) {
 	}
 	if got := simulateWith(t, with(mine(sendToB)), parse(twoJobs, "migration.delay=1m")); got.noticed("did not pay") {
 		t.Errorf("a scheme that pays gets the notices %q", got.Notices)
+	}
+}
+
+func TestAnUnpaidSecondMigrationGetsANoticeToo(t *testing.T) {
+	// The jobs go from a to b as they should, and the agent on b sends them back.
+	for want, onB := range map[string]agentFunc{
+		"job w0!1 left b at 6s, but no migration had brought it there yet": func(n *nodes.Node, due nodes.Instant) {
+			for _, e := range due.Inbox {
+				n.Migrate(e.Message.(*nodes.Transfer).Job, 0, clock.Never)
+			}
+		},
+		"job w0!1 started on a at 67s, but last migrated to b": func(n *nodes.Node, due nodes.Instant) {
+			for _, e := range due.Inbox {
+				n.Expect(e.Message.(*nodes.Transfer))
+			}
+			for j := range n.Arrivals() {
+				n.Send(0, &nodes.Transfer{Job: j, Arrival: n.Now()})
+			}
+		},
+	} {
+		scheme := mine(nil)
+		scheme.Agent = func(_ none, id clock.ActorID, _ *nodes.Grid) nodes.Agent { return []nodes.Agent{sendToB, onB}[id] }
+		got := simulateWith(t, with(scheme), parse(twoJobs, "migration.delay=1m"))
+		if !got.noticed("the scheme did not pay for 2 migrations, so its results are too good: " + want) {
+			t.Errorf("notices %q, want %s", got.Notices, want)
+		}
 	}
 }
 

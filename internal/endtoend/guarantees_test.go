@@ -141,6 +141,9 @@ func (c *checkedRun) theAuditPasses() {
 			c.Errorf("the audit finds %q", check.Examples)
 		}
 	}
+	if c.run.noticed("did not pay") {
+		c.Errorf("the run's own accounting finds %q", c.run.Notices)
+	}
 }
 
 func (c *checkedRun) rowsAreInOneOrder() {

@@ -16,12 +16,12 @@ const (
 )
 
 // accounting finds the faults of a scheme that make its results wrong: a job that is lost, that ends twice,
-// or that starts on a node without having paid for the way there.
+// or that starts on a node or leaves it without having paid for the way there.
 type accounting struct {
 	grid  *nodes.Grid
 	ended *workload.Checklist
 
-	unpaid      int    // the jobs that started before a migration had brought them
+	unpaid      int    // how often a job started or left before a migration had brought it
 	firstUnpaid string // the first of those, in words
 }
 
@@ -31,22 +31,35 @@ func (a *accounting) end(node clock.ActorID, o *nodes.Outcome) error {
 	if !a.ended.Mark(j.Key) {
 		return misusef("job %s has ended twice; %s", a.grid.JobName(j.Key), handOnOnce)
 	}
-	if o.State.Ran() && (o.Start < j.Arrival || j.Migrations == 0 && node != j.Origin) {
-		a.noteUnpaid(node, o)
+	if o.State.Ran() && !j.IsAt(node, o.Start) {
+		a.noteUnpaid("job %s started on %s at %v, but %s", a.grid.JobName(j.Key), a.grid.Names[node], o.Start, a.whyAbsent(j, node))
 	}
 	return nil
 }
 
-func (a *accounting) noteUnpaid(node clock.ActorID, o *nodes.Outcome) {
+func (a *accounting) migrate(at clock.Time, m *nodes.Migration) {
+	if m.Early {
+		a.noteUnpaid("job %s left %s at %v, but no migration had brought it there yet",
+			a.grid.JobName(m.Job), a.grid.Names[m.From], at)
+	}
+}
+
+func (a *accounting) whyAbsent(j *nodes.Job, node clock.ActorID) string {
+	switch {
+	case j.Migrations == 0:
+		return "never migrated"
+	case j.Destination != node:
+		return "last migrated to " + a.grid.Names[j.Destination]
+	default:
+		return "was in transit until " + j.Arrival.String()
+	}
+}
+
+func (a *accounting) noteUnpaid(format string, args ...any) {
 	a.unpaid++
-	if a.unpaid > 1 {
-		return
+	if a.unpaid == 1 {
+		a.firstUnpaid = fmt.Sprintf(format, args...)
 	}
-	fault := "never migrated"
-	if o.Job.Migrations > 0 {
-		fault = "was in transit until " + o.Job.Arrival.String()
-	}
-	a.firstUnpaid = fmt.Sprintf("job %s started on %s at %v, but %s", a.grid.JobName(o.Job.Key), a.grid.Names[node], o.Start, fault)
 }
 
 // notice returns "" unless some migration was not paid for.

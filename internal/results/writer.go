@@ -121,6 +121,7 @@ func (w *Writer) Take(e *clock.Entry) error {
 		return w.takeOutcome(e, r)
 	case *nodes.Migration:
 		w.totals.migrations++
+		w.accounting.migrate(e.At, r)
 		return w.writeMigration(e.At, r)
 	case *nodes.Totals:
 		w.nodes[e.Actor].Totals = *r

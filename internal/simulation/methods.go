@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"strings"
@@ -36,14 +37,26 @@ func CheckMethods(t reflect.Type, interfaces ...reflect.Type) error {
 	return nil
 }
 
+// checkReceivers refuses a value whose optional methods only a pointer to it has.
+func checkReceivers(t reflect.Type, interfaces ...reflect.Type) error {
+	for _, optional := range interfaces {
+		if reflect.PointerTo(t).Implements(optional) && !t.Implements(optional) {
+			return fmt.Errorf("%v is returned as a value, so its method %s would never be called; return a pointer",
+				t, optional.Method(0).Name)
+		}
+	}
+	return nil
+}
+
 func spell(name string, signature reflect.Type) string {
 	return name + strings.TrimPrefix(signature.String(), "func")
 }
 
-// noteMistypedMethods has an actor give a notice if its policy or broker fails CheckMethods. The types of
+// noteMistypedMethods has an actor give a notice if its policy or broker has such a method. The types of
 // those are not known until the actors are built, perhaps in another process, so the notice travels as a record.
 func noteMistypedMethods[Part any](actor clock.Actor, part Part, interfaces []reflect.Type) clock.Actor {
-	if err := CheckMethods(reflect.TypeOf(part), interfaces...); err != nil {
+	t := reflect.TypeOf(part)
+	if err := cmp.Or(CheckMethods(t, interfaces...), checkReceivers(t, interfaces...)); err != nil {
 		return noticeGiver{actor, results.Notice{Text: err.Error()}}
 	}
 	return actor
