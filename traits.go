@@ -40,7 +40,8 @@ type (
 		Ignores(key string) bool
 	}
 	// A Ticker is settings under which the scheme sends unprompted only at multiples of a period, unless
-	// that is 0. Shards can then run longer between exchanges: see [clock.Layout.Promise].
+	// that is 0. The multiples count from time 0, so set timers with [clock.Time.RoundUp]. Shards can then
+	// run longer between exchanges: see [clock.Layout.Promise].
 	Ticker interface {
 		Tick() clock.Duration
 	}

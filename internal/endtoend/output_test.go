@@ -69,14 +69,14 @@ func TestAMistakeInACounterOrATableStopsTheRun(t *testing.T) {
 		}
 	}
 	for want, mistake := range map[string]func(*nodes.Node){
-		`"Jobs seen" is no name for a counter`:                    func(n *nodes.Node) { n.Count("Jobs seen", 1) },
-		"adding NaN leaves the counter x with no finite value":    func(n *nodes.Node) { n.Count("x", math.NaN()) },
-		"a row of the table seen has 0 cells for its 3 columns":   func(n *nodes.Node) { n.AddRow(&seenTable) },
-		`"../up" is no name for a table`:                          begin("../up", "a"),
-		`"jobs" is no name for a table, or is that of a standard`: begin("jobs", "a"),
-		"two tables with different columns have the name seen":    begin("seen", "a"),
-		"the table bare has no columns":                           begin("bare"),
-		"column 2 of the table twice needs a name of its own":     begin("twice", "a", "a"),
+		`"Jobs seen" is no name for a counter`:                      func(n *nodes.Node) { n.Count("Jobs seen", 1) },
+		"adding NaN leaves the counter x with no finite value":      func(n *nodes.Node) { n.Count("x", math.NaN()) },
+		"a row of the table seen has 0 cells for its 3 columns":     func(n *nodes.Node) { n.AddRow(&seenTable) },
+		`"../up" is no name for a table`:                            begin("../up", "a"),
+		`the name jobs is that of a standard table; choose another`: begin("jobs", "a"),
+		"two tables with different columns have the name seen":      begin("seen", "a"),
+		"the table bare has no columns":                             begin("bare"),
+		"column 2 of the table twice needs a name of its own":       begin("twice", "a", "a"),
 	} {
 		scheme := mine(forEachSubmitted(func(n *nodes.Node, _ *nodes.Job) { mistake(n) }))
 		expectFailure(t, scheme, "node a, at virtual time 5s: "+want)

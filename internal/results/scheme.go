@@ -94,8 +94,11 @@ func (o *schemeOutput) open(declared *nodes.Table) (*schemeTable, error) {
 		}
 		return t, nil
 	}
+	if !plainName.MatchString(declared.Name) {
+		return nil, misusef("%q is no name for a table; %s", declared.Name, plainNameRule)
+	}
 	if !IsSchemeTable(declared.Name + ".csv") {
-		return nil, misusef("%q is no name for a table, or is that of a standard one; %s", declared.Name, plainNameRule)
+		return nil, misusef("the name %s is that of a standard table; choose another", declared.Name)
 	}
 	if len(declared.Columns) == 0 {
 		return nil, misusef("the table %s has no columns", declared.Name)
