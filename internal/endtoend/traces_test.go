@@ -22,7 +22,7 @@ func TestEveryRealTraceRunsAsItIs(t *testing.T) {
 		"KTH-SP2-sc15":      {100, 28481, 0, 0},
 		"KTH-SP2":           {100, 28489, 0, 475},
 		"LCG":               {24515, 188041, 0, 0},
-		"LLNL-Atlas":        {9216, 43778, 4571, 3351},
+		"LLNL-Atlas":        {9216, 43778, 4588, 3351},
 		"MetaCentrum-wagap": {2176, 17900, 2, 702},
 		"NASA-iPSC":         {128, 18239, 0, 0},
 		"RICC":              {8192, 447794, 0, 7092},

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"compress/gzip"
 	"encoding/csv"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -50,7 +49,7 @@ func WriterFor(path string) (Writer, error) {
 		case ".swf":
 			notices = writeSWF(buffer, list.Jobs, list.Sites, list.Cores)
 		case ".json":
-			notices = writeBatsim(buffer, list.Jobs, list.Sites, list.Cores)
+			notices = writeBatsim(buffer, list, strings.HasSuffix(name, batsim5Ending))
 		default:
 			writeCSV(buffer, list.Jobs)
 		}
@@ -116,42 +115,6 @@ func writeSWF(out *bufio.Writer, jobs []workload.Job, sites []string, cores int)
 		_, _ = fmt.Fprintln(out, j.ID, seconds(j.Submit), -1, seconds(j.RunTime), j.Cores, -1, -1,
 			j.Cores, orElse(seconds(j.Estimate), "-1"), orElse(memory, "-1"),
 			-1, j.User, j.Group, -1, j.Queue, partitions[j.Site], -1, -1)
-	}
-	return notices
-}
-
-// commaBefore returns what goes before the item of a JSON list that has the given index.
-func commaBefore(index int) string {
-	if index == 0 {
-		return ""
-	}
-	return ","
-}
-
-func writeBatsim(out *bufio.Writer, jobs []workload.Job, sites []string, cores int) (notices []string) {
-	notices = append(notices, "each core is written as a host and each run time as a delay, "+
-		"so the jobs stay the same only on hosts of one core at speed 1")
-	widest := slices.MaxFunc(jobs, func(a, b workload.Job) int { return a.Cores - b.Cores }).Cores
-	_, _ = fmt.Fprintf(out, "{\"nb_res\": %d, \"jobs\": [", max(widest, cores))
-	var delays []clock.Duration
-	for i, j := range jobs {
-		id, _ := json.Marshal(j.ID)
-		_, _ = fmt.Fprintf(out, "%s\n {\"id\": %s, \"subtime\": %s, \"res\": %d, \"walltime\": %s, \"profile\": \"%s\"}",
-			commaBefore(i), id, seconds(j.Submit), j.Cores, orElse(seconds(j.Estimate), "-1"), seconds(j.RunTime))
-		delays = append(delays, j.RunTime)
-	}
-	_, _ = out.WriteString("\n], \"profiles\": {")
-	slices.Sort(delays)
-	for i, delay := range slices.Compact(delays) {
-		_, _ = fmt.Fprintf(out, "%s\n \"%s\": {\"type\": \"delay\", \"delay\": %[2]s}", commaBefore(i), seconds(delay))
-	}
-	_, _ = out.WriteString("\n}}\n")
-	losesFields := func(j workload.Job) bool { return j.Memory > 0 || max(j.User, j.Group, j.Queue) >= 0 }
-	if len(sites) > 1 || slices.ContainsFunc(jobs, losesFields) {
-		notices = append(notices, "Batsim's format has no sites, memory, users, groups or queues, so they are left out")
-	}
-	if delays[0] == 0 {
-		notices = append(notices, "some jobs take no time, which Batsim itself refuses")
 	}
 	return notices
 }

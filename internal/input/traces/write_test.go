@@ -88,12 +88,12 @@ func TestSWFKeepsNumberedSitesAndRenumbersNamedJobs(t *testing.T) {
 
 func TestBatsimHasADelayForEachRunTime(t *testing.T) {
 	list := twoJobs()
-	list.Jobs = append(list.Jobs, workload.Job{ID: `a"b`, Submit: clock.Time(clock.Day), RunTime: 5 * second, Cores: 32})
+	list.Jobs = append(list.Jobs, workload.Job{ID: "a#2", Submit: clock.Time(clock.Day), RunTime: 5 * second, Cores: 32})
 	const wantText = `{"nb_res": 32,
 		"jobs": [
 			{"id": "7", "subtime": 60, "res": 4, "walltime": 7200, "profile": "90.5"},
 			{"id": "9", "subtime": 3600, "res": 1, "walltime": -1, "profile": "5"},
-			{"id": "a\"b", "subtime": 86400, "res": 32, "walltime": -1, "profile": "5"}],
+			{"id": "a#2", "subtime": 86400, "res": 32, "walltime": -1, "profile": "5"}],
 		"profiles": {"5": {"type": "delay", "delay": 5}, "90.5": {"type": "delay", "delay": 90.5}}}`
 	text, _ := written(t, "jobs.json", list)
 	var got, want any
@@ -111,6 +111,43 @@ func TestBatsimsNoticesSayOnlyWhatApplies(t *testing.T) {
 	plain := List{Jobs: []workload.Job{{ID: "1", Cores: 1, User: -1, Group: -1, Queue: -1}}}
 	if _, notices := written(t, "jobs.json", plain); mentions(notices, lost) || !mentions(notices, instant) {
 		t.Errorf("with a run time of 0: %q", notices)
+	}
+}
+
+// Batsim stops at an id that holds a "!", the name that it gives the workload, or a sign that ends a value in JSON.
+func TestIDsThatBatsimRefusesAreReplacedByNumbers(t *testing.T) {
+	for _, id := range []string{"w0-1", "w1-1", "new0", "a!b", "a,b", `a"b`, "a}", "a|b", "(a)", `a\b`} {
+		list := twoJobs()
+		list.Jobs[1].ID = id
+		text, notices := written(t, "jobs.json", list)
+		type job struct {
+			ID       string
+			Original string `json:"extra_data"`
+		}
+		var got struct{ Jobs []job }
+		err := json.Unmarshal([]byte(text), &got)
+		if err != nil || !slices.Equal(got.Jobs, []job{{"1", "7"}, {"2", id}}) || !mentions(notices, "numbered from 1") {
+			t.Errorf("%s: error %v, notices %q, and the file\n%s", id, err, notices, text)
+		}
+	}
+}
+
+func TestTheNameChoosesBatsimsVersion(t *testing.T) {
+	for name, want := range map[string]struct{ profile, notice string }{
+		"jobs.json":    {`"type": "delay"`, "for Batsim 2 to 4; for version 5, end its name in .v5.json"},
+		"jobs.v5.json": {`"type": "DelayProfile"`, "for Batsim 5"},
+	} {
+		text, notices := written(t, name, twoJobs())
+		if strings.Count(text, want.profile) != 2 || !mentions(notices, want.notice) {
+			t.Errorf("%s: notices %q, and the file\n%s", name, notices, text)
+		}
+	}
+}
+
+func TestBatsimGetsNoDelayOfZero(t *testing.T) {
+	text, _ := written(t, "jobs.json", List{Jobs: []workload.Job{{ID: "1", Cores: 1}}})
+	if !strings.Contains(text, `"profile": "0.000001"`) || !strings.Contains(text, `"delay": 0.000001}`) {
+		t.Errorf("the file is\n%s", text)
 	}
 }
 

@@ -26,12 +26,20 @@ type batsimFile struct {
 	Hosts    int `json:"nb_res"`
 	Jobs     []batsimJob
 	Profiles map[string]*profile
+	Meta     json.RawMessage // only in Slurm's JSON
+}
+
+// isSlurm reports whether the file is the output of sacct --json, which also has a list of jobs.
+func (f *batsimFile) isSlurm() bool {
+	namesSlurm := bytes.Contains(bytes.ToLower(f.Meta), []byte("slurm"))
+	return f.Profiles == nil && (namesSlurm || len(f.Jobs) > 0 && f.Jobs[0].SlurmID != nil)
 }
 
 type batsimJob struct {
 	ID                     json.RawMessage
 	Subtime, Res, Walltime *float64
 	Profile                string
+	SlurmID                json.RawMessage `json:"job_id"`
 }
 
 type profile struct {
@@ -68,6 +76,16 @@ type batsimWork struct {
 	each   float64 // flop that every host computes
 	spread float64 // flop that are divided among the hosts
 	hosts  int     // the number of hosts that the profile is written for; 0 for any number
+
+	fails    bool // whether it ends with an exit code other than 0
+	cutShort bool // whether a part fails while others are still to run
+}
+
+func (w *batsimWork) add(part batsimWork, times float64) {
+	w.delay += float64(times * part.delay)
+	w.each += float64(times * part.each)
+	w.spread += float64(times * part.spread)
+	w.hosts = max(w.hosts, part.hosts)
 }
 
 func (t *Trace) readBatsim(text io.Reader) error {
@@ -76,10 +94,13 @@ func (t *Trace) readBatsim(text io.Reader) error {
 		return config.Invalidf(t.settings.Path, "%v", err)
 	}
 	var file batsimFile
-	if err := json.Unmarshal(all, &file); err != nil {
-		return t.jsonError(all, err)
-	}
+	err = json.Unmarshal(all, &file)
 	switch {
+	case file.isSlurm():
+		return config.Invalidf(t.settings.Path, "this is Slurm's JSON, which Gridweave does not read; "+
+			"run sacct with --parsable2 in place of --json")
+	case err != nil:
+		return t.jsonError(all, err)
 	case file.Jobs == nil || file.Profiles == nil:
 		return config.Invalidf(t.settings.Path, "this JSON has no \"jobs\" or no \"profiles\"; give a Batsim workload")
 	case t.names != nil && t.settings.NodeFrom != "":
@@ -150,7 +171,10 @@ func (t *Trace) addBatsim(file *batsimFile, j *batsimJob, id string) error {
 		r.estimate = microseconds(max(estimate, 0) * 1e6)
 		r.cores = int32(cores)
 		t.add(&r, id)
-		t.countIf(file.Profiles[j.Profile].Ret > 0, StatusIgnored)
+		t.countIf(work.fails, StatusIgnored)
+		if work.cutShort {
+			t.remarkOnce("some jobs end early, as in Batsim: a sequence stops after a part whose ret is not 0")
+		}
 	}
 	return nil
 }
@@ -180,19 +204,8 @@ func (f *batsimFile) evaluate(name string, p *profile, depth int) (w batsimWork,
 		}
 		w.delay = *p.Delay
 	case "composed", "SequentialCompositionProfile":
-		times := *cmp.Or(p.Repeat, p.Nb, new(1.0))
-		if times != math.Trunc(times) {
-			return w, fmt.Errorf("profile %.40q repeats %v times; write a whole number", name, times)
-		}
-		for _, part := range p.Seq {
-			own, err := f.workOf(part, depth+1)
-			if err != nil {
-				return w, err
-			}
-			w.delay += float64(times * own.delay)
-			w.each += float64(times * own.each)
-			w.spread += float64(times * own.spread)
-			w.hosts = max(w.hosts, own.hosts)
+		if w, err = f.evaluateSequence(name, p, depth); err != nil {
+			return w, err
 		}
 	case "parallel_homogeneous_total", "msg_par_hg_tot":
 		w.spread = p.CPU.most()
@@ -214,6 +227,30 @@ func (f *batsimFile) evaluate(name string, p *profile, depth int) (w batsimWork,
 	}
 	if slices.Min(append(amounts{w.delay, w.each, w.spread}, p.CPU...)) < 0 {
 		return w, fmt.Errorf("profile %.40q has a negative amount; correct it", name)
+	}
+	w.fails = w.fails || p.Ret != 0
+	return w, nil
+}
+
+// evaluateSequence adds up the parts. A part that fails ends the sequence in its first round, and every sequence around it.
+func (f *batsimFile) evaluateSequence(name string, p *profile, depth int) (w batsimWork, err error) {
+	times := *cmp.Or(p.Repeat, p.Nb, new(1.0))
+	if times != math.Trunc(times) {
+		return w, fmt.Errorf("profile %.40q repeats %v times; write a whole number", name, times)
+	}
+	var firstRound batsimWork
+	for i, part := range p.Seq {
+		own, err := f.workOf(part, depth+1)
+		if err != nil {
+			return w, err
+		}
+		w.add(own, times)
+		firstRound.add(own, 1)
+		if own.fails && times > 0 {
+			firstRound.fails = true
+			firstRound.cutShort = own.cutShort || times > 1 || i < len(p.Seq)-1
+			return firstRound, nil
+		}
 	}
 	return w, nil
 }

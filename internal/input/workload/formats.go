@@ -5,6 +5,7 @@ import (
 	"errors"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gridweave/gridweave/internal/input/sheet"
@@ -91,6 +92,20 @@ func (l headLine) isWorkflowHeader() bool {
 	return len(l.cells) > 0 && sheet.Name(l.cells[0]) == "workflowid"
 }
 
+// isTaskList reports whether the line has a submit time, a number of tasks, their mean duration and then a duration
+// for each task. Such a line may be as long as a record of SWF, but has no -1 for what is unknown.
+func (l headLine) isTaskList() bool {
+	words := strings.Fields(l.text)
+	return len(words) > 3 && words[1] == strconv.Itoa(len(words)-3) &&
+		!slices.Contains(words, "-1") && !slices.ContainsFunc(words, isText)
+}
+
+// areTaskLists looks at a few lines only, because a line can be so long that the head ends within a later one.
+func areTaskLists(first []headLine) bool {
+	first = first[:min(len(first), 3)]
+	return !slices.ContainsFunc(first, func(l headLine) bool { return !l.isTaskList() })
+}
+
 func (l headLine) beginsWithNumbers() bool {
 	return len(l.cells) > 1 && !isText(l.cells[0]) && !isText(l.cells[1])
 }
@@ -110,6 +125,10 @@ func (t *Trace) recogniseLines(first []headLine, comment headLine) (lineParser, 
 	}
 	if t.settings.Columns != nil {
 		return t.newTable(first[0].separator, t.settings.Columns, 0)
+	}
+	if t.Format == "" && areTaskLists(first) {
+		return nil, errors.New("each line lists the tasks of a job, as in the traces of Sparrow, Hawk and Eagle; " +
+			"write a table with a row for each task, and the columns submit, run_time and cores")
 	}
 	record := slices.IndexFunc(first, headLine.isLongRecord)
 	// A title may look like a header, so the line that names the most columns wins.

@@ -49,6 +49,7 @@ type swfParser struct {
 	fields     [swfFields]float64
 	separator  sheet.Separator   // 0 for white space
 	partitions map[string]string // their names by number, if the file is one of ours
+	parts      swfParts
 }
 
 // OwnSWF is the line that marks the files that we write. In others, a partition's name is free text.
@@ -56,6 +57,7 @@ const OwnSWF = "; Conversion: Gridweave"
 
 var (
 	declaredSize   = regexp.MustCompile(`^;\s*Max(Procs|Nodes):\s*(\d{1,9})`)
+	preemptionKind = regexp.MustCompile(`(?i)^;\s*Preemption:\s*(\w+)`)
 	namedPartition = regexp.MustCompile(`^; Partition: (\d+) (.+)`)
 )
 
@@ -84,12 +86,17 @@ func (p *swfParser) parse(line []byte) error {
 	if err := p.checkRanges(); err != nil {
 		return err
 	}
+	if joined, err := p.joinPart(); joined || err != nil {
+		return err
+	}
 	f := &p.fields
 	cores := f[swfRequested]
 	if cores <= 0 {
 		cores = f[swfAllocated]
 	}
-	if !p.admit(f[swfSubmit] >= 0, cores > 0, f[swfRunTime] >= 0) {
+	// A cancelled job that was given processors did start, and its run time may have been rounded down to 0.
+	neverRan := f[swfStatus] == swfCancelled && f[swfRunTime] == 0 && f[swfAllocated] <= 0
+	if !p.admit(f[swfSubmit] >= 0, cores > 0, f[swfRunTime] >= 0 && !neverRan) {
 		return nil
 	}
 	return p.accept(cores, len(rest) > 0)
@@ -98,6 +105,9 @@ func (p *swfParser) parse(line []byte) error {
 func (p *swfParser) readComment(line []byte) {
 	if found := declaredSize.FindSubmatch(line); found != nil && (p.Declared == 0 || string(found[1]) == "Procs") {
 		p.Declared, _ = strconv.Atoi(string(found[2]))
+	}
+	if found := preemptionKind.FindSubmatch(line); found != nil {
+		p.parts.preemption = strings.ToLower(string(found[1]))
 	}
 	if string(line) == OwnSWF {
 		p.partitions = map[string]string{}
@@ -136,18 +146,32 @@ func (p *swfParser) accept(cores float64, extraColumns bool) error {
 			return err
 		}
 	}
-	seconds := func(field int) clock.Duration { return microseconds(max(f[field], 0) * float64(clock.Second)) }
 	p.jobs.add(&record{
-		submit: clock.Time(seconds(swfSubmit)), runTime: seconds(swfRunTime), estimate: seconds(swfEstimate),
+		submit: clock.Time(p.duration(swfSubmit)), runTime: p.duration(swfRunTime), estimate: p.duration(swfEstimate),
 		memory: nodes.Bytes(min(math.Ceil(max(f[swfMemory], 0)*1024*cores), float64(nodes.MaxBytes))),
 		cores:  int32(cores), node: node,
 		user: int32(f[swfUser]), group: int32(f[swfGroup]), queue: int32(f[swfQueue]),
 	}, int64(f[swfID]))
+	p.noteJob()
 	p.countIf(f[swfRequested] <= 0, SizeFromAllocated)
-	p.countIf(f[swfStatus] != 1 && f[swfStatus] != -1, StatusIgnored)
+	p.countIf(f[swfStatus] != swfCompleted && f[swfStatus] != -1, StatusIgnored)
 	p.countIf(f[swfPreceding] > 0, DependencyIgnored)
 	p.countIf(extraColumns, ExtraColumns)
+	if extraColumns && f[swfStatus] > swfCancelled && p.settings.Format == "" {
+		p.remarkOnce("it is read as SWF, but has more fields than SWF and a status that SWF lacks; " +
+			"if it is another table, name its columns in order with \"columns\"")
+	}
 	return nil
+}
+
+func (p *swfParser) duration(field int) clock.Duration {
+	return microseconds(max(p.fields[field], 0) * float64(clock.Second))
+}
+
+func (t *Trace) remarkOnce(remark string) {
+	if !slices.Contains(t.Remarks, remark) {
+		t.Remarks = append(t.Remarks, remark)
+	}
 }
 
 func (p *swfParser) checkRanges() error {
