@@ -17,13 +17,13 @@ func (a *app) auditCommand() *cobra.Command {
 		Use:   "audit DIR",
 		Short: "Check a run's files against the guarantees, without simulating",
 		RunE: func(c *cobra.Command, args []string) error {
-			stored, err := results.Open(args[0])
+			stored, err := results.Inspect(args[0])
 			if err != nil {
 				return err
 			}
 			findings, err := audit.Run(c.Context(), stored)
 			if err != nil {
-				return err
+				return withDamage(stored, err)
 			}
 			failures := []error{show(a, flags, findings, func() []string { return auditLines(findings) })}
 			for _, check := range findings.Checks {

@@ -85,7 +85,9 @@ func (f *clientFlags) pool(ctx context.Context, a *app, status *status) (_ *remo
 		if member != nil {
 			member.Leave()
 		}
-		local.stop()
+		if local != nil {
+			local.stop()
+		}
 	}
 	var err error
 	if len(f.Join) == 0 {

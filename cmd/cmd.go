@@ -12,7 +12,9 @@ import (
 	"os"
 	"os/signal"
 	"strings"
+	"sync/atomic"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
@@ -20,6 +22,7 @@ import (
 	"github.com/gridweave/gridweave"
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/input/config"
+	"github.com/gridweave/gridweave/internal/shutdown"
 	"github.com/gridweave/gridweave/internal/simulation"
 )
 
@@ -30,6 +33,9 @@ const (
 	exitInterrupted = 130
 )
 
+// stopGrace is how long a command has to end by itself after a signal. Then the program exits around it.
+const stopGrace = 500 * time.Millisecond
+
 // Main runs the command that the program's arguments give, and exits.
 func Main(extensions ...gridweave.Extension) {
 	catalog, err := gridweave.NewCatalog(extensions...)
@@ -39,8 +45,23 @@ func Main(extensions ...gridweave.Extension) {
 		os.Exit(exitFailure)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // so that a second Ctrl-C kills at once
-	os.Exit(execute(ctx, os.Args[1:], a))
+	status := make(chan int, 1)
+	go func() { status <- execute(ctx, os.Args[1:], a) }()
+	overdue := make(chan struct{})
+	context.AfterFunc(ctx, func() {
+		time.Sleep(stopGrace)
+		stop() // so that a further Ctrl-C kills at once
+		if !a.serving.Load() {
+			close(overdue)
+		}
+	})
+	select {
+	case code := <-status:
+		os.Exit(code)
+	case <-overdue:
+		a.printToStderr("interrupted")
+		shutdown.Exit(exitInterrupted)
+	}
 }
 
 // app is what the commands share.
@@ -50,6 +71,7 @@ type app struct {
 	outsideOverrides []override  // from the environment and the settings file
 	secret           string      // from the environment
 	log              *zap.Logger // nil until the command line has been understood
+	serving          atomic.Bool // whether this is a worker, which takes the time to leave its cluster when it is stopped
 }
 
 func execute(ctx context.Context, args []string, a *app) int {

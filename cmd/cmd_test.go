@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -18,12 +19,13 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
 		"gridweave": func() { Main() },
 		"extended":  func() { Main(countingScheme) },
+		"stuck":     func() { Main(stuckScheme) },
 	})
 }
 
 var commands = map[string]func(*testscript.TestScript, bool, []string){
-	"exits": exits, "replace": replace,
-	"interrupt": stopWith(os.Interrupt, "130"), "kill-at": stopWith(os.Kill, "-1"),
+	"exits": exits, "replace": replace, "keep-lines": keepLines, "await": awaitFile,
+	"interrupt": stopWith(os.Interrupt, "130"), "terminate": stopWith(syscall.SIGTERM, "130"), "kill-at": stopWith(os.Kill, "-1"),
 }
 
 // TestScripts runs the transcripts in testdata against the real program.
@@ -48,6 +50,7 @@ func stopWith(signal os.Signal, status string) func(*testscript.TestScript, bool
 	return func(ts *testscript.TestScript, _ bool, args []string) {
 		program := exec.CommandContext(context.Background(), args[1], args[2:]...)
 		program.Dir = ts.MkAbs(".")
+		program.Env = append(os.Environ(), "TMPDIR="+ts.Getenv("TMPDIR"))
 		program.Stderr = ts.Stderr()
 		ts.Check(program.Start())
 		appeared := await(ts.MkAbs(args[0]))
@@ -66,6 +69,22 @@ func replace(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Fatalf("%s has no %s", args[0], args[1])
 	}
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.Replace(text, args[1], args[2], 1)), 0o666))
+}
+
+// keepLines cuts a file at the end of a line: "keep-lines 3 FILE".
+func keepLines(ts *testscript.TestScript, _ bool, args []string) {
+	lines := strings.SplitAfter(ts.ReadFile(args[1]), "\n")[:must(strconv.Atoi(args[0]))]
+	ts.Check(os.WriteFile(ts.MkAbs(args[1]), []byte(strings.Join(lines, "")), 0o666))
+}
+
+// awaitFile waits until a file matches a pattern: "await PATTERN". With "!", it requires that none does.
+func awaitFile(ts *testscript.TestScript, negated bool, args []string) {
+	if !negated && !await(ts.MkAbs(args[0])) {
+		ts.Fatalf("%s never appeared", args[0])
+	}
+	if found, _ := filepath.Glob(ts.MkAbs(args[0])); negated && len(found) > 0 {
+		ts.Fatalf("there is %s", found[0])
+	}
 }
 
 func await(pattern string) bool {

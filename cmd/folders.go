@@ -6,10 +6,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/gridweave/gridweave/internal/input/config"
+	"github.com/gridweave/gridweave/internal/results"
 )
 
 const resultsDir = "results"
@@ -45,4 +47,10 @@ func releaseDir(dir string) {
 	if os.Remove(dir) == nil {
 		_ = os.Remove(resultsDir)
 	}
+}
+
+// withDamage puts a folder's damage before an error that it may have caused.
+func withDamage(stored *results.Stored, err error) error {
+	others := slices.DeleteFunc(slices.Clone(stored.Damage), func(damage error) bool { return damage.Error() == err.Error() })
+	return errors.Join(append(others, err)...)
 }

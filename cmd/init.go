@@ -2,10 +2,7 @@ package cmd
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"slices"
 	"strings"
 
@@ -48,19 +45,4 @@ func (a *app) initCommand() *cobra.Command {
 	c.Flags().StringVarP(&path, "output", "o", "", "write to `FILE` (default: EXAMPLE.yaml)")
 	c.Flags().BoolVar(&force, "force", false, "replace the file if it exists")
 	return c
-}
-
-func writeNew(path string, text []byte, permissions fs.FileMode, force bool, remedy string) error {
-	mode := os.O_EXCL
-	if force {
-		mode = os.O_TRUNC
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|mode, permissions)
-	if errors.Is(err, fs.ErrExist) {
-		return config.Invalidf(path, "this exists already; %s, or name another file with -o", remedy)
-	} else if err != nil {
-		return config.Invalidf(path, "cannot write here: %v; name another file with -o", errors.Unwrap(err))
-	}
-	_, err = file.Write(text)
-	return errors.Join(err, file.Close())
 }

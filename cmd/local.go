@@ -14,6 +14,7 @@ import (
 
 	"github.com/gridweave/gridweave/internal/input/config"
 	"github.com/gridweave/gridweave/internal/machines/cluster"
+	"github.com/gridweave/gridweave/internal/shutdown"
 )
 
 // localWorkers are worker processes that this one has started for itself, on loopback and with a
@@ -22,7 +23,9 @@ type localWorkers struct {
 	secret, scratch string
 	addresses       []string
 	processes       []*exec.Cmd
+	stdouts         []io.Reader
 	stdins          []io.Closer // a worker exits when its input closes, which happens however this process ends
+	stop            func()      // ends the workers and removes their files
 }
 
 const mostLocalWorkers = 256
@@ -40,7 +43,7 @@ func startWorkers(ctx context.Context, a *app, count int) (*localWorkers, error)
 	if l.scratch, err = os.MkdirTemp("", "gridweave-workers-"); err != nil {
 		return nil, err
 	}
-	var outputs []io.Reader
+	l.stop = shutdown.Defer(l.end)
 	for range count {
 		process := exec.CommandContext(context.WithoutCancel(ctx), program, "worker",
 			"--listen", "127.0.0.1:0", "--"+untilStdinClosesFlag, "--scratch", l.scratch, "--settings", os.DevNull,
@@ -48,22 +51,11 @@ func startWorkers(ctx context.Context, a *app, count int) (*localWorkers, error)
 		isSetting := func(entry string) bool { return strings.HasPrefix(entry, envPrefix+"_") }
 		process.Env = append(slices.DeleteFunc(os.Environ(), isSetting), envPrefix+"_SECRET="+l.secret)
 		process.Stderr = a.stderr
-		stdin, err := process.StdinPipe()
-		if err != nil {
-			return l, err
-		}
-		output, err := process.StdoutPipe()
-		if err == nil {
-			err = process.Start()
-		}
-		if err != nil {
+		if err := shutdown.Hold(func() error { return l.start(process) }); err != nil {
 			return l, fmt.Errorf("starting a worker: %w", err)
 		}
-		l.processes = append(l.processes, process)
-		l.stdins = append(l.stdins, stdin)
-		outputs = append(outputs, output)
 	}
-	for _, output := range outputs {
+	for _, output := range l.stdouts {
 		line, err := bufio.NewReader(output).ReadString('\n')
 		address, ok := strings.CutPrefix(line, servingAt)
 		if err != nil || !ok {
@@ -74,15 +66,30 @@ func startWorkers(ctx context.Context, a *app, count int) (*localWorkers, error)
 	return l, nil
 }
 
-// stop ends the workers, and kills those that take too long. It does nothing if l is nil.
-func (l *localWorkers) stop() {
-	if l == nil {
-		return
+func (l *localWorkers) start(process *exec.Cmd) error {
+	stdin, err := process.StdinPipe()
+	if err != nil {
+		return err
 	}
+	stdout, err := process.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	if err := process.Start(); err != nil {
+		return err
+	}
+	l.processes = append(l.processes, process)
+	l.stdins = append(l.stdins, stdin)
+	l.stdouts = append(l.stdouts, stdout)
+	return nil
+}
+
+// end stops the workers, and kills those that take too long.
+func (l *localWorkers) end() {
 	for _, stdin := range l.stdins {
 		_ = stdin.Close()
 	}
-	overdue := time.AfterFunc(3*time.Second, func() {
+	overdue := time.AfterFunc(stopGrace, func() {
 		for _, process := range l.processes {
 			_ = process.Process.Kill()
 		}

@@ -29,7 +29,7 @@ func (a *app) reproduceCommand() *cobra.Command {
 		Use:   "reproduce DIR",
 		Short: "Run a folder's run, comparison or sweep again, and compare the results",
 		RunE: func(c *cobra.Command, args []string) error {
-			stored, err := results.Open(args[0])
+			stored, err := results.Inspect(args[0])
 			if err != nil {
 				return err
 			}
@@ -39,7 +39,7 @@ func (a *app) reproduceCommand() *cobra.Command {
 			v, err := repeat.Run(c.Context(), stored, flags.data, onAllCores(options))
 			status.clear()
 			if err != nil {
-				return err
+				return withDamage(stored, err)
 			}
 			failures := []error{show(a, flags.outputFlags, v, func() []string { return verdictLines(stored, v) })}
 			for _, difference := range v.Differences {
@@ -64,5 +64,13 @@ func verdictLines(stored *results.Stored, v *repeat.Verdict) (lines []string) {
 		return append(lines, wrap("Reproduced: "+human.List(v.Compared)+" are the same. "+
 			"The report's files are not compared; \"gridweave report\" makes them afresh from these."))
 	}
-	return append(lines, fmt.Sprintf("Not reproduced: %d of the %d files differ.", len(v.Differences), len(v.Compared)))
+	if len(stored.Damage) > 0 {
+		return append(lines, "Not reproduced: the folder is not as it was written.")
+	}
+	lines = append(lines, fmt.Sprintf("Not reproduced: %d of the %d files differ.", len(v.Differences), len(v.Compared)))
+	if v.MayBeOfAnotherBuild() {
+		lines = append(lines, wrap("If an earlier build wrote the folder, its results may have been wrong. "+
+			"See \"Folders that do not reproduce\" in docs/checking.md."))
+	}
+	return lines
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/gridweave/gridweave/internal/input/config"
 	"github.com/gridweave/gridweave/internal/results"
 	"github.com/gridweave/gridweave/internal/results/report"
+	"github.com/gridweave/gridweave/internal/shutdown"
 	"github.com/gridweave/gridweave/internal/simulation"
 )
 
@@ -79,10 +80,12 @@ func simulate[T any](a *app, c *cobra.Command, path string, flags *simulationFla
 		return err
 	}
 	if flags.dir == "" && !s.choosesDir {
-		if flags.dir, err = newDir(path); err != nil {
+		dir, err := newDir(path)
+		if err != nil {
 			return err
 		}
-		defer releaseDir(flags.dir)
+		defer shutdown.Defer(func() { releaseDir(dir) })()
+		flags.dir = dir
 	}
 	options := onAllCores(a.options(status, s.unit))
 	options.Dir = flags.dir
@@ -126,9 +129,10 @@ func onAllCores(options simulation.Options) experiment.Options {
 }
 
 func writeReport(c *cobra.Command, dir string, options report.Options) (page string, _ error) {
-	stored, err := results.Open(dir)
+	stored, unlock, err := results.OpenForReport(dir)
 	if err != nil {
 		return "", err
 	}
+	defer unlock()
 	return stored.Path(results.ReportFile), report.Write(c.Context(), stored, options)
 }

@@ -74,7 +74,7 @@ func (a *app) writeTrace(o *traceOutput, list traces.List) error {
 	}
 	var text bytes.Buffer
 	notices, err := write(&text, list)
-	if err := cmp.Or(err, writeNew(o.path, text.Bytes(), 0o666, o.force, "add --force to replace it")); err != nil {
+	if err := cmp.Or(err, writeWhole(o.path, text.Bytes(), o.force)); err != nil {
 		return err
 	}
 	for _, notice := range notices {

@@ -40,6 +40,7 @@ func (a *app) workerCommand() *cobra.Command {
 				return config.Invalidf("worker",
 					"it needs an address and a slot; give --listen HOST:PORT, and --slots of 1 or more")
 			}
+			a.serving.Store(true)
 			ctx, stop := context.WithCancel(c.Context())
 			defer stop()
 			if untilStdinCloses {

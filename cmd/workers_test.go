@@ -79,6 +79,7 @@ func TestAnExternalSchedulerIsForOneRunInOneProcess(t *testing.T) {
 	text := strings.Replace(string(must(os.ReadFile(stored))),
 		"policy: fcfs", "policy: external\n    timeout: 1s\n    endpoint: "+endpoint, 1)
 	must(0, os.WriteFile(stored, []byte(text), 0o666))
+	must(0, os.WriteFile(filepath.Join(s.dir, "out", "run.json"), []byte("{}"), 0o666)) // with no checksums to break
 
 	s.start("check" + external).exits(0)
 	for command, what := range map[string]string{

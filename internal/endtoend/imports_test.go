@@ -12,7 +12,7 @@ import (
 // layers lists the packages from the lowest up. One may import only those of the layers below its own.
 var layers = []string{
 	"internal/numbers/human internal/numbers/portable internal/numbers/quantity internal/machines/cluster/frame",
-	"clock",
+	"clock internal/shutdown",
 	"actors energy nodes/profile internal/outage internal/input/sheet internal/machines/wire internal/simulation/pace",
 	"nodes internal/input/simgrid",
 	"subgrid broker broker/economy nodes/policy nodes/policy/capacity",

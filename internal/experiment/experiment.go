@@ -60,7 +60,7 @@ func Run(ctx context.Context, e Experiment, options Options) (_ *Outcome, err er
 		outcome = r.analyse()
 		tablesErr := r.writeTables(files, outcome)
 		record := results.NewRun(started, time.Since(started), r.overview.Inputs, options.Workers.Used())
-		return errors.Join(tablesErr, results.WriteExperiment(files, r.Scenario, outcome, record))
+		return errors.Join(tablesErr, results.WriteExperiment(files, r.Scenario, outcome, record), ctx.Err())
 	})
 	if err != nil {
 		return nil, err

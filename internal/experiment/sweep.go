@@ -76,9 +76,10 @@ type sweeper struct {
 	cells         []cell
 	inputs        []results.Input
 
-	store    results.Store
-	failures map[string]string // by key
-	tally    Tally
+	store     results.Store
+	failures  map[string]string // by key
+	rewritten map[string]bool   // by key: whether a damaged run has a folder of its own, which is written again
+	tally     Tally
 }
 
 // A Tally counts a sweep's distinct runs by what one call of Run did with them.
@@ -95,6 +96,7 @@ func (s *Sweep) Run(
 	started := time.Now()
 	ctx = external.Forbid(ctx, "a sweep")
 	w := &sweeper{Sweep: *s, options: options, notices: noticeFilter{tell: options.Notice}, failures: map[string]string{}}
+	w.rewritten = map[string]bool{}
 	w.Axes = slices.Clone(s.Axes)
 	if err := w.plan(ctx); err != nil {
 		return nil, err
@@ -119,7 +121,7 @@ func (s *Sweep) Run(
 			return err
 		}
 		record := results.NewRun(started, time.Since(started), w.inputs, options.Workers.Used())
-		return results.WriteExperiment(files, scenario, outcome, record)
+		return cmp.Or(results.WriteExperiment(files, scenario, outcome, record), ctx.Err())
 	}
 	if err := results.FillSweep(options.Dir, options.Replace, includes, fill); err != nil {
 		return nil, err

@@ -13,16 +13,16 @@ import (
 	"github.com/gridweave/gridweave/internal/simulation"
 )
 
-// load returns the summary of a run that the folder keeps, or nil.
-func (w *sweeper) load(key string) *results.Summary {
-	if s := w.store.Load(key); s != nil && s.Digest != "" {
-		return s
-	}
-	return nil
-}
-
+// isKept reports whether the folder has all that is wanted of a run. A run that is damaged gets a notice.
 func (w *sweeper) isKept(key string) bool {
-	return w.load(key) != nil && (!w.JobFiles || (&results.Stored{Dir: w.store.Folder(key)}).Has(results.SummaryFile))
+	summary, loadErr := w.store.Load(key)
+	hasFolder, folderErr := w.store.CheckFolder(key)
+	if loadErr != nil || folderErr != nil {
+		w.notices.say("the files of the run " + w.store.Folder(key) + " are cut or altered, so it is simulated again")
+		w.rewritten[key] = hasFolder
+		return false
+	}
+	return summary != nil && (hasFolder || !w.JobFiles)
 }
 
 // missing returns the runs that are yet to be simulated, each as cell x seeds + seed. Cells that
@@ -97,7 +97,7 @@ func (w *sweeper) simulate(ctx context.Context, index, seed int, notice func(str
 	}
 	options := w.options.ofOneRun()
 	options.Notice = notice
-	if w.JobFiles {
+	if w.JobFiles || w.rewritten[c.key(seed)] {
 		options.Dir = w.store.Folder(c.key(seed))
 		options.Replace = true
 	}

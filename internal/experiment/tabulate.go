@@ -20,8 +20,10 @@ func (w *sweeper) runsOf(cell int) ([]run, error) {
 		if _, failed := w.failures[key]; failed {
 			continue
 		}
-		s := w.load(key)
-		if s == nil {
+		s, err := w.store.Load(key)
+		if err != nil {
+			return nil, err
+		} else if s == nil {
 			return nil, fmt.Errorf("%s.json has gone while the sweep ran; give the same command again", w.store.Folder(key))
 		}
 		runs[seed] = run{

@@ -1,6 +1,7 @@
 package results
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +14,7 @@ import (
 	"syscall"
 
 	"github.com/gridweave/gridweave/internal/input/config"
+	"github.com/gridweave/gridweave/internal/shutdown"
 )
 
 // File browsers leave these in any folder that they show.
@@ -22,28 +24,33 @@ const stagingPrefix = "gridweave-unfinished-"
 
 // A folder is a results folder in the making. Files are written in a subfolder and moved up once
 // all are complete, so neither a failure nor a kill leaves anything that looks finished, and the
-// results being replaced survive until then.
+// results being replaced survive until then. It is locked against other writers throughout.
 type folder struct {
 	dir, staging string
-	replace      bool // whether results that are already there may be replaced
-	keepStore    bool // whether the store of a sweep's runs is kept
-	continuing   bool // whether a sweep goes on here; it replaces nothing, so the user's own files do not matter
-	created      bool // whether claim made the folder
-	open         map[string]*os.File
+	replace      bool                  // whether results that are already there may be replaced
+	includes     func(key string) bool // whether a sweep has a run; nil unless a sweep fills the folder
+	continuing   bool                  // whether a sweep goes on here; it replaces nothing, so the user's own files do not matter
+	open         map[string]*stagedFile
+	release      func() // removes what is unfinished, and lets the next writer in
 }
 
-// claim takes a folder that is new or empty or, if replace is set, holds only results.
+// keepsStore reports whether the store of a sweep's runs is kept.
+func (f *folder) keepsStore() bool { return f.includes != nil }
+
+// claim takes a folder that is new or empty or, if replace is set, holds only results. The caller must call
+// release, even after an error.
 func (f *folder) claim() error {
-	entries, err := os.ReadDir(f.dir)
-	f.open = map[string]*os.File{}
-	f.created = errors.Is(err, fs.ErrNotExist)
-	if f.created {
-		err = os.MkdirAll(f.dir, 0o777)
-	} else if err == nil {
-		err = f.checkAndClear(entries)
+	f.open = map[string]*stagedFile{}
+	f.release = func() {}
+	err := shutdown.Hold(f.createAndLock)
+	if err == nil {
+		err = f.checkAndClear()
 	}
 	if err == nil {
-		f.staging, err = os.MkdirTemp(f.dir, stagingPrefix)
+		err = shutdown.Hold(func() (err error) {
+			f.staging, err = os.MkdirTemp(f.dir, stagingPrefix)
+			return err
+		})
 	}
 	if cause, ok := errors.AsType[*fs.PathError](err); ok && !IsFull(err) {
 		err = config.Invalidf(f.dir, "cannot write results here: %v; choose another folder with -o", cause.Err)
@@ -51,11 +58,48 @@ func (f *folder) claim() error {
 	return err
 }
 
+func (f *folder) createAndLock() error {
+	_, err := os.Stat(f.dir)
+	isNew := errors.Is(err, fs.ErrNotExist)
+	if err := os.MkdirAll(f.dir, 0o777); err != nil {
+		return err
+	}
+	unlock, err := lock(f.dir)
+	if err != nil {
+		return err
+	}
+	// Whatever cannot be removed is still marked unfinished.
+	f.release = shutdown.Defer(func() {
+		for _, staged := range f.open {
+			_ = staged.file.Close()
+		}
+		_ = os.RemoveAll(f.staging)
+		unlock()
+		if isNew {
+			_ = os.Remove(f.dir) // fails, rightly, if it holds results
+		}
+	})
+	return nil
+}
+
+// isIncidental reports whether a file is neither a result nor the user's own.
+func isIncidental(name string) bool { return name == lockFile || slices.Contains(browserFiles, name) }
+
 func isStaging(e os.DirEntry) bool { return e.IsDir() && strings.HasPrefix(e.Name(), stagingPrefix) }
 
 // checkAndClear refuses a folder whose entries may not be replaced, and removes what killed runs have left in it.
-func (f *folder) checkAndClear(entries []os.DirEntry) error {
-	entries = slices.DeleteFunc(entries, func(e os.DirEntry) bool { return slices.Contains(browserFiles, e.Name()) })
+func (f *folder) checkAndClear() error {
+	entries, err := os.ReadDir(f.dir)
+	if err != nil {
+		return err
+	}
+	entries = slices.DeleteFunc(entries, func(e os.DirEntry) bool { return isIncidental(e.Name()) })
+	f.continuing = f.keepsStore() && Continues(f.dir, f.includes) || f.replace && isInStore(f.dir)
+	if f.continuing && !f.replace {
+		if err := checkSweepTables(f.dir); err != nil {
+			return err
+		}
+	}
 	own := ownFiles(f.dir)
 	for _, e := range entries {
 		if name := f.foreign(e, own); name != "" && !f.continuing {
@@ -64,12 +108,12 @@ func (f *folder) checkAndClear(entries []os.DirEntry) error {
 		}
 	}
 	// A sweep that was killed before it had a store has nothing to lose.
-	wouldLose := slices.ContainsFunc(entries, func(e os.DirEntry) bool { return !f.keepStore || !isStaging(e) })
-	if wouldLose && !f.replace {
+	wouldLose := slices.ContainsFunc(entries, func(e os.DirEntry) bool { return !f.keepsStore() || !isStaging(e) })
+	if wouldLose && !f.replace && !f.continuing {
 		what := "results"
 		if own == nil {
 			what = "an unfinished run"
-		} else if f.keepStore && hasStore(f.dir) {
+		} else if f.keepsStore() && hasStore(f.dir) {
 			what = "a sweep with runs that this one has not (of other values, inputs or another build)"
 		}
 		return config.Invalidf(f.dir, "the folder holds %s; add --force to replace it, or choose another with -o", what)
@@ -115,7 +159,7 @@ func foreignIn(dir string) string {
 	own := ownFiles(dir)
 	entries, _ := os.ReadDir(dir) // what cannot be read cannot be removed either
 	for _, e := range entries {
-		if name := f.foreign(e, own); name != "" && !slices.Contains(browserFiles, name) {
+		if name := f.foreign(e, own); name != "" && !isIncidental(name) {
 			return name
 		}
 	}
@@ -127,21 +171,62 @@ func (f *folder) Create(name string) (io.WriteCloser, error) {
 	if !slices.Contains(resultFiles, name) && !IsSchemeTable(name) {
 		return nil, fmt.Errorf("%q is not a file of a results folder", name)
 	}
-	file, err := os.Create(filepath.Join(f.staging, name))
+	staged := new(stagedFile)
+	err := shutdown.Hold(func() (err error) {
+		if staged.file, err = os.Create(filepath.Join(f.staging, name)); err == nil {
+			f.open[name] = staged
+		}
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
-	f.open[name] = file
-	return syncedFile{file}, nil
+	return staged, nil
 }
 
-// syncedFile syncs as it closes, because some file systems report a full disk only then.
-type syncedFile struct{ *os.File }
+// A stagedFile is a file in the subfolder, with the checksum of what has been written to it.
+type stagedFile struct {
+	file *os.File
+	sum  checksum
+}
 
-func (f syncedFile) Close() error { return errors.Join(f.Sync(), f.File.Close()) }
+func (f *stagedFile) Write(text []byte) (int, error) {
+	_, _ = f.sum.Write(text)
+	return f.file.Write(text)
+}
+
+// Close syncs, because some file systems report a full disk only then.
+func (f *stagedFile) Close() error { return errors.Join(f.file.Sync(), f.file.Close()) }
+
+// recordChecksums writes the run file again, with the checksums of the other files and its own.
+func (f *folder) recordChecksums() error {
+	var run Run
+	if err := (&Stored{Dir: f.staging}).ReadJSON(RunFile, &run); err != nil {
+		return err
+	}
+	run.Files = map[string]string{}
+	for name, staged := range f.open {
+		if name != RunFile {
+			run.Files[name] = staged.sum.String()
+		}
+	}
+	text, err := json.MarshalIndent(run, "", "  ")
+	if err != nil {
+		return err
+	}
+	return writeFile(f, RunFile, withChecksum(text))
+}
 
 // commit makes the folder a finished one.
 func (f *folder) commit() error {
+	if err := f.recordChecksums(); err != nil {
+		return err
+	}
+	return shutdown.Hold(f.moveUp)
+}
+
+// moveUp puts the new files in the place of the old.
+func (f *folder) moveUp() error {
 	// The run file stays until its successor replaces it, so that the folder is always known to be ours.
 	for _, name := range slices.Backward(withSchemeTables(ownFiles(f.dir))[1:]) {
 		if err := os.Remove(filepath.Join(f.dir, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -153,7 +238,7 @@ func (f *folder) commit() error {
 			return err
 		}
 	}
-	if !f.keepStore && hasStore(f.dir) {
+	if !f.keepsStore() && hasStore(f.dir) {
 		if err := os.RemoveAll(filepath.Join(f.dir, storeFolder)); err != nil {
 			return err
 		}
@@ -166,18 +251,7 @@ func (f *folder) commit() error {
 			return err
 		}
 	}
-	return os.Remove(f.staging)
-}
-
-// abandon removes what the run has written. Whatever it cannot remove is still marked unfinished.
-func (f *folder) abandon() {
-	for _, file := range f.open {
-		_ = file.Close()
-	}
-	_ = os.RemoveAll(f.staging)
-	if f.created {
-		_ = os.Remove(f.dir)
-	}
+	return nil
 }
 
 // Fill calls write to fill a results folder, which is kept only if write succeeds. With no dir, nothing is kept.
@@ -190,13 +264,12 @@ func Fill(dir string, replace bool, write func(Files) error) error {
 
 func fill(f *folder, write func(*folder) error) error {
 	err := f.claim()
+	defer f.release()
 	if err == nil {
-		if err = write(f); err == nil {
-			err = f.commit()
-		}
-		if err != nil {
-			f.abandon()
-		}
+		err = write(f)
+	}
+	if err == nil {
+		err = f.commit()
 	}
 	if IsFull(err) {
 		return fmt.Errorf("%s: the disk is full, so no results were kept; "+

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/gridweave/gridweave/internal/shutdown"
 )
 
 // listFile names the files that a report has put in a subfolder. Users may add their own there, and
@@ -44,12 +46,14 @@ func removeGenerated(dir string) error {
 
 // WriteReport replaces the folder's report. The maps hold the files of its two subfolders, by name.
 func (s *Stored) WriteReport(page []byte, figures, tables map[string][]byte) error {
-	for i, files := range []map[string][]byte{figures, tables} {
-		if err := writeGenerated(s.Path(reportFolders[i]), files); err != nil {
-			return err
+	return shutdown.Hold(func() error {
+		for i, files := range []map[string][]byte{figures, tables} {
+			if err := writeGenerated(s.Path(reportFolders[i]), files); err != nil {
+				return err
+			}
 		}
-	}
-	return replaceFile(s.Path(ReportFile), page)
+		return replaceFile(s.Path(ReportFile), page)
+	})
 }
 
 func writeGenerated(dir string, files map[string][]byte) error {

@@ -53,6 +53,7 @@ func claimed(dir string, replace bool) (*folder, error) {
 func finish(t *testing.T, dir string, replace bool, text string) error {
 	t.Helper()
 	f, err := claimed(dir, replace)
+	defer f.release()
 	if err != nil {
 		return err
 	}
@@ -80,11 +81,14 @@ func TestResultsAreReplacedOnlyWhenAskedAndOnlyWhenTheNewAreWhole(t *testing.T) 
 	}
 	abandoned, _ := claimed(dir, true)
 	_ = writeFile(abandoned, JobsFile, []byte("third"))
-	abandoned.abandon()
+	abandoned.release()
 	expect("first")
 
-	killed, _ := claimed(dir, true)
-	_ = writeFile(killed, JobsFile, []byte("fourth"))
+	// A writer that is killed leaves its subfolder and its lock file, but holds no lock.
+	killed := filepath.Join(dir, stagingPrefix+"1")
+	if err := errors.Join(os.Mkdir(killed, 0o777), os.WriteFile(filepath.Join(dir, lockFile), nil, 0o666)); err != nil {
+		t.Fatal(err)
+	}
 	if err := finish(t, dir, true, "fifth"); err != nil {
 		t.Fatal(err)
 	}

@@ -21,6 +21,8 @@ type Run struct {
 	Workers  int       `json:"workers"`   // other processes that took part
 
 	*Engine // nil for an experiment
+
+	Files map[string]string `json:"files"` // the checksum of each other file; nil in the older folders of format 1
 }
 
 // NewRun describes finished work.

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/gridweave/gridweave/internal/input/config"
+	"github.com/gridweave/gridweave/internal/shutdown"
 )
 
 // Stored is a finished results folder, for reading.
@@ -14,30 +15,85 @@ type Stored struct {
 	Dir     string
 	Run     Run
 	Summary *Summary // nil if it holds an experiment
+	Damage  []error  // one for each file that is cut or altered
 }
 
-// Open reads a folder's run file and, if the folder holds a single run, its summary.
+// Open reads a folder's run file and, if the folder holds a single run, its summary. It refuses a folder in which
+// a file is cut or altered.
 func Open(dir string) (*Stored, error) {
+	s, err := Inspect(dir)
+	if err != nil {
+		return nil, err
+	}
+	return s, errors.Join(s.Damage...)
+}
+
+// OpenForReport is [Open] for the folder's only writer, which must call unlock unless there is an error.
+func OpenForReport(dir string) (s *Stored, unlock func(), err error) {
+	if err := checkFinished(dir); err != nil {
+		return nil, nil, err
+	}
+	err = shutdown.Hold(func() error {
+		release, err := lock(dir)
+		if err == nil {
+			unlock = shutdown.Defer(release)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	if s, err = Open(dir); err != nil {
+		unlock()
+		return nil, nil, err
+	}
+	return s, unlock, nil
+}
+
+// Inspect is [Open] for a command that goes on to say what is wrong with a folder. It only notes the damage.
+func Inspect(dir string) (*Stored, error) {
+	s, err := inspectOwnFiles(dir)
+	if err == nil && s.Summary == nil && len(s.Damage) == 0 {
+		s.Damage = s.checkKeptRuns()
+	}
+	return s, err
+}
+
+// inspectOwnFiles leaves out the runs that a sweep keeps.
+func inspectOwnFiles(dir string) (*Stored, error) {
+	if err := checkFinished(dir); err != nil {
+		return nil, err
+	}
+	s := &Stored{Dir: dir}
+	if err := s.ReadJSON(RunFile, &s.Run); err != nil {
+		return nil, err
+	}
+	if s.Has(SummaryFile) {
+		s.Summary = &Summary{Engine: s.Run.Engine}
+		if err := s.ReadJSON(SummaryFile, s.Summary); err != nil {
+			return nil, err
+		}
+		if err := s.CheckFormat(SummaryFile, s.Summary.Format, summaryFormat); err != nil {
+			return nil, err
+		}
+	}
+	s.Damage = s.findDamage()
+	return s, nil
+}
+
+func checkFinished(dir string) error {
 	s := &Stored{Dir: dir}
 	switch info, err := os.Stat(dir); {
 	case err != nil:
-		return nil, config.Invalidf(dir, "cannot read the folder: %v; name one that run, compare or sweep has written",
+		return config.Invalidf(dir, "cannot read the folder: %v; name one that run, compare or sweep has written",
 			errors.Unwrap(err))
 	case !info.IsDir():
-		return nil, config.Invalidf(dir, "this is a file; name the folder that run, compare or sweep has written")
+		return config.Invalidf(dir, "this is a file; name the folder that run, compare or sweep has written")
 	case !s.Has(SummaryFile) && !s.Has(ExperimentFile):
-		return nil, config.Invalidf(dir, "the folder has neither %s nor %s, so it holds no finished results; "+
+		return config.Invalidf(dir, "the folder has neither %s nor %s, so it holds no finished results; "+
 			"name another, or finish the run", SummaryFile, ExperimentFile)
 	}
-	if err := s.ReadJSON(RunFile, &s.Run); err != nil || !s.Has(SummaryFile) {
-		return s, err
-	}
-	s.Summary = new(Summary)
-	if err := s.ReadJSON(SummaryFile, s.Summary); err != nil {
-		return nil, err
-	}
-	s.Summary.Engine = s.Run.Engine
-	return s, s.CheckFormat(SummaryFile, s.Summary.Format, summaryFormat)
+	return nil
 }
 
 // CheckFormat refuses a file of a later format than the one known.

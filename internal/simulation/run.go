@@ -2,6 +2,7 @@
 package simulation
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -43,7 +44,7 @@ func Run(ctx context.Context, scenario *config.Scenario, options Options) (*resu
 	var summary *results.Summary
 	err = results.Fill(options.Dir, options.Replace, func(files results.Files) (err error) {
 		summary, err = s.run(ctx, files, started)
-		return err
+		return cmp.Or(err, ctx.Err()) // the last phases do not look at the context
 	})
 	if err != nil {
 		return nil, err

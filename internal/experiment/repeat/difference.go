@@ -15,22 +15,22 @@ import (
 
 // A comparer finds where a repeat differs from the original.
 type comparer struct {
-	allowsAdditions bool // whether the repeat may have columns and keys that the original, of an earlier version, lacks
-	ignoresWording  bool // whether messages may differ, because the original is of another version
+	// If the original is of another build, the repeat may have more columns and keys, and may word its texts otherwise.
+	otherBuild bool
 }
 
-// isReworded reports whether a column or a key holds a message whose wording may differ.
-func (c comparer) isReworded(name string) bool {
-	return c.ignoresWording && slices.Contains([]string{"error", "reason", "notices", "verdict"}, name)
-}
-
-// ignoresColumn passes over a sweep's names for its runs too, because they depend on the build.
+// ignoresColumn passes over a sweep's names for its runs, which depend on the build, and over its errors, which
+// name places in the scenario as it was given. A run that fails only once still differs in its other cells.
 func (c comparer) ignoresColumn(file, column string) bool {
-	return file == results.RunsFile && column == "run" || c.isReworded(column)
+	return file == results.RunsFile && (column == "run" || column == "error") || c.otherBuild && column == "reason"
 }
 
-// ignoresKey never passes over a counter, which a scheme may give any name.
-func (c comparer) ignoresKey(path, key string) bool { return path != ".counters" && c.isReworded(key) }
+// ignoresKey always passes over the notices. They are remarks on the scenario as it was given, and the stored one
+// has its defaults filled in and its idle keys left out. The digest covers the wording of reasons, and adds nothing
+// to a comparison of every cell.
+func (c comparer) ignoresKey(path string) bool {
+	return path == ".notices" || c.otherBuild && (path == ".verdict" || path == ".digest")
+}
 
 // firstDifference describes where a file of the repeat first differs from the original's, or returns "".
 func (c comparer) firstDifference(old, again *results.Stored, name string) (string, error) {
@@ -63,7 +63,7 @@ func (c comparer) firstRow(file string, before, after *results.Reader) string {
 	}
 	for i, column := range after.Columns {
 		// Columns are only ever added after those of the digest.
-		if !before.Has(column) && (!c.allowsAdditions || i < results.DigestColumns(file)) {
+		if !before.Has(column) && (!c.otherBuild || i < results.DigestColumns(file)) {
 			return fmt.Sprintf("%s: the column %q is missing", before.Place(), column)
 		}
 	}
@@ -105,12 +105,12 @@ func (c comparer) firstValue(path string, before, after json.RawMessage) string 
 	switch {
 	case json.Unmarshal(before, &oldKeys) == nil && json.Unmarshal(after, &newKeys) == nil && oldKeys != nil:
 		keys := slices.Collect(maps.Keys(oldKeys))
-		if !c.allowsAdditions {
+		if !c.otherBuild {
 			keys = slices.AppendSeq(keys, maps.Keys(newKeys))
 		}
 		slices.Sort(keys)
 		for _, key := range slices.Compact(keys) {
-			if d := c.firstValue(path+"."+key, oldKeys[key], newKeys[key]); d != "" && !c.ignoresKey(path, key) {
+			if d := c.firstValue(path+"."+key, oldKeys[key], newKeys[key]); d != "" && !c.ignoresKey(path+"."+key) {
 				return d
 			}
 		}

@@ -3,13 +3,14 @@ package repeat
 
 import (
 	"context"
-	"errors"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/gridweave/gridweave/internal/experiment"
 	"github.com/gridweave/gridweave/internal/input/config"
 	"github.com/gridweave/gridweave/internal/results"
+	"github.com/gridweave/gridweave/internal/shutdown"
 	"github.com/gridweave/gridweave/internal/simulation"
 	"github.com/gridweave/gridweave/internal/simulation/external"
 )
@@ -18,30 +19,37 @@ import (
 type Verdict struct {
 	Same        bool          `json:"same"`
 	Compared    []string      `json:"compared"`    // the names of the files
-	Differences []string      `json:"differences"` // the first difference in each file that has one
+	Differences []string      `json:"differences"` // the folder's damage, and then each file's first difference
 	Original    results.Build `json:"original_build"`
 	Repeated    results.Build `json:"repeated_build"`
 }
 
+// MayBeOfAnotherBuild reports whether other code than the repeat's may have written the folder.
+func (v *Verdict) MayBeOfAnotherBuild() bool {
+	return v.Original.Version != v.Repeated.Version || !results.NamesSource(v.Original.Version)
+}
+
 // Run repeats a run, a comparison or a sweep in a scratch folder. Data is where else to look for inputs.
-func Run(
-	ctx context.Context, stored *results.Stored, data []string, options experiment.Options,
-) (_ *Verdict, err error) {
+func Run(ctx context.Context, stored *results.Stored, data []string, options experiment.Options) (*Verdict, error) {
 	scenario, err := Scenario(stored, data)
 	if err != nil {
 		return nil, err
 	}
-	if options.Dir, err = os.MkdirTemp("", "gridweave-repeat-"); err != nil {
+	scratch, err := os.MkdirTemp("", "gridweave-repeat-")
+	if err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(options.Dir)) }()
+	defer shutdown.Defer(func() { _ = os.RemoveAll(scratch) })()
+	options.Dir = scratch
 	if err := simulate(external.Forbid(ctx, "reproduce"), stored, scenario, options); err != nil {
 		return nil, err
 	}
 	v := &Verdict{Differences: []string{}, Original: stored.Run.Build, Repeated: results.ThisBuild()}
 	again := &results.Stored{Dir: options.Dir}
-	c := comparer{ignoresWording: v.Original.Version != v.Repeated.Version}
-	c.allowsAdditions = c.ignoresWording || !results.NamesSource(v.Original.Version)
+	for _, damage := range stored.Damage {
+		v.Differences = append(v.Differences, damage.Error())
+	}
+	c := comparer{otherBuild: v.MayBeOfAnotherBuild()}
 	for _, name := range results.Repeatable(again.Dir) {
 		if !again.Has(name) {
 			continue
@@ -51,7 +59,7 @@ func Run(
 			return nil, err
 		}
 		v.Compared = append(v.Compared, name)
-		if difference != "" {
+		if difference != "" && !slices.Contains(v.Differences, difference) {
 			v.Differences = append(v.Differences, difference)
 		}
 	}

@@ -28,7 +28,7 @@ func folder(t *testing.T, files map[string]string) string {
 }
 
 func TestTheFirstDifferenceIsNamed(t *testing.T) {
-	sameVersion, otherVersion := comparer{}, comparer{allowsAdditions: true, ignoresWording: true}
+	sameVersion, otherVersion := comparer{}, comparer{otherBuild: true}
 	const (
 		runs, summary = results.RunsFile, results.SummaryFile
 		table         = "label,seed,wait\na,1,5\nb,1,7\n"
@@ -62,11 +62,13 @@ func TestTheFirstDifferenceIsNamed(t *testing.T) {
 		"lost key":                     {otherVersion, summary, `{"a": 1}`, `{}`, ": a was 1, and is now absent"},
 		"key added by a later version": {otherVersion, summary, `{}`, `{"a": 1}`, ""},
 		"key added by the same one":    {sameVersion, summary, `{}`, `{"a": 1}`, ": a was absent, and is now 1"},
-		"reworded by a later version":  {otherVersion, summary, `{"notices": ["a"]}`, `{"notices": ["b"]}`, ""},
-		"reworded by the same one": {sameVersion, summary, `{"notices": ["a"]}`, `{"notices": ["b"]}`,
-			`: notices.0 was "a", and is now "b"`},
-		"a counter named error": {otherVersion, summary, `{"counters": {"error": 1}}`, `{"counters": {"error": 2}}`,
-			": counters.error was 1, and is now 2"},
+		"reworded by a later version":  {otherVersion, summary, `{"verdict": ["a"]}`, `{"verdict": ["b"]}`, ""},
+		"reworded by the same one": {sameVersion, summary, `{"verdict": ["a"]}`, `{"verdict": ["b"]}`,
+			`: verdict.0 was "a", and is now "b"`},
+		"added notice":   {sameVersion, summary, `{"notices": []}`, `{"notices": ["a"]}`, ""},
+		"dropped notice": {otherVersion, summary, `{"notices": ["a"]}`, `{"notices": []}`, ""},
+		"a counter named notices": {otherVersion, summary, `{"counters": {"notices": 1}}`, `{"counters": {"notices": 2}}`,
+			": counters.notices was 1, and is now 2"},
 	} {
 		old := &results.Stored{Dir: folder(t, map[string]string{c.file: c.old})}
 		again := &results.Stored{Dir: folder(t, map[string]string{c.file: c.again})}

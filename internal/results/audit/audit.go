@@ -25,9 +25,13 @@ type Check struct {
 const examples = 3
 
 func (c *Check) failf(place, format string, args ...any) {
+	c.fail(place + ": " + fmt.Sprintf(format, args...))
+}
+
+func (c *Check) fail(example string) {
 	c.Failures++
 	if c.Failures <= examples {
-		c.Examples = append(c.Examples, place+": "+fmt.Sprintf(format, args...))
+		c.Examples = append(c.Examples, example)
 	}
 }
 
@@ -102,6 +106,10 @@ func Run(ctx context.Context, stored *results.Stored) (_ *Findings, err error) {
 	a.energy = add("energy", "the jobs' shares and the rest add up to the total")
 	a.figures = add("figures", "the nodes, the timeline and the summary follow from the jobs")
 	a.scenario = add("scenario", "the nodes and the measured span are those of the scenario")
+	files := add("files", "no file is cut or altered")
+	for _, damage := range stored.Damage {
+		files.fail(damage.Error())
+	}
 	if a.grid, err = stored.Grid(); err != nil {
 		return nil, err
 	}

@@ -29,7 +29,7 @@ const scenario = `{nodes: [
 	{node: a, cores: 2, run_time: 100}, {node: b, cores: 2, run_time: 40, estimate: 400},
 	{node: a, submit: 1, cores: 2, run_time: 50, estimate: 30}, {node: b, submit: 2, cores: 3, run_time: 1}]}]}`
 
-// A forger changes a run's files, and gives them a digest to match.
+// A forger changes a run's files, and gives them a digest and checksums to match.
 type forger struct {
 	*testing.T
 	*results.Stored
@@ -47,8 +47,9 @@ func newForger(t *testing.T) forger {
 
 // audit returns the checks that fail.
 func (f forger) audit(forge bool) (failed []string) {
-	stored, err := results.Open(f.Dir)
+	stored, err := results.Inspect(f.Dir)
 	if err == nil && forge {
+		stored.Damage = nil
 		stored.Summary.Digest, err = stored.Digest()
 	}
 	var findings *Findings
@@ -129,7 +130,7 @@ func TestEveryChangedFigureOfTheSummaryIsFound(t *testing.T) {
 		if slices.Contains(free, key) || key == "messages" && at[0] > busiest {
 			continue
 		}
-		if f.with(results.SummaryFile, func(text []byte) []byte { return slices.Insert(text, at[4], '1') }, false) == nil {
+		if f.with(results.SummaryFile, func(text []byte) []byte { return slices.Insert(text, at[4], '1') }, true) == nil {
 			t.Errorf("a change of %s passes", key)
 		}
 	}
