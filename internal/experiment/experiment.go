@@ -59,8 +59,9 @@ func Run(ctx context.Context, e Experiment, options Options) (_ *Outcome, err er
 		r.gatherCounters()
 		outcome = r.analyse()
 		tablesErr := r.writeTables(files, outcome)
+		scenario, scenarioErr := r.Scenario.YAML()
 		record := results.NewRun(started, time.Since(started), r.overview.Inputs, options.Workers.Used())
-		return errors.Join(tablesErr, results.WriteExperiment(files, r.Scenario, outcome, record), ctx.Err())
+		return errors.Join(tablesErr, scenarioErr, results.WriteExperiment(files, scenario, outcome, record), ctx.Err())
 	})
 	if err != nil {
 		return nil, err

@@ -3,9 +3,7 @@ package experiment
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -116,11 +114,11 @@ func (s *Sweep) Run(
 		if outcome, err = w.tabulate(ctx, files); err != nil {
 			return err
 		}
-		scenario, err := w.asScenario()
+		scenario, inputs, err := w.storedScenario()
 		if err != nil {
 			return err
 		}
-		record := results.NewRun(started, time.Since(started), w.inputs, options.Workers.Used())
+		record := results.NewRun(started, time.Since(started), append(w.inputs, inputs...), options.Workers.Used())
 		return cmp.Or(results.WriteExperiment(files, scenario, outcome, record), ctx.Err())
 	}
 	if err := results.FillSweep(options.Dir, options.Replace, includes, fill); err != nil {
@@ -222,19 +220,4 @@ func (w *sweeper) baseline() string {
 		return ""
 	}
 	return w.Axes[w.baselineAxis].Path + "=" + w.Axes[w.baselineAxis].Values[w.baselineIndex]
-}
-
-// asScenario returns a scenario whose block gives this very sweep.
-func (w *sweeper) asScenario() (*config.Scenario, error) {
-	var vary []string
-	for _, a := range w.Axes {
-		vary = append(vary, a.String())
-	}
-	list, err := json.Marshal(vary)
-	block := fmt.Sprintf("vary: %s, seeds: %d, job_files: %v", list, w.Seeds, w.JobFiles)
-	if w.baselineAxis >= 0 {
-		block += ", baseline: " + strconv.Quote(w.baseline())
-	}
-	scenario, failure := w.Scenario.Set("sweep", "{"+block+"}")
-	return scenario, cmp.Or(err, failure)
 }

@@ -43,9 +43,9 @@ type Engine struct {
 	CrossShardMessages int64   `json:"cross_shard_messages"`
 }
 
-// Input is a trace or a series that a run read.
+// Input is a file that a run read, and that its stored scenario still needs.
 type Input struct {
-	Workload string `json:"workload"` // empty for a series
+	Workload string `json:"workload"` // empty unless it is a trace
 	File     string `json:"file"`     // as the scenario gives it
 	Path     string `json:"path"`     // where the file was found
 	SHA256   string `json:"sha256"`
@@ -65,7 +65,11 @@ func InputsOf(workloads *workload.Set) []Input {
 // WriteRun writes those of a run's files that are not tables.
 func WriteRun(files Files, scenario *config.Resolved, summary *Summary, run *Run) error {
 	run.Tables = append(run.Tables, slices.Sorted(maps.Keys(summary.Tables))...)
-	return errors.Join(writeCommon(files, scenario, run), writeJSON(files, SummaryFile, summary))
+	text, err := scenario.YAML()
+	if err != nil {
+		return err
+	}
+	return errors.Join(writeCommon(files, text, run), writeJSON(files, SummaryFile, summary))
 }
 
 // AdoptRun writes the run file of a worker, with the inputs as they are known here.
@@ -79,16 +83,12 @@ func AdoptRun(files Files, text []byte, inputs []Input) error {
 }
 
 // WriteExperiment is WriteRun for an experiment.
-func WriteExperiment[T any](files Files, scenario *config.Scenario, outcome *T, run *Run) error {
+func WriteExperiment[T any](files Files, scenario []byte, outcome *T, run *Run) error {
 	return errors.Join(writeCommon(files, scenario, run), writeJSON(files, ExperimentFile, outcome))
 }
 
-func writeCommon(files Files, scenario interface{ YAML() ([]byte, error) }, run *Run) error {
-	text, err := scenario.YAML()
-	if err != nil {
-		return err
-	}
-	return errors.Join(writeFile(files, ScenarioFile, text), writeJSON(files, RunFile, run))
+func writeCommon(files Files, scenario []byte, run *Run) error {
+	return errors.Join(writeFile(files, ScenarioFile, scenario), writeJSON(files, RunFile, run))
 }
 
 func writeJSON[T any](files Files, name string, value *T) error {
