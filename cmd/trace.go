@@ -3,8 +3,10 @@ package cmd
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -38,8 +40,34 @@ func (f *traceFlags) addTo(c *cobra.Command) {
 	c.Flags().StringVar(&f.settings.Format, "format", "",
 		"read it as `FORMAT`: swf, gwf, sacct, csv or batsim (default: by its content)")
 	c.Flags().StringSliceVar(&f.settings.Columns, "columns", nil, "the `NAMES` of the columns of a table that has no header")
+	c.Flags().Func("rename", "read the column OLD as NEW, given as `OLD=NEW`; repeat it for each column", f.addRenaming)
+	c.Flags().Func("delimiter", "the `TEXT` between a table's cells, or tab or space (default: by its header)",
+		func(text string) error { return f.settings.Delimiter.UnmarshalText([]byte(text)) })
+	c.Flags().Func("date-format", "the `FORMAT` of a table's dates, such as DD/MM/YYYY",
+		func(text string) error { return f.settings.DateFormat.UnmarshalText([]byte(text)) })
+	c.Flags().Func("time-zone", "the `ZONE` of a table's local times, such as Europe/Berlin (default: by its header, or UTC)",
+		func(text string) error { return f.settings.TimeZone.UnmarshalText([]byte(text)) })
 	c.Flags().BoolVar(&f.skip, "skip-errors", false, "skip and count the records that cannot be read")
 	c.Flags().UintVar(&f.cores, "cores", 0, "take the load on `N` cores (default: as the file declares)")
+}
+
+// addRenaming takes one pair, or several between commas. A header with a comma in it must come alone.
+func (f *traceFlags) addRenaming(text string) error {
+	pairs := []string{text}
+	if strings.Count(text, "=") > 1 {
+		pairs = strings.Split(text, ",")
+	}
+	if f.settings.Rename == nil {
+		f.settings.Rename = config.Renames{}
+	}
+	for _, pair := range pairs {
+		i := strings.LastIndexByte(pair, '=')
+		if i < 0 || i == len(pair)-1 || f.settings.Rename[pair[:i]] != "" {
+			return errors.New("give each header of the file once, with the name to read it by, as in gpus_wanted=cores")
+		}
+		f.settings.Rename[pair[:i]] = pair[i+1:]
+	}
+	return nil
 }
 
 func (f *traceFlags) read(c *cobra.Command, path string) (*workload.Trace, []workload.Job, error) {

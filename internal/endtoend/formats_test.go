@@ -259,7 +259,8 @@ func TestTheSlurmSampleRunsOnceItsColumnsAreNamed(t *testing.T) {
 	got := summarise(t, scenario, "workloads.0.columns=[jobid, jobidraw, cluster, partition, qos, account, group, gid, "+
 		"user, uid, submit, eligible, start, end, elapsed, exitcode, state, "+
 		"nnodes, ncpus, reqcpus, reqmem, reqtres, alloctres, timelimit, nodelist, jobname]")
-	if got.Jobs.Completed != 4284 || got.Jobs.Killed != 1 {
+	// Of its 4,285 rows, 239 have the state CANCELLED and the node list "None assigned".
+	if got.Jobs.Skipped != 239 || got.Jobs.Completed != 4045 || got.Jobs.Killed != 1 {
 		t.Errorf("jobs %+v", got.Jobs)
 	}
 }

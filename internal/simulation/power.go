@@ -45,19 +45,24 @@ func (s *simulation) readSeries(path string, settings *config.Series, signed boo
 	if settings.Value == nil {
 		s.series = append(s.series, results.Series{Name: cmp.Or(settings.File, path), Series: r.Series})
 	}
-	notice := settings.File + " is read as " + r.Account
-	if settings.File != "" && !slices.Contains(s.scenario.Notices, notice) {
-		s.scenario.Notices = append(s.scenario.Notices, notice)
-	}
-	sameFile := func(in results.Input) bool { return in.File == settings.File }
-	if settings.File == "" || slices.ContainsFunc(s.inputs, sameFile) {
+	if settings.File == "" {
 		return r.Series, nil
 	}
-	if r.Doubt != "" {
-		s.scenario.Notices = append(s.scenario.Notices, settings.File+": "+r.Doubt)
+	notices := []string{settings.File + " is read as " + r.Account}
+	for _, remark := range r.Remarks {
+		notices = append(notices, settings.File+": "+remark)
 	}
 	if r.Rebased {
-		s.scenario.Notices = append(s.scenario.Notices, "the first date of "+settings.File+" is taken as time 0")
+		notices = append(notices, "the first date of "+settings.File+" is taken as time 0; "+
+			`"dates: unix" would line it up with the dates of a trace or of another series`)
+	}
+	for _, notice := range notices {
+		if !slices.Contains(s.scenario.Notices, notice) {
+			s.scenario.Notices = append(s.scenario.Notices, notice)
+		}
+	}
+	if slices.ContainsFunc(s.inputs, func(in results.Input) bool { return in.File == settings.File }) {
+		return r.Series, nil
 	}
 	absolute, err := filepath.Abs(settings.Path)
 	s.inputs = append(s.inputs, results.Input{File: settings.File, Path: absolute, SHA256: r.SHA256})

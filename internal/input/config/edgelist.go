@@ -27,11 +27,11 @@ var edgeHeaders = [edgeColumns][]string{
 
 // An edgeList is the rows of a file of links, below any title and header.
 type edgeList struct {
-	rows      []sheet.Row
-	separator sheet.Separator
-	header    []string            // nil if it has none
-	columns   [edgeColumns]int    // -1 if absent
-	units     [edgeColumns]string // the units that the headers give
+	rows    []sheet.Row
+	layout  *sheet.Layout
+	header  *sheet.Header       // it has no cells if the file has no header
+	columns [edgeColumns]int    // -1 if absent
+	units   [edgeColumns]string // the units that the headers give
 }
 
 var (
@@ -40,55 +40,77 @@ var (
 	bitRate      = regexp.MustCompile(`^([kKmMgGtT]?)(?:bps|bits?/s|b/s)$`)
 )
 
-func newEdgeList(rows []sheet.Row) edgeList {
+func newEdgeList(rows []sheet.Row, layout *sheet.Layout) (*edgeList, error) {
 	const mostTitles = 10
-	for i := range min(len(rows), mostTitles) {
-		if l := listUnder(rows[i].Text, rows[i+1:]); l.hasRealHeader(rows[:i]) {
-			return l
+	if len(rows) == 0 {
+		return nil, errNoEdges
+	}
+	delimiter := layout.DelimiterOf(rows[0].Text)
+	if layout.Delimiter == "" && decimalComma.MatchString(rows[0].Text) {
+		delimiter = sheet.Delimiter(sheet.Spaces)
+	}
+	l := &edgeList{rows: rows, layout: layout, header: layout.NewHeader(delimiter, nil), columns: [edgeColumns]int{0, 1, 2, 3}}
+	header := layout.FindHeader(rows[:min(len(rows), mostTitles)], func(h *sheet.Header) int {
+		// Any sentence may have "from" and "to" in it, so a comment is a header only if the rows need one.
+		if _, err := l.read(rows[0].Text); h.Commented && err == nil || !l.under(h).hasRealHeader(rows) {
+			return 0
 		}
+		return 1
+	})
+	if header == nil && len(layout.Rename) > 0 {
+		return nil, fmt.Errorf("no header names the two nodes, even after renaming; the first line is %.200q, so add %s",
+			rows[0].Text, layout.Renaming("", "from", "to"))
 	}
-	l := edgeList{rows: rows, separator: sheet.Spaces, columns: [edgeColumns]int{0, 1, 2, 3}}
-	if len(rows) > 0 && !decimalComma.MatchString(rows[0].Text) {
-		l.separator = sheet.SeparatorOf(rows[0].Text)
+	if header != nil {
+		l = l.under(header)
 	}
-	return l
+	if len(l.rows) == 0 {
+		return nil, errNoEdges
+	}
+	return l, l.header.CheckRenaming()
 }
 
-func listUnder(header string, rows []sheet.Row) edgeList {
-	l := edgeList{rows: rows, separator: sheet.SeparatorOf(header), columns: [edgeColumns]int{-1, -1, -1, -1}}
-	l.header = l.separator.SplitHeader(header)
-	for i, cell := range l.header {
+var errNoEdges = errors.New("the edge list is empty; write two nodes on each line")
+
+// under returns the part of the list that is below a header.
+func (l *edgeList) under(h *sheet.Header) *edgeList {
+	below := &edgeList{rows: l.rows, layout: l.layout, header: h, columns: [edgeColumns]int{-1, -1, -1, -1}}
+	for len(below.rows) > 0 && below.rows[0].Line <= h.Line {
+		below.rows = below.rows[1:]
+	}
+	for i, cell := range h.Names {
 		name, unit := sheet.CutUnit(cell)
 		for role, names := range edgeHeaders {
-			if l.columns[role] >= 0 {
-				continue
-			}
-			if slices.Contains(names, sheet.Name(cell)) {
-				l.columns[role] = i
-			} else if slices.Contains(names, name) {
-				l.columns[role] = i
-				l.units[role] = unit
+			switch {
+			case below.columns[role] >= 0 && !h.Renamed[i]:
+			case slices.Contains(names, sheet.Name(cell)):
+				below.columns[role] = i
+				if h.Renamed[i] {
+					_, below.units[role] = sheet.CutUnit(h.Written[i])
+				}
+			case slices.Contains(names, name):
+				below.columns[role] = i
+				below.units[role] = unit
 			}
 		}
 	}
-	return l
+	return below
 }
 
 // hasRealHeader tells a header from a link between nodes with such names as a, node-1 or source.
-func (l *edgeList) hasRealHeader(titles []sheet.Row) bool {
-	if min(l.columns[fromColumn], l.columns[toColumn]) < 0 || slices.ContainsFunc(l.header, isData) {
+func (l *edgeList) hasRealHeader(all []sheet.Row) bool {
+	if min(l.columns[fromColumn], l.columns[toColumn]) < 0 || slices.ContainsFunc(l.header.Names, isData) {
 		return false
 	}
-	if max(l.columns[latencyColumn], l.columns[bandwidthColumn]) >= 0 {
+	if max(l.columns[latencyColumn], l.columns[bandwidthColumn]) >= 0 || slices.Contains(l.header.Renamed, true) {
 		return true
 	}
-	from, to := l.header[l.columns[fromColumn]], l.header[l.columns[toColumn]]
+	from, to := l.header.Names[l.columns[fromColumn]], l.header.Names[l.columns[toColumn]]
 	recurs := func(row sheet.Row) bool {
-		cells, _ := l.separator.Split(row.Text, nil)
-		return slices.Contains(cells, from) || slices.Contains(cells, to)
+		cells, _ := l.header.Delimiter.Split(row.Text, nil)
+		return row.Line != l.header.Line && (slices.Contains(cells, from) || slices.Contains(cells, to))
 	}
-	return len(from) > 1 && !strings.HasPrefix(sheet.Name(from), "node") &&
-		!slices.ContainsFunc(titles, recurs) && !slices.ContainsFunc(l.rows, recurs)
+	return len(from) > 1 && !strings.HasPrefix(sheet.Name(from), "node") && !slices.ContainsFunc(all, recurs)
 }
 
 func isData(cell string) bool { return amountCell.MatchString(cell) || strings.HasPrefix(cell, "{") }
@@ -99,18 +121,19 @@ func (l *edgeList) read(line string) (edge, error) {
 		return edge{}, errors.New("NetworkX's attributes are not read; " + remedy)
 	}
 	line = strings.TrimSuffix(strings.TrimSpace(line), "{}") // NetworkX writes this after a link with no attributes
-	cells, err := l.separator.Split(line, nil)
+	cells, err := l.header.Delimiter.Split(line, nil)
 	if err != nil {
 		return edge{}, err
 	}
 	for i, cell := range cells {
 		switch {
 		case cell == "" || slices.Contains(l.columns[:], i):
-		case i >= len(l.header):
-			return edge{}, errors.New("the row has too many cells; " + remedy)
-		case amountCell.MatchString(cell) && !slices.Contains([]string{"", "id", "index"}, sheet.Name(l.header[i])):
-			return edge{}, fmt.Errorf(
-				"the amounts under %.40q would be lost; call the column latency or bandwidth, or remove it", l.header[i])
+		case i >= len(l.header.Names):
+			return edge{}, fmt.Errorf("the row has too many cells, %.40q; %s, or give %s",
+				cells, remedy, l.layout.Key("delimiter", "';'"))
+		case amountCell.MatchString(cell) && !slices.Contains([]string{"", "id", "index", "unused"}, sheet.Name(l.header.Names[i])):
+			return edge{}, fmt.Errorf("the amounts under %.40q would be lost; call the column latency, bandwidth or unused, as in %s",
+				l.header.Written[i], l.layout.Renaming(l.header.Written[i], "latency (ms)"))
 		}
 	}
 	var values [edgeColumns]string
@@ -123,10 +146,12 @@ func (l *edgeList) read(line string) (edge, error) {
 		}
 	}
 	if values[fromColumn] == "" || values[toColumn] == "" {
-		err = errors.New("the row lacks a node")
+		return edge{}, fmt.Errorf("the row lacks a node, as its cells are %.40q; %s, or give %s",
+			cells, remedy, l.layout.Key("delimiter", "';'"))
 	}
 	if err != nil {
-		return edge{}, fmt.Errorf("%w; %s", err, remedy)
+		return edge{}, fmt.Errorf("%w; %s. If the file has a header, %s says what its columns are",
+			err, remedy, l.layout.Renaming("", "from", "to", "latency (ms)"))
 	}
 	if d, err := sheet.Duration(values[latencyColumn], 1); err == nil {
 		values[latencyColumn] = d.String()

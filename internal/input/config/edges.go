@@ -1,7 +1,7 @@
 package config
 
 import (
-	"errors"
+	"reflect"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -12,15 +12,22 @@ import (
 // inlineEdges adds the rows of a topology's file to its links.
 func (s *Scenario) inlineEdges(topology *yaml.Node) (*yaml.Node, error) {
 	file, err := s.open(topology, "file")
-	if file == nil {
+	if err != nil {
 		return topology, err
 	}
-	defer file.Close()
-	rows, err := sheet.Rows(file)
-	list := newEdgeList(rows)
-	if err == nil && len(list.rows) == 0 {
-		err = errors.New("the edge list is empty; write two nodes on each line")
+	if file != nil {
+		defer file.Close()
 	}
+	layout, err := s.edgeLayout(topology, file != nil)
+	if file == nil || err != nil {
+		return topology, err
+	}
+	topology = with(with(topology, "rename", nil), "delimiter", nil)
+	rows, err := sheet.Rows(file)
+	if err != nil {
+		return topology, Invalidf(file.Name(), "%v", err)
+	}
+	list, err := newEdgeList(rows, layout)
 	if err != nil {
 		return topology, Invalidf(file.Name(), "%v", err)
 	}
@@ -47,6 +54,25 @@ func (s *Scenario) inlineEdges(topology *yaml.Node) (*yaml.Node, error) {
 		topology = with(topology, "kind", s.markSource(file.Name(), textNode("links")))
 	}
 	return with(with(topology, "file", nil), "links", links), nil
+}
+
+// edgeLayout reads the keys that describe the edge list, which are needed before the scenario is decoded.
+func (s *Scenario) edgeLayout(topology *yaml.Node, hasFile bool) (*sheet.Layout, error) {
+	var t Topology
+	for _, f := range fieldsOf(reflect.ValueOf(&t).Elem()) {
+		i := indexOf(topology, f.key)
+		if i < 0 || f.key != "rename" && f.key != "delimiter" {
+			continue
+		}
+		place := s.place(topology.Content[i]) + ": topology." + f.key
+		if !hasFile {
+			return nil, Invalidf(place, "this key is for an edge list; remove it, or give a file")
+		}
+		if err := setScalar(f.value, asText(topology.Content[i]).Value, f.tag); err != nil {
+			return nil, Invalidf(place, "%v", err)
+		}
+	}
+	return &sheet.Layout{Rename: t.Rename, Delimiter: t.Delimiter}, nil
 }
 
 type edge struct{ a, b, latency, bandwidth string }

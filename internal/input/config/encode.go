@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -32,6 +33,9 @@ func marshal(root *yaml.Node) ([]byte, error) {
 
 // encode returns nil for a value that is absent.
 func encode(v reflect.Value) *yaml.Node {
+	if renames, ok := reflect.TypeAssert[Renames](v); ok {
+		return encodeRenames(renames)
+	}
 	switch v.Kind() {
 	case reflect.Pointer:
 		if v.IsNil() {
@@ -52,6 +56,17 @@ func encode(v reflect.Value) *yaml.Node {
 	default:
 		return &yaml.Node{Kind: yaml.ScalarNode, Value: fmt.Sprint(v.Interface())}
 	}
+}
+
+func encodeRenames(renames Renames) *yaml.Node {
+	if len(renames) == 0 {
+		return nil
+	}
+	block := &yaml.Node{Kind: yaml.MappingNode}
+	for _, header := range slices.Sorted(maps.Keys(renames)) {
+		block.Content = append(block.Content, textNode(header), textNode(renames[header]))
+	}
+	return block
 }
 
 func encodeList(v reflect.Value) *yaml.Node {

@@ -28,7 +28,7 @@ func (s *Scenario) Resolve(catalog Catalog) (*Resolved, error) {
 		decoder:  decoder{scenario: s, catalog: &catalog, failed: map[string]bool{}},
 		Resolved: &Resolved{scenario: s},
 	}
-	r.decode(s.root, "", "", reflect.ValueOf(r.Resolved).Elem())
+	r.decode(withRenamesAsText(s.root), "", "", reflect.ValueOf(r.Resolved).Elem())
 	if r.Version > formatVersion {
 		// Its other keys cannot be judged.
 		return nil, r.Errorf("version", "this build reads version %d; use a newer gridweave", formatVersion)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/input/sheet"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -21,6 +22,13 @@ var amountHints = map[reflect.Type]string{
 	reflect.TypeFor[nodes.Bandwidth](): "A bandwidth, such as 1Gbit/s or 125MB/s.",
 }
 
+// textHints describes the types that are written as text of a certain form.
+var textHints = map[reflect.Type]string{
+	reflect.TypeFor[sheet.Delimiter]():  "The characters between the file's cells, or tab or space.",
+	reflect.TypeFor[sheet.DateFormat](): "How the file writes dates, such as DD/MM/YYYY.",
+	reflect.TypeFor[sheet.Zone]():       "The zone of the file's local times, such as Europe/Berlin, UTC or UTC-5.",
+}
+
 func scalarSchema(t reflect.Type, tag reflect.StructTag) schema {
 	if words := strings.Fields(tag.Get("oneof")); len(words) > 0 {
 		return wordsSchema(words)
@@ -28,6 +36,11 @@ func scalarSchema(t reflect.Type, tag reflect.StructTag) schema {
 	blank := reflect.New(t)
 	_, readsItself := blank.Interface().(encoding.TextUnmarshaler)
 	switch {
+	case t == reflect.TypeFor[Renames]():
+		const hint = "The name by which to read a column, by its header in the file."
+		return schema{"type": "object", "additionalProperties": schema{"type": anyScalar}, "description": hint}
+	case textHints[t] != "":
+		return schema{"type": "string", "minLength": 1, "description": textHints[t]}
 	case amountHints[t] != "":
 		return bounded(schema{"type": []string{"string", "number"}, "pattern": `\d`, "description": amountHints[t]}, t, tag)
 	case readsItself && tag.Get("min")+tag.Get("max") != "":

@@ -1,6 +1,9 @@
 package config
 
-import "github.com/gridweave/gridweave/clock"
+import (
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/input/sheet"
+)
 
 // A Series is a constant, a list of steps or a CSV file.
 type Series struct {
@@ -11,6 +14,11 @@ type Series struct {
 	Unit   string          `key:"unit"`
 	Dates  string          `key:"dates" oneof:"relative unix"`
 	Repeat *clock.Duration `key:"repeat" min:"1s"`
+
+	Rename     Renames          `key:"rename"`
+	Delimiter  sheet.Delimiter  `key:"delimiter"`
+	DateFormat sheet.DateFormat `key:"date_format"`
+	TimeZone   sheet.Zone       `key:"time_zone"`
 
 	Path string // File, from the working directory
 }
@@ -56,6 +64,8 @@ func (r *resolver) checkSeries(path string, s *Series) {
 		s.Path = r.decoder.scenario.locate(s.File)
 	} else if s.Column != "" || s.Unit != "" || s.Dates != "" {
 		r.reject(path, "column, unit and dates are for a file; remove them, and give values for a kWh")
+	} else if s.Rename != nil || s.Delimiter != "" || s.DateFormat != "" || s.TimeZone != "" {
+		r.reject(path, "rename, delimiter, date_format and time_zone are for a file; remove them")
 	}
 }
 

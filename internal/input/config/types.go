@@ -5,6 +5,7 @@ import (
 
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/energy"
+	"github.com/gridweave/gridweave/internal/input/sheet"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -92,6 +93,8 @@ type Topology struct {
 	Latency   clock.Duration  `key:"latency" default:"50ms" min:"1us" max:"1d"`
 	Bandwidth nodes.Bandwidth `key:"bandwidth" default:"1Gbit/s" min:"1bit/s"`
 	File      string          `key:"file" verbatim:"yes"` // empty once resolved: see inline
+	Rename    Renames         `key:"rename"`              // for the file, and so also empty
+	Delimiter sheet.Delimiter `key:"delimiter"`           // likewise
 	Links     []Link          `key:"links" default:"[]"`
 }
 

@@ -2,6 +2,7 @@ package config
 
 import (
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/input/sheet"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -32,6 +33,11 @@ type Workload struct {
 	Estimates Estimates       `key:"estimates" default:"trace"`
 	Shake     *clock.Duration `key:"shake" only:"file list"`
 	StartAt   *clock.Duration `key:"start_at"`
+
+	Rename     Renames          `key:"rename" only:"file"`
+	Delimiter  sheet.Delimiter  `key:"delimiter" only:"file"`
+	DateFormat sheet.DateFormat `key:"date_format" only:"file"`
+	TimeZone   sheet.Zone       `key:"time_zone" only:"file"`
 
 	Path    string // File, from the working directory
 	Needs   nodes.Needs

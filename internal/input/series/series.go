@@ -9,7 +9,6 @@ import (
 	"io"
 	"math"
 	"os"
-	"slices"
 
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/energy"
@@ -21,10 +20,10 @@ import (
 // A Reading is a series, and where it came from.
 type Reading struct {
 	*energy.Series
-	SHA256  string // the file's digest; empty if the series is written in the scenario
-	Rebased bool   // whether the file has dates, the first of which became time 0
-	Doubt   string // a warning that the times may have been misread, or empty
-	Account string // how the file was understood, since its columns and units are inferred
+	SHA256  string   // the file's digest; empty if the series is written in the scenario
+	Account string   // how the file was understood, since its columns and units are inferred
+	Rebased bool     // whether the file has dates, the first of which became time 0
+	Remarks []string // what was assumed or left out in reading the file
 }
 
 // Read returns the series that s describes. Errors call it by place. Signed allows negative values, which only
@@ -53,8 +52,8 @@ func (r *Reading) add(place string, at clock.Time, value float64, signed bool) e
 	case value < 0 && !signed:
 		return config.Invalidf(place, "the carbon intensity %v is negative; write grams per kWh, 0 or more", value)
 	case last >= 0 && at <= r.Steps[last].At:
-		return config.Invalidf(place, "the time is not after the one before; put them in order, each once "+
-			"(dates need an offset or UTC if the clocks change)")
+		return config.Invalidf(place, "the time is not after the one before; put them in order, each once, "+
+			"and if the clocks change, give the zone of the dates, as in \"time_zone: Europe/Berlin\"")
 	case r.Period > 0 && at >= clock.Time(r.Period):
 		return config.Invalidf(place, "the time is not within the %v after which the series repeats; lengthen repeat", r.Period)
 	}
@@ -76,33 +75,81 @@ func (r *Reading) readFile(s *config.Series, signed bool) error {
 	if err != nil {
 		return config.Invalidf(s.Path, "%v", err)
 	}
-	first := slices.IndexFunc(rows, isData)
+	p := parser{layout: s.Layout()}
+	p.times = p.layout.Column()
+	first := p.findData(rows)
 	if first < 0 {
-		return config.Invalidf(s.Path, "the series has no rows; %s", remedy)
+		return config.Invalidf(s.Path, "the series has no rows%s; %s, or give %s or %s", describeEnd(rows), remedy,
+			p.layout.Key("delimiter", "';'"), p.layout.Key("date_format", "DD/MM/YYYY"))
 	}
-	p := parser{separator: sheet.SeparatorOf(rows[first].Text)}
-	if line, err := p.findColumns(rows[:first], rows[first:], s, !signed); err != nil {
+	top := p.firstGap(rows, first)
+	if line, err := p.findColumns(rows, top, first, s, !signed); err != nil {
 		return config.Invalidf(fmt.Sprintf("%s:%d", s.Path, line), "%v", err)
 	}
-	var origin clock.Time
-	for i, row := range rows[first:] {
+	if err := r.addRows(&p, rows[top:], s, signed); err != nil {
+		return err
+	}
+	if len(r.Steps) == 0 {
+		return config.Invalidf(s.Path, "no row has a value under %q; %s, so choose another with \"column: NAME\"",
+			p.header.Written[p.value], p.found())
+	}
+	r.SHA256 = hex.EncodeToString(hash.Sum(nil))
+	r.Remarks = append(r.Remarks, p.times.Remarks()...)
+	if p.scale.remark != "" {
+		r.Remarks = append(r.Remarks, p.scale.remark)
+	}
+	r.Account = r.describe(p.header.Written[p.value], signed)
+	return nil
+}
+
+func describeEnd(rows []sheet.Row) string {
+	if len(rows) == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" with a time and a number, and ends with %.200q", rows[len(rows)-1].Text)
+}
+
+func (r *Reading) addRows(p *parser, rows []sheet.Row, s *config.Series, signed bool) error {
+	origin := clock.Never
+	var gaps, skipped []int // the lines that have no value, and those whose time does not exist
+	for _, row := range rows {
 		place := fmt.Sprintf("%s:%d", s.Path, row.Line)
-		at, value, err := p.row(row.Text)
-		if err != nil {
-			return config.Invalidf(place, "%v; %s", err, remedy)
+		got, err := p.row(row.Text)
+		switch {
+		case errors.Is(err, sheet.ErrSkippedTime) && got.missing:
+			continue
+		// If the file itself names the zone, the row is at fault and not the zone.
+		case errors.Is(err, sheet.ErrSkippedTime) && p.times.NamesZone():
+			skipped = append(skipped, row.Line)
+			continue
+		case err != nil:
+			return config.Invalidf(place, "%v", err)
 		}
 		r.Rebased = p.times.Dated && s.Dates != "unix"
-		if r.Rebased && i == 0 {
-			origin = at
+		if origin == clock.Never {
+			origin = got.at
 		}
-		if err := r.add(place, at-origin, value, signed); err != nil {
+		if r.Rebased {
+			got.at -= origin
+		}
+		if got.at < 0 {
+			return config.Invalidf(place, "the time is before that of the first row; put them in order")
+		}
+		if got.missing {
+			gaps = append(gaps, row.Line)
+		} else if err := r.add(place, got.at, got.value, signed); err != nil {
 			return err
 		}
 	}
-	r.SHA256 = hex.EncodeToString(hash.Sum(nil))
-	r.Doubt = p.times.Doubt()
-	r.Account = r.describe(p.header[p.value], signed)
+	r.remarkOn(gaps, "with no value, where the last value holds")
+	r.remarkOn(skipped, "left out, since the clocks skip the time")
 	return nil
+}
+
+func (r *Reading) remarkOn(lines []int, what string) {
+	if lines != nil {
+		r.Remarks = append(r.Remarks, fmt.Sprintf("%s %s; the first is on line %d", human.Count(len(lines), "row"), what, lines[0]))
+	}
 }
 
 // describe says what was read, so that a user can see whether the right column and unit were inferred.

@@ -40,26 +40,54 @@ var thousands = regexp.MustCompile(`^[1-9]\d{0,2}\.\d{3}$`)
 // separators are in order of preference.
 const separators = "|\t;, "
 
-// Split returns a line's cells, trimmed, reusing the memory of cells. It returns none if all of them are empty.
+// Split is [Delimiter.Split].
 func (s Separator) Split(line string, cells []string) ([]string, error) {
+	return Delimiter(s).Split(line, cells)
+}
+
+// A Delimiter is the text between cells: a [Separator], or whatever the user gives.
+type Delimiter string
+
+// UnmarshalText also takes words for the two delimiters that are hard to type.
+func (d *Delimiter) UnmarshalText(text []byte) error {
+	switch given := string(text); {
+	case given == "tab", given == `\t`:
+		*d = "\t"
+	case given == "space":
+		*d = Delimiter(Spaces)
+	case given == "", strings.ContainsAny(given, "\"\r\n\x00\uFFFD"), Name(given) == given:
+		return fmt.Errorf(`%q cannot divide cells; give the characters between them, as in ";" or "^|^", or tab or space`, given)
+	default:
+		*d = Delimiter(given)
+	}
+	return nil
+}
+
+// IsQuoting reports whether a cell that holds the delimiter can be expected in quotes, as spreadsheets write it.
+// Slurm quotes nothing.
+func (d Delimiter) IsQuoting() bool { return d == "," || d == ";" || d == "\t" || d == " " }
+
+// Split returns a line's cells, trimmed, reusing the memory of cells. It returns none if all of them are empty.
+func (d Delimiter) Split(line string, cells []string) ([]string, error) {
 	cells = cells[:0]
+	quoted := d.IsQuoting() && strings.Contains(line, `"`) || len(d) == 1 && strings.HasPrefix(line, `"`)
 	switch {
-	case s == Spaces && !strings.Contains(line, `"`):
+	case !quoted && d == Delimiter(Spaces):
 		return slices.AppendSeq(cells, strings.FieldsSeq(line)), nil
-	case s == '|' && !strings.HasPrefix(line, `"`) || !strings.Contains(line, `"`): // Slurm itself quotes nothing
-		cells = slices.AppendSeq(cells, strings.SplitSeq(line, string(rune(s))))
+	case !quoted:
+		cells = slices.AppendSeq(cells, strings.SplitSeq(line, string(d)))
 	case strings.Count(line, `"`)%2 == 1:
 		return nil, errors.New("a quotation mark is not closed on this line; close it, and keep each row on one line")
 	default:
 		rows := csv.NewReader(strings.NewReader(line))
-		rows.Comma = rune(s)
+		rows.Comma = rune(d[0])
 		rows.LazyQuotes = true
-		rows.TrimLeadingSpace = s != '\t'
+		rows.TrimLeadingSpace = d != "\t"
 		cells, _ = rows.Read() // lazy quotes leave nothing to refuse
 	}
 	for i, cell := range cells {
 		cells[i] = strings.TrimSpace(cell)
-		if s == ';' && len(cell) > 4 && thousands.MatchString(cells[i]) {
+		if d == ";" && len(cell) > 4 && thousands.MatchString(cells[i]) {
 			return nil, fmt.Errorf("between semicolons, the point in %q could mark thousands or decimals; remove it", cells[i])
 		}
 	}
@@ -92,24 +120,11 @@ func CutUnit(header string) (name, unit string) {
 	return Name(header[:i]), strings.Trim(header[i+1:], ")] ")
 }
 
-// SplitHeader is Split, but between spaces it keeps a unit in brackets with its name.
-func (s Separator) SplitHeader(line string) (header []string) {
-	cells, _ := s.Split(line, nil)
-	for i, cell := range cells {
-		if s == Spaces && i > 0 && strings.IndexAny(cell, "([") == 0 {
-			header[len(header)-1] += " " + cell
-		} else {
-			header = append(header, cell)
-		}
-	}
-	return header
-}
-
-// A Row is a line of a small table.
+// A Row is a line of a table that is not blank.
 type Row struct {
 	Line     int
 	Text     string
-	Comments []string // the comment lines since the row before, without their #
+	Comments []Row // the comment lines since the row before, without their #
 }
 
 // Rows returns the lines of a small file that are not blank, and do not begin with #.
@@ -119,19 +134,28 @@ func Rows(file io.Reader) (rows []Row, err error) {
 		return nil, err
 	}
 	const mostRows = 10_000_000
-	var comments []string
 	lines := NewLines(text)
-	for lines.Scan() {
-		line := lines.Text()
-		if rest, is := strings.CutPrefix(strings.TrimSpace(line), "#"); is {
-			comments = append(comments, rest)
-		} else if strings.Trim(line, separators+"\u00a0\"") != "" {
-			rows = append(rows, Row{lines.Number, line, comments})
-			comments = nil
-		}
+	for row := range lines.Rows {
+		rows = append(rows, row)
 		if len(rows) > mostRows {
 			return nil, errors.New("the file has more than ten million rows; check that it is the one you meant")
 		}
 	}
 	return rows, lines.Err()
+}
+
+// Rows yields the lines that are not blank, and do not begin with #.
+func (l *Lines) Rows(yield func(Row) bool) {
+	var comments []Row
+	for l.Scan() {
+		line := l.Text()
+		if rest, is := strings.CutPrefix(strings.TrimSpace(line), "#"); is {
+			comments = append(comments, Row{Line: l.Number, Text: rest})
+		} else if strings.Trim(line, separators+"\u00a0\"") != "" {
+			if !yield(Row{l.Number, line, comments}) {
+				return
+			}
+			comments = nil
+		}
+	}
 }

@@ -51,7 +51,7 @@ func TestAHeaderHasANameAndMayHaveAUnit(t *testing.T) {
 }
 
 func TestAUnitStaysWithItsNameBetweenSpaces(t *testing.T) {
-	got := Spaces.SplitHeader("from to latency (ms) bandwidth [Mbit/s]")
+	got := new(Layout).headerIn(Row{Text: "from to latency (ms) bandwidth [Mbit/s]"}).Names
 	if want := []string{"from", "to", "latency (ms)", "bandwidth [Mbit/s]"}; !slices.Equal(got, want) {
 		t.Errorf("header %q, want %q", got, want)
 	}
@@ -59,7 +59,7 @@ func TestAUnitStaysWithItsNameBetweenSpaces(t *testing.T) {
 
 func TestRowsKeepTheirLinesAndTheCommentsAboveThem(t *testing.T) {
 	got, err := Rows(strings.NewReader("#one\n\n  #two\na,b\n,,\n\"\";\"\"\nc,d\n#last\n"))
-	want := []Row{{Line: 4, Text: "a,b", Comments: []string{"one", "two"}}, {Line: 7, Text: "c,d"}}
+	want := []Row{{Line: 4, Text: "a,b", Comments: []Row{{Line: 1, Text: "one"}, {Line: 3, Text: "two"}}}, {Line: 7, Text: "c,d"}}
 	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("rows %+v, %v", got, err)
 	}

@@ -4,12 +4,18 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/gridweave/gridweave/clock"
 )
+
+// missing has the words that tables use for a value that they lack. ENTSO-E writes n/e, for "not expected".
+var missing = []string{"", "-", "na", "n/a", "#n/a", "n/e", "nan", "null", "none"}
+
+// IsMissing reports whether a cell is empty, or says that it has no value.
+func IsMissing(cell string) bool { return slices.Contains(missing, strings.ToLower(cell)) }
 
 var ambiguous = regexp.MustCompile(`^[-+]?[1-9]\d{0,2},\d{3}$`)
 
@@ -38,6 +44,7 @@ var (
 
 var unitSeconds = map[string]float64{
 	"us": 1e-6, "µs": 1e-6, "ms": 1e-3, "s": 1, "sec": 1, "secs": 1, "second": 1, "seconds": 1,
+	"microseconds": 1e-6, "milliseconds": 1e-3, "millis": 1e-3, "msec": 1e-3,
 	"m": 60, "min": 60, "mins": 60, "minute": 60, "minutes": 60,
 	"h": 3600, "hr": 3600, "hrs": 3600, "hour": 3600, "hours": 3600, "d": 86400, "day": 86400, "days": 86400,
 }
@@ -48,7 +55,7 @@ func UnitOf(unit string) float64 {
 }
 
 // Duration reads [D-]H:MM:SS, "1h 30m", "90 minutes", PT1H30M or a bare number, which counts units of so many
-// seconds. Only a bare number may be negative.
+// seconds, and is refused if the unit is 0. Only a bare number may be negative.
 func Duration(text string, unit float64) (clock.Duration, error) {
 	seconds, err := secondsOf(text, unit)
 	if err == nil && math.Abs(seconds) > clock.MaxInput.Seconds() {
@@ -59,6 +66,9 @@ func Duration(text string, unit float64) (clock.Duration, error) {
 
 func secondsOf(text string, unit float64) (float64, error) {
 	x, err := Number(text)
+	if err == nil && unit == 0 {
+		return 0, fmt.Errorf("the unit of %.40q is not known", text)
+	}
 	if err == nil || ambiguous.MatchString(text) {
 		return x * unit, err
 	}
@@ -88,99 +98,4 @@ func secondsOf(text string, unit float64) (float64, error) {
 			return x, nil
 		}
 	}
-}
-
-var (
-	yearFirst   = regexp.MustCompile(`^\d{4}[-/.]\d\d?[-/.]\d`)
-	compactDate = regexp.MustCompile(`^(19[7-9]|20\d)\d(0[1-9]|1[012])[0-3]\d(\d\d)?$`)
-	yearLast    = regexp.MustCompile(`^\d\d?[-/]\d\d?[-/]\d\d`)
-	dayFirst    = regexp.MustCompile(`^\d\d?\.\d\d?\.\d{4}|^\d\d?[- ][A-Za-z]{3}|^[A-Za-z]{3,9} \d`)
-)
-
-// layouts are all the ways of writing a date that are understood.
-var layouts = func() (all []string) {
-	days := []string{
-		"2006-1-2", "2006/1/2", "2006.1.2", "2.1.2006",
-		"2 Jan 2006", "2-Jan-2006", "2 January 2006", "Jan 2, 2006", "January 2, 2006",
-	}
-	hours := []string{"T15:04:05", " 15:04:05", " 15:04", "T15:04", " 3:04 PM", " 3:04:05 PM", " 3:04 pm", " 3:04:05 pm"}
-	zones := []string{"", "Z07:00", "Z0700", "Z07", " Z07:00", " Z0700", " UTC"}
-	for _, day := range days {
-		for _, hour := range hours {
-			for _, zone := range zones {
-				all = append(all, day+hour+zone)
-			}
-		}
-		all = append(all, day)
-	}
-	return all
-}()
-
-// A Column of times holds durations, or else dates. The zero value is ready to use.
-type Column struct {
-	Dated  bool   // whether it holds dates
-	begun  bool   // whether a time has been read, which settles Dated
-	layout string // the layout of the last date, which is tried first
-
-	// These are the evidence for Doubt.
-	hasFraction     bool // whether some number has a fraction
-	notDayNumbers   bool // whether some number cannot be a spreadsheet's day between 2000 and 2050
-	notCompactDates bool // whether some number cannot be a date such as 20240501
-}
-
-// Doubt returns a warning if the times look like dates written as numbers, or else "".
-func (c *Column) Doubt() string {
-	switch {
-	case c.hasFraction && !c.notDayNumbers:
-		return "the times are read as seconds, but all look like a spreadsheet's day numbers; " +
-			"if they are dates, format them as such"
-	case c.begun && !c.Dated && !c.notCompactDates:
-		return "the times are read as seconds, but all look like dates such as 20240501; if they are, write them as 2024-05-01"
-	}
-	return ""
-}
-
-// IsDate reports whether a text begins like a date.
-func IsDate(text string) bool {
-	return yearFirst.MatchString(text) || dayFirst.MatchString(text) || yearLast.MatchString(text)
-}
-
-// Time reads a date as Unix time, in UTC unless it has an offset. A number is in the given unit.
-func (c *Column) Time(text string, unit float64) (clock.Time, error) {
-	if c.Dated {
-		if date, err := time.Parse(c.layout, text); err == nil {
-			return unix(date)
-		}
-	}
-	dated := yearFirst.MatchString(text) || dayFirst.MatchString(text)
-	switch {
-	case !dated && yearLast.MatchString(text):
-		return 0, fmt.Errorf("%.40q could have the day or the month first, so begin with the year", text)
-	case c.begun && dated != c.Dated:
-		return 0, fmt.Errorf("%.40q is not the same kind of time as the first", text)
-	case !dated:
-		d, err := Duration(text, unit)
-		const day2000, day2050 = 36526 * clock.Second, 54789 * clock.Second
-		c.begun = c.begun || err == nil
-		c.hasFraction = c.hasFraction || d%clock.Second != 0
-		c.notDayNumbers = c.notDayNumbers || d < day2000 || d > day2050
-		c.notCompactDates = c.notCompactDates || !compactDate.MatchString(text)
-		return clock.Time(d), err
-	}
-	for _, layout := range layouts {
-		if date, err := time.Parse(layout, text); err == nil {
-			c.Dated = true
-			c.begun = true
-			c.layout = layout
-			return unix(date)
-		}
-	}
-	return 0, fmt.Errorf("%.40q is not a date", text)
-}
-
-func unix(date time.Time) (clock.Time, error) {
-	if t := clock.Time(date.UnixMicro()); t >= 0 && t <= clock.Time(clock.MaxInput) {
-		return t, nil
-	}
-	return 0, fmt.Errorf("the year %d is not between 1970 and 2242", date.Year())
 }

@@ -73,7 +73,7 @@ func TestEveryFormOfADate(t *testing.T) {
 		{"2024-12-31T13:00:00+02:00", 11}, {"2024-12-31 13:00 -0500", 18},
 	} {
 		want := clock.Time(lastDayOf2024 + c.hour*clock.Hour)
-		if got, err := column.Time(c.text, 60); err != nil || got != want || !column.Dated || !IsDate(c.text) {
+		if got, err := column.Time(c.text, 60, 0); err != nil || got != want || !column.Dated || !column.IsDate(c.text) {
 			t.Errorf("%q gives %v, %v; want %v", c.text, got, err, want)
 		}
 	}
@@ -82,7 +82,7 @@ func TestEveryFormOfADate(t *testing.T) {
 // readColumn reads times that are separated by bars, and returns the last one's error.
 func readColumn(times string) (c Column, err error) {
 	for text := range strings.SplitSeq(times, "|") {
-		_, err = c.Time(text, 1)
+		_, err = c.Time(text, 1, 0)
 	}
 	return c, err
 }
@@ -108,10 +108,10 @@ func TestNumbersThatAllLookLikeDatesRaiseADoubt(t *testing.T) {
 		"45425|45426":       "",
 		"0.5|45425.5":       "",
 		"20240501|20249999": "",
-		"2024-05-01":        "",
+		"2024-05-01T00:00Z": "",
 	} {
 		column, err := readColumn(times)
-		if got := column.Doubt(); err != nil || !strings.Contains(got, want) || want == "" && got != "" {
+		if got := strings.Join(column.Remarks(), ""); err != nil || !strings.Contains(got, want) || want == "" && got != "" {
 			t.Errorf("%s raises %q, %v; want %q", times, got, err, want)
 		}
 	}

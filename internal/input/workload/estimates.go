@@ -1,11 +1,13 @@
 package workload
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/input/config"
+	"github.com/gridweave/gridweave/internal/numbers/human"
 )
 
 // roundEstimates stands in for the few values that users really type. Longer estimates are whole days.
@@ -38,6 +40,41 @@ func (e estimator) of(runTime clock.Duration) clock.Duration {
 		return (estimate + clock.Day - 1) / clock.Day * clock.Day
 	}
 	return runTime
+}
+
+// remarkOnEstimates warns of a trace whose users left their estimates at a default that says nothing of the jobs.
+func (p *replay) remarkOnEstimates(reading *Reading) {
+	const (
+		alike    = 0.9 // the least share of the jobs that have the one estimate
+		farAbove = 10  // how many times their mean run time it is, at least
+	)
+	// This is the vote of Boyer and Moore, which finds the value that most have, if there is one.
+	var common clock.Duration
+	lead := 0
+	for i := range p.records {
+		if lead == 0 {
+			common = p.records[i].estimate
+		}
+		if p.records[i].estimate == common {
+			lead++
+		} else {
+			lead--
+		}
+	}
+	count, seconds := 0, 0.0
+	for i := range p.records {
+		if r := &p.records[i]; r.estimate == common {
+			count++
+			seconds += r.runTime.Seconds()
+		}
+	}
+	mean := seconds / float64(count)
+	if common > 0 && count > 1 && float64(count) >= alike*float64(len(p.records)) && common.Seconds() >= farAbove*mean {
+		reading.Remarks = append(reading.Remarks, fmt.Sprintf(
+			"the estimates are alike and far above the run times, so little can backfill: %s of the jobs ask for %s, "+
+				`and run for %s on average; a workload's "estimates" can replace them`,
+			human.Percent(float64(count)/float64(len(p.records))), human.Span(common.Seconds()), human.Span(mean)))
+	}
 }
 
 func stretched(runTime clock.Duration, factor float64) clock.Duration {

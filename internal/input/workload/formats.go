@@ -2,8 +2,8 @@ package workload
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,13 +35,9 @@ func (t *Trace) recognise(head []byte) (lineParser, error) {
 		return nil, errors.New("this is a database; use the trace's .gwf file")
 	case bytes.Contains(head, []byte{0}):
 		return nil, errors.New("this is not text; save it as UTF-8")
-	case sacctRuler.Match(head[:min(len(head), 4096)]):
-		return nil, errors.New("this is sacct's output for the screen, which cuts values short; export it with --parsable2")
 	}
 	return t.recogniseLines(firstLines(head))
 }
-
-var sacctRuler = regexp.MustCompile(`JobID.*\s+-{4,} -{4,}`)
 
 // A headLine is one of the first lines of a file, from which its format is told.
 type headLine struct {
@@ -57,20 +53,17 @@ func splitLine(number int, text string) headLine {
 	return l
 }
 
-// firstLines returns the first lines that are neither blank nor comments, and the last comment above them, which
-// may be a header.
-func firstLines(head []byte) (first []headLine, comment headLine) {
+// firstLines returns the first lines that are neither blank nor comments.
+func firstLines(head []byte) (first []headLine) {
 	for lines := sheet.NewLines(bytes.NewReader(head)); len(first) < mostTitles && lines.Scan(); {
 		switch l := splitLine(lines.Number, lines.Text()); {
 		case l.text == "":
-		case l.text[0] == '#' && first == nil:
-			comment = splitLine(l.number, l.text[1:])
 		case l.text[0] == '#', l.text[0] == ';', len(l.cells) == 0 && !strings.Contains(l.text, `"`):
 		default:
 			first = append(first, l)
 		}
 	}
-	return first, comment
+	return first
 }
 
 // isLongRecord reports whether the line has as many fields as a record of SWF, with a number for the submit time.
@@ -115,7 +108,7 @@ func isText(word string) bool {
 	return err != nil
 }
 
-func (t *Trace) recogniseLines(first []headLine, comment headLine) (lineParser, error) {
+func (t *Trace) recogniseLines(first []headLine) (lineParser, error) {
 	if first == nil {
 		return t.recogniseRecord(headLine{separator: sheet.Spaces})
 	}
@@ -123,22 +116,13 @@ func (t *Trace) recogniseLines(first []headLine, comment headLine) (lineParser, 
 		return nil, errors.New("this is OpenDC's format for workflows, whose tasks depend on each other; " +
 			"use a trace of the Grid Workloads Archive")
 	}
-	if t.settings.Columns != nil {
-		return t.newTable(first[0].separator, t.settings.Columns, 0)
+	record := slices.IndexFunc(first, headLine.isLongRecord)
+	if header := t.findHeader(record >= 0); header != nil {
+		return t.newTable(header)
 	}
 	if t.Format == "" && areTaskLists(first) {
 		return nil, errors.New("each line lists the tasks of a job, as in the traces of Sparrow, Hawk and Eagle; " +
 			"write a table with a row for each task, and the columns submit, run_time and cores")
-	}
-	record := slices.IndexFunc(first, headLine.isLongRecord)
-	// A title may look like a header, so the line that names the most columns wins.
-	header := slices.MaxFunc(first, func(a, b headLine) int { return knownColumns(a.cells) - knownColumns(b.cells) })
-	switch {
-	case t.Format == "swf":
-	case isHeader(header.cells) && (record < 0 || len(header.cells) > 3):
-		return t.newTable(header.separator, header.cells, header.number)
-	case isHeader(comment.cells) && record < 0 && comment.separator == first[0].separator:
-		return t.newTable(comment.separator, comment.cells, comment.number)
 	}
 	// A line that begins with a number is a damaged record, not a title.
 	titles := first[:max(record, 0)]
@@ -165,15 +149,14 @@ func (t *Trace) recogniseRecord(l headLine) (lineParser, error) {
 			"or name its columns in order, as in \"columns: [JobID, Submit, Elapsed, NCPUS]\" or with --columns")
 	case t.Format == "gwf", t.Format == "" && l.isGWF():
 		t.Format = "gwf"
-		return t.newTable(l.separator, gwfColumns, 0)
+		return t.newTable(t.layout.NewHeader(cmp.Or(t.layout.Delimiter, sheet.Delimiter(l.separator)), gwfColumns))
 	case l.separator == sheet.Spaces || l.separator == '\t':
 		l.separator = 0
 	case len(l.cells) < swfFields && t.Format == "":
 		t.Format = "csv"
 	}
 	if t.Format == "csv" {
-		return nil, errors.New("no header names the columns; " +
-			"it needs submit, run_time and cores, or name them in order with \"columns\"")
+		return nil, t.errNoHeader(l.text)
 	}
 	t.Format = "swf"
 	return (&swfParser{Trace: t, separator: l.separator}).parse, nil

@@ -72,7 +72,8 @@ func TestWhatATableLeavesOutIsCounted(t *testing.T) {
 		!strings.HasSuffix(got.Remarks[0], `not used: "limit"`) || !strings.Contains(got.Remarks[1], "day numbers") {
 		t.Errorf("remarks %q", got.Remarks)
 	}
-	got, err = readText(t, []byte("Submit|Elapsed|ReqCPUS|NCPUS|Cluster\n20240501|1|1|128|a\n#20240502|1|1|1|a\n"),
+	got, err = readText(t,
+		[]byte("Submit|Elapsed|ReqCPUS|NCPUS|Cluster|JobID\n20240501|1|1|128|a|1\n#20240502|1|1|1|a|2\n"),
 		config.Workload{Sites: []config.Site{{Name: "a"}, {Name: "b"}}})
 	if err != nil || fmt.Sprint(got.Counts) != "map[more_allocated:1 skipped_commented_out:1]" || len(got.Remarks) != 2 ||
 		!strings.Contains(got.Remarks[0], "look like dates") || !strings.Contains(got.Remarks[1], `no job is from "b"`) {

@@ -36,6 +36,7 @@ func ReadTrace(ctx context.Context, settings config.Workload) (*Trace, []Job, er
 	for i := range t.jobs.records {
 		t.countIf(t.jobs.records[i].estimate <= 0, NoEstimate)
 	}
+	t.jobs.remarkOnEstimates(t.Reading)
 	t.jobs.tidy(t.Reading)
 	jobs := make([]Job, len(t.jobs.records))
 	for i := range jobs {

@@ -37,7 +37,7 @@ var explanations = []struct {
 	{Malformed, "skipped as malformed or for no node"},
 	{NoSubmitTime, "skipped: no submit time"},
 	{NoSize, "skipped: no requested or allocated processors"},
-	{NoRunTime, "skipped: run time unknown"},
+	{NoRunTime, "skipped: run time unknown, or never started"},
 	{JobStep, "skipped as a step of another job"},
 	{CommentedOut, "skipped for beginning with #"},
 	{MoreAllocated, "given more cores by Slurm than it asked for: those that it asked for count"},

@@ -30,6 +30,9 @@ func (p *replay) finish(scenario *config.Resolved, settings *config.Workload, re
 	if len(p.records) == 0 {
 		return
 	}
+	if settings.File != "" && settings.Estimates.Model == "trace" {
+		p.remarkOnEstimates(reading)
+	}
 	estimate := newEstimator(settings, clock.NewStream(scenario.Seed, settings.Name, "estimates"))
 	for i := range p.records {
 		r := &p.records[i]

@@ -19,62 +19,101 @@ import (
 // tableParser reads every format whose columns have names: CSV, sacct's output and GWF.
 type tableParser struct {
 	*Trace
-	separator sheet.Separator
-	columns   [roles]column
-	site      role // the column that says where a job is submitted
-	above     int  // how many lines, up to the header, are yet to be skipped
-	width     int  // how many cells the header has
-	needed    int  // how many cells a row must have to reach the last column that is used
+	header  *sheet.Header
+	ruler   [][]int // where each column begins and ends, if they have fixed widths
+	columns [roles]column
+	site    role // the column that says where a job is submitted
+	above   int  // how many lines, up to the header, are yet to be skipped
+	needed  int  // how many cells a row must have to reach the last column that is needed
 
-	cells []string // the current row
-	err   error    // the first error in the current row
+	endsInFreeText bool // whether a row's last cells may go on over several lines
+	endsUnused     bool // whether a surplus of cells leaves those that are used in their places
+
+	cells      []string   // the current row
+	err        error      // the first error in the current row
+	lastSubmit clock.Time // that of the row before
+}
+
+func (p *tableParser) split(line string) (err error) {
+	if p.ruler != nil {
+		return p.cutByRuler(line)
+	}
+	p.cells, err = p.header.Delimiter.Split(line, p.cells)
+	return err
 }
 
 // parse is a [lineParser].
-func (p *tableParser) parse(line []byte) (err error) {
+func (p *tableParser) parse(line []byte) error {
 	p.above--
 	if p.above >= 0 {
 		return nil
 	}
-	p.cells, err = p.separator.Split(string(line), p.cells)
+	err := p.split(string(line))
 	commented := len(line) > 0 && line[0] == '#'
-	if len(p.cells) == 0 && err == nil || commented && (len(p.cells) != p.width || p.Format == "gwf") {
+	if len(p.cells) == 0 && err == nil || commented && (len(p.cells) != len(p.header.Written) || p.Format == "gwf") {
+		return nil
+	}
+	if p.continuesCell() {
+		p.continued++
 		return nil
 	}
 	p.Records++
-	switch extra := p.cells[min(p.width, len(p.cells)):]; {
-	case commented:
+	if commented {
 		p.skip(CommentedOut)
 		return nil
-	case err != nil:
+	}
+	if err == nil {
+		err = p.readRow()
+	}
+	if err != nil && p.longerDelimiter() != "" {
+		return fmt.Errorf("the row cannot be read with %q between its cells, and the header has %q there; give %s",
+			p.header.Delimiter, p.longerDelimiter(), p.layout.Key("delimiter", "'"+p.longerDelimiter()+"'"))
+	}
+	return err
+}
+
+func (p *tableParser) readRow() error {
+	if err := p.checkWidth(); err != nil {
 		return err
-	case len(p.cells) < p.needed:
-		return fmt.Errorf("the row stops after %d of its %d cells, so the file may be cut off; complete it",
-			len(p.cells), p.width)
-	case p.Format != "gwf" && strings.Join(extra, "") != "":
-		return fmt.Errorf("the row has %d cells and the header %d, so a cell may hold a %q; quote or remove it",
-			len(p.cells), p.width, rune(p.separator))
-	case p.isStep():
+	}
+	if p.isStep() {
 		p.skip(JobStep)
 		return nil
+	}
+	if p.ruler != nil {
+		if err := p.checkWhole(); err != nil {
+			return err
+		}
 	}
 	return p.readJob()
 }
 
-// isStep tells Slurm's job steps, such as 7.0 and 7.batch, from PBS's jobs, such as 7.server.
-func (p *tableParser) isStep() bool {
-	_, step, _ := strings.Cut(p.cell(idRole), ".")
-	return step == "batch" || step == "extern" ||
-		p.Format == "sacct" && (step == "interactive" || strings.IndexAny(step, "0123456789") == 0)
+func (p *tableParser) checkWidth() error {
+	width, delimiter := len(p.header.Written), p.header.Delimiter
+	isShort := len(p.cells) < p.needed
+	if !isShort && (p.Format == "gwf" || p.endsUnused || strings.Join(p.cells[min(width, len(p.cells)):], "") == "") {
+		return nil
+	}
+	cause := fmt.Sprintf("the row has %d cells and the header %d, so a cell may hold a %q", len(p.cells), width, delimiter)
+	remedy := "quote or remove it"
+	if isShort {
+		cause = fmt.Sprintf("the row stops after %d of its %d cells, so the file may be cut off", len(p.cells), width)
+		remedy = "complete it"
+	}
+	if p.Format == "sacct" && !delimiter.IsQuoting() {
+		remedy = fmt.Sprintf(freeTextRemedy, p.layout.Key("delimiter", "'^|^'"))
+		if isShort {
+			cause += ", or a cell may hold a line end"
+		}
+	}
+	return fmt.Errorf("%s; %s", cause, remedy)
 }
 
 func (p *tableParser) readJob() (err error) {
 	p.err = nil
 	requested := p.whole(requestedRole)
-	r := record{
-		submit: p.time(submitRole), runTime: p.runTime(), estimate: p.duration(estimateRole),
-		cores: requested, node: p.settings.Targets.First,
-	}
+	r := record{submit: p.time(submitRole, p.lastSubmit), cores: requested, node: p.settings.Targets.First}
+	p.lastSubmit = r.submit
 	allocated := requested
 	if requested <= 0 || p.Format == "sacct" {
 		allocated = p.whole(allocatedRole)
@@ -82,6 +121,8 @@ func (p *tableParser) readJob() (err error) {
 	if requested <= 0 {
 		r.cores = allocated
 	}
+	r.runTime = p.runTime(r.submit, allocated)
+	r.estimate = p.duration(estimateRole)
 	r.memory = p.memory(r.cores)
 	if p.err == nil && p.admit(r.submit >= 0, r.cores > 0, r.runTime >= 0) {
 		if p.settings.NodeFrom != "" {
@@ -95,25 +136,25 @@ func (p *tableParser) readJob() (err error) {
 		p.add(&r, strings.Clone(p.cell(idRole)))
 		status := strings.ToLower(p.cell(statusRole))
 		p.countIf(max(r.user, r.group, r.queue) > firstNumbered, NamesNumbered)
-		p.countIf(requested <= 0 && p.columns[requestedRole].index >= 0, SizeFromAllocated)
+		p.countIf(requested <= 0 && p.has(requestedRole), SizeFromAllocated)
 		p.countIf(status != "" && status != "1" && status != "completed" && status != "completed_successfully", StatusIgnored)
 		p.countIf(allocated > r.cores, MoreAllocated)
 	}
 	return p.err
 }
 
-// unknown has the words that tables use for a missing value. An id or a site may really be called by one of them.
-var unknown = []string{"-1", "-", "na", "n/a", "nan", "null", "none", "unknown", "unlimited", "partition_limit", "invalid"}
+// unknown has further words for a missing value. An id or a site may really be called by one of them.
+var unknown = []string{"unknown", "unlimited", "partition_limit", "invalid"}
 
 // cell returns the current row's text for a role, or "" if the value is unknown.
 func (p *tableParser) cell(r role) string {
 	i := p.columns[r].index
-	if i < 0 {
+	if i < 0 || i >= len(p.cells) {
 		return ""
 	}
 	text := p.cells[i]
 	if text != "" && (text[0] < '0' || text[0] > '9') &&
-		(text == "-1" || r != idRole && r != p.site && slices.Contains(unknown, strings.ToLower(text))) {
+		(text == "-1" || r != idRole && r != p.site && (sheet.IsMissing(text) || slices.Contains(unknown, strings.ToLower(text)))) {
 		return ""
 	}
 	if len(text) > 1 && text[0] == '\'' && strings.ContainsRune("=+-@", rune(text[1])) {
@@ -142,13 +183,16 @@ func (p *tableParser) whole(r role) int32 {
 	return int32(max(min(x, math.MaxInt32), -1))
 }
 
-func (p *tableParser) time(r role) clock.Time {
+// time reads a time. Earliest decides between the two instants of a local time that the clocks show twice.
+func (p *tableParser) time(r role, earliest clock.Time) clock.Time {
 	text := p.cell(r)
 	if text == "" {
 		return -1
 	}
-	t, err := p.times[r].Time(text, p.columns[r].unit)
-	p.fail(r, err, "write seconds, or a date such as 2024-05-01 13:00:00")
+	t, err := p.times[r].Time(text, p.columns[r].unit, earliest)
+	if err != nil && p.err == nil {
+		p.err = fmt.Errorf("%s: %w", p.columns[r].header, err)
+	}
 	return t
 }
 
@@ -158,26 +202,35 @@ func (p *tableParser) duration(r role) clock.Duration {
 		return -1
 	}
 	// Slurm means minutes and seconds by 1:30. With another separator, a spreadsheet may have meant hours and minutes.
-	if p.Format == "sacct" && p.separator == '|' && strings.Count(text, ":") == 1 {
+	if p.Format == "sacct" && !p.header.Delimiter.IsQuoting() && strings.Count(text, ":") == 1 {
 		text = "0:" + text
 	}
 	d, err := sheet.Duration(text, p.columns[r].unit)
-	p.fail(r, err, "write seconds, or such as 1:30:00 or 90m")
+	if err != nil {
+		p.fail(r, err, "write seconds, or such as 1:30:00 or 90m, or give the numbers' unit, as in "+
+			p.layout.Renaming(p.columns[r].header, p.columns[r].name+" (min)"))
+	}
 	return d
 }
 
-func (p *tableParser) runTime() clock.Duration {
-	if p.Format == "sacct" && (p.columns[startRole].index >= 0 && p.cell(startRole) == "" || p.cell(statusRole) == "PENDING") {
-		return -1 // it never started, although its elapsed time is 0
-	}
-	if p.columns[runTimeRole].index >= 0 {
-		return p.duration(runTimeRole)
-	}
-	start, end := p.time(startRole), p.time(endRole)
-	if start < 0 || end < 0 {
+// runTime also returns -1 for a job that never started, although its elapsed time is 0.
+func (p *tableParser) runTime(submit clock.Time, allocated int32) clock.Duration {
+	if p.isWaiting() {
 		return -1
 	}
-	return end.Sub(start)
+	runTime := clock.Duration(-1)
+	if p.has(runTimeRole) {
+		runTime = p.duration(runTimeRole)
+	} else {
+		start := p.time(startRole, submit)
+		if end := p.time(endRole, start); start >= 0 && end >= 0 {
+			runTime = end.Sub(start)
+		}
+	}
+	if runTime == 0 && p.neverStarted(allocated) {
+		return -1
+	}
+	return runTime
 }
 
 var slurmMemory = regexp.MustCompile(`^(\d+\.?\d*)([KMGTP]?)([nc?]?)$`)
@@ -202,15 +255,24 @@ func (p *tableParser) memory(cores int32) (size nodes.Bytes) {
 			parts[3] = "c"
 		}
 		bytes = x * float64(int64(1)<<(10*(1+strings.Index("KMGTP", cmp.Or(parts[2], "M")))))
-		if parts[3] == "n" && x > 0 && p.columns[hostsRole].index < 0 {
+		if parts[3] == "n" && x > 0 && !p.has(hostsRole) {
 			p.fail(memoryRole, fmt.Errorf("%.40q is for each node", text), "add the column NNodes")
 		}
-		bytes *= float64(map[string]int32{"": 1, "c": cores, "n": max(p.whole(hostsRole), 1)}[parts[3]])
+		switch parts[3] {
+		case "c":
+			bytes *= float64(cores)
+		case "n":
+			bytes *= float64(max(p.whole(hostsRole), 1))
+		case "?": // Slurm does not know what the amount is for
+			bytes = 0
+		}
 	default:
 		if x, err := sheet.Number(text); err == nil && p.columns[memoryRole].size != "" {
 			text = strconv.FormatFloat(x, 'f', -1, 64) + p.columns[memoryRole].size
 		}
-		p.fail(memoryRole, size.UnmarshalText([]byte(text)), "correct it")
+		if err := size.UnmarshalText([]byte(text)); err != nil {
+			p.fail(memoryRole, err, "or give the numbers' unit, as in "+p.layout.Renaming(p.columns[memoryRole].header, "memory (MiB)"))
+		}
 		return size
 	}
 	return nodes.Bytes(min(math.Ceil(max(bytes, 0)), float64(nodes.MaxBytes)))

@@ -2,6 +2,7 @@ package workload
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -16,6 +17,7 @@ import (
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/input/config"
 	"github.com/gridweave/gridweave/internal/input/sheet"
+	"github.com/gridweave/gridweave/internal/numbers/human"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -37,7 +39,10 @@ type Trace struct {
 	settings    *config.Workload
 	names       []string      // the names of the grid's nodes; nil when there is no grid
 	specs       []*nodes.Spec // the grid's nodes; nil when there is no grid
+	layout      sheet.Layout
+	head        []byte // the start of the text, until its format is told
 	jobs        *replay
+	continued   int                      // how many lines went on with a cell of the row above
 	times       [roles]sheet.Column      // the state of a table's columns of times
 	origins     map[string]clock.ActorID // the node of each site or partition
 	unusedSites map[string]bool          // the entries of the setting "sites" that no job has had yet
@@ -99,17 +104,22 @@ func (t *Trace) read(ctx context.Context, file io.Reader) error {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return config.Invalidf(t.settings.Path, "%v", err)
 	}
+	t.layout = t.settings.Layout()
+	t.layout.ByFlags = t.names == nil
+	t.head = head
 	parse, err := t.recognise(head)
-	switch {
-	case err != nil:
+	t.head = nil
+	if err := cmp.Or(err, t.checkLayout()); err != nil {
 		return config.Invalidf(t.settings.Path, "%v", err)
-	case parse == nil:
+	}
+	if parse == nil {
 		err = t.readBatsim(text)
-	default:
+	} else {
 		err = t.readLines(ctx, text, parse)
 	}
-	if doubt := t.times[submitRole].Doubt(); doubt != "" {
-		t.Remarks = append(t.Remarks, doubt)
+	t.Remarks = append(t.Remarks, t.times[submitRole].Remarks(&t.times[startRole], &t.times[endRole])...)
+	if t.continued > 0 {
+		t.Remarks = append(t.Remarks, human.Count(t.continued, "line")+" taken as more of the free text in the row above")
 	}
 	for _, s := range t.settings.Sites {
 		if t.unusedSites[s.Name] {
@@ -122,6 +132,17 @@ func (t *Trace) read(ctx context.Context, file io.Reader) error {
 			t.bad-maxMistakesShown, t.Format))
 	}
 	return errors.Join(append(t.mistakes, err)...)
+}
+
+// checkLayout refuses what the user says about a table, if the file is none.
+func (t *Trace) checkLayout() error {
+	l := &t.layout
+	if (t.Format == "swf" || t.Format == "batsim") && t.settings.Columns == nil &&
+		(len(l.Rename) > 0 || l.Delimiter != "" || l.DateFormat != "" || l.TimeZone != "") {
+		return fmt.Errorf("the file is read as %s, which has no columns to rename, no delimiter and no dates; "+
+			"remove what you say of them, or if it is a table, give %s", t.Format, l.Key("format", "csv"))
+	}
+	return nil
 }
 
 func (t *Trace) mapSites() {
