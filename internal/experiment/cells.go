@@ -24,6 +24,7 @@ type cell struct {
 	firstSeed uint64
 	shake     clock.Duration // by how much each seed moves the submit times; 0 to leave them alone
 	inputs    []results.Input
+	reach     reach
 
 	// These are needed only until all the cells have been checked.
 	mistake error
@@ -91,6 +92,7 @@ func (w *sweeper) checkCells(ctx context.Context) error {
 		}
 		c.notices, c.uses = nil, nil
 	}
+	w.noteMisses()
 	return nil
 }
 
@@ -143,6 +145,7 @@ func (w *sweeper) check(ctx context.Context, build string, index int) error {
 	c.hash = sha256.Sum256(text)
 	c.firstSeed = overview.Scenario.Seed
 	c.inputs = overview.Inputs
+	c.reach = reachOf(overview)
 	return err
 }
 

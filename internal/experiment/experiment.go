@@ -72,14 +72,18 @@ func Run(ctx context.Context, e Experiment, options Options) (_ *Outcome, err er
 // check reports the mistakes of all the settings together, each once.
 func (r *runner) check(ctx context.Context) error {
 	var mistakes []error
+	reaches := make([]reach, len(r.Settings))
 	options := simulation.Options{Catalog: r.options.Catalog, Notice: r.notices.noteInput}
 	for i, s := range r.Settings {
 		overview, err := simulation.Check(ctx, s.Scenario, options)
 		if err == nil && s.Verify != nil {
 			err = s.Verify(overview.Scenario)
 		}
-		if err == nil && overview.Scenario.Brokering.Scheme.Central {
-			r.central = i
+		if err == nil {
+			reaches[i] = reachOf(overview)
+			if overview.Scenario.Brokering.Scheme.Central {
+				r.central = i
+			}
 		}
 		switch {
 		case err == nil && i == r.Baseline:
@@ -89,6 +93,9 @@ func (r *runner) check(ctx context.Context) error {
 		case err != nil:
 			mistakes = addDistinct(mistakes, err)
 		}
+	}
+	if mistakes == nil {
+		r.noteMisses(reaches)
 	}
 	return errors.Join(mistakes...)
 }

@@ -73,6 +73,7 @@ type sweeper struct {
 	baselineIndex int // the index of the baseline's value on that axis
 	cells         []cell
 	inputs        []results.Input
+	misses        []string // sentences on the keys and outages that do not reach every cell
 
 	store     results.Store
 	failures  map[string]string // by key

@@ -20,6 +20,7 @@ func (r *runner) verdict(o *Outcome) (sentences []string) {
 			r.rank("mean turnaround", func(one *run) float64 { return one.turnaround }),
 			r.rank("mean bounded slowdown", func(one *run) float64 { return one.slowdown }))
 	}
+	sentences = append(sentences, r.allMisses()...)
 	var saturated, dropping []string
 	for _, f := range o.Settings {
 		if f.SaturatedSeeds > 0 {

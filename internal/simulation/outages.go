@@ -16,13 +16,12 @@ func (s *simulation) planOutages() error {
 	plan := &outage.Plan{Seed: s.grid.Seed, Began: s.grid.Began, Name: s.outageName}
 	for i := range s.scenario.Outages {
 		o, path := &s.scenario.Outages[i], fmt.Sprint("outages.", i)
-		covered := func(b nodes.BrokerSpec) bool { return o.Nodes.Contains(b.At) }
 		switch {
 		case o.Ends != nil && !s.linked(o.Ends[0], o.Ends[1]):
 			return s.scenario.Errorf(path+".link", "the topology has no link between %s and %s; name two neighbours",
 				o.Link[0], o.Link[1])
 		case !o.Applies:
-		case o.Broker != "" && !slices.ContainsFunc(s.grid.Brokers(), covered):
+		case o.Broker != "" && !s.hasBrokerAt(o.Nodes):
 			notice := fmt.Sprintf("%s has no effect, since %s has no such broker", path, s.scenario.Brokering.Kind)
 			s.scenario.Notices = append(s.scenario.Notices, notice)
 		default:
