@@ -84,7 +84,17 @@ func (a *app) serve(ctx context.Context, flags *memberFlags, options remote.Work
 	if err := a.print([]string{line}); err != nil {
 		return err
 	}
-	remote.Serve(ctx, member, options)
+	served := make(chan struct{})
+	go func() {
+		remote.Serve(ctx, member, options)
+		close(served)
+	}()
+	<-ctx.Done()
+	select {
+	case <-served:
+	case <-time.After(stopGrace):
+		// The clients have been told. A task that is still building its grid ends with the process.
+	}
 	return nil
 }
 

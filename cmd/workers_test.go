@@ -119,6 +119,24 @@ func TestWorkersOfItsOwnServeEveryCommandAndGoWithIt(t *testing.T) {
 // long takes some seconds on workers, and writes its first rows early.
 const long = "run grid.yaml --set workloads.0.duration=2h --set workloads.0.run_time.mean=20s" + quietly
 
+func TestAWorkerStopsWhileItBuildsAGrid(t *testing.T) {
+	const scenario = "{nodes: [{}], brokering: {kind: stuck}, workloads: [{jobs: [{run_time: 1}]}]}"
+	s := newTestBed(t, map[string]string{"one.yaml": scenario})
+	scratch := t.TempDir()
+	w := s.addProgram("stuck", "--scratch "+scratch)
+	must(0, os.WriteFile(filepath.Join(w.Dir, "stick"), nil, 0o666))
+	client := startProgram(t, "stuck", s.dir, "run one.yaml"+s.join())
+	if !await(filepath.Join(w.Dir, "is-stuck")) {
+		t.Fatal("the worker never began to build the grid")
+	}
+	w.signal(syscall.SIGTERM)
+	w.exits(0)
+	client.exits(1, "it was stopped")
+	if left := must(os.ReadDir(scratch)); len(left) > 0 {
+		t.Errorf("the worker has left %v", left)
+	}
+}
+
 func TestAPartitionedRunOutlivesAWorker(t *testing.T) {
 	for name, harm := range map[string]func(*process, *relay){
 		"the connection broke": func(w *process, _ *relay) { w.signal(syscall.SIGKILL) },
