@@ -69,7 +69,7 @@ func (e *element) checkSteady() error {
 }
 
 func (e *element) host() (h Host, err error) {
-	h.Cores, err = strconv.Atoi(cmp.Or(e.Cores, "1"))
+	h.Cores, err = parseWhole(cmp.Or(e.Cores, "1"))
 	if err != nil || h.Cores < 1 {
 		return h, fmt.Errorf("core is %.20q; write a whole number from 1", e.Cores)
 	}
@@ -88,9 +88,12 @@ func (e *element) host() (h Host, err error) {
 		}
 		h.Sleep = append(h.Sleep, state)
 	}
-	h.Initial, err = strconv.Atoi(cmp.Or(e.PState, "0"))
+	h.Initial, err = parseWhole(cmp.Or(e.PState, "0"))
 	if err != nil || h.Initial < 0 || h.Initial >= len(h.States) || !h.Computes(h.Initial) || len(h.Sleep)%3 != 0 {
 		return h, errors.New("pstate is no state that computes, or sleep_pstates is not in threes; correct it")
+	}
+	if err := h.checkSpeeds(); err != nil {
+		return h, err
 	}
 	if h.Off, err = sheet.Number(cmp.Or(e.prop("wattage_off"), e.prop("watt_off"), "0")); err != nil {
 		return h, fmt.Errorf("wattage_off: %w; write watts", err)
@@ -100,6 +103,17 @@ func (e *element) host() (h Host, err error) {
 		err = h.readPowers(strings.Split(watts, ","), e.prop("wattage_per_state") == "")
 	}
 	return h, err
+}
+
+// checkSpeeds allows a speed of 0 only in a state in which nothing has to finish.
+func (h *Host) checkSpeeds() error {
+	if h.States[h.Initial].Speed == 0 {
+		return errors.New("0 is not a speed for the state in which it starts; raise it, or choose another pstate")
+	}
+	if sleep := h.Sleeping(); sleep != nil && min(sleep[1].Speed, sleep[2].Speed) == 0 {
+		return errors.New("at a speed of 0, switching off or on would never end; write 0.1f for a switch of 10 s")
+	}
+	return nil
 }
 
 // readPowers reads an entry for each state. In the old form, the middle value is the power with one core busy.
@@ -144,13 +158,20 @@ var (
 	prefixes = strings.Fields("k kilo M mega G giga T tera P peta E exa Z zeta Y yotta")
 )
 
+var zeroDecimals = regexp.MustCompile(`\.0*$`)
+
+// parseWhole also takes a whole number with a point, since SimGrid's DTD gives pstate the default "0.0".
+func parseWhole(text string) (int, error) {
+	return strconv.Atoi(zeroDecimals.ReplaceAllString(strings.TrimSpace(text), ""))
+}
+
 func parseSpeed(text string) (float64, error) {
 	if parts := speedText.FindStringSubmatch(text); parts != nil {
 		speed, err := strconv.ParseFloat(parts[1], 64)
 		for range (slices.Index(prefixes, parts[2]+parts[3]) + 2) / 2 {
 			speed *= 1000
 		}
-		if err == nil && speed > 0 {
+		if err == nil {
 			return speed, nil
 		}
 	}

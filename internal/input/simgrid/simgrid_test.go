@@ -106,12 +106,36 @@ func TestStatesForSleepingDoNotCompute(t *testing.T) {
 	}
 }
 
+func TestAStateThatIsNotUsedMayHaveNoSpeed(t *testing.T) {
+	g := mustRead(t, host("speed='1Gf,0f' pstate='0'", "wattage_per_state=90:200,120:120"))[0]
+	if g.States[0] != (State{1e9, 90, 90, 200}) || !g.Computes(0) || g.Computes(1) {
+		t.Errorf("group %+v", g)
+	}
+	g = mustRead(t, host("speed='1Gf,0f,0.5f,0.25f'", "sleep_pstates=1:2:3"))[0]
+	if want := []State{{}, {Speed: 0.5}, {Speed: 0.25}}; !slices.Equal(g.Sleeping(), want) {
+		t.Errorf("it sleeps by %v, want %v", g.Sleeping(), want)
+	}
+}
+
+func TestAWholeNumberMayHaveAPoint(t *testing.T) {
+	for attributes, want := range map[string][2]int{
+		"pstate='0.0'": {0, 1}, "pstate='1.0' core='10.00'": {1, 10}, "pstate=' 1 ' core='10'": {1, 10},
+	} {
+		if g := mustRead(t, host("speed='2Gf,1Gf' "+attributes))[0]; [2]int{g.Initial, g.Cores} != want {
+			t.Errorf("%s gives the state %d and %d cores, want %v", attributes, g.Initial, g.Cores, want)
+		}
+	}
+}
+
 func TestAMistakeNamesItsLineAndCause(t *testing.T) {
 	for element, want := range map[string]string{
 		host("speed='fast'"):                            `host "h": "fast" is not a speed`,
 		host("speed='0Gf'"):                             "not a speed",
 		host("speed='1' core='0'"):                      "a whole number from 1",
 		host("speed='1' pstate='1'"):                    "no state that computes",
+		host("speed='1,1' pstate='0.5'"):                "no state that computes",
+		host("speed='1,0' pstate='1'"):                  "not a speed for the state in which it starts",
+		host("speed='1,1,0,1'", "sleep_pstates=1:2:3"):  "would never end",
 		host("speed='1' state='OFF'"):                   "its state is not read",
 		host("speed='1' availability='0.5'"):            "its availability is not read",
 		host("speed='1' speed_file='load.txt'"):         "its speed_file is not read",
