@@ -20,7 +20,7 @@ type edit struct {
 func newEdit(source string, line int, text string) (*edit, error) {
 	var document yaml.Node
 	if err := yaml.Unmarshal([]byte(text), &document); err != nil {
-		return nil, syntaxError(source, err)
+		return nil, syntaxError(source, []byte(text), err)
 	}
 	if len(document.Content) == 0 {
 		return nil, Invalidf(source, "the value is missing; give one, or null to remove the key")

@@ -39,9 +39,15 @@ func suggest(word string, choices []string) string {
 	if c := closest(word, choices); c != "" {
 		return "did you mean " + strconv.Quote(c) + "?"
 	}
-	const most = 16
-	if len(choices) > most {
-		return fmt.Sprintf("use one of %s, ... %s", strings.Join(choices[:3], ", "), choices[len(choices)-1])
-	}
 	return "use one of " + strings.Join(choices, ", ")
+}
+
+// suggestNode is suggest for the names of nodes, of which there may be millions.
+func suggestNode(word string, names []string) string {
+	const mostListed, mostSearched = 16, 1000
+	searched := names[:min(len(names), mostSearched)]
+	if len(names) <= mostListed || closest(word, searched) != "" {
+		return suggest(word, searched)
+	}
+	return fmt.Sprintf("use one of %s, ... %s", strings.Join(names[:3], ", "), names[len(names)-1])
 }

@@ -137,11 +137,7 @@ func (r *resolver) findNodes(path, name string) (NodeRange, bool) {
 	if i, err := strconv.Atoi(name); err == nil && i >= 0 && i < len(r.Names) {
 		return NodeRange{clock.ActorID(i), 1}, true
 	}
-	names := r.Names
-	if len(names) > 1000 {
-		names = append(names[:999:999], names[len(names)-1])
-	}
-	r.reject(path, "there is no node %q; %s", name, suggest(name, names))
+	r.reject(path, "there is no node %q; %s", name, suggestNode(name, r.Names))
 	return NodeRange{}, false
 }
 

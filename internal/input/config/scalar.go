@@ -5,10 +5,12 @@ import (
 	"encoding"
 	"errors"
 	"fmt"
+	"math"
 	"math/big"
 	"reflect"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -26,7 +28,9 @@ func setScalar(into reflect.Value, text string, tag reflect.StructTag) error {
 		text = norm.NFC.String(text)
 	}
 	value, err := parseScalar(into.Type(), text)
-	if err != nil {
+	if errors.Is(err, errOverflow) {
+		return fmt.Errorf("%s is too large; write at most %s", text, cmp.Or(tag.Get("max"), largest(value)))
+	} else if err != nil {
 		return err
 	}
 	if allowed := strings.Fields(tag.Get("oneof")); len(allowed) > 0 && !slices.Contains(allowed, text) {
@@ -40,6 +44,17 @@ func setScalar(into reflect.Value, text string, tag reflect.StructTag) error {
 	}
 	into.Set(value)
 	return nil
+}
+
+var errOverflow = errors.New("the number is too large for its type")
+
+// largest returns the largest value of an integer's type.
+func largest(value reflect.Value) string {
+	bits := value.Type().Bits()
+	if value.CanInt() {
+		bits--
+	}
+	return strconv.FormatUint(math.MaxUint64>>(64-bits), 10)
 }
 
 func compareTo(value reflect.Value, text string) int {
@@ -108,7 +123,7 @@ func setNumber(value reflect.Value, text string) error {
 	case whole.Sign() < 0:
 		return errors.New(text + " is negative; write 0 or more")
 	default:
-		return errors.New(text + " is too large; write a smaller number")
+		return errOverflow
 	}
 	return nil
 }

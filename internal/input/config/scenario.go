@@ -7,22 +7,14 @@
 package config
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
-	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
-
-	"github.com/gridweave/gridweave/internal/input/sheet"
 )
 
 // A Scenario is a parsed scenario file that has not been checked yet. It never changes.
@@ -47,78 +39,17 @@ func Load(path string) (*Scenario, error) {
 	return Parse(path, text)
 }
 
-func readFile(path string) ([]byte, error) {
-	const mostMebibytes = 256
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	text, err := sheet.Decode(file)
-	if err != nil {
-		return nil, err
-	}
-	return sheet.ReadAll(text, mostMebibytes)
-}
-
 // Parse reads a scenario from text. Errors name the given path, and the scenario's own paths are
 // relative to it.
 func Parse(path string, text []byte) (*Scenario, error) {
-	// An invalid byte at the very start may be UTF-16's byte-order mark, which the YAML decoder understands.
-	if i := bytes.IndexRune(text, utf8.RuneError); i > 0 && !utf8.Valid(text) {
-		line := 1 + bytes.Count(text[:i], []byte("\n"))
-		return nil, Invalidf(at(path, line), "a character here is not UTF-8; save the file as UTF-8")
+	root, err := parseDocument(path, text)
+	if err != nil {
+		return nil, err
 	}
-	decoder := yaml.NewDecoder(bytes.NewReader(respellJSON(text)))
-	var document yaml.Node
-	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+	if root == nil {
 		return nil, Invalidf(path, "the scenario is empty; it needs nodes and workloads")
-	} else if err != nil {
-		return nil, syntaxError(path, err)
 	}
-	for {
-		var another yaml.Node
-		if err := decoder.Decode(&another); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, syntaxError(path, err)
-		}
-		if !isNull(another.Content[0]) {
-			return nil, Invalidf(at(path, another.Line), "a second document begins here; keep one scenario in a file")
-		}
-	}
-	root, err := expand(path, document.Content[0])
-	return &Scenario{file: path, root: root}, err
-}
-
-var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
-
-// respellJSON rewrites the strings of a JSON text, since YAML lacks some of JSON's escapes. It moves
-// nothing to another line.
-func respellJSON(text []byte) []byte {
-	plain := bytes.TrimPrefix(text, []byte("\uFEFF"))
-	if !json.Valid(plain) {
-		return text
-	}
-	return jsonString.ReplaceAllFunc(plain, func(quoted []byte) []byte {
-		var s string
-		_ = json.Unmarshal(quoted, &s) // the text is valid
-		return strconv.AppendQuote(nil, s)
-	})
-}
-
-var yamlMessage = regexp.MustCompile(`^yaml: (?:line (\d+): )?(?s:(.*))`)
-
-func syntaxError(path string, err error) error {
-	place, message := path, err.Error()
-	if parts := yamlMessage.FindStringSubmatch(message); parts != nil {
-		message = parts[2]
-		if parts[1] != "" {
-			place += ":" + parts[1]
-		}
-	}
-	return Invalidf(place,
-		"not valid YAML or JSON: %s; check the brackets, the quotes and the indentation (spaces, not tabs)", message)
+	return &Scenario{file: path, root: root}, nil
 }
 
 func at(file string, line int) string { return file + ":" + strconv.Itoa(line) }
