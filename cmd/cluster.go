@@ -26,11 +26,12 @@ func (f *memberFlags) addTo(c *cobra.Command, listen, listenUsage string, wait t
 	c.Flags().StringSliceVar(&f.Join, "join", nil, "join the cluster of the worker at `HOST:PORT`, or of any of several")
 	c.Flags().StringVar(&f.secretFile, "secret-file", "",
 		"read the cluster's secret from `FILE` (default: the variable GRIDWEAVE_SECRET)")
-	c.Flags().Uint16Var(&f.TransportPort, "transport-port", 0,
+	c.Flags().Var(smallFlag(&f.TransportPort, 0), "transport-port",
 		"take the work's messages on this TCP `PORT` (default: any that is free)")
 	c.Flags().StringVar(&f.TransportAddress, "transport-address", "",
 		"the `HOST:PORT` by which others reach that port, if it is forwarded")
-	c.Flags().DurationVar(&f.ReplyTimeout, "wait", wait, "wait so long for the workers to be there")
+	f.ReplyTimeout = wait
+	c.Flags().Var((*waitFlag)(&f.ReplyTimeout), "wait", "wait so long for the workers to be there")
 }
 
 const clientListenUsage = "the `HOST:PORT` at which workers reach this process " +
@@ -69,7 +70,8 @@ type clientFlags struct {
 
 func (f *clientFlags) addTo(c *cobra.Command) {
 	f.memberFlags.addTo(c, "", clientListenUsage, 30*time.Second)
-	c.Flags().Uint16Var(&f.workers, "workers", 0, "use `N` workers of the cluster; without --join, start so many on this machine")
+	c.Flags().Var(smallFlag(&f.workers, 0), "workers",
+		"use `N` workers of the cluster; without --join, start so many on this machine")
 }
 
 // pool returns nil if the work is to be done in this process. The caller must call leave, even after an error.

@@ -14,16 +14,13 @@ import (
 func (a *app) compareCommand() *cobra.Command {
 	var flags simulationFlags
 	var schemes, baseline string
-	var seeds uint16
+	seeds := uint16(defaultSeeds)
 	c := &cobra.Command{
 		Use:   "compare SCENARIO",
 		Short: "Run the same workloads under several brokering schemes and seeds, and say which is better",
 		Example: "  gridweave compare torus.yaml\n" +
 			"  gridweave compare torus.yaml --brokering subgrid:radius=1,subgrid:radius=2 --seeds 10",
 		RunE: func(c *cobra.Command, args []string) error {
-			if seeds == 0 {
-				return errNoSeeds
-			}
 			setsKind := func(override string) bool { return strings.HasPrefix(override, "brokering.kind=") }
 			if i := slices.IndexFunc(flags.overrides, setsKind); i >= 0 {
 				return config.Invalidf("--set "+flags.overrides[i],
@@ -48,6 +45,6 @@ func (a *app) compareCommand() *cobra.Command {
 	c.Flags().StringVar(&schemes, "brokering", experiment.DefaultSchemes,
 		"the `SCHEMES`, each with any settings, as in subgrid:radius=2")
 	c.Flags().StringVar(&baseline, "baseline", "", "take differences from this `SCHEME` (default: the first)")
-	c.Flags().Uint16Var(&seeds, "seeds", 5, "run `N` seeds, counted from the scenario's")
+	c.Flags().Var(smallFlag(&seeds, 1), "seeds", "run `N` seeds, counted from the scenario's")
 	return c
 }

@@ -3,17 +3,18 @@ package cmd
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/viper"
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
-	"go.yaml.in/yaml/v3"
 
 	"github.com/gridweave/gridweave/internal/input/config"
 )
@@ -27,10 +28,16 @@ var settable = []string{
 	"transport-address", "transport-port", "wait", "workers",
 }
 
+// Of the settable flags, these take several values, and these name a file or a folder.
+var (
+	repeatable = []string{"data", "join", "set"}
+	paths      = []string{"data", "output", "scratch", "secret-file"}
+)
+
 // applySettings fills the flags that were not given: from the environment, or else from the file.
 // Viper only finds the values. The flags parse them, since viper would read a mistake as 0.
 func (a *app) applySettings(c *cobra.Command) error {
-	v := viper.NewWithOptions(viper.WithDecoderRegistry(verbatimYAML{}))
+	v := viper.New()
 	v.SetEnvPrefix(envPrefix)
 	v.SetEnvKeyReplacer(strings.NewReplacer("-", "_"))
 	v.AutomaticEnv()
@@ -51,10 +58,8 @@ func (a *app) applySettings(c *cobra.Command) error {
 		if !isList {
 			values = []string{v.GetString(name)}
 		}
-		for _, value := range values {
-			if err := a.applySetting(c, name, source, value); err != nil {
-				return err
-			}
+		if err := a.applySetting(c, name, source, values); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -62,36 +67,45 @@ func (a *app) applySettings(c *cobra.Command) error {
 
 // applySetting sets one flag, unless the command line has. Settings that change the scenario are kept
 // apart, so that the command line's overrides can be applied on top of them.
-func (a *app) applySetting(c *cobra.Command, name, source, value string) error {
-	switch {
-	case name == "set":
-		a.outsideOverrides = append(a.outsideOverrides, override{source + " " + value, value})
-	case c.Flag(name).Changed:
-	case name == "seed":
-		a.outsideOverrides = append(a.outsideOverrides, override{source + " " + value, "seed=" + value})
-	case c.Flags().Set(name, value) != nil:
-		return config.Invalidf(source, "%q is not a value for --%s; see \"%s --help\"", value, name, c.CommandPath())
+func (a *app) applySetting(c *cobra.Command, name, source string, values []string) error {
+	if name == "brokering" && len(values) > 1 {
+		values = []string{strings.Join(values, ",")}
+	}
+	if len(values) > 1 && !slices.Contains(repeatable, name) {
+		return config.Invalidf(source, "--%s takes one value, and this is a list of %d; keep one", name, len(values))
+	}
+	given := c.Flag(name).Changed
+	for _, value := range values {
+		switch {
+		case name == "set":
+			a.outsideOverrides = append(a.outsideOverrides, override{source + " " + value, value})
+		case given:
+		case name == "seed":
+			a.outsideOverrides = append(a.outsideOverrides, override{source + " " + value, "seed=" + strconv.Quote(value)})
+		default:
+			if err := setFlag(c, name, value); err != nil {
+				return config.Invalidf(source, "%q is not a value for --%s; %v", value, name, err)
+			}
+		}
 	}
 	return nil
 }
 
-// verbatimYAML makes viper keep each value's text, so that the seed 010 is ten, as on the command line.
-type verbatimYAML struct{}
-
-func (d verbatimYAML) Decoder(string) (viper.Decoder, error) { return d, nil }
-
-func (verbatimYAML) Decode(text []byte, into map[string]any) error {
-	var settings map[string]yaml.Node
-	err := yaml.Unmarshal(text, &settings)
-	for key, node := range settings {
-		into[key] = node.Value
-		if node.Kind != yaml.ScalarNode {
-			var list []string
-			err = errors.Join(err, node.Decode(&list))
-			into[key] = list
+// setFlag returns an error that holds only the remedy.
+func setFlag(c *cobra.Command, name, value string) error {
+	// No shell has expanded the ~, and a folder of that name is dangerous to remove.
+	if rest, ok := strings.CutPrefix(value, "~/"); ok && slices.Contains(paths, name) {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return fmt.Errorf("%w, so write the path in full", err)
 		}
+		value = filepath.Join(home, rest)
 	}
-	return err
+	err := c.Flags().Set(name, value)
+	if err != nil && c.Flag(name).Value.Type() == "bool" {
+		return errors.New("write true or false")
+	}
+	return errors.Unwrap(err)
 }
 
 // ownFlags annotates a command whose flags mean something else than those of a run, and so take
@@ -105,17 +119,12 @@ func readSettingsFile(v *viper.Viper, path string) error {
 			return nil
 		}
 	}
+	settings, err := config.LoadSettings(path, settable)
+	if err != nil {
+		return err
+	}
 	v.SetConfigFile(path)
-	v.SetConfigType("yaml")
-	if err := v.ReadInConfig(); err != nil {
-		return config.Invalidf(path, "cannot read the settings: %v; correct or remove the file", err)
-	}
-	for _, key := range slices.Sorted(slices.Values(v.AllKeys())) {
-		if !slices.Contains(settable, key) {
-			return config.Invalidf(path, "%q is not a setting; use one of %s", key, strings.Join(settable, ", "))
-		}
-	}
-	return nil
+	return v.MergeConfigMap(settings)
 }
 
 // defaultSettingsFile returns "" if there is none.

@@ -54,12 +54,12 @@ func (f *simulationFlags) addTo(c *cobra.Command) {
 	c.Flags().BoolVar(&f.force, "force", false, "replace the results that the folder already holds")
 	c.Flags().TextVar(&f.report, "report", auto,
 		"`WHEN` to write report.html: always, never, or auto, for all but a large run")
-	c.Flags().Uint16Var(&f.shards, "shards", 0,
+	c.Flags().Var(smallFlag(&f.shards, 0), "shards",
 		"divide the nodes among `N` shards; results do not change (default: automatic)")
 	cobra.CheckErr(c.MarkFlagDirname("output"))
 }
 
-var errNoSeeds = config.Invalidf("--seeds 0", "there would be nothing to run; ask for at least 1")
+const defaultSeeds = 5
 
 // A task is one command's own part of the work.
 type task[T any] struct {

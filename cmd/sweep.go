@@ -22,7 +22,7 @@ type sweepFlags struct {
 }
 
 func (a *app) sweepCommand() *cobra.Command {
-	var flags sweepFlags
+	flags := sweepFlags{seeds: defaultSeeds}
 	c := &cobra.Command{
 		Use:   "sweep SCENARIO",
 		Short: "Run every combination of some values for several seeds; give it again to go on or to add values",
@@ -54,7 +54,7 @@ func (a *app) sweepCommand() *cobra.Command {
 	c.Flags().StringVar(&flags.baseline, "baseline", "",
 		"take differences from this `PATH=VALUE` or scheme "+
 			"(default: the first brokering.kind, or the first combination)")
-	c.Flags().Uint16Var(&flags.seeds, "seeds", 5, "run `N` seeds, counted from the scenario's")
+	c.Flags().Var(smallFlag(&flags.seeds, 1), "seeds", "run `N` seeds, counted from the scenario's")
 	c.Flags().BoolVar(&flags.jobFiles, "job-files", false, "keep each run's whole folder, with a row for every job")
 	return c
 }
@@ -66,9 +66,6 @@ func (f *sweepFlags) sweepOf(c *cobra.Command, scenario *config.Scenario) (*expe
 	for i, text := range f.vary {
 		axes[i], err = experiment.ParseAxis("--vary "+text, text)
 		mistakes = append(mistakes, err)
-	}
-	if f.seeds == 0 {
-		mistakes = append(mistakes, errNoSeeds)
 	}
 	if err := errors.Join(mistakes...); err != nil {
 		return nil, err

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -32,7 +33,7 @@ func (a *app) traceCommand() *cobra.Command {
 type traceFlags struct {
 	settings config.Workload
 	skip     bool
-	cores    uint
+	cores    int
 }
 
 func (f *traceFlags) addTo(c *cobra.Command) {
@@ -48,7 +49,8 @@ func (f *traceFlags) addTo(c *cobra.Command) {
 	c.Flags().Func("time-zone", "the `ZONE` of a table's local times, such as Europe/Berlin (default: by its header, or UTC)",
 		func(text string) error { return f.settings.TimeZone.UnmarshalText([]byte(text)) })
 	c.Flags().BoolVar(&f.skip, "skip-errors", false, "skip and count the records that cannot be read")
-	c.Flags().UintVar(&f.cores, "cores", 0, "take the load on `N` cores (default: as the file declares)")
+	c.Flags().Var(wholeFlag[int]{&f.cores, 0, math.MaxInt}, "cores",
+		"take the load on `N` cores (default: as the file declares)")
 }
 
 // addRenaming takes one pair, or several between commas. A header with a comma in it must come alone.

@@ -15,30 +15,29 @@ import (
 // reshaping is what convert does to the jobs.
 type reshaping struct {
 	from, until  clock.Duration
-	most         uint
+	most         int
 	factor, load float64
 }
 
-func (r *reshaping) apply(c *cobra.Command, t *workload.Trace, jobs []workload.Job, cores uint) ([]workload.Job, error) {
+func (r *reshaping) apply(c *cobra.Command, t *workload.Trace, jobs []workload.Job, cores int) ([]workload.Job, error) {
 	if !c.Flag("jobs").Changed {
-		r.most = math.MaxInt32
+		r.most = math.MaxInt
 	}
-	jobs = traces.Slice(jobs, r.from, r.until, int(min(r.most, math.MaxInt32)))
+	jobs = traces.Slice(jobs, r.from, r.until, r.most)
 	if len(jobs) == 0 {
 		return nil, config.Invalidf(t.Name, "no job is left; see what it holds with \"gridweave trace inspect\", "+
 			"and count --from and --until from its first submission")
 	}
 	if c.Flag("load").Changed {
-		present := traces.Inspect(t, jobs, int(cores)).Load
+		present := traces.Inspect(t, jobs, cores).Load
 		if present == nil || *present == 0 {
 			return nil, config.Invalidf("--load", "these jobs have no load to scale: "+
 				"the file declares no size, or they take no time or all come at once; give --cores")
 		}
 		r.factor = r.load / *present
 	}
-	if !(r.factor > 0) || !traces.Scale(jobs, r.factor) {
-		return nil, config.Invalidf("--load or --load-factor",
-			"it must be above 0, and must not stretch the trace over centuries; raise it")
+	if !traces.Scale(jobs, r.factor) {
+		return nil, config.Invalidf("--load or --load-factor", "it would stretch the trace over centuries; raise it")
 	}
 	return jobs, nil
 }
@@ -46,7 +45,7 @@ func (r *reshaping) apply(c *cobra.Command, t *workload.Trace, jobs []workload.J
 func (a *app) convertCommand() *cobra.Command {
 	var input traceFlags
 	var output traceOutput
-	r := reshaping{until: clock.Forever}
+	r := reshaping{until: clock.Forever, factor: 1}
 	c := &cobra.Command{
 		Use: "convert FILE -o FILE", Short: "Write a trace in another format, or a slice of it, or at another load",
 		RunE: func(c *cobra.Command, args []string) error {
@@ -65,7 +64,7 @@ func (a *app) convertCommand() *cobra.Command {
 			if jobs, err = r.apply(c, t, jobs, input.cores); err != nil {
 				return err
 			}
-			return a.writeTrace(&output, traces.List{Jobs: jobs, Sites: t.Sites, Cores: cmp.Or(int(input.cores), t.Declared)})
+			return a.writeTrace(&output, traces.List{Jobs: jobs, Sites: t.Sites, Cores: cmp.Or(input.cores, t.Declared)})
 		},
 	}
 	input.addTo(c)
@@ -74,9 +73,9 @@ func (a *app) convertCommand() *cobra.Command {
 		func(text string) error { return r.from.UnmarshalText([]byte(text)) })
 	c.Flags().Func("until", "and before this `TIME` after the first",
 		func(text string) error { return r.until.UnmarshalText([]byte(text)) })
-	c.Flags().UintVar(&r.most, "jobs", 0, "keep the first `N` of those")
-	c.Flags().Float64Var(&r.factor, "load-factor", 1, "multiply the load by `X`, by dividing the gaps between submissions")
-	c.Flags().Float64Var(&r.load, "load", 0, "or scale the gaps so that the offered load is `X`")
+	c.Flags().Var(wholeFlag[int]{&r.most, 1, math.MaxInt}, "jobs", "keep the first `N` of those")
+	c.Flags().Var((*positiveFlag)(&r.factor), "load-factor", "multiply the load by `X`, by dividing the gaps between submissions")
+	c.Flags().Var((*positiveFlag)(&r.load), "load", "or scale the gaps so that the offered load is `X`")
 	c.MarkFlagsMutuallyExclusive("load", "load-factor")
 	return c
 }

@@ -23,7 +23,7 @@ func (a *app) inspectCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			in := traces.Inspect(t, jobs, int(input.cores))
+			in := traces.Inspect(t, jobs, input.cores)
 			if asJSON {
 				return printJSON(a, in)
 			}

@@ -25,7 +25,7 @@ const (
 
 func (a *app) workerCommand() *cobra.Command {
 	var flags memberFlags
-	var slots uint16
+	slots := uint16(runtime.GOMAXPROCS(0))
 	var scratch string
 	var untilStdinCloses bool
 	options := remote.WorkerOptions{CacheSize: 4 << 30}
@@ -36,9 +36,8 @@ func (a *app) workerCommand() *cobra.Command {
 			"  gridweave worker --listen 10.0.0.2:7946 --secret-file secret --join 10.0.0.1:7946",
 		Args: cobra.NoArgs,
 		RunE: func(c *cobra.Command, _ []string) (err error) {
-			if slots == 0 || flags.Listen == "" {
-				return config.Invalidf("worker",
-					"it needs an address and a slot; give --listen HOST:PORT, and --slots of 1 or more")
+			if flags.Listen == "" {
+				return config.Invalidf("worker", "it needs an address; give --listen HOST:PORT")
 			}
 			a.serving.Store(true)
 			ctx, stop := context.WithCancel(c.Context())
@@ -62,7 +61,7 @@ func (a *app) workerCommand() *cobra.Command {
 	}
 	flags.addTo(c, "127.0.0.1:7946",
 		"the `HOST:PORT` that others join; any host but loopback needs a secret", 2*time.Minute)
-	c.Flags().Uint16Var(&slots, "slots", uint16(runtime.GOMAXPROCS(0)), "simulate `N` whole runs at a time")
+	c.Flags().Var(smallFlag(&slots, 1), "slots", "simulate `N` whole runs at a time")
 	c.Flags().StringVar(&scratch, "scratch", "", "keep inputs under `DIR` until stopped (default: the temporary folder)")
 	c.Flags().Func("cache-size", "keep at most `SIZE` of inputs (default 4GiB)",
 		func(text string) error { return (*nodes.Bytes).UnmarshalText(&options.CacheSize, []byte(text)) })
