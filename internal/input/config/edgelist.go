@@ -37,7 +37,7 @@ type edgeList struct {
 var (
 	amountCell   = regexp.MustCompile(`^([\d.,]*\d(?:[eE][-+]?\d+)?) *([^\d\s:]*)$`)
 	decimalComma = regexp.MustCompile(`^[^,\s]+ +[^,\s]+( +\d+([.,]\d+)?[^,\s]*)+$`)
-	bitRate      = regexp.MustCompile(`^([kKmMgGtT]?)(?:bps|bits?/s|b/s)$`)
+	bitRate      = regexp.MustCompile(`^([kKmMgGtT]?)(?:bps|(?i:bits?/s)|b/s)$`)
 )
 
 func newEdgeList(rows []sheet.Row, layout *sheet.Layout) (*edgeList, error) {

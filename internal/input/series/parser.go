@@ -88,7 +88,7 @@ func (p *parser) findColumns(rows []sheet.Row, top, first int, s *config.Series,
 	}
 	for i, row := range above {
 		if p.isDamagedData(row, i == len(above)-1) {
-			return row.Line, fmt.Errorf("this is neither a header nor a row; %s, or begin a title with #", remedy)
+			return row.Line, fmt.Errorf("this is neither a header nor a row: %.200q; %s, or begin a title with #", row.Text, remedy)
 		}
 	}
 	p.prepareTimes(data, s.Dates != "unix")

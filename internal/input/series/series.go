@@ -141,14 +141,14 @@ func (r *Reading) addRows(p *parser, rows []sheet.Row, s *config.Series, signed 
 			return err
 		}
 	}
-	r.remarkOn(gaps, "with no value, where the last value holds")
+	r.remarkOn(gaps, "with no value, where the last value holds, or at the start the first")
 	r.remarkOn(skipped, "left out, since the clocks skip the time")
 	return nil
 }
 
 func (r *Reading) remarkOn(lines []int, what string) {
 	if lines != nil {
-		r.Remarks = append(r.Remarks, fmt.Sprintf("%s %s; the first is on line %d", human.Count(len(lines), "row"), what, lines[0]))
+		r.Remarks = append(r.Remarks, fmt.Sprintf("%s %s; see line %d", human.Count(len(lines), "row"), what, lines[0]))
 	}
 }
 

@@ -47,7 +47,7 @@ type scale struct {
 var (
 	perEnergy = regexp.MustCompile(`^(.*?)([kmg]wh)`)
 	gas       = regexp.MustCompile(`co[2₂](-?eq?)?|per[^a-z]*$`)
-	otherUnit = regexp.MustCompile(`(?i)[mg]wh|(^|[^a-z])(kg|lbs?)(co|[^a-z]|$)`)
+	otherUnit = regexp.MustCompile(`(?i)[mg]wh|(/|per.?)(wh|[kmg]j)\b|(^|[^a-z])(kg|lbs?)(co|[^a-z]|$)`)
 	// WattTime's marginal and average rates are in pounds for a MWh, which its files do not say.
 	wattTime = regexp.MustCompile(`(?i)(^|[^a-z])([ma]oer)([^a-z]|$)`)
 	kWh      = map[string]float64{"kwh": 1, "mwh": 1e3, "gwh": 1e6}
@@ -74,7 +74,7 @@ func scaleOf(given, header, around string, carbon bool) (scale, error) {
 		return readUnit(header, carbon)
 	}
 	if found := otherUnit.FindString(header + " " + around); found != "" {
-		return scale{}, fmt.Errorf("the file speaks of %s, but the values' header %.80q has no whole unit; %s",
+		return scale{}, fmt.Errorf("the file speaks of %s, but the values' header %.80q has no whole unit for a kWh, MWh or GWh; %s",
 			strings.Trim(found, " ,;_([/"), header, unitRemedy)
 	}
 	if found := wattTime.FindStringSubmatch(around); found != nil && carbon {

@@ -144,12 +144,15 @@ func Rows(file io.Reader) (rows []Row, err error) {
 	return rows, lines.Err()
 }
 
+// A spreadsheet writes these in place of a value. A row that begins with one is damaged, and is no comment.
+var failedFormula = regexp.MustCompile(`^(DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!)[,;|\t]`)
+
 // Rows yields the lines that are not blank, and do not begin with #.
 func (l *Lines) Rows(yield func(Row) bool) {
 	var comments []Row
 	for l.Scan() {
 		line := l.Text()
-		if rest, is := strings.CutPrefix(strings.TrimSpace(line), "#"); is {
+		if rest, is := strings.CutPrefix(strings.TrimSpace(line), "#"); is && !failedFormula.MatchString(rest) {
 			comments = append(comments, Row{Line: l.Number, Text: rest})
 		} else if strings.Trim(line, separators+"\u00a0\"") != "" {
 			if !yield(Row{l.Number, line, comments}) {

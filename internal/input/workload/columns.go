@@ -84,7 +84,7 @@ func readHeader(header string) column {
 	case strings.EqualFold(unit, "UTC"), strings.EqualFold(unit, "hh:mm:ss"):
 	case zone != "" && isBracketed(header):
 		c.zoned = true
-	case name == "memory" && strings.HasSuffix(strings.ToUpper(unit), "B"):
+	case name == "memory" && sizeUnit.MatchString(unit):
 		c.size = unit
 	case c.name == "timelimitraw":
 		name = c.name
@@ -97,6 +97,8 @@ func readHeader(header string) column {
 	return c
 }
 
+var sizeUnit = regexp.MustCompile(`(?i)^([kmgtp]i?)?b$`)
+
 func isBracketed(header string) bool { return strings.ContainsAny(header, "([（") }
 
 var lastWord = regexp.MustCompile(`(\p{Lu}?\p{Ll}+|\p{Lu}+)\PL*$`)
@@ -108,6 +110,9 @@ func readRenamed(written, name string) column {
 	c.renamed = true
 	switch {
 	case c.hasUnit && !c.zoned:
+	case c.name == "memory":
+		_, unit := sheet.CutUnit(written)
+		c.size = sizeUnit.FindString(unit)
 	case old.hasUnit:
 		c.unit = old.unit
 	case isBracketed(written):

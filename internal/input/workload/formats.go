@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -145,8 +146,8 @@ func (t *Trace) recogniseRecord(l headLine) (lineParser, error) {
 	}
 	switch {
 	case t.Format == "sacct", t.Format == "" && l.separator == '|':
-		return nil, errors.New("this is sacct's output with no header; export it without --noheader, " +
-			"or name its columns in order, as in \"columns: [JobID, Submit, Elapsed, NCPUS]\" or with --columns")
+		return nil, fmt.Errorf("this is sacct's output with no header, as its first line is %.200q; export it without --noheader, "+
+			"or name its columns in order, as in %s", l.text, t.keyColumns("JobID", "Submit", "Elapsed", "NCPUS"))
 	case t.Format == "gwf", t.Format == "" && l.isGWF():
 		t.Format = "gwf"
 		return t.newTable(t.layout.NewHeader(cmp.Or(t.layout.Delimiter, sheet.Delimiter(l.separator)), gwfColumns))

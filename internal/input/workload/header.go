@@ -227,12 +227,13 @@ func (p *tableParser) remarkOnColumns() {
 func (t *Trace) errNoHeader(line string) error {
 	return fmt.Errorf("no header names the columns, and the first line is %.200q; add a header with submit, run_time and "+
 		"cores, or name the columns in order, as in %s, or say what divides the cells, as in %s",
-		line, t.keyColumns(), t.layout.Key("delimiter", "':'"))
+		line, t.keyColumns("submit", "run_time", "cores"), t.layout.Key("delimiter", "':'"))
 }
 
-func (t *Trace) keyColumns() string {
+// keyColumns spells the key that gives a table these columns, for a message.
+func (t *Trace) keyColumns(names ...string) string {
 	if t.layout.ByFlags {
-		return "--columns submit,run_time,cores"
+		return t.layout.Key("columns", strings.Join(names, ","))
 	}
-	return `"columns: [submit, run_time, cores]"`
+	return t.layout.Key("columns", "["+strings.Join(names, ", ")+"]")
 }
