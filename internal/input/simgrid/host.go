@@ -118,6 +118,12 @@ func (h *Host) checkSpeeds() error {
 
 // readPowers reads an entry for each state. In the old form, the middle value is the power with one core busy.
 func (h *Host) readPowers(entries []string, old bool) error {
+	// Spare entries do no harm, unless they are the decimals after a comma.
+	for _, spare := range entries[min(len(h.States), len(entries)):] {
+		if strings.TrimSpace(spare) != "" && !strings.Contains(spare, ":") {
+			return fmt.Errorf("the comma before %.40q ends the power; write a point for decimals", spare)
+		}
+	}
 	for i := range h.States {
 		switch {
 		case i < len(entries):

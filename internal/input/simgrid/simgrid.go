@@ -119,6 +119,9 @@ func (r *reader) take(token xml.Token) error {
 			r.closeZone()
 		}
 	case xml.StartElement:
+		if err := checkSpelling(t); err != nil {
+			return err
+		}
 		switch t.Name.Local {
 		case "zone", "AS":
 			z := new(zone)
@@ -144,6 +147,33 @@ func (r *reader) take(token xml.Token) error {
 		}
 	}
 	return nil
+}
+
+// checkSpelling refuses what the decoder would pass over, at the cost of hosts or cores: a name that is nearly one of those
+// that are read, and an attribute that is given twice.
+func checkSpelling(t xml.StartElement) error {
+	if meant := nearly(t.Name.Local, "zone", "host", "peer", "cluster", "cabinet"); meant != "" {
+		return fmt.Errorf("there is no element %s; write %s", t.Name.Local, meant)
+	}
+	seen := map[xml.Name]bool{}
+	for _, a := range t.Attr {
+		if meant := nearly(a.Name.Local, "core", "speed", "pstate"); meant != "" {
+			return fmt.Errorf("there is no attribute %s; write %s", a.Name.Local, meant)
+		}
+		if seen[a.Name] {
+			return fmt.Errorf("%.40s is given twice; keep one", a.Name.Local)
+		}
+		seen[a.Name] = true
+	}
+	return nil
+}
+
+// nearly returns the name from which a word differs only in its capitals or by a plural s, or "".
+func nearly(word string, names ...string) string {
+	if plain := strings.TrimSuffix(strings.ToLower(word), "s"); plain != word && slices.Contains(names, plain) {
+		return plain
+	}
+	return ""
 }
 
 // closeZone ends the innermost zone, and names its hosts after it if they are all alike.

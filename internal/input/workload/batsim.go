@@ -25,8 +25,30 @@ const (
 type batsimFile struct {
 	Hosts    int `json:"nb_res"`
 	Jobs     []batsimJob
-	Profiles map[string]*profile
+	Profiles map[profileKey]*profile
 	Meta     json.RawMessage // only in Slurm's JSON
+
+	byName map[string]*profile
+}
+
+// No two profileKeys are equal. With strings for keys, the decoder would silently keep only the last profile of a name.
+type profileKey struct{ name *string }
+
+func (k *profileKey) UnmarshalText(text []byte) error {
+	k.name = new(string(text))
+	return nil
+}
+
+// indexProfiles fills byName, and returns the names that more than one profile has.
+func (f *batsimFile) indexProfiles() (repeated []string) {
+	f.byName = make(map[string]*profile, len(f.Profiles))
+	for key, p := range f.Profiles {
+		if _, taken := f.byName[*key.name]; taken {
+			repeated = append(repeated, *key.name)
+		}
+		f.byName[*key.name] = p
+	}
+	return repeated
 }
 
 // isSlurm reports whether the file is the output of sacct --json, which also has a list of jobs.
@@ -106,6 +128,10 @@ func (t *Trace) readBatsim(text io.Reader) error {
 	case t.names != nil && t.settings.NodeFrom != "":
 		return config.Invalidf(t.settings.Path, "a Batsim workload has no sites; give it a node in place of node_from")
 	}
+	if repeated := file.indexProfiles(); repeated != nil {
+		return config.Invalidf(t.settings.Path,
+			"several profiles are named %.40q; keep one, or rename the others", slices.Min(repeated))
+	}
 	t.Declared = file.Hosts
 	for i, j := range file.Jobs {
 		id := string(j.ID)
@@ -180,7 +206,7 @@ func (t *Trace) addBatsim(file *batsimFile, j *batsimJob, id string) error {
 }
 
 func (f *batsimFile) workOf(name string, depth int) (batsimWork, error) {
-	p := f.Profiles[name]
+	p := f.byName[name]
 	switch {
 	case p == nil:
 		return batsimWork{}, fmt.Errorf("there is no profile %.40q; add it", name)
@@ -197,6 +223,7 @@ func (f *batsimFile) workOf(name string, depth int) (batsimWork, error) {
 // evaluate works out what a profile does. It accepts the names that Batsim 2, 4 and 5 give the types.
 func (f *batsimFile) evaluate(name string, p *profile, depth int) (w batsimWork, err error) {
 	const remedy = "which needs a model that Gridweave lacks; replace it with a delay"
+	isParallel := false
 	switch p.Type {
 	case "delay", "DelayProfile":
 		if p.Delay == nil {
@@ -208,9 +235,11 @@ func (f *batsimFile) evaluate(name string, p *profile, depth int) (w batsimWork,
 			return w, err
 		}
 	case "parallel_homogeneous_total", "msg_par_hg_tot":
+		isParallel = true
 		w.spread = p.CPU.most()
 	case "parallel", "msg_par", "ptask", "ParallelTaskProfile",
 		"parallel_homogeneous", "msg_par_hg", "ptask_homogeneous", "ParallelTaskHomogeneousProfile":
+		isParallel = true
 		if strings.HasSuffix(p.Strategy, "SpreadUniformly") {
 			w.spread = p.CPU.most()
 		} else {
@@ -221,6 +250,9 @@ func (f *batsimFile) evaluate(name string, p *profile, depth int) (w batsimWork,
 	}
 	if p.Com.most() > 0 {
 		return w, fmt.Errorf("profile %.40q (%s) sends data over the network, %s", name, p.Type, remedy)
+	}
+	if isParallel && p.CPU == nil {
+		return w, fmt.Errorf("profile %.40q has no cpu; add it", name)
 	}
 	if len(p.CPU) > 1 {
 		w.hosts = len(p.CPU)
@@ -234,6 +266,9 @@ func (f *batsimFile) evaluate(name string, p *profile, depth int) (w batsimWork,
 
 // evaluateSequence adds up the parts. A part that fails ends the sequence in its first round, and every sequence around it.
 func (f *batsimFile) evaluateSequence(name string, p *profile, depth int) (w batsimWork, err error) {
+	if p.Seq == nil {
+		return w, fmt.Errorf("profile %.40q has no seq; add it", name)
+	}
 	times := *cmp.Or(p.Repeat, p.Nb, new(1.0))
 	if times != math.Trunc(times) {
 		return w, fmt.Errorf("profile %.40q repeats %v times; write a whole number", name, times)

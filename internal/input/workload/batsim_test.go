@@ -34,6 +34,21 @@ func TestABatsimSequenceEndsAtAPartThatFails(t *testing.T) {
 	}
 }
 
+func TestABatsimProfileThatIsAmbiguousOrIncompleteIsRefused(t *testing.T) {
+	const workload = `{"jobs": [{"id": 1, "subtime": 0, "res": 1, "profile": "p"}], "profiles": {"p": %s}}`
+	for profile, want := range map[string]string{
+		`{"type": "delay", "delay": 1}, "p": {"type": "delay", "delay": 2}`: `several profiles are named "p"`,
+		`{"type": "parallel_homogeneous", "flops": 1e9, "com": 0}`:          `"p" has no cpu`,
+		`{"type": "parallel_homogeneous_total", "com": 0}`:                  `"p" has no cpu`,
+		`{"type": "composed", "sequence": ["q"]}`:                           `"p" has no seq`,
+	} {
+		_, err := open(t, "{nodes: [{}], workloads: [{file: t.swf}]}", fmt.Appendf(nil, workload, profile))
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gives %v, want %s", profile, err, want)
+		}
+	}
+}
+
 func TestSlurmsJSONIsToldWhichFlagToUse(t *testing.T) {
 	for _, text := range []string{
 		`{"meta": {"plugin": {"type": "openapi/dbv0.0.37"}, "Slurm": {"release": "21.08.5"}}, "errors": [], "jobs": []}`,

@@ -56,7 +56,7 @@ type swfParser struct {
 const OwnSWF = "; Conversion: Gridweave"
 
 var (
-	declaredSize   = regexp.MustCompile(`^;\s*Max(Procs|Nodes):\s*(\d{1,9})`)
+	declaredSize   = regexp.MustCompile(`^;\s*Max(Procs|Nodes):\s*(\d{1,3}(?:[,.' ]\d{3}){1,2}\b|\d{1,9})`)
 	preemptionKind = regexp.MustCompile(`(?i)^;\s*Preemption:\s*(\w+)`)
 	namedPartition = regexp.MustCompile(`^; Partition: (\d+) (.+)`)
 )
@@ -102,9 +102,12 @@ func (p *swfParser) parse(line []byte) error {
 	return p.accept(cores, len(rest) > 0)
 }
 
+// A machine's size is whole, so a mark before three digits is one for thousands.
+var thousandsMarks = strings.NewReplacer(",", "", ".", "", "'", "", " ", "")
+
 func (p *swfParser) readComment(line []byte) {
 	if found := declaredSize.FindSubmatch(line); found != nil && (p.Declared == 0 || string(found[1]) == "Procs") {
-		p.Declared, _ = strconv.Atoi(string(found[2]))
+		p.Declared, _ = strconv.Atoi(thousandsMarks.Replace(string(found[2])))
 	}
 	if found := preemptionKind.FindSubmatch(line); found != nil {
 		p.parts.preemption = strings.ToLower(string(found[1]))

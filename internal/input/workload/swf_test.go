@@ -159,3 +159,14 @@ func TestShakingMovesSubmissionsALittleAndByTheSeed(t *testing.T) {
 		t.Error("the shaking does not follow the seed")
 	}
 }
+
+func TestTheDeclaredSizeMayHaveMarksForThousands(t *testing.T) {
+	for size, want := range map[string]int{
+		"1600": 1600, "1,600": 1600, "1 600": 1600, "163.840": 163840, "1,048,576": 1048576, "160 (80 x 2)": 160, "16 1024": 16,
+	} {
+		got, err := readText(t, []byte("; MaxProcs: "+size+"\n1 0 0 10 1 -1 -1 1 -1 -1 1 1 1 -1 1 1 -1 -1\n"), config.Workload{})
+		if err != nil || got.Declared != want {
+			t.Errorf("MaxProcs: %s gives %d and %v, want %d", size, got.Declared, err, want)
+		}
+	}
+}
