@@ -21,7 +21,7 @@ type Extension interface {
 type NoSettings struct{}
 
 // A Policy is a local scheduler. The tagged fields of the struct S are its keys in a node's entry. S may
-// implement [AbilityLimiter], [SpecChecker] and [Checkpointer].
+// implement [AbilityLimiter], [SpecChecker], [Checkpointer] and [Admitter].
 type Policy[S any] struct {
 	Name   string
 	Offers nodes.Abilities               // what schemes may rely on

@@ -22,6 +22,12 @@ type (
 	Checkpointer interface {
 		Checkpoints() bool
 	}
+	// An Admitter is settings under which the policy rejects some jobs that fit a node, by rules that
+	// schemes can ask about through [nodes.Grid.Admits]. Admission returns nil if there are none. Such a
+	// policy cannot offer Reserves, HoldsBack or RunsOnce, each of which is a promise about every job.
+	Admitter interface {
+		Admission(*nodes.Spec) nodes.Admission
+	}
 )
 
 // The settings of a [Scheme] may implement these interfaces, to say what depends on the settings.
@@ -55,6 +61,7 @@ type (
 var (
 	policyInterfaces = []reflect.Type{
 		reflect.TypeFor[AbilityLimiter](), reflect.TypeFor[SpecChecker](), reflect.TypeFor[Checkpointer](),
+		reflect.TypeFor[Admitter](),
 	}
 	schemeInterfaces = []reflect.Type{
 		reflect.TypeFor[AbilityNeeder](), reflect.TypeFor[GridChecker](), reflect.TypeFor[KeyIgnorer](),
@@ -72,6 +79,10 @@ func refinePolicy(t *config.Traits, settings any) {
 	}
 	if s, ok := settings.(Checkpointer); ok {
 		t.Checkpoints = s.Checkpoints()
+	}
+	if s, ok := settings.(Admitter); ok {
+		t.Admission = s.Admission
+		t.Abilities &^= nodes.Reserves | nodes.HoldsBack | nodes.RunsOnce
 	}
 }
 

@@ -174,9 +174,9 @@ func (c *capacity) announce(ctx *nodes.BrokerContext) {
 	}
 }
 
-// suits reports whether a node can hold a job, and has not missed an earlier copy of it.
+// suits reports whether a node admits a job, and has not missed an earlier copy of it.
 func (c *capacity) suits(s *submission, node clock.ActorID) bool {
-	return c.grid.Specs[node].CanHold(&s.Job) &&
+	return c.grid.Admits(node, &s.Job) &&
 		(c.tracker == nil || !slices.Contains(c.tracker.jobs[s.Job.Key].missed, node))
 }
 
@@ -195,14 +195,14 @@ func (c *capacity) pack(ctx *nodes.BrokerContext, requests []*workRequest) {
 	}
 	size := func(s *submission, node clock.ActorID) (int64, bool) {
 		alive := c.tracker == nil || c.tracker.expires[s.Origin] >= ctx.Now()
-		return c.settings.sizeOf(&s.Job, c.grid.Specs[node]), alive && c.suits(s, node)
+		return c.settings.sizeOf(&s.Job.Request, c.grid.Specs[node]), alive && c.suits(s, node)
 	}
 	c.backlog = bestFit(c.backlog, bids, size, func(s *submission, node clock.ActorID) {
-		ctx.Send(s.Origin, &order{s.Job.Key, node, clock.Never})
+		ctx.Send(s.Origin, &order{Job: s.Job.Key, To: node, Promised: clock.Never})
 		if c.tracker != nil {
 			c.track(ctx, s, node)
 		} else {
-			c.sent[node] += c.settings.sizeOf(&s.Job, c.grid.Specs[node])
+			c.sent[node] += c.settings.sizeOf(&s.Job.Request, c.grid.Specs[node])
 		}
 	})
 }

@@ -15,8 +15,9 @@ func CentralMessages() []clock.Message {
 
 // startOrder is timed to reach the job's node at its planned start.
 type startOrder struct {
-	Job nodes.Key
-	At  clock.Time
+	Job     nodes.Key
+	At      clock.Time
+	Attempt int32 // as in an order
 }
 
 // termination reports the jobs that ended at one instant.
@@ -69,7 +70,11 @@ func (c *central) Act(ctx *nodes.BrokerContext, inbox []clock.Event) {
 	for _, message := range c.news.Decided(ctx.Now(), c.plan.grid.DecisionTime) {
 		switch m := message.(type) {
 		case *submission:
-			submitted = append(submitted, &entry{Booking: nodes.Booking{Request: m.Job}, node: m.Origin})
+			if len(m.Unreached) > 0 { // The plan may have the job on a node that it never reached.
+				submitted = slices.DeleteFunc(submitted, func(e *entry) bool { return e.Key == m.Job.Key })
+				roomFreed = c.plan.cancel(ctx.Now(), m.Job.Key) || roomFreed
+			}
+			submitted = append(submitted, newEntry(m))
 		case *termination:
 			roomFreed = true
 			for _, key := range m.Jobs {

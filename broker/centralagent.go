@@ -55,7 +55,8 @@ func parkArrivals(n *nodes.Node) {
 // centralOutageAgent is a node's side of [Central] in a grid with outages, where orders and jobs may come late.
 //
 // An order waits for its job. A job starts only at its planned time, so the plan never oversells a core. One
-// that has missed that time, or was interrupted, is reported as ended and submitted again from here.
+// that has missed that time, or was interrupted, is reported as ended and submitted again from here. So is a job
+// that could not be sent on. Other nodes may already have orders for that one, which are void if it ever gets there.
 type centralOutageAgent struct {
 	deferred map[nodes.Key][]clock.Message // the orders that wait for their jobs, the oldest first
 	ended    []nodes.Key                   // the jobs to report as ended at this instant
@@ -95,7 +96,7 @@ func (a *centralOutageAgent) Act(n *nodes.Node, due nodes.Instant) {
 	if a.ended != nil {
 		n.Send(n.Grid().Broker(), &termination{a.ended})
 	}
-	for _, j := range slices.Concat(a.resubmit, due.Submitted) {
+	for _, j := range slices.Concat(a.resubmit, due.Undelivered, due.Submitted) {
 		submit(n, j)
 	}
 	a.ended, a.resubmit = nil, nil
@@ -103,19 +104,22 @@ func (a *centralOutageAgent) Act(n *nodes.Node, due nodes.Instant) {
 
 // carryOut follows a job's next order, if both the job and an order are here.
 func (a *centralOutageAgent) carryOut(n *nodes.Node, key nodes.Key) {
-	orders := a.deferred[key]
-	if len(orders) == 0 || !n.Parked(key) {
+	if len(a.deferred[key]) == 0 || !n.Parked(key) {
 		return
 	}
-	if len(orders) == 1 {
-		delete(a.deferred, key)
-	} else {
+	j := n.Unpark(key)
+	orders := slices.DeleteFunc(a.deferred[key], func(m clock.Message) bool { return attemptOf(m) < j.Undelivered })
+	delete(a.deferred, key)
+	if len(orders) == 0 {
+		n.Park(j)
+		return
+	}
+	if len(orders) > 1 {
 		a.deferred[key] = orders[1:]
 	}
-	j := n.Unpark(key)
 	switch m := orders[0].(type) {
 	case *order:
-		n.Migrate(j, m.To, m.Promised)
+		n.TryMigrate(j, m.To, m.Promised)
 	case *startOrder:
 		if m.At == n.Now() {
 			n.Start(n.Enqueue(j))
@@ -124,4 +128,11 @@ func (a *centralOutageAgent) carryOut(n *nodes.Node, key nodes.Key) {
 			a.resubmit = append(a.resubmit, j)
 		}
 	}
+}
+
+func attemptOf(m clock.Message) int32 {
+	if start, ok := m.(*startOrder); ok {
+		return start.Attempt
+	}
+	return m.(*order).Attempt
 }

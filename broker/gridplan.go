@@ -34,6 +34,21 @@ type entry struct {
 	atHome clock.Time // the finish that its node offered when it was new
 	node   clock.ActorID
 	looked int // the log's length when it last searched from this node, or unseen
+
+	attempt   int32           // as in an order
+	unreached []clock.ActorID // the nodes to which its node could not send it
+}
+
+func newEntry(s *submission) *entry {
+	return &entry{
+		Booking: nodes.Booking{Request: s.Job.Request}, node: s.Origin,
+		attempt: s.Job.Undelivered, unreached: slices.Clone(s.Unreached),
+	}
+}
+
+// passesOver returns the test for the nodes that are not to get a job while another can hold it.
+func (e *entry) passesOver(ctx *nodes.BrokerContext) func(clock.ActorID) bool {
+	return func(id clock.ActorID) bool { return ctx.Silent(id) || slices.Contains(e.unreached, id) }
 }
 
 // unseen marks an entry that must search every node, whatever the log says.
@@ -59,9 +74,24 @@ func (p *gridPlan) end(now clock.Time, key nodes.Key) {
 	e := p.started[key]
 	delete(p.started, key)
 	p.free[e.node].Forget(now)
-	if limit := e.Start.Add(e.Length); limit > now {
-		p.give(e, now, limit.Sub(now))
+	if from, limit := max(now, e.Start), e.Start.Add(e.Length); limit > from {
+		p.give(e, from, limit.Sub(from))
 	}
+}
+
+// cancel takes a job out of the plan, and reports whether it was there.
+func (p *gridPlan) cancel(now clock.Time, key nodes.Key) bool {
+	if p.started[key] != nil {
+		p.end(now, key)
+		return true
+	}
+	i, waiting := p.search(key)
+	if waiting {
+		e := p.waiting[i]
+		p.give(e, e.Start, e.Length)
+		p.waiting = slices.Delete(p.waiting, i, i+1)
+	}
+	return waiting
 }
 
 func (p *gridPlan) give(e *entry, from clock.Time, length clock.Duration) {
@@ -91,9 +121,13 @@ func (p *gridPlan) clear() (waiting []*entry) {
 // readmit reports whether some silent node has answered again, and so has room to offer.
 func (p *gridPlan) readmit(ctx *nodes.BrokerContext) (some bool) {
 	for _, node := range ctx.Noticed() {
-		if !ctx.Silent(node) {
-			p.log(node)
-			some = true
+		if ctx.Silent(node) {
+			continue
+		}
+		p.log(node)
+		some = true
+		for _, e := range p.waiting {
+			e.unreached = slices.DeleteFunc(e.unreached, func(id clock.ActorID) bool { return id == node })
 		}
 	}
 	return some
@@ -135,7 +169,7 @@ func (p *gridPlan) placeNew(ctx *nodes.BrokerContext, e *entry) {
 	e.looked = unseen
 	e.Start = clock.Never
 	if e.Ready <= orderArrives { // A job in transit cannot be sent on.
-		p.improve(&best, e, orderArrives, ctx.Silent)
+		p.improve(&best, e, orderArrives, e.passesOver(ctx))
 	}
 	if best.Finish == clock.Never { // Only silent nodes can hold the job.
 		e.looked = unseen
@@ -156,7 +190,7 @@ func (p *gridPlan) placeAgain(ctx *nodes.BrokerContext, e *entry) {
 		best = e.Offer(e.node, orderArrives, p.free[e.node])
 	}
 	if inTransit := e.Ready > orderArrives; !inTransit && !ctx.Silent(e.node) {
-		p.improve(&best, e, orderArrives, ctx.Silent)
+		p.improve(&best, e, orderArrives, e.passesOver(ctx))
 	}
 	if best.Node != e.node || best.Start != e.Start {
 		p.give(e, e.Start, e.Length)
@@ -210,9 +244,10 @@ func (p *gridPlan) improve(best *nodes.Offer, e *entry, leaves clock.Time, silen
 // accept books an offer, and orders the job to move if the offer is from another node.
 func (p *gridPlan) accept(ctx *nodes.BrokerContext, e *entry, o *nodes.Offer) {
 	if o.Node != e.node {
-		ctx.Send(e.node, &order{e.Key, o.Node, o.Finish})
+		ctx.Send(e.node, &order{e.Key, o.Node, o.Finish, e.attempt})
 		ctx.Probe(o.Node)
 		e.node = o.Node
+		e.unreached = nil
 		e.looked = unseen
 	}
 	e.Ready = o.Ready
@@ -238,7 +273,7 @@ func (p *gridPlan) dispatch(ctx *nodes.BrokerContext) clock.Time {
 			p.nextOrder = min(p.nextOrder, at)
 			return false
 		}
-		ctx.Send(e.node, &startOrder{e.Key, e.Start})
+		ctx.Send(e.node, &startOrder{e.Key, e.Start, e.attempt})
 		p.started[e.Key] = e
 		return true
 	})

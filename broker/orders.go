@@ -12,10 +12,12 @@ import (
 // noNode stands where a node's number could be, and there is none.
 const noNode = -1
 
-// submission tells the broker of a job that is parked at its origin.
+// submission tells the broker of a job that is parked at a node. That is its origin, unless an outage makes
+// the node submit it again.
 type submission struct {
-	Job    nodes.Request
-	Origin clock.ActorID
+	Job       nodes.Job // a stand-in
+	Origin    clock.ActorID
+	Unreached []clock.ActorID // the nodes to which the job could not be sent, the latest last
 }
 
 // order tells the node that holds a job where it is to go, which may be that node itself.
@@ -23,6 +25,7 @@ type order struct {
 	Job      nodes.Key
 	To       clock.ActorID
 	Promised clock.Time // the estimated finish there, or Never
+	Attempt  int32      // under [Central], how many of the job's transfers the broker knows to have failed
 }
 
 // An order is a reply, so it comes after a transfer of the same instant that brings its job.
@@ -34,14 +37,14 @@ var (
 func (*submission) Kind() *clock.Kind { return &submissionKind }
 func (*order) Kind() *clock.Kind      { return &orderKind }
 
-// submit parks a job and tells the broker, unless no node can hold it.
+// submit parks a job and tells the broker, unless no node admits it.
 func submit(n *nodes.Node, j *nodes.Job) {
-	if !n.Grid().CanHold(&j.Request) {
+	if !n.Grid().AnyAdmits(j) {
 		n.RejectAsTooLarge(j)
 		return
 	}
 	n.Park(j)
-	n.Send(n.Grid().Broker(), &submission{j.Request, n.ID()})
+	n.Send(n.Grid().Broker(), &submission{j.StandIn(), n.ID(), n.Unreached(j.Key)})
 }
 
 // takeAssigned is a node's part in the schemes that assign a job once and leave the rest to the
@@ -57,7 +60,7 @@ func takeAssigned(n *nodes.Node, inbox []clock.Event, assigned func(*nodes.Job))
 				assigned(j)
 				n.Enqueue(j)
 			} else {
-				n.Migrate(j, m.To, m.Promised)
+				n.TryMigrate(j, m.To, m.Promised)
 			}
 		}
 	}

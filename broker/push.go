@@ -75,7 +75,8 @@ func Push(s PushSettings, grid *nodes.Grid) nodes.Broker {
 	}
 	for i, spec := range grid.Specs {
 		p.all = append(p.all, clock.ActorID(i))
-		p.views[i] = view{spec: spec, forecast: nodes.Forecast{Free: profile.New(spec.Capacity())}}
+		p.views[i] = view{spec: spec}
+		p.update(&report{Node: clock.ActorID(i), Forecast: nodes.Forecast{Free: profile.New(spec.Capacity())}})
 	}
 	return p
 }
@@ -95,10 +96,11 @@ type push struct {
 // view is what the broker believes of a node.
 type view struct {
 	spec       *nodes.Spec
-	silent     bool // whether its acknowledgement of some message is overdue
+	silent     bool // whether it has not answered the broker, or the job that is being assigned could not reach it
 	demand     int
 	forecast   nodes.Forecast
 	unreported []assignment // the jobs sent to it that none of its reports has included yet
+	report     *report      // its last one, kept only in a grid with outages
 }
 
 type assignment struct {
@@ -113,7 +115,7 @@ func (p *push) Act(ctx *nodes.BrokerContext, inbox []clock.Event) {
 	news := p.news.Decided(ctx.Now(), p.grid.DecisionTime)
 	for _, message := range news {
 		if r, ok := message.(*report); ok {
-			p.views[r.Node].update(r)
+			p.update(r)
 		}
 	}
 	for _, message := range news {
@@ -125,29 +127,44 @@ func (p *push) Act(ctx *nodes.BrokerContext, inbox []clock.Event) {
 }
 
 func (p *push) assign(ctx *nodes.BrokerContext, s *submission) {
-	// Silent nodes are passed over, unless no other can hold the job.
+	if len(s.Unreached) > 0 && p.settings.countsAssigned() {
+		p.unassign(s.Job.Key, s.Unreached[len(s.Unreached)-1])
+	}
+	// Silent nodes are passed over, unless no other admits the job.
 	p.avoidSilent = false
 	for i := 0; p.grid.Failures != nil && i < len(p.views); i++ {
-		v := &p.views[i]
-		v.silent = ctx.Silent(clock.ActorID(i))
-		p.avoidSilent = p.avoidSilent || !v.silent && v.spec.CanHold(&s.Job)
+		id, v := clock.ActorID(i), &p.views[i]
+		v.silent = ctx.Silent(id) || slices.Contains(s.Unreached, id)
+		p.avoidSilent = p.avoidSilent || !v.silent && p.grid.Admits(id, &s.Job)
 	}
 	choice := p.choose(s, ctx.Reaches(s.Origin))
-	ctx.Send(s.Origin, &order{s.Job.Key, choice.Node, choice.Finish})
+	ctx.Send(s.Origin, &order{Job: s.Job.Key, To: choice.Node, Promised: choice.Finish})
 	if choice.Node != s.Origin {
 		ctx.Probe(choice.Node)
 	}
 	if p.settings.countsAssigned() {
 		v := &p.views[choice.Node]
-		a := assignment{&s.Job, choice.Ready}
+		a := assignment{&s.Job.Request, choice.Ready}
 		v.unreported = append(v.unreported, a)
 		v.add(a)
 	}
 }
 
-// update replaces the view by a report, and adds the assignments that the report does not include.
-func (v *view) update(r *report) {
+// unassign takes a job that did not reach a node out of the view of that node.
+func (p *push) unassign(job nodes.Key, node clock.ActorID) {
+	v := &p.views[node]
+	v.unreported = slices.DeleteFunc(v.unreported, func(a assignment) bool { return a.job.Key == job })
+	p.update(v.report)
+}
+
+// update replaces a node's view by its report, and adds the assignments that the report does not include.
+func (p *push) update(r *report) {
+	v := &p.views[r.Node]
 	v.demand, v.forecast = r.Demand, r.Forecast
+	if p.grid.Failures != nil {
+		v.report = r
+		v.forecast.Free = slices.Clone(r.Forecast.Free)
+	}
 	reported := func(a assignment) bool { return slices.Contains(r.Received, a.job.Key) }
 	v.unreported = slices.DeleteFunc(v.unreported, reported)
 	for _, a := range v.unreported {

@@ -25,6 +25,9 @@ func (a *pushAgent) Act(n *nodes.Node, due nodes.Instant) {
 			a.received = append(a.received, j.Key)
 		}
 	})
+	for _, j := range due.Undelivered {
+		submit(n, j)
+	}
 	for _, j := range due.Submitted {
 		submit(n, j)
 	}

@@ -5,7 +5,7 @@ import (
 	"github.com/gridweave/gridweave/nodes"
 )
 
-// choose applies the rule to the nodes that can hold a job, of which there is at least one. The
+// choose applies the rule to the nodes that admit a job, of which there is at least one. The
 // job can leave its origin at the given time. Only earliest-completion promises a finish.
 func (p *push) choose(s *submission, leaves clock.Time) nodes.Offer {
 	choice := nodes.Offer{Finish: clock.Never}
@@ -24,19 +24,18 @@ func (p *push) choose(s *submission, leaves clock.Time) nodes.Offer {
 	return choice
 }
 
-// suits reports whether a node can hold a job and is not being passed over for its silence.
-func (p *push) suits(node clock.ActorID, r *nodes.Request) bool {
-	v := &p.views[node]
-	return (!p.avoidSilent || !v.silent) && v.spec.CanHold(r)
+// suits reports whether a node admits a job and is not being passed over for its silence.
+func (p *push) suits(node clock.ActorID, j *nodes.Job) bool {
+	return (!p.avoidSilent || !p.views[node].silent) && p.grid.Admits(node, j)
 }
 
 func (v *view) load() float64 { return v.spec.Load(v.demand) }
 
-func (p *push) nextInTurn(r *nodes.Request) clock.ActorID {
+func (p *push) nextInTurn(j *nodes.Job) clock.ActorID {
 	for {
 		id := clock.ActorID(p.nextNode)
 		p.nextNode = (p.nextNode + 1) % len(p.views)
-		if p.suits(id, r) {
+		if p.suits(id, j) {
 			return id
 		}
 	}
@@ -59,12 +58,12 @@ func (p *push) leastLoaded(s *submission) clock.ActorID {
 
 // bestOf draws so many different suitable nodes, by shuffling no more than it must, and returns the least
 // loaded. A tie goes to the first drawn.
-func (p *push) bestOf(draws int, r *nodes.Request) clock.ActorID {
+func (p *push) bestOf(draws int, j *nodes.Job) clock.ActorID {
 	best := clock.ActorID(noNode)
 	for i := 0; draws > 0 && i < len(p.all); i++ {
 		k := i + p.random.IntN(len(p.all)-i)
 		p.all[i], p.all[k] = p.all[k], p.all[i]
-		if id := p.all[i]; p.suits(id, r) {
+		if id := p.all[i]; p.suits(id, j) {
 			draws--
 			if best == noNode || p.views[id].load() < p.views[best].load() {
 				best = id
@@ -76,10 +75,13 @@ func (p *push) bestOf(draws int, r *nodes.Request) clock.ActorID {
 
 // earliestCompletion gives a tie to the origin, else to the lowest number.
 func (p *push) earliestCompletion(s *submission, leaves clock.Time) nodes.Offer {
-	best := p.grid.OfferAtHome(&s.Job, s.Origin, leaves, p.views[s.Origin].forecast.Free)
+	best := nodes.Offer{Finish: clock.Never}
+	if p.grid.Admits(s.Origin, &s.Job) {
+		best = p.grid.OfferAtHome(&s.Job.Request, s.Origin, leaves, p.views[s.Origin].forecast.Free)
+	}
 	for i := range p.views {
 		if id := clock.ActorID(i); id != s.Origin && p.suits(id, &s.Job) {
-			p.grid.Improve(&best, &s.Job, s.Origin, leaves, id, p.views[i].forecast.Free)
+			p.grid.Improve(&best, &s.Job.Request, s.Origin, leaves, id, p.views[i].forecast.Free)
 		}
 	}
 	return best

@@ -174,7 +174,7 @@ func (c *capacity) track(ctx *nodes.BrokerContext, s *submission, node clock.Act
 func (c *capacity) unconfirmed(node clock.ActorID) (size int64) {
 	for _, j := range c.tracker.assigned[node] {
 		if j.due != clock.Never {
-			size += c.settings.sizeOf(&j.Job, c.grid.Specs[node])
+			size += c.settings.sizeOf(&j.Job.Request, c.grid.Specs[node])
 		}
 	}
 	return size
@@ -185,7 +185,7 @@ func (c *capacity) room(node clock.ActorID) int64 {
 	spec := c.grid.Specs[node]
 	room := c.settings.capacityOf(spec)
 	for _, j := range c.tracker.assigned[node] {
-		room -= c.settings.sizeOf(&j.Job, spec)
+		room -= c.settings.sizeOf(&j.Job.Request, spec)
 	}
 	return room
 }
@@ -197,7 +197,7 @@ func (c *capacity) canProgress(ctx *nodes.BrokerContext) bool {
 		node := clock.ActorID(i)
 		room := c.room(node)
 		fits := func(s *submission) bool {
-			return c.suits(s, node) && c.settings.sizeOf(&s.Job, spec) <= room && reachable(s.Origin)
+			return c.suits(s, node) && c.settings.sizeOf(&s.Job.Request, spec) <= room && reachable(s.Origin)
 		}
 		if room > 0 && reachable(node) && slices.ContainsFunc(c.backlog, fits) {
 			return true

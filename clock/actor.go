@@ -49,8 +49,18 @@ func (c *Context) WakeAt(t Time) { c.foreground = min(c.foreground, t) }
 // step that may itself send can allow that. Called from any other step, it is the same as WakeAt.
 func (c *Context) WakeToSend(t Time) {
 	c.WakeAt(t)
+	c.allowSending(t)
+}
+
+// WakeToSendInBackground is to [Context.WakeInBackground] what WakeToSend is to WakeAt.
+func (c *Context) WakeToSendInBackground(t Time) {
+	c.WakeInBackground(t)
+	c.allowSending(t)
+}
+
+func (c *Context) allowSending(t Time) {
 	s := c.shard
-	if !c.quiet && t != Never && t > s.now && s.layout.nextSend(t) != t {
+	if !c.quiet && t < Never && t > s.now && s.layout.nextSend(t) != t {
 		s.slots[c.slot].sends = min(s.slots[c.slot].sends, t)
 		s.events.bucketFor(t) // an empty bucket bounds the windows as a message would
 	}

@@ -67,8 +67,12 @@ func (n *Node) FitsNow(r *Request) bool {
 	return held <= n.hosts.free && n.free.Earliest(n.step.now, n.step.now+1, n.spec.Length(r), held) == n.step.now
 }
 
-// RejectAsTooLarge gives up a job that no node within its reach can hold.
+// RejectAsTooLarge gives up a job that no node within its reach can hold, or that none of those admits.
 func (n *Node) RejectAsTooLarge(j *Job) {
+	if n.spec.CanHold(&j.Request) && !n.Admits(j) {
+		n.Reject(j, n.spec.Admission.Refusal(j, j.Origin == n.id, n.NodeName()))
+		return
+	}
 	need := fmt.Sprintf("%d cores", j.Cores)
 	if j.Cores == 1 {
 		need = "1 core"
@@ -83,6 +87,10 @@ func (n *Node) RejectAsTooLarge(j *Job) {
 	}
 	if slices.ContainsFunc(n.grid.Kinds, func(s *Spec) bool { return s.Shared }) {
 		need += " to give (a time-shared one gives a job one core, and that core's share of the memory)"
+	}
+	refuses := func(s *Spec) bool { return s.CanHold(&j.Request) && !s.admits(j, false) }
+	if !n.grid.Silent && slices.ContainsFunc(n.grid.Kinds, refuses) {
+		need += ", and a policy that admits the job"
 	}
 	n.Reject(j, "too large: no node that it can reach has "+need)
 }

@@ -47,7 +47,7 @@ func (c *Cluster) init(id clock.ActorID, grid *Grid, policy Policy) {
 	spec := grid.Specs[id]
 	*c = Cluster{
 		id: id, grid: grid, step: grid.scratch, spec: spec,
-		free: profile.New(spec.Capacity()), hosts: newHosts(spec), outages: newOutageState(id, grid.Failures),
+		free: profile.New(spec.Capacity()), hosts: newHosts(spec), outages: newOutageState(id, grid),
 		nextStart: clock.Never, nextFinish: clock.Never, timer: clock.Never,
 	}
 	c.power = newPowerState(spec, &c.hosts, c.step, grid.Began)

@@ -61,10 +61,23 @@ func (d *delivery) follow(c *clock.Context, to clock.ActorID, m clock.Message) o
 	}
 	d.losses.Lost += course.Lost
 	d.losses.Retries += course.Copies - 1
-	if onLoss := d.grid.Failures.Outages.OnLoss; onLoss != nil && course.Leaves == clock.Never {
-		onLoss(clock.Event{At: now, To: to, From: d.self, Counter: c.Sent(), Message: m})
+	if course.Leaves == clock.Never {
+		d.showLoss(c, to, m)
 	}
 	return course
+}
+
+// lose counts a message that cannot get through now, and is not repeated.
+func (d *delivery) lose(c *clock.Context, to clock.ActorID, m clock.Message) {
+	d.losses.Lost++
+	d.showLoss(c, to, m)
+	c.Tally(m.Kind(), 1)
+}
+
+func (d *delivery) showLoss(c *clock.Context, to clock.ActorID, m clock.Message) {
+	if onLoss := d.grid.Failures.Outages.OnLoss; onLoss != nil {
+		onLoss(clock.Event{At: c.Now(), To: to, From: d.self, Counter: c.Sent(), Message: m})
+	}
 }
 
 // plan follows a message that must get through. It is not sent until those before it have got through.

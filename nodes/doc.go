@@ -11,6 +11,7 @@
 //
 //	n.Enqueue(job)               queue a job here
 //	n.Schedule()                 let the policy start what it can; call it in every Act, near the end
+//	n.Grid().Admits(node, job)   whether a node can hold a job, and its policy would keep it
 //	n.Migrate(job, to, promised) send a job to another node
 //	n.Expect(transfer)           accept a job that was sent here, while its data is on the way
 //	n.Arrivals()                 take the expected jobs that have arrived

@@ -51,7 +51,7 @@ func (e *endpoint) awaitReturn() {
 
 // SetBackgroundTimer is SetTimer for a timer that must not keep a finished run alive, such as one that
 // repeats for ever.
-func (e *endpoint) SetBackgroundTimer(t clock.Time) { e.context.WakeInBackground(t) }
+func (e *endpoint) SetBackgroundTimer(t clock.Time) { e.context.WakeToSendInBackground(t) }
 
 // SendInBackground is Send for a message that must not keep a finished run alive, such as a heartbeat. It
 // must carry no job.

@@ -44,6 +44,7 @@ type Job struct {
 	RunTime            Sealed
 	Arrival            clock.Time    // the end of its last migration; 0 if it has had none
 	Destination        clock.ActorID // the node to which that migration led
+	Undelivered        int32         // how many of its transfers were given up: see [Node.TryMigrate]
 }
 
 // IsAt reports whether the job's submission or its last migration has brought it to a node by the time t.
@@ -52,6 +53,13 @@ func (j *Job) IsAt(node clock.ActorID, t clock.Time) bool {
 		return node == j.Origin
 	}
 	return node == j.Destination && t >= j.Arrival
+}
+
+// StandIn returns a copy of the job without its run time, with which a message can describe it.
+func (j *Job) StandIn() Job {
+	standIn := *j
+	standIn.RunTime = Sealed{}
+	return standIn
 }
 
 // Sealed is a job's true run time at speed 1. Policies and brokers plan with estimates, so only

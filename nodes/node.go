@@ -119,6 +119,9 @@ func (n *Node) work(inbox []clock.Event) {
 	if n.timer != clock.Never {
 		n.wakeForPolicy()
 	}
+	if n.outages != nil {
+		n.outages.wake(step.ctx)
+	}
 	// A job that ends as it starts makes this ask for a further step at the same instant.
 	step.ctx.WakeAt(min(n.nextFinish, n.nextSubmit, n.nextOther))
 }
@@ -163,7 +166,12 @@ func (n *Node) gather(due []*execution, inbox []clock.Event, submitted []*Job) I
 	}
 	rejected := n.rejected
 	n.rejected = nil
-	return Instant{Ended: step.ended, Inbox: inbox, Submitted: submitted, Claimed: claimed, Rejected: rejected}
+	instant := Instant{Ended: step.ended, Inbox: inbox, Submitted: submitted, Claimed: claimed, Rejected: rejected}
+	if n.outages != nil {
+		instant.Undelivered = n.outages.takeUndelivered(step.now)
+		instant.Reconnected = n.outages.takeReconnection(step.now)
+	}
+	return instant
 }
 
 // awaitOthers works out when the next expected job arrives, or the agent is to hear of claims.

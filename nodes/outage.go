@@ -18,6 +18,12 @@ type outageState struct {
 	// owned is all the jobs on the node, wherever its agent keeps them, so that they can be accounted for
 	// if it never comes back. It is nil unless that may happen.
 	owned map[*Job]bool
+
+	unanswered []unanswered            // the jobs whose transfers were lost, until the agent gets them back
+	unreached  map[Key][]clock.ActorID // for each job that is still here, where its lost transfers were to go
+
+	links      []*outage.History // those of the node's own links that can fail
+	reconnects clock.Time        // when one of those next comes back
 }
 
 // missed is what the agent and the policy are to hear of when the node returns.
@@ -28,15 +34,47 @@ type missed struct {
 	submitted   []*Job
 }
 
-func newOutageState(id clock.ActorID, failures *Failures) *outageState {
-	if failures == nil {
+func newOutageState(id clock.ActorID, grid *Grid) *outageState {
+	if grid.Failures == nil {
 		return nil
 	}
-	o := new(outageState)
-	if failures.Outages.Of(outage.Actor(id)).ForGood != clock.Never {
+	o, outages := new(outageState), grid.Failures.Outages
+	if outages.Of(outage.Actor(id)).ForGood != clock.Never {
 		o.owned = map[*Job]bool{}
 	}
+	if outages.LinksFail {
+		for _, other := range grid.Within(id, 1) {
+			if link := (outage.Part{min(id, other), max(id, other)}); outages.Covers(link) {
+				o.links = append(o.links, outages.Of(link))
+			}
+		}
+	}
+	o.findReconnection(grid.Began)
 	return o
+}
+
+func (o *outageState) findReconnection(now clock.Time) {
+	o.reconnects = clock.Never
+	for _, link := range o.links {
+		o.reconnects = min(o.reconnects, link.Next(now).To)
+	}
+}
+
+// takeReconnection reports whether one of the node's links has come back since it was last asked.
+func (o *outageState) takeReconnection(now clock.Time) bool {
+	if o.reconnects > now {
+		return false
+	}
+	o.findReconnection(now)
+	return true
+}
+
+// wake asks for the steps in which the agent is to hear of a link or of an undelivered job.
+func (o *outageState) wake(c *clock.Context) {
+	c.WakeInBackground(o.reconnects)
+	for _, u := range o.unanswered {
+		c.WakeAt(u.expires)
+	}
 }
 
 // isDown stays true until the step in which the node returns has resumed its work.
@@ -56,8 +94,9 @@ func (o *outageState) own(j *Job) {
 
 // disown notes that a job has ended or left.
 func (o *outageState) disown(j *Job) {
-	if o.tracksJobs() {
+	if o != nil {
 		delete(o.owned, j)
+		delete(o.unreached, j.Key)
 	}
 }
 
@@ -86,7 +125,7 @@ func (n *Node) stayDown() {
 	}
 	m := &n.outages.missed
 	m.submitted = append(m.submitted, n.step.submitted...)
-	if n.queue.live+len(m.submitted)+len(m.finished)+len(m.interrupted)+len(n.expected) > 0 {
+	if n.queue.live+len(m.submitted)+len(m.finished)+len(m.interrupted)+len(n.expected)+len(n.outages.unanswered) > 0 {
 		n.step.ctx.WakeAt(n.downUntil())
 	}
 	n.step.ctx.WakeAt(n.nextSubmit)

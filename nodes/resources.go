@@ -15,8 +15,8 @@ type Needs [MaxResources]int64
 // TotalMemory returns the memory of all hosts, or 0 if it is unlimited.
 func (s *Spec) TotalMemory() Bytes { return min(s.Memory, MaxBytes/Bytes(s.Hosts)) * Bytes(s.Hosts) }
 
-// admits reports whether the node has, besides cores, all that the job needs.
-func (s *Spec) admits(r *Request, held int) bool {
+// provides reports whether the node has, besides cores, all that the job needs.
+func (s *Spec) provides(r *Request, held int) bool {
 	if s.Shared && held > 1 || s.Pooled && s.Memory > 0 && r.Memory > s.TotalMemory() {
 		return false
 	}

@@ -52,6 +52,8 @@ type Spec struct {
 	Shared bool // whether its jobs share cores; each job may then have only one
 	Pooled bool // whether its memory is one pool, so that a job holds no extra cores for memory
 
+	Admission Admission // nil if its policy keeps every job that fits
+
 	Resources []Resource       // all that the grid has, with a count of 0 for those that this node lacks
 	NeedsOf   func(Key) *Needs // nil if the grid has no named resources
 }
@@ -74,7 +76,8 @@ func (s *Spec) Capacity() int { return s.Hosts * s.Cores }
 // it is the number of jobs.
 func (s *Spec) Load(cores int) float64 { return float64(cores) / (float64(s.Capacity()) * s.Speed) }
 
-// CanHold reports whether the job would fit if the node were empty.
+// CanHold reports whether the job would fit if the node were empty. Its policy may still reject the job: see
+// [Grid.Admits].
 func (s *Spec) CanHold(r *Request) bool { return s.Held(r) <= s.Capacity() }
 
 // Held returns the cores that the job would hold here: its own, more if their share of the memory
@@ -88,7 +91,7 @@ func (s *Spec) Held(r *Request) int {
 	if s.Allocation == Exclusive {
 		held = (held + s.Cores - 1) / s.Cores * s.Cores
 	}
-	if (s.Shared || s.Pooled || s.NeedsOf != nil) && !s.admits(r, held) {
+	if (s.Shared || s.Pooled || s.NeedsOf != nil) && !s.provides(r, held) {
 		return math.MaxInt32
 	}
 	return held

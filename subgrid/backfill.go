@@ -60,6 +60,8 @@ type agent struct {
 	open         bool       // whether a round is open
 	full         bool       // whether the open round places every waiting job again
 	fullRoundDue bool       // whether a full round is to open as soon as it can
+	offerDue     bool       // whether an outage has ended since the last full round opened
+	background   bool       // whether the open round is only to offer the node after an outage: see offerAfterOutage
 	awaited      int        // how many snapshots the open round still lacks
 	decisionEnds clock.Time // when the open round's decision ends, or Never until its snapshots are in
 	expires      clock.Time // when the open round stops waiting for snapshots
@@ -91,6 +93,9 @@ func (a *agent) Act(n *nodes.Node, due nodes.Instant) {
 	if due.Returned {
 		a.resume(n, &due)
 	}
+	if due.Returned || due.Reconnected {
+		a.offerDue = a.fullOnTermination
+	}
 	if len(due.Ended) > 0 {
 		if a.fullOnTermination {
 			a.fullRoundDue = true
@@ -101,12 +106,18 @@ func (a *agent) Act(n *nodes.Node, due nodes.Instant) {
 	for i := range due.Inbox {
 		a.receive(n, &due.Inbox[i])
 	}
+	for _, j := range due.Undelivered {
+		forward(n, j)
+	}
 	for _, j := range due.Submitted {
 		a.submit(n, j)
 	}
 	a.advanceRound(n)
 	if !a.open && (a.fullRoundDue || len(a.unplaced) > 0) {
-		a.openRound(n)
+		a.openRound(n, false)
+	}
+	if a.offerDue && !a.open {
+		a.offerAfterOutage(n)
 	}
 }
 
@@ -117,7 +128,7 @@ func (a *agent) advanceRound(n *nodes.Node) {
 		return
 	}
 	if a.awaited > 0 && n.Now() < a.expires {
-		n.SetTimer(a.expires)
+		a.setRoundTimer(n, a.expires)
 		return
 	}
 	if a.decisionEnds == clock.Never {
@@ -125,7 +136,7 @@ func (a *agent) advanceRound(n *nodes.Node) {
 		a.placing = len(a.unplaced)
 	}
 	if a.decisionEnds > n.Now() {
-		n.SetTimer(a.decisionEnds)
+		a.setRoundTimer(n, a.decisionEnds)
 	} else {
 		a.closeRound(n)
 	}
@@ -142,7 +153,7 @@ func (a *agent) receive(n *nodes.Node, e *clock.Event) {
 	case *ask:
 		s := takeSnapshot(n, m.Full)
 		s.Seat = m.Seat
-		n.Send(e.From, s)
+		send(n, e.From, s, e.Background)
 	case *snapshot:
 		a.members[m.Seat].snapshot = m
 		a.awaited--
@@ -165,7 +176,7 @@ func (a *agent) submit(n *nodes.Node, j *nodes.Job) {
 	planning := a.open || a.fullRoundDue || len(a.unplaced) > 0
 	switch {
 	case !a.canHold(n, &j.Request):
-		forwardOversized(n, j)
+		forward(n, j)
 	case a.alone, !planning && !a.betterMember && n.FitsNow(&j.Request):
 		n.Place(j, n.Now())
 	default:
@@ -173,16 +184,18 @@ func (a *agent) submit(n *nodes.Node, j *nodes.Job) {
 	}
 }
 
-func (a *agent) openRound(n *nodes.Node) {
+func (a *agent) openRound(n *nodes.Node, background bool) {
 	a.rounds++
 	a.open = true
 	a.full = a.fullRoundDue
 	a.fullRoundDue = false
+	a.offerDue = a.offerDue && !a.full
+	a.background = background
 	a.awaited = len(a.members) - 1
 	a.decisionEnds = clock.Never
 	a.expires = n.Now().Add(a.replyTimeout)
 	for seat := 1; seat < len(a.members); seat++ {
-		n.Send(a.members[seat].id, newAsk(a.full, seat))
+		send(n, a.members[seat].id, newAsk(a.full, seat), background)
 	}
 	a.advanceRound(n) // With nobody to ask, the decision begins at once.
 }

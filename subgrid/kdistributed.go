@@ -87,6 +87,9 @@ func (a *kDistributed) Act(n *nodes.Node, due nodes.Instant) {
 	}
 	a.startGranted(n)
 	a.expireClaims(n)
+	for _, j := range due.Undelivered {
+		forward(n, j)
+	}
 	for _, j := range due.Submitted {
 		a.start(n, j)
 	}
@@ -130,8 +133,7 @@ func (a *kDistributed) distribute(n *nodes.Node, s *survey) {
 	slices.SortStableFunc(members, func(x, y *answer) int {
 		return cmp.Compare(specs[x.Node].Load(x.Demand), specs[y.Node].Load(y.Demand))
 	})
-	standIn := *j
-	standIn.RunTime = nodes.Sealed{}
+	standIn := j.StandIn()
 	for _, m := range members[:min(a.k, len(members))] {
 		m.Demand += specs[m.Node].Held(&j.Request)
 		a.queuedAt[j.Key] = append(a.queuedAt[j.Key], m.Node)

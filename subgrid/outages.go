@@ -31,24 +31,61 @@ func (a *agent) answered() []member {
 	return slices.DeleteFunc(slices.Clone(a.members), func(m member) bool { return m.snapshot == nil })
 }
 
-// setAside leaves for a later round the jobs that no member that has answered can hold. If every member
-// that could hold a job is gone for good, the job is parked, and so ends unfinished.
+// setAside takes out of the round the jobs that no member that has answered can hold.
 func (a *agent) setAside(n *nodes.Node, answered []member) {
+	var members []clock.ActorID
+	for _, m := range a.members[1:] {
+		members = append(members, m.id)
+	}
 	var placing, aside []*nodes.Job
 	for _, j := range a.unplaced[:a.placing] {
-		able := func(m member) bool { return n.Grid().Specs[m.id].CanHold(&j.Request) }
-		switch {
-		case slices.ContainsFunc(answered, able):
+		if slices.ContainsFunc(answered, func(m member) bool { return n.Grid().Admits(m.id, j) }) {
 			placing = append(placing, j)
-		case slices.ContainsFunc(a.members, func(m member) bool { return able(m) && reachable(n, m.id) }):
+		} else if awaitMembers(n, j, members) {
 			aside = append(aside, j)
-		default:
-			n.Park(j)
 		}
 	}
 	a.unplaced = slices.Concat(placing, aside, a.unplaced[a.placing:])
 	a.placing = len(placing)
 }
 
-// reachable reports whether a message to another node can ever get through again.
-func reachable(n *nodes.Node, id clock.ActorID) bool { return n.Grid().Severed(n.ID(), id) > n.Now() }
+// awaitMembers deals with a job that only silent members of the subgrid admit, and reports whether to ask them
+// again. It does not if the job can go to a node outside the subgrid. Nor does it if those members are gone for
+// good: the job is then parked, and so ends unfinished.
+func awaitMembers(n *nodes.Node, j *nodes.Job, members []clock.ActorID) bool {
+	if to, found := nearestBeyond(n, j, members); found {
+		n.TryMigrate(j, to, clock.Never)
+		return false
+	}
+	grid := n.Grid()
+	mayReturn := func(id clock.ActorID) bool { return grid.Admits(id, j) && grid.Severed(n.ID(), id) > n.Now() }
+	if !slices.ContainsFunc(members, mayReturn) {
+		n.Park(j)
+		return false
+	}
+	return true
+}
+
+// offerAfterOutage opens a full round for a node that has come back, or whose link has, since its neighbours
+// may have jobs that it could not take meanwhile. Random outages never cease, so the round is in the background.
+func (a *agent) offerAfterOutage(n *nodes.Node) {
+	a.fullRoundDue = true
+	a.openRound(n, true)
+}
+
+// setRoundTimer keeps the run alive for the open round, unless that is in the background and nothing waits for it.
+func (a *agent) setRoundTimer(n *nodes.Node, t clock.Time) {
+	if a.background && !a.fullRoundDue && len(a.unplaced) == 0 {
+		n.SetBackgroundTimer(t)
+	} else {
+		n.SetTimer(t)
+	}
+}
+
+func send(n *nodes.Node, to clock.ActorID, m clock.Message, background bool) {
+	if background {
+		n.SendInBackground(to, m)
+	} else {
+		n.Send(to, m)
+	}
+}

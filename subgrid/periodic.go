@@ -19,12 +19,16 @@ func (p *periodic) Act(n *nodes.Node, due nodes.Instant) {
 		p.resume(n, &due)
 		p.dirty = p.dirty || p.fullRoundDue || n.Waiting() > 0
 	}
+	if due.Returned || due.Reconnected {
+		p.offerDue = !p.alone
+	}
 	if len(due.Ended) > 0 {
 		n.Compress()
 	}
 	for i := range due.Inbox {
 		p.receive(n, &due.Inbox[i])
 	}
+	p.oversized = append(p.oversized, due.Undelivered...)
 	for _, j := range due.Submitted {
 		switch {
 		case n.Spec().CanHold(&j.Request) && (p.alone || n.Grid().Objective == nil):
@@ -40,26 +44,33 @@ func (p *periodic) Act(n *nodes.Node, due nodes.Instant) {
 		}
 	}
 	p.advanceRound(n)
-	p.dirty = p.dirty || len(due.Ended)+len(due.Submitted) > 0 || !p.open && len(p.unplaced) > 0
-	if !p.dirty {
+	p.dirty = p.dirty || len(due.Ended)+len(due.Submitted)+len(due.Undelivered) > 0 || !p.open && len(p.unplaced) > 0
+	if !p.dirty && !p.offerDue {
 		return
 	}
 	// A tick that finds a round open is put off to the next.
-	if n.Now().RoundUp(p.period) == n.Now() && !p.open {
+	ticks := n.Now().RoundUp(p.period) == n.Now() && !p.open
+	nextTick := n.Now().Add(clock.Microsecond).RoundUp(p.period)
+	switch {
+	case ticks && p.dirty:
 		p.tick(n)
-	} else {
-		n.SetTimer(n.Now().Add(clock.Microsecond).RoundUp(p.period))
+	case ticks:
+		p.offerAfterOutage(n)
+	case p.dirty:
+		n.SetTimer(nextTick)
+	default:
+		n.SetBackgroundTimer(nextTick)
 	}
 }
 
 func (p *periodic) tick(n *nodes.Node) {
 	for _, j := range p.oversized {
-		forwardOversized(n, j)
+		forward(n, j)
 	}
 	p.oversized = nil
 	p.dirty = false
 	if !p.alone {
 		p.fullRoundDue = true
-		p.openRound(n)
+		p.openRound(n, false)
 	}
 }

@@ -37,6 +37,7 @@ type poller struct {
 	decisions    pace.Queue[*survey]
 	replyTimeout clock.Duration
 	timed        []*survey // the surveys in order of expiry, kept only in a grid with outages
+	latest       *survey   // the survey that began last
 }
 
 // A survey collects the answers about one job, which is parked until it is decided.
@@ -45,6 +46,12 @@ type survey struct {
 	asked   int // how many members were polled
 	expires clock.Time
 	answers []*answer // sorted by node when the survey closes
+	closed  bool
+
+	// Jobs that come together keep their order, although the members that admit a later one may answer sooner.
+	began    clock.Time
+	next     *survey // the survey that began next at that instant
+	heldBack bool    // whether the survey before it has yet to be released for a decision
 }
 
 func newPoller(radius int, self clock.ActorID, grid *nodes.Grid) poller {
@@ -52,13 +59,13 @@ func newPoller(radius int, self clock.ActorID, grid *nodes.Grid) poller {
 	return poller{members: members, open: map[nodes.Key]*survey{}, replyTimeout: grid.ReplyTimeout(self, members...)}
 }
 
-// start parks a job and polls the members that can hold it. If there are none, the job stays here
-// or goes to the nearest node that can hold it.
+// start parks a job and polls the members that admit it. If there are none, the job stays here
+// or goes to the nearest node that does.
 func (p *poller) start(n *nodes.Node, j *nodes.Job) {
 	grid := n.Grid()
-	tooSmall := func(id clock.ActorID) bool { return !grid.Specs[id].CanHold(&j.Request) }
-	able := slices.DeleteFunc(slices.Clone(p.members), tooSmall)
-	if len(able) == 0 {
+	able := slices.DeleteFunc(slices.Clone(p.members), func(id clock.ActorID) bool { return !grid.Admits(id, j) })
+	follows := p.latest != nil && p.latest.began == n.Now() && (!p.latest.closed || p.latest.heldBack)
+	if len(able) == 0 && (!follows || !n.Admits(j)) {
 		enqueueOrForward(n, j)
 		return
 	}
@@ -67,8 +74,15 @@ func (p *poller) start(n *nodes.Node, j *nodes.Job) {
 		n.Send(id, question)
 	}
 	n.Park(j)
-	s := &survey{job: j, asked: len(able), expires: n.Now().Add(p.replyTimeout)}
+	s := &survey{job: j, asked: len(able), expires: n.Now().Add(p.replyTimeout), began: n.Now(), heldBack: follows}
+	if follows {
+		p.latest.next = s
+	}
+	p.latest = s
 	p.open[j.Key] = s
+	if len(able) == 0 {
+		p.close(s)
+	}
 	if grid.Failures != nil {
 		p.timed = append(p.timed, s)
 		n.SetTimer(s.expires)
@@ -86,26 +100,47 @@ func (p *poller) note(a *answer) {
 func (p *poller) close(s *survey) {
 	slices.SortFunc(s.answers, func(x, y *answer) int { return cmp.Compare(x.Node, y.Node) })
 	delete(p.open, s.job.Key)
-	p.decisions.Add(s)
+	s.closed = true
+	if !s.heldBack {
+		p.decisions.Add(s)
+		p.releaseNext(s)
+	}
 }
 
-// expire closes the surveys whose time is up. A job that then has nowhere to go is asked about again, unless
-// every node that could hold it is gone for good.
+// releaseNext lets the surveys be decided that a survey has held back, as far as they are closed.
+func (p *poller) releaseNext(s *survey) {
+	for s = s.next; s != nil; s = s.next {
+		s.heldBack = false
+		if !s.closed {
+			return
+		}
+		p.decisions.Add(s)
+	}
+}
+
+// expire closes the surveys whose time is up.
 func (p *poller) expire(n *nodes.Node) {
 	for ; len(p.timed) > 0; p.timed = p.timed[1:] {
-		s := p.timed[0]
-		r := &s.job.Request
-		mayYetHold := func(id clock.ActorID) bool { return n.Grid().Specs[id].CanHold(r) && reachable(n, id) }
-		switch {
-		case len(s.answers) == s.asked: // The last answer has closed it.
+		switch s := p.timed[0]; {
+		case s.closed:
 		case s.expires > n.Now():
 			n.SetTimer(s.expires)
 			return
-		case len(s.answers) > 0 || n.Spec().CanHold(r):
+		case len(s.answers) > 0 || n.Admits(s.job):
 			p.close(s)
-		case slices.ContainsFunc(p.members, mayYetHold):
-			p.start(n, n.Unpark(r.Key))
+		default:
+			p.abandon(n, s)
 		}
+	}
+}
+
+// abandon ends a survey that has found nowhere for its job to go. The job leaves the subgrid or, if no node
+// outside admits it, is asked about again. It is not held back, since those before it have expired with it.
+func (p *poller) abandon(n *nodes.Node, s *survey) {
+	delete(p.open, s.job.Key)
+	p.releaseNext(s)
+	if j := n.Unpark(s.job.Key); awaitMembers(n, j, p.members) {
+		p.start(n, j)
 	}
 }
 

@@ -1,6 +1,8 @@
 package subgrid
 
 import (
+	"slices"
+
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/nodes"
 )
@@ -41,43 +43,52 @@ func (s *sender) Act(n *nodes.Node, due nodes.Instant) {
 	for _, survey := range s.decided(n) {
 		place(n, n.Unpark(survey.job.Key), survey.answers)
 	}
-	for j := range n.Arrivals() {
-		s.consider(n, j)
+	for _, j := range due.Undelivered {
+		forward(n, j)
 	}
-	for _, j := range due.Submitted {
-		s.consider(n, j)
-	}
+	// The arrivals are all taken first, or each would find the later ones ahead of it in the forecast.
+	s.consider(n, append(slices.Collect(n.Arrivals()), due.Submitted...))
 	n.Schedule()
 }
 
 // predict returns when a job would run if it joined the node's queue now.
-func predict(n *nodes.Node, r *nodes.Request) nodes.Offer {
-	return n.Grid().OfferAtHome(r, n.ID(), n.Now(), n.Forecast().Free)
+func predict(n *nodes.Node, j *nodes.Job, f *nodes.Forecast) nodes.Offer {
+	if !n.Admits(j) {
+		return nodes.Offer{Start: clock.Never, Finish: clock.Never}
+	}
+	return n.Grid().OfferAtHome(&j.Request, n.ID(), n.Now(), f.Free)
 }
 
-// consider queues a job here, or polls the subgrid for it.
-func (s *sender) consider(n *nodes.Node, j *nodes.Job) {
-	if s.keeps(n, j) {
-		n.Enqueue(j)
-	} else {
-		s.start(n, j)
+// consider queues each of the jobs that have come together, or polls the subgrid for it.
+func (s *sender) consider(n *nodes.Node, jobs []*nodes.Job) {
+	// A polled job is parked, and so in no forecast of the node's. From the first such job on, one forecast is
+	// therefore carried along, so that no later job takes its place.
+	var forecast nodes.Forecast
+	polling := false
+	for _, j := range jobs {
+		if !n.Admits(j) {
+			s.start(n, j)
+			continue
+		}
+		mayMove := int(j.Migrations) < s.settings.MaxHops
+		if mayMove && !polling {
+			forecast = n.Forecast()
+		}
+		if mayMove && predict(n, j, &forecast).Start.Sub(n.Now()) > s.settings.Threshold {
+			s.start(n, j)
+			polling = polling || n.Parked(j.Key)
+		} else {
+			n.Enqueue(j)
+		}
+		if polling {
+			forecast.Add(n.Now(), n.Spec().Length(&j.Request), n.Spec().Held(&j.Request))
+		}
 	}
-}
-
-// keeps reports whether a job fits here, and either may not move again or would start soon enough.
-func (s *sender) keeps(n *nodes.Node, j *nodes.Job) bool {
-	if !n.Spec().CanHold(&j.Request) {
-		return false
-	}
-	if int(j.Migrations) >= s.settings.MaxHops {
-		return true
-	}
-	return predict(n, &j.Request).Start.Sub(n.Now()) <= s.settings.Threshold
 }
 
 // place sends a polled job to the earliest predicted completion, and adds it to that member's forecast.
 func place(n *nodes.Node, j *nodes.Job, answers []*answer) {
-	best := predict(n, &j.Request)
+	best := predict(n, j, new(n.Forecast()))
 	var chosen *answer
 	for _, a := range answers {
 		if n.Grid().Improve(&best, &j.Request, n.ID(), n.Now(), a.Node, a.Forecast.Free) {

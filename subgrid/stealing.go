@@ -45,7 +45,7 @@ func (refusal) Kind() *clock.Kind { return &refusalKind }
 
 // Stealing returns an agent that, while its node has free cores and nothing to start on them, asks
 // a random member for the oldest waiting job that fits. Each refusal doubles the pause before the
-// next attempt; a theft or a termination ends it. Attempts never keep a run alive.
+// next attempt; a theft, a termination or the end of an outage ends it. Attempts never keep a run alive.
 func Stealing(s StealingSettings, self clock.ActorID, grid *nodes.Grid) nodes.Agent {
 	return &thief{
 		backoff: s.Backoff,
@@ -73,12 +73,15 @@ func (t *thief) Act(n *nodes.Node, due nodes.Instant) {
 	if t.asking && t.expires <= n.Now() {
 		t.receive(n, refusal{})
 	}
-	if len(due.Ended) > 0 {
+	if len(due.Ended) > 0 || due.Returned || due.Reconnected {
 		t.refusals = 0
 		t.resumes = 0
 	}
 	for j := range n.Arrivals() {
 		n.Enqueue(j)
+	}
+	for _, j := range due.Undelivered {
+		forward(n, j)
 	}
 	for _, j := range due.Submitted {
 		enqueueOrForward(n, j)
@@ -115,7 +118,7 @@ func answerSteal(n *nodes.Node, s *steal) {
 	arrival := n.Now().Add(n.Grid().Transit(n.ID(), s.Thief))
 	for w := range n.Queue() {
 		b := w.Booking()
-		if b.Start <= n.Now() || !spec.CanHold(&b.Request) {
+		if b.Start <= n.Now() || !n.Grid().Admits(s.Thief, w.Job()) {
 			continue
 		}
 		length := spec.Length(&b.Request)

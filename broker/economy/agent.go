@@ -41,7 +41,7 @@ func (a *agent) Act(n *nodes.Node, due nodes.Instant) {
 			if m.To == n.ID() {
 				n.Enqueue(n.Unpark(m.Job))
 			} else {
-				n.Migrate(n.Unpark(m.Job), m.To, m.Promised)
+				n.TryMigrate(n.Unpark(m.Job), m.To, m.Promised)
 			}
 		}
 	}
@@ -49,6 +49,11 @@ func (a *agent) Act(n *nodes.Node, due nodes.Instant) {
 		n.Enqueue(j)
 	}
 	n.Schedule()
+	for _, j := range due.Undelivered {
+		unreached := n.Unreached(j.Key)
+		n.Park(j)
+		n.Send(n.Grid().BrokerOf(n.ID()), &resubmission{j.Key, unreached[len(unreached)-1]})
+	}
 	var requests []nodes.Request
 	for _, j := range due.Submitted {
 		if n.Grid().CanHold(&j.Request) {

@@ -115,6 +115,10 @@ func (b *broker) schedule(ctx *nodes.BrokerContext, news []clock.Event) {
 			b.accept(m.Jobs)
 		case *receipt:
 			returns = append(returns, e)
+		case *resubmission:
+			_, j := b.takeBack(m.Unreached, m.Job)
+			i, _ := slices.BinarySearchFunc(b.unsent, j, func(x, y *job) int { return x.Compare(y.Key) })
+			b.unsent = slices.Insert(b.unsent, i, j)
 		}
 	}
 	slices.SortStableFunc(returns, func(x, y clock.Event) int {
@@ -196,19 +200,25 @@ func (b *broker) fixTerms(jobs []*job) {
 	}
 }
 
-// book enters a receipt in the accounts, and takes the resource's rate from how long its job was away.
-func (b *broker) book(e clock.Event) {
-	m := e.Message.(*receipt)
-	i, _ := b.search(e.From)
+// takeBack removes a job from those that were sent to a node.
+func (b *broker) takeBack(node clock.ActorID, key nodes.Key) (*resource, *job) {
+	i, _ := b.search(node)
 	r := b.resources[i]
-	k := slices.IndexFunc(r.sent, func(j *job) bool { return j.Key == m.Job })
+	k := slices.IndexFunc(r.sent, func(j *job) bool { return j.Key == key })
 	j := r.sent[k]
 	r.sent = slices.Delete(r.sent, k, k+1)
 	r.taken -= r.spec.Held(&j.Request)
+	b.outstanding--
+	return r, j
+}
+
+// book enters a receipt in the accounts, and takes the resource's rate from how long its job was away.
+func (b *broker) book(e clock.Event) {
+	m := e.Message.(*receipt)
+	r, j := b.takeBack(e.From, m.Job)
 	r.rate = j.length / (e.At.Seconds() - j.sentAt)
 	r.ledger.finished++
 	r.ledger.expenses += m.Charge
-	b.outstanding--
 	b.account.returned++
 	b.account.spent += m.Charge
 	b.account.lastReturn = e.At

@@ -8,7 +8,8 @@ import (
 // Messages lists one of each message of [Broker] and [Agent].
 func Messages() []clock.Message {
 	return []clock.Message{
-		&submission{}, enquiry{}, &quote{}, &dispatch{}, &nodes.Transfer{}, &receipt{}, &surrender{}, nodes.Probe{},
+		&submission{}, enquiry{}, &quote{}, &dispatch{}, &nodes.Transfer{}, &receipt{}, &surrender{},
+		&resubmission{}, nodes.Probe{},
 	}
 }
 
@@ -26,6 +27,11 @@ type (
 		Job      nodes.Key
 		To       clock.ActorID
 		Promised clock.Time
+	}
+	// resubmission says that a dispatched job did not reach its node, and is parked at the user's again.
+	resubmission struct {
+		Job       nodes.Key
+		Unreached clock.ActorID
 	}
 	// surrender has the user's node give a job up.
 	surrender struct {
@@ -49,12 +55,13 @@ var (
 	receiptKind    = clock.Kind{Name: "receipt", Phase: clock.Reply}
 )
 
-func (*submission) Kind() *clock.Kind { return &submissionKind }
-func (enquiry) Kind() *clock.Kind     { return &enquiryKind }
-func (*quote) Kind() *clock.Kind      { return &quoteKind }
-func (*dispatch) Kind() *clock.Kind   { return &dispatchKind }
-func (*surrender) Kind() *clock.Kind  { return &surrenderKind }
-func (*receipt) Kind() *clock.Kind    { return &receiptKind }
+func (*submission) Kind() *clock.Kind   { return &submissionKind }
+func (*resubmission) Kind() *clock.Kind { return &submissionKind }
+func (enquiry) Kind() *clock.Kind       { return &enquiryKind }
+func (*quote) Kind() *clock.Kind        { return &quoteKind }
+func (*dispatch) Kind() *clock.Kind     { return &dispatchKind }
+func (*surrender) Kind() *clock.Kind    { return &surrenderKind }
+func (*receipt) Kind() *clock.Kind      { return &receiptKind }
 
 // AsCause tells "gridweave explain" why a node that got the message moved a job.
 func (*dispatch) AsCause(string) string { return "on the broker's order" }

@@ -9,7 +9,7 @@ type agent struct{}
 
 func (agent) Act(n *nodes.Node, due nodes.Instant) {
 	for _, j := range due.Submitted {
-		if n.Spec().CanHold(&j.Request) {
+		if n.Admits(j) {
 			n.Enqueue(j)
 		} else {
 			n.RejectAsTooLarge(j)
@@ -33,7 +33,7 @@ func (agent) Act(n *nodes.Node, due nodes.Instant) {
 
 func sendOldest(n *nodes.Node, to clock.ActorID) {
 	for entry := range n.Queue() {
-		if n.Grid().Specs[to].CanHold(&entry.Job().Request) {
+		if n.Grid().Admits(to, entry.Job()) {
 			n.Migrate(n.Release(entry), to, clock.Never)
 			return
 		}

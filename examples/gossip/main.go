@@ -71,10 +71,10 @@ func (a *agent) Act(n *nodes.Node, due nodes.Instant) {
 // place must enqueue, send or reject the job: a run that loses one fails.
 func (a *agent) place(n *nodes.Node, j *nodes.Job) {
 	specs := n.Grid().Specs
-	best, found := n.ID(), n.Spec().CanHold(&j.Request)
+	best, found := n.ID(), n.Admits(j)
 	least := n.Spec().Load(n.Demand()) - a.Margin
 	for _, id := range a.neighbours {
-		if load := specs[id].Load(a.heard[id]); specs[id].CanHold(&j.Request) && (!found || load < least) {
+		if load := specs[id].Load(a.heard[id]); n.Grid().Admits(id, j) && (!found || load < least) {
 			best, least = id, load
 			found = true
 		}

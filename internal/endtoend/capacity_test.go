@@ -160,6 +160,48 @@ func TestTwoQueuesDoNotPreemptEachOtherForEver(t *testing.T) {
 	}
 }
 
+func TestNoJobIsKilledUntilTheWideJobCanStart(t *testing.T) {
+	const lender = `{nodes: [{cores: 100, policy: capacity, preemption: {},
+		queues: [{name: own, guarantee: 100%, users: [1]}, {name: guest, guarantee: 0%, users: [2]}]}],
+		workloads: [{jobs: [{run_time: 1}]}]}`
+	got := simulate(t, lender, batches("100 2 0 10000 1", "1 1 500 100 40"))
+	start := got.jobsByID()["101"].number("starting_time")
+	if start > 500+10*60 || got.Lost.Attempts != 40 {
+		t.Errorf("the wide job starts at %v, after %d kills", start, got.Lost.Attempts)
+	}
+	for _, kill := range got.table("attempts") {
+		near(t, "a kill", kill.number("end"), start, 0)
+	}
+}
+
+func TestNoJobIsKilledForOneThatCannotStart(t *testing.T) {
+	for why, overrides := range map[string][]string{
+		"a job above the round limit has the rest of the cores": {
+			batches("1 1 0 1000 7", "3 1 0 1000 1", "1 2 101 100 5"), "nodes.0.preemption.round_limit=0.5",
+		},
+		"a job that is within the guarantee has the GPU": {
+			batches("1 1 0 1000 1 resources: [{name: gpu}]", "9 1 0 1000 1", "1 2 101 100 1 resources: [{name: gpu}]"),
+			"nodes.0.resources=[{name: gpu}]",
+		},
+		"it needs more than its queue is owed": {batches("10 1 0 1000 1", "1 2 101 100 7")},
+	} {
+		if got := simulate(t, shared, overrides...); got.Lost.Attempts > 0 {
+			t.Errorf("%d kills, although %s", got.Lost.Attempts, why)
+		}
+	}
+}
+
+// The wide job starts on cores that came free, and the job that comes after it gets no kill without a new warning.
+func TestACondemnedJobIsPardonedWhenItsRoomIsNoLongerOwed(t *testing.T) {
+	got := simulate(t, shared, "nodes.0.preemption.round_limit=0.3",
+		batches("1 1 0 200 7", "3 1 0 5000 1", "1 2 101 10 5", "7 1 300 5000 1", "1 2 1001 10 1"))
+	got.jobsByID()["5"].expect(t, "starting_time", "200")
+	got.jobsByID()["13"].expect(t, "starting_time", "1015")
+	if kills := got.table("attempts"); len(kills) != 1 || kills[0].text("job_id") != "12" {
+		t.Errorf("the kills are %v", kills)
+	}
+}
+
 func TestASiteLendsItsIdleCoresAndTakesThemBack(t *testing.T) {
 	got := simulate(t, `{nodes: [{name: borrower, policy: easy},
 		{name: lender, cores: 4, policy: capacity, preemption: {round_limit: 1, natural_termination: 1},

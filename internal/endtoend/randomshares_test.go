@@ -2,6 +2,7 @@ package endtoend
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -95,12 +96,29 @@ func TestGuaranteesWithMarketsAndShares(t *testing.T) {
 			t.Parallel()
 			g := newRandomGrid(uint64(len(kinds))*seed + 2) // its kind is central, so it is connected
 			c := checkByAudit(t, g, randomShares(g, 3))
+			c.everyKillStartsAJob()
 			for _, j := range c.run.table("jobs") {
 				if reason := j.text("reason"); j.text("final_state") == "UNFINISHED" && !strings.HasPrefix(reason, "out of") {
 					t.Errorf("job %v", j)
 				}
 			}
 		})
+	}
+}
+
+// everyKillStartsAJob checks that another job starts on the node at the instant of each preemption.
+func (c *checkedRun) everyKillStartsAJob() {
+	jobs, attempts := c.run.table("jobs"), c.run.table("attempts")
+	for _, kill := range attempts {
+		startsThen := func(column string) func(row) bool {
+			return func(r row) bool {
+				return r.text("node") == kill.text("node") && r.text(column) == kill.text("end") &&
+					r.text("job_id") != kill.text("job_id")
+			}
+		}
+		if !slices.ContainsFunc(jobs, startsThen("starting_time")) && !slices.ContainsFunc(attempts, startsThen("start")) {
+			c.Errorf("nothing starts for the kill %v", kill)
+		}
 	}
 }
 

@@ -93,3 +93,14 @@ func TestRealTracesGiveTheKnownMeans(t *testing.T) {
 		})
 	}
 }
+
+func TestMemoryThatOneCoreCannotReachIsNoticed(t *testing.T) {
+	const notice = "its own host's: 1; the first needed 12GB for each core on node a, whose hosts have 8GB"
+	const node = "name: a, hosts: 2, cores: 4, memory: 8GB"
+	if got := simulate(t, oneNode(node, "0 1 100 100 12GB")); !got.noticed(notice) {
+		t.Errorf("the notices are %q", got.Notices)
+	}
+	if got := simulate(t, oneNode(node, "0 2 100 100 12GB", "0 1 100 100 8GB")); got.noticed("own host's") {
+		t.Errorf("the notices are %q", got.Notices)
+	}
+}

@@ -43,8 +43,15 @@ type Plan struct {
 	Began clock.Time // random failures count from here
 	Name  func(Part) string
 
+	LinksFail bool // whether some rule is for links
+
 	// OnLoss, if set, is told of each message that will never arrive, with the time when it was sent.
 	OnLoss func(clock.Event)
+}
+
+// Covers reports whether some rule is for a part.
+func (p *Plan) Covers(part Part) bool {
+	return slices.ContainsFunc(p.Rules, func(r Rule) bool { return r.Covers(part) })
 }
 
 // A Schedule works a plan out as far as it is asked. It is for one goroutine.
@@ -156,7 +163,7 @@ func (h *History) upAt(t clock.Time) clock.Time {
 // Within yields a part's outages that reach into a span, both its ends included.
 func (s *Schedule) Within(part Part, from, to clock.Time) iter.Seq[Span] {
 	return func(yield func(Span) bool) {
-		if !slices.ContainsFunc(s.Rules, func(r Rule) bool { return r.Covers(part) }) {
+		if !s.Covers(part) {
 			return
 		}
 		h := s.Of(part)

@@ -13,6 +13,7 @@ import (
 
 type jobTotals struct {
 	ended, migrations, migrated int64
+	rejectedAway                int64 // the jobs that a node other than their origin has rejected
 	byState                     [len(successAndState)]int64
 	firstReason                 [len(successAndState)]string
 	lost                        lostTotals
@@ -40,6 +41,9 @@ func (w *Writer) count(node clock.ActorID, o *nodes.Outcome, m *measures) {
 	t.unpriced = t.unpriced || m.unpriced
 	if o.Job.Migrations > 0 {
 		t.migrated++
+	}
+	if o.State == nodes.Rejected && node != o.Job.Origin {
+		t.rejectedAway++
 	}
 	if !o.State.Ran() {
 		sum := sha256.Sum256(fmt.Append(nil, o.Job.Workload, o.Job.Position))

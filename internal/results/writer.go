@@ -69,6 +69,7 @@ type Writer struct {
 	busiestBroker              Actor
 	totals                     jobTotals
 	timeline                   *timeline
+	pooled                     pooledMemory
 	toldOfLongQueue            bool
 }
 
@@ -168,6 +169,7 @@ func (w *Writer) takeOutcome(e *clock.Entry, o *nodes.Outcome) error {
 	}
 	m := w.measure(e.Actor, o)
 	w.count(e.Actor, o, &m)
+	w.notePooledMemory(e.Actor, o)
 	if w.Observe != nil {
 		w.Observe(Job{
 			Key: j.Key, Origin: j.Origin, Ran: o.State.Ran(), Measured: m.measured, Migrated: j.Migrations > 0,
@@ -235,7 +237,12 @@ func (w *Writer) Finish(stats *clock.Stats) (*Summary, error) {
 		summary.Saturated = true
 		w.Notify(text)
 	}
+	w.notifyOfPooledMemory()
 	w.notifyOfState(nodes.Rejected, "rejected")
+	if n := w.totals.rejectedAway; n > 0 {
+		w.Notify(fmt.Sprintf("jobs rejected by a node to which they had been moved: %s; they might have run at their origins, "+
+			"so a comparison with another scheme may not be of the same jobs", humanize.Comma(n)))
+	}
 	w.notifyOfState(nodes.Failed, "failed")
 	w.notifyOfState(nodes.Unfinished, "left unfinished")
 	return summary, nil

@@ -3,7 +3,6 @@ package simulation
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/input/config"
@@ -26,6 +25,7 @@ func (s *simulation) planOutages() error {
 			s.scenario.Notices = append(s.scenario.Notices, notice)
 		default:
 			plan.Rules = append(plan.Rules, s.ruleOf(i, o))
+			plan.LinksFail = plan.LinksFail || o.Link != nil
 		}
 	}
 	if plan.Rules == nil {
@@ -80,11 +80,8 @@ func (s *simulation) failures(network nodes.Network) *nodes.Failures {
 	if s.outages == nil {
 		return nil
 	}
-	linksFail := slices.ContainsFunc(s.scenario.Outages, func(o config.Outage) bool {
-		return o.Applies && o.Link != nil
-	})
 	linksBetween := func(a, b clock.ActorID) (links []outage.Part) {
-		if !linksFail {
+		if !s.outages.LinksFail {
 			return nil
 		}
 		from, to := s.grid.NodeOf(a), s.grid.NodeOf(b)

@@ -112,6 +112,9 @@ func (s *simulation) describeGrid() error {
 				return s.scenario.Errorf(fmt.Sprint("nodes.", i), "%v", err)
 			}
 		}
+		if g.Policy.Admission != nil {
+			spec.Admission = g.Policy.Admission(spec)
+		}
 		s.grid.Kinds = append(s.grid.Kinds, spec)
 		for range g.Members.Count {
 			s.grid.Specs = append(s.grid.Specs, spec)

@@ -150,6 +150,8 @@ func (w *Watch) move(e event, m *nodes.Migration) Step {
 	switch {
 	case !w.grid.Specs[m.From].CanHold(&w.job.Request):
 		s.Text += " It was too large for " + from + "."
+	case !w.grid.Admits(m.From, w.job):
+		s.Text += " The policy of " + from + " would have rejected it."
 	case m.Promised == clock.Never:
 		s.Text += " This scheme promises no finish."
 	case e.finish == clock.Never:

@@ -40,6 +40,7 @@ type Traits struct {
 	// These are a policy's.
 	Checkpoints bool // a preempted job may keep some of its work
 	CheckSpec   func(*nodes.Spec) error
+	Admission   func(*nodes.Spec) nodes.Admission
 
 	// These are a scheme's.
 	Silent          bool           // it has promised to send no message

@@ -30,6 +30,7 @@ func (p *policy) preempt(c *nodes.Cluster, changed bool) {
 	}
 	if !p.contended() {
 		p.nextRound = clock.Never
+		p.condemned = nil
 	}
 	c.WakeAt(p.nextRound)
 }
@@ -38,43 +39,93 @@ func (p *policy) preempt(c *nodes.Cluster, changed bool) {
 func (p *policy) contended() bool {
 	couldGain := func(q *queue) bool { return slices.ContainsFunc(q.waiting, p.fitsBesideItsOwn) }
 	couldGive := func(q *queue) bool { return p.round.exposed(&q.tally) }
-	return slices.ContainsFunc(p.leaves, couldGain) && slices.ContainsFunc(p.leaves, couldGive)
+	return slices.ContainsFunc(p.leaves, couldGain) && (len(p.condemned) > 0 || slices.ContainsFunc(p.leaves, couldGive))
 }
 
-// holdRound selects victims, and warns or kills them. It returns the first time at which another round
-// could do anything that this one has not.
+// holdRound selects victims, warns or condemns them, and kills those whose room a waiting job can use. It returns
+// the first time at which another round could do anything that this one has not.
 func (p *policy) holdRound(c *nodes.Cluster) (next clock.Time) {
-	var candidates []*task
-	listed := map[*tally][]container{}
-	p.round.containers = func(leaf *tally) []container {
-		if listed[leaf] != nil {
-			return listed[leaf]
-		}
-		own := p.leaves[slices.IndexFunc(p.leaves, func(q *queue) bool { return &q.tally == leaf })]
-		for _, t := range slices.Backward(own.running) {
-			// No job is killed twice unless another has come or ended meanwhile. Kills then run out, and
-			// some job gets to its end: two queues cannot take a node from each other for ever.
-			if t.killedIn != p.epoch {
-				listed[leaf] = append(listed[leaf], container{size: t.seen, id: len(candidates)})
-				candidates = append(candidates, t)
-			}
-		}
-		return listed[leaf]
+	earlier := len(p.condemned)
+	p.pardon()
+	// Hadoop would have killed the condemned jobs by now, so the round goes on as if they were gone.
+	for _, t := range p.condemned {
+		p.vacate(t)
 	}
 	next = clock.Never
-	for _, v := range p.round.selectVictims(&p.root.tally) {
-		next = min(next, p.warnOrKill(c, candidates[v.id], v.balancing))
+	for _, v := range p.selectFurther() {
+		next = min(next, p.warnOrCondemn(c.Now(), v))
 	}
-	if next == c.Now() {
+	if len(p.condemned) > earlier {
+		next = c.Now()
+	}
+	if p.handOver(c) {
+		next = c.Now()
 		p.allocate(c)
 	}
 	return next
 }
 
-// warnOrKill warns or kills a selected job, and returns when its wait is over: now, if it was killed.
-func (p *policy) warnOrKill(c *nodes.Cluster, t *task, balancing bool) clock.Time {
+// A selection is a job that a round has selected.
+type selection struct {
+	*task
+	balancing bool // whether the balance pass selected it
+}
+
+// selectFurther returns the jobs to take besides the condemned ones, whose room has been vacated.
+func (p *policy) selectFurther() []selection {
+	for _, t := range p.condemned {
+		t.leaf.pending = t.leaf.pending.plus(t.seen)
+	}
+	selected := p.selectAmong(p.round.rules, p.killable)
+	if len(selected) == 0 && len(p.condemned) > 0 {
+		// Hadoop leaves the last of a debt to natural termination, but a wide job cannot start on part of its room.
+		selected = p.selectAmong(p.round.withoutSlack(), p.killable)
+	}
+	for _, t := range p.condemned {
+		t.leaf.pending = t.leaf.pending.minus(t.seen)
+	}
+	return selected
+}
+
+// killable lists the running jobs of a leaf that a round may select, the newest first.
+//
+// No job is killed twice unless another has come or ended meanwhile. Kills then run out, and some job gets to its
+// end: two queues cannot take a node from each other for ever.
+func (p *policy) killable(leaf *queue) (tasks []*task) {
+	for _, t := range slices.Backward(leaf.running) {
+		if t.killedIn != p.epoch {
+			tasks = append(tasks, t)
+		}
+	}
+	return tasks
+}
+
+// selectAmong works out a round by the given rules. It may select the jobs that a function lists for each leaf.
+func (p *policy) selectAmong(rules rules, list func(leaf *queue) []*task) (selected []selection) {
+	var candidates []*task
+	listed := map[*tally][]container{}
+	r := round{rules: rules, total: p.round.total}
+	r.containers = func(leaf *tally) []container {
+		if listed[leaf] != nil {
+			return listed[leaf]
+		}
+		own := p.leaves[slices.IndexFunc(p.leaves, func(q *queue) bool { return &q.tally == leaf })]
+		for _, t := range list(own) {
+			listed[leaf] = append(listed[leaf], container{size: t.seen, id: len(candidates)})
+			candidates = append(candidates, t)
+		}
+		return listed[leaf]
+	}
+	for _, v := range r.selectVictims(&p.root.tally) {
+		selected = append(selected, selection{candidates[v.id], v.balancing})
+	}
+	return selected
+}
+
+// warnOrCondemn warns a selected job, or condemns it if its wait is over. It returns when the wait will be over,
+// or Never if nothing is left to wait for.
+func (p *policy) warnOrCondemn(now clock.Time, t selection) clock.Time {
 	s, totals := p.settings.Preemption, &t.leaf.totals
-	now := c.Now()
 	if !t.selected {
 		t.selected = true
 		totals.Selected++
@@ -83,7 +134,7 @@ func (p *policy) warnOrKill(c *nodes.Cluster, t *task, balancing bool) clock.Tim
 		return clock.Never
 	}
 	wait := s.Wait
-	if balancing {
+	if t.balancing {
 		wait = s.BalanceWait
 	}
 	// The round before would have dropped a lapsed warning, had it been held.
@@ -96,9 +147,7 @@ func (p *policy) warnOrKill(c *nodes.Cluster, t *task, balancing bool) clock.Tim
 	if t.warning.at.Add(wait) > now {
 		return t.warning.at.Add(wait)
 	}
-	entry := c.Preempt(t.job, s.Checkpoint)
-	p.stop(t)
-	t.killedIn = p.epoch
-	t.leaf.addWaiting(t, entry)
-	return now
+	p.condemned = append(p.condemned, t.task)
+	p.vacate(t.task)
+	return clock.Never
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -30,7 +29,7 @@ type queue struct {
 type task struct {
 	job   *nodes.Job
 	leaf  *queue
-	entry *nodes.Waiting // nil unless it waits
+	entry *nodes.Waiting // nil once it has started
 	size  amount         // what it needs of every resource
 	seen  amount         // what the calculator sees of that
 
@@ -67,12 +66,12 @@ func (p *policy) buildTree(q *queue, guaranteed, most float64) (leaves []*queue)
 }
 
 // leafFor returns the first leaf that takes a job, or nil.
-func (q *queue) leafFor(j *nodes.Job, here clock.ActorID) *queue {
-	if !q.settings.matches(j, here) {
+func (q *queue) leafFor(j *nodes.Job, local bool) *queue {
+	if !q.settings.matches(j, local) {
 		return nil
 	}
 	for _, branch := range q.branches {
-		if leaf := branch.leafFor(j, here); leaf != nil {
+		if leaf := branch.leafFor(j, local); leaf != nil {
 			return leaf
 		}
 	}
@@ -112,7 +111,6 @@ func (q *queue) addWaiting(t *task, entry *nodes.Waiting) {
 }
 
 func (q *queue) removeWaiting(t *task) {
-	t.entry = nil
 	q.waiting = remove(q.waiting, t)
 	q.pending = q.pending.minus(t.seen)
 }

@@ -8,6 +8,13 @@ type rules struct {
 	balance, conservative                                 bool
 }
 
+// withoutSlack returns the rules that leave no part of a debt uncollected, but for the limit of one round.
+func (r rules) withoutSlack() rules {
+	r.naturalTermination = 1
+	r.deadZone = 0
+	return r
+}
+
 // A container is something that runs and can be taken away: here, a job.
 type container struct {
 	size amount

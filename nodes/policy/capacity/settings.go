@@ -125,8 +125,8 @@ func (q *queueSettings) takesAll() bool {
 }
 
 // matches reports whether a job meets every condition that is given.
-func (q *queueSettings) matches(j *nodes.Job, here clock.ActorID) bool {
+func (q *queueSettings) matches(j *nodes.Job, local bool) bool {
 	among := func(id int32, ids []int32) bool { return len(ids) == 0 || slices.Contains(ids, id) }
 	return among(j.User, q.Users) && among(j.Group, q.Groups) && among(j.Queue, q.TraceQueues) &&
-		(q.Origin == "" || (q.Origin == "local") == (j.Origin == here))
+		(q.Origin == "" || (q.Origin == "local") == local)
 }

@@ -1,0 +1,40 @@
+package subgrid
+
+import (
+	"slices"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+// enqueueOrForward queues a job at its node, unless that node does not admit it.
+func enqueueOrForward(n *nodes.Node, j *nodes.Job) {
+	if n.Admits(j) {
+		n.Enqueue(j)
+	} else {
+		forward(n, j)
+	}
+}
+
+// forward sends a job that cannot run here to the nearest node that admits it, or rejects it if there is none.
+// It passes over the nodes that the job has failed to reach, until it has tried them all.
+func forward(n *nodes.Node, j *nodes.Job) {
+	to, found := nearestBeyond(n, j, n.Unreached(j.Key))
+	if !found {
+		to, found = nearestBeyond(n, j, nil)
+	}
+	if found {
+		n.TryMigrate(j, to, clock.Never)
+	} else {
+		n.RejectAsTooLarge(j)
+	}
+}
+
+// nearestBeyond returns the nearest other node that admits a job, and is not among some that are passed over.
+func nearestBeyond(n *nodes.Node, j *nodes.Job, passed []clock.ActorID) (clock.ActorID, bool) {
+	grid := n.Grid()
+	if !grid.AnyAdmits(j) {
+		return 0, false // This spares a search of the whole grid.
+	}
+	return grid.Nearest(n.ID(), func(id clock.ActorID) bool { return grid.Admits(id, j) && !slices.Contains(passed, id) })
+}
