@@ -266,12 +266,12 @@ func (f *batsimFile) evaluate(name string, p *profile, depth int) (w batsimWork,
 
 // evaluateSequence adds up the parts. A part that fails ends the sequence in its first round, and every sequence around it.
 func (f *batsimFile) evaluateSequence(name string, p *profile, depth int) (w batsimWork, err error) {
-	if p.Seq == nil {
-		return w, fmt.Errorf("profile %.40q has no seq; add it", name)
-	}
 	times := *cmp.Or(p.Repeat, p.Nb, new(1.0))
 	if times != math.Trunc(times) {
 		return w, fmt.Errorf("profile %.40q repeats %v times; write a whole number", name, times)
+	}
+	if p.Seq == nil {
+		return w, fmt.Errorf("profile %.40q has no seq; add it", name)
 	}
 	var firstRound batsimWork
 	for i, part := range p.Seq {

@@ -85,7 +85,7 @@ func readHeader(header string) column {
 	case zone != "" && isBracketed(header):
 		c.zoned = true
 	case name == "memory" && sizeUnit.MatchString(unit):
-		c.size = unit
+		c.size = sizeIn(unit)
 	case c.name == "timelimitraw":
 		name = c.name
 		c.unit = 60
@@ -98,6 +98,14 @@ func readHeader(header string) column {
 }
 
 var sizeUnit = regexp.MustCompile(`(?i)^([kmgtp]i?)?b$`)
+
+// sizeIn restores the capitals of a unit such as mib, since many tables write their headers in small letters alone.
+func sizeIn(unit string) string {
+	if unit != strings.ToLower(unit) {
+		return unit
+	}
+	return strings.Replace(strings.ToUpper(unit), "I", "i", 1)
+}
 
 func isBracketed(header string) bool { return strings.ContainsAny(header, "([（") }
 
@@ -112,7 +120,7 @@ func readRenamed(written, name string) column {
 	case c.hasUnit && !c.zoned:
 	case c.name == "memory":
 		_, unit := sheet.CutUnit(written)
-		c.size = sizeUnit.FindString(unit)
+		c.size = sizeIn(sizeUnit.FindString(unit))
 	case old.hasUnit:
 		c.unit = old.unit
 	case isBracketed(written):

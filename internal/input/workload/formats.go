@@ -125,6 +125,9 @@ func (t *Trace) recogniseLines(first []headLine) (lineParser, error) {
 		return nil, errors.New("each line lists the tasks of a job, as in the traces of Sparrow, Hawk and Eagle; " +
 			"write a table with a row for each task, and the columns submit, run_time and cores")
 	}
+	if t.Format == "" && t.layout.Delimiter != "" && record < 0 {
+		return nil, t.errNoHeader(first[0].text)
+	}
 	// A line that begins with a number is a damaged record, not a title.
 	titles := first[:max(record, 0)]
 	if slices.ContainsFunc(titles, headLine.beginsWithNumbers) {

@@ -58,7 +58,7 @@ func (t *Trace) findHeader(hasRecords bool) *sheet.Header {
 	header = t.layout.FindHeader(rows, func(h *sheet.Header) int {
 		below := cellsBelow(h, rows)
 		isAsWide := len(below) == len(h.Written) || h.Delimiter != " " && len(below) > 1
-		if h.Commented || strings.HasPrefix(h.Text, "; ") || hasFigure(h.Written) || !hasFigure(below) || !isAsWide {
+		if h.Commented || strings.HasPrefix(h.Text, "; ") || !standsOverFigures(h.Written, below) || !isAsWide {
 			return 0
 		}
 		return len(h.Written)
@@ -78,8 +78,18 @@ func (t *Trace) findHeader(hasRecords bool) *sheet.Header {
 	return nil
 }
 
-func hasFigure(cells []string) bool {
-	return slices.ContainsFunc(cells, func(cell string) bool { return strings.IndexAny(cell, "0123456789") == 0 })
+// standsOverFigures reports whether the cells are mostly words, and those below them have more numbers or dates.
+func standsOverFigures(cells, below []string) bool {
+	return 2*countFigures(cells) < len(cells) && countFigures(cells) < countFigures(below)
+}
+
+func countFigures(cells []string) (figures int) {
+	for _, cell := range cells {
+		if strings.IndexAny(strings.TrimPrefix(cell, "-"), "0123456789") == 0 {
+			figures++
+		}
+	}
+	return figures
 }
 
 // cellsBelow returns the cells of the first row below a header and its ruler.

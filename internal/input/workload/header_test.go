@@ -56,6 +56,7 @@ func TestTheKeysOfATableAreObeyedOrRefused(t *testing.T) {
 		{config.Workload{Rename: config.Renames{"gpus": "cores"}}, plain, "1 0 1 3"},
 		{config.Workload{Rename: config.Renames{"gpu": "cores"}}, plain, `no column "gpu" to rename; the columns are "submit",`},
 		{config.Workload{Delimiter: ":"}, "submit:run_time:cores\n0:1,5:2\n", "1 0 1.5 2"},
+		{config.Workload{Delimiter: "::"}, "0::1 h::2\n", "no header names the columns"},
 		{config.Workload{}, "submit:run_time:cores\n0:1:2\n", "--delimiter ':'"},
 		{config.Workload{}, "submit,run_time,cores\n02/01/1970,1,1\n", "--date-format DD/MM/YYYY"},
 		{config.Workload{DateFormat: "DD/MM/YYYY"}, "submit,run_time,cores\n02/01/1970,1,1\n", "1 86400 1 1"},
