@@ -47,7 +47,7 @@ func newEdgeList(rows []sheet.Row, layout *sheet.Layout) (*edgeList, error) {
 	}
 	delimiter := layout.DelimiterOf(rows[0].Text)
 	if layout.Delimiter == "" && decimalComma.MatchString(rows[0].Text) {
-		delimiter = sheet.Delimiter(sheet.Spaces)
+		delimiter = sheet.Spaces
 	}
 	l := &edgeList{rows: rows, layout: layout, header: layout.NewHeader(delimiter, nil), columns: [edgeColumns]int{0, 1, 2, 3}}
 	header := layout.FindHeader(rows[:min(len(rows), mostTitles)], func(h *sheet.Header) int {

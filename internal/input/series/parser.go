@@ -44,12 +44,15 @@ func (p *parser) isData(row sheet.Row, delimiter sheet.Delimiter) bool {
 // findData returns the index of the first row of data, or -1, and settles the delimiter.
 func (p *parser) findData(rows []sheet.Row) int {
 	for i, row := range rows {
-		// A cell's text may hold another separator than the one that the header above it has.
-		for _, line := range []string{row.Text, rows[max(i-1, 0)].Text, rows[0].Text} {
-			if delimiter := p.layout.DelimiterOf(line); p.isData(row, delimiter) && (line == row.Text || delimiter != " ") {
-				p.layout.Delimiter = delimiter
-				return i
-			}
+		own, above := p.layout.DelimiterOf(row.Text), p.layout.DelimiterOf(rows[max(i-1, 0)].Text)
+		switch {
+		case p.isData(row, own):
+			p.layout.Delimiter = own
+			return i
+		// A cell's text may hold another delimiter than the one that the header above it has.
+		case above != sheet.Spaces && p.isData(row, above):
+			p.layout.Delimiter = above
+			return i
 		}
 	}
 	return -1
@@ -142,7 +145,9 @@ func (p *parser) isDamagedData(row sheet.Row, isLast bool) bool {
 func (p *parser) findHeader(above []sheet.Row, first sheet.Row, width int) error {
 	p.header = p.layout.FindHeader(append(slices.Clip(above), first), func(h *sheet.Header) int {
 		cells, namesTime := len(trimmed(h.Written)), slices.ContainsFunc(h.Names, isTimeHeader)
-		if h.Line == first.Line || h.Commented && (len(above) > 0 || !namesTime) || cells < width && (cells < 2 || !namesTime) {
+		isPlainComment := h.Commented && (len(above) > 0 || !namesTime)
+		isTitle := cells < width && (cells < 2 || !namesTime)
+		if h.Line == first.Line || isPlainComment || isTitle {
 			return 0
 		}
 		return h.Line
@@ -156,7 +161,7 @@ func (p *parser) findHeader(above []sheet.Row, first sheet.Row, width int) error
 		return fmt.Errorf("the row has %d cells and the header %d; if a comma marks decimals, quote the value or "+
 			"write a point, and if %q does not divide the cells, give %s",
 			width, len(written), p.layout.Delimiter, p.layout.Key("delimiter", "';'"))
-	case len(written) > width && p.layout.Delimiter == " ":
+	case len(written) > width && p.layout.Delimiter == sheet.Spaces:
 		written = append(written[:width-1], strings.Join(written[width-1:], " "))
 	}
 	p.header = p.layout.NewHeader(p.layout.Delimiter, written)

@@ -13,40 +13,32 @@ import (
 	"golang.org/x/text/width"
 )
 
-// A Separator divides a line into cells. Spaces stands for any run of white space.
-type Separator rune
+// A Delimiter is the text between the cells of a line.
+type Delimiter string
 
-// Spaces is the separator of a line that has no other.
-const Spaces Separator = ' '
+// Spaces stands for any run of white space. It is the delimiter of a line that has no other.
+const Spaces Delimiter = " "
 
-// SeparatorOf returns the separator that a line uses outside quotes. A comma counts only if there is no bar, tab or
+// usualDelimiters need not be given. They are in order of preference.
+const usualDelimiters = "|\t;, "
+
+// DelimiterOf returns the delimiter that a line uses outside quotes. A comma counts only if there is no bar, tab or
 // semicolon, since beside those it marks decimals or is text.
-func SeparatorOf(line string) Separator {
+func DelimiterOf(line string) Delimiter {
 	quoted := false
-	best := strings.IndexByte(separators, ' ')
+	best := strings.IndexByte(usualDelimiters, ' ')
 	for _, r := range strings.TrimSpace(line) {
 		if r == '"' {
 			quoted = !quoted
 		}
-		if !quoted && strings.ContainsRune(separators, r) {
-			best = min(best, strings.IndexRune(separators, r))
+		if !quoted && strings.ContainsRune(usualDelimiters, r) {
+			best = min(best, strings.IndexRune(usualDelimiters, r))
 		}
 	}
-	return Separator(separators[best])
+	return Delimiter(usualDelimiters[best : best+1])
 }
 
 var thousands = regexp.MustCompile(`^[1-9]\d{0,2}\.\d{3}$`)
-
-// separators are in order of preference.
-const separators = "|\t;, "
-
-// Split is [Delimiter.Split].
-func (s Separator) Split(line string, cells []string) ([]string, error) {
-	return Delimiter(s).Split(line, cells)
-}
-
-// A Delimiter is the text between cells: a [Separator], or whatever the user gives.
-type Delimiter string
 
 // UnmarshalText also takes words for the two delimiters that are hard to type.
 func (d *Delimiter) UnmarshalText(text []byte) error {
@@ -54,7 +46,7 @@ func (d *Delimiter) UnmarshalText(text []byte) error {
 	case given == "tab", given == `\t`:
 		*d = "\t"
 	case given == "space":
-		*d = Delimiter(Spaces)
+		*d = Spaces
 	case given == "", strings.ContainsAny(given, "\"\r\n\x00\uFFFD"), Name(given) == given:
 		return fmt.Errorf(`%q cannot divide cells; give the characters between them, as in ";" or "^|^", or tab or space`, given)
 	default:
@@ -72,7 +64,7 @@ func (d Delimiter) Split(line string, cells []string) ([]string, error) {
 	cells = cells[:0]
 	quoted := d.IsQuoting() && strings.Contains(line, `"`) || len(d) == 1 && strings.HasPrefix(line, `"`)
 	switch {
-	case !quoted && d == Delimiter(Spaces):
+	case !quoted && d == Spaces:
 		return slices.AppendSeq(cells, strings.FieldsSeq(line)), nil
 	case !quoted:
 		cells = slices.AppendSeq(cells, strings.SplitSeq(line, string(d)))
@@ -154,7 +146,7 @@ func (l *Lines) Rows(yield func(Row) bool) {
 		line := l.Text()
 		if rest, is := strings.CutPrefix(strings.TrimSpace(line), "#"); is && !failedFormula.MatchString(rest) {
 			comments = append(comments, Row{Line: l.Number, Text: rest})
-		} else if strings.Trim(line, separators+"\u00a0\"") != "" {
+		} else if strings.Trim(line, usualDelimiters+"\u00a0\"") != "" {
 			if !yield(Row{l.Number, line, comments}) {
 				return
 			}

@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-func TestALineIsSplitAtItsOwnSeparator(t *testing.T) {
+func TestALineIsSplitAtItsOwnDelimiter(t *testing.T) {
 	for line, want := range map[string][]string{
 		"a, b ,c":          {"a", "b", "c"},
 		"a,,c,":            {"a", "", "c", ""},
@@ -22,7 +22,7 @@ func TestALineIsSplitAtItsOwnSeparator(t *testing.T) {
 		"0.125;1.25":       {"0.125", "1.25"},
 		"; ;":              nil,
 	} {
-		if got, err := SeparatorOf(line).Split(line, []string{"stale"}); err != nil || !slices.Equal(got, want) {
+		if got, err := DelimiterOf(line).Split(line, []string{"stale"}); err != nil || !slices.Equal(got, want) {
 			t.Errorf("%q gives %q, %v; want %q", line, got, err, want)
 		}
 	}
@@ -30,7 +30,7 @@ func TestALineIsSplitAtItsOwnSeparator(t *testing.T) {
 
 func TestALineThatCouldMeanTwoThingsIsRefused(t *testing.T) {
 	for line, want := range map[string]string{`a,"b`: "quotation mark is not closed", "1.500;2": "thousands or decimals"} {
-		_, err := SeparatorOf(line).Split(line, nil)
+		_, err := DelimiterOf(line).Split(line, nil)
 		expectError(t, line, err, want)
 	}
 }

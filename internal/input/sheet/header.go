@@ -49,9 +49,9 @@ func (l *Layout) Renaming(header string, names ...string) string {
 	return l.Key("rename", "{"+strings.Join(pairs, ", ")+"}")
 }
 
-// DelimiterOf returns the user's delimiter, or else the separator that the line uses.
+// DelimiterOf returns the user's delimiter, or else the one that the line uses.
 func (l *Layout) DelimiterOf(line string) Delimiter {
-	return cmp.Or(l.Delimiter, Delimiter(SeparatorOf(line)))
+	return cmp.Or(l.Delimiter, DelimiterOf(line))
 }
 
 // A Header is a line that names a table's columns.
@@ -96,7 +96,7 @@ func (l *Layout) headerIn(row Row) *Header {
 	cells, _ := delimiter.Split(row.Text, nil) // a line that cannot be split names no columns
 	var written []string
 	for i, cell := range cells {
-		if delimiter == Delimiter(Spaces) && i > 0 && strings.IndexAny(cell, "([") == 0 {
+		if delimiter == Spaces && i > 0 && strings.IndexAny(cell, "([") == 0 {
 			written[len(written)-1] += " " + cell
 		} else {
 			written = append(written, cell)

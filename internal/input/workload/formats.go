@@ -44,13 +44,13 @@ func (t *Trace) recognise(head []byte) (lineParser, error) {
 type headLine struct {
 	number    int
 	text      string
-	separator sheet.Separator
+	delimiter sheet.Delimiter
 	cells     []string
 }
 
 func splitLine(number int, text string) headLine {
-	l := headLine{number: number, text: strings.TrimSpace(text), separator: sheet.SeparatorOf(text)}
-	l.cells, _ = l.separator.Split(text, nil)
+	l := headLine{number: number, text: strings.TrimSpace(text), delimiter: sheet.DelimiterOf(text)}
+	l.cells, _ = l.delimiter.Split(text, nil)
 	return l
 }
 
@@ -79,7 +79,7 @@ func (l headLine) isGWF() bool {
 		return true
 	}
 	isName := func(cell string) bool { return cell != "" && isText(cell) }
-	return l.separator == '\t' && len(l.cells) >= swfFields && slices.ContainsFunc(l.cells[swfUser:swfFields], isName)
+	return l.delimiter == "\t" && len(l.cells) >= swfFields && slices.ContainsFunc(l.cells[swfUser:swfFields], isName)
 }
 
 func (l headLine) isWorkflowHeader() bool {
@@ -111,7 +111,7 @@ func isText(word string) bool {
 
 func (t *Trace) recogniseLines(first []headLine) (lineParser, error) {
 	if first == nil {
-		return t.recogniseRecord(headLine{separator: sheet.Spaces})
+		return t.recogniseRecord(headLine{delimiter: sheet.Spaces})
 	}
 	if slices.ContainsFunc(first, headLine.isWorkflowHeader) {
 		return nil, errors.New("this is OpenDC's format for workflows, whose tasks depend on each other; " +
@@ -142,20 +142,20 @@ func (t *Trace) recogniseLines(first []headLine) (lineParser, error) {
 // recogniseRecord tells the format of a file with no header from its first record.
 func (t *Trace) recogniseRecord(l headLine) (lineParser, error) {
 	words := strings.Fields(l.text)
-	if l.separator != '\t' && len(words) >= swfFields && !isText(words[swfID]) {
-		// Spaces alone give a whole record, so any other separator on the line is part of a field.
-		l.separator = sheet.Spaces
+	if l.delimiter != "\t" && len(words) >= swfFields && !isText(words[swfID]) {
+		// Spaces alone give a whole record, so any other delimiter on the line is part of a field.
+		l.delimiter = sheet.Spaces
 		l.cells = words
 	}
 	switch {
-	case t.Format == "sacct", t.Format == "" && l.separator == '|':
+	case t.Format == "sacct", t.Format == "" && l.delimiter == "|":
 		return nil, fmt.Errorf("this is sacct's output with no header, as its first line is %.200q; export it without --noheader, "+
 			"or name its columns in order, as in %s", l.text, t.keyColumns("JobID", "Submit", "Elapsed", "NCPUS"))
 	case t.Format == "gwf", t.Format == "" && l.isGWF():
 		t.Format = "gwf"
-		return t.newTable(t.layout.NewHeader(cmp.Or(t.layout.Delimiter, sheet.Delimiter(l.separator)), gwfColumns))
-	case l.separator == sheet.Spaces || l.separator == '\t':
-		l.separator = 0
+		return t.newTable(t.layout.NewHeader(cmp.Or(t.layout.Delimiter, l.delimiter), gwfColumns))
+	case l.delimiter == sheet.Spaces || l.delimiter == "\t":
+		l.delimiter = ""
 	case len(l.cells) < swfFields && t.Format == "":
 		t.Format = "csv"
 	}
@@ -163,5 +163,5 @@ func (t *Trace) recogniseRecord(l headLine) (lineParser, error) {
 		return nil, t.errNoHeader(l.text)
 	}
 	t.Format = "swf"
-	return (&swfParser{Trace: t, separator: l.separator}).parse, nil
+	return (&swfParser{Trace: t, delimiter: l.delimiter}).parse, nil
 }

@@ -47,7 +47,7 @@ var swfNames = [swfFields]string{
 type swfParser struct {
 	*Trace
 	fields     [swfFields]float64
-	separator  sheet.Separator   // 0 for white space
+	delimiter  sheet.Delimiter   // empty for white space
 	partitions map[string]string // their names by number, if the file is one of ours
 	parts      swfParts
 }
@@ -69,7 +69,7 @@ func (p *swfParser) parse(line []byte) error {
 		return nil
 	}
 	var err error
-	if p.separator != 0 {
+	if p.delimiter != "" {
 		line, err = p.respell(line)
 	}
 	if len(line) == 0 && err == nil {
@@ -119,9 +119,9 @@ func (p *swfParser) readComment(line []byte) {
 	}
 }
 
-// respell puts spaces between the fields of a line that a spreadsheet has saved with another separator.
+// respell puts spaces between the fields of a line that a spreadsheet has saved with another delimiter.
 func (p *swfParser) respell(line []byte) ([]byte, error) {
-	cells, err := p.separator.Split(string(line), nil)
+	cells, err := p.delimiter.Split(string(line), nil)
 	if i := slices.Index(cells, ""); i >= 0 && i < swfFields {
 		err = fmt.Errorf("field %d (%s) is empty; write -1 for what is unknown", i+1, swfNames[i])
 	}

@@ -201,7 +201,7 @@ func (p *tableParser) duration(r role) clock.Duration {
 	if text == "" {
 		return -1
 	}
-	// Slurm means minutes and seconds by 1:30. With another separator, a spreadsheet may have meant hours and minutes.
+	// Slurm means minutes and seconds by 1:30. With another delimiter, a spreadsheet may have meant hours and minutes.
 	if p.Format == "sacct" && !p.header.Delimiter.IsQuoting() && strings.Count(text, ":") == 1 {
 		text = "0:" + text
 	}
