@@ -86,7 +86,7 @@ func (l *edgeList) under(h *sheet.Header) *edgeList {
 			case slices.Contains(names, sheet.Name(cell)):
 				below.columns[role] = i
 				if h.Renamed[i] {
-					_, below.units[role] = sheet.CutUnit(h.Written[i])
+					below.units[role] = unitKept(role, h.Written[i])
 				}
 			case slices.Contains(names, name):
 				below.columns[role] = i
@@ -95,6 +95,15 @@ func (l *edgeList) under(h *sheet.Header) *edgeList {
 		}
 	}
 	return below
+}
+
+// unitKept returns the unit in the header of a column that is renamed, or "" if that is in doubt.
+func unitKept(role int, header string) string {
+	_, unit := sheet.CutUnit(header)
+	if role == latencyColumn && sheet.UnitUnder(header) == 0 {
+		return ""
+	}
+	return unit
 }
 
 // hasRealHeader tells a header from a link between nodes with such names as a, node-1 or source.

@@ -88,6 +88,8 @@ func TestASeriesIsReadAsItsKeysSay(t *testing.T) {
 		{config.Series{}, "time,g/kWh\n0,7\n60,\n120,9\n", "0=7 120=9", "1 row with no value, where the last value holds"},
 		{config.Series{Column: "actual (g/kWh)"}, "time,actual (g/kWh),forecast\n0,,1\n60,n/e,2\n120,9,3\n", "120=9", "2 rows with"},
 		{config.Series{}, "Datetime (UTC),g/kWh,source\n2024-02-01 00:00,7,a; b\n2024-02-01 01:00,9,a; b\n", "0=7 3600=9", ""},
+		{config.Series{}, "time_ns,g/kWh\n0,7\n60000000000,9\n", "0=7 60=9", ""},
+		{config.Series{}, "hour_of_day,g/kWh\n0,7\n1,9\n", "0=7 3600=9", ""},
 		{config.Series{Delimiter: "::"}, "time::g/kWh\n0::7\n60::9\n", "0=7 60=9", ""},
 		{config.Series{Rename: config.Renames{"b": "time (min)", "c": "value (kg/kWh)"}}, "a,b,c\n5,0,1\n5,1,2\n", "0=1000 60=2000", ""},
 		{
@@ -102,6 +104,7 @@ func TestASeriesIsReadAsItsKeysSay(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		wattTime:                            `add "unit: lb/MWh"`,
+		"time_of_day,g/kWh\n60,1\n":         `as in "rename: {time_of_day: 'time (h)'}"`,
 		"time,g/Wh\n0,1\n":                  "give the series a unit",
 		"time,gCO2 per MJ\n0,1\n":           "give the series a unit",
 		"a,b,c\n5,0,1\n":                    `the columns are "a", "b", "c"; which is the time? Say so with "rename: {HEADER: time}"`,

@@ -95,20 +95,14 @@ func (p *parser) findColumns(rows []sheet.Row, top, first int, s *config.Series,
 		}
 	}
 	p.prepareTimes(data, s.Dates != "unix")
-	p.unit, err = secondsIn(p.headerWith(p.time, hasTimeUnit))
-	if err != nil && numeral.MatchString(cells[p.time]) && p.layout.DateFormat == "" {
-		return sample.Line, fmt.Errorf("%w, as in %s", err, p.layout.Renaming(p.header.Written[p.time], "time (h)"))
+	p.unit = p.timeUnit()
+	// The new name of the values has the say only if it gives a unit.
+	header := p.header.Names[p.value]
+	if !hasEnergyUnit(header) {
+		header = p.header.Written[p.value]
 	}
-	p.scale, err = scaleOf(s.Unit, p.headerWith(p.value, hasEnergyUnit), textOf(append(slices.Clip(above), data[0])), carbon)
+	p.scale, err = scaleOf(s.Unit, header, textOf(append(slices.Clip(above), data[0])), carbon)
 	return sample.Line, err
-}
-
-// headerWith returns a column's new name if that has what is looked for, or else its header in the file.
-func (p *parser) headerWith(column int, has func(header string) bool) string {
-	if name := p.header.Names[column]; has(name) {
-		return name
-	}
-	return p.header.Written[column]
 }
 
 func textOf(rows []sheet.Row) string {
@@ -220,11 +214,20 @@ func (p *parser) row(line string) (got point, err error) {
 		cells[p.time] += " " + cells[p.hour]
 	}
 	if got.at, err = p.times.Time(startOf(cells[p.time]), p.unit, p.earliest); err != nil {
-		return got, err
+		return got, p.withRemedy(err, cells)
 	}
 	p.earliest = got.at + 1
 	if got.at < 0 || math.Abs(got.value) > 1e9 {
 		return got, errors.New("the time is negative, or the value is above 1e9; correct it")
 	}
 	return got, nil
+}
+
+// withRemedy adds to the error for a row's time what only the header can tell.
+func (p *parser) withRemedy(err error, cells []string) error {
+	if header := p.header.Written[p.time]; errors.Is(err, sheet.ErrNoUnit) {
+		return fmt.Errorf("%w, since %.80q names no unit of time for certain; give it (ms, s, min, h or d), as in %s",
+			err, header, p.layout.Renaming(header, "time (h)"))
+	}
+	return err
 }

@@ -1,6 +1,7 @@
 package series
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -9,31 +10,36 @@ import (
 )
 
 var (
-	word      = regexp.MustCompile(`\p{Lu}?\p{Ll}+|\p{Lu}+`)
-	bracketed = regexp.MustCompile(`[(\[（]`)
-	unixTime  = regexp.MustCompile(`(?i)unix|epoch|utc`)
+	unixTime = regexp.MustCompile(`(?i)unix|epoch|utc`)
+	// In time_of_day, the day is not what the numbers count.
+	partOfAPeriod = regexp.MustCompile(`(?i)of\PL?(the\PL?)?(day|hour)`)
 )
 
-// secondsIn returns the unit of a bare time under a header such as "time (h)" or hour_of_day.
-func secondsIn(header string) (float64, error) {
+// secondsIn returns the unit of a bare time under a header such as "time (h)" or hour_of_day, or 0 if that is in doubt.
+func secondsIn(header string) float64 {
 	_, last := sheet.CutUnit(header)
-	if unit := sheet.UnitOf(last); unit > 0 && bracketed.MatchString(header) {
-		return unit, nil
+	if unit := sheet.UnitOf(last); unit > 0 && sheet.IsBracketed(header) {
+		return unit
 	}
-	for _, w := range word.FindAllString(header, -1) {
-		if unit := sheet.UnitOf(w); unit > 0 {
-			return unit, nil
+	for _, word := range sheet.Words(partOfAPeriod.ReplaceAllString(header, " ")) {
+		if unit := sheet.UnitOf(word); unit > 0 {
+			return unit
 		}
 	}
-	if bracketed.MatchString(header) && !unixTime.MatchString(header) {
-		return 0, fmt.Errorf("%.40q is no unit of time; use ms, s, min, h or d", last)
+	if partOfAPeriod.MatchString(header) || sheet.IsBracketed(header) && !unixTime.MatchString(header) {
+		return 0
 	}
-	return 1, nil
+	return 1
 }
 
-func hasTimeUnit(header string) bool {
-	_, unit := sheet.CutUnit(header)
-	return sheet.UnitOf(unit) > 0
+// timeUnit returns the seconds in a time that is written as a bare number, or 0 if that is in doubt.
+func (p *parser) timeUnit() float64 {
+	written := p.header.Written[p.time]
+	if !p.header.Renamed[p.time] {
+		return secondsIn(written)
+	}
+	_, given := sheet.CutUnit(p.header.Names[p.time])
+	return cmp.Or(sheet.UnitOf(given), sheet.UnitUnder(written))
 }
 
 func hasEnergyUnit(header string) bool { return perEnergy.MatchString(strings.ToLower(header)) }
@@ -97,7 +103,7 @@ func readUnit(unit string, carbon bool) (scale, error) {
 	}
 	s := scale{times: 1, over: kWh[parts[2]]}
 	if carbon {
-		words := append([]string{""}, word.FindAllString(gas.ReplaceAllString(parts[1], " "), -1)...)
+		words := append([]string{""}, sheet.Words(gas.ReplaceAllString(parts[1], " "))...)
 		s.times = grams[strings.TrimSuffix(words[len(words)-1], "s")]
 		if s.times == 0 {
 			return s, fmt.Errorf("the mass in %.60q is not known; %s", unit, unitRemedy)

@@ -82,7 +82,7 @@ func (c *Column) Settle(text string) (done bool) {
 var compactDate = regexp.MustCompile(`^(19[7-9]|20\d)\d(0[1-9]|1[012])[0-3]\d(\d\d)?$`)
 
 // Time reads a date as Unix time, or a number in the given unit. A local time that the clocks show twice is the first
-// of the two, unless only the second is as late as earliest. The error ends with a remedy.
+// of the two, unless only the second is as late as earliest. Any error but [ErrNoUnit] ends with a remedy.
 func (c *Column) Time(text string, unit float64, earliest clock.Time) (clock.Time, error) {
 	if c.Dated {
 		if shown, err := time.ParseInLocation(c.last.text, text, time.UTC); err == nil {
@@ -119,6 +119,9 @@ func dayFirstFormat(text string) string {
 
 func (c *Column) number(text string, unit float64) (clock.Time, error) {
 	d, err := Duration(text, unit)
+	if errors.Is(err, ErrNoUnit) {
+		return 0, err // only the caller knows which column to rename
+	}
 	if _, notNumber := Number(text); err != nil && notNumber == nil {
 		return 0, fmt.Errorf("%w; give its unit, as in %s, or if it is a date, its form, as in %s",
 			err, c.layout.Renaming("", "NAME (ms)"), c.layout.Key("date_format", "YYYYMMDDhhmm"))

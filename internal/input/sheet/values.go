@@ -42,18 +42,6 @@ var (
 	iso       = regexp.MustCompile(`^p(\d+d)?(t|$)`) // without the T, M is months
 )
 
-var unitSeconds = map[string]float64{
-	"us": 1e-6, "µs": 1e-6, "ms": 1e-3, "s": 1, "sec": 1, "secs": 1, "second": 1, "seconds": 1,
-	"microseconds": 1e-6, "milliseconds": 1e-3, "millis": 1e-3, "msec": 1e-3,
-	"m": 60, "min": 60, "mins": 60, "minute": 60, "minutes": 60,
-	"h": 3600, "hr": 3600, "hrs": 3600, "hour": 3600, "hours": 3600, "d": 86400, "day": 86400, "days": 86400,
-}
-
-// UnitOf returns the seconds in a unit of time, or 0 if it is none.
-func UnitOf(unit string) float64 {
-	return unitSeconds[strings.TrimPrefix(strings.ToLower(unit), "in ")]
-}
-
 // Duration reads [D-]H:MM:SS, "1h 30m", "90 minutes", PT1H30M or a bare number, which counts units of so many
 // seconds, and is refused if the unit is 0. Only a bare number may be negative.
 func Duration(text string, unit float64) (clock.Duration, error) {
@@ -67,7 +55,7 @@ func Duration(text string, unit float64) (clock.Duration, error) {
 func secondsOf(text string, unit float64) (float64, error) {
 	x, err := Number(text)
 	if err == nil && unit == 0 {
-		return 0, fmt.Errorf("the unit of %.40q is not known", text)
+		return 0, fmt.Errorf("the unit of %.40q is %w", text, ErrNoUnit)
 	}
 	if err == nil || ambiguous.MatchString(text) {
 		return x * unit, err
@@ -85,14 +73,14 @@ func secondsOf(text string, unit float64) (float64, error) {
 	rest := iso.ReplaceAllString(strings.ToLower(text), "$1")
 	for {
 		parts := withUnit.FindStringSubmatch(rest)
-		if parts == nil || unitSeconds[parts[2]] == 0 {
+		if parts == nil || UnitOf(parts[2]) == 0 {
 			return 0, fmt.Errorf("%.40q is not a time", text)
 		}
 		part, err := Number(parts[1])
 		if err != nil {
 			return 0, err
 		}
-		x += float64(part * unitSeconds[parts[2]])
+		x += float64(part * UnitOf(parts[2]))
 		rest = rest[len(parts[0]):]
 		if rest == "" {
 			return x, nil

@@ -67,10 +67,16 @@ type column struct {
 	header  string  // as it is written
 	name    string  // the header, or what it is renamed to, as [sheet.Name] gives it, without any unit
 	unit    float64 // the seconds in a time that is written as a bare number; 0 if that is not known
-	hasUnit bool    // whether the header gives a unit or a time zone
 	size    string  // the unit of an amount of memory that is written as a bare number
 	renamed bool
 	zoned   bool // whether it names a time zone other than UTC
+}
+
+// timeRoles are those whose columns may hold dates.
+var timeRoles = []role{submitRole, startRole, endRole}
+
+func namesATime(name string) bool {
+	return slices.ContainsFunc(timeRoles, func(r role) bool { return slices.Contains(headers[r], name) })
 }
 
 // readHeader takes a unit from a header such as "run time (min)" or run_time_ms.
@@ -79,12 +85,12 @@ func readHeader(header string) column {
 	name, unit := sheet.CutUnit(header)
 	zone, _ := sheet.ZoneIn(unit)
 	switch {
-	case sheet.UnitOf(unit) > 0:
+	case sheet.IsUsualUnit(unit):
 		c.unit = sheet.UnitOf(unit)
 	case strings.EqualFold(unit, "UTC"), strings.EqualFold(unit, "hh:mm:ss"):
-	case zone != "" && isBracketed(header):
+	case zone != "" && sheet.IsBracketed(header) && namesATime(name):
 		c.zoned = true
-	case name == "memory" && sizeUnit.MatchString(unit):
+	case name == "memory" && strings.HasSuffix(strings.ToUpper(unit), "B"):
 		c.size = sizeIn(unit)
 	case c.name == "timelimitraw":
 		name = c.name
@@ -93,7 +99,6 @@ func readHeader(header string) column {
 		return c
 	}
 	c.name = name
-	c.hasUnit = true
 	return c
 }
 
@@ -107,28 +112,29 @@ func sizeIn(unit string) string {
 	return strings.Replace(strings.ToUpper(unit), "I", "i", 1)
 }
 
-func isBracketed(header string) bool { return strings.ContainsAny(header, "([（") }
-
-var lastWord = regexp.MustCompile(`(\p{Lu}?\p{Ll}+|\p{Lu}+)\PL*$`)
-
 // readRenamed keeps the unit of the header as it is written, unless the new name has one.
-func readRenamed(written, name string) column {
-	c, old := readHeader(name), readHeader(written)
+func readRenamed(written, newName string) column {
+	c, old := readHeader(newName), readHeader(written)
 	c.header = written
 	c.renamed = true
+	name, unit := sheet.CutUnit(newName)
 	switch {
-	case c.hasUnit && !c.zoned:
-	case c.name == "memory":
-		_, unit := sheet.CutUnit(written)
-		c.size = sizeIn(sizeUnit.FindString(unit))
-	case old.hasUnit:
+	case sheet.UnitOf(unit) > 0:
+		c.name = name
+		c.unit = sheet.UnitOf(unit)
+	case c.name == "memory" && c.size == "":
+		_, size := sheet.CutUnit(written)
+		c.size = sizeIn(sizeUnit.FindString(size))
+	case old.unit != 1 && isKnown(old.name):
 		c.unit = old.unit
-	case isBracketed(written):
-		c.unit = 0
-	default:
-		c.unit = cmp.Or(sheet.UnitOf(lastWord.FindString(written)), 1)
+	case c.unit == 1:
+		c.unit = sheet.UnitUnder(written)
 	}
 	return c
+}
+
+func isKnown(name string) bool {
+	return slices.ContainsFunc(headers[:], func(names []string) bool { return slices.Contains(names, name) })
 }
 
 func readColumns(h *sheet.Header) []column {
@@ -163,15 +169,22 @@ func findColumns(h *sheet.Header) (found [roles]column, twice *column) {
 	all := readColumns(h)
 	for r, names := range headers {
 		found[r] = column{index: -1}
+		// A start or an end with a zone is only a last resort, so a table with run times may have any number of them.
+		isSpare := (role(r) == startRole || role(r) == endRole) && found[runTimeRole].index >= 0
 		best := math.MaxInt
+		var rival *column
 		for _, c := range all {
-			if rank, fits := c.rank(names); fits && rank == best && role(r) != nodeListRole {
-				twice = &c
-			} else if fits && rank < best {
+			switch rank, fits := c.rank(names); {
+			case !fits, isSpare && c.zoned && !c.renamed:
+			case rank == best && role(r) != nodeListRole:
+				rival = &c
+			case rank < best:
 				found[r] = c
 				best = rank
+				rival = nil
 			}
 		}
+		twice = cmp.Or(twice, rival)
 	}
 	return found, twice
 }

@@ -26,13 +26,23 @@ func TestOwnNamesAreListedAndThenRenamed(t *testing.T) {
 func TestARenamedColumnKeepsItsUnitOrTakesTheNewOne(t *testing.T) {
 	for _, c := range []struct{ header, name, cell, want string }{
 		{"wall_min", "run_time", "2", "1 0 120 1"},
-		{"WallHours", "run_time", "2", "1 0 7200 1"},
+		{"Wall Hours", "run_time", "2", "1 0 7200 1"},
+		{"wall_ns", "run_time", "2000000000", "1 0 2 1"},
+		{"seconds_used", "run_time", "2", "1 0 2 1"},
+		{"duration_d", "run_time", "1", "1 0 86400 1"},
+		{"WallHours", "run_time", "2", "as in --rename WallHours='run_time (min)'"},
+		{"minutes_used", "run_time", "2", "as in --rename minutes_used='run_time (min)'"},
+		{"minutes_used", "run_time", "0:02:00", "1 0 120 1"},
+		{"minutes_used", "run_time (min)", "2", "1 0 120 1"},
+		{"T_D", "run_time", "2", `the unit of "2" is not known`},
+		{"second_of_day", "submit", "2", "as in --rename second_of_day='submit (min)'"},
+		{"made_ms (UTC)", "submit (UTC)", "2", `the unit of "2" is not known`},
 		{"wall", "run_time (ms)", "2000", "1 0 2 1"},
 		{"wall (h)", "run_time (min)", "2", "1 0 120 1"},
 		{"wall (ticks)", "run_time", "2", `the unit of "2" is not known`},
 		{"wall", "runtim", "2", `"wall" is renamed to "runtim", which is no column of a trace`},
 	} {
-		text := "submit,cores," + c.header + "\n0,1," + c.cell + "\n"
+		text := "submit,cores,elapsed," + c.header + "\n0,1,9," + c.cell + "\n"
 		if got := jobsIn(t, text, config.Workload{Rename: config.Renames{c.header: c.name}}); !strings.Contains(got, c.want) {
 			t.Errorf("%+v gives %s", c, got)
 		}
@@ -42,6 +52,20 @@ func TestARenamedColumnKeepsItsUnitOrTakesTheNewOne(t *testing.T) {
 		got, err := readText(t, []byte(text), config.Workload{Rename: config.Renames{header: name}})
 		if err != nil || got.jobs.records[0].memory != 3<<20 {
 			t.Errorf("%s as %s gives %+v, %v", header, name, got.jobs.records, err)
+		}
+	}
+}
+
+func TestAColumnThatIsNotNeededChangesNothing(t *testing.T) {
+	for _, further := range []string{
+		"elapsed_millis,x", "runtime_msec,walltime_msec", "start (local),start (CET)", "user (local),node (CET)",
+		"submit (local),submit (CET)",
+	} {
+		got, err := readText(t, []byte(further+",submit,elapsed,cores\n7,7,0,5,1\n"), config.Workload{})
+		want := record{runTime: 5e6, estimate: -1, cores: 1, user: -1, group: -1, queue: -1}
+		unused := `these columns are not used: "` + strings.Replace(further, ",", `", "`, 1) + `"`
+		if err != nil || got.jobs.records[0] != want || got.Remarks[0] != unused {
+			t.Errorf("%s gives %+v, %q, %v", further, got.jobs.records, got.Remarks, err)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package workload
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"regexp"
@@ -190,7 +191,9 @@ func (p *tableParser) time(r role, earliest clock.Time) clock.Time {
 		return -1
 	}
 	t, err := p.times[r].Time(text, p.columns[r].unit, earliest)
-	if err != nil && p.err == nil {
+	if errors.Is(err, sheet.ErrNoUnit) {
+		p.fail(r, err, p.askForUnit(r))
+	} else if err != nil && p.err == nil {
 		p.err = fmt.Errorf("%s: %w", p.columns[r].header, err)
 	}
 	return t
@@ -206,11 +209,21 @@ func (p *tableParser) duration(r role) clock.Duration {
 		text = "0:" + text
 	}
 	d, err := sheet.Duration(text, p.columns[r].unit)
-	if err != nil {
-		p.fail(r, err, "write seconds, or such as 1:30:00 or 90m, or give the numbers' unit, as in "+
-			p.layout.Renaming(p.columns[r].header, p.columns[r].name+" (min)"))
+	if errors.Is(err, sheet.ErrNoUnit) {
+		p.fail(r, err, p.askForUnit(r))
+	} else if err != nil {
+		p.fail(r, err, "write seconds, or such as 1:30:00 or 90m, or "+p.askForUnit(r))
 	}
 	return d
+}
+
+func (p *tableParser) askForUnit(r role) string {
+	c := p.columns[r]
+	name := c.name
+	if given := p.header.Names[c.index]; sheet.Name(given) == name {
+		name = given
+	}
+	return "give the numbers' unit (ms, s, min, h or d), as in " + p.layout.Renaming(c.header, name+" (min)")
 }
 
 // runTime also returns -1 for a job that never started, although its elapsed time is 0.

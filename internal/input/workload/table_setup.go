@@ -46,8 +46,7 @@ func (p *tableParser) has(r role) bool { return p.columns[r].index >= 0 }
 
 func (p *tableParser) checkNewNames() error {
 	for _, c := range readColumns(p.header) {
-		isKnown := slices.ContainsFunc(headers[:], func(names []string) bool { return slices.Contains(names, c.name) })
-		if c.renamed && !isKnown && c.name != unusedName {
+		if c.renamed && !isKnown(c.name) && c.name != unusedName {
 			return fmt.Errorf("%q is renamed to %q, which is no column of a trace; use submit, run_time, cores, estimate, "+
 				"memory, id, user, group, queue, partition, site, status, start, end or %s",
 				c.header, p.header.Names[c.index], unusedName)
