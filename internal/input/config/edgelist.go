@@ -25,6 +25,9 @@ var edgeHeaders = [edgeColumns][]string{
 	{"latency", "delay", "lat"}, {"bandwidth", "bw"},
 }
 
+// spareHeaders are those of columns whose numbers are not amounts.
+var spareHeaders = []string{"", "id", "index", sheet.Unused}
+
 // An edgeList is the rows of a file of links, below any title and header.
 type edgeList struct {
 	rows    []sheet.Row
@@ -140,7 +143,7 @@ func (l *edgeList) read(line string) (edge, error) {
 		case i >= len(l.header.Names):
 			return edge{}, fmt.Errorf("the row has too many cells, %.40q; %s, or give %s",
 				cells, remedy, l.layout.Key("delimiter", "';'"))
-		case amountCell.MatchString(cell) && !slices.Contains([]string{"", "id", "index", "unused"}, sheet.Name(l.header.Names[i])):
+		case amountCell.MatchString(cell) && !slices.Contains(spareHeaders, sheet.Name(l.header.Names[i])):
 			return edge{}, fmt.Errorf("the amounts under %.40q would be lost; call the column latency, bandwidth or unused, as in %s",
 				l.header.Written[i], l.layout.Renaming(l.header.Written[i], "latency (ms)"))
 		}

@@ -9,14 +9,37 @@ import (
 	"github.com/gridweave/gridweave/internal/input/sheet"
 )
 
-// renamedTo returns the index of the column that the user has given a name, or -1.
-func (p *parser) renamedTo(want string) int {
-	for i, header := range p.header.Names {
-		if name, _ := sheet.CutUnit(header); p.header.Renamed[i] && name == want {
+// newName returns the name that the user has given a column, without its unit, or "".
+func (p *parser) newName(column int) string {
+	if column >= len(p.header.Renamed) || !p.header.Renamed[column] {
+		return ""
+	}
+	name, _ := sheet.CutUnit(p.header.Names[column])
+	return name
+}
+
+// renamedTo returns the index of the first column that the user has given a name, or -1.
+func (p *parser) renamedTo(name string) int {
+	for i := range p.header.Names {
+		if p.newName(i) == name {
 			return i
 		}
 	}
 	return -1
+}
+
+func (p *parser) checkNewNames() error {
+	for i, renamed := range p.header.Renamed {
+		switch name := p.newName(i); {
+		case !renamed, name == sheet.Unused:
+		case name != "time" && name != "value":
+			return fmt.Errorf("%q is renamed to %q, which is no column of a series; use time, value or %s",
+				p.header.Written[i], p.header.Names[i], sheet.Unused)
+		case p.renamedTo(name) != i:
+			return fmt.Errorf("two columns are renamed to %s; keep one. In all, %s", name, p.found())
+		}
+	}
+	return nil
 }
 
 // chooseValue takes the column that the user names, or else the only one beside the time that holds numbers.
@@ -31,6 +54,9 @@ func (p *parser) chooseValue(data []sheet.Row, named string) error {
 	}
 	var values []int
 	for i, header := range p.header.Names {
+		if p.newName(i) == sheet.Unused {
+			continue
+		}
 		isIndex := i == 0 && header == "" // as pandas and R write one
 		if named != "" && (isNamed(header) || isNamed(p.header.Written[i])) ||
 			named == "" && i != p.time && !isIndex && p.holdsNumbers(data, i) {
@@ -42,6 +68,9 @@ func (p *parser) chooseValue(data []sheet.Row, named string) error {
 		return fmt.Errorf("%s; which is the value? Give its header, as in \"column: NAME\"", p.found())
 	case values == nil:
 		return fmt.Errorf("the row has no value, and %s; %s, or give %s", p.found(), remedy, p.layout.Key("delimiter", "';'"))
+	case values[0] == p.time:
+		return fmt.Errorf("%q would be both the time and the value, as %s; say which is the time with %s",
+			named, p.found(), p.layout.Renaming("", "time"))
 	case p.value >= 0 && p.value != values[0]:
 		return errors.New("column and rename name two different columns of values; keep one of the two")
 	}
@@ -60,6 +89,17 @@ func (p *parser) found() string {
 // time, or else the first of two.
 func (p *parser) chooseTime(cells []string) error {
 	var figures []int
+	// A column that the user has given another name is not the time, whatever it holds.
+	cells = slices.Clone(cells)
+	for i := range cells {
+		if name := p.newName(i); name != "" && name != "time" {
+			cells[i] = ""
+		}
+	}
+	wanted := 2
+	if p.renamedTo("value") >= 0 {
+		wanted = 1
+	}
 	p.time = p.renamedTo("time")
 	if p.time >= len(cells) {
 		return fmt.Errorf("the row has no time under %q; rename another column to time", p.header.Written[p.time])
@@ -81,7 +121,7 @@ func (p *parser) chooseTime(cells []string) error {
 	}
 	switch {
 	case p.time >= 0:
-	case len(figures) != 2:
+	case len(figures) != wanted:
 		return fmt.Errorf("%s; which is the time? Say so with %s", p.found(), p.layout.Renaming("", "time"))
 	default:
 		p.time = figures[0]

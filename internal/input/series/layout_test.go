@@ -118,3 +118,28 @@ func TestASeriesIsReadAsItsKeysSay(t *testing.T) {
 		}
 	}
 }
+
+func TestARenamingIsObeyedOrRefused(t *testing.T) {
+	const twoTimes = "stamp,t,g/kWh\n2024-01-01 00:00,0,7\n2024-01-01 00:10,60,9\n"
+	const twoZones = "when (Local),when (UTC),g/kWh\n1970-01-01 02:01,1970-01-01 00:01,7\n"
+	for _, c := range []struct {
+		names      config.Renames
+		text, want string
+	}{
+		{config.Renames{"stamp": "unused"}, twoTimes, "0=7 60=9"},
+		{config.Renames{"a": "unused"}, "time,a,b\n0,1,7\n60,2,9\n", "0=7 60=9"},
+		{config.Renames{"a": "value"}, "a,b\n7,0\n9,60\n", "0=7 60=9"},
+		{config.Renames{"t": "tme"}, twoTimes, `"t" is renamed to "tme", which is no column of a series; use time, value or unused`},
+		{config.Renames{"t": "time", "stamp": "time"}, twoTimes, "two columns are renamed to time"},
+		{config.Renames{"T_D": "time"}, "T_D,g/kWh\n60,7\n", `as in "rename: {T_D: 'time (h)'}"`},
+		{nil, twoZones, `"time_zone: Europe/Berlin", or take the times from another column, as in "rename: {'when (UTC)': time}"`},
+		{config.Renames{"when (UTC)": "time"}, twoZones, "60=7"},
+	} {
+		if got, _ := stepsIn(t, c.text, config.Series{Rename: c.names, Dates: "unix"}, false); !strings.Contains(got, c.want) {
+			t.Errorf("%q with %v gives %s, want %s", c.text, c.names, got, c.want)
+		}
+	}
+	if got, _ := stepsIn(t, "a,b\n7,0\n", config.Series{Column: "a"}, false); !strings.Contains(got, "both the time and the value") {
+		t.Errorf("one column as both gives %s", got)
+	}
+}

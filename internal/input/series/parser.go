@@ -1,6 +1,7 @@
 package series
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -159,7 +160,7 @@ func (p *parser) findHeader(above []sheet.Row, first sheet.Row, width int) error
 		written = append(written[:width-1], strings.Join(written[width-1:], " "))
 	}
 	p.header = p.layout.NewHeader(p.layout.Delimiter, written)
-	return p.header.CheckRenaming()
+	return cmp.Or(p.header.CheckRenaming(), p.checkNewNames())
 }
 
 func trimmed(cells []string) []string {
@@ -228,6 +229,11 @@ func (p *parser) withRemedy(err error, cells []string) error {
 	if header := p.header.Written[p.time]; errors.Is(err, sheet.ErrNoUnit) {
 		return fmt.Errorf("%w, since %.80q names no unit of time for certain; give it (ms, s, min, h or d), as in %s",
 			err, header, p.layout.Renaming(header, "time (h)"))
+	}
+	for i, header := range p.header.Written[:min(len(cells), len(p.header.Written))] {
+		if zone, vague := sheet.ZoneIn(header); errors.Is(err, sheet.ErrVagueZone) && zone != "" && !vague && p.isTime(cells[i]) {
+			return fmt.Errorf("%w, or take the times from another column, as in %s", err, p.layout.Renaming(header, "time"))
+		}
 	}
 	return err
 }

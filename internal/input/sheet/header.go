@@ -9,6 +9,9 @@ import (
 	"strings"
 )
 
+// Unused is what a column is renamed to, so that it is not read.
+const Unused = "unused"
+
 // A Layout is what the user says about a table. What is empty is taken from the file.
 type Layout struct {
 	Rename     map[string]string // the name by which to read a column, by its header in the file

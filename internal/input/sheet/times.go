@@ -16,6 +16,9 @@ import (
 // ErrSkippedTime matches the error for a local time that the clocks skip when summer time begins.
 var ErrSkippedTime = errors.New("the clocks skip it")
 
+// ErrVagueZone matches the error for a local time whose zone has a name that may mean several offsets.
+var ErrVagueZone = errors.New("does not settle its offset")
+
 // A Column of times holds durations, or else dates. The zero value reads them with no help from a [Layout].
 type Column struct {
 	Dated    bool // whether it holds dates
@@ -28,6 +31,7 @@ type Column struct {
 
 	named        Zone           // the zone that the header names
 	given, filed *time.Location // the user's zone, and the header's unless that is vague
+	inherited    bool           // whether the header is that of another column
 
 	// These are the evidence for Remarks.
 	local           int  // how many dates had no offset
@@ -54,6 +58,29 @@ func (l *Layout) Column(headers ...string) Column {
 		}
 	}
 	return c
+}
+
+// ShareZone gives the zone that some columns of a table name to those that name none, unless the user gives a zone.
+// If they name several, the zone of the others is vague.
+func ShareZone(columns ...*Column) {
+	var names []string
+	var filed *time.Location
+	for _, c := range columns {
+		if c.named != "" && !slices.Contains(names, string(c.named)) {
+			names = append(names, string(c.named))
+			filed = c.filed
+		}
+	}
+	if len(names) > 1 {
+		filed = nil
+	}
+	for _, c := range columns {
+		if names != nil && c.named == "" && c.given == nil {
+			c.named = Zone(strings.Join(names, " or "))
+			c.filed = filed
+			c.inherited = true
+		}
+	}
 }
 
 // NamesZone reports whether the header leaves no doubt of the zone.
@@ -172,8 +199,8 @@ func (c *Column) place(text string, shown time.Time, label string, earliest cloc
 		if label == "" && (c.named == "" || c.Relative) {
 			return unix(shown)
 		}
-		return 0, fmt.Errorf("%.40q is in %q, which does not settle its offset; give the zone, as in %s",
-			text, cmp.Or(label, string(c.named)), c.layout.Key("time_zone", "Europe/Berlin"))
+		return 0, fmt.Errorf("%.40q is in %q, which %w; give the zone, as in %s",
+			text, cmp.Or(label, string(c.named)), ErrVagueZone, c.layout.Key("time_zone", "Europe/Berlin"))
 	}
 	zone := cmp.Or(c.given, c.filed)
 	instants := instantsOf(shown, zone)
@@ -219,10 +246,18 @@ func (c *Column) Remarks(others ...*Column) (remarks []string) {
 			"if they are, give their form, as in "+c.layout.Key("date_format", "YYYYMMDD"))
 	}
 	local, repeated, assumed := 0, 0, false
+	var inherited Zone
 	for _, column := range append(others, c) {
 		local += column.local
 		repeated += column.repeated
 		assumed = assumed || column.local > 0 && column.given == nil && column.filed == nil
+		if column.inherited && column.local > 0 {
+			inherited = column.named
+		}
+	}
+	if inherited != "" {
+		remarks = append(remarks, fmt.Sprintf("dates whose header names no time zone are taken to be in %s, "+
+			"which another column names", inherited))
 	}
 	switch {
 	case assumed:

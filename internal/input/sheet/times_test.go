@@ -36,6 +36,10 @@ func TestADateIsInTheZoneOfItsOffsetOrItsHeaderOrTheKey(t *testing.T) {
 		{"UTC", "time", "2024-07-01 12:00", "2024-07-01 12:00", ""},
 		{"", "datetime_utc", "2024-07-01 12:00", "2024-07-01 12:00", ""},
 		{"", "time (UTC+5:30)", "2024-07-01 12:00", "2024-07-01 06:30", ""},
+		{"", "time (UTC+2h)", "2024-07-01 12:00", "2024-07-01 10:00", ""},
+		{"", "time (UTC, 15 min)", "2024-07-01 12:00", "2024-07-01 12:00", ""},
+		{"UTC+2", "time (UTC + 2)", "2024-07-01 12:00", "2024-07-01 10:00", ""},
+		{"", "time (West)", "2024-07-01 12:00", "2024-07-01 12:00", "taken as UTC"},
 		{"UTC-3:30", "time", "2024-07-01 12:00", "2024-07-01 15:30", ""},
 		{"", "MTU (EET/EEST)", "2024-01-01 12:00|2024-07-01 12:00", "2024-01-01 10:00|2024-07-01 09:00", ""},
 		{"", "time (America/Denver)", "2024-01-01 12:00|2024-07-01 12:00", "2024-01-01 19:00|2024-07-01 18:00", ""},
@@ -61,6 +65,11 @@ func TestADateWhoseZoneIsInDoubtIsRefused(t *testing.T) {
 		header, date, want string
 	}{
 		{"", "time (local)", "2024-07-01 12:00", `"time_zone: Europe/Berlin"`},
+		{"", "time (UTC + 2)", "2024-07-01 12:00", `"UTC + 2", which does not settle its offset`},
+		{"", "time (UTC−5)", "2024-07-01 12:00", `"UTC−5", which does not settle its offset`},
+		{"", "time_utc_plus_2", "2024-07-01 12:00", `"utc_plus_2", which does not settle its offset`},
+		{"", "timeGMTminus5", "2024-07-01 12:00", `"GMTminus5", which does not settle its offset`},
+		{"", "time (WEST)", "2024-07-01 12:00", `"WEST", which does not settle its offset`},
 		{"", "time (CET)", "2024-07-01 12:00", `"CET", which does not settle its offset`},
 		{"", "time", "2024-07-01 12:00 PDT", `"PDT", which does not settle its offset`},
 		{"Europe/Berlin", "time", "2024-07-01 12:00 PDT", "then has CEST"},

@@ -56,9 +56,17 @@ func (z Zone) location() *time.Location {
 var (
 	ianaName = regexp.MustCompile(`[A-Z][A-Za-z]+(/[A-Z][\w+-]+)+`)
 	// A vague zone is one that may or may not have summer time, or whose abbreviation several countries use.
+	// WET and WEST count only in capitals, since they are words too.
 	vagueZone = regexp.MustCompile(
-		`(?:^|\PL)([ECMP]T|(?i:local|[CEW]ES?T|MES?Z|[BIJK]ST|HKT|SGT|MSK|[ECMP][SD]T|A[ECW][SD]T|NZ[SD]T))(?:\PL|$)`)
-	utcZone = regexp.MustCompile(`(?:^|\PL|\p{Ll})((?:UTC|GMT|Utc|utc|gmt)(?: ?[-+]\d[\d:.]*)?)(?:\PL|$)`)
+		`(?:^|\PL)([ECMP]T|WES?T|(?i:local|[CE]ES?T|MES?Z|[BIJK]ST|HKT|SGT|MSK|[ECMP][SD]T|A[ECW][SD]T|NZ[SD]T))(?:\PL|$)`)
+	// A number that follows UTC is part of the zone's name however it is joined to it, so that an offset is never lost.
+	utcOffset = regexp.MustCompile(utcStart + `(` + utcName + `(?:[^\pL\d,;)\]]|(?i:plus|minus|[pm]))*\d[\d:.]*)`)
+	utcAlone  = regexp.MustCompile(utcStart + `(` + utcName + `)(?:\PL|$)`)
+)
+
+const (
+	utcStart = `(?:^|\PL|\p{Ll})`
+	utcName  = `(?:UTC|GMT|Utc|Gmt|utc|gmt)`
 )
 
 // ZoneIn returns the time zone that a header names, or "". It is vague if the name does not settle the offset.
@@ -71,8 +79,10 @@ func ZoneIn(header string) (zone Zone, vague bool) {
 	if parts := vagueZone.FindStringSubmatch(header); parts != nil {
 		return Zone(parts[1]), true
 	}
-	if parts := utcZone.FindStringSubmatch(header); parts != nil {
-		return Zone(parts[1]), Zone(parts[1]).location() == nil
+	for _, pattern := range []*regexp.Regexp{utcOffset, utcAlone} {
+		if parts := pattern.FindStringSubmatch(header); parts != nil {
+			return Zone(parts[1]), Zone(parts[1]).location() == nil
+		}
 	}
 	return "", false
 }

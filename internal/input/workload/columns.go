@@ -58,9 +58,6 @@ var headers = [roles][]string{
 	nodeListRole:  {"nodelist"},
 }
 
-// unusedName is what a column is renamed to, so that it is not read.
-const unusedName = "unused"
-
 // A column is where a role is found in a table.
 type column struct {
 	index   int     // -1 if the table has no such column

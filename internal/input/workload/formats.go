@@ -123,7 +123,8 @@ func (t *Trace) recogniseLines(first []headLine) (lineParser, error) {
 	}
 	if t.Format == "" && areTaskLists(first) {
 		return nil, errors.New("each line lists the tasks of a job, as in the traces of Sparrow, Hawk and Eagle; " +
-			"write a table with a row for each task, and the columns submit, run_time and cores")
+			"write a table with a row for each task, and the columns submit, run_time and cores, " +
+			"or if it is SWF after all, give " + t.layout.Key("format", "swf"))
 	}
 	if t.Format == "" && t.layout.Delimiter != "" && record < 0 {
 		return nil, t.errNoHeader(first[0].text)

@@ -18,6 +18,13 @@ func TestAListOfTasksIsNotTakenForSWF(t *testing.T) {
 			t.Errorf("%q gives %v", text, err)
 		}
 	}
+	const noUnknowns = "1 15 0 100 4 0 0 4 200 0 1 1 1 0 1 1 0 0\n"
+	if got := jobsIn(t, noUnknowns, config.Workload{}); !strings.Contains(got, "give --format swf") {
+		t.Errorf("a record that could be either gives %s", got)
+	}
+	if got := jobsIn(t, noUnknowns, config.Workload{Format: "swf"}); got != "1 15 100 4" {
+		t.Errorf("with its format, it gives %s", got)
+	}
 	// A record of SWF that is submitted at 15 has 15 fields after its third.
 	got, err := readText(t, []byte(swfRecords([][5]int{{1, 15, 9, 4, 1}})), config.Workload{})
 	if err != nil || describeJobs(got) != "1 at 15: 9" {

@@ -86,6 +86,9 @@ func TestTheKeysOfATableAreObeyedOrRefused(t *testing.T) {
 		{config.Workload{DateFormat: "DD/MM/YYYY"}, "submit,run_time,cores\n02/01/1970,1,1\n", "1 86400 1 1"},
 		{config.Workload{TimeZone: "Europe/Berlin"}, overnight, "1 1711843200 3600 1"},
 		{config.Workload{}, "submit (UTC-1),run_time,cores\n1970-01-01 00:00,1,1\n", "1 3600 1 1"},
+		{config.Workload{}, strings.Replace(overnight, "submit", "submit (Europe/Berlin)", 1), "1 1711843200 3600 1"},
+		{config.Workload{}, strings.Replace(overnight, "end", "end (Europe/Berlin)", 1), "1 1711843200 3600 1"},
+		{config.Workload{}, strings.Replace(overnight, "start,end", "start (UTC),end (UTC+1)", 1), `in "UTC or UTC+1", which`},
 		{config.Workload{TimeZone: "UTC"}, swf, "the file is read as swf, which has no columns to rename"},
 	} {
 		if got := jobsIn(t, c.text, c.settings); !strings.Contains(got, c.want) {

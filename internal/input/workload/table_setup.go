@@ -25,7 +25,7 @@ func (t *Trace) newTable(h *sheet.Header) (lineParser, error) {
 	p.ruler = rulerBelow(h, t.head)
 	if twice != nil {
 		return nil, fmt.Errorf("two columns are called %q; keep one, or rename the other to %s. In all, %s",
-			h.Names[twice.index], unusedName, h.Found())
+			h.Names[twice.index], sheet.Unused, h.Found())
 	}
 	if err := cmp.Or(h.CheckRenaming(), p.checkNewNames(), p.checkMissing()); err != nil {
 		return nil, err
@@ -46,10 +46,10 @@ func (p *tableParser) has(r role) bool { return p.columns[r].index >= 0 }
 
 func (p *tableParser) checkNewNames() error {
 	for _, c := range readColumns(p.header) {
-		if c.renamed && !isKnown(c.name) && c.name != unusedName {
+		if c.renamed && !isKnown(c.name) && c.name != sheet.Unused {
 			return fmt.Errorf("%q is renamed to %q, which is no column of a trace; use submit, run_time, cores, estimate, "+
 				"memory, id, user, group, queue, partition, site, status, start, end or %s",
-				c.header, p.header.Names[c.index], unusedName)
+				c.header, p.header.Names[c.index], sheet.Unused)
 		}
 	}
 	return nil
@@ -89,12 +89,17 @@ func (p *tableParser) checkMissing() error {
 // prepareTimes gives each column of times its zone, and the order of day and month.
 func (p *tableParser) prepareTimes() {
 	var present []role
-	for _, r := range []role{submitRole, startRole, endRole} {
+	var read []*sheet.Column
+	for _, r := range timeRoles {
 		if i := p.columns[r].index; i >= 0 {
 			p.times[r] = p.layout.Column(p.header.Names[i], p.header.Written[i])
 			present = append(present, r)
 		}
+		if r == submitRole || !p.has(runTimeRole) {
+			read = append(read, &p.times[r])
+		}
 	}
+	sheet.ShareZone(read...)
 	// One table writes all its dates alike, so a day above 12 in any of these columns settles them all.
 	for row := range sheet.NewLines(bytes.NewReader(p.head)).Rows {
 		if err := p.split(row.Text); row.Line <= p.header.Line || err != nil || len(p.cells) < p.needed || isRuler(row.Text) {
