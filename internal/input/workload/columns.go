@@ -193,3 +193,12 @@ func isSacct(h *sheet.Header) bool {
 	return is(idRole, "", "jobid", "jobidraw") && is(runTimeRole, "", "elapsed", "elapsedraw") &&
 		(is(requestedRole, "reqcpus") || is(allocatedRole, "ncpus", "alloccpus"))
 }
+
+// hasSWFNames reports whether a job's size has a name that only SWF or GWF gives it, so that a status that is
+// a number is one of theirs.
+func hasSWFNames(columns *[roles]column) bool {
+	theirs := []string{
+		"reqnprocs", "requestedprocessors", "requestednumberofprocessors", "allocatedprocessors", "numberofallocatedprocessors",
+	}
+	return slices.ContainsFunc(columns[:], func(c column) bool { return slices.Contains(theirs, c.name) })
+}

@@ -2,6 +2,7 @@ package workload
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -35,10 +36,14 @@ func (p *tableParser) isWaiting() bool {
 
 // neverStarted tells, among rows with a run time of 0, those of jobs that never held any cores. Up to version 21.08,
 // Slurm gives a job that is cancelled in the queue a start, at the time of its end.
-func (p *tableParser) neverStarted(allocated int32) bool {
-	status := p.cell(statusRole)
+func (p *tableParser) neverStarted() bool {
+	status, allocated := p.cell(statusRole), p.numberOrUnknown(allocatedRole)
 	switch {
-	case p.lacksStart(), allocated == 0, strings.EqualFold(status, "PENDING"), status == "PD":
+	case p.lacksStart():
+		return true
+	case p.hasSWFNames && !isText(status):
+		return wasCancelledUnstarted(p.numberOrUnknown(statusRole), allocated)
+	case allocated == 0, strings.EqualFold(status, "PENDING"), status == "PD":
 		return true
 	case strings.Contains(p.cell(idRole), "_["): // the tasks of an array that are left waiting share one row
 		return true
@@ -53,26 +58,57 @@ func (p *tableParser) neverStarted(allocated int32) bool {
 var freeText = strings.Fields(
 	"jobname submitline comment admincomment systemcomment constraints workdir extra container stdin stdout stderr wckey")
 
-// judgeEnd reports whether the columns after the last one that is used have free text, which may go on over several
-// lines, and whether a surplus of cells can only come from them.
-func (p *tableParser) judgeEnd() (hasFreeText, takesSurplus bool) {
-	if p.Format != "sacct" || p.header.Delimiter.IsQuoting() {
-		return false, false
-	}
-	isFree := func(header string) bool { return slices.Contains(freeText, sheet.Name(header)) }
-	used := max(p.needed, p.columns[nodeListRole].index+1)
-	before, after := p.header.Written[:used], p.header.Written[used:]
-	return slices.ContainsFunc(after, isFree), strings.Join(after, "") != "" && !slices.ContainsFunc(before, isFree)
+func isFreeText(header string) bool { return slices.Contains(freeText, sheet.Name(header)) }
+
+// A rowEnd is what free text can do to the end of a row. It is all false unless the table is sacct's own output.
+type rowEnd struct {
+	mayBreak   bool // whether free text follows the columns that are used, so that a row may go on over several lines
+	mayShift   bool // whether free text comes before one of them, so that a surplus of cells may have moved it
+	isFreeText bool // whether the last column is free text that is not used
+	named      int  // how many cells reach the last column with a name, since sacct --parsable ends a row with a bar
 }
+
+func (p *tableParser) judgeEnd() rowEnd {
+	if p.Format != "sacct" || p.header.Delimiter.IsQuoting() {
+		return rowEnd{}
+	}
+	used := max(p.needed, p.columns[nodeListRole].index+1)
+	named := max(used, filled(p.header.Written))
+	before, after := p.header.Written[:used], p.header.Written[used:named]
+	return rowEnd{
+		mayBreak: slices.ContainsFunc(after, isFreeText), mayShift: slices.ContainsFunc(before, isFreeText),
+		isFreeText: len(after) > 0 && isFreeText(after[len(after)-1]), named: named,
+	}
+}
+
+// filled returns how many cells there are up to the last that is not empty.
+func filled(cells []string) int {
+	n := len(cells)
+	for n > 0 && cells[n-1] == "" {
+		n--
+	}
+	return n
+}
+
+// hasSurplus reports whether the row has more cells than the header. Empty ones at the end do no harm, unless free
+// text may have pushed them there. That shows in a row being longer than the first.
+func (p *tableParser) hasSurplus() bool {
+	width := len(p.header.Written)
+	return filled(p.cells) > cmp.Or(p.end.named, width) || p.end.mayShift && len(p.cells) > max(width, p.firstWidth)
+}
+
+// mayBeTwoRows reports whether the row has as many cells as two that have lost the line end between them.
+func (p *tableParser) mayBeTwoRows() bool { return len(p.cells) >= 2*len(p.header.Written)-1 }
 
 var slurmID = regexp.MustCompile(`^\d+([_+.]\S*)?$`)
 
 // continuesCell reports whether the line is more of the free text in the row above. A row that is cut off is not.
 func (p *tableParser) continuesCell() bool {
-	submit := p.columns[submitRole].index
-	return p.endsInFreeText && p.Records > 0 && len(p.cells) < len(p.header.Written) &&
-		(len(p.cells) == 0 || p.columns[idRole].index != 0 || !slurmID.MatchString(p.cells[0])) &&
-		(submit >= len(p.cells) || !p.times[submitRole].IsDate(p.cells[submit]))
+	if !p.end.mayBreak || p.Records == 0 || len(p.cells) >= len(p.header.Written) {
+		return false
+	}
+	beginsRow := slurmID.MatchString(p.cell(idRole)) || p.times[submitRole].IsDate(p.cell(submitRole))
+	return !beginsRow
 }
 
 var dashes = regexp.MustCompile(`-+`)

@@ -42,6 +42,39 @@ func TestARecordOfAJobThatNeverRanIsNoJob(t *testing.T) {
 	if got := jobsIn(t, table, config.Workload{}); got != "2 0 5 2" {
 		t.Errorf("a table gives %s", got)
 	}
+	const unallocated = "id,submit,run_time,ReqCPUS,NCPUS\n1,0,0,8,0\n2,0,0,1,1\n"
+	if got := jobsIn(t, unallocated, config.Workload{}); got != "2 0 0 1" {
+		t.Errorf("a table with NCPUS gives %s", got)
+	}
+}
+
+func TestAResizedJobIsOneJobAndARequeuedOneIsTwo(t *testing.T) {
+	const text = "JobID|Cluster|Submit|Elapsed|NCPUS|State\n5|a|0|10|4|RESIZING\n5|b|3|7|1|COMPLETED\n5|a|10|20|2|RESIZING\n" +
+		"5|a|30|40|1|REQUEUED\n5|a|70|9|4|COMPLETED\n"
+	if got := jobsIn(t, text, config.Workload{}); got != "5 0 70 4, 5 3 7 1, 5 70 9 4" {
+		t.Error(got)
+	}
+}
+
+func TestASurplusOfCellsIsFreeTextOrAnError(t *testing.T) {
+	for _, end := range []string{"\n", "|\n"} {
+		lines := func(rows ...string) string { return strings.Join(rows, end) + end }
+		got, err := readText(t, []byte(lines("JobID|Submit|Elapsed|NCPUS|JobName", "7|0|9|2|a|b", "8|0|9|2|c")), config.Workload{})
+		if err != nil || !strings.Contains(strings.Join(got.Remarks, ""), "1 row with more cells than the header") {
+			t.Errorf("remarks %q; %v", got.Remarks, err)
+		}
+		for text, want := range map[string]string{
+			lines("JobID|Submit|Elapsed|Name|NCPUS|ExitCode", "7|0|9|run|64|2|0:0"):                 `a cell may hold a "|"`,
+			lines("JobID|Submit|Elapsed|JobName|NCPUS|Comment", "6|0|9|a|2|", "7|0|9|run|64|2|"):    `a cell may hold a "|"`,
+			lines("JobID|Submit|Elapsed|NCPUS|ExitCode", "7|0|9|2|0:0"+end[:len(end)-1]+"8|0|9|2|"): "a line end may be lost",
+			lines("JobID|Submit|Elapsed|NCPUS|JobName", "7|0|9|2|a"+end[:len(end)-1]+"8|0|9|2|b"):   "a line end may be lost",
+			lines("Cluster|JobID|Submit|Elapsed|NCPUS|JobName", "n|7|0|9|2|a") + "n|8|2024-0":       "may be cut off",
+		} {
+			if got := jobsIn(t, text, config.Workload{}); !strings.Contains(got, want) {
+				t.Errorf("%q gives %s, want %s", text, got, want)
+			}
+		}
+	}
 }
 
 func TestWhatSacctWritesIsRead(t *testing.T) {

@@ -57,7 +57,6 @@ const OwnSWF = "; Conversion: Gridweave"
 
 var (
 	declaredSize   = regexp.MustCompile(`^;\s*Max(Procs|Nodes):\s*(\d{1,3}(?:[,.' ]\d{3}){1,2}\b|\d{1,9})`)
-	preemptionKind = regexp.MustCompile(`(?i)^;\s*Preemption:\s*(\w+)`)
 	namedPartition = regexp.MustCompile(`^; Partition: (\d+) (.+)`)
 )
 
@@ -86,7 +85,8 @@ func (p *swfParser) parse(line []byte) error {
 	if err := p.checkRanges(); err != nil {
 		return err
 	}
-	if joined, err := p.joinPart(); joined || err != nil {
+	part := p.part()
+	if joined, err := p.parts.join(p.Trace, part); joined || err != nil {
 		return err
 	}
 	f := &p.fields
@@ -94,12 +94,22 @@ func (p *swfParser) parse(line []byte) error {
 	if cores <= 0 {
 		cores = f[swfAllocated]
 	}
-	// A cancelled job that was given processors did start, and its run time may have been rounded down to 0.
-	neverRan := f[swfStatus] == swfCancelled && f[swfRunTime] == 0 && f[swfAllocated] <= 0
+	neverRan := f[swfRunTime] == 0 && wasCancelledUnstarted(f[swfStatus], f[swfAllocated])
 	if !p.admit(f[swfSubmit] >= 0, cores > 0, f[swfRunTime] >= 0 && !neverRan) {
 		return nil
 	}
-	return p.accept(cores, len(rest) > 0)
+	return p.accept(part, cores, len(rest) > 0)
+}
+
+func (p *swfParser) part() swfPart {
+	part := swfPart{number: int64(p.fields[swfID]), status: p.fields[swfStatus], submit: -1, runTime: -1}
+	if p.fields[swfSubmit] >= 0 {
+		part.submit = clock.Time(p.duration(swfSubmit))
+	}
+	if p.fields[swfRunTime] >= 0 {
+		part.runTime = p.duration(swfRunTime)
+	}
+	return part
 }
 
 // A machine's size is whole, so a mark before three digits is one for thousands.
@@ -109,9 +119,7 @@ func (p *swfParser) readComment(line []byte) {
 	if found := declaredSize.FindSubmatch(line); found != nil && (p.Declared == 0 || string(found[1]) == "Procs") {
 		p.Declared, _ = strconv.Atoi(thousandsMarks.Replace(string(found[2])))
 	}
-	if found := preemptionKind.FindSubmatch(line); found != nil {
-		p.parts.preemption = strings.ToLower(string(found[1]))
-	}
+	p.parts.readComment(line)
 	if string(line) == OwnSWF {
 		p.partitions = map[string]string{}
 	} else if found := namedPartition.FindSubmatch(line); found != nil && p.partitions != nil {
@@ -140,7 +148,7 @@ func (p *swfParser) site() string {
 	return number
 }
 
-func (p *swfParser) accept(cores float64, extraColumns bool) error {
+func (p *swfParser) accept(part swfPart, cores float64, extraColumns bool) error {
 	f := &p.fields
 	node := p.settings.Targets.First
 	if p.settings.NodeFrom != "" {
@@ -150,12 +158,12 @@ func (p *swfParser) accept(cores float64, extraColumns bool) error {
 		}
 	}
 	p.jobs.add(&record{
-		submit: clock.Time(p.duration(swfSubmit)), runTime: p.duration(swfRunTime), estimate: p.duration(swfEstimate),
+		submit: part.submit, runTime: part.runTime, estimate: p.duration(swfEstimate),
 		memory: nodes.Bytes(min(math.Ceil(max(f[swfMemory], 0)*1024*cores), float64(nodes.MaxBytes))),
 		cores:  int32(cores), node: node,
 		user: int32(f[swfUser]), group: int32(f[swfGroup]), queue: int32(f[swfQueue]),
-	}, int64(f[swfID]))
-	p.noteJob()
+	}, part.number)
+	p.parts.note(part, len(p.jobs.records)-1)
 	p.countIf(f[swfRequested] <= 0, SizeFromAllocated)
 	p.countIf(f[swfStatus] != swfCompleted && f[swfStatus] != -1, StatusIgnored)
 	p.countIf(f[swfPreceding] > 0, DependencyIgnored)

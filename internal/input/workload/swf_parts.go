@@ -2,6 +2,8 @@ package workload
 
 import (
 	"errors"
+	"regexp"
+	"strings"
 
 	"github.com/gridweave/gridweave/clock"
 )
@@ -29,59 +31,87 @@ type swfJob struct {
 	continued bool // whether its latest part has promised another
 }
 
-func (p *swfParser) isPart() bool {
-	status := p.fields[swfStatus]
-	return status >= swfPartContinued && status <= swfPartFailed && p.parts.preemption != "no" && p.parts.preemption != "ts"
+// An swfPart is what a record says of the job to which it belongs. A time that is unknown is negative.
+type swfPart struct {
+	number  int64
+	status  float64
+	submit  clock.Time
+	runTime clock.Duration
 }
 
-// indexJobs lists the jobs that came before the first part. Most traces have no parts, and are spared the index.
-func (p *swfParser) indexJobs() {
-	p.parts.jobs = map[int64]*swfJob{}
-	for position, number := range p.jobs.numbers {
-		p.parts.jobs[number] = &swfJob{position: position, whole: true}
+// wasCancelledUnstarted judges a record with a run time of 0. A cancelled job that was given processors did start,
+// and its run time may have been rounded down.
+func wasCancelledUnstarted(status, allocated float64) bool {
+	return status == swfCancelled && allocated <= 0
+}
+
+var preemptionKind = regexp.MustCompile(`(?i)^[;#]\s*Preemption:\s*(\w+)`)
+
+func (s *swfParts) readComment(line []byte) {
+	if found := preemptionKind.FindSubmatch(line); found != nil {
+		s.preemption = strings.ToLower(string(found[1]))
 	}
 }
 
-// noteJob adds the job that the current record has just begun to the index.
-func (p *swfParser) noteJob() {
-	if p.parts.jobs != nil {
-		p.parts.jobs[int64(p.fields[swfID])] = &swfJob{
-			position: len(p.jobs.records) - 1, whole: !p.isPart(), continued: p.fields[swfStatus] == swfPartContinued,
-		}
+func (s *swfParts) isPart(part swfPart) bool {
+	return part.status >= swfPartContinued && part.status <= swfPartFailed && s.preemption != "no" && s.preemption != "ts"
+}
+
+// index lists the jobs that came before the first part. Most traces have no parts, and are spared the index.
+func (s *swfParts) index(jobs *replay) {
+	s.jobs = map[int64]*swfJob{}
+	for position, number := range jobs.numbers {
+		s.jobs[number] = &swfJob{position: position, whole: true}
 	}
 }
 
-// joinPart merges the current record into an earlier job if it is a part of that job, or the summary of its parts.
-func (p *swfParser) joinPart() (joined bool, err error) {
-	if p.parts.jobs == nil {
-		if !p.isPart() {
+// note adds the job that a record has just begun to the index.
+func (s *swfParts) note(part swfPart, position int) {
+	if s.jobs != nil {
+		s.jobs[part.number] = &swfJob{position: position, whole: !s.isPart(part), continued: part.status == swfPartContinued}
+	}
+}
+
+// join merges a record into an earlier job if it is a part of that job, or the summary of its parts.
+func (s *swfParts) join(t *Trace, part swfPart) (joined bool, err error) {
+	isPart := s.isPart(part)
+	if s.jobs == nil {
+		if !isPart {
 			return false, nil
 		}
-		p.indexJobs()
+		s.index(t.jobs)
 	}
-	job := p.parts.jobs[int64(p.fields[swfID])]
-	if job == nil || p.fields[swfRunTime] < 0 {
+	job := s.jobs[part.number]
+	if job == nil || part.runTime < 0 {
 		return false, nil
 	}
-	r := &p.jobs.records[job.position]
-	resumed := p.fields[swfSubmit] < 0 // only a job's first part needs a submit time
-	sameJob := resumed || clock.Time(p.duration(swfSubmit)) == r.submit || p.parts.preemption == "double"
+	r := &t.jobs.records[job.position]
+	resumed := part.submit < 0 // only a job's first part needs a submit time
+	sameJob := resumed || part.submit == r.submit || s.preemption == "double"
 	switch {
-	case job.whole && p.isPart() && sameJob:
+	case job.whole && isPart && sameJob:
 		// The summary has counted this part's time already.
-	case !job.whole && job.continued && (p.isPart() || resumed):
-		if r.runTime+p.duration(swfRunTime) > clock.MaxInput {
-			return false, errors.New("the parts of this job add up to centuries; give times in seconds")
+	case !job.whole && job.continued && (isPart || resumed):
+		if err := r.lengthen(part.runTime); err != nil {
+			return false, err
 		}
-		r.runTime += p.duration(swfRunTime)
-		job.continued = p.fields[swfStatus] == swfPartContinued
-	case !job.whole && !p.isPart() && sameJob:
-		r.runTime = p.duration(swfRunTime)
+		job.continued = part.status == swfPartContinued
+	case !job.whole && !isPart && sameJob:
+		r.runTime = part.runTime
 		job.whole = true
 	default:
 		return false, nil
 	}
-	p.skip(JobStep)
-	p.remarkOnce("some jobs are recorded in parts (status 2 to 4): each is one job, with the run time of all its parts")
+	t.skip(JobStep)
+	t.remarkOnce("some jobs are recorded in parts (status 2 to 4): each is one job, with the run time of all its parts")
 	return true, nil
+}
+
+// lengthen adds the run time of a further part.
+func (r *record) lengthen(runTime clock.Duration) error {
+	if r.runTime+runTime > clock.MaxInput {
+		return errors.New("the parts of this job add up to centuries; give times in seconds")
+	}
+	r.runTime += runTime
+	return nil
 }

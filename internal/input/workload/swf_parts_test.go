@@ -50,23 +50,44 @@ func TestThePartsOfAnSWFJobAreOneJob(t *testing.T) {
 		"no preemption":             {"No", [][5]int{first, {1, 9, 40, 4, 3}}, "1 at 0: 60, 1 at 9: 40"},
 		"time slicing":              {"TS", [][5]int{first, {1, 9, 40, 4, 3}}, "1 at 0: 60, 1 at 9: 40"},
 	} {
-		got, err := readText(t, []byte("; Preemption: "+c.preemption+"\n"+swfRecords(c.rows)), config.Workload{})
-		if err != nil || describeJobs(got) != c.want {
-			t.Errorf("%s: jobs %q, want %q; %v", name, describeJobs(got), c.want, err)
-		}
-		joined := len(c.rows) - len(got.jobs.records)
-		if got.Counts[JobStep] != int64(joined) || len(got.Remarks) != min(joined, 1) {
-			t.Errorf("%s: counts %v and remarks %q", name, got.Counts, got.Remarks)
+		for format, text := range inEachFormat(c.preemption, c.rows) {
+			got, err := readText(t, []byte(text), config.Workload{})
+			if err != nil || describeJobs(got) != c.want {
+				t.Errorf("%s, as %s: jobs %q, want %q; %v", name, format, describeJobs(got), c.want, err)
+			}
+			joined := len(c.rows) - len(got.jobs.records)
+			isSaid := strings.Contains(strings.Join(got.Remarks, ""), "recorded in parts")
+			if got.Counts[JobStep] != int64(joined) || isSaid != (joined > 0) || format == "swf" && len(got.Remarks) > 1 {
+				t.Errorf("%s, as %s: counts %v and remarks %q", name, format, got.Counts, got.Remarks)
+			}
 		}
 	}
 }
 
+// inEachFormat writes the same records as SWF, as GWF and as a table with the names of SWF's fields.
+func inEachFormat(preemption string, rows [][5]int) map[string]string {
+	comment, records := " Preemption: "+preemption+"\n", swfRecords(rows)
+	return map[string]string{
+		"swf": ";" + comment + records,
+		"gwf": "#" + comment + strings.ReplaceAll(records, "\n", strings.Repeat(" -1", gwfFields-swfFields)+"\n"),
+		"csv": "#" + comment + strings.Join(swfNames[:], ",") + "\n" + strings.ReplaceAll(records, " ", ","),
+	}
+}
+
 func TestACancelledSWFJobIsKeptOnlyIfItStarted(t *testing.T) {
-	text := swfRecords([][5]int{
+	for format, text := range inEachFormat("No", [][5]int{
 		{1, 0, 0, -1, 5}, {2, 0, 0, 0, 5}, {3, 0, -1, 4, 5}, {4, 0, 0, 4, 5}, {5, 0, 9, -1, 5}, {6, 0, 0, -1, 1},
-	})
-	got, err := readText(t, []byte(text), config.Workload{})
-	if err != nil || describeJobs(got) != "4 at 0: 0, 5 at 0: 9, 6 at 0: 0" || got.Counts[NoRunTime] != 3 {
-		t.Errorf("jobs %q and counts %v; %v", describeJobs(got), got.Counts, err)
+	}) {
+		got, err := readText(t, []byte(text), config.Workload{})
+		if err != nil || got.Format != format || describeJobs(got) != "4 at 0: 0, 5 at 0: 9, 6 at 0: 0" || got.Counts[NoRunTime] != 3 {
+			t.Errorf("%s: jobs %q and counts %v; %v", format, describeJobs(got), got.Counts, err)
+		}
+	}
+}
+
+func TestPartsWithNoJobNumberAreRefused(t *testing.T) {
+	const text = "Submit Time,Run Time,Allocated Processors,Status\n0,60,4,2\n"
+	if got := jobsIn(t, text, config.Workload{}); !strings.Contains(got, "give --rename Status=unused") {
+		t.Error(got)
 	}
 }

@@ -27,8 +27,12 @@ type tableParser struct {
 	above   int  // how many lines, up to the header, are yet to be skipped
 	needed  int  // how many cells a row must have to reach the last column that is needed
 
-	endsInFreeText bool // whether a row's last cells may go on over several lines
-	endsUnused     bool // whether a surplus of cells leaves those that are used in their places
+	end         rowEnd
+	hasSWFNames bool
+
+	parts      swfParts
+	resizing   map[slurmJob]int // the position of each job whose last record ended in a change of size
+	firstWidth int              // how many cells the first row has
 
 	cells      []string   // the current row
 	err        error      // the first error in the current row
@@ -45,6 +49,9 @@ func (p *tableParser) split(line string) (err error) {
 
 // parse is a [lineParser].
 func (p *tableParser) parse(line []byte) error {
+	if p.Records == 0 {
+		p.parts.readComment(line)
+	}
 	p.above--
 	if p.above >= 0 {
 		return nil
@@ -91,8 +98,17 @@ func (p *tableParser) readRow() error {
 
 func (p *tableParser) checkWidth() error {
 	width, delimiter := len(p.header.Written), p.header.Delimiter
+	p.firstWidth = cmp.Or(p.firstWidth, len(p.cells))
 	isShort := len(p.cells) < p.needed
-	if !isShort && (p.Format == "gwf" || p.endsUnused || strings.Join(p.cells[min(width, len(p.cells)):], "") == "") {
+	switch {
+	case isShort:
+	case p.Format == "gwf", !p.hasSurplus():
+		return nil
+	case p.mayBeTwoRows() && p.Format == "sacct":
+		return fmt.Errorf("the row has %d cells and the header %d, so a line end may be lost; restore it, or "+freeTextRemedy,
+			len(p.cells), width, p.layout.Key("delimiter", "'^|^'"))
+	case p.end.isFreeText && !p.end.mayShift:
+		p.overfull++
 		return nil
 	}
 	cause := fmt.Sprintf("the row has %d cells and the header %d, so a cell may hold a %q", len(p.cells), width, delimiter)
@@ -122,10 +138,16 @@ func (p *tableParser) readJob() (err error) {
 	if requested <= 0 {
 		r.cores = allocated
 	}
-	r.runTime = p.runTime(r.submit, allocated)
+	r.runTime = p.runTime(r.submit)
 	r.estimate = p.duration(estimateRole)
 	r.memory = p.memory(r.cores)
-	if p.err == nil && p.admit(r.submit >= 0, r.cores > 0, r.runTime >= 0) {
+	if p.err != nil {
+		return p.err
+	}
+	if joined, err := p.joinPart(&r); joined || err != nil {
+		return err
+	}
+	if p.admit(r.submit >= 0, r.cores > 0, r.runTime >= 0) {
 		if p.settings.NodeFrom != "" {
 			if r.node, err = p.nodeOf(norm.NFC.String(p.cell(p.site))); err != nil {
 				return err
@@ -135,13 +157,14 @@ func (p *tableParser) readJob() (err error) {
 		r.group = p.owner(groupRole)
 		r.queue = p.owner(queueRole)
 		p.add(&r, strings.Clone(p.cell(idRole)))
+		p.noteJob(&r)
 		status := strings.ToLower(p.cell(statusRole))
 		p.countIf(max(r.user, r.group, r.queue) > firstNumbered, NamesNumbered)
 		p.countIf(requested <= 0 && p.has(requestedRole), SizeFromAllocated)
 		p.countIf(status != "" && status != "1" && status != "completed" && status != "completed_successfully", StatusIgnored)
 		p.countIf(allocated > r.cores, MoreAllocated)
 	}
-	return p.err
+	return nil
 }
 
 // unknown has further words for a missing value. An id or a site may really be called by one of them.
@@ -182,6 +205,14 @@ func (p *tableParser) whole(r role) int32 {
 	}
 	p.fail(r, err, "write digits alone (sacct does with --noconvert)")
 	return int32(max(min(x, math.MaxInt32), -1))
+}
+
+// numberOrUnknown reads a cell that is only evidence, so that anything but a number is -1 and no error.
+func (p *tableParser) numberOrUnknown(r role) float64 {
+	if x, err := sheet.Number(p.cell(r)); err == nil {
+		return x
+	}
+	return -1
 }
 
 // time reads a time. Earliest decides between the two instants of a local time that the clocks show twice.
@@ -227,7 +258,7 @@ func (p *tableParser) askForUnit(r role) string {
 }
 
 // runTime also returns -1 for a job that never started, although its elapsed time is 0.
-func (p *tableParser) runTime(submit clock.Time, allocated int32) clock.Duration {
+func (p *tableParser) runTime(submit clock.Time) clock.Duration {
 	if p.isWaiting() {
 		return -1
 	}
@@ -240,7 +271,7 @@ func (p *tableParser) runTime(submit clock.Time, allocated int32) clock.Duration
 			runTime = end.Sub(start)
 		}
 	}
-	if runTime == 0 && p.neverStarted(allocated) {
+	if runTime == 0 && p.neverStarted() {
 		return -1
 	}
 	return runTime

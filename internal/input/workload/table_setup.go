@@ -21,7 +21,7 @@ func (t *Trace) newTable(h *sheet.Header) (lineParser, error) {
 	}
 	t.Format = cmp.Or(t.Format, "csv")
 	columns, twice := findColumns(h)
-	p := &tableParser{Trace: t, header: h, columns: columns, above: h.Line, site: siteRole}
+	p := &tableParser{Trace: t, header: h, columns: columns, above: h.Line, site: siteRole, resizing: map[slurmJob]int{}}
 	p.ruler = rulerBelow(h, t.head)
 	if twice != nil {
 		return nil, fmt.Errorf("two columns are called %q; keep one, or rename the other to %s. In all, %s",
@@ -36,7 +36,8 @@ func (t *Trace) newTable(h *sheet.Header) (lineParser, error) {
 	if t.settings.NodeFrom == "partition" || !p.has(siteRole) {
 		p.site = partitionRole
 	}
-	p.endsInFreeText, p.endsUnused = p.judgeEnd()
+	p.end = p.judgeEnd()
+	p.hasSWFNames = hasSWFNames(&columns)
 	p.prepareTimes()
 	p.remarkOnColumns()
 	return p.parse, nil

@@ -43,6 +43,7 @@ type Trace struct {
 	head        []byte // the start of the text, until its format is told
 	jobs        *replay
 	continued   int                      // how many lines went on with a cell of the row above
+	overfull    int                      // how many rows had more cells than the header
 	times       [roles]sheet.Column      // the state of a table's columns of times
 	origins     map[string]clock.ActorID // the node of each site or partition
 	unusedSites map[string]bool          // the entries of the setting "sites" that no job has had yet
@@ -120,6 +121,10 @@ func (t *Trace) read(ctx context.Context, file io.Reader) error {
 	t.Remarks = append(t.Remarks, t.times[submitRole].Remarks(&t.times[startRole], &t.times[endRole])...)
 	if t.continued > 0 {
 		t.Remarks = append(t.Remarks, human.Count(t.continued, "line")+" taken as more of the free text in the row above")
+	}
+	if t.overfull > 0 {
+		t.Remarks = append(t.Remarks,
+			human.Count(t.overfull, "row")+" with more cells than the header: the surplus is taken as free text of the last column")
 	}
 	for _, s := range t.settings.Sites {
 		if t.unusedSites[s.Name] {
