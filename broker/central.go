@@ -10,7 +10,9 @@ import (
 
 // CentralMessages lists one of each message of [Central] and [CentralAgent].
 func CentralMessages() []clock.Message {
-	return []clock.Message{&submission{}, &order{}, &nodes.Transfer{}, &startOrder{}, &termination{}, nodes.Probe{}}
+	return []clock.Message{
+		&submission{}, &order{}, &nodes.Transfer{}, &startOrder{}, &termination{}, nodes.Probe{}, &unreachedReport{},
+	}
 }
 
 // startOrder is timed to reach the job's node at its planned start.
@@ -41,7 +43,7 @@ func Central(grid *nodes.Grid) nodes.Broker { return &central{plan: newGridPlan(
 
 type central struct {
 	plan *gridPlan
-	news pace.Queue[clock.Message] // the submissions and terminations that await a decision
+	news pace.Queue[clock.Message] // the messages that await a decision
 }
 
 // Planned returns a job's place in the plan, and the finish that its origin offered when it was placed.
@@ -70,11 +72,13 @@ func (c *central) Act(ctx *nodes.BrokerContext, inbox []clock.Event) {
 	for _, message := range c.news.Decided(ctx.Now(), c.plan.grid.DecisionTime) {
 		switch m := message.(type) {
 		case *submission:
-			if len(m.Unreached) > 0 { // The plan may have the job on a node that it never reached.
+			if m.LostTo != nil { // The plan may have the job on a node that it never reached.
 				submitted = slices.DeleteFunc(submitted, func(e *entry) bool { return e.Key == m.Job.Key })
 				roomFreed = c.plan.cancel(ctx.Now(), m.Job.Key) || roomFreed
 			}
 			submitted = append(submitted, newEntry(m))
+		case *unreachedReport:
+			roomFreed = c.plan.noteUnreached(m) || roomFreed
 		case *termination:
 			roomFreed = true
 			for _, key := range m.Jobs {

@@ -61,6 +61,7 @@ type centralOutageAgent struct {
 	deferred map[nodes.Key][]clock.Message // the orders that wait for their jobs, the oldest first
 	ended    []nodes.Key                   // the jobs to report as ended at this instant
 	resubmit []*nodes.Job                  // the jobs to submit again at this instant
+	unreachedReporter
 }
 
 func (a *centralOutageAgent) Act(n *nodes.Node, due nodes.Instant) {
@@ -96,7 +97,9 @@ func (a *centralOutageAgent) Act(n *nodes.Node, due nodes.Instant) {
 	if a.ended != nil {
 		n.Send(n.Grid().Broker(), &termination{a.ended})
 	}
-	for _, j := range slices.Concat(a.resubmit, due.Undelivered, due.Submitted) {
+	a.reportChange(n)
+	resubmit(n, due.Undelivered)
+	for _, j := range slices.Concat(a.resubmit, due.Submitted) {
 		submit(n, j)
 	}
 	a.ended, a.resubmit = nil, nil

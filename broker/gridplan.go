@@ -19,6 +19,8 @@ type gridPlan struct {
 	latency []clock.Duration  // from the broker to each node
 	free    []profile.Profile // the planned free cores of each node
 
+	unreached unreachedNodes
+
 	waiting   []*entry             // the jobs whose start orders have not been sent, in submit order
 	started   map[nodes.Key]*entry // the jobs whose start orders have been sent, until they are reported ended
 	nextOrder clock.Time           // no start order is due earlier
@@ -35,20 +37,11 @@ type entry struct {
 	node   clock.ActorID
 	looked int // the log's length when it last searched from this node, or unseen
 
-	attempt   int32           // as in an order
-	unreached []clock.ActorID // the nodes to which its node could not send it
+	attempt int32 // as in an order
 }
 
 func newEntry(s *submission) *entry {
-	return &entry{
-		Booking: nodes.Booking{Request: s.Job.Request}, node: s.Origin,
-		attempt: s.Job.Undelivered, unreached: slices.Clone(s.Unreached),
-	}
-}
-
-// passesOver returns the test for the nodes that are not to get a job while another can hold it.
-func (e *entry) passesOver(ctx *nodes.BrokerContext) func(clock.ActorID) bool {
-	return func(id clock.ActorID) bool { return ctx.Silent(id) || slices.Contains(e.unreached, id) }
+	return &entry{Booking: nodes.Booking{Request: s.Job.Request}, node: s.Origin, attempt: s.Job.Undelivered}
 }
 
 // unseen marks an entry that must search every node, whatever the log says.
@@ -59,7 +52,7 @@ func (e *entry) offer() nodes.Offer {
 }
 
 func newGridPlan(grid *nodes.Grid) *gridPlan {
-	p := &gridPlan{grid: grid, started: map[nodes.Key]*entry{}, nextOrder: clock.Never}
+	p := &gridPlan{grid: grid, unreached: unreachedNodes{}, started: map[nodes.Key]*entry{}, nextOrder: clock.Never}
 	for i, spec := range grid.Specs {
 		id := clock.ActorID(i)
 		p.all = append(p.all, id)
@@ -121,15 +114,23 @@ func (p *gridPlan) clear() (waiting []*entry) {
 // readmit reports whether some silent node has answered again, and so has room to offer.
 func (p *gridPlan) readmit(ctx *nodes.BrokerContext) (some bool) {
 	for _, node := range ctx.Noticed() {
-		if ctx.Silent(node) {
-			continue
-		}
-		p.log(node)
-		some = true
-		for _, e := range p.waiting {
-			e.unreached = slices.DeleteFunc(e.unreached, func(id clock.ActorID) bool { return id == node })
+		if !ctx.Silent(node) {
+			p.log(node)
+			some = true
 		}
 	}
+	return some
+}
+
+// noteUnreached takes in a node's report, and says whether that node can reach some other again.
+func (p *gridPlan) noteUnreached(r *unreachedReport) (some bool) {
+	for _, node := range p.unreached[r.Node] {
+		if !slices.Contains(r.Unreached, node) {
+			p.log(node)
+			some = true
+		}
+	}
+	p.unreached[r.Node] = r.Unreached
 	return some
 }
 
@@ -169,11 +170,11 @@ func (p *gridPlan) placeNew(ctx *nodes.BrokerContext, e *entry) {
 	e.looked = unseen
 	e.Start = clock.Never
 	if e.Ready <= orderArrives { // A job in transit cannot be sent on.
-		p.improve(&best, e, orderArrives, e.passesOver(ctx))
+		p.improve(&best, e, orderArrives, p.unreached.passedOver(ctx, e.node, avoidSilent))
 	}
-	if best.Finish == clock.Never { // Only silent nodes can hold the job.
+	for c := avoidUnreached; c >= avoidNone && best.Finish == clock.Never; c-- {
 		e.looked = unseen
-		p.improve(&best, e, orderArrives, func(clock.ActorID) bool { return false })
+		p.improve(&best, e, orderArrives, p.unreached.passedOver(ctx, e.node, c))
 	}
 	p.accept(ctx, e, &best)
 }
@@ -190,7 +191,7 @@ func (p *gridPlan) placeAgain(ctx *nodes.BrokerContext, e *entry) {
 		best = e.Offer(e.node, orderArrives, p.free[e.node])
 	}
 	if inTransit := e.Ready > orderArrives; !inTransit && !ctx.Silent(e.node) {
-		p.improve(&best, e, orderArrives, e.passesOver(ctx))
+		p.improve(&best, e, orderArrives, p.unreached.passedOver(ctx, e.node, avoidSilent))
 	}
 	if best.Node != e.node || best.Start != e.Start {
 		p.give(e, e.Start, e.Length)
@@ -209,7 +210,7 @@ func (p *gridPlan) missedBy(e *entry) (_ []clock.ActorID, known bool) {
 }
 
 // improve tries the other nodes in ascending order, so a tie goes to the lowest.
-func (p *gridPlan) improve(best *nodes.Offer, e *entry, leaves clock.Time, silent func(clock.ActorID) bool) {
+func (p *gridPlan) improve(best *nodes.Offer, e *entry, leaves clock.Time, passedOver func(clock.ActorID) bool) {
 	candidates, home := p.all, *best
 	if missed, known := p.missedBy(e); known {
 		p.candidates = append(p.candidates[:0], missed...)
@@ -217,7 +218,7 @@ func (p *gridPlan) improve(best *nodes.Offer, e *entry, leaves clock.Time, silen
 		candidates = slices.Compact(p.candidates)
 	}
 	for _, id := range candidates {
-		if id != e.node && !silent(id) {
+		if id != e.node && !passedOver(id) {
 			p.grid.Improve(best, &e.Request, e.node, leaves, id, p.free[id])
 		}
 	}
@@ -232,7 +233,7 @@ func (p *gridPlan) improve(best *nodes.Offer, e *entry, leaves clock.Time, silen
 	}
 	answering := func(yield func(clock.ActorID, profile.Profile) bool) {
 		for _, id := range p.all {
-			if !silent(id) && !yield(id, p.free[id]) {
+			if !passedOver(id) && !yield(id, p.free[id]) {
 				return
 			}
 		}
@@ -247,7 +248,6 @@ func (p *gridPlan) accept(ctx *nodes.BrokerContext, e *entry, o *nodes.Offer) {
 		ctx.Send(e.node, &order{e.Key, o.Node, o.Finish, e.attempt})
 		ctx.Probe(o.Node)
 		e.node = o.Node
-		e.unreached = nil
 		e.looked = unseen
 	}
 	e.Ready = o.Ready

@@ -15,9 +15,9 @@ const noNode = -1
 // submission tells the broker of a job that is parked at a node. That is its origin, unless an outage makes
 // the node submit it again.
 type submission struct {
-	Job       nodes.Job // a stand-in
-	Origin    clock.ActorID
-	Unreached []clock.ActorID // the nodes to which the job could not be sent, the latest last
+	Job    nodes.Job // a stand-in
+	Origin clock.ActorID
+	LostTo *clock.ActorID // where the job was to go, if it is submitted again since its transfer was lost
 }
 
 // order tells the node that holds a job where it is to go, which may be that node itself.
@@ -44,7 +44,15 @@ func submit(n *nodes.Node, j *nodes.Job) {
 		return
 	}
 	n.Park(j)
-	n.Send(n.Grid().Broker(), &submission{j.StandIn(), n.ID(), n.Unreached(j.Key)})
+	n.Send(n.Grid().Broker(), &submission{Job: j.StandIn(), Origin: n.ID()})
+}
+
+// resubmit parks the jobs whose transfers were lost, and tells the broker.
+func resubmit(n *nodes.Node, undelivered []nodes.Undelivered) {
+	for _, u := range undelivered {
+		n.Park(u.Job)
+		n.Send(n.Grid().Broker(), &submission{u.Job.StandIn(), n.ID(), new(u.To)})
+	}
 }
 
 // takeAssigned is a node's part in the schemes that assign a job once and leave the rest to the

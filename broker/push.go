@@ -50,7 +50,7 @@ func (s PushSettings) countsAssigned() bool {
 
 // PushMessages lists one of each message of [Push] and [PushAgent].
 func PushMessages() []clock.Message {
-	return []clock.Message{&submission{}, &order{}, &nodes.Transfer{}, &report{}, nodes.Probe{}}
+	return []clock.Message{&submission{}, &order{}, &nodes.Transfer{}, &report{}, nodes.Probe{}, &unreachedReport{}}
 }
 
 // report is a node's state, as far as the rule needs it.
@@ -68,10 +68,11 @@ func (*report) Kind() *clock.Kind { return &reportKind }
 // Push returns a broker that assigns each job once, on submission, by a rule.
 func Push(s PushSettings, grid *nodes.Grid) nodes.Broker {
 	p := &push{
-		settings: s,
-		grid:     grid,
-		views:    make([]view, len(grid.Specs)),
-		random:   clock.NewStream(grid.Seed, "broker", s.Rule),
+		settings:  s,
+		grid:      grid,
+		unreached: unreachedNodes{},
+		views:     make([]view, len(grid.Specs)),
+		random:    clock.NewStream(grid.Seed, "broker", s.Rule),
 	}
 	for i, spec := range grid.Specs {
 		p.all = append(p.all, clock.ActorID(i))
@@ -82,11 +83,11 @@ func Push(s PushSettings, grid *nodes.Grid) nodes.Broker {
 }
 
 type push struct {
-	settings    PushSettings
-	grid        *nodes.Grid
-	news        pace.Queue[clock.Message] // the reports and submissions that await a decision
-	views       []view                    // indexed by node
-	avoidSilent bool                      // whether the silent nodes are passed over for the job that is being assigned
+	settings  PushSettings
+	grid      *nodes.Grid
+	news      pace.Queue[clock.Message] // the reports and submissions that await a decision
+	views     []view                    // indexed by node
+	unreached unreachedNodes
 
 	random   *clock.Stream
 	nextNode int             // the next node of the round robin
@@ -96,7 +97,7 @@ type push struct {
 // view is what the broker believes of a node.
 type view struct {
 	spec       *nodes.Spec
-	silent     bool // whether it has not answered the broker, or the job that is being assigned could not reach it
+	passedOver bool // whether an outage keeps the job that is being assigned from it
 	demand     int
 	forecast   nodes.Forecast
 	unreported []assignment // the jobs sent to it that none of its reports has included yet
@@ -114,8 +115,11 @@ func (p *push) Act(ctx *nodes.BrokerContext, inbox []clock.Event) {
 	}
 	news := p.news.Decided(ctx.Now(), p.grid.DecisionTime)
 	for _, message := range news {
-		if r, ok := message.(*report); ok {
-			p.update(r)
+		switch m := message.(type) {
+		case *report:
+			p.update(m)
+		case *unreachedReport:
+			p.unreached[m.Node] = m.Unreached
 		}
 	}
 	for _, message := range news {
@@ -127,15 +131,11 @@ func (p *push) Act(ctx *nodes.BrokerContext, inbox []clock.Event) {
 }
 
 func (p *push) assign(ctx *nodes.BrokerContext, s *submission) {
-	if len(s.Unreached) > 0 && p.settings.countsAssigned() {
-		p.unassign(s.Job.Key, s.Unreached[len(s.Unreached)-1])
+	if s.LostTo != nil && p.settings.countsAssigned() {
+		p.unassign(s.Job.Key, *s.LostTo)
 	}
-	// Silent nodes are passed over, unless no other admits the job.
-	p.avoidSilent = false
-	for i := 0; p.grid.Failures != nil && i < len(p.views); i++ {
-		id, v := clock.ActorID(i), &p.views[i]
-		v.silent = ctx.Silent(id) || slices.Contains(s.Unreached, id)
-		p.avoidSilent = p.avoidSilent || !v.silent && p.grid.Admits(id, &s.Job)
+	if p.grid.Failures != nil {
+		p.markPassedOver(ctx, s)
 	}
 	choice := p.choose(s, ctx.Reaches(s.Origin))
 	ctx.Send(s.Origin, &order{Job: s.Job.Key, To: choice.Node, Promised: choice.Finish})
@@ -147,6 +147,18 @@ func (p *push) assign(ctx *nodes.BrokerContext, s *submission) {
 		a := assignment{&s.Job.Request, choice.Ready}
 		v.unreported = append(v.unreported, a)
 		v.add(a)
+	}
+}
+
+// markPassedOver marks the nodes that are not to get a job, with the greatest caution that leaves it some node.
+func (p *push) markPassedOver(ctx *nodes.BrokerContext, s *submission) {
+	for c, someLeft := avoidSilent, false; c >= avoidNone && !someLeft; c-- {
+		passedOver := p.unreached.passedOver(ctx, s.Origin, c)
+		for i := range p.views {
+			id, v := clock.ActorID(i), &p.views[i]
+			v.passedOver = passedOver(id)
+			someLeft = someLeft || !v.passedOver && p.grid.Admits(id, &s.Job)
+		}
 	}
 }
 

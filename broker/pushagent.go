@@ -15,6 +15,7 @@ type pushAgent struct {
 	settings PushSettings
 	due      clock.Time  // when the next report is to be sent, or Never if nothing has changed
 	received []nodes.Key // the jobs assigned here since the last report
+	unreachedReporter
 }
 
 func (a *pushAgent) Act(n *nodes.Node, due nodes.Instant) {
@@ -25,9 +26,8 @@ func (a *pushAgent) Act(n *nodes.Node, due nodes.Instant) {
 			a.received = append(a.received, j.Key)
 		}
 	})
-	for _, j := range due.Undelivered {
-		submit(n, j)
-	}
+	a.reportChange(n)
+	resubmit(n, due.Undelivered)
 	for _, j := range due.Submitted {
 		submit(n, j)
 	}

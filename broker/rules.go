@@ -24,9 +24,9 @@ func (p *push) choose(s *submission, leaves clock.Time) nodes.Offer {
 	return choice
 }
 
-// suits reports whether a node admits a job and is not being passed over for its silence.
+// suits reports whether a node admits a job and is not being passed over.
 func (p *push) suits(node clock.ActorID, j *nodes.Job) bool {
-	return (!p.avoidSilent || !p.views[node].silent) && p.grid.Admits(node, j)
+	return !p.views[node].passedOver && p.grid.Admits(node, j)
 }
 
 func (v *view) load() float64 { return v.spec.Load(v.demand) }

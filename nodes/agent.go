@@ -18,8 +18,8 @@ type Instant struct {
 	Claimed   []*Waiting // the tentative entries that the policy has started: see [Node.Propose]
 	Rejected  []*Job     // the jobs that the policy has rejected since the agent last acted
 
-	Undelivered []*Job // the jobs that [Node.TryMigrate] could not send, which the agent owns again
-	Reconnected bool   // whether one of the node's own links has been down until now
+	Undelivered []Undelivered // the jobs that [Node.TryMigrate] could not send, which the agent owns again
+	Reconnected bool          // whether one of the node's own links has been down until now
 
 	// Returned says that the node has been down until now. Its holds are gone, and its waiting jobs have lost
 	// their reservations and are news for the policy, which has a pass after the agent if not before. Timers

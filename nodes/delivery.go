@@ -74,6 +74,19 @@ func (d *delivery) lose(c *clock.Context, to clock.ActorID, m clock.Message) {
 	c.Tally(m.Kind(), 1)
 }
 
+// probe counts a [Probe] that is repeated from some time on, and returns when it is acknowledged, or Never. Its
+// receiver has nothing else to do about it, so it need not become an event.
+func (d *delivery) probe(c *clock.Context, to clock.ActorID, from clock.Time) clock.Time {
+	course := d.plan(from, to)
+	d.losses.Lost += course.Lost
+	d.losses.Retries += max(course.Copies, 1) - 1
+	c.Tally(&probeKind, course.Copies)
+	if course.Leaves != clock.Never {
+		c.Tally(&ackKind, 1)
+	}
+	return course.Acknowledged
+}
+
 func (d *delivery) showLoss(c *clock.Context, to clock.ActorID, m clock.Message) {
 	if onLoss := d.grid.Failures.Outages.OnLoss; onLoss != nil {
 		onLoss(clock.Event{At: c.Now(), To: to, From: d.self, Counter: c.Sent(), Message: m})

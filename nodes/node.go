@@ -168,7 +168,7 @@ func (n *Node) gather(due []*execution, inbox []clock.Event, submitted []*Job) I
 	n.rejected = nil
 	instant := Instant{Ended: step.ended, Inbox: inbox, Submitted: submitted, Claimed: claimed, Rejected: rejected}
 	if n.outages != nil {
-		instant.Undelivered = n.outages.takeUndelivered(step.now)
+		instant.Undelivered = n.takeUndelivered()
 		instant.Reconnected = n.outages.takeReconnection(step.now)
 	}
 	return instant
@@ -235,6 +235,7 @@ func (n *Node) Close(c *clock.Context, final clock.Time) {
 		n.abandonOwned()
 	} else {
 		n.abandonWaiting()
+		n.abandonStranded()
 	}
 	totals.Energy, totals.Afterwards = n.power.close(n.grid.Began, final)
 	if n.multiQueue != nil {

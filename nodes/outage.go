@@ -19,8 +19,9 @@ type outageState struct {
 	// if it never comes back. It is nil unless that may happen.
 	owned map[*Job]bool
 
-	unanswered []unanswered            // the jobs whose transfers were lost, until the agent gets them back
-	unreached  map[Key][]clock.ActorID // for each job that is still here, where its lost transfers were to go
+	unanswered []Undelivered // the jobs whose transfers were lost, until the timeout
+	stranded   []Undelivered // after that, those that only unreached nodes admit
+	silences   silences      // those of the nodes to which the transfers were to go
 
 	links      []*outage.History // those of the node's own links that can fail
 	reconnects clock.Time        // when one of those next comes back
@@ -69,11 +70,16 @@ func (o *outageState) takeReconnection(now clock.Time) bool {
 	return true
 }
 
-// wake asks for the steps in which the agent is to hear of a link or of an undelivered job.
+// wake asks for the steps in which the agent is to hear of a link, an undelivered job or an unreached node.
 func (o *outageState) wake(c *clock.Context) {
 	c.WakeInBackground(o.reconnects)
 	for _, u := range o.unanswered {
 		c.WakeAt(u.expires)
+	}
+	if len(o.stranded) > 0 {
+		c.WakeAt(o.silences.nextChange())
+	} else {
+		c.WakeInBackground(o.silences.nextChange())
 	}
 }
 
@@ -94,9 +100,8 @@ func (o *outageState) own(j *Job) {
 
 // disown notes that a job has ended or left.
 func (o *outageState) disown(j *Job) {
-	if o != nil {
+	if o.tracksJobs() {
 		delete(o.owned, j)
-		delete(o.unreached, j.Key)
 	}
 }
 
@@ -125,7 +130,8 @@ func (n *Node) stayDown() {
 	}
 	m := &n.outages.missed
 	m.submitted = append(m.submitted, n.step.submitted...)
-	if n.queue.live+len(m.submitted)+len(m.finished)+len(m.interrupted)+len(n.expected)+len(n.outages.unanswered) > 0 {
+	undelivered := len(n.outages.unanswered) + len(n.outages.stranded)
+	if n.queue.live+len(m.submitted)+len(m.finished)+len(m.interrupted)+len(n.expected)+undelivered > 0 {
 		n.step.ctx.WakeAt(n.downUntil())
 	}
 	n.step.ctx.WakeAt(n.nextSubmit)

@@ -6,7 +6,7 @@ import (
 	"github.com/gridweave/gridweave/clock"
 )
 
-// silences tracks the actors whose acknowledgements a broker is missing. In a grid without outages it
+// silences tracks the actors whose acknowledgements a broker or a node is missing. In a grid without outages it
 // stays empty.
 type silences struct {
 	spans   []silence // those under way, and those that a message already sent will cause
@@ -30,6 +30,21 @@ func (s *silences) add(next silence) {
 		s.silent = map[clock.ActorID]bool{}
 	}
 	s.spans = append(s.spans, next)
+}
+
+// covers reports whether an actor is silent, or is about to be.
+func (s *silences) covers(actor clock.ActorID) bool {
+	return slices.ContainsFunc(s.spans, func(span silence) bool { return span.actor == actor })
+}
+
+// list returns the silent actors, in the order in which their silences were noted.
+func (s *silences) list() (actors []clock.ActorID) {
+	for _, span := range s.spans {
+		if s.silent[span.actor] {
+			actors = append(actors, span.actor)
+		}
+	}
+	return actors
 }
 
 // update finds the actors that have fallen silent or answered again.

@@ -6,59 +6,84 @@ import (
 	"github.com/gridweave/gridweave/clock"
 )
 
-// unanswered is a job whose transfer was lost, and the time when its sender gives up waiting for an answer.
-type unanswered struct {
-	job     *Job
-	expires clock.Time
+// An Undelivered job is one whose transfer was lost.
+type Undelivered struct {
+	Job *Job
+	To  clock.ActorID // where it was to go
+
+	expires clock.Time // when its sender gives up waiting for an acknowledgement
 }
 
 // TryMigrate is [Node.Migrate] for a node that has not just been heard from. If an outage keeps the transfer
-// from it, the job stays here, and the agent gets it back in [Instant.Undelivered] after the reply timeout.
+// from it, the job stays here, and the other node is probed until it answers.
 //
-// The job is given for good, as by Migrate, if no other node admits it, or if it is sent to the same node a
-// second time. A scheme therefore comes to an end even if every node is down.
+// The agent gets the job back in [Instant.Undelivered] after the reply timeout. If every node that admits the job
+// is [Node.Unreached] by then, that happens only when one of them answers. A scheme therefore comes to an end even
+// if they are all down for good. If no other node admits the job, it is given for good, as by Migrate.
 func (n *Node) TryMigrate(j *Job, to clock.ActorID, promised clock.Time) {
 	n.checkSend(to, &transferKind)
 	now := n.step.now
-	if n.departure(to) == now || slices.Contains(n.Unreached(j.Key), to) || !n.hasAlternative(j, to) {
+	if n.departure(to) == now || !n.admittedBeyond(j, []clock.ActorID{to}) {
 		n.Migrate(j, to, promised)
 		return
 	}
 	n.delivery.lose(n.context, to, &Transfer{j, now.Add(n.grid.Transit(n.id, to))})
 	j.Undelivered++
-	o := n.outages
-	if o.unreached == nil {
-		o.unreached = map[Key][]clock.ActorID{}
+	o, expires := n.outages, now.Add(n.grid.ReplyTimeout(n.id, to))
+	o.unanswered = append(o.unanswered, Undelivered{j, to, expires})
+	if !o.silences.covers(to) {
+		o.silences.add(silence{to, expires, n.delivery.probe(n.context, to, expires)})
 	}
-	o.unreached[j.Key] = append(slices.Clip(o.unreached[j.Key]), to) // a message may hold the old list
-	o.unanswered = append(o.unanswered, unanswered{j, now.Add(n.grid.ReplyTimeout(n.id, to))})
 }
 
-// Unreached lists the nodes to which [Node.TryMigrate] could not send a job from here, the latest last.
-func (n *Node) Unreached(key Key) []clock.ActorID {
+// Unreached lists the nodes to which a transfer from here was lost, and that have not answered since. The agent acts
+// whenever the list changes.
+func (n *Node) Unreached() []clock.ActorID {
 	if n.outages == nil {
 		return nil
 	}
-	return n.outages.unreached[key]
+	return n.outages.silences.list()
 }
 
-// hasAlternative reports whether a node other than the given one admits a job, be it this node itself.
-func (n *Node) hasAlternative(j *Job, to clock.ActorID) bool {
+// admittedBeyond reports whether a node that is not in a list admits a job, be it this node itself.
+func (n *Node) admittedBeyond(j *Job, passed []clock.ActorID) bool {
 	if n.Admits(j) {
 		return true
 	}
-	_, found := n.grid.Nearest(n.id, func(id clock.ActorID) bool { return id != to && n.grid.Admits(id, j) })
+	_, found := n.grid.Nearest(n.id, func(id clock.ActorID) bool { return n.grid.Admits(id, j) && !slices.Contains(passed, id) })
 	return found
 }
 
-// takeUndelivered returns the jobs whose transfers have gone unanswered for long enough, in submit order.
-func (o *outageState) takeUndelivered(now clock.Time) (jobs []*Job) {
-	o.unanswered = slices.DeleteFunc(o.unanswered, func(u unanswered) bool {
-		if u.expires <= now {
-			jobs = append(jobs, u.job)
+// takeUndelivered returns the jobs that the agent is to get back now, in submit order.
+func (n *Node) takeUndelivered() (back []Undelivered) {
+	o, now := n.outages, n.step.now
+	o.silences.update(now)
+	if len(o.silences.changed) > 0 {
+		o.unanswered = append(o.unanswered, o.stranded...)
+		o.stranded = nil
+	}
+	var pending []Undelivered
+	for _, u := range o.unanswered {
+		switch {
+		case u.expires > now:
+			pending = append(pending, u)
+		case n.admittedBeyond(u.Job, n.Unreached()):
+			back = append(back, u)
+		default:
+			o.stranded = append(o.stranded, u)
 		}
-		return u.expires <= now
-	})
-	slices.SortFunc(jobs, func(a, b *Job) int { return a.Compare(b.Key) })
-	return jobs
+	}
+	o.unanswered = pending
+	slices.SortFunc(back, func(a, b Undelivered) int { return a.Job.Compare(b.Job.Key) })
+	return back
+}
+
+// abandonStranded accounts for the jobs that no node has answered for by the end of the run.
+func (n *Node) abandonStranded() {
+	if n.outages == nil {
+		return
+	}
+	for _, u := range n.outages.stranded {
+		n.abandon(u.Job, Unfinished, "outage: no node that admits it could be reached again")
+	}
 }

@@ -106,8 +106,8 @@ func (a *agent) Act(n *nodes.Node, due nodes.Instant) {
 	for i := range due.Inbox {
 		a.receive(n, &due.Inbox[i])
 	}
-	for _, j := range due.Undelivered {
-		forward(n, j)
+	for _, u := range due.Undelivered {
+		forward(n, u.Job)
 	}
 	for _, j := range due.Submitted {
 		a.submit(n, j)

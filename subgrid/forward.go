@@ -17,9 +17,9 @@ func enqueueOrForward(n *nodes.Node, j *nodes.Job) {
 }
 
 // forward sends a job that cannot run here to the nearest node that admits it, or rejects it if there is none.
-// It passes over the nodes that the job has failed to reach, until it has tried them all.
+// It passes over the unreached nodes, unless no other admits the job.
 func forward(n *nodes.Node, j *nodes.Job) {
-	to, found := nearestBeyond(n, j, n.Unreached(j.Key))
+	to, found := nearestBeyond(n, j, n.Unreached())
 	if !found {
 		to, found = nearestBeyond(n, j, nil)
 	}

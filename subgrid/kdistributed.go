@@ -87,8 +87,8 @@ func (a *kDistributed) Act(n *nodes.Node, due nodes.Instant) {
 	}
 	a.startGranted(n)
 	a.expireClaims(n)
-	for _, j := range due.Undelivered {
-		forward(n, j)
+	for _, u := range due.Undelivered {
+		forward(n, u.Job)
 	}
 	for _, j := range due.Submitted {
 		a.start(n, j)

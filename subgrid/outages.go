@@ -50,17 +50,16 @@ func (a *agent) setAside(n *nodes.Node, answered []member) {
 }
 
 // awaitMembers deals with a job that only silent members of the subgrid admit, and reports whether to ask them
-// again. It does not if the job can go to a node outside the subgrid. Nor does it if those members are gone for
-// good: the job is then parked, and so ends unfinished.
+// again. It does not if the job can go to a node outside the subgrid, or if those members are gone for good.
 func awaitMembers(n *nodes.Node, j *nodes.Job, members []clock.ActorID) bool {
-	if to, found := nearestBeyond(n, j, members); found {
+	if to, found := nearestBeyond(n, j, slices.Concat(members, n.Unreached())); found {
 		n.TryMigrate(j, to, clock.Never)
 		return false
 	}
 	grid := n.Grid()
 	mayReturn := func(id clock.ActorID) bool { return grid.Admits(id, j) && grid.Severed(n.ID(), id) > n.Now() }
 	if !slices.ContainsFunc(members, mayReturn) {
-		n.Park(j)
+		forward(n, j)
 		return false
 	}
 	return true

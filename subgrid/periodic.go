@@ -28,7 +28,9 @@ func (p *periodic) Act(n *nodes.Node, due nodes.Instant) {
 	for i := range due.Inbox {
 		p.receive(n, &due.Inbox[i])
 	}
-	p.oversized = append(p.oversized, due.Undelivered...)
+	for _, u := range due.Undelivered {
+		p.oversized = append(p.oversized, u.Job)
+	}
 	for _, j := range due.Submitted {
 		switch {
 		case n.Spec().CanHold(&j.Request) && (p.alone || n.Grid().Objective == nil):

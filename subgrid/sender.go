@@ -43,8 +43,8 @@ func (s *sender) Act(n *nodes.Node, due nodes.Instant) {
 	for _, survey := range s.decided(n) {
 		place(n, n.Unpark(survey.job.Key), survey.answers)
 	}
-	for _, j := range due.Undelivered {
-		forward(n, j)
+	for _, u := range due.Undelivered {
+		forward(n, u.Job)
 	}
 	// The arrivals are all taken first, or each would find the later ones ahead of it in the forecast.
 	s.consider(n, append(slices.Collect(n.Arrivals()), due.Submitted...))

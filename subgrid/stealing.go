@@ -80,8 +80,8 @@ func (t *thief) Act(n *nodes.Node, due nodes.Instant) {
 	for j := range n.Arrivals() {
 		n.Enqueue(j)
 	}
-	for _, j := range due.Undelivered {
-		forward(n, j)
+	for _, u := range due.Undelivered {
+		forward(n, u.Job)
 	}
 	for _, j := range due.Submitted {
 		enqueueOrForward(n, j)

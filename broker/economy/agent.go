@@ -49,10 +49,9 @@ func (a *agent) Act(n *nodes.Node, due nodes.Instant) {
 		n.Enqueue(j)
 	}
 	n.Schedule()
-	for _, j := range due.Undelivered {
-		unreached := n.Unreached(j.Key)
-		n.Park(j)
-		n.Send(n.Grid().BrokerOf(n.ID()), &resubmission{j.Key, unreached[len(unreached)-1]})
+	for _, u := range due.Undelivered {
+		n.Park(u.Job)
+		n.Send(n.Grid().BrokerOf(n.ID()), &resubmission{u.Job.Key, u.To})
 	}
 	var requests []nodes.Request
 	for _, j := range due.Submitted {

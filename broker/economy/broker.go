@@ -68,6 +68,7 @@ func (b *broker) Act(ctx *nodes.BrokerContext, inbox []clock.Event) {
 	if news := b.news.Decided(ctx.Now(), b.grid.DecisionTime); len(news) > 0 {
 		b.schedule(ctx, news)
 	}
+	b.probeOverdue(ctx)
 	ctx.SetTimer(b.news.Next())
 }
 
@@ -258,6 +259,8 @@ func (b *broker) send(ctx *nodes.BrokerContext, j *job, r *resource) {
 	r.taken += r.spec.Held(&j.Request)
 	b.outstanding++
 	promised := clock.Time(min(math.Round(j.finish*1e6), float64(clock.Never/2)))
+	j.dispatched = ctx.Now()
+	j.overdue = b.receiptDue(ctx, r.node, promised)
 	ctx.Send(b.home, &dispatch{j.Key, r.node, promised})
 	ctx.Probe(r.node)
 }

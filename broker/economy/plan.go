@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -27,6 +28,8 @@ type job struct {
 	finish       float64   // its planned finish on that resource
 	sentAt       float64
 	unaffordable bool // whether a plan has left it out for want of money
+
+	dispatched, overdue clock.Time // when it was sent, and when its resource is next to be probed for it
 }
 
 // A planner commits jobs to resources, one after another.

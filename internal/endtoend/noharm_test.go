@@ -61,7 +61,7 @@ func TestBrokeringLosesNoJobThatLocalRuns(t *testing.T) {
 				_, err := gridweave.Run(t.Context(), parse(g.String(), append(lavish(scheme), overrides...)...),
 					gridweave.Options{Dir: dir})
 				if err != nil {
-					if !strings.Contains(err.Error(), "policy") {
+					if !strings.Contains(err.Error(), "cannot work with") {
 						t.Fatalf("%s with %s: %v", scheme, policy.Name, err)
 					}
 					continue
@@ -126,33 +126,6 @@ func TestJobsThatComeTogetherStartInOrderOnEachNode(t *testing.T) {
 					t.Errorf("seed %d: %s starts job %v before an earlier one", seed, scheme, j)
 				}
 				last[j.text("node")] = j.number("starting_time")
-			}
-		}
-	}
-}
-
-func TestANodeThatComesBackIsUsed(t *testing.T) {
-	scenario := `{nodes: [{name: m, count: 2}], workloads: [` + listed("0 1 10000", "20 1 100", "21 1 100") + `]}`
-	for _, outage := range []string{"node: m-1", "link: [m-0, m-1]"} {
-		for _, brokering := range []string{"kind: subgrid", "kind: subgrid, period: 7", "kind: central", "kind: stealing"} {
-			got := simulate(t, scenario, "outages=[{"+outage+", at: 10, for: 90}]", "brokering={"+brokering+"}").jobsByID()
-			near(t, outage+", "+brokering, got["2"].number("starting_time"), 110, 10)
-			near(t, outage+", "+brokering, got["3"].number("starting_time"), 210, 10)
-		}
-	}
-}
-
-func TestNoJobIsLeftToADeadNodeWhileALiveOneCanHoldIt(t *testing.T) {
-	t.Parallel()
-	scenario := `{nodes: [{name: u}, {name: m, count: 2, cores: 2}], outages: [{node: m-0, at: 10}], workloads: [` +
-		listed("100 2 100", "300 2 100", "500 2 100", "700 2 100") + `]}`
-	for _, topology := range []string{
-		"{kind: full}",
-		"{kind: links, links: [{between: [u, m-0]}, {between: [m-0, m-1]}]}", // m-1 is outside the subgrid of u.
-	} {
-		for _, scheme := range slices.DeleteFunc(schemes(), func(name string) bool { return name == "local" }) {
-			if got := simulate(t, scenario, append(lavish(scheme), "topology="+topology)...); got.Jobs.Completed != 4 {
-				t.Errorf("%s on %s: %+v", scheme, topology, got.Jobs)
 			}
 		}
 	}

@@ -29,6 +29,7 @@ const (
 	Reserved    Kind = "reserved"
 	Advanced    Kind = "advanced" // its reservation came forward
 	Moved       Kind = "moved"
+	Undelivered Kind = "undelivered" // its transfer was lost
 	Started     Kind = "started"
 	Interrupted Kind = "interrupted"
 	Ended       Kind = "ended"
@@ -38,7 +39,7 @@ const (
 type Step struct {
 	Time *float64 `json:"time"` // nil for the end of a job that never ran
 	Kind Kind     `json:"kind"`
-	Node string   `json:"node"` // for a move, where to
+	Node string   `json:"node"` // for a move or a lost transfer, where to
 	Text string   `json:"text"`
 
 	Start *float64 `json:"start,omitempty"` // the start that was reserved
@@ -71,6 +72,11 @@ func (w *Watch) Story(digest string) *Story {
 			s.Steps = append(s.Steps, w.move(e, &moves[0].Migration))
 			promised = moves[0].Promised
 			moves = moves[1:]
+			continue
+		}
+		if e.kind == Undelivered {
+			s.Steps = append(s.Steps, w.step(e.kind, e.at, e.node,
+				"Its transfer to %s had been lost to an outage, so it was to be placed again.", w.grid.Names[e.node]))
 			continue
 		}
 		if e.kind == Proposed && w.outcome.State.Ran() && e.at > w.outcome.Start {

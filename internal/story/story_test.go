@@ -115,3 +115,16 @@ func TestBlockersAreTheJobsThatHeldItsCoresWhileItWaited(t *testing.T) {
 		}
 	}
 }
+
+func TestAStoryTellsOfALostTransfer(t *testing.T) {
+	s := explain(t, `{nodes: [{name: u}, {name: m, count: 2, cores: 2}], topology: {kind: full}, brokering: {kind: central},
+		outages: [{node: m-0, at: 10}], workloads: [{node: u, jobs: [{submit: 20, cores: 2, run_time: 10}]}]}`, "w0!1")
+	var steps []string
+	for _, step := range s.Steps {
+		steps = append(steps, string(step.Kind)+" "+step.Node)
+	}
+	want := []string{"submitted u", "reserved m-0", "undelivered m-0", "reserved m-1", "moved m-1", "started m-1", "ended m-1"}
+	if !slices.Equal(steps, want) {
+		t.Errorf("the steps are %q, want %q", steps, want)
+	}
+}

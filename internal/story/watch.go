@@ -82,6 +82,7 @@ func (a watchedAgent) Act(n *nodes.Node, due nodes.Instant) {
 	if due.Returned {
 		delete(a.seen, n.ID())
 	}
+	a.noteUndelivered(n, due)
 	stays := a.finishIfItStays(n)
 	a.agent.Act(n, due)
 	if a.job.Migrations > a.hops {
@@ -113,6 +114,17 @@ func (w *Watch) locateJob(n *nodes.Node, due nodes.Instant) {
 		}
 	}
 	w.ended = w.ended || w.job != nil && slices.Contains(due.Ended, w.job)
+}
+
+// noteUndelivered notes if the job's transfer was lost, which voids the moves that a broker has ordered.
+func (w *Watch) noteUndelivered(n *nodes.Node, due nodes.Instant) {
+	for _, u := range due.Undelivered {
+		if u.Job == w.job {
+			w.events = append(w.events, event{kind: Undelivered, at: n.Now(), node: u.To})
+			w.forgone = nil
+			w.plan = nil
+		}
+	}
 }
 
 // finishIfItStays returns when the job would finish on this node, going by its reservation or else by the first
@@ -214,7 +226,7 @@ func (b watchedBroker) Act(d *nodes.BrokerContext, inbox []clock.Event) {
 	}
 	old, kind := b.plan, Advanced
 	if old == nil {
-		old = &nodes.Offer{Node: b.job.Origin, Finish: atHome}
+		old = &nodes.Offer{Node: b.holder, Finish: atHome}
 		kind = Reserved
 	}
 	if now.Node != old.Node {
