@@ -2,8 +2,10 @@ package experiment
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
+	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/numbers/human"
 	"github.com/gridweave/gridweave/internal/simulation"
 )
@@ -20,18 +22,27 @@ const (
 	underReason    = `, as set by "under"`
 	noBrokerReason = ", where there is no such broker"
 	silentReason   = ", where no message is sent"
+	lateReason     = ", where the last job ends before then"
+	outsideReason  = ", no outage fell between the first submission and the last finish"
 )
 
 // reach is what misses one setting.
 type reach struct {
 	scheme   string
 	misses   []miss
-	defaults []miss // keys that miss it too, but are worth telling of only if another setting gives them another value
+	defaults []miss        // keys that miss it too, but are worth telling of only if another setting gives them another value
+	dated    []datedOutage // the outages at fixed times that reach it, if its runs last until then
+	warmUp   clock.Duration
+}
+
+type datedOutage struct {
+	path string
+	at   clock.Duration
 }
 
 func reachOf(overview *simulation.Overview) reach {
 	scenario := overview.Scenario
-	r := reach{scheme: scenario.Brokering.Kind}
+	r := reach{scheme: scenario.Brokering.Kind, warmUp: scenario.Measures.WarmUp}
 	for _, key := range scenario.UnusedKeys() {
 		m := miss{path: key.Path}
 		if key.IsOwn {
@@ -55,6 +66,9 @@ func reachOf(overview *simulation.Overview) reach {
 			r.misses = append(r.misses, miss{path, silentReason})
 		default:
 			met++
+			if o.At != nil {
+				r.dated = append(r.dated, datedOutage{path, *o.At})
+			}
 		}
 	}
 	if met == 0 && len(scenario.Outages) > 0 {
@@ -74,6 +88,10 @@ func tellMisses(settings []reach, name namer) (sentences []string) {
 	order, missed := missedSettings(settings)
 	for _, m := range order {
 		names := name(missed[m])
+		if m.reason == outsideReason {
+			sentences = append(sentences, "Under "+shortList(names)+outsideReason+".")
+			continue
+		}
 		if m.path == "" {
 			sentences = append(sentences, fmt.Sprintf("%s %s none of the outages, so %s figures are those of a grid that never fails.",
 				shortList(names), agreeing(names, "meets", "meet"), agreeing(names, "its", "their")))
@@ -130,37 +148,47 @@ func shortList(names []string) string {
 	return human.List(names)
 }
 
-// outagesFellOutside reports whether a setting has outages, and none of them fell within the run of any of its seeds.
-func outagesFellOutside(runs []run) bool {
-	return !slices.ContainsFunc(runs, func(r run) bool {
-		return r.summary == nil || r.summary.Outages == nil || r.summary.Outages.Count > 0
-	})
+// missedInTime returns the outages that reach a setting, but that its runs have ended too soon to meet.
+func (r *reach) missedInTime(runs []run) reach {
+	metSome := func(own run) bool {
+		return own.summary == nil || own.summary.Outages == nil || own.summary.Outages.Count > 0
+	}
+	if !slices.ContainsFunc(runs, metSome) {
+		return reach{misses: []miss{{reason: outsideReason}}}
+	}
+	var late reach
+	for _, o := range r.dated {
+		lastsUntilThen := func(own run) bool { return r.lastFinish(own) >= o.at.Seconds() }
+		if !slices.ContainsFunc(runs, lastsUntilThen) {
+			late.misses = append(late.misses, miss{o.path, lateReason})
+		}
+	}
+	return late
 }
 
-// tellOutagesOutside returns a sentence on the settings for which outagesFellOutside holds, if there are any.
-func tellOutagesOutside(outside []bool, name namer) []string {
-	if !slices.Contains(outside, true) {
-		return nil
+// lastFinish returns when the last job of one of the setting's runs ended, in seconds, or +Inf if that is not known.
+func (r *reach) lastFinish(own run) float64 {
+	if own.summary == nil || own.summary.Makespan == nil {
+		return math.Inf(1)
 	}
-	return []string{fmt.Sprintf("Under %s, no outage fell between the first submission and the last finish.",
-		shortList(name(outside)))}
+	return own.summary.Measured.From - r.warmUp.Seconds() + *own.summary.Makespan
 }
 
 // noteMisses tells what misses the schemes of a comparison before they run, and keeps it for the verdict.
 func (r *runner) noteMisses(settings []reach) {
-	r.misses = tellMisses(settings, r.labels)
-	for _, sentence := range r.misses {
+	r.reaches = settings
+	for _, sentence := range tellMisses(settings, r.labels) {
 		r.notices.say(sentence)
 	}
 }
 
 // allMisses adds to the misses what only the finished runs can show.
 func (r *runner) allMisses() []string {
-	outside := make([]bool, len(r.Settings))
-	for i := range outside {
-		outside[i] = outagesFellOutside(r.runsOf(i))
+	late := make([]reach, len(r.Settings))
+	for i := range late {
+		late[i] = r.reaches[i].missedInTime(r.runsOf(i))
 	}
-	return slices.Concat(r.misses, tellOutagesOutside(outside, r.labels))
+	return slices.Concat(tellMisses(r.reaches, r.labels), tellMisses(late, r.labels))
 }
 
 func (r *runner) labels(marked []bool) (labels []string) {

@@ -61,6 +61,11 @@ func TestAComparisonSaysWhichRunsEndBeforeTheOutages(t *testing.T) {
 	if got := o.Verdict[2:]; !slices.Equal(got, want) {
 		t.Errorf("it says %q, want %q", got, want)
 	}
+	o = compare(t, lopsided, "local,subgrid", 1, "outages=[{node: b, at: 5, for: 1}, {node: a, at: 250, for: 10}]")
+	want = []string{"outages.1 has no effect under subgrid, where the last job ends before then."}
+	if got := o.Verdict[2:]; !slices.Equal(got, want) {
+		t.Errorf("it says %q, want %q", got, want)
+	}
 }
 
 func TestASweepSaysWhatDoesNotReachACell(t *testing.T) {

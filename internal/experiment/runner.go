@@ -18,7 +18,7 @@ type runner struct {
 	central  int      // a setting that has a broker, or -1
 	trials   []trial  // by seed
 	counters []string // the sorted names of the counters that any run has
-	misses   []string // sentences on the keys and outages that do not reach every setting
+	reaches  []reach  // by setting
 
 	mutex   sync.Mutex // guards the trials and the callbacks
 	notices noticeFilter

@@ -43,14 +43,14 @@ func (w *sweeper) runsOf(cell int) ([]run, error) {
 // A tabulation makes a sweep's tables from the kept runs. It holds the runs of only two cells at a time.
 type tabulation struct {
 	*sweeper
-	outcome        *Outcome
-	notices        *noticeFilter
-	windowEnds     []float64 // by baseline cell x seeds + seed: where the energy window that its cells share closes
-	hashes         []uint64  // by cell: a hash of its results
-	outagesOutside []bool    // by cell: whether it has outages, and none fell within its runs
-	unpaired       int       // the number of cells in which other jobs ran than in their baseline
-	partialEnergy  bool      // whether some run's energy covers only part of the nodes
-	counters       []string  // the sorted names of the counters that any run has
+	outcome       *Outcome
+	notices       *noticeFilter
+	windowEnds    []float64 // by baseline cell x seeds + seed: where the energy window that its cells share closes
+	hashes        []uint64  // by cell: a hash of its results
+	late          []reach   // by cell: the outages that its runs end too soon to meet
+	unpaired      int       // the number of cells in which other jobs ran than in their baseline
+	partialEnergy bool      // whether some run's energy covers only part of the nodes
+	counters      []string  // the sorted names of the counters that any run has
 }
 
 func (w *sweeper) tabulate(ctx context.Context, files results.Files) (*Outcome, error) {
@@ -110,7 +110,7 @@ func (t *tabulation) survey(cell int) error {
 	}
 	t.counters = union(t.counters, countersOf(runs))
 	t.hashes = append(t.hashes, sum.Sum64())
-	t.outagesOutside = append(t.outagesOutside, outagesFellOutside(runs))
+	t.late = append(t.late, c.reach.missedInTime(runs))
 	return err
 }
 
@@ -155,7 +155,7 @@ func (t *tabulation) row(cell, seed int, r *run) *results.Row {
 func (t *tabulation) verdict() []string {
 	sentences, cells := []string{}, len(t.cells)
 	sentences = append(sentences, t.misses...)
-	sentences = append(sentences, tellOutagesOutside(t.outagesOutside, t.nameCells)...)
+	sentences = append(sentences, tellMisses(t.late, t.nameCells)...)
 	say := func(applies bool, format string, args ...any) {
 		if applies {
 			sentences = append(sentences, fmt.Sprintf(format, args...))
