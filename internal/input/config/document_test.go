@@ -8,7 +8,9 @@ import (
 
 func TestAFileMayDeclareItsVersionOfYAML(t *testing.T) {
 	want := written(t, base)
-	for _, head := range []string{"%YAML 1.2\n---\n", "%YAML 1.1\n---\n", "\uFEFF%YAML 1.2\r\n---\r\n", "# a\n%YAML  1.2 # b\n---\n"} {
+	for _, head := range []string{
+		"%YAML 1.2\n---\n", "%YAML 1.1\n---\n", "\uFEFF%YAML 1.2\r\n---\r\n", "# a\n%YAML  1.2 # b\n---\n",
+	} {
 		if got := written(t, head+base); got != want {
 			t.Errorf("%q gives\n%s", head, got)
 		}
@@ -36,7 +38,9 @@ func TestAnErrorNamesTheLineThatIsIndentedWithATab(t *testing.T) {
 }
 
 func TestAnUnknownKeyGetsTheWholeListOfKeys(t *testing.T) {
-	for _, path := range []string{"", "nodes.0", "topology", "workloads.0", "brokering", "migration", "recovery", "measures", "sweep"} {
+	for _, path := range []string{
+		"", "nodes.0", "topology", "workloads.0", "brokering", "migration", "recovery", "measures", "sweep",
+	} {
 		_, err := resolve(base, join(path, "unheard_of")+"=1")
 		expectError(t, err, "unknown key; use one of ")
 		if strings.Contains(err.Error(), "...") {

@@ -60,11 +60,12 @@ func (r *resolver) checkSeries(path string, s *Series) {
 	if forms != 1 {
 		r.reject(path, "give one of value, steps and file")
 	}
-	if s.File != "" {
+	switch {
+	case s.File != "":
 		s.Path = r.decoder.scenario.locate(s.File)
-	} else if s.Column != "" || s.Unit != "" || s.Dates != "" {
+	case s.Column != "" || s.Unit != "" || s.Dates != "":
 		r.reject(path, "column, unit and dates are for a file; remove them, and give values for a kWh")
-	} else if s.Rename != nil || s.Delimiter != "" || s.DateFormat != "" || s.TimeZone != "" {
+	case s.Rename != nil || s.Delimiter != "" || s.DateFormat != "" || s.TimeZone != "":
 		r.reject(path, "rename, delimiter, date_format and time_zone are for a file; remove them")
 	}
 }

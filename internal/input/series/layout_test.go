@@ -32,12 +32,13 @@ func stepsIn(t *testing.T, text string, s config.Series, isPrice bool) (steps, r
 
 // entsoe writes prices in the form of ENTSO-E, from rows of "start - end,price".
 func entsoe(rows ...string) string {
-	text := `"MTU (CET/CEST)","Day-ahead Price [EUR/MWh]","Currency","BZN|NL"` + "\n"
+	var text strings.Builder
+	text.WriteString(`"MTU (CET/CEST)","Day-ahead Price [EUR/MWh]","Currency","BZN|NL"` + "\n")
 	for _, row := range rows {
 		span, price, _ := strings.Cut(row, ",")
-		text += fmt.Sprintf("%q,%q,\"EUR\"\n", span, price)
+		fmt.Fprintf(&text, "%q,%q,\"EUR\"\n", span, price)
 	}
-	return text
+	return text.String()
 }
 
 func TestPricesOfENTSOEAcrossAChangeOfTheClocks(t *testing.T) {
@@ -49,7 +50,8 @@ func TestPricesOfENTSOEAcrossAChangeOfTheClocks(t *testing.T) {
 		entsoe("26/10/2025 02:45:00 (CEST) - 26/10/2025 02:00:00 (CET),10",
 			"26/10/2025 02:00:00 (CET) - 26/10/2025 02:15:00 (CET),20"): "0=0.01 900=0.02",
 		entsoe("12/06/2025 23:45:00 - 13/06/2025 00:00:00,10", "13/06/2025 00:00:00 - 13/06/2025 00:15:00,20"): "0=0.01 900=0.02",
-		entsoe("02/06/2025 00:00:00 - 02/06/2025 00:15:00,10"):                                                 `as in "date_format: DD/MM/YYYY"`,
+
+		entsoe("02/06/2025 00:00:00 - 02/06/2025 00:15:00,10"): `as in "date_format: DD/MM/YYYY"`,
 		`"MTU (CET/CEST)","Area","Sequence","Day-ahead Price (EUR/MWh)","Intraday Period (CET/CEST)","Intraday Price (EUR/MWh)"
 "21/06/2025 08:00:00 - 21/06/2025 08:15:00","BZN|NL","Without Sequence","-5.00","",""
 "21/06/2025 08:15:00 - 21/06/2025 08:30:00","BZN|NL","Without Sequence","7.50","",""`: "0=-0.005 900=0.0075",
@@ -91,7 +93,10 @@ func TestASeriesIsReadAsItsKeysSay(t *testing.T) {
 		{config.Series{}, "time_ns,g/kWh\n0,7\n60000000000,9\n", "0=7 60=9", ""},
 		{config.Series{}, "hour_of_day,g/kWh\n0,7\n1,9\n", "0=7 3600=9", ""},
 		{config.Series{Delimiter: "::"}, "time::g/kWh\n0::7\n60::9\n", "0=7 60=9", ""},
-		{config.Series{Rename: config.Renames{"b": "time (min)", "c": "value (kg/kWh)"}}, "a,b,c\n5,0,1\n5,1,2\n", "0=1000 60=2000", ""},
+		{
+			config.Series{Rename: config.Renames{"b": "time (min)", "c": "value (kg/kWh)"}},
+			"a,b,c\n5,0,1\n5,1,2\n", "0=1000 60=2000", "",
+		},
 		{
 			config.Series{DateFormat: "MM/DD/YYYY", TimeZone: "UTC-2", Dates: "unix"},
 			"time,g/kWh\n01/02/1970 00:00,7\n", "93600=7", "",
