@@ -42,7 +42,7 @@ func (a *app) explainCommand() *cobra.Command {
 			explained, err := simulation.Explain(c.Context(), scenario, job, options)
 			status.clear()
 			if err != nil {
-				return err
+				return repeat.WithAdvice(stored, err)
 			}
 			if explained.Digest != stored.Summary.Digest {
 				return fmt.Errorf("%s: the replay is not the run that the folder holds, so its story would be another's; "+

@@ -68,9 +68,8 @@ func verdictLines(stored *results.Stored, v *repeat.Verdict) (lines []string) {
 		return append(lines, "Not reproduced: the folder is not as it was written.")
 	}
 	lines = append(lines, fmt.Sprintf("Not reproduced: %d of the %d files differ.", len(v.Differences), len(v.Compared)))
-	if v.MayBeOfAnotherBuild() {
-		lines = append(lines, wrap("If an earlier build wrote the folder, its results may have been wrong. "+
-			"See \"Folders that do not reproduce\" in docs/checking.md."))
+	if repeat.MayBeOfAnotherBuild(stored) {
+		lines = append(lines, wrap(repeat.Advice))
 	}
 	return lines
 }

@@ -3,6 +3,8 @@ package repeat
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -24,9 +26,23 @@ type Verdict struct {
 	Repeated    results.Build `json:"repeated_build"`
 }
 
-// MayBeOfAnotherBuild reports whether other code than the repeat's may have written the folder.
-func (v *Verdict) MayBeOfAnotherBuild() bool {
-	return v.Original.Version != v.Repeated.Version || !results.NamesSource(v.Original.Version)
+// Advice is for a folder that may be of another build, and that differs or is refused.
+const Advice = "If an earlier build wrote the folder, its results may have been wrong. " +
+	"See \"Folders that do not reproduce\" in docs/checking.md."
+
+// MayBeOfAnotherBuild reports whether other code than this may have written a folder.
+func MayBeOfAnotherBuild(stored *results.Stored) bool {
+	version := stored.Run.Build.Version
+	return version != results.ThisBuild().Version || !results.NamesSource(version)
+}
+
+// WithAdvice adds [Advice] to the error of simulating an intact folder's scenario, if this build refuses an input that
+// another may have misread.
+func WithAdvice(stored *results.Stored, err error) error {
+	if errors.Is(err, config.ErrInvalid) && len(stored.Damage) == 0 && MayBeOfAnotherBuild(stored) {
+		return fmt.Errorf("%w\n%s", err, Advice)
+	}
+	return err
 }
 
 // Run repeats a run, a comparison or a sweep in a scratch folder. Data is where else to look for inputs.
@@ -42,14 +58,14 @@ func Run(ctx context.Context, stored *results.Stored, data []string, options exp
 	defer shutdown.Defer(func() { _ = os.RemoveAll(scratch) })()
 	options.Dir = scratch
 	if err := simulate(external.Forbid(ctx, "reproduce"), stored, scenario, options); err != nil {
-		return nil, err
+		return nil, WithAdvice(stored, err)
 	}
 	v := &Verdict{Differences: []string{}, Original: stored.Run.Build, Repeated: results.ThisBuild()}
 	again := &results.Stored{Dir: options.Dir}
 	for _, damage := range stored.Damage {
 		v.Differences = append(v.Differences, damage.Error())
 	}
-	c := comparer{otherBuild: v.MayBeOfAnotherBuild()}
+	c := comparer{otherBuild: MayBeOfAnotherBuild(stored)}
 	for _, name := range results.Repeatable(again.Dir) {
 		if !again.Has(name) {
 			continue
