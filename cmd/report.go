@@ -3,10 +3,13 @@ package cmd
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/numbers/human"
+	"github.com/gridweave/gridweave/internal/results"
 	"github.com/gridweave/gridweave/internal/results/report"
 )
 
@@ -49,11 +52,16 @@ func (a *app) reportCommand() *cobra.Command {
 		Short:   "Write report.html, with its figures and tables, for a run, a comparison or a sweep",
 		Example: "  gridweave report out\n  gridweave report out --nodes site-0,site-5 --from 2d --to 3d",
 		RunE: func(c *cobra.Command, args []string) error {
-			page, err := writeReport(c, args[0], options)
+			stored, err := writeReport(c, args[0], options)
 			if err != nil || quiet {
 				return err
 			}
-			return a.print([]string{"Wrote " + page + ", with its figures and tables beside it."})
+			if damage := stored.DamagedRuns(); len(damage) > 0 {
+				first, _, _ := strings.Cut(damage[0].Error(), "\n")
+				a.newStatus(quiet).notice(fmt.Sprintf("the sweep keeps %s, which the report does not read; the first fault is in %s",
+					human.Count(len(damage), "damaged run"), first))
+			}
+			return a.print([]string{"Wrote " + stored.Path(results.ReportFile) + ", with its figures and tables beside it."})
 		},
 	})
 	duration := func(into **clock.Duration) func(string) error {
@@ -69,4 +77,13 @@ func (a *app) reportCommand() *cobra.Command {
 		"chart these `MEASURES` of a comparison or a sweep, as in mean_wait,utilisation")
 	c.Flags().BoolVarP(&quiet, "quiet", "q", false, "print only errors")
 	return c
+}
+
+func writeReport(c *cobra.Command, dir string, options report.Options) (*results.Stored, error) {
+	stored, unlock, err := results.OpenForReport(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	return stored, report.Write(c.Context(), stored, options)
 }

@@ -105,9 +105,9 @@ func simulate[T any](a *app, c *cobra.Command, path string, flags *simulationFla
 	if flags.report == auto && s.isLarge != nil && s.isLarge(outcome) {
 		where = append(where, "Report\tleft out of so large a run; \"gridweave report "+flags.dir+"\" writes it")
 	} else if flags.report != never {
-		var page string
-		if page, err = writeReport(c, flags.dir, report.Options{}); err == nil {
-			where = append(where, "Report\t"+page)
+		var stored *results.Stored
+		if stored, err = writeReport(c, flags.dir, report.Options{}); err == nil {
+			where = append(where, "Report\t"+stored.Path(results.ReportFile))
 		}
 	}
 	lines := func() []string { return slices.Concat(s.describe(outcome), where) }
@@ -126,13 +126,4 @@ func (a *app) options(status *status, unit string) simulation.Options {
 
 func onAllCores(options simulation.Options) experiment.Options {
 	return experiment.Options{Options: options, Parallel: runtime.GOMAXPROCS(0)}
-}
-
-func writeReport(c *cobra.Command, dir string, options report.Options) (page string, _ error) {
-	stored, unlock, err := results.OpenForReport(dir)
-	if err != nil {
-		return "", err
-	}
-	defer unlock()
-	return stored.Path(results.ReportFile), report.Write(c.Context(), stored, options)
 }

@@ -57,9 +57,18 @@ func withOtherDigit(text []byte) []byte {
 	return text
 }
 
+// damageIn returns all that is wrong with a folder, and with the runs that it keeps.
+func damageIn(dir string) error {
+	stored, err := results.Open(dir)
+	if err != nil {
+		return err
+	}
+	return errors.Join(stored.DamagedRuns()...)
+}
+
 func expectRefused(t *testing.T, dir, path string) {
 	t.Helper()
-	if _, err := results.Open(dir); !errors.Is(err, config.ErrInvalid) || !strings.Contains(err.Error(), filepath.Base(path)) {
+	if err := damageIn(dir); !errors.Is(err, config.ErrInvalid) || !strings.Contains(err.Error(), filepath.Base(path)) {
 		t.Errorf("with %s changed, the error is %v", path, err)
 	}
 }
@@ -87,7 +96,7 @@ func TestEveryCutOrAlteredFileIsNoticed(t *testing.T) {
 		for _, path := range filesUnder(dir) {
 			whileChanged(path, withoutLastLine, func() { expectRefused(t, dir, path) })
 			whileChanged(path, withOtherDigit, func() { expectRefused(t, dir, path) })
-			whileChanged(path, asOnWindows, func() { must(results.Open(dir)) })
+			whileChanged(path, asOnWindows, func() { must(0, damageIn(dir)) })
 		}
 	}
 	timeline := filepath.Join(dirs[2], results.TimelineFile)
@@ -132,7 +141,7 @@ func TestASweepTakesNothingFromDamagedFiles(t *testing.T) {
 		if got != (experiment.Tally{Simulated: simulated, Kept: runs - simulated}) || told != simulated {
 			t.Errorf("tally %+v, with the notices %q", got, notices)
 		}
-		if _, err := results.Open(options.Dir); err != nil || !bytes.Equal(must(os.ReadFile(table)), want) {
+		if err := damageIn(options.Dir); err != nil || !bytes.Equal(must(os.ReadFile(table)), want) {
 			t.Errorf("runs.csv differs, or the error is %v", err)
 		}
 	}
@@ -147,6 +156,10 @@ func TestASweepTakesNothingFromDamagedFiles(t *testing.T) {
 		must(0, os.Truncate(filepath.Join(strings.TrimSuffix(kept[0], ".json"), name), 0))
 		expectMended(1)
 	}
+	summary := filepath.Join(strings.TrimSuffix(kept[0], ".json"), results.SummaryFile)
+	must(0, os.Remove(summary))
+	expectRefused(t, options.Dir, summary)
+	expectMended(1)
 
 	must(0, os.WriteFile(table, withoutLastLine(want), 0o666))
 	_, err := smallSweep(t).Run(t.Context(), options, nil)

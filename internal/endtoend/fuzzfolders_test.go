@@ -69,7 +69,7 @@ func FuzzFolder(f *testing.F) {
 	})
 }
 
-// FuzzFolderWithChecksums requires that a sweep's folder, with its kept runs, opens only if no edit has changed it.
+// FuzzFolderWithChecksums requires that a sweep's folder, with its kept runs, passes only if no edit changed it.
 func FuzzFolderWithChecksums(f *testing.F) {
 	f.Add(uint(1), uint(40), uint(0), "7")
 	f.Fuzz(func(t *testing.T, file, word, words uint, text string) {
@@ -77,7 +77,7 @@ func FuzzFolderWithChecksums(f *testing.F) {
 		must(smallSweep(t).Run(t.Context(), optionsFor(dir), nil))
 		before := contentsOf(dir)
 		edit{file, word, words, text}.apply(dir)
-		_, err := results.Open(dir)
+		err := damageIn(dir)
 		if err == nil && contentsOf(dir) != before || err != nil && !errors.Is(err, config.ErrInvalid) {
 			t.Errorf("the error is %v", err)
 		}

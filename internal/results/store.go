@@ -147,18 +147,24 @@ func (s Store) Save(key string, summary *Summary) error {
 // Folder is where a run's own files go, if they are wanted.
 func (s Store) Folder(key string) string { return filepath.Join(s.dir, key) }
 
-// CheckFolder reports whether a run has its own files. It is an error if they are cut or altered.
+// CheckFolder reports whether a run has its own files. It is an error if any is cut, altered or missing.
 func (s Store) CheckFolder(key string) (exists bool, _ error) {
-	if !(&Stored{Dir: s.Folder(key)}).Has(SummaryFile) {
+	run := &Stored{Dir: s.Folder(key)}
+	entries, _ := os.ReadDir(run.Dir) // a run need not have a folder
+	if !slices.ContainsFunc(entries, func(e os.DirEntry) bool { return !isStaging(e) && !isIncidental(e.Name()) }) {
 		return false, nil
 	}
-	_, err := Open(s.Folder(key))
+	if _, err := os.Stat(run.Path(SummaryFile)); err != nil {
+		return true, damaged(run.Path(SummaryFile), err)
+	}
+	_, err := Open(run.Dir)
 	return true, err
 }
 
-// checkKeptRuns checks the runs that a sweep's table names. A run may be missing, since only going on needs it.
-func (s *Stored) checkKeptRuns() (found []error) {
-	if !s.Has(storeFolder) {
+// DamagedRuns returns an error for each damaged run among those that a sweep keeps. A run may be missing as a whole,
+// since only going on needs it.
+func (s *Stored) DamagedRuns() (found []error) {
+	if s.Summary != nil || !s.Has(storeFolder) {
 		return nil
 	}
 	store, seen := Store{dir: s.Path(storeFolder)}, map[string]bool{}

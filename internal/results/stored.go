@@ -19,9 +19,9 @@ type Stored struct {
 }
 
 // Open reads a folder's run file and, if the folder holds a single run, its summary. It refuses a folder in which
-// a file is cut or altered.
+// a file is cut or altered. The runs that a sweep keeps do not count, since its tables stand without them.
 func Open(dir string) (*Stored, error) {
-	s, err := Inspect(dir)
+	s, err := inspectOwnFiles(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -50,11 +50,12 @@ func OpenForReport(dir string) (s *Stored, unlock func(), err error) {
 	return s, unlock, nil
 }
 
-// Inspect is [Open] for a command that goes on to say what is wrong with a folder. It only notes the damage.
+// Inspect is [Open] for a command that goes on to say what is wrong with a folder. It only notes the damage,
+// which includes that of the runs that a sweep keeps.
 func Inspect(dir string) (*Stored, error) {
 	s, err := inspectOwnFiles(dir)
-	if err == nil && s.Summary == nil && len(s.Damage) == 0 {
-		s.Damage = s.checkKeptRuns()
+	if err == nil && len(s.Damage) == 0 {
+		s.Damage = s.DamagedRuns()
 	}
 	return s, err
 }
