@@ -52,6 +52,8 @@ func withoutLastLine(text []byte) []byte {
 	return text[:bytes.LastIndexByte(text[:len(text)-1], '\n')+1]
 }
 
+func cutInLastCell(text []byte) []byte { return text[:len(text)-2] }
+
 func withOtherDigit(text []byte) []byte {
 	text[max(bytes.LastIndexAny(text, "0123456789"), 0)] ^= 1
 	return text
@@ -111,6 +113,7 @@ func TestEveryCutTableIsNoticedWithoutChecksums(t *testing.T) {
 		dir := storedFolder(t, name)
 		must(results.Open(dir))
 		for _, path := range must(filepath.Glob(filepath.Join(dir, "*.*"))) {
+			whileChanged(path, cutInLastCell, func() { expectRefused(t, dir, path) })
 			switch file := filepath.Base(path); {
 			case file == results.LedgerFile || file == results.UsersFile:
 				// The folder does not say how many rows a scheme's tables have.

@@ -25,16 +25,21 @@ func (c *checksum) Write(text []byte) (int, error) {
 
 func (c *checksum) String() string { return fmt.Sprintf("%08x", uint32(*c)) }
 
-// checksumOfFile passes over a byte order mark, as a [Reader] does.
 func checksumOfFile(path string) (string, error) {
+	var sum checksum
+	err := copyText(&sum, path)
+	return sum.String(), err
+}
+
+// copyText passes over a file's byte order mark, as a [Reader] does.
+func copyText(to io.Writer, path string) error {
 	file, err := os.Open(path)
 	if err != nil {
-		return "", err
+		return err
 	}
 	defer file.Close()
-	var sum checksum
-	_, err = io.Copy(&sum, transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
-	return sum.String(), err
+	_, err = io.Copy(to, transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
+	return err
 }
 
 // A JSON file that no other file lists vouches for itself: its last key is the checksum of all the text before that key.

@@ -15,7 +15,7 @@ import (
 
 func (s *Stored) checkWithoutChecksums() []error {
 	if s.Summary == nil {
-		return s.checkExperimentRows()
+		return append(s.checkExperimentRows(), s.checkLineEnds(ScenarioFile, RunsFile, SettingsFile, OriginsFile)...)
 	}
 	found := []error{
 		s.checkDigest(), s.checkRows(AttemptsFile, s.Summary.Lost.Attempts), s.checkTimelineSpan(), s.checkScenarioEnd(),
@@ -28,7 +28,31 @@ func (s *Stored) checkWithoutChecksums() []error {
 			found = append(found, s.checkRows(name, s.Summary.Tables[name]))
 		}
 	}
-	return append(found, s.checkQueueRows())
+	standard := []string{ScenarioFile, JobsFile, AttemptsFile, MigrationsFile, NodesFile, TimelineFile, QueuesFile, OutagesFile}
+	found = append(found, s.checkQueueRows())
+	return slices.Concat(found, s.checkLineEnds(standard...), s.checkLineEnds(s.Run.schemeTables()...))
+}
+
+// checkLineEnds finds a file that is cut inside its last cell, and so still has all its rows. Other checks tell of a
+// file that is missing.
+func (s *Stored) checkLineEnds(names ...string) (found []error) {
+	for _, name := range names {
+		var last lastByte
+		if copyText(&last, s.Path(name)) == nil && last != '\n' {
+			found = append(found, damaged(s.Path(name), errors.New("the file is cut or altered, for its last line has no end")))
+		}
+	}
+	return found
+}
+
+// A lastByte keeps only the end of what is written to it.
+type lastByte byte
+
+func (b *lastByte) Write(text []byte) (int, error) {
+	if len(text) > 0 {
+		*b = lastByte(text[len(text)-1])
+	}
+	return len(text), nil
 }
 
 func (s *Stored) checkDigest() error {
