@@ -103,8 +103,7 @@ func (f *folder) checkAndClear() error {
 	own := ownFiles(f.dir)
 	for _, e := range entries {
 		if name := f.foreign(e, own); name != "" && !f.continuing {
-			return config.Invalidf(f.dir, "the folder holds %s, which is not a result, so it is never replaced; "+
-				"move that, or choose another folder with -o", name)
+			return f.refuseForeign(name)
 		}
 	}
 	// A sweep that was killed before it had a store has nothing to lose.
@@ -126,6 +125,19 @@ func (f *folder) checkAndClear() error {
 		}
 	}
 	return nil
+}
+
+// refuseForeign says why a file keeps the folder from being replaced. Among finished results whose run file cannot be
+// read every file looks foreign, so then that file is the cause.
+func (f *folder) refuseForeign(name string) error {
+	beside := &Stored{Dir: filepath.Dir(filepath.Join(f.dir, name))}
+	if checkFinished(beside.Dir) == nil && beside.ReadJSON(RunFile, new(Run)) != nil {
+		return config.Invalidf(beside.Path(RunFile), "the file is missing or cannot be read, so nothing shows that the files "+
+			"beside it are results, and they are never replaced; if they are, remove %s yourself, or choose another folder with -o",
+			beside.Dir)
+	}
+	return config.Invalidf(f.dir, "the folder holds %s, which is not a result, so it is never replaced; "+
+		"move that, or choose another folder with -o", name)
 }
 
 // foreign names what is not ours in an entry of the folder, or returns "". A jobs.csv or a
