@@ -52,6 +52,8 @@ func withoutLastLine(text []byte) []byte {
 	return text[:bytes.LastIndexByte(text[:len(text)-1], '\n')+1]
 }
 
+func asOnWindows(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n")) }
+
 func cutInLastCell(text []byte) []byte { return text[:len(text)-2] }
 
 func withOtherDigit(text []byte) []byte {
@@ -93,7 +95,6 @@ func TestEveryCutOrAlteredFileIsNoticed(t *testing.T) {
 		dirs = append(dirs, t.TempDir())
 		must(simulation.Run(t.Context(), storedScenario(t, name), optionsFor(dirs[len(dirs)-1]).Options))
 	}
-	asOnWindows := func(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n")) }
 	for _, dir := range dirs {
 		for _, path := range filesUnder(dir) {
 			whileChanged(path, withoutLastLine, func() { expectRefused(t, dir, path) })
@@ -148,6 +149,11 @@ func TestASweepTakesNothingFromDamagedFiles(t *testing.T) {
 			t.Errorf("runs.csv differs, or the error is %v", err)
 		}
 	}
+	for _, path := range append(filesUnder(options.Dir), filepath.Join(options.Dir, "runs", "README.txt")) {
+		must(0, os.WriteFile(path, asOnWindows(must(os.ReadFile(path))), 0o666))
+	}
+	expectMended(0)
+
 	kept := must(filepath.Glob(filepath.Join(options.Dir, "runs", "*.json")))
 	for _, text := range [][]byte{
 		bytes.Replace(must(os.ReadFile(kept[0])), []byte(`"makespan":`), []byte(`"makespan":1`), 1), must(os.ReadFile(kept[1])),

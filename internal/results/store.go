@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/gridweave/gridweave/internal/input/config"
 	"github.com/gridweave/gridweave/internal/shutdown"
@@ -28,7 +29,7 @@ type Store struct {
 
 func hasStore(dir string) bool {
 	text, err := os.ReadFile(filepath.Join(dir, storeFolder, storeMarker))
-	return err == nil && string(text) == storeNote
+	return err == nil && strings.ReplaceAll(string(text), "\r", "") == storeNote // Git may add Windows line ends
 }
 
 var keptName = regexp.MustCompile(`^[0-9a-f]{24}(\.json)?$`)
