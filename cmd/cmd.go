@@ -33,9 +33,6 @@ const (
 	exitInterrupted = 130
 )
 
-// stopGrace is how long a command has to end by itself after a signal. Then the program exits around it.
-const stopGrace = 500 * time.Millisecond
-
 // Main runs the command that the program's arguments give, and exits.
 func Main(extensions ...gridweave.Extension) {
 	catalog, err := gridweave.NewCatalog(extensions...)
@@ -47,20 +44,17 @@ func Main(extensions ...gridweave.Extension) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	status := make(chan int, 1)
 	go func() { status <- execute(ctx, os.Args[1:], a) }()
-	overdue := make(chan struct{})
+	overdue := make(chan int, 1)
 	context.AfterFunc(ctx, func() {
 		time.Sleep(stopGrace)
 		stop() // so that a further Ctrl-C kills at once
-		if !a.serving.Load() {
-			close(overdue)
-		}
+		overdue <- a.giveUp()
 	})
 	select {
 	case code := <-status:
 		os.Exit(code)
-	case <-overdue:
-		a.printToStderr("interrupted")
-		shutdown.Exit(exitInterrupted)
+	case code := <-overdue:
+		shutdown.Exit(code)
 	}
 }
 

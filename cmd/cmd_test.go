@@ -3,6 +3,7 @@ package cmd
 import (
 	"context"
 	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -25,7 +26,10 @@ func TestMain(m *testing.M) {
 
 var commands = map[string]func(*testscript.TestScript, bool, []string){
 	"exits": exits, "replace": replace, "keep-lines": keepLines, "await": awaitFile,
-	"interrupt": stopWith(os.Interrupt, "130"), "terminate": stopWith(syscall.SIGTERM, "130"), "kill-at": stopWith(os.Kill, "-1"),
+	"interrupt":        stopWith(os.Interrupt, "130", (*testscript.TestScript).Stderr),
+	"interrupt-unread": stopWith(os.Interrupt, "130", fullPipe),
+	"terminate":        stopWith(syscall.SIGTERM, "130", (*testscript.TestScript).Stderr),
+	"kill-at":          stopWith(os.Kill, "-1", (*testscript.TestScript).Stderr),
 }
 
 // TestScripts runs the transcripts in testdata against the real program.
@@ -46,12 +50,16 @@ func expectStatus(ts *testscript.TestScript, err error, want string) {
 
 // stopWith returns a command that runs a program, signals it once a file matches the pattern, and
 // checks its status: "interrupt PATTERN gridweave run x".
-func stopWith(signal os.Signal, status string) func(*testscript.TestScript, bool, []string) {
+func stopWith(
+	signal os.Signal, status string, stderr func(*testscript.TestScript) io.Writer,
+) func(*testscript.TestScript, bool, []string) {
 	return func(ts *testscript.TestScript, _ bool, args []string) {
-		program := exec.CommandContext(context.Background(), args[1], args[2:]...)
+		ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute) // so that a program that hangs fails the test
+		defer cancel()
+		program := exec.CommandContext(ctx, args[1], args[2:]...)
 		program.Dir = ts.MkAbs(".")
 		program.Env = append(os.Environ(), "TMPDIR="+ts.Getenv("TMPDIR"))
-		program.Stderr = ts.Stderr()
+		program.Stderr = stderr(ts)
 		ts.Check(program.Start())
 		appeared := await(ts.MkAbs(args[0]))
 		ts.Check(program.Process.Signal(signal))
@@ -60,6 +68,18 @@ func stopWith(signal os.Signal, status string) func(*testscript.TestScript, bool
 			ts.Fatalf("%s never appeared", args[0])
 		}
 	}
+}
+
+// fullPipe returns a pipe that nobody reads, and that takes no more.
+func fullPipe(ts *testscript.TestScript) io.Writer {
+	r, w, err := os.Pipe()
+	ts.Check(err)
+	ts.Defer(func() { ts.Check(errors.Join(r.Close(), w.Close())) })
+	for written := 0; written == 0; {
+		ts.Check(w.SetWriteDeadline(time.Now().Add(10 * time.Millisecond)))
+		written, _ = w.Write(make([]byte, 4<<20)) // it fails once the pipe is full
+	}
+	return w
 }
 
 // replace changes a text that a file must have: "replace FILE OLD NEW".

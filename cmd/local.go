@@ -89,7 +89,7 @@ func (l *localWorkers) end() {
 	for _, stdin := range l.stdins {
 		_ = stdin.Close()
 	}
-	overdue := time.AfterFunc(stopGrace, func() {
+	overdue := time.AfterFunc(killGrace, func() {
 		for _, process := range l.processes {
 			_ = process.Process.Kill()
 		}

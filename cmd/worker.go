@@ -15,6 +15,7 @@ import (
 	"github.com/gridweave/gridweave/internal/machines/cluster"
 	"github.com/gridweave/gridweave/internal/machines/remote"
 	"github.com/gridweave/gridweave/internal/numbers/human"
+	"github.com/gridweave/gridweave/internal/shutdown"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -52,7 +53,12 @@ func (a *app) workerCommand() *cobra.Command {
 				return config.Invalidf("--scratch "+scratch,
 					"cannot write here: %v; name another folder", errors.Unwrap(err))
 			}
-			defer func() { err = errors.Join(err, os.RemoveAll(options.Scratch)) }()
+			var removeErr error
+			removeScratch := shutdown.Defer(func() { removeErr = os.RemoveAll(options.Scratch) })
+			defer func() {
+				removeScratch()
+				err = errors.Join(err, removeErr)
+			}()
 			flags.Slots = int(slots)
 			options.Catalog = a.catalog
 			options.Log = a.log
