@@ -74,6 +74,11 @@ func TestSettingsGiveFlagsTheirValues(t *testing.T) {
 		{"reproduce --data c", "data: [a, b]", "data", "[c]"},
 		{"run", "join: [127.0.0.1:1, 127.0.0.1:2]", "join", "[127.0.0.1:1,127.0.0.1:2]"},
 		{"run", "output: ~/out", "output", filepath.Join(home, "out")},
+		{"run", "output: '~'", "output", home},
+		{"run", "output: ~out", "output", "~out"},
+		{"run", "shards: 0x10", "shards", "16"},
+		{"run --shards 1_000", "", "shards", "1000"},
+		{"run", "shards: 2\n---\n# nothing more\n", "shards", "2"},
 		{"run", "output: 'null'", "output", "null"},
 	} {
 		command, _, err := parsed(t, c.line, c.settings)
@@ -83,8 +88,8 @@ func TestSettingsGiveFlagsTheirValues(t *testing.T) {
 	}
 }
 
-func TestASettingThatIsNullIsNotSet(t *testing.T) {
-	for _, null := range []string{"~", "null", ""} {
+func TestASettingThatIsNullOrEmptyIsNotSet(t *testing.T) {
+	for _, null := range []string{"~", "null", "", `""`} {
 		var settings strings.Builder
 		for _, name := range settable {
 			fmt.Fprintf(&settings, "%s: %s\n", name, null)

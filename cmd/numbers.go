@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -15,7 +16,11 @@ type wholeFlag[T uint16 | int] struct {
 }
 
 func (f wholeFlag[T]) Set(text string) error {
-	n, err := strconv.ParseInt(text, 10, 64)
+	base := 10
+	if strings.ContainsAny(text, "xXoObB_") {
+		base = 0 // Go's own spellings, such as 0x10 and 1_000, are in existing scripts and settings files
+	}
+	n, err := strconv.ParseInt(text, base, 64)
 	if err != nil || n < int64(f.least) || n > int64(f.most) {
 		return fmt.Errorf("write a whole number from %d to %d", f.least, f.most)
 	}

@@ -94,7 +94,7 @@ func (a *app) applySetting(c *cobra.Command, name, source string, values []strin
 // setFlag returns an error that holds only the remedy.
 func setFlag(c *cobra.Command, name, value string) error {
 	// No shell has expanded the ~, and a folder of that name is dangerous to remove.
-	if rest, ok := strings.CutPrefix(value, "~/"); ok && slices.Contains(paths, name) {
+	if first, rest, _ := strings.Cut(filepath.ToSlash(value), "/"); first == "~" && slices.Contains(paths, name) {
 		home, err := os.UserHomeDir()
 		if err != nil {
 			return fmt.Errorf("%w, so write the path in full", err)

@@ -8,7 +8,7 @@ import (
 )
 
 // LoadSettings reads a file that gives flags their values, and returns a string or a []string for each name. A value keeps its
-// text, so that the seed 010 is ten, as on the command line. A setting whose value is null is left out.
+// text, so that the seed 010 is ten, as on the command line. A setting whose value is null or empty is left out.
 func LoadSettings(path string, names []string) (map[string]any, error) {
 	text, err := readFile(path)
 	if err != nil {
@@ -31,7 +31,7 @@ func LoadSettings(path string, names []string) (map[string]any, error) {
 			return nil, Invalidf(path, "%q is not a setting; use one of %s", key.Value, strings.Join(names, ", "))
 		case lines[name] > 0:
 			return nil, Invalidf(at(path, key.Line), "%s is also on line %d; keep one of the two", name, lines[name])
-		case isNull(value):
+		case isNull(value), value.Kind == yaml.ScalarNode && value.Value == "":
 		case value.Kind == yaml.ScalarNode:
 			settings[name] = value.Value
 		case value.Kind == yaml.MappingNode || slices.ContainsFunc(value.Content, isNoText):
