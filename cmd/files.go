@@ -32,18 +32,24 @@ func cannotWrite(path string, err error) error {
 // writeWhole is writeNew for a text that takes time to write. The file appears whole or not at all, because a trace
 // that is cut would still be read.
 func writeWhole(path string, text []byte, force bool) error {
-	if info, err := os.Lstat(path); err == nil && !(force && info.Mode().IsRegular()) {
+	old, err := os.Lstat(path)
+	exists := err == nil
+	if exists && (!force || !old.Mode().IsRegular()) {
 		return writeNew(path, text, 0o666, force, "add --force to replace it") // it refuses, or writes through a link or pipe
 	}
 	draft := path + ".unfinished-" + strconv.Itoa(os.Getpid())
 	defer shutdown.Defer(func() { _ = os.Remove(draft) })()
 	var file *os.File
-	err := shutdown.Hold(func() (err error) {
+	err = shutdown.Hold(func() (err error) {
 		file, err = os.Create(draft)
 		return err
 	})
 	if err != nil {
 		return cannotWrite(path, err)
+	}
+	if exists {
+		// A private trace must stay private. A file system that refuses this has no modes to keep.
+		_ = file.Chmod(old.Mode().Perm())
 	}
 	_, err = file.Write(text)
 	if err := errors.Join(err, file.Close()); err != nil {
