@@ -10,6 +10,7 @@ import (
 	"github.com/gridweave/gridweave/internal/experiment"
 	"github.com/gridweave/gridweave/internal/input/config"
 	"github.com/gridweave/gridweave/internal/numbers/human"
+	"github.com/gridweave/gridweave/internal/results"
 	"github.com/gridweave/gridweave/internal/results/report"
 )
 
@@ -97,13 +98,22 @@ func (f *sweepFlags) run(
 	if err != nil {
 		return nil, err
 	}
-	// The folder has no time in its name, so that the same command finds it again.
-	return sweep.Run(c.Context(), options, func(continues func(string) bool) (_ string, err error) {
-		if f.dir == "" {
-			f.dir, err = numberedDir(path, "-sweep", continues)
+	if f.dir != "" {
+		return sweep.Run(c.Context(), options, nil)
+	}
+	// The folder has no time in its name, so that the same command finds it again. Only taking its lock shows that
+	// no other sweep is at work there.
+	busy := map[string]bool{}
+	for {
+		outcome, err := sweep.Run(c.Context(), options, func(continues func(string) bool) (_ string, err error) {
+			f.dir, err = numberedDir(path, "-sweep", func(dir string) bool { return !busy[dir] && continues(dir) })
+			return f.dir, err
+		})
+		if !errors.As(err, new(results.BusyError)) {
+			return outcome, err
 		}
-		return f.dir, err
-	})
+		busy[f.dir] = true
+	}
 }
 
 func sweepLines(o *experiment.Outcome) []string {

@@ -38,8 +38,14 @@ func lock(dir string) (unlock func(), _ error) {
 		return unlock, nil
 	}
 	_ = l.Unlock()
-	return nil, config.Invalidf(dir, "another gridweave is writing to this folder; wait until it has ended, or use another folder")
+	return nil, BusyError{config.Invalidf(dir,
+		"another gridweave is writing to this folder; wait until it has ended, or use another folder")}
 }
+
+// A BusyError is the refusal of a folder that has another writer.
+type BusyError struct{ error }
+
+func (e BusyError) Unwrap() error { return e.error }
 
 // isInPlace reports whether the locked file is still in the folder. The last writer may have removed it just after
 // it was opened, and then its lock keeps nobody out.
