@@ -57,7 +57,8 @@ func TestAFlagWithANumberOutOfRangeNamesItsLimits(t *testing.T) {
 	} {
 		expectRefusal(t, line, "", want)
 	}
-	expectRefusal(t, "compare", "seeds: 100000000", `"100000000" is not a value for --seeds; write a whole number from 1 to 65535`)
+	expectRefusal(t, "compare", "seeds: 100000000",
+		`"100000000" is not a value for --seeds; write a whole number from 1 to 65535`)
 }
 
 func TestSettingsGiveFlagsTheirValues(t *testing.T) {

@@ -58,8 +58,8 @@ func (a *app) reportCommand() *cobra.Command {
 			}
 			if damage := stored.DamagedRuns(); len(damage) > 0 {
 				first, _, _ := strings.Cut(damage[0].Error(), "\n")
-				a.newStatus(quiet).notice(fmt.Sprintf("the sweep keeps %s, which the report does not read; the first fault is in %s",
-					human.Count(len(damage), "damaged run"), first))
+				a.printToStderr("notice: the sweep keeps " + human.Count(len(damage), "damaged run") +
+					", which the report does not read; the first fault is in " + first)
 			}
 			return a.print([]string{"Wrote " + stored.Path(results.ReportFile) + ", with its figures and tables beside it."})
 		},

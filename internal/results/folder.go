@@ -133,8 +133,8 @@ func (f *folder) refuseForeign(name string) error {
 	beside := &Stored{Dir: filepath.Dir(filepath.Join(f.dir, name))}
 	if checkFinished(beside.Dir) == nil && beside.ReadJSON(RunFile, new(Run)) != nil {
 		return config.Invalidf(beside.Path(RunFile), "the file is missing or cannot be read, so nothing shows that the files "+
-			"beside it are results, and they are never replaced; if they are, remove %s yourself, or choose another folder with -o",
-			beside.Dir)
+			"beside it are results, and they are never replaced; "+
+			"if they are results, remove %s yourself, or choose another folder with -o", beside.Dir)
 	}
 	return config.Invalidf(f.dir, "the folder holds %s, which is not a result, so it is never replaced; "+
 		"move that, or choose another folder with -o", name)

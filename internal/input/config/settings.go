@@ -35,7 +35,8 @@ func LoadSettings(path string, names []string) (map[string]any, error) {
 		case value.Kind == yaml.ScalarNode:
 			settings[name] = value.Value
 		case value.Kind == yaml.MappingNode || slices.ContainsFunc(value.Content, isNoText):
-			return nil, Invalidf(at(path, key.Line), "%s is neither a value nor a list of values; write it as you would its flag", name)
+			return nil, Invalidf(at(path, key.Line),
+				"%s is neither a value nor a list of values; write it as you would its flag", name)
 		default:
 			settings[name] = texts(value.Content)
 		}
