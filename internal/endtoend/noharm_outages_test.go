@@ -55,7 +55,7 @@ func TestTheCentralBrokerUsesANodeThatAnotherCanReachAgain(t *testing.T) {
 // cut off, so that a job fails to reach every one of them.
 func TestAJobGetsToTheOneNodeThatComesBack(t *testing.T) {
 	t.Parallel()
-	for seed := range uint64(*grids/20 + 1) {
+	for seed := range *grids/20 + 1 {
 		s := clock.NewStream(seed, "test", "survivor")
 		count := 2 + s.IntN(3)
 		survivor := s.IntN(count)

@@ -55,10 +55,12 @@ func kilowatt(t *testing.T, series, submit, runTime string) result {
 }
 
 func TestTheZoneInAHeaderDecidesWhichPriceAJobPays(t *testing.T) {
-	prices := `"MTU (CET/CEST)","Day-ahead Price [EUR/MWh]"` + "\n"
-	for hour := range 4 {
-		prices += fmt.Sprintf("\"01.07.2023 0%d:00 - 01.07.2023 0%d:00\",\"%[2]d00.00\"\n", hour, hour+1)
-	}
+	const prices = `"MTU (CET/CEST)","Day-ahead Price [EUR/MWh]"
+"01.07.2023 00:00 - 01.07.2023 01:00","100.00"
+"01.07.2023 01:00 - 01.07.2023 02:00","200.00"
+"01.07.2023 02:00 - 01.07.2023 03:00","300.00"
+"01.07.2023 03:00 - 01.07.2023 04:00","400.00"
+`
 	const firstOfJuly = "1688169600" // midnight in UTC, and 02:00 in the file
 	series := fmt.Sprintf("electricity_price: {file: %q, dates: unix}", writeFile(t, "prices.csv", prices))
 	kilowatt(t, series, firstOfJuly, "1h").table("jobs")[0].expect(t, "energy_cost", "0.3")
