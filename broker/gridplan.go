@@ -170,11 +170,11 @@ func (p *gridPlan) placeNew(ctx *nodes.BrokerContext, e *entry) {
 	e.looked = unseen
 	e.Start = clock.Never
 	if e.Ready <= orderArrives { // A job in transit cannot be sent on.
-		p.improve(&best, e, orderArrives, p.unreached.passedOver(ctx, e.node, avoidSilent))
+		p.improve(ctx, &best, e, orderArrives, avoidSilent)
 	}
 	for c := avoidUnreached; c >= avoidNone && best.Finish == clock.Never; c-- {
 		e.looked = unseen
-		p.improve(&best, e, orderArrives, p.unreached.passedOver(ctx, e.node, c))
+		p.improve(ctx, &best, e, orderArrives, c)
 	}
 	p.accept(ctx, e, &best)
 }
@@ -191,7 +191,7 @@ func (p *gridPlan) placeAgain(ctx *nodes.BrokerContext, e *entry) {
 		best = e.Offer(e.node, orderArrives, p.free[e.node])
 	}
 	if inTransit := e.Ready > orderArrives; !inTransit && !ctx.Silent(e.node) {
-		p.improve(&best, e, orderArrives, p.unreached.passedOver(ctx, e.node, avoidSilent))
+		p.improve(ctx, &best, e, orderArrives, avoidSilent)
 	}
 	if best.Node != e.node || best.Start != e.Start {
 		p.give(e, e.Start, e.Length)
@@ -210,7 +210,10 @@ func (p *gridPlan) missedBy(e *entry) (_ []clock.ActorID, known bool) {
 }
 
 // improve tries the other nodes in ascending order, so a tie goes to the lowest.
-func (p *gridPlan) improve(best *nodes.Offer, e *entry, leaves clock.Time, passedOver func(clock.ActorID) bool) {
+func (p *gridPlan) improve(ctx *nodes.BrokerContext, best *nodes.Offer, e *entry, leaves clock.Time, c caution) {
+	passedOver := func(id clock.ActorID) bool {
+		return p.grid.Failures != nil && p.unreached.passesOver(ctx, e.node, id, c)
+	}
 	candidates, home := p.all, *best
 	if missed, known := p.missedBy(e); known {
 		p.candidates = append(p.candidates[:0], missed...)

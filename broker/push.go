@@ -153,10 +153,9 @@ func (p *push) assign(ctx *nodes.BrokerContext, s *submission) {
 // markPassedOver marks the nodes that are not to get a job, with the greatest caution that leaves it some node.
 func (p *push) markPassedOver(ctx *nodes.BrokerContext, s *submission) {
 	for c, someLeft := avoidSilent, false; c >= avoidNone && !someLeft; c-- {
-		passedOver := p.unreached.passedOver(ctx, s.Origin, c)
 		for i := range p.views {
 			id, v := clock.ActorID(i), &p.views[i]
-			v.passedOver = passedOver(id)
+			v.passedOver = p.unreached.passesOver(ctx, s.Origin, id, c)
 			someLeft = someLeft || !v.passedOver && p.grid.Admits(id, &s.Job)
 		}
 	}

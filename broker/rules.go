@@ -80,8 +80,10 @@ func (p *push) earliestCompletion(s *submission, leaves clock.Time) nodes.Offer 
 		best = p.grid.OfferAtHome(&s.Job.Request, s.Origin, leaves, p.views[s.Origin].forecast.Free)
 	}
 	for i := range p.views {
-		if id := clock.ActorID(i); id != s.Origin && p.suits(id, &s.Job) {
-			p.grid.Improve(&best, &s.Job.Request, s.Origin, leaves, id, p.views[i].forecast.Free)
+		id, v := clock.ActorID(i), &p.views[i]
+		// Improve checks the job's size itself, which is all that most nodes ask.
+		if id != s.Origin && !v.passedOver && (v.spec.Admission == nil || p.grid.Admits(id, &s.Job)) {
+			p.grid.Improve(&best, &s.Job.Request, s.Origin, leaves, id, v.forecast.Free)
 		}
 	}
 	return best

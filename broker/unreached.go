@@ -43,9 +43,7 @@ const (
 	avoidSilent            // also those that do not answer the broker
 )
 
-// passedOver returns the test for the nodes that are not to get a job from the given one.
-func (u unreachedNodes) passedOver(ctx *nodes.BrokerContext, from clock.ActorID, c caution) func(clock.ActorID) bool {
-	return func(id clock.ActorID) bool {
-		return c >= avoidSilent && ctx.Silent(id) || c >= avoidUnreached && len(u) > 0 && slices.Contains(u[from], id)
-	}
+// passesOver reports whether a node is not to get a job from another.
+func (u unreachedNodes) passesOver(ctx *nodes.BrokerContext, from, to clock.ActorID, c caution) bool {
+	return c >= avoidSilent && ctx.Silent(to) || c >= avoidUnreached && slices.Contains(u[from], to)
 }
