@@ -55,8 +55,9 @@ func parkArrivals(n *nodes.Node) {
 // centralOutageAgent is a node's side of [Central] in a grid with outages, where orders and jobs may come late.
 //
 // An order waits for its job. A job starts only at its planned time, so the plan never oversells a core. One
-// that has missed that time, or was interrupted, is reported as ended and submitted again from here. So is a job
-// that could not be sent on. Other nodes may already have orders for that one, which are void if it ever gets there.
+// that has missed that time, or was interrupted, is reported as ended and submitted again from here. A job whose
+// transfer was lost is only submitted again. Other nodes may already have orders for it, which are void if it ever
+// gets there.
 type centralOutageAgent struct {
 	deferred map[nodes.Key][]clock.Message // the orders that wait for their jobs, the oldest first
 	ended    []nodes.Key                   // the jobs to report as ended at this instant
@@ -98,7 +99,7 @@ func (a *centralOutageAgent) Act(n *nodes.Node, due nodes.Instant) {
 		n.Send(n.Grid().Broker(), &termination{a.ended})
 	}
 	a.reportChange(n)
-	resubmit(n, due.Undelivered)
+	resubmitUndelivered(n, due.Undelivered)
 	for _, j := range slices.Concat(a.resubmit, due.Submitted) {
 		submit(n, j)
 	}

@@ -47,8 +47,8 @@ func submit(n *nodes.Node, j *nodes.Job) {
 	n.Send(n.Grid().Broker(), &submission{Job: j.StandIn(), Origin: n.ID()})
 }
 
-// resubmit parks the jobs whose transfers were lost, and tells the broker.
-func resubmit(n *nodes.Node, undelivered []nodes.Undelivered) {
+// resubmitUndelivered parks the jobs whose transfers were lost, and tells the broker.
+func resubmitUndelivered(n *nodes.Node, undelivered []nodes.Undelivered) {
 	for _, u := range undelivered {
 		n.Park(u.Job)
 		n.Send(n.Grid().Broker(), &submission{u.Job.StandIn(), n.ID(), new(u.To)})

@@ -27,7 +27,7 @@ func (a *pushAgent) Act(n *nodes.Node, due nodes.Instant) {
 		}
 	})
 	a.reportChange(n)
-	resubmit(n, due.Undelivered)
+	resubmitUndelivered(n, due.Undelivered)
 	for _, j := range due.Submitted {
 		submit(n, j)
 	}

@@ -62,12 +62,16 @@ func (n *Node) takeUndelivered() (back []Undelivered) {
 		o.unanswered = append(o.unanswered, o.stranded...)
 		o.stranded = nil
 	}
+	if len(o.unanswered) == 0 {
+		return nil
+	}
 	var pending []Undelivered
+	unreached := n.Unreached()
 	for _, u := range o.unanswered {
 		switch {
 		case u.expires > now:
 			pending = append(pending, u)
-		case n.admittedBeyond(u.Job, n.Unreached()):
+		case n.admittedBeyond(u.Job, unreached):
 			back = append(back, u)
 		default:
 			o.stranded = append(o.stranded, u)

@@ -217,7 +217,7 @@ func (b *broker) takeBack(node clock.ActorID, key nodes.Key) (*resource, *job) {
 func (b *broker) book(e clock.Event) {
 	m := e.Message.(*receipt)
 	r, j := b.takeBack(e.From, m.Job)
-	r.rate = j.length / (e.At.Seconds() - j.sentAt)
+	r.rate = j.length / (e.At.Seconds() - j.sentAt.Seconds())
 	r.ledger.finished++
 	r.ledger.expenses += m.Charge
 	b.account.returned++
@@ -254,12 +254,11 @@ func (b *broker) dispatch(ctx *nodes.BrokerContext) {
 }
 
 func (b *broker) send(ctx *nodes.BrokerContext, j *job, r *resource) {
-	j.sentAt = ctx.Now().Seconds()
+	j.sentAt = ctx.Now()
 	r.sent = append(r.sent, j)
 	r.taken += r.spec.Held(&j.Request)
 	b.outstanding++
 	promised := clock.Time(min(math.Round(j.finish*1e6), float64(clock.Never/2)))
-	j.dispatched = ctx.Now()
 	j.overdue = b.receiptDue(ctx, r.node, promised)
 	ctx.Send(b.home, &dispatch{j.Key, r.node, promised})
 	ctx.Probe(r.node)

@@ -21,7 +21,7 @@ func (b *broker) probeOverdue(ctx *nodes.BrokerContext) {
 			if j.overdue <= now {
 				overdue = true
 				// Doubling the wait keeps the probes few when a job has merely been queued for long.
-				j.overdue = now.Add(now.Sub(j.dispatched))
+				j.overdue = now.Add(now.Sub(j.sentAt))
 			}
 			ctx.SetTimer(j.overdue)
 		}

@@ -26,10 +26,9 @@ type job struct {
 
 	on           *resource // the resource to which it is committed or was sent, or nil
 	finish       float64   // its planned finish on that resource
-	sentAt       float64
-	unaffordable bool // whether a plan has left it out for want of money
+	unaffordable bool      // whether a plan has left it out for want of money
 
-	dispatched, overdue clock.Time // when it was sent, and when its resource is next to be probed for it
+	sentAt, overdue clock.Time // when it was sent, and when its resource is next to be probed for it
 }
 
 // A planner commits jobs to resources, one after another.

@@ -134,7 +134,7 @@ func TestAJobThatWasSentKeepsItsLaneAtTheObservedRate(t *testing.T) {
 		r := idle(0, 1, 1, 1)
 		r.rate = 0.5
 		r.sent = bag(1, unlimited)
-		r.sent[0].sentAt = 5
+		r.sent[0].sentAt = clock.Time(5 * clock.Second)
 		r.taken = 1
 		if _, end := newPlanner("cost", []*resource{r}, now, unlimited).plan(bag(1, unlimited)); end != want {
 			t.Errorf("planned at %v, the next job ends at %v, want %v", now, end, want)

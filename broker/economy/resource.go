@@ -38,7 +38,7 @@ func (r *resource) reset(now float64) {
 		r.lanes = append(r.lanes, lane{now, r.width - r.taken})
 	}
 	for _, j := range r.sent {
-		r.free(lane{max(now, j.sentAt+float64(j.length*r.slowness)), r.spec.Held(&j.Request)})
+		r.free(lane{max(now, j.sentAt.Seconds()+float64(j.length*r.slowness)), r.spec.Held(&j.Request)})
 	}
 }
 

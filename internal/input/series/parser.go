@@ -80,7 +80,7 @@ func (p *parser) findColumns(rows []sheet.Row, top, first int, s *config.Series,
 	if err != nil {
 		return sample.Line, err
 	}
-	cells = trimmed(cells)
+	cells = sheet.Trimmed(cells)
 	if err := p.findHeader(above, data[0], len(cells)); err != nil {
 		return sample.Line, err
 	}
@@ -139,7 +139,7 @@ func (p *parser) isDamagedData(row sheet.Row, isLast bool) bool {
 // findHeader takes the nearest line above the data that is as wide as the data, or that names a time.
 func (p *parser) findHeader(above []sheet.Row, first sheet.Row, width int) error {
 	p.header = p.layout.FindHeader(append(slices.Clip(above), first), func(h *sheet.Header) int {
-		cells, namesTime := len(trimmed(h.Written)), slices.ContainsFunc(h.Names, isTimeHeader)
+		cells, namesTime := len(sheet.Trimmed(h.Written)), slices.ContainsFunc(h.Names, isTimeHeader)
 		isPlainComment := h.Commented && (len(above) > 0 || !namesTime)
 		isTitle := cells < width && (cells < 2 || !namesTime)
 		if h.Line == first.Line || isPlainComment || isTitle {
@@ -149,7 +149,7 @@ func (p *parser) findHeader(above []sheet.Row, first sheet.Row, width int) error
 	})
 	written := make([]string, width)
 	if p.header != nil {
-		written = trimmed(p.header.Written)
+		written = sheet.Trimmed(p.header.Written)
 	}
 	switch {
 	case len(written) < width:
@@ -161,13 +161,6 @@ func (p *parser) findHeader(above []sheet.Row, first sheet.Row, width int) error
 	}
 	p.header = p.layout.NewHeader(p.layout.Delimiter, written)
 	return cmp.Or(p.header.CheckRenaming(), p.checkNewNames())
-}
-
-func trimmed(cells []string) []string {
-	for len(cells) > 0 && cells[len(cells)-1] == "" {
-		cells = cells[:len(cells)-1]
-	}
-	return cells
 }
 
 // startOf takes the first end of a span, as in "01.05.2024 00:00 - 01.05.2024 01:00".
@@ -200,7 +193,7 @@ func (p *parser) row(line string) (got point, err error) {
 	if err != nil {
 		return got, err
 	}
-	if len(cells) <= max(p.time, p.hour, p.value) || len(trimmed(cells)) > len(p.header.Names) {
+	if len(cells) <= max(p.time, p.hour, p.value) || len(sheet.Trimmed(cells)) > len(p.header.Names) {
 		return got, fmt.Errorf("the row has %d cells, %.40q, and the first %d; complete it, or if %q does not divide them, give %s",
 			len(cells), cells, len(p.header.Names), p.layout.Delimiter, p.layout.Key("delimiter", "';'"))
 	}

@@ -136,6 +136,14 @@ func Rows(file io.Reader) (rows []Row, err error) {
 	return rows, lines.Err()
 }
 
+// Trimmed returns a row's cells up to the last that is not empty.
+func Trimmed(cells []string) []string {
+	for len(cells) > 0 && cells[len(cells)-1] == "" {
+		cells = cells[:len(cells)-1]
+	}
+	return cells
+}
+
 // A spreadsheet writes these in place of a value. A row that begins with one is damaged, and is no comment.
 var failedFormula = regexp.MustCompile(`^(DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!)[,;|\t]`)
 

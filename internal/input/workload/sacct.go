@@ -73,7 +73,7 @@ func (p *tableParser) judgeEnd() rowEnd {
 		return rowEnd{}
 	}
 	used := max(p.needed, p.columns[nodeListRole].index+1)
-	named := max(used, filled(p.header.Written))
+	named := max(used, len(sheet.Trimmed(p.header.Written)))
 	before, after := p.header.Written[:used], p.header.Written[used:named]
 	return rowEnd{
 		mayBreak: slices.ContainsFunc(after, isFreeText), mayShift: slices.ContainsFunc(before, isFreeText),
@@ -81,20 +81,12 @@ func (p *tableParser) judgeEnd() rowEnd {
 	}
 }
 
-// filled returns how many cells there are up to the last that is not empty.
-func filled(cells []string) int {
-	n := len(cells)
-	for n > 0 && cells[n-1] == "" {
-		n--
-	}
-	return n
-}
-
 // hasSurplus reports whether the row has more cells than the header. Empty ones at the end do no harm, unless free
 // text may have pushed them there. That shows in a row being longer than the first.
 func (p *tableParser) hasSurplus() bool {
 	width := len(p.header.Written)
-	return filled(p.cells) > cmp.Or(p.end.named, width) || p.end.mayShift && len(p.cells) > max(width, p.firstWidth)
+	filled := len(sheet.Trimmed(p.cells))
+	return filled > cmp.Or(p.end.named, width) || p.end.mayShift && len(p.cells) > max(width, p.firstWidth)
 }
 
 // mayBeTwoRows reports whether the row has as many cells as two that have lost the line end between them.

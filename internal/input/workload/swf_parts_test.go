@@ -57,7 +57,8 @@ func TestThePartsOfAnSWFJobAreOneJob(t *testing.T) {
 			}
 			joined := len(c.rows) - len(got.jobs.records)
 			isSaid := strings.Contains(strings.Join(got.Remarks, ""), "recorded in parts")
-			if got.Counts[JobStep] != int64(joined) || isSaid != (joined > 0) || format == "swf" && len(got.Remarks) > 1 {
+			saysMore := format == "swf" && len(got.Remarks) != min(joined, 1) // A table also remarks on its unused columns.
+			if got.Counts[JobStep] != int64(joined) || isSaid != (joined > 0) || saysMore {
 				t.Errorf("%s, as %s: counts %v and remarks %q", name, format, got.Counts, got.Remarks)
 			}
 		}

@@ -34,7 +34,8 @@ func (p *policy) handOver(c *nodes.Cluster) bool {
 		return false
 	}
 	claimants := slices.DeleteFunc(slices.Clone(p.leaves), func(q *queue) bool {
-		return !p.round.total.exceeds(q.ideal, q.used) || len(p.condemnedIn(q)) > 0
+		isGiving := slices.ContainsFunc(p.condemned, func(t *task) bool { return t.leaf == q })
+		return isGiving || !p.round.total.exceeds(q.ideal, q.used)
 	})
 	starting := p.book(claimants)
 	var displaced []*task
