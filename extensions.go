@@ -53,6 +53,9 @@ type Scheme[S any] struct {
 	// NewBroker makes one of those that Brokers has declared.
 	NewBroker func(settings S, self clock.ActorID, grid *nodes.Grid) nodes.Broker
 
+	// Central lets the key brokering.at place the first of Brokers, which finds that node in [nodes.Grid.BrokerAt].
+	Central bool
+
 	// Silent promises that the scheme sends no message, so that shards need not wait for each other.
 	Silent bool
 }
@@ -111,6 +114,8 @@ func (s Scheme[S]) check() error {
 		return errors.New("it has only one of Brokers and NewBroker; give both")
 	case s.Brokers != nil && (s.Broker != nil || s.OwnBroker != nil):
 		return errors.New("it has Brokers as well as Broker or OwnBroker; keep one of them")
+	case s.Central && s.Brokers == nil && s.Broker == nil:
+		return errors.New("it is Central but has no Brokers; give them, or remove Central")
 	case s.Silent && len(s.Messages) > 0:
 		return errors.New("it is Silent but lists Messages; remove one of the two")
 	}
@@ -122,7 +127,7 @@ func (s Scheme[S]) choice() config.Choice {
 		Name: s.Name, Aliases: s.Aliases, NewSettings: newSettings[S], Refine: refineScheme,
 		Traits: config.Traits{
 			Abilities: s.Needs, Silent: s.Silent, ListsNoMessages: len(s.Messages) == 0,
-			Central: s.Broker != nil, Objectives: s.Objectives,
+			HasBrokers: s.withRoster().Brokers != nil, Central: s.Broker != nil || s.Central, Objectives: s.Objectives,
 		},
 	}
 }

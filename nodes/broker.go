@@ -95,10 +95,11 @@ func (b *BrokerContext) Open(c *clock.Context) {
 }
 
 // Step implements [clock.Actor].
-func (b *BrokerContext) Step(c *clock.Context, inbox []clock.Event) {
+func (b *BrokerContext) Step(c *clock.Context, arrived []clock.Event) {
+	inbox, down := b.beginStep(c, arrived)
 	b.returned = b.down
-	b.down = b.beginStep(c, inbox)
-	if b.down {
+	b.down = down
+	if down {
 		return
 	}
 	b.silences.update(b.Now())

@@ -10,23 +10,29 @@ type endpoint struct {
 	context  *clock.Context // of the present step
 	received uint64
 	delivery *delivery // nil if the grid has no outages
+	server   *server   // nil if neither messages nor decisions cost time
 	self     clock.ActorID
 	mute     bool // whether it may not send: its scheme has promised not to, or the run is over
 }
 
 func newEndpoint(self clock.ActorID, grid *Grid) endpoint {
-	return endpoint{self: self, common: grid, delivery: newDelivery(self, grid), mute: grid.Silent}
+	return endpoint{self: self, common: grid, delivery: newDelivery(self, grid), server: newServer(self, grid), mute: grid.Silent}
 }
 
 // open asks for a first step when the grid begins, since an actor may have work before any job or message.
 // It may send in that step even if its scheme otherwise sends only at ticks.
 func (e *endpoint) open(c *clock.Context) { c.WakeToSend(e.common.Began) }
 
-// beginStep takes in the messages of an instant, and reports whether the actor is down.
-func (e *endpoint) beginStep(c *clock.Context, inbox []clock.Event) (down bool) {
+// beginStep receives the messages of an instant. It returns those that the scheme is to handle now, and whether
+// the actor is down.
+func (e *endpoint) beginStep(c *clock.Context, arrived []clock.Event) (inbox []clock.Event, down bool) {
 	e.context = c
-	e.received += uint64(len(inbox))
-	return e.delivery != nil && e.delivery.beginStep(c, inbox)
+	e.received += uint64(len(arrived))
+	down = e.delivery != nil && e.delivery.beginStep(c, arrived)
+	if e.server == nil {
+		return arrived, down
+	}
+	return e.server.takeIn(c, arrived, down), down
 }
 
 // downUntil returns when the outage ends that the actor is in.

@@ -37,7 +37,9 @@ type Grid struct {
 	MigrationDelay  clock.Duration
 	MigrationData   Bytes
 	MigrationEnergy energy.Joules  // for each move, at its sender
-	DecisionTime    clock.Duration // what each brokering decision takes
+	DecisionTime    clock.Duration // what each brokering decision takes, on top of its Costs
+	Costs           Costs          // what messages and decisions cost those who handle them
+	RandomTies      bool           // whether equally good nodes are chosen at random, and not by their numbers
 	BrokerAt        clock.ActorID  // the node beside which the first broker sits
 	Objective       *Objective     // nil for the earliest completion
 	Failures        *Failures      // nil if there are no outages

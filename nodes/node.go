@@ -61,10 +61,10 @@ func (n *Node) Open(c *clock.Context) {
 }
 
 // Step implements [clock.Actor].
-func (n *Node) Step(c *clock.Context, inbox []clock.Event) {
+func (n *Node) Step(c *clock.Context, arrived []clock.Event) {
 	step := n.step
 	step.begin(c)
-	down := n.beginStep(c, inbox)
+	inbox, down := n.beginStep(c, arrived)
 	n.free.Forget(step.now)
 	if n.power.changesBy(step.now) {
 		n.updatePower()
@@ -75,7 +75,7 @@ func (n *Node) Step(c *clock.Context, inbox []clock.Event) {
 	if n.nextSubmit == step.now {
 		n.takeSubmissions()
 	}
-	n.outages.ownNewcomers(step.submitted, inbox)
+	n.outages.ownNewcomers(step.submitted, arrived)
 	if down {
 		n.stayDown()
 	} else {

@@ -160,6 +160,19 @@ func (h *History) upAt(t clock.Time) clock.Time {
 	return t
 }
 
+// AfterUptime returns when the part has been up for some time since t, or Never.
+func (h *History) AfterUptime(t clock.Time, up clock.Duration) clock.Time {
+	for t < clock.Never && up > 0 {
+		span := h.Next(t)
+		if t.Add(up) <= span.From {
+			return t.Add(up)
+		}
+		up -= max(span.From.Sub(t), 0)
+		t = span.To
+	}
+	return t
+}
+
 // Within yields a part's outages that reach into a span, both its ends included.
 func (s *Schedule) Within(part Part, from, to clock.Time) iter.Seq[Span] {
 	return func(yield func(Span) bool) {

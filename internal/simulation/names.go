@@ -29,7 +29,7 @@ func (s *simulation) outageName(p outage.Part) string {
 // summaryName returns what summary.json calls a broker.
 func (s *simulation) summaryName(broker clock.ActorID) string {
 	switch spec := s.brokerSpec(broker); {
-	case s.scenario.Brokering.Scheme.Central:
+	case s.scenario.Brokering.Scheme.Central && len(s.grid.Brokers()) == 1:
 		return "broker"
 	case spec.Name == "":
 		return "the broker of " + s.grid.Names[spec.At]

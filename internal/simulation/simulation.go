@@ -93,10 +93,11 @@ func (s *simulation) findMeasuredSpan(ctx context.Context) error {
 }
 
 func (s *simulation) describeGrid() error {
+	b := &s.scenario.Brokering
 	s.grid = nodes.Grid{
 		Names: s.scenario.Names, Seed: s.scenario.Seed,
 		MigrationDelay: s.scenario.Migration.Delay, MigrationData: s.scenario.Migration.Data,
-		DecisionTime: s.scenario.Brokering.DecisionTime, Silent: s.scenario.Brokering.Scheme.Silent,
+		DecisionTime: b.DecisionTime, Costs: nodes.Costs(b.Costs), RandomTies: b.TieBreak == "random", Silent: b.Scheme.Silent,
 	}
 	s.describeObjective()
 	for i := range s.scenario.Nodes {

@@ -102,6 +102,12 @@ workloads:
 brokering:
   kind: subgrid
   decision_time: 0
+  costs:
+    message: 0
+    job: 0
+    candidate: 0
+    broker_speed: 1
+  tie_break: lowest
   objective: completion
   radius: 1
 migration:

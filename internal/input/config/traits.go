@@ -45,7 +45,8 @@ type Traits struct {
 	// These are a scheme's.
 	Silent          bool           // it has promised to send no message
 	ListsNoMessages bool           // its nodes are then taken to work alone, although it may send
-	Central         bool           // it has one broker, which the scenario may place
+	HasBrokers      bool           // it has actors that are no nodes
+	Central         bool           // the scenario may place its first broker
 	Objectives      bool           // it can place by energy or carbon
 	Duplicates      bool           // it meets outages by running a job again, perhaps while that still runs
 	Tick            clock.Duration // unless this is 0, it sends unprompted only at its multiples

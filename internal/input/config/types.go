@@ -114,11 +114,21 @@ type Brokering struct {
 	Kind         string          `key:"kind" default:"subgrid"`
 	At           string          `key:"at"`
 	DecisionTime clock.Duration  `key:"decision_time" default:"0" max:"1d"`
+	Costs        Costs           `key:"costs"`
+	TieBreak     string          `key:"tie_break" default:"lowest" oneof:"lowest random"`
 	Objective    string          `key:"objective" default:"completion" oneof:"completion energy carbon"`
 	Allowance    *clock.Duration `key:"allowance"`
 
 	Scheme Chosen
 	AtNode clock.ActorID
+}
+
+// Costs is how long a node or a broker works on its messages and decisions.
+type Costs struct {
+	Message     clock.Duration `key:"message" default:"0" max:"1h"`
+	Job         clock.Duration `key:"job" default:"0" max:"1h"`
+	Candidate   clock.Duration `key:"candidate" default:"0" max:"1h"`
+	BrokerSpeed float64        `key:"broker_speed" default:"1" min:"0.001" max:"1000000"`
 }
 
 func (b *Brokering) extension(c *Catalog) (string, []Choice, *Chosen) {
@@ -136,8 +146,12 @@ func (b *Brokering) Uses(key string) bool {
 	switch key {
 	case "at":
 		return b.Scheme.Central
-	case "decision_time":
+	case "decision_time", "tie_break":
 		return !b.Scheme.ListsNoMessages
+	case "costs", "costs.message", "costs.job", "costs.candidate":
+		return !b.Scheme.Silent
+	case "costs.broker_speed":
+		return b.Scheme.HasBrokers && b.Costs.Message+b.Costs.Job+b.Costs.Candidate > 0
 	case "objective":
 		return b.Scheme.Objectives
 	case "allowance":

@@ -16,9 +16,13 @@ type UnusedKey struct {
 func (r *Resolved) UnusedKeys() (unused []UnusedKey) {
 	b := &r.Brokering
 	own := settingsFields(b.Scheme.Settings)
-	for _, f := range slices.Concat(fieldsOf(reflect.ValueOf(b).Elem()), own, b.Scheme.dormant) {
+	costs := settingsFields(&b.Costs)
+	for i := range costs {
+		costs[i].key = join("costs", costs[i].key)
+	}
+	for _, f := range slices.Concat(settingsFields(b), costs, own, b.Scheme.dormant) {
 		path := join("brokering", f.key)
-		if _, given := nearest(r.scenario.root, path); given && f.key != "kind" && !b.Uses(f.key) {
+		if _, given := nearest(r.scenario.root, path); given && f.key != "kind" && f.key != "costs" && !b.Uses(f.key) {
 			isOwn := slices.ContainsFunc(own, func(g field) bool { return g.key == f.key })
 			unused = append(unused, UnusedKey{Path: path, IsDefault: f.hasDefaultValue(), IsOwn: isOwn})
 		}

@@ -1,0 +1,50 @@
+package nodes
+
+import "github.com/gridweave/gridweave/clock"
+
+// Costs is how long the brokering side of a node or a broker works on each thing that it does.
+type Costs struct {
+	Message   clock.Duration // each message that it takes in
+	Job       clock.Duration // each job that it is asked to place
+	Candidate clock.Duration // each pair of a job and a node that it examines
+	// BrokerSpeed divides these three for a broker. 0 stands for 1.
+	BrokerSpeed float64
+}
+
+// Any reports whether any of the costs is above 0. An actor may then fall behind, so that its messages come
+// later than their latencies say.
+func (c *Costs) Any() bool { return c.Message > 0 || c.Job > 0 || c.Candidate > 0 }
+
+// A Decision is the work of placing some jobs. Count what the scheme's rule examines, even if your code finds
+// the same answer by a shortcut.
+type Decision struct {
+	Jobs       int // the jobs that this actor places for the first time
+	Candidates int // the pairs of a job and a node that it examines, for those jobs and for any that it places again
+
+	// Waited is how long the scheme has kept the decision waiting in a queue of its own. It only goes into the
+	// actor's queueing delay.
+	Waited clock.Duration
+	// Continues marks a further part of the actor's last decision, which has paid the decision time.
+	Continues bool
+}
+
+// DecisionsTakeTime reports whether a decision can end later than it is called for.
+func (g *Grid) DecisionsTakeTime() bool { return g.DecisionTime > 0 || g.Costs.Any() }
+
+// Decide puts a decision at the end of the actor's queue of work, and returns when it will be done. Set a timer
+// for that time, and only then carry the decision out. It is the present instant if nothing costs time.
+func (e *endpoint) Decide(d Decision) clock.Time {
+	if e.server == nil {
+		return e.context.Now()
+	}
+	return e.server.decide(e.context, d)
+}
+
+// BusyUntil returns when the actor will have done all the work that it has now. A scheme that merges what has
+// piled up into one decision can wait until then, so as to include the messages that are still queued.
+func (e *endpoint) BusyUntil() clock.Time {
+	if e.server == nil {
+		return e.context.Now()
+	}
+	return max(e.context.Now(), e.server.busyUntil)
+}
