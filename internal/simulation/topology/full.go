@@ -1,6 +1,7 @@
 package topology
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -45,4 +46,27 @@ func (r *fullRouter) inSmall(node, standIn clock.ActorID) clock.ActorID {
 
 func (r *fullRouter) Route(a, b clock.ActorID) nodes.Route {
 	return r.small.Route(r.inSmall(a, 0), r.inSmall(b, 1))
+}
+
+// Nearest visits the ordinary nodes, which are all equally far, between the touched nodes that are nearer and farther.
+func (r *fullRouter) Nearest(from clock.ActorID, suitable func(clock.ActorID) bool) (clock.ActorID, bool) {
+	source := r.inSmall(from, 0)
+	ordinary := r.small.Route(source, 1).Latency
+	among := func(side int) (clock.ActorID, bool) {
+		i, found := r.small.Nearest(source, func(i clock.ActorID) bool {
+			return i >= standIns && cmp.Compare(r.small.Route(source, i).Latency, ordinary) == side && suitable(r.touched[i-standIns])
+		})
+		if !found {
+			return 0, false
+		}
+		return r.touched[i-standIns], true
+	}
+	if node, found := among(-1); found {
+		return node, true
+	}
+	equallyFar := func(node clock.ActorID) bool { return r.Route(from, node).Latency == ordinary && suitable(node) }
+	if node, found := r.graph.shape.walk(int(from), equallyFar); found {
+		return node, true
+	}
+	return among(+1)
 }

@@ -19,6 +19,7 @@ type Shape struct {
 	full, tree bool
 	neighbours func(node int) []int // may repeat a node, or name the node itself
 	hops       func(a, b int) int   // nil if there is no formula
+	walk       walk                 // nil if hops is
 }
 
 // A Link joins two nodes in both directions.
@@ -39,15 +40,15 @@ func New(shape Shape, regular nodes.Route, links []Link) *Graph {
 	g := &Graph{shape: shape, regular: regular, extra: map[clock.ActorID][]Link{}}
 	for _, l := range links {
 		for _, way := range []Link{l, {l.B, l.A, l.Route}} {
-			i, _ := g.findExtra(way.A, way.B)
+			i, _ := findLink(g.extra[way.A], way.B)
 			g.extra[way.A] = slices.Insert(g.extra[way.A], i, way)
 		}
 	}
 	return g
 }
 
-func (g *Graph) findExtra(a, b clock.ActorID) (int, bool) {
-	return slices.BinarySearchFunc(g.extra[a], b, func(l Link, b clock.ActorID) int { return cmp.Compare(l.B, b) })
+func findLink(links []Link, b clock.ActorID) (int, bool) {
+	return slices.BinarySearchFunc(links, b, func(l Link, b clock.ActorID) int { return cmp.Compare(l.B, b) })
 }
 
 // Links yields a node's neighbours, each once, with the link to each.
@@ -57,7 +58,7 @@ func (g *Graph) Links(from clock.ActorID) iter.Seq2[clock.ActorID, nodes.Route] 
 		slices.Sort(around)
 		for _, n := range slices.Compact(around) {
 			to := clock.ActorID(n)
-			if _, replaced := g.findExtra(from, to); to != from && !replaced && !yield(to, g.regular) {
+			if _, replaced := findLink(g.extra[from], to); to != from && !replaced && !yield(to, g.regular) {
 				return
 			}
 		}

@@ -1,10 +1,6 @@
 package topology
 
-import (
-	"container/heap"
-
-	"github.com/gridweave/gridweave/clock"
-)
+import "github.com/gridweave/gridweave/clock"
 
 // Partition divides the nodes among shards of about equal size, so that few and slow links cross.
 // It returns each node's shard.
@@ -55,9 +51,9 @@ func (g *Graph) primOrder() (line []candidate) {
 		step = -1
 	}
 	for root := range joined {
-		open := &minHeap[candidate]{[]candidate{{clock.ActorID(root), clock.Forever, 0}}, candidate.before}
-		for open.Len() > 0 {
-			next := heap.Pop(open).(candidate)
+		open := minHeap[candidate]{{clock.ActorID(root), clock.Forever, 0}}
+		for len(open) > 0 {
+			next := open.pop()
 			if joined[next.node] {
 				continue
 			}
@@ -66,7 +62,7 @@ func (g *Graph) primOrder() (line []candidate) {
 			for to, link := range g.Links(next.node) {
 				found += step
 				if !joined[to] {
-					heap.Push(open, candidate{to, link.Latency, found})
+					open.push(candidate{to, link.Latency, found})
 				}
 			}
 		}

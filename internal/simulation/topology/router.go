@@ -2,9 +2,6 @@ package topology
 
 import (
 	"cmp"
-	"container/heap"
-	"iter"
-	"math"
 	"slices"
 
 	"github.com/gridweave/gridweave/clock"
@@ -12,7 +9,7 @@ import (
 )
 
 // maxCachedRoutes bounds a router's memory to about 200 MB.
-const maxCachedRoutes = 8 << 20
+const maxCachedRoutes = 7 << 20
 
 // Router returns a view of the graph for one goroutine. It caches, but answers the same whatever
 // it was asked before.
@@ -29,8 +26,16 @@ func (g *Graph) Router() nodes.Network {
 type router struct {
 	graph  *Graph
 	hops   func(a, b int) int // nil unless a formula gives every route
-	known  [][]destination    // by source: the nodes nearest to it, in order of number
+	known  []surroundings     // by source
 	cached int                // how many routes known holds
+	finder *finder
+}
+
+// surroundings are the nodes nearest to a source. Its slices never change, so a walk over them may ask for routes.
+type surroundings struct {
+	routes  []destination   // in order of number
+	outward []clock.ActorID // in order of latency, then of number
+	whole   bool            // whether no other node can be reached
 }
 
 type destination struct {
@@ -46,46 +51,73 @@ func (r *router) Route(a, b clock.ActorID) nodes.Route {
 		route.Latency *= clock.Duration(r.hops(int(a), int(b)))
 		return route
 	}
-	if r.known == nil || r.cached > maxCachedRoutes {
-		r.known = make([][]destination, r.graph.shape.size)
-		r.cached = 0
+	known := r.around(a)
+	i, found := slices.BinarySearchFunc(known.routes, b, byNode)
+	if !found {
+		known = r.widen(a, 2*len(known.routes), b)
+		i, found = slices.BinarySearchFunc(known.routes, b, byNode)
 	}
-	if i, ok := slices.BinarySearchFunc(r.known[a], b, byNode); ok {
-		return r.known[a][i].Route
-	}
-	return r.search(a, b)
-}
-
-// search finds a route and remembers all that it passed on the way. It at least doubles what is
-// known of the source, so that repeated searches cost no more than twice the widest.
-func (r *router) search(a, b clock.ActorID) nodes.Route {
-	var found []destination
-	var route nodes.Route
-	for d := range r.graph.outward(a) {
-		found = append(found, d)
-		if d.node == b {
-			route = d.Route
-		}
-		if route.Latency > 0 && len(found) >= 2*len(r.known[a]) {
-			break
-		}
-	}
-	if route.Latency == 0 {
+	if !found {
 		clock.Failf("there is no route from node %d to node %d", a, b)
 	}
-	slices.SortFunc(found, func(x, y destination) int { return byNode(x, y.node) })
-	r.cached += len(found) - len(r.known[a])
-	r.known[a] = found
-	return route
+	return known.routes[i].Route
+}
+
+// around returns what is known of a source's surroundings, until the next search.
+func (r *router) around(source clock.ActorID) *surroundings {
+	if r.known == nil {
+		r.known = make([]surroundings, r.graph.shape.size)
+		r.finder = newFinder(r.graph)
+	}
+	return &r.known[source]
+}
+
+// widen searches until it has found so many nodes, and the target unless that is the source itself. Its callers at
+// least double what is known of a source, so that repeated searches cost no more than twice the widest.
+func (r *router) widen(source clock.ActorID, count int, target clock.ActorID) *surroundings {
+	if r.cached > maxCachedRoutes {
+		clear(r.known)
+		r.cached = 0
+	}
+	found, whole := r.finder.find(source, count, target)
+	outward := make([]clock.ActorID, len(found))
+	for i, d := range found {
+		outward[i] = d.node
+	}
+	routes := slices.Clone(found)
+	slices.SortFunc(routes, func(x, y destination) int { return byNode(x, y.node) })
+	r.cached += len(routes) - len(r.known[source].routes)
+	r.known[source] = surroundings{routes, outward, whole}
+	return &r.known[source]
 }
 
 func (r *router) Nearest(from clock.ActorID, suitable func(clock.ActorID) bool) (clock.ActorID, bool) {
-	for d := range r.graph.outward(from) {
-		if suitable(d.node) {
-			return d.node, true
-		}
+	if r.hops != nil {
+		return r.graph.shape.walk(int(from), suitable)
 	}
-	return 0, false
+	const fewest = 8 // A narrower search would mostly have to be repeated.
+	for visited := 0; ; {
+		known := *r.around(from)
+		if len(known.outward) <= visited {
+			if known.whole {
+				return 0, false
+			}
+			known = *r.widen(from, max(2*visited, fewest), from)
+		}
+		if i := slices.IndexFunc(known.outward[visited:], suitable); i >= 0 {
+			return known.outward[visited+i], true
+		}
+		visited = len(known.outward)
+	}
+}
+
+// WidestLink returns a bandwidth that no route from a node exceeds.
+func (r *router) WidestLink(from clock.ActorID) nodes.Bandwidth {
+	widest := r.graph.regular.Bandwidth
+	for _, l := range r.graph.extra[from] {
+		widest = max(widest, l.Bandwidth)
+	}
+	return widest
 }
 
 func (r *router) Within(centre clock.ActorID, hops int) []clock.ActorID {
@@ -105,49 +137,4 @@ func (r *router) Within(centre clock.ActorID, hops int) []clock.ActorID {
 	}
 	slices.Sort(found[1:])
 	return found[1:]
-}
-
-// outward is Dijkstra's search. It yields the other reachable nodes by latency, then by number.
-func (g *Graph) outward(from clock.ActorID) iter.Seq[destination] {
-	return func(yield func(destination) bool) {
-		open := &minHeap[destination]{[]destination{{from, nodes.Route{Bandwidth: math.MaxInt64}}}, destination.before}
-		best := map[clock.ActorID]nodes.Route{from: open.items[0].Route}
-		for open.Len() > 0 {
-			d := heap.Pop(open).(destination)
-			if d.Route != best[d.node] {
-				continue // a better route was found after this one
-			}
-			if d.node != from && !yield(d) {
-				return
-			}
-			for to, link := range g.Links(d.node) {
-				route := nodes.Route{Latency: d.Latency + link.Latency, Bandwidth: min(d.Bandwidth, link.Bandwidth)}
-				old, seen := best[to]
-				if !seen || route.Latency < old.Latency || route.Latency == old.Latency && route.Bandwidth > old.Bandwidth {
-					best[to] = route
-					heap.Push(open, destination{to, route})
-				}
-			}
-		}
-	}
-}
-
-func (d destination) before(o destination) bool {
-	return d.Latency < o.Latency || d.Latency == o.Latency && d.node < o.node
-}
-
-// minHeap is for container/heap.
-type minHeap[T any] struct {
-	items  []T
-	before func(a, b T) bool
-}
-
-func (h *minHeap[T]) Len() int           { return len(h.items) }
-func (h *minHeap[T]) Swap(i, k int)      { h.items[i], h.items[k] = h.items[k], h.items[i] }
-func (h *minHeap[T]) Less(i, k int) bool { return h.before(h.items[i], h.items[k]) }
-func (h *minHeap[T]) Push(item any)      { h.items = append(h.items, item.(T)) }
-func (h *minHeap[T]) Pop() any {
-	last := h.items[len(h.items)-1]
-	h.items = h.items[:len(h.items)-1]
-	return last
 }

@@ -17,6 +17,7 @@ func Torus(size, width int) Shape {
 	height := size / width
 	return Shape{
 		size: size,
+		walk: walkRectangle(axis{width, true}, axis{height, true}),
 		neighbours: func(n int) []int {
 			x, row := n%width, n-n%width
 			return []int{row + (x+1)%width, row + (x+width-1)%width, (n + width) % size, (n + size - width) % size}
@@ -34,7 +35,8 @@ func Mesh(size, width int) Shape {
 		dx, dy := offsets(a, b, width)
 		return dx + dy
 	}
-	return Shape{size: size, hops: hops, neighbours: func(n int) []int {
+	walk := walkRectangle(axis{length: width}, axis{length: size / width})
+	return Shape{size: size, hops: hops, walk: walk, neighbours: func(n int) []int {
 		return slices.DeleteFunc([]int{n - width, n - 1, n + 1, n + width}, func(m int) bool {
 			return m < 0 || m >= size || hops(n, m) != 1
 		})
@@ -54,7 +56,7 @@ func Star(size int) Shape { return Tree(size, size) }
 func Tree(size, fanout int) Shape {
 	parent := func(n int) int { return max(n-1, 0) / fanout }
 	return Shape{
-		size: size, tree: true,
+		size: size, tree: true, walk: walkTree(size, min(fanout, size)),
 		neighbours: func(n int) []int {
 			around := []int{parent(n)}
 			for child := n*fanout + 1; child <= (n+1)*fanout && child < size; child++ {
@@ -80,7 +82,11 @@ func Full(size int) Shape {
 	for n := range all {
 		all[n] = n
 	}
-	return Shape{size: size, full: true, neighbours: func(int) []int { return all }, hops: func(int, int) int { return 1 }}
+	return Shape{
+		size: size, full: true, walk: walkFull(size),
+		neighbours: func(int) []int { return all },
+		hops:       func(int, int) int { return 1 },
+	}
 }
 
 // Random is a random tree, so that it is connected, with random links added until the nodes have
