@@ -19,15 +19,15 @@ type gridPlan struct {
 	latency []clock.Duration  // from the broker to each node
 	free    []profile.Profile // the planned free cores of each node
 
-	unreached unreachedNodes
+	nodeSearch *search
+	unreached  unreachedNodes
 
 	waiting   []*entry             // the jobs whose start orders have not been sent, in submit order
 	started   map[nodes.Key]*entry // the jobs whose start orders have been sent, until they are reported ended
 	nextOrder clock.Time           // no start order is due earlier
 
-	freed      []clock.ActorID // the latest part of the log of nodes on which cores were given back
-	logged     int             // the length of the whole log, including the part that has been dropped
-	candidates []clock.ActorID // a buffer that improve reuses
+	freed  []clock.ActorID // the latest part of the log of nodes on which cores were given back
+	logged int             // the length of the whole log, including the part that has been dropped
 }
 
 // An entry is a job's booking on the node that holds it, or to which it is in transit.
@@ -59,6 +59,7 @@ func newGridPlan(grid *nodes.Grid) *gridPlan {
 		p.free = append(p.free, profile.New(spec.Capacity()))
 		p.latency = append(p.latency, grid.Latency(grid.Broker(), id))
 	}
+	p.nodeSearch = newSearch(grid, func(id clock.ActorID) profile.Profile { return p.free[id] })
 	return p
 }
 
@@ -209,22 +210,15 @@ func (p *gridPlan) missedBy(e *entry) (_ []clock.ActorID, known bool) {
 	return p.freed[len(p.freed)-missed:], true
 }
 
-// improve tries the other nodes in ascending order, so a tie goes to the lowest.
+// improve replaces the offer of a job's node by the best of the others, if that is better.
 func (p *gridPlan) improve(ctx *nodes.BrokerContext, best *nodes.Offer, e *entry, leaves clock.Time, c caution) {
-	passedOver := func(id clock.ActorID) bool {
-		return p.grid.Failures != nil && p.unreached.passesOver(ctx, e.node, id, c)
+	home := *best
+	q := query{job: &e.Request, holder: e.node, leaves: leaves, excluded: p.unreached.exclusion(ctx, e.node, c)}
+	candidates, known := p.missedBy(e)
+	if !known {
+		candidates = p.all
 	}
-	candidates, home := p.all, *best
-	if missed, known := p.missedBy(e); known {
-		p.candidates = append(p.candidates[:0], missed...)
-		slices.Sort(p.candidates)
-		candidates = slices.Compact(p.candidates)
-	}
-	for _, id := range candidates {
-		if id != e.node && !passedOver(id) {
-			p.grid.Improve(best, &e.Request, e.node, leaves, id, p.free[id])
-		}
-	}
+	*best = p.nodeSearch.improve(home, q, candidates)
 	if p.grid.Objective == nil {
 		e.looked = p.logged
 		return
@@ -236,7 +230,7 @@ func (p *gridPlan) improve(ctx *nodes.BrokerContext, best *nodes.Offer, e *entry
 	}
 	answering := func(yield func(clock.ActorID, profile.Profile) bool) {
 		for _, id := range p.all {
-			if !passedOver(id) && !yield(id, p.free[id]) {
+			if !q.excludes(id) && !yield(id, p.free[id]) {
 				return
 			}
 		}

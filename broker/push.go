@@ -74,6 +74,10 @@ func Push(s PushSettings, grid *nodes.Grid) nodes.Broker {
 		views:     make([]view, len(grid.Specs)),
 		random:    clock.NewStream(grid.Seed, "broker", s.Rule),
 	}
+	p.search = newSearch(grid, func(id clock.ActorID) profile.Profile { return p.views[id].forecast.Free })
+	if s.Rule == "least-loaded" {
+		p.loads = newLoadTree(len(grid.Specs))
+	}
 	for i, spec := range grid.Specs {
 		p.all = append(p.all, clock.ActorID(i))
 		p.views[i] = view{spec: spec}
@@ -89,6 +93,8 @@ type push struct {
 	views     []view                    // indexed by node
 	unreached unreachedNodes
 
+	search   *search
+	loads    loadTree // nil except under least-loaded
 	random   *clock.Stream
 	nextNode int             // the next node of the round robin
 	all      []clock.ActorID // every node, in an order that each draw shuffles further
@@ -97,7 +103,6 @@ type push struct {
 // view is what the broker believes of a node.
 type view struct {
 	spec       *nodes.Spec
-	passedOver bool // whether an outage keeps the job that is being assigned from it
 	demand     int
 	forecast   nodes.Forecast
 	unreported []assignment // the jobs sent to it that none of its reports has included yet
@@ -134,10 +139,7 @@ func (p *push) assign(ctx *nodes.BrokerContext, s *submission) {
 	if s.LostTo != nil && p.settings.countsAssigned() {
 		p.unassign(s.Job.Key, *s.LostTo)
 	}
-	if p.grid.Failures != nil {
-		p.markPassedOver(ctx, s)
-	}
-	choice := p.choose(s, ctx.Reaches(s.Origin))
+	choice := p.choose(s, ctx.Reaches(s.Origin), p.suitability(ctx, s))
 	ctx.Send(s.Origin, &order{Job: s.Job.Key, To: choice.Node, Promised: choice.Finish})
 	if choice.Node != s.Origin {
 		ctx.Probe(choice.Node)
@@ -147,18 +149,24 @@ func (p *push) assign(ctx *nodes.BrokerContext, s *submission) {
 		a := assignment{&s.Job.Request, choice.Ready}
 		v.unreported = append(v.unreported, a)
 		v.add(a)
+		p.loads.set(choice.Node, v.load())
 	}
 }
 
-// markPassedOver marks the nodes that are not to get a job, with the greatest caution that leaves it some node.
-func (p *push) markPassedOver(ctx *nodes.BrokerContext, s *submission) {
-	for c, someLeft := avoidSilent, false; c >= avoidNone && !someLeft; c-- {
-		for i := range p.views {
-			id, v := clock.ActorID(i), &p.views[i]
-			v.passedOver = p.unreached.passesOver(ctx, s.Origin, id, c)
-			someLeft = someLeft || !v.passedOver && p.grid.Admits(id, &s.Job)
-		}
+// suitability returns a test of whether a node admits a job and is not to be passed over. It goes by the greatest
+// caution that leaves the job some node.
+func (p *push) suitability(ctx *nodes.BrokerContext, s *submission) func(clock.ActorID) bool {
+	if p.grid.Failures == nil {
+		return func(id clock.ActorID) bool { return p.grid.Admits(id, &s.Job) }
 	}
+	c := avoidSilent
+	suits := func(id clock.ActorID) bool {
+		return p.grid.Admits(id, &s.Job) && !p.unreached.passesOver(ctx, s.Origin, id, c)
+	}
+	for c > avoidNone && !suits(s.Origin) && !slices.ContainsFunc(p.all, suits) {
+		c--
+	}
+	return suits
 }
 
 // unassign takes a job that did not reach a node out of the view of that node.
@@ -181,6 +189,7 @@ func (p *push) update(r *report) {
 	for _, a := range v.unreported {
 		v.add(a)
 	}
+	p.loads.set(r.Node, v.load())
 }
 
 func (v *view) add(a assignment) {

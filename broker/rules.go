@@ -5,65 +5,52 @@ import (
 	"github.com/gridweave/gridweave/nodes"
 )
 
-// choose applies the rule to the nodes that admit a job, of which there is at least one. The
+// choose applies the rule to the nodes that suit a job, of which there is at least one. The
 // job can leave its origin at the given time. Only earliest-completion promises a finish.
-func (p *push) choose(s *submission, leaves clock.Time) nodes.Offer {
+func (p *push) choose(s *submission, leaves clock.Time, suits func(clock.ActorID) bool) nodes.Offer {
 	choice := nodes.Offer{Finish: clock.Never}
 	switch p.settings.Rule {
 	case "random":
-		choice.Node = p.bestOf(1, &s.Job)
+		choice.Node = p.bestOf(1, suits)
 	case "round-robin":
-		choice.Node = p.nextInTurn(&s.Job)
+		choice.Node = p.nextInTurn(suits)
 	case "least-loaded":
-		choice.Node = p.leastLoaded(s)
+		choice.Node = p.leastLoaded(s, suits)
 	case "best-of":
-		choice.Node = p.bestOf(p.settings.D, &s.Job)
+		choice.Node = p.bestOf(p.settings.D, suits)
 	case "earliest-completion":
-		choice = p.earliestCompletion(s, leaves)
+		choice = p.earliestCompletion(s, leaves, suits)
 	}
 	return choice
 }
 
-// suits reports whether a node admits a job and is not being passed over.
-func (p *push) suits(node clock.ActorID, j *nodes.Job) bool {
-	return !p.views[node].passedOver && p.grid.Admits(node, j)
-}
-
 func (v *view) load() float64 { return v.spec.Load(v.demand) }
 
-func (p *push) nextInTurn(j *nodes.Job) clock.ActorID {
+func (p *push) nextInTurn(suits func(clock.ActorID) bool) clock.ActorID {
 	for {
 		id := clock.ActorID(p.nextNode)
 		p.nextNode = (p.nextNode + 1) % len(p.views)
-		if p.suits(id, j) {
+		if suits(id) {
 			return id
 		}
 	}
 }
 
-// leastLoaded gives a tie to the origin, else to the lowest number.
-func (p *push) leastLoaded(s *submission) clock.ActorID {
-	best := s.Origin
-	found := p.suits(best, &s.Job)
-	least := p.views[best].load()
-	for i := range p.views {
-		if v := &p.views[i]; (!found || v.load() < least) && p.suits(clock.ActorID(i), &s.Job) {
-			best = clock.ActorID(i)
-			least = v.load()
-			found = true
-		}
+func (p *push) leastLoaded(s *submission, suits func(clock.ActorID) bool) clock.ActorID {
+	if !p.grid.RandomTies {
+		return p.loads.least(s.Origin, suits, nil)
 	}
-	return best
+	return p.loads.least(s.Origin, suits, func(id clock.ActorID) uint64 { return p.grid.TieRank(s.Job.Key, id) })
 }
 
 // bestOf draws so many different suitable nodes, by shuffling no more than it must, and returns the least
 // loaded. A tie goes to the first drawn.
-func (p *push) bestOf(draws int, j *nodes.Job) clock.ActorID {
+func (p *push) bestOf(draws int, suits func(clock.ActorID) bool) clock.ActorID {
 	best := clock.ActorID(noNode)
 	for i := 0; draws > 0 && i < len(p.all); i++ {
 		k := i + p.random.IntN(len(p.all)-i)
 		p.all[i], p.all[k] = p.all[k], p.all[i]
-		if id := p.all[i]; p.suits(id, j) {
+		if id := p.all[i]; suits(id) {
 			draws--
 			if best == noNode || p.views[id].load() < p.views[best].load() {
 				best = id
@@ -73,18 +60,11 @@ func (p *push) bestOf(draws int, j *nodes.Job) clock.ActorID {
 	return best
 }
 
-// earliestCompletion gives a tie to the origin, else to the lowest number.
-func (p *push) earliestCompletion(s *submission, leaves clock.Time) nodes.Offer {
-	best := nodes.Offer{Finish: clock.Never}
+func (p *push) earliestCompletion(s *submission, leaves clock.Time, suits func(clock.ActorID) bool) nodes.Offer {
+	home := nodes.Offer{Finish: clock.Never}
 	if p.grid.Admits(s.Origin, &s.Job) {
-		best = p.grid.OfferAtHome(&s.Job.Request, s.Origin, leaves, p.views[s.Origin].forecast.Free)
+		home = p.grid.OfferAtHome(&s.Job.Request, s.Origin, leaves, p.views[s.Origin].forecast.Free)
 	}
-	for i := range p.views {
-		id, v := clock.ActorID(i), &p.views[i]
-		// Improve checks the job's size itself, which is all that most nodes ask.
-		if id != s.Origin && !v.passedOver && (v.spec.Admission == nil || p.grid.Admits(id, &s.Job)) {
-			p.grid.Improve(&best, &s.Job.Request, s.Origin, leaves, id, v.forecast.Free)
-		}
-	}
-	return best
+	excluded := func(id clock.ActorID) bool { return !suits(id) }
+	return p.search.improve(home, query{job: &s.Job.Request, holder: s.Origin, leaves: leaves, excluded: excluded}, p.all)
 }

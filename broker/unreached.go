@@ -47,3 +47,11 @@ const (
 func (u unreachedNodes) passesOver(ctx *nodes.BrokerContext, from, to clock.ActorID, c caution) bool {
 	return c >= avoidSilent && ctx.Silent(to) || c >= avoidUnreached && slices.Contains(u[from], to)
 }
+
+// exclusion returns a test of whether a node is not to get a job from another, or nil if every node may.
+func (u unreachedNodes) exclusion(ctx *nodes.BrokerContext, from clock.ActorID, c caution) func(clock.ActorID) bool {
+	if ctx.Grid().Failures == nil {
+		return nil
+	}
+	return func(to clock.ActorID) bool { return u.passesOver(ctx, from, to, c) }
+}

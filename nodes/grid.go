@@ -55,8 +55,10 @@ type Grid struct {
 }
 
 // Transit returns how long a job takes to migrate between two nodes.
-func (g *Grid) Transit(from, to clock.ActorID) clock.Duration {
-	route := g.Route(from, to)
+func (g *Grid) Transit(from, to clock.ActorID) clock.Duration { return g.TransitOver(g.Route(from, to)) }
+
+// TransitOver returns how long a job takes to migrate over a route.
+func (g *Grid) TransitOver(route Route) clock.Duration {
 	transit := route.Latency + g.MigrationDelay
 	if g.MigrationData > 0 {
 		const bitMicroseconds = 8 * int64(clock.Second)

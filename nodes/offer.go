@@ -59,3 +59,22 @@ func (g *Grid) Improve(
 	*best = Offer{candidate, arrival, start, start.Add(length), held}
 	return true
 }
+
+// ImproveOrTie is [Grid.Improve], but also replaces an offer that is as early and has a higher [Grid.TieRank]. The
+// holder's own offer wins every tie. The result is therefore the same in whatever order the candidates are tried.
+func (g *Grid) ImproveOrTie(
+	best *Offer, r *Request, holder clock.ActorID, leaves clock.Time, candidate clock.ActorID, free profile.Profile,
+) bool {
+	if best.Node == holder || best.Finish == clock.Never {
+		return g.Improve(best, r, holder, leaves, candidate, free)
+	}
+	offer := Offer{Finish: best.Finish + 1}
+	if !g.Improve(&offer, r, holder, leaves, candidate, free) {
+		return false
+	}
+	if offer.Finish == best.Finish && g.TieRank(r.Key, candidate) >= g.TieRank(r.Key, best.Node) {
+		return false
+	}
+	*best = offer
+	return true
+}
