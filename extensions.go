@@ -14,7 +14,7 @@ import (
 
 // An Extension is a [Policy] or a [Scheme] that scenarios may name.
 type Extension interface {
-	addTo(*simulation.Catalog) error
+	addTo(c *simulation.Catalog, outside bool) error
 }
 
 // NoSettings is the settings type of a policy or scheme that has none.
@@ -67,8 +67,8 @@ type Catalog simulation.Catalog
 // that is taken, and a method that has the name of one that Gridweave calls but another signature.
 func NewCatalog(extensions ...Extension) (*Catalog, error) {
 	c := simulation.NewCatalog()
-	for _, e := range slices.Concat(builtIn, extensions) {
-		if err := e.addTo(c); err != nil {
+	for i, e := range slices.Concat(builtIn, extensions) {
+		if err := e.addTo(c, i >= len(builtIn)); err != nil {
 			return nil, err
 		}
 	}
@@ -78,7 +78,7 @@ func NewCatalog(extensions ...Extension) (*Catalog, error) {
 // Schema returns a JSON Schema of scenarios, for editors.
 func (c *Catalog) Schema() ([]byte, error) { return (*simulation.Catalog)(c).Choices().Schema() }
 
-func (p Policy[S]) addTo(c *simulation.Catalog) error {
+func (p Policy[S]) addTo(c *simulation.Catalog, _ bool) error {
 	err := checkSettings[S](policyInterfaces)
 	if p.New == nil {
 		err = errors.New("it needs a New function")
@@ -95,10 +95,10 @@ func (p Policy[S]) addTo(c *simulation.Catalog) error {
 	return nil
 }
 
-func (s Scheme[S]) addTo(c *simulation.Catalog) error {
+func (s Scheme[S]) addTo(c *simulation.Catalog, outside bool) error {
 	err := s.check()
 	if err == nil {
-		err = c.AddScheme(s.choice(), s.withRoster().erased())
+		err = c.AddScheme(s.choice(outside), s.withRoster().erased())
 	}
 	if err != nil {
 		return fmt.Errorf("scheme %q: %w", s.Name, err)
@@ -122,11 +122,11 @@ func (s Scheme[S]) check() error {
 	return checkSettings[S](schemeInterfaces)
 }
 
-func (s Scheme[S]) choice() config.Choice {
+func (s Scheme[S]) choice(outside bool) config.Choice {
 	return config.Choice{
 		Name: s.Name, Aliases: s.Aliases, NewSettings: newSettings[S], Refine: refineScheme,
 		Traits: config.Traits{
-			Abilities: s.Needs, Silent: s.Silent, ListsNoMessages: len(s.Messages) == 0,
+			Abilities: s.Needs, Outside: outside, Silent: s.Silent, ListsNoMessages: len(s.Messages) == 0,
 			HasBrokers: s.withRoster().Brokers != nil, Central: s.Broker != nil || s.Central, Objectives: s.Objectives,
 		},
 	}

@@ -45,6 +45,8 @@ import (
 //	Messages                int64
 //	MessagesByType          map[string]int64
 //	BusiestActor            *struct{ Name string; Broker bool; Messages uint64 }
+//	MaxBusyness             *float64
+//	BusiestServer           *struct{ Name string; Broker bool }
 //	Traits                  *struct{ Scheme struct{ Name string; Needs []Ability; Silent, Duplicates bool; Brokers int };
 //	                          Policies []struct{ Name string; Offers []Ability } } // an ability is a string
 //	Counters                map[string]float64 // the scheme's own

@@ -131,6 +131,9 @@ func (e *endpoint) departure(to clock.ActorID) clock.Time {
 func (e *endpoint) close(c *clock.Context) Traffic {
 	e.context = c
 	e.mute = true
+	if e.server != nil {
+		e.server.meter.close(c)
+	}
 	traffic := Traffic{Sent: c.Sent(), Received: e.received}
 	if e.delivery != nil {
 		traffic.Losses = e.delivery.losses

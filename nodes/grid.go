@@ -33,6 +33,8 @@ type Grid struct {
 	Names []string
 	Seed  uint64
 	Began clock.Time // the first submission anywhere
+	// LastSubmit is for the simulator, which sets it only if decisions take time. A scheme must not look ahead by it.
+	LastSubmit clock.Time
 
 	MigrationDelay  clock.Duration
 	MigrationData   Bytes

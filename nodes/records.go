@@ -125,6 +125,28 @@ type Totals struct {
 	Queues      []QueueTotals
 }
 
+// ServerTotals is the record of how hard the brokering side of an actor worked. Each node and broker emits one
+// as the run ends, if messages or decisions cost time.
+type ServerTotals struct {
+	Messages, Decisions int64 // those that were queued; a message that costs nothing is not
+
+	// These two cover the time from the first submission to the last.
+	Busy           clock.Duration
+	OfferedSeconds [16]float64 // the work that was called for in each equal part of that time
+
+	Started        int64   // the messages and decisions whose turn came before any outage without end
+	DelaySeconds   float64 // the sum of their queueing delays
+	LongestDelay   clock.Duration
+	LongestBacklog clock.Duration
+	Backlog        Backlog
+}
+
+// A Backlog is how long new work would have had to wait at an actor, in steps of time from the first submission on.
+type Backlog struct {
+	Step    clock.Duration
+	Longest []clock.Duration // in each step, until the last piece of work was done
+}
+
 // A PowerStep is a change in a node's power.
 type PowerStep struct {
 	At     clock.Time

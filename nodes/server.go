@@ -34,13 +34,14 @@ func newServer(self clock.ActorID, grid *Grid) *server {
 	if !grid.DecisionsTakeTime() {
 		return nil
 	}
-	s := &server{grid: grid, speed: 1, meter: newServerMeter(grid)}
+	s := &server{grid: grid, speed: 1}
 	if !grid.isNode(self) && grid.Costs.BrokerSpeed > 0 {
 		s.speed = grid.Costs.BrokerSpeed
 	}
 	if grid.Failures != nil {
 		s.history = grid.Failures.Outages.Of(outage.Actor(self))
 	}
+	s.meter = newServerMeter(grid, s.history)
 	return s
 }
 

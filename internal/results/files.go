@@ -19,6 +19,10 @@ const (
 
 	QueuesFile  = "queues.csv"  // if a node has queues
 	OutagesFile = "outages.csv" // if the scenario has any
+
+	// These are there if messages or decisions cost time. No scheme's table has a hyphen, so none can have their names.
+	ServersFile = "server-load.csv"
+	BacklogFile = "server-backlog.csv"
 )
 
 // The economy's tables. They are a scheme's own like any other, but the report draws them.
@@ -52,6 +56,7 @@ const (
 // as ours, and the summary or the experiment marks it as finished.
 var resultFiles = []string{
 	RunFile, ScenarioFile, JobsFile, AttemptsFile, MigrationsFile, NodesFile, TimelineFile, QueuesFile, OutagesFile,
+	ServersFile, BacklogFile,
 	RunsFile, SettingsFile, OriginsFile,
 	SummaryFile, ExperimentFile, ReportFile,
 }

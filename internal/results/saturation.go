@@ -1,18 +1,84 @@
 package results
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/nodes"
 )
 
 // fewJobs is the number below which neither a load nor a trend says anything.
 const fewJobs = 100
 
-// saturation returns a notice if queues grow for as long as jobs keep coming, and otherwise "".
-// Mean waits then measure the length of the run as much as the scheduler.
-func (w *Writer) saturation(s *Summary) string {
-	const consequence = ", so waits grow with the length of the run"
+const consequence = ", so waits grow with the length of the run"
+
+// saturation returns notices if queues grow for as long as jobs keep coming. Mean waits then measure the length
+// of the run as much as the scheduler.
+func (w *Writer) saturation(s *Summary) (notices []string) {
+	if text := w.serverSaturation(); text != "" {
+		notices = append(notices, text)
+	}
+	if text := w.gridSaturation(s, notices != nil); text != "" {
+		notices = append(notices, text)
+	}
+	return notices
+}
+
+// serverSaturation returns a notice that names the most overloaded broker or node, or "" if all keep up.
+func (w *Writer) serverSaturation() string {
+	var saturated []clock.ActorID
+	for id := range clock.ActorID(len(w.servers)) {
+		if w.isSaturated(w.servers[id]) {
+			saturated = append(saturated, id)
+		}
+	}
+	if saturated == nil {
+		return ""
+	}
+	load := func(id clock.ActorID) float64 { return offeredSeconds(w.servers[id]) / w.submissionSpan().Seconds() }
+	worst := slices.MaxFunc(saturated, func(a, b clock.ActorID) int { return cmp.Compare(load(a), load(b)) })
+	name, others := w.Grid.ActorName(worst), ""
+	if len(saturated) > 1 {
+		others = fmt.Sprintf(" (the worst of %s)", humanize.Comma(int64(len(saturated))))
+	}
+	remedies := "raise brokering.costs.broker_speed, share the work among more brokers"
+	switch {
+	case !w.Grid.Costs.Any():
+		remedies = "shorten brokering.decision_time"
+	case worst < w.Grid.Broker():
+		name = "the brokering of " + name
+		remedies = "choose settings under which a node asks or hears from fewer others"
+	}
+	return fmt.Sprintf("%s is saturated%s: its busyness is %.2f, and it is given %.2f times the work that it can do%s; "+
+		"%s, or submit fewer jobs a second", name, others, w.busyness(w.servers[worst]), load(worst), consequence, remedies)
+}
+
+// isSaturated reports whether a server is given more work than it has time for. Busyness cannot tell, since a broker
+// that merges what has piled up may always be busy and yet keep up.
+//
+// The two parts of the span with the most work are left out, so that one burst does not count even if it lies across
+// a boundary. The margin covers a broker that keeps up, which may end with one decision under way and one waiting.
+func (w *Writer) isSaturated(t *nodes.ServerTotals) bool {
+	span := w.submissionSpan().Seconds()
+	if w.totals.ended < fewJobs || span == 0 {
+		return false
+	}
+	parts := t.OfferedSeconds
+	slices.Sort(parts[:])
+	excess := 0.0
+	for _, offered := range parts[:len(parts)-2] {
+		excess += offered - float64(span/float64(len(parts)))
+	}
+	return excess > span/200+float64(2*w.Grid.DecisionTime.Seconds())
+}
+
+// gridSaturation returns a notice if the cores cannot keep up, and otherwise "". Queues that grow are no sign of
+// that if a server is saturated.
+func (w *Writer) gridSaturation(s *Summary, serverIsSaturated bool) string {
 	var work, capacity float64 // at speed 1
 	last := w.Workloads.Began  // the last submission
 	overloaded := 0
@@ -41,6 +107,7 @@ func (w *Writer) saturation(s *Summary) string {
 	case overloaded > 0 && s.Migrations == 0:
 		return fmt.Sprintf("the grid is saturated in part: no job migrates, "+
 			"and the offered load is 1 or more at %d of its %d nodes%s", overloaded, len(w.Grid.Specs), consequence)
+	case serverIsSaturated:
 	case w.timeline.keepsGrowing(last, float64(ran)/20):
 		return "the grid is saturated: its queues grew until the last submission" + consequence
 	case growing > 0:

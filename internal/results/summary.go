@@ -48,6 +48,11 @@ type Summary struct {
 	MessagesByType map[string]int64 `json:"messages_by_type"`
 	BusiestActor   *Actor           `json:"busiest_actor"` // by messages sent and received; nil if there were none
 
+	// MaxBusyness is the greatest share of the time from the first submission to the last that any node or broker
+	// spent on messages and decisions. It is 0 if they cost nothing, and nil if they do but that time is 0.
+	MaxBusyness   *float64 `json:"max_busyness"`
+	BusiestServer *Server  `json:"busiest_server"` // whose that is; nil unless some node or broker worked in that time
+
 	Traits   *Traits            `json:"traits"`   // nil in the first folders of format 1
 	Counters map[string]float64 `json:"counters"` // the scheme's own, each summed over its nodes and brokers
 	Tables   map[string]int64   `json:"tables"`   // the scheme's own files, each with its number of rows
@@ -94,6 +99,12 @@ type Actor struct {
 	Name     string `json:"name"`
 	Broker   bool   `json:"broker"`
 	Messages uint64 `json:"messages"`
+}
+
+// A Server is the side of a node or a broker that handles messages and makes decisions.
+type Server struct {
+	Name   string `json:"name"`
+	Broker bool   `json:"broker"`
 }
 
 // Distributions gives percentiles, which are below the exact ones by at most RelativeError.

@@ -104,6 +104,7 @@ func (w *Writer) summarise(stats *clock.Stats) *Summary {
 		},
 		Energy: w.energy(stats.Final), BusiestActor: w.busiest(), Traits: w.traits(),
 	}
+	s.MaxBusyness, s.BusiestServer = w.maxBusyness()
 	s.Measured.From = w.Measured.From.Seconds()
 	if w.Measured.To != clock.Never {
 		s.Measured.To = new(w.Measured.To.Seconds())

@@ -66,6 +66,7 @@ type Writer struct {
 	queues                     map[queueKey]*queueTotals
 	workloadNames              []string // escaped
 	nodes                      []nodeTotals
+	servers                    []*nodes.ServerTotals // by actor; nil unless messages or decisions cost time
 	busiestBroker              Actor
 	totals                     jobTotals
 	timeline                   *timeline
@@ -83,6 +84,9 @@ func NewWriter(files Files, subject Subject) (_ *Writer, err error) {
 	w.timeline = newTimeline(subject.Workloads.Began, subject.Scenario.Measures.TimelineStep, subject.Grid.Specs)
 	for _, r := range subject.Workloads.Readings {
 		w.workloadNames = append(w.workloadNames, escape(r.Name))
+	}
+	if subject.Grid.DecisionsTakeTime() {
+		w.servers = make([]*nodes.ServerTotals, len(subject.Grid.Specs)+len(subject.Grid.Brokers()))
 	}
 	w.scheme = newSchemeOutput(files)
 	w.accounting = accounting{grid: subject.Grid, ended: subject.Workloads.NewChecklist()}
@@ -107,7 +111,7 @@ func NewWriter(files Files, subject Subject) (_ *Writer, err error) {
 // Records has one of each type that [Writer.Take] takes.
 var Records = []any{
 	&nodes.Change{}, &nodes.Outcome{}, &nodes.Migration{}, &nodes.Totals{}, nodes.Traffic{}, nodes.LongQueue{},
-	&nodes.Attempt{}, &nodes.Increment{}, &nodes.Row{}, nodes.Copies{}, Notice{}, &ledger{}, &account{},
+	&nodes.Attempt{}, &nodes.Increment{}, &nodes.Row{}, nodes.Copies{}, Notice{}, &ledger{}, &account{}, &nodes.ServerTotals{},
 }
 
 // A Notice is the record of something that the user is to be told. It is told once, however many actors emit it.
@@ -130,6 +134,8 @@ func (w *Writer) Take(e *clock.Entry) error {
 	case nodes.Traffic:
 		w.noteBroker(e.Actor, r)
 		w.noteLosses(r.Losses)
+	case *nodes.ServerTotals:
+		w.servers[e.Actor] = r
 	case nodes.Copies:
 		w.sawCopies = true
 		w.countCopies(r.Job, r.Change, false)
@@ -213,6 +219,7 @@ func (w *Writer) Finish(stats *clock.Stats) (*Summary, error) {
 	if err := errors.Join(
 		w.jobs.close(), w.migrations.close(), w.attempts.close(),
 		w.timeline.write(w.files, stats.Final), w.writeQueues(w.window(stats.Final)),
+		w.writeServers(), w.writeBacklogs(),
 	); err != nil {
 		return nil, err
 	}
@@ -233,10 +240,11 @@ func (w *Writer) Finish(stats *clock.Stats) (*Summary, error) {
 	if text := w.accounting.notice(); text != "" {
 		w.Notify(text)
 	}
-	if text := w.saturation(summary); text != "" {
+	for _, text := range w.saturation(summary) {
 		summary.Saturated = true
 		w.Notify(text)
 	}
+	w.notifyOfUnpaidDecisions()
 	w.notifyOfPooledMemory()
 	w.notifyOfState(nodes.Rejected, "rejected")
 	if n := w.totals.rejectedAway; n > 0 {

@@ -48,7 +48,7 @@ type Survey struct {
 // Survey goes through all the jobs.
 func (o *Overview) Survey(ctx context.Context) (*Survey, error) {
 	s := o.simulation
-	jobs, err := s.workloads.Survey(ctx, &s.grid)
+	jobs, err := s.surveyJobs(ctx)
 	if err != nil {
 		return nil, err
 	}

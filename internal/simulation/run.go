@@ -53,6 +53,9 @@ func Run(ctx context.Context, scenario *config.Scenario, options Options) (*resu
 }
 
 func (s *simulation) run(ctx context.Context, files results.Files, started time.Time) (*results.Summary, error) {
+	if err := s.findLastSubmit(ctx); err != nil {
+		return nil, err
+	}
 	writer, err := results.NewWriter(files, s.subject())
 	if err != nil {
 		return nil, err

@@ -27,6 +27,7 @@ type simulation struct {
 	grid       nodes.Grid          // has no network, since each shard has its own view of that
 	groups     []*config.NodeGroup // by node
 	workloads  *workload.Set
+	survey     *workload.Survey // nil until something needs it
 	inputs     []results.Input
 	series     []results.Series
 	outages    *outage.Plan // nil if there are none
@@ -73,6 +74,31 @@ func prepare(ctx context.Context, scenario *config.Scenario, options Options) (_
 	return s, s.findMeasuredSpan(ctx)
 }
 
+// surveyJobs goes through all the jobs, unless that has been done.
+func (s *simulation) surveyJobs(ctx context.Context) (*workload.Survey, error) {
+	if s.survey == nil {
+		survey, err := s.workloads.Survey(ctx, &s.grid)
+		if err != nil {
+			return nil, err
+		}
+		s.survey = &survey
+	}
+	return s.survey, nil
+}
+
+// findLastSubmit tells the servers, if there are any, up to when they measure their busyness.
+func (s *simulation) findLastSubmit(ctx context.Context) error {
+	if !s.grid.DecisionsTakeTime() {
+		return nil
+	}
+	survey, err := s.surveyJobs(ctx)
+	if err != nil {
+		return err
+	}
+	s.grid.LastSubmit = survey.Last
+	return nil
+}
+
 // findMeasuredSpan works out which jobs the means cover.
 func (s *simulation) findMeasuredSpan(ctx context.Context) error {
 	m := s.scenario.Measures
@@ -80,7 +106,7 @@ func (s *simulation) findMeasuredSpan(ctx context.Context) error {
 	if m.WarmUp+m.CoolDown == 0 {
 		return nil
 	}
-	survey, err := s.workloads.Survey(ctx, &s.grid)
+	survey, err := s.surveyJobs(ctx)
 	if err != nil {
 		return err
 	}

@@ -67,7 +67,9 @@ func Run(ctx context.Context, stored *results.Stored, data []string, options exp
 	}
 	c := comparer{otherBuild: MayBeOfAnotherBuild(stored)}
 	for _, name := range results.Repeatable(again.Dir) {
-		if !again.Has(name) {
+		// An earlier build may not have written the servers' tables. One that has been lost counts as damage.
+		isNew := c.otherBuild && !stored.Has(name) && (name == results.ServersFile || name == results.BacklogFile)
+		if !again.Has(name) || isNew {
 			continue
 		}
 		difference, err := c.firstDifference(stored, again, name)

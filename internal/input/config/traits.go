@@ -32,7 +32,7 @@ func (c *Choice) IsCalled(name string) bool {
 }
 
 // Traits is all that the simulator may know of a policy or a scheme. Nothing goes by their names, so one
-// that a user adds is treated exactly as a built-in one is. A function is nil if there is nothing to ask.
+// that a user adds is simulated exactly as a built-in one is. A function is nil if there is nothing to ask.
 type Traits struct {
 	// Abilities is what a policy offers, or what a scheme needs of every policy.
 	Abilities nodes.Abilities
@@ -43,6 +43,7 @@ type Traits struct {
 	Admission   func(*nodes.Spec) nodes.Admission
 
 	// These are a scheme's.
+	Outside         bool           // it is not built in, so nothing vouches that it reports its decisions
 	Silent          bool           // it has promised to send no message
 	ListsNoMessages bool           // its nodes are then taken to work alone, although it may send
 	HasBrokers      bool           // it has actors that are no nodes
