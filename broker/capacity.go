@@ -1,7 +1,9 @@
 package broker
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/gridweave/gridweave/clock"
@@ -26,8 +28,24 @@ func (s CapacitySettings) Check(grid *nodes.Grid) error {
 		return errors.New("heartbeat_timeout is shorter than heartbeat_period, " +
 			"so every node would seem lost; lengthen it")
 	}
+	if err := s.checkCosts(grid); err != nil {
+		return err
+	}
 	if s.Size == "memory" && slices.ContainsFunc(grid.Kinds, func(k *nodes.Spec) bool { return k.Memory == 0 }) {
 		return errors.New("packing by memory needs a memory on every node; add it, or use \"size: cores\"")
+	}
+	return nil
+}
+
+// checkCosts refuses a grid in which the messages that repeat for ever are more than their receivers can take in.
+func (s CapacitySettings) checkCosts(grid *nodes.Grid) error {
+	if grid.Costs.Message >= s.AnnouncePeriod {
+		return errors.New("costs.message is as long as announce_period, so the nodes would never catch up; lengthen the period")
+	}
+	heartbeats := float64(float64(len(grid.Specs))*grid.Costs.Message.Seconds()) / cmp.Or(grid.Costs.BrokerSpeed, 1)
+	if grid.Failures != nil && heartbeats >= s.HeartbeatPeriod.Seconds() {
+		return fmt.Errorf("the broker takes %.3g s over one heartbeat from each node, so it would never catch up; "+
+			"make heartbeat_period longer than that, or raise costs.broker_speed", heartbeats)
 	}
 	return nil
 }
@@ -89,6 +107,7 @@ func Capacity(s CapacitySettings, grid *nodes.Grid) nodes.Broker {
 		nextAnnouncement: clock.Never,
 		windowCloses:     clock.Never,
 	}
+	c.closed = pace.Merged(c.work)
 	if grid.Failures != nil {
 		c.tracker = &tracker{assigned: make([][]*trackedJob, len(grid.Specs)), jobs: map[nodes.Key]*trackedJob{}}
 	}
@@ -99,16 +118,18 @@ type capacity struct {
 	settings CapacitySettings
 	grid     *nodes.Grid
 	backlog  []*submission // the jobs that have no node, in order of arrival
+	unpaid   int           // how many jobs at the end of the backlog have come since the last decision began
 
 	// sent has, for each node, the sum of the sizes of all the jobs ever assigned to it. In a grid with
 	// outages it counts only those that the node has confirmed.
 	sent []int64
 
 	nextAnnouncement clock.Time
-	window           []*workRequest           // the requests of the open window
-	windowCloses     clock.Time               // Never while no window is open
-	closed           pace.Queue[*workRequest] // the requests of closed windows that await a decision
-	tracker          *tracker                 // nil if the grid has no outages
+	putOff           bool                                           // whether that announcement has been put off
+	window           []*workRequest                                 // the requests of the open window
+	windowCloses     clock.Time                                     // Never while no window is open
+	closed           pace.Queue[*nodes.BrokerContext, *workRequest] // the requests of closed windows that await a decision
+	tracker          *tracker                                       // nil if the grid has no outages
 }
 
 func (c *capacity) Act(ctx *nodes.BrokerContext, inbox []clock.Event) {
@@ -118,6 +139,7 @@ func (c *capacity) Act(ctx *nodes.BrokerContext, inbox []clock.Event) {
 	for _, e := range inbox {
 		if s, ok := e.Message.(*submission); ok {
 			c.backlog = append(c.backlog, s)
+			c.unpaid++
 			c.nextAnnouncement = min(c.nextAnnouncement, ctx.Now().Add(c.settings.QuietPeriod))
 		}
 	}
@@ -133,12 +155,12 @@ func (c *capacity) Act(ctx *nodes.BrokerContext, inbox []clock.Event) {
 		c.window = c.window[:0]
 		c.windowCloses = clock.Never
 	}
-	c.pack(ctx, c.closed.Decided(ctx.Now(), c.grid.DecisionTime))
-	if c.nextAnnouncement <= ctx.Now() {
+	c.pack(ctx, c.closed.Decided(ctx))
+	if c.nextAnnouncement <= ctx.Now() && !c.putOffAnnouncement(ctx) {
 		c.announce(ctx)
 	}
 	if c.tracker == nil {
-		ctx.SetTimer(min(c.nextAnnouncement, c.windowCloses, c.closed.Next()))
+		ctx.SetTimer(min(c.nextAnnouncement, c.windowCloses, c.closed.Next(ctx)))
 	} else {
 		c.setTimersUnderOutages(ctx)
 	}
@@ -152,6 +174,16 @@ func (c *capacity) collect(ctx *nodes.BrokerContext, r *workRequest) {
 	}
 	c.window = append(c.window, r)
 	c.windowCloses = min(c.windowCloses, ctx.Now().Add(c.settings.Window))
+}
+
+// putOffAnnouncement has an announcement wait for the messages that are queued when it falls due, and reports whether
+// it does. A broker that asked for more requests than it can take in would fall behind for ever.
+func (c *capacity) putOffAnnouncement(ctx *nodes.BrokerContext) bool {
+	c.putOff = !c.putOff && c.grid.Costs.Message > 0 && ctx.BusyUntil() > ctx.Now()
+	if c.putOff {
+		c.nextAnnouncement = ctx.BusyUntil()
+	}
+	return c.putOff
 }
 
 // announce tells every node that there is work, again and again until the backlog is empty. Without
@@ -180,6 +212,13 @@ func (c *capacity) suits(s *submission, node clock.ActorID) bool {
 		(c.tracker == nil || !slices.Contains(c.tracker.jobs[s.Job.Key].missed, node))
 }
 
+// work is that of trying every job of the backlog on every request.
+func (c *capacity) work(_ *nodes.BrokerContext, requests []*workRequest) nodes.Decision {
+	d := nodes.Decision{Jobs: c.unpaid, Candidates: len(c.backlog) * len(requests)}
+	c.unpaid = 0
+	return d
+}
+
 // pack assigns jobs of the backlog to the nodes that have asked for work, by best fit.
 func (c *capacity) pack(ctx *nodes.BrokerContext, requests []*workRequest) {
 	if len(requests) == 0 {
@@ -194,10 +233,14 @@ func (c *capacity) pack(ctx *nodes.BrokerContext, requests []*workRequest) {
 		}
 	}
 	size := func(s *submission, node clock.ActorID) (int64, bool) {
-		alive := c.tracker == nil || c.tracker.expires[s.Origin] >= ctx.Now()
+		alive := c.tracker == nil || c.tracker.expires[s.Origin] >= c.tracker.heardUntil
 		return c.settings.sizeOf(&s.Job.Request, c.grid.Specs[node]), alive && c.suits(s, node)
 	}
-	c.backlog = bestFit(c.backlog, bids, size, func(s *submission, node clock.ActorID) {
+	paid := len(c.backlog)
+	if c.grid.Costs.Any() {
+		paid = max(paid-c.unpaid, 0) // The jobs that came during the decision were no part of it.
+	}
+	left := bestFit(c.backlog[:paid], bids, size, func(s *submission, node clock.ActorID) {
 		ctx.Send(s.Origin, &order{Job: s.Job.Key, To: node, Promised: clock.Never})
 		if c.tracker != nil {
 			c.track(ctx, s, node)
@@ -205,4 +248,5 @@ func (c *capacity) pack(ctx *nodes.BrokerContext, requests []*workRequest) {
 			c.sent[node] += c.settings.sizeOf(&s.Job.Request, c.grid.Specs[node])
 		}
 	})
+	c.backlog = append(left, c.backlog[paid:]...)
 }

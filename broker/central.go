@@ -39,11 +39,34 @@ func (*termination) Kind() *clock.Kind { return &terminationKind }
 // the whole grid, places each job where it will complete first, and places every waiting job again
 // when a node reports a termination. Jobs are killed at their estimates and cores are freed early
 // only on a report, so it never promises a busy core.
-func Central(grid *nodes.Grid) nodes.Broker { return &central{plan: newGridPlan(grid)} }
+func Central(grid *nodes.Grid) nodes.Broker {
+	c := &central{plan: newGridPlan(grid)}
+	c.news = pace.Merged(c.work)
+	return c
+}
+
+// work is that of placing the new jobs and, if room has been freed, every waiting job again.
+func (c *central) work(ctx *nodes.BrokerContext, news []clock.Message) (d nodes.Decision) {
+	again := false
+	for _, message := range news {
+		switch message.(type) {
+		case *submission:
+			d.Jobs++
+		case *termination:
+			again = true
+		}
+	}
+	size := len(ctx.Grid().Specs)
+	d.Candidates = d.Jobs * size
+	if again {
+		d.Candidates += len(c.plan.waiting) * size
+	}
+	return d
+}
 
 type central struct {
 	plan *gridPlan
-	news pace.Queue[clock.Message] // the messages that await a decision
+	news pace.Queue[*nodes.BrokerContext, clock.Message] // the messages that await a decision
 }
 
 // Planned returns a job's place in the plan, and the finish that its origin offered when it was placed.
@@ -69,7 +92,7 @@ func (c *central) Act(ctx *nodes.BrokerContext, inbox []clock.Event) {
 	}
 	// A node that answers again offers room, just as a termination does.
 	roomFreed := c.plan.readmit(ctx)
-	for _, message := range c.news.Decided(ctx.Now(), c.plan.grid.DecisionTime) {
+	for _, message := range c.news.Decided(ctx) {
 		switch m := message.(type) {
 		case *submission:
 			if m.LostTo != nil { // The plan may have the job on a node that it never reached.
@@ -88,5 +111,5 @@ func (c *central) Act(ctx *nodes.BrokerContext, inbox []clock.Event) {
 	}
 	slices.SortFunc(submitted, func(a, b *entry) int { return a.Compare(b.Key) })
 	c.plan.place(ctx, submitted, roomFreed)
-	ctx.SetTimer(min(c.plan.dispatch(ctx), c.news.Next()))
+	ctx.SetTimer(min(c.plan.dispatch(ctx), c.news.Next(ctx)))
 }

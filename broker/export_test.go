@@ -6,7 +6,7 @@ import (
 )
 
 // Exhaustive is the slow twin of [Central]: every job searches every node, every time.
-func Exhaustive(grid *nodes.Grid) nodes.Broker { return exhaustive{&central{plan: newGridPlan(grid)}} }
+func Exhaustive(grid *nodes.Grid) nodes.Broker { return exhaustive{Central(grid).(*central)} }
 
 type exhaustive struct{ *central }
 

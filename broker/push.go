@@ -43,6 +43,17 @@ func (s PushSettings) forecasts() bool { return s.Rule == "earliest-completion" 
 
 func (s PushSettings) ignoresLoad() bool { return s.Rule == "random" || s.Rule == "round-robin" }
 
+// candidates returns how many of a grid's nodes the rule examines for each job.
+func (s PushSettings) candidates(size int) int {
+	switch {
+	case s.ignoresLoad():
+		return 1
+	case s.Rule == "best-of":
+		return min(s.D, size)
+	}
+	return size
+}
+
 // countsAssigned reports whether the broker adds its own assignments to a node's last report.
 func (s PushSettings) countsAssigned() bool {
 	return s.forecasts() || s.CountAssigned && !s.ignoresLoad()
@@ -78,6 +89,7 @@ func Push(s PushSettings, grid *nodes.Grid) nodes.Broker {
 	if s.Rule == "least-loaded" {
 		p.loads = newLoadTree(len(grid.Specs))
 	}
+	p.news = pace.OneByOne(p.work)
 	for i, spec := range grid.Specs {
 		p.all = append(p.all, clock.ActorID(i))
 		p.views[i] = view{spec: spec}
@@ -89,8 +101,8 @@ func Push(s PushSettings, grid *nodes.Grid) nodes.Broker {
 type push struct {
 	settings  PushSettings
 	grid      *nodes.Grid
-	news      pace.Queue[clock.Message] // the reports and submissions that await a decision
-	views     []view                    // indexed by node
+	news      pace.Queue[*nodes.BrokerContext, clock.Message] // the reports and submissions that await a decision
+	views     []view                                          // indexed by node
 	unreached unreachedNodes
 
 	search   *search
@@ -118,7 +130,7 @@ func (p *push) Act(ctx *nodes.BrokerContext, inbox []clock.Event) {
 	for _, e := range inbox {
 		p.news.Add(e.Message)
 	}
-	news := p.news.Decided(ctx.Now(), p.grid.DecisionTime)
+	news := p.news.Decided(ctx)
 	for _, message := range news {
 		switch m := message.(type) {
 		case *report:
@@ -132,7 +144,15 @@ func (p *push) Act(ctx *nodes.BrokerContext, inbox []clock.Event) {
 			p.assign(ctx, s)
 		}
 	}
-	ctx.SetTimer(p.news.Next())
+	ctx.SetTimer(p.news.Next(ctx))
+}
+
+// work is that of one message: a submission is a job to place, and a report is none.
+func (p *push) work(_ *nodes.BrokerContext, news []clock.Message) nodes.Decision {
+	if _, isJob := news[0].(*submission); !isJob {
+		return nodes.Decision{}
+	}
+	return nodes.Decision{Jobs: 1, Candidates: p.settings.candidates(len(p.views))}
 }
 
 func (p *push) assign(ctx *nodes.BrokerContext, s *submission) {

@@ -39,7 +39,10 @@ type tracker struct {
 	assigned  [][]*trackedJob           // for each node, the jobs that it has been given
 	jobs      map[nodes.Key]*trackedJob // every job that has been submitted and has not ended
 	nextCheck clock.Time                // when the broker next looks for lost nodes
-	canPlace  bool                      // whether some job of the backlog may yet be placed as things stand
+	// A busy broker must not take its own backlog for the nodes' silence, so it goes by when messages arrived.
+	heardUntil clock.Time // every message that arrived before this has been taken in
+	resumed    clock.Time // when the broker began, or last came back from an outage
+	canPlace   bool       // whether some job of the backlog may yet be placed as things stand
 }
 
 type trackedJob struct {
@@ -56,13 +59,17 @@ func (c *capacity) monitor(ctx *nodes.BrokerContext, inbox []clock.Event) {
 	t := c.tracker
 	if t.expires == nil || ctx.Returned() {
 		// The broker has heard nothing only because it was not listening, so every node starts afresh.
+		t.resumed = ctx.Now()
 		t.expires = make([]clock.Time, len(c.grid.Specs))
 		for node := range c.grid.Broker() {
 			t.expires[node] = ctx.Reaches(node).Add(c.settings.HeartbeatTimeout)
 		}
 	}
 	for _, e := range inbox {
-		t.expires[e.From] = ctx.Now().Add(c.settings.HeartbeatTimeout)
+		t.heardUntil = e.At
+		if e.At >= t.resumed {
+			t.expires[e.From] = e.At.Add(c.settings.HeartbeatTimeout)
+		}
 		switch m := e.Message.(type) {
 		case *submission:
 			t.jobs[m.Job.Key] = &trackedJob{submission: m, node: noNode}
@@ -71,11 +78,14 @@ func (c *capacity) monitor(ctx *nodes.BrokerContext, inbox []clock.Event) {
 			c.book(ctx, e.From, m)
 		}
 	}
+	if c.grid.Costs.Message == 0 || ctx.BusyUntil() == ctx.Now() {
+		t.heardUntil = ctx.Now()
+	}
 	if t.nextCheck <= ctx.Now() {
 		t.nextCheck = (ctx.Now() + 1).RoundUp(c.settings.HeartbeatPeriod)
 		for node, list := range t.assigned {
 			for _, j := range slices.Backward(list) {
-				if min(t.expires[node], j.due) < ctx.Now() {
+				if min(t.expires[node], j.due) < t.heardUntil {
 					c.lose(ctx, j)
 				}
 			}
@@ -210,7 +220,7 @@ func (c *capacity) canProgress(ctx *nodes.BrokerContext) bool {
 // The rest is left to a background timer.
 func (c *capacity) setTimersUnderOutages(ctx *nodes.BrokerContext) {
 	t := c.tracker
-	next := min(c.nextAnnouncement, c.windowCloses, c.closed.Next())
+	next := min(c.nextAnnouncement, c.windowCloses, c.closed.Next(ctx))
 	ctx.SetBackgroundTimer(min(next, t.nextCheck))
 	if t.canPlace && len(c.backlog) > 0 {
 		ctx.SetTimer(next)

@@ -99,12 +99,12 @@ func (b *BrokerContext) Step(c *clock.Context, arrived []clock.Event) {
 	inbox, down := b.beginStep(c, arrived)
 	b.returned = b.down
 	b.down = down
-	if down {
-		return
+	if !down {
+		b.silences.update(b.Now())
+		b.broker.Act(b, inbox)
+		b.SetTimer(b.silences.nextChange())
 	}
-	b.silences.update(b.Now())
-	b.broker.Act(b, inbox)
-	b.SetTimer(b.silences.nextChange())
+	b.server.endStep(c, down)
 }
 
 // Close implements [clock.Actor].

@@ -240,7 +240,7 @@ func (c *Cluster) startReserved() clock.Time {
 			switch {
 			case w.booking.Start != c.step.now:
 				c.nextStart = min(c.nextStart, w.booking.Start)
-			case w.booking.Hold && c.grid.Failures != nil:
+			case w.booking.Hold && c.grid.MayBeLate():
 				c.Release(w) // its job is late, or the withdrawal was lost
 			default:
 				c.Start(w)

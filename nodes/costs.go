@@ -11,8 +11,7 @@ type Costs struct {
 	BrokerSpeed float64
 }
 
-// Any reports whether any of the costs is above 0. An actor may then fall behind, so that its messages come
-// later than their latencies say.
+// Any reports whether any of the costs is above 0.
 func (c *Costs) Any() bool { return c.Message > 0 || c.Job > 0 || c.Candidate > 0 }
 
 // A Decision is the work of placing some jobs. Count what the scheme's rule examines, even if your code finds
@@ -31,8 +30,12 @@ type Decision struct {
 // DecisionsTakeTime reports whether a decision can end later than it is called for.
 func (g *Grid) DecisionsTakeTime() bool { return g.DecisionTime > 0 || g.Costs.Any() }
 
-// Decide puts a decision at the end of the actor's queue of work, and returns when it will be done. Set a timer
-// for that time, and only then carry the decision out. It is the present instant if nothing costs time.
+// MayBeLate reports whether a message can be handled later than its latency says, because of an outage or because
+// its receiver is busy. A protocol must then not count on an answer or an order coming on the dot.
+func (g *Grid) MayBeLate() bool { return g.Failures != nil || g.Costs.Message > 0 }
+
+// Decide charges the actor for a decision, and returns when it will be done. Set a timer for that time, and only
+// then carry the decision out. It is the present instant if the decision costs nothing.
 func (e *endpoint) Decide(d Decision) clock.Time {
 	if e.server == nil {
 		return e.context.Now()
@@ -40,11 +43,11 @@ func (e *endpoint) Decide(d Decision) clock.Time {
 	return e.server.decide(e.context, d)
 }
 
-// BusyUntil returns when the actor will have done all the work that it has now. A scheme that merges what has
-// piled up into one decision can wait until then, so as to include the messages that are still queued.
+// BusyUntil returns when the actor will have finished its decisions and taken in the messages that are queued now.
+// A scheme that merges what has piled up into one decision waits until then.
 func (e *endpoint) BusyUntil() clock.Time {
 	if e.server == nil {
 		return e.context.Now()
 	}
-	return max(e.context.Now(), e.server.busyUntil)
+	return e.server.caughtUp(e.context.Now())
 }

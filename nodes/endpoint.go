@@ -32,7 +32,7 @@ func (e *endpoint) beginStep(c *clock.Context, arrived []clock.Event) (inbox []c
 	if e.server == nil {
 		return arrived, down
 	}
-	return e.server.takeIn(c, arrived, down), down
+	return e.server.takeIn(c.Now(), arrived, down), down
 }
 
 // downUntil returns when the outage ends that the actor is in.

@@ -81,6 +81,7 @@ func (n *Node) Step(c *clock.Context, arrived []clock.Event) {
 	} else {
 		n.work(inbox)
 	}
+	n.server.endStep(c, down)
 	n.power.endStep()
 	n.queue.compact()
 	step.end()

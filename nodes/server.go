@@ -7,26 +7,25 @@ import (
 	"github.com/gridweave/gridweave/internal/outage"
 )
 
-// A server is the brokering side of an actor. It does one piece of work at a time, a message or a decision, in the
-// order in which they come. The end of each piece is therefore known as soon as it joins the queue.
+// A server is the brokering side of an actor. It does one piece of work at a time, a message or a decision.
+//
+// Messages take their turns in order of arrival. A decision goes ahead of the messages that still wait, because it
+// is a part of handling one whose turn has come. Otherwise a job would stand in the queue twice.
 type server struct {
 	grid    *Grid
 	speed   float64
 	history *outage.History // the actor's own outages; nil if the grid has none
 
-	busyUntil clock.Time
-	fraction  float64 // the part of a microsecond by which the work so far has been rounded down
+	busyUntil clock.Time // when the work that has been booked is done
+	fraction  float64    // the part of a microsecond by which that has been rounded down
 
-	queued     []queuedMessage
-	foreground int           // how many of the queued messages keep the run alive
-	taken      []clock.Event // the messages of the present step
+	queue      []clock.Event
+	booked     bool           // whether the first message of the queue has been booked
+	done       clock.Time     // when that message is done
+	foreground int            // how many of the queued messages keep the run alive
+	taken      [1]clock.Event // the inbox of the present step
 
 	meter serverMeter
-}
-
-type queuedMessage struct {
-	clock.Event
-	done clock.Time
 }
 
 // newServer returns nil if nothing costs time.
@@ -45,45 +44,48 @@ func newServer(self clock.ActorID, grid *Grid) *server {
 	return s
 }
 
-// takeIn queues the messages that arrive now, and returns those that are done. Messages that cost nothing do not queue.
-func (s *server) takeIn(c *clock.Context, arrived []clock.Event, down bool) []clock.Event {
+// takeIn queues the messages that arrive now, and returns the one that is done, if any is. Messages that cost
+// nothing do not queue.
+func (s *server) takeIn(now clock.Time, arrived []clock.Event, down bool) []clock.Event {
 	if s.grid.Costs.Message == 0 {
 		return arrived
 	}
 	for _, e := range arrived {
-		s.queued = append(s.queued, queuedMessage{e, s.serve(c, c.Now(), float64(s.grid.Costs.Message), 0)})
+		s.queue = append(s.queue, e)
 		if !e.Background {
 			s.foreground++
 		}
 	}
-	s.taken = s.taken[:0]
-	for !down && len(s.queued) > 0 && s.queued[0].done <= c.Now() {
-		s.takeFirst()
+	if down || !s.booked || s.done > now {
+		return nil
 	}
-	s.wake(c, down)
-	return s.taken
-}
-
-func (s *server) takeFirst() {
-	e := s.queued[0].Event
-	s.taken = append(s.taken, e)
-	if !e.Background {
+	s.booked = false
+	s.taken[0] = s.queue[0]
+	if !s.taken[0].Background {
 		s.foreground--
 	}
-	s.queued[0] = queuedMessage{}
-	if len(s.queued) == 1 {
-		s.queued = s.queued[:0] // This keeps the memory, which spares most messages an allocation.
+	s.queue[0] = clock.Event{}
+	if len(s.queue) == 1 {
+		s.queue = s.queue[:0] // This keeps the memory, which spares most messages an allocation.
 	} else {
-		s.queued = s.queued[1:]
+		s.queue = s.queue[1:]
+	}
+	return s.taken[:]
+}
+
+// endStep books the next message, and asks for a step when it is done. It does nothing for a nil server.
+func (s *server) endStep(c *clock.Context, down bool) {
+	if s != nil && len(s.queue) > 0 {
+		s.serveQueue(c, down)
 	}
 }
 
-// wake asks for a step when the next message is done.
-func (s *server) wake(c *clock.Context, down bool) {
-	if len(s.queued) == 0 {
-		return
+func (s *server) serveQueue(c *clock.Context, down bool) {
+	if !s.booked {
+		s.booked = true
+		s.done = s.book(c, s.queue[0].At, s.messageLength(), 0)
 	}
-	at := s.queued[0].done
+	at := s.done
 	if down {
 		at = max(at, s.history.Next(c.Now()).To)
 	}
@@ -92,6 +94,19 @@ func (s *server) wake(c *clock.Context, down bool) {
 	} else {
 		c.WakeToSendInBackground(at)
 	}
+}
+
+// messageLength is in microseconds. It is at least one, so that each message is done at an instant of its own.
+func (s *server) messageLength() float64 { return max(float64(s.grid.Costs.Message)/s.speed, 1) }
+
+// caughtUp returns when the booked work and the queued messages would be done, if no decision came between them.
+func (s *server) caughtUp(now clock.Time) clock.Time {
+	unbooked := len(s.queue)
+	if s.booked {
+		unbooked--
+	}
+	length := min(s.fraction+float64(float64(unbooked)*s.messageLength()), float64(clock.Forever/2))
+	return min(max(now, s.busyUntil).Add(clock.Duration(length)), clock.Never)
 }
 
 func (s *server) decide(c *clock.Context, d Decision) clock.Time {
@@ -104,15 +119,21 @@ func (s *server) decide(c *clock.Context, d Decision) clock.Time {
 		fixed = 0
 	}
 	cost := float64(float64(d.Jobs)*float64(costs.Job)) + float64(float64(d.Candidates)*float64(costs.Candidate))
-	return s.serve(c, c.Now().Add(-d.Waited), cost, fixed)
+	if cost == 0 && fixed == 0 {
+		return c.Now()
+	}
+	return s.book(c, c.Now().Add(-d.Waited), cost/s.speed, fixed)
 }
 
-// serve books a piece of work that was called for at some time, and returns when it is done, or Never. Its cost
-// is in microseconds at speed 1, and stands still during an outage. Its fixed time is a plain delay on top.
-func (s *server) serve(c *clock.Context, due clock.Time, cost float64, fixed clock.Duration) clock.Time {
+// book adds a piece of work that was called for at some time, and returns when it is done, or Never. The work is so
+// many microseconds long, and stands still during an outage. Its fixed time is a plain delay on top of that.
+func (s *server) book(c *clock.Context, due clock.Time, microseconds float64, fixed clock.Duration) clock.Time {
 	start := max(c.Now(), s.busyUntil)
-	whole, fraction := math.Modf(s.fraction + cost/s.speed)
-	if start < clock.Never && float64(start)+whole > float64(clock.Never/2) {
+	if start == clock.Never {
+		return clock.Never
+	}
+	whole, fraction := math.Modf(s.fraction + microseconds)
+	if float64(start)+whole > float64(clock.Never/2) {
 		clock.Failf("its backlog runs past the end of virtual time; lower brokering.costs")
 	}
 	s.fraction = fraction
@@ -122,6 +143,7 @@ func (s *server) serve(c *clock.Context, due clock.Time, cost float64, fixed clo
 		end = s.history.AfterUptime(start, length)
 	}
 	s.busyUntil = min(end.Add(fixed), clock.Never)
+	// A message is booked only when its turn is next, so the backlog shows in the time from due to start.
 	s.meter.note(c, work{due: due, start: start, end: s.busyUntil, length: length + fixed})
 	return s.busyUntil
 }

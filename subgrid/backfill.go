@@ -68,6 +68,7 @@ type agent struct {
 	replyTimeout clock.Duration
 	unplaced     []*nodes.Job // the jobs submitted here that wait for a round to place them
 	placing      int          // how many of the unplaced jobs came before the decision began
+	unpaid       int          // how many jobs the next decision is the first to place
 	rounds       uint64       // how many rounds have been opened
 
 	members []member // the centre and then the others in ascending order, which is how ties are broken
@@ -77,13 +78,13 @@ type agent struct {
 func newAgent(radius int, self clock.ActorID, grid *nodes.Grid) agent {
 	others := grid.Within(self, radius)
 	a := agent{
-		alone:        len(others) == 0 && grid.DecisionTime == 0,
+		alone:        len(others) == 0 && !grid.DecisionsTakeTime(),
 		replyTimeout: grid.ReplyTimeout(self, others...),
 		members:      make([]member, 1, 1+len(others)),
 	}
 	a.members[0] = member{id: self}
 	for _, id := range others {
-		a.members = append(a.members, member{id: id, latency: grid.Route(self, id).Latency})
+		a.members = append(a.members, member{id: id, latency: grid.Route(self, id).Latency + grid.Costs.Message})
 		a.betterMember = a.betterMember || grid.Objective != nil || grid.Specs[id].Speed > grid.Specs[self].Speed
 	}
 	return a
@@ -132,8 +133,9 @@ func (a *agent) advanceRound(n *nodes.Node) {
 		return
 	}
 	if a.decisionEnds == clock.Never {
-		a.decisionEnds = n.Now().Add(n.Grid().DecisionTime)
 		a.placing = len(a.unplaced)
+		a.decisionEnds = n.Decide(nodes.Decision{Jobs: a.unpaid, Candidates: a.candidates(n)})
+		a.unpaid = 0
 	}
 	if a.decisionEnds > n.Now() {
 		a.setRoundTimer(n, a.decisionEnds)
@@ -155,8 +157,7 @@ func (a *agent) receive(n *nodes.Node, e *clock.Event) {
 		s.Seat = m.Seat
 		send(n, e.From, s, e.Background)
 	case *snapshot:
-		a.members[m.Seat].snapshot = m
-		a.awaited--
+		a.noteSnapshot(m)
 	case *plan:
 		a.follow(n, e.From, m, nil)
 	case *transfer:
@@ -171,6 +172,19 @@ func (a *agent) receive(n *nodes.Node, e *clock.Event) {
 	}
 }
 
+// noteSnapshot keeps a snapshot for the open round. One from a busy member may have missed its own round, and then
+// serves the next. Otherwise a member that always answers late would never count.
+func (a *agent) noteSnapshot(s *snapshot) {
+	if !a.open {
+		return
+	}
+	m := &a.members[s.Seat]
+	if m.snapshot == nil {
+		a.awaited--
+	}
+	m.snapshot = s
+}
+
 func (a *agent) submit(n *nodes.Node, j *nodes.Job) {
 	// An arrival must not take a hole that a round is about to offer to older jobs.
 	planning := a.open || a.fullRoundDue || len(a.unplaced) > 0
@@ -181,6 +195,7 @@ func (a *agent) submit(n *nodes.Node, j *nodes.Job) {
 		n.Place(j, n.Now())
 	default:
 		a.unplaced = append(a.unplaced, j)
+		a.unpaid++
 	}
 }
 

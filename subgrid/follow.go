@@ -40,7 +40,7 @@ type hold struct {
 }
 
 // takeHold removes the hold with a ticket from the agent's list, and returns its entry in the queue.
-// It returns nil if an outage has lost the plan, or the node has dropped the hold.
+// It returns nil if an outage has lost the plan, or the node has dropped the hold since its job was late.
 func (a *agent) takeHold(n *nodes.Node, t ticket) (entry *nodes.Waiting) {
 	a.holds = slices.DeleteFunc(a.holds, func(h hold) bool {
 		if h.ticket == t && h.entry.Queued() {
@@ -48,7 +48,7 @@ func (a *agent) takeHold(n *nodes.Node, t ticket) (entry *nodes.Waiting) {
 		}
 		return h.ticket == t || !h.entry.Queued()
 	})
-	if entry == nil && n.Grid().Failures == nil {
+	if entry == nil && !n.Grid().MayBeLate() {
 		clock.Failf("job %s was handed over before its plan came", n.Grid().JobName(t.Job))
 	}
 	return entry

@@ -62,7 +62,7 @@ type kDistributed struct {
 	queuedAt map[nodes.Key][]clock.ActorID // where each unclaimed job of this node has its stand-ins
 	standIns map[nodes.Key]*nodes.Waiting  // the stand-ins in this node's queue
 	granted  []*nodes.Transfer             // the jobs in transit to the cores that were claimed for them
-	claims   []*nodes.Waiting              // the open claims, kept only if an outage can delay an answer
+	claims   []*nodes.Waiting              // the open claims, kept only if an answer may be late
 }
 
 func (a *kDistributed) Act(n *nodes.Node, due nodes.Instant) {
@@ -71,7 +71,7 @@ func (a *kDistributed) Act(n *nodes.Node, due nodes.Instant) {
 			a.grant(n, j.Key, n.ID())
 		} else {
 			n.Send(j.Origin, claim{j.Key})
-			if n.Grid().Failures != nil {
+			if n.Grid().MayBeLate() {
 				a.claims = append(a.claims, w)
 			}
 		}
@@ -104,7 +104,9 @@ func (a *kDistributed) receive(n *nodes.Node, e clock.Event) {
 		a.note(m)
 	case *propose:
 		// The cores will stand idle while the claim goes to the origin and the job comes back.
-		lead := n.Grid().Latency(n.ID(), e.From) + n.Grid().Transit(e.From, n.ID())
+		grid := n.Grid()
+		message := grid.Latency(n.ID(), e.From) + grid.Costs.Message
+		lead := message + max(message, grid.Transit(e.From, n.ID()))
 		a.standIns[m.StandIn.Key] = n.Propose(m.StandIn, lead)
 	case claim:
 		if a.queuedAt[m.Job] != nil {

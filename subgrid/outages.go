@@ -7,8 +7,7 @@ import (
 	"github.com/gridweave/gridweave/nodes"
 )
 
-// This file is what distributed backfilling needs only in a grid with outages. A timeout is longer than
-// a round trip, and a lost message is never late, so no snapshot outlives its round.
+// This file is what distributed backfilling needs only in a grid with outages.
 
 // resume restarts a node that has been down. A round that has timed out meanwhile is too stale to plan with.
 func (a *agent) resume(n *nodes.Node, due *nodes.Instant) {

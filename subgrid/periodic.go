@@ -34,9 +34,12 @@ func (p *periodic) Act(n *nodes.Node, due nodes.Instant) {
 	for _, j := range due.Submitted {
 		switch {
 		case n.Spec().CanHold(&j.Request) && (p.alone || n.Grid().Objective == nil):
-			n.Place(j, n.Now())
+			if n.Place(j, n.Now()).Booking().Start > n.Now() {
+				p.unpaid++ // It waits, so a round will look for a better place for it.
+			}
 		case p.canHold(n, &j.Request):
 			p.unplaced = append(p.unplaced, j)
+			p.unpaid++
 		default:
 			if _, ok := n.Grid().NearestHolder(n.ID(), &j.Request); ok {
 				p.oversized = append(p.oversized, j)

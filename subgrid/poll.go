@@ -34,10 +34,13 @@ func (*answer) Kind() *clock.Kind { return &answerKind }
 type poller struct {
 	members      []clock.ActorID // the subgrid without its centre
 	open         map[nodes.Key]*survey
-	decisions    pace.Queue[*survey]
+	decisions    pace.Queue[*nodes.Node, *survey]
 	replyTimeout clock.Duration
 	timed        []*survey // the surveys in order of expiry, kept only in a grid with outages
 	latest       *survey   // the survey that began last
+
+	shared      map[clock.ActorID]*answer // each member's answer, as the last decision has left it
+	sharedSince clock.Time                // when the last survey of that decision began
 }
 
 // A survey collects the answers about one job, which is parked until it is decided.
@@ -56,7 +59,10 @@ type survey struct {
 
 func newPoller(radius int, self clock.ActorID, grid *nodes.Grid) poller {
 	members := grid.Within(self, radius)
-	return poller{members: members, open: map[nodes.Key]*survey{}, replyTimeout: grid.ReplyTimeout(self, members...)}
+	return poller{
+		members: members, open: map[nodes.Key]*survey{}, decisions: pace.OneByOne(surveyWork),
+		replyTimeout: grid.ReplyTimeout(self, members...),
+	}
 }
 
 // start parks a job and polls the members that admit it. If there are none, the job stays here
@@ -89,8 +95,12 @@ func (p *poller) start(n *nodes.Node, j *nodes.Job) {
 	}
 }
 
+// note adds an answer to its survey. A busy member may answer after that has timed out, or has been repeated.
 func (p *poller) note(a *answer) {
 	s := p.open[a.Job]
+	if s == nil || slices.ContainsFunc(s.answers, func(earlier *answer) bool { return earlier.Node == a.Node }) {
+		return
+	}
 	s.answers = append(s.answers, a)
 	if len(s.answers) == s.asked {
 		p.close(s)
@@ -148,16 +158,27 @@ func (p *poller) abandon(n *nodes.Node, s *survey) {
 // which the caller adds what it sends there. A burst of jobs would otherwise all go to one member.
 func (p *poller) decided(n *nodes.Node) []*survey {
 	p.expire(n)
-	surveys := p.decisions.Decided(n.Now(), n.Grid().DecisionTime)
-	n.SetTimer(p.decisions.Next())
-	if len(surveys) > 1 {
-		latest := map[clock.ActorID]*answer{}
-		for _, s := range slices.Backward(surveys) {
-			for i, a := range s.answers {
-				latest[a.Node] = cmp.Or(latest[a.Node], a)
-				s.answers[i] = latest[a.Node]
-			}
+	surveys := p.decisions.Decided(n)
+	n.SetTimer(p.decisions.Next(n))
+	if len(surveys) == 0 {
+		return nil
+	}
+	// Costs spread a burst over several steps, in which it goes on sharing its answers.
+	if !n.Grid().Costs.Any() || surveys[0].began != p.sharedSince {
+		clear(p.shared)
+	}
+	if len(surveys) == 1 && !n.Grid().Costs.Any() {
+		return surveys
+	}
+	if p.shared == nil {
+		p.shared = map[clock.ActorID]*answer{}
+	}
+	for _, s := range slices.Backward(surveys) {
+		for i, a := range s.answers {
+			p.shared[a.Node] = cmp.Or(p.shared[a.Node], a)
+			s.answers[i] = p.shared[a.Node]
 		}
 	}
+	p.sharedSince = surveys[len(surveys)-1].began
 	return surveys
 }

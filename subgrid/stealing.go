@@ -48,9 +48,10 @@ func (refusal) Kind() *clock.Kind { return &refusalKind }
 // next attempt; a theft, a termination or the end of an outage ends it. Attempts never keep a run alive.
 func Stealing(s StealingSettings, self clock.ActorID, grid *nodes.Grid) nodes.Agent {
 	return &thief{
-		backoff: s.Backoff,
-		victims: grid.Within(self, s.Radius),
-		random:  clock.NewStream(grid.Seed, grid.Names[self], "stealing"),
+		backoff:  s.Backoff,
+		victims:  grid.Within(self, s.Radius),
+		random:   clock.NewStream(grid.Seed, grid.Names[self], "stealing"),
+		requests: pace.OneByOne(stealWork),
 	}
 }
 
@@ -59,11 +60,11 @@ type thief struct {
 	backoff  clock.Duration
 	victims  []clock.ActorID
 	random   *clock.Stream
-	asking   bool               // whether a steal awaits its answer
-	expires  clock.Time         // when the lack of an answer counts as a refusal
-	refusals int                // how many have come since the last theft or termination
-	resumes  clock.Time         // when the pause after a refusal ends
-	requests pace.Queue[*steal] // the steals of other nodes that await a decision
+	asking   bool                            // whether a steal awaits its answer
+	expires  clock.Time                      // when the lack of an answer counts as a refusal
+	refusals int                             // how many have come since the last theft or termination
+	resumes  clock.Time                      // when the pause after a refusal ends
+	requests pace.Queue[*nodes.Node, *steal] // the steals of other nodes that await a decision
 }
 
 func (t *thief) Act(n *nodes.Node, due nodes.Instant) {
@@ -87,10 +88,10 @@ func (t *thief) Act(n *nodes.Node, due nodes.Instant) {
 		enqueueOrForward(n, j)
 	}
 	n.Schedule() // This comes first, so that nothing is given away that can start here now.
-	for _, s := range t.requests.Decided(n.Now(), n.Grid().DecisionTime) {
+	for _, s := range t.requests.Decided(n) {
 		answerSteal(n, s)
 	}
-	n.SetBackgroundTimer(t.requests.Next())
+	n.SetBackgroundTimer(t.requests.Next(n))
 	n.Schedule()
 	t.tryToSteal(n)
 }

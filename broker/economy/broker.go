@@ -17,7 +17,9 @@ import (
 
 // Broker returns the broker of the user at a node.
 func Broker(s Settings, home clock.ActorID, grid *nodes.Grid) nodes.Broker {
-	return &broker{settings: s.of(grid.Names[home]), home: home, grid: grid}
+	b := &broker{settings: s.of(grid.Names[home]), home: home, grid: grid}
+	b.news = pace.Merged(b.work)
+	return b
 }
 
 type broker struct {
@@ -25,10 +27,10 @@ type broker struct {
 	home     clock.ActorID
 	grid     *nodes.Grid
 
-	awaited   int                     // how many quotes have yet to come
-	expires   clock.Time              // when the broker begins with the quotes that it has
-	resources []*resource             // the nodes that have quoted a price, in ascending order
-	news      pace.Queue[clock.Event] // what awaits the next decision
+	awaited   int                                           // how many quotes have yet to come
+	expires   clock.Time                                    // when the broker begins with the quotes that it has
+	resources []*resource                                   // the nodes that have quoted a price, in ascending order
+	news      pace.Queue[*nodes.BrokerContext, clock.Event] // what awaits the next decision
 
 	unsent           []*job  // the jobs that are still parked at home, in submit order
 	outstanding      int     // how many jobs have been sent and have not come back
@@ -65,11 +67,22 @@ func (b *broker) Act(ctx *nodes.BrokerContext, inbox []clock.Event) {
 		// A node has fallen silent or answered again. An empty event is enough to bring about a decision.
 		b.news.Add(clock.Event{})
 	}
-	if news := b.news.Decided(ctx.Now(), b.grid.DecisionTime); len(news) > 0 {
+	if news := b.news.Decided(ctx); len(news) > 0 {
 		b.schedule(ctx, news)
 	}
 	b.probeOverdue(ctx)
-	ctx.SetTimer(b.news.Next())
+	ctx.SetTimer(b.news.Next(ctx))
+}
+
+// work is that of one scheduling event, which plans every job that has not been sent on every resource.
+func (b *broker) work(_ *nodes.BrokerContext, news []clock.Event) (d nodes.Decision) {
+	for _, e := range news {
+		if s, ok := e.Message.(*submission); ok {
+			d.Jobs += len(s.Jobs)
+		}
+	}
+	d.Candidates = (d.Jobs + len(b.unsent)) * len(b.resources)
+	return d
 }
 
 // discover asks every node for its price.

@@ -1,0 +1,43 @@
+package subgrid
+
+import "github.com/gridweave/gridweave/nodes"
+
+// This file says what the schemes pay for a decision.
+
+// candidates counts the pairs of a job and a member that the open round examines. A job in transit is examined only
+// on the member to which it is going.
+func (a *agent) candidates(n *nodes.Node) int {
+	if n.Grid().Costs.Candidate == 0 {
+		return 0 // This spares most runs the count.
+	}
+	answered := len(a.members) - a.awaited
+	pairs := a.placing * answered
+	count := func(b *nodes.Booking) {
+		if b.Hold || b.Ready > n.Now() {
+			pairs++
+		} else {
+			pairs += answered
+		}
+	}
+	if a.full {
+		for w := range n.Queue() {
+			count(w.Booking())
+		}
+	}
+	for _, m := range a.members[1:] {
+		for i := 0; m.snapshot != nil && i < len(m.snapshot.Bookings); i++ {
+			count(&m.snapshot.Bookings[i])
+		}
+	}
+	return pairs
+}
+
+// surveyWork is that of placing one polled job, for which the node itself is a candidate too.
+func surveyWork(_ *nodes.Node, surveys []*survey) nodes.Decision {
+	return nodes.Decision{Jobs: 1, Candidates: 1 + len(surveys[0].answers)}
+}
+
+// stealWork is that of looking through the queue for one job that suits a thief.
+func stealWork(n *nodes.Node, _ []*steal) nodes.Decision {
+	return nodes.Decision{Jobs: min(n.Waiting(), 1), Candidates: n.Waiting()}
+}
