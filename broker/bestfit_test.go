@@ -51,7 +51,7 @@ func TestBestFitVectors(t *testing.T) {
 		size := func(j vectorJob, node clock.ActorID) (int64, bool) {
 			return j.Size, c.Requests[node].Types == nil || slices.Contains(c.Requests[node].Types, j.Type)
 		}
-		for _, j := range bestFit(c.Jobs, bids, size, func(j vectorJob, node clock.ActorID) {
+		for _, j := range bestFit(c.Jobs, bids, size, nil, func(j vectorJob, node clock.ActorID) {
 			assigned[c.Requests[node].Agent] = append(assigned[c.Requests[node].Agent], j.ID)
 		}) {
 			waiting = append(waiting, j.ID)

@@ -240,7 +240,7 @@ func (c *capacity) pack(ctx *nodes.BrokerContext, requests []*workRequest) {
 	if c.grid.Costs.Any() {
 		paid = max(paid-c.unpaid, 0) // The jobs that came during the decision were no part of it.
 	}
-	left := bestFit(c.backlog[:paid], bids, size, func(s *submission, node clock.ActorID) {
+	left := bestFit(c.backlog[:paid], bids, size, randomRank(c.grid), func(s *submission, node clock.ActorID) {
 		ctx.Send(s.Origin, &order{Job: s.Job.Key, To: node, Promised: clock.Never})
 		if c.tracker != nil {
 			c.track(ctx, s, node)

@@ -29,6 +29,9 @@ func (e *endpoint) beginStep(c *clock.Context, arrived []clock.Event) (inbox []c
 	e.context = c
 	e.received += uint64(len(arrived))
 	down = e.delivery != nil && e.delivery.beginStep(c, arrived)
+	if len(arrived) > 1 && e.common.RandomTies {
+		e.common.shuffleSenders(arrived)
+	}
 	if e.server == nil {
 		return arrived, down
 	}

@@ -57,7 +57,9 @@ type Grid struct {
 }
 
 // Transit returns how long a job takes to migrate between two nodes.
-func (g *Grid) Transit(from, to clock.ActorID) clock.Duration { return g.TransitOver(g.Route(from, to)) }
+func (g *Grid) Transit(from, to clock.ActorID) clock.Duration {
+	return g.TransitOver(g.Route(from, to))
+}
 
 // TransitOver returns how long a job takes to migrate over a route.
 func (g *Grid) TransitOver(route Route) clock.Duration {
@@ -80,5 +82,5 @@ func (g *Grid) NearestHolder(from clock.ActorID, r *Request) (clock.ActorID, boo
 	if !g.CanHold(r) {
 		return 0, false // spares a search of the whole grid
 	}
-	return g.Nearest(from, func(id clock.ActorID) bool { return g.Specs[id].CanHold(r) })
+	return g.NearestFor(r.Key, from, func(id clock.ActorID) bool { return g.Specs[id].CanHold(r) })
 }

@@ -17,7 +17,8 @@ type Objective struct {
 
 // Reconsider replaces the earliest offer for a job by the best under the grid's objective. Home is the
 // offer of its holder. A job that has a reservation is never put off beyond that, so allowances do not add up.
-// Ties go to the holder, then to the earliest offer, then in the order of the others.
+// Ties go to the holder, then to the earliest offer, then in the order of the others, or by their
+// [Grid.TieRank] if the grid has RandomTies.
 func (g *Grid) Reconsider(
 	best *Offer, home Offer, reserved bool, r *Request, holder clock.ActorID, leaves clock.Time,
 	others iter.Seq2[clock.ActorID, profile.Profile],
@@ -32,12 +33,20 @@ func (g *Grid) Reconsider(
 			*best, least = home, b
 		}
 	}
+	byRank := false // whether the best offer can lose a tie
 	for id, free := range others {
-		if offer := (Offer{Finish: latest + 1}); id != holder && g.Improve(&offer, r, holder, leaves, id, free) {
-			// Rounding must not send a job to and fro between equals.
-			if b := g.footprint(&offer, r, holder, leaves); b < float64(least*(1-1e-9)) {
-				*best, least = offer, b
-			}
+		offer := Offer{Finish: latest + 1}
+		if id == holder || !g.Improve(&offer, r, holder, leaves, id, free) {
+			continue
+		}
+		// Rounding must not send a job to and fro between equals.
+		const tolerance = 1e-9
+		switch b := g.footprint(&offer, r, holder, leaves); {
+		case b < float64(least*(1-tolerance)):
+			*best, least = offer, b
+			byRank = g.RandomTies
+		case byRank && b <= float64(least*(1+tolerance)) && g.TieRank(r.Key, id) < g.TieRank(r.Key, best.Node):
+			*best = offer
 		}
 	}
 }

@@ -1,6 +1,12 @@
 package nodes
 
-import "github.com/gridweave/gridweave/clock"
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/gridweave/gridweave/clock"
+)
 
 // TieRank orders the nodes that are equally good for a job: the lowest rank wins. No two nodes have the same.
 //
@@ -11,6 +17,40 @@ func (g *Grid) TieRank(job Key, node clock.ActorID) uint64 {
 		return uint64(node)
 	}
 	return hashRank(g.Seed, job, node)
+}
+
+// NearestFor is [Network.Nearest] for a job: of the suitable nodes that are equally near, it returns the one of the
+// lowest [Grid.TieRank].
+func (g *Grid) NearestFor(job Key, from clock.ActorID, suitable func(clock.ActorID) bool) (clock.ActorID, bool) {
+	best, found := g.Nearest(from, suitable)
+	if !found || !g.RandomTies {
+		return best, found
+	}
+	least := g.Route(from, best).Latency
+	g.Nearest(from, func(id clock.ActorID) bool {
+		farther := g.Route(from, id).Latency > least
+		if !farther && g.TieRank(job, id) < g.TieRank(job, best) && suitable(id) {
+			best = id
+		}
+		return farther
+	})
+	return best, true
+}
+
+// shuffleSenders puts the nodes whose messages reach an actor at one instant in a random order. In the clock's order
+// the lowest-numbered would always be served first. The phases keep their order, as do the messages of one sender, and
+// brokers still come after nodes.
+func (g *Grid) shuffleSenders(arrived []clock.Event) {
+	rank := func(e *clock.Event) uint64 {
+		if !g.isNode(e.From) {
+			return math.MaxUint64
+		}
+		// No job has a negative workload, so this order is unrelated to that of any job.
+		return hashRank(g.Seed, Key{Submit: e.At, Workload: -1, Position: int64(e.To)}, e.From)
+	}
+	slices.SortStableFunc(arrived, func(a, b clock.Event) int {
+		return cmp.Or(cmp.Compare(a.Phase, b.Phase), cmp.Compare(rank(&a), rank(&b)))
+	})
 }
 
 func hashRank(seed uint64, job Key, node clock.ActorID) uint64 {

@@ -36,5 +36,6 @@ func nearestBeyond(n *nodes.Node, j *nodes.Job, passed []clock.ActorID) (clock.A
 	if !grid.AnyAdmits(j) {
 		return 0, false // This spares a search of the whole grid.
 	}
-	return grid.Nearest(n.ID(), func(id clock.ActorID) bool { return grid.Admits(id, j) && !slices.Contains(passed, id) })
+	suitable := func(id clock.ActorID) bool { return grid.Admits(id, j) && !slices.Contains(passed, id) }
+	return grid.NearestFor(j.Key, n.ID(), suitable)
 }

@@ -128,6 +128,11 @@ func (a *kDistributed) receive(n *nodes.Node, e clock.Event) {
 // distribute queues a stand-in for a polled job at the k least loaded members.
 func (a *kDistributed) distribute(n *nodes.Node, s *survey) {
 	j, members := s.job, s.answers
+	if grid := n.Grid(); grid.RandomTies {
+		slices.SortFunc(members, func(x, y *answer) int {
+			return cmp.Compare(grid.TieRank(j.Key, x.Node), grid.TieRank(j.Key, y.Node))
+		})
+	}
 	if n.Spec().CanHold(&j.Request) {
 		members = slices.Insert(members, 0, &answer{Node: n.ID(), Demand: n.Demand()})
 	}

@@ -77,13 +77,22 @@ func (p planner) placeAgain(holder *member, b *nodes.Booking) {
 	}
 }
 
-// improve tries the other members in the order of ties, and returns the one with the best offer.
+// improve tries the other members, and returns the one with the best offer. A tie goes to the holder, then to the
+// centre, and then by rank. Without random ties that is the order in which they are tried.
 func (p planner) improve(best *nodes.Offer, holder *member, r *nodes.Request, reserved bool) *member {
 	to, home := holder, *best
 	leaves := holder.snapshot.planArrives
 	for i := range p.members {
 		m := &p.members[i]
-		if m != holder && p.grid.Improve(best, r, holder.id, leaves, m.id, m.snapshot.Profile) {
+		improved := false
+		switch {
+		case m == holder:
+		case p.grid.RandomTies && to != &p.members[0]:
+			improved = p.grid.ImproveOrTie(best, r, holder.id, leaves, m.id, m.snapshot.Profile)
+		default:
+			improved = p.grid.Improve(best, r, holder.id, leaves, m.id, m.snapshot.Profile)
+		}
+		if improved {
 			to = m
 		}
 	}

@@ -91,7 +91,7 @@ func place(n *nodes.Node, j *nodes.Job, answers []*answer) {
 	best := predict(n, j, new(n.Forecast()))
 	var chosen *answer
 	for _, a := range answers {
-		if n.Grid().Improve(&best, &j.Request, n.ID(), n.Now(), a.Node, a.Forecast.Free) {
+		if n.Grid().ImproveOrTie(&best, &j.Request, n.ID(), n.Now(), a.Node, a.Forecast.Free) {
 			chosen = a
 		}
 	}

@@ -37,6 +37,8 @@ type broker struct {
 	deadline, budget float64 // each is +Inf if there is none
 	termsFixed       bool    // whether the deadline and the budget have been worked out
 	account          account
+
+	spell nodes.Key // the first job that came since the broker last had none
 }
 
 func (b *broker) Act(ctx *nodes.BrokerContext, inbox []clock.Event) {
@@ -152,7 +154,7 @@ func (b *broker) schedule(ctx *nodes.BrokerContext, news []clock.Event) {
 		answering = slices.DeleteFunc(slices.Clone(answering), func(r *resource) bool { return ctx.Silent(r.node) })
 	}
 	plan := func() {
-		newPlanner(b.settings.Strategy, answering, ctx.Now().Seconds(), money).plan(b.unsent)
+		b.planner(answering, ctx.Now().Seconds(), money).plan(b.unsent)
 		b.dispatch(ctx)
 	}
 	plan()
@@ -179,6 +181,9 @@ func (b *broker) accept(requests []nodes.Request) {
 	for i, r := range requests {
 		length := max(r.Estimate, clock.Microsecond).Seconds()
 		jobs[i] = &job{Request: r, length: length, work: float64(length * float64(r.Cores))}
+	}
+	if b.outstanding+len(b.unsent) == 0 {
+		b.spell = requests[0].Key
 	}
 	b.account.bag = !b.termsFixed
 	if !b.termsFixed {

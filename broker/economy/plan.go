@@ -36,25 +36,45 @@ type planner struct {
 	strategy  string
 	resources []*resource // in the strategy's order
 	money     float64
+	tieRank   func(nodes.Key, clock.ActorID) uint64 // nil if a tie goes to the first resource
 }
 
 func newPlanner(strategy string, resources []*resource, now, money float64) *planner {
-	p := &planner{strategy, slices.Clone(resources), money}
-	slices.SortStableFunc(p.resources, func(a, b *resource) int {
-		switch {
-		case strategy == "none":
-			return 0
-		case math.Abs(a.unitPrice-b.unitPrice) > unitTolerance:
-			return cmp.Compare(a.unitPrice, b.unitPrice)
-		case strategy == "cost-time":
-			return cmp.Compare(float64(b.spec.Capacity())*b.rate, float64(a.spec.Capacity())*a.rate)
-		}
-		return 0
-	})
+	p := &planner{strategy: strategy, resources: slices.Clone(resources), money: money}
+	slices.SortStableFunc(p.resources, p.compare)
 	for _, r := range resources {
 		r.reset(now)
 	}
 	return p
+}
+
+// planner returns a planner that breaks ties as the grid does.
+//
+// The strategy "cost" fills one resource before it turns to the next, so an order for each job would make it another
+// strategy. Its order of equal resources therefore lasts for a whole spell of jobs.
+func (b *broker) planner(resources []*resource, now, money float64) *planner {
+	if !b.grid.RandomTies {
+		return newPlanner(b.settings.Strategy, resources, now, money)
+	}
+	shuffled := slices.SortedFunc(slices.Values(resources), func(x, y *resource) int {
+		return cmp.Compare(b.grid.TieRank(b.spell, x.node), b.grid.TieRank(b.spell, y.node))
+	})
+	p := newPlanner(b.settings.Strategy, shuffled, now, money)
+	p.tieRank = b.grid.TieRank
+	return p
+}
+
+// compare is the strategy's order of resources.
+func (p *planner) compare(a, b *resource) int {
+	switch {
+	case p.strategy == "none":
+		return 0
+	case math.Abs(a.unitPrice-b.unitPrice) > unitTolerance:
+		return cmp.Compare(a.unitPrice, b.unitPrice)
+	case p.strategy == "cost-time":
+		return cmp.Compare(float64(b.spec.Capacity())*b.rate, float64(a.spec.Capacity())*a.rate)
+	}
+	return 0
 }
 
 // plan commits each job that can be done within its deadline and the money. It returns what they cost,
@@ -106,12 +126,23 @@ func (p *planner) choose(j *job, limit float64) *resource {
 		first = cmp.Or(first, r)
 		best = min(best, p.rank(j, r))
 	}
-	for _, r := range p.resources[:considered] {
-		if first != nil && p.rank(j, r) <= best+timeTolerance {
-			return r
+	if first == nil {
+		return nil
+	}
+	return p.breakTie(j, p.resources[:considered], best+timeTolerance)
+}
+
+// breakTie chooses among the resources whose rank for a job is within a limit.
+func (p *planner) breakTie(j *job, resources []*resource, limit float64) (chosen *resource) {
+	for _, r := range resources {
+		if chosen != nil && (p.tieRank == nil || p.compare(chosen, r) != 0) {
+			break
+		}
+		if p.rank(j, r) <= limit && (chosen == nil || p.tieRank(j.Key, r.node) < p.tieRank(j.Key, chosen.node)) {
+			chosen = r
 		}
 	}
-	return nil
+	return chosen
 }
 
 // try works out when a job would finish on a resource, and reports whether that is feasible.
