@@ -1,10 +1,12 @@
 package cmd
 
 import (
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"github.com/gridweave/gridweave/internal/experiment"
 	"github.com/gridweave/gridweave/internal/input/config"
@@ -14,6 +16,7 @@ import (
 func (a *app) compareCommand() *cobra.Command {
 	var flags simulationFlags
 	var schemes, baseline string
+	var labels []string
 	seeds := uint16(defaultSeeds)
 	c := &cobra.Command{
 		Use:   "compare SCENARIO",
@@ -29,14 +32,14 @@ func (a *app) compareCommand() *cobra.Command {
 			return simulate(a, c, args[0], &flags, task[experiment.Outcome]{
 				unit: "jobs",
 				run: func(scenario *config.Scenario, options experiment.Options) (*experiment.Outcome, error) {
-					e, err := experiment.Comparison(scenario, schemes, baseline, int(seeds))
+					e, err := experiment.Comparison(scenario, schemes, baseline, int(seeds), labels...)
 					if err != nil {
 						return nil, err
 					}
 					return experiment.Run(c.Context(), e, options)
 				},
 				describe: func(o *experiment.Outcome) []string {
-					return experimentLines(report.ComparisonTable(o), o.Verdict)
+					return a.outcomeLines(report.ComparisonTable(o), o)
 				},
 			})
 		},
@@ -46,5 +49,32 @@ func (a *app) compareCommand() *cobra.Command {
 		"the `SCHEMES`, each with any settings, as in subgrid:radius=2")
 	c.Flags().StringVar(&baseline, "baseline", "", "take differences from this `SCHEME` (default: the first)")
 	c.Flags().Var(smallFlag(&seeds, 1), "seeds", "run `N` seeds, counted from the scenario's")
+	addLabelFlag(c, &labels)
 	return c
+}
+
+func addLabelFlag(c *cobra.Command, into *[]string) {
+	c.Flags().StringArrayVar(into, "label", nil,
+		"name a scheme, a varied path or a value in tables and figures: `'NAME as TEXT'` (repeatable)")
+}
+
+// outcomeLines is an experiment's table, in blocks that fit the terminal, and then its verdict.
+func (a *app) outcomeLines(t *report.Table, o *experiment.Outcome) (lines []string) {
+	blocks := t.Blocks(a.tableWidth())
+	last := blocks[len(blocks)-1]
+	for _, block := range blocks[:len(blocks)-1] {
+		lines = slices.Concat(lines, tableLines(block.Header), tableLines(block.Rows...), []string{""})
+	}
+	last.Note = strings.TrimSpace(t.Note + " " + o.Glossary())
+	return append(lines, experimentLines(last, o.Verdict)...)
+}
+
+// tableWidth returns the width of the terminal, or a usual one if the output goes elsewhere.
+func (a *app) tableWidth() int {
+	if file, ok := a.stdout.(*os.File); ok {
+		if width, _, err := term.GetSize(int(file.Fd())); err == nil && width > 0 {
+			return width
+		}
+	}
+	return 120
 }

@@ -75,6 +75,7 @@ func (a *app) reportCommand() *cobra.Command {
 	c.Flags().Func("to", "end them at this `TIME`", duration(&options.To))
 	c.Flags().StringSliceVar(&options.Measures, "measures", nil,
 		"chart these `MEASURES` of a comparison or a sweep, as in mean_wait,utilisation")
+	addLabelFlag(c, &options.Labels)
 	c.Flags().BoolVarP(&quiet, "quiet", "q", false, "print only errors")
 	return c
 }

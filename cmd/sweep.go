@@ -17,9 +17,13 @@ import (
 type sweepFlags struct {
 	simulationFlags
 	vary     []string
+	schemes  string
+	labels   []string
 	baseline string
 	seeds    uint16
 	jobFiles bool
+
+	listsSchemes bool // whether --brokering is on the command line
 }
 
 func (a *app) sweepCommand() *cobra.Command {
@@ -28,12 +32,12 @@ func (a *app) sweepCommand() *cobra.Command {
 		Use:   "sweep SCENARIO",
 		Short: "Run every combination of some values for several seeds; give it again to go on or to add values",
 		Example: "  gridweave sweep torus.yaml --vary workloads.0.load=0.3..0.9:0.2 " +
-			"--vary brokering.kind=neighbour,subgrid\n" +
+			"--brokering neighbour,subgrid:radius=2\n" +
 			"  gridweave sweep break-even.yaml   # its sweep block says what to vary",
 		RunE: func(c *cobra.Command, args []string) error {
 			var tally experiment.Tally
 			err := simulate(a, c, args[0], &flags.simulationFlags, task[experiment.Outcome]{
-				unit: "runs", choosesDir: true, describe: sweepLines,
+				unit: "runs", choosesDir: true, describe: a.sweepLines,
 				run: func(scenario *config.Scenario, options experiment.Options) (*experiment.Outcome, error) {
 					outcome, err := flags.run(c, args[0], scenario, options)
 					if err == nil {
@@ -50,11 +54,19 @@ func (a *app) sweepCommand() *cobra.Command {
 		},
 	}
 	flags.addTo(c)
+	// The setting "brokering" is compare's default, and must not add an axis to a sweep. Settings are applied after
+	// the arguments have been checked, so only here does the flag show what the command line gave.
+	c.Args = cobra.MatchAll(c.Args, func(c *cobra.Command, _ []string) error {
+		flags.listsSchemes = c.Flag("brokering").Changed
+		return nil
+	})
 	c.Flags().StringArrayVar(&flags.vary, "vary", nil,
 		"vary `PATH=VALUES`: a list as in 0,30s,10m, or a range as in 0.1..0.9:0.2 or 1..64:x2 (repeatable)")
+	c.Flags().StringVar(&flags.schemes, "brokering", "", "vary the `SCHEMES`, each with any settings, as in local,subgrid:radius=2")
+	addLabelFlag(c, &flags.labels)
 	c.Flags().StringVar(&flags.baseline, "baseline", "",
 		"take differences from this `PATH=VALUE` or scheme "+
-			"(default: the first brokering.kind, or the first combination)")
+			"(default: the first scheme, or the first combination)")
 	c.Flags().Var(smallFlag(&flags.seeds, 1), "seeds", "run `N` seeds, counted from the scenario's")
 	c.Flags().BoolVar(&flags.jobFiles, "job-files", false, "keep each run's whole folder, with a row for every job")
 	return c
@@ -68,10 +80,16 @@ func (f *sweepFlags) sweepOf(c *cobra.Command, scenario *config.Scenario) (*expe
 		axes[i], err = experiment.ParseAxis("--vary "+text, text)
 		mistakes = append(mistakes, err)
 	}
+	if f.listsSchemes {
+		schemes, err := experiment.ParseSchemes("--brokering", f.schemes)
+		axes = append(axes, schemes)
+		mistakes = append(mistakes, err)
+	}
 	if err := errors.Join(mistakes...); err != nil {
 		return nil, err
 	}
 	sweep.Vary(axes)
+	sweep.Labels = f.labels
 	for _, text := range f.overrides {
 		if path, _, _ := strings.Cut(text, "="); sweep.Overwrites(path) != "" {
 			return nil, config.Invalidf("--set "+text,
@@ -116,7 +134,7 @@ func (f *sweepFlags) run(
 	}
 }
 
-func sweepLines(o *experiment.Outcome) []string {
+func (a *app) sweepLines(o *experiment.Outcome) []string {
 	const most = 60
 	t := report.SweepTable(o)
 	if len(t.Rows) > most {
@@ -127,5 +145,5 @@ func sweepLines(o *experiment.Outcome) []string {
 	if o.Tally.Failed > 0 {
 		runs += fmt.Sprintf(", %d failed", o.Tally.Failed)
 	}
-	return append(experimentLines(t, o.Verdict), runs)
+	return append(a.outcomeLines(t, o), runs)
 }

@@ -15,12 +15,13 @@ import (
 // maxRuns is the most runs that a sweep may have.
 const maxRuns = 1_000_000
 
-// An Axis is one varied path of a scenario.
+// An Axis is one varied path of a scenario, or a list of schemes.
 type Axis struct {
 	Path   string   `json:"path"`
-	Values []string `json:"values"` // as YAML
+	Values []string `json:"values"` // as YAML, or the schemes as they were written
 
-	source string // what to call it in errors
+	source  string   // what to call it in errors
+	schemes []scheme // by value; nil unless it is a list of schemes
 }
 
 // ParseAxis reads PATH=v1,v2. A value is YAML, or a range such as 0.1..0.9:0.2 or 1..64:x2.
@@ -57,6 +58,48 @@ func ParseAxis(source, text string) (Axis, error) {
 
 // String returns the axis in the form that ParseAxis reads.
 func (a Axis) String() string { return a.Path + "=" + strings.Join(a.Values, ",") }
+
+// nameOf returns PATH=VALUE.
+func (a Axis) nameOf(index int) string { return a.Path + "=" + a.Values[index] }
+
+// choosesScheme goes by the path, which is all that a stored outcome has.
+func (a Axis) choosesScheme() bool { return a.Path == kindPath || a.Path == schemesPath }
+
+// mainPath returns the path that every value of the axis sets.
+func (a Axis) mainPath() string {
+	if a.schemes != nil {
+		return kindPath
+	}
+	return a.Path
+}
+
+// overwrites returns the path of an earlier axis if some value of this one can overwrite it, and otherwise "".
+func (a Axis) overwrites(earlier Axis) string {
+	paths := []string{a.mainPath()}
+	for _, s := range a.schemes {
+		for _, setting := range s.settings {
+			paths = append(paths, setting.path())
+		}
+	}
+	if slices.ContainsFunc(paths, func(path string) bool { return covers(path, earlier.mainPath()) }) {
+		return earlier.mainPath()
+	}
+	return ""
+}
+
+// apply returns the scenario with one of the axis's values.
+func (a Axis) apply(scenario *config.Scenario, index int) (_ *config.Scenario, err error) {
+	if a.schemes != nil {
+		return a.schemes[index].apply(scenario)
+	}
+	if a.Values[index] == "null" {
+		// Null removes a key, which may be absent already. Setting it first gives null something to remove.
+		if scenario, err = scenario.SetFrom(a.source, a.Path, "0"); err != nil {
+			return nil, err
+		}
+	}
+	return scenario.SetFrom(a.source, a.Path, a.Values[index])
+}
 
 const rangeEnd = `(\d{1,18}(?:\.\d{1,9})?)(\pL[\pL/]*)?`
 
@@ -139,6 +182,35 @@ func (axes Axes) Find(path string) int {
 	return slices.IndexFunc(axes, func(a Axis) bool { return a.Path == path })
 }
 
+// FindValue returns the axis and the index of PATH=VALUE, or of a value alone in the first axis that has it.
+// A scheme's path may be written as brokering or as brokering.kind. Both results are -1 if there is no such value.
+func (axes Axes) FindValue(name string) (axis, index int) {
+	path, value, _ := strings.Cut(name, "=")
+	for i, a := range axes {
+		wanted := name
+		if path == a.Path || a.choosesScheme() && (Axis{Path: path}).choosesScheme() {
+			wanted = value
+		}
+		if index := slices.Index(a.Values, wanted); index >= 0 {
+			return i, index
+		}
+	}
+	return -1, -1
+}
+
+// schemeAxis returns the axis that lists schemes or kinds, or -1.
+func (axes Axes) schemeAxis() int {
+	return slices.IndexFunc(axes, func(a Axis) bool { return a.mainPath() == kindPath })
+}
+
+// withSchemesLast returns a copy in which any list of schemes comes last. A scenario's block cannot say where the list
+// stands among the paths, and the block that is stored must give the same order of cells.
+func (axes Axes) withSchemesLast() Axes {
+	sorted := slices.Clone(axes)
+	slices.SortStableFunc(sorted, func(a, b Axis) int { return cmp.Compare(len(a.schemes), len(b.schemes)) })
+	return sorted
+}
+
 func (axes Axes) paths() (paths []string) {
 	for _, a := range axes {
 		paths = append(paths, a.Path)
@@ -163,16 +235,20 @@ func (axes Axes) label(cell int) string {
 
 // apply returns a cell's scenario.
 func (axes Axes) apply(scenario *config.Scenario, cell int) (_ *config.Scenario, err error) {
-	for i, value := range axes.values(cell) {
-		if value == "null" {
-			// Null removes a key, which may be absent already. Setting it first gives null something to remove.
-			if scenario, err = scenario.SetFrom(axes[i].source, axes[i].Path, "0"); err != nil {
-				return nil, err
-			}
-		}
-		if scenario, err = scenario.SetFrom(axes[i].source, axes[i].Path, value); err != nil {
+	for i, a := range axes {
+		if scenario, err = a.apply(scenario, axes.Index(cell, i)); err != nil {
 			return nil, err
 		}
 	}
 	return scenario, nil
+}
+
+// scheme returns a cell's entry in the list of schemes, or nil if there is no such list.
+func (axes Axes) scheme(cell int) *scheme {
+	for i, a := range axes {
+		if a.schemes != nil {
+			return &a.schemes[axes.Index(cell, i)]
+		}
+	}
+	return nil
 }

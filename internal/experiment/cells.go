@@ -27,9 +27,10 @@ type cell struct {
 	reach     reach
 
 	// These are needed only until all the cells have been checked.
-	mistake error
-	notices []string
-	uses    []bool // by axis: whether its value can have an effect in this cell
+	mistake     error
+	notices     []string
+	uses        []bool // by axis: whether its value can have an effect in this cell
+	idleSetting error  // says which of its scheme's settings has no effect in this cell, if any
 }
 
 // key names the run of one of a cell's seeds.
@@ -79,6 +80,9 @@ func (w *sweeper) checkCells(ctx context.Context) error {
 				"%s has no effect under the brokering of any cell; vary the scheme too, or remove it", a.Path)
 		}
 	}
+	if err := w.idleSettings(); err != nil {
+		return err
+	}
 	w.inputs = []results.Input{}
 	for i := range w.cells {
 		c := &w.cells[i]
@@ -94,6 +98,24 @@ func (w *sweeper) checkCells(ctx context.Context) error {
 	}
 	w.noteMisses()
 	return nil
+}
+
+// idleSettings refuses each scheme whose settings do not all have an effect in at least one cell. One cell is enough,
+// because a varied value may decide whether a setting is used.
+func (w *sweeper) idleSettings() error {
+	sound := map[*scheme]bool{}
+	for i := range w.cells {
+		if w.cells[i].idleSetting == nil {
+			sound[w.Axes.scheme(i)] = true
+		}
+	}
+	var mistakes []error
+	for i := range w.cells {
+		if !sound[w.Axes.scheme(i)] {
+			mistakes = addDistinct(mistakes, w.cells[i].idleSetting)
+		}
+	}
+	return errors.Join(mistakes...)
 }
 
 func (w *sweeper) mistakes() error {
@@ -134,7 +156,7 @@ func (w *sweeper) check(ctx context.Context, build string, index int) error {
 	}
 	for _, a := range w.Axes {
 		key, brokering := strings.CutPrefix(a.Path, "brokering.")
-		used := !brokering || a.Path == kindPath || strings.Contains(key, ".") || overview.Scenario.Brokering.Uses(key)
+		used := !brokering || a.Path == kindPath || uses(&overview.Scenario.Brokering, key)
 		c.uses = append(c.uses, used)
 	}
 	text, err := overview.Scenario.YAML()
@@ -146,6 +168,10 @@ func (w *sweeper) check(ctx context.Context, build string, index int) error {
 	c.firstSeed = overview.Scenario.Seed
 	c.inputs = overview.Inputs
 	c.reach = reachOf(overview)
+	if s := w.Axes.scheme(index); s != nil {
+		c.reach.scheme = s.text
+		c.idleSetting = s.verify(overview.Scenario)
+	}
 	return err
 }
 

@@ -73,15 +73,15 @@ func compareCounting(t *testing.T, text, schemes string, seeds int) (o *Outcome,
 func TestCountersEndAComparisonsTables(t *testing.T) {
 	o, dir := compareCounting(t, threeJobs, "counting,local,counting:step=-0.5", 2)
 	expectLastColumns(t, dir, results.RunsFile,
-		"mean_time_to_recover,counter_seen,counter_wide", ",3,1", ",3,1", ",,", ",,", ",-1.5,1", ",-1.5,1")
-	header := []string{"worst_node_ratio"}
+		"max_busyness,counter_seen,counter_wide", "0,3,1", "0,3,1", "0,,", "0,,", "0,-1.5,1", "0,-1.5,1")
+	header := []string{"max_busyness_significant"}
 	for _, name := range []string{"seen", "wide"} {
 		for _, suffix := range []string{"", "_low", "_high", "_diff", "_diff_low", "_diff_high", "_significant"} {
 			header = append(header, "counter_"+name+suffix)
 		}
 	}
 	expectLastColumns(t, dir, results.SettingsFile,
-		strings.Join(header, ","), "1,3,,,,,,,1,,,,,,", ",,,,,,,,,,,,,,", "1,-1.5,,,-4.5,,,,1,,,0,,,")
+		strings.Join(header, ","), ",3,,,,,,,1,,,,,,", ",,,,,,,,,,,,,,", ",-1.5,,,-4.5,,,,1,,,0,,,")
 
 	loaded := must(Load(must(results.Open(dir))))
 	if got := loaded.Counters(); !slices.Equal(got, []string{"seen", "wide"}) || !math.IsNaN(o.mean(1, "counter_seen")) {
@@ -121,10 +121,10 @@ func TestCountersEndASweepsTablesAlsoWhenItIsResumed(t *testing.T) {
 	const steps = "brokering.step=1,0,2"
 	o := must(trySweep(t.Context(), threeJobs, countingOptions(whole), steps))
 	expectLastColumns(t, whole, results.RunsFile, "counter_seen,counter_wide", "3,1", "3,1", ",", ",", "6,1", "6,1")
-	if got := lastColumns(whole, results.RunsFile, 3)[0]; !strings.HasPrefix(got, "error,") {
+	if got := lastColumns(whole, results.RunsFile, 3)[0]; !strings.HasPrefix(got, "max_busyness,") {
 		t.Errorf("the columns of runs.csv end in %s", got)
 	}
-	if got := lastColumns(whole, results.SettingsFile, 15)[3]; got != "brokering.step=1,6,,,3,,,,1,,,0,,," {
+	if got := lastColumns(whole, results.SettingsFile, 15)[3]; got != ",6,,,3,,,,1,,,0,,," {
 		t.Errorf("the last row of summary.csv ends in %s", got)
 	}
 	if o.Tally.Failed != 2 {

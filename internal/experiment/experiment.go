@@ -23,6 +23,7 @@ type Experiment struct {
 	Paths    []string
 	Settings []Setting
 	Seeds    int // counted from the scenario's own
+	Labels   Labels
 
 	Baseline  int // the setting from which differences are taken
 	Reference int // the setting against which each origin node wins or loses

@@ -90,8 +90,9 @@ func TestOnlyJobsThatRanUnderEverySchemeArePaired(t *testing.T) {
 	o := compare(t, uneven, "local,subgrid", 1)
 	for m, want := range map[Measure][2]float64{
 		JobsNotRun: {1, 0}, Wait: {99.0 / 3, (3 + 900.0) / 3}, MigratedShare: {0, 0.5},
-		Energy:   {30 * 1303, 30 * 1303}, // local ends at 403, and idles on
-		Fairness: {jain(1.495, 1), jain(1.015, 10)},
+		Energy:        {30 * 1303, 30 * 1303}, // local ends at 403, and idles on
+		P99Turnaround: {199, 1000},            // the job that only subgrid ran took longer still
+		Fairness:      {jain(1.495, 1), jain(1.015, 10)},
 	} {
 		near(t, string(m)+" under local", o.mean(0, m), want[0], 1e-6)
 		near(t, string(m)+" under subgrid", o.mean(1, m), want[1], 1e-6)
@@ -150,12 +151,13 @@ const modelled = `{nodes: [{count: 9, cores: 8}], topology: {kind: torus},
 
 func TestTheVerdictClaimsOnlyWhatTheSeedsShow(t *testing.T) {
 	for schemes, want := range map[string]string{
-		"local,subgrid":                       "below local. The lead is significant.",
+		"local,subgrid": "subgrid has the lowest mean turnaround. The lead is significant.",
+		"local,subgrid:decision_time=10s,subgrid": "% below subgrid:decision_time=10s. The lead is significant.",
 		"subgrid,local":                       "The grid is saturated under local (3 of 3 seeds)",
 		"subgrid,subgrid:radius=1":            "All have the same mean turnaround.",
 		"subgrid,subgrid:decision_time=100ms": "is not significant",
 	} {
-		if o := compare(t, modelled, schemes, 3); !o.says(want) {
+		if o := compare(t, modelled, schemes, 3); !o.says(want) || o.says("below local") {
 			t.Errorf("%s: verdict %q, want %s", schemes, o.Verdict, want)
 		}
 	}

@@ -2,6 +2,7 @@ package experiment
 
 import (
 	"math"
+	"slices"
 
 	"github.com/gridweave/gridweave/internal/results"
 )
@@ -29,16 +30,24 @@ const (
 	Cost            Measure = "cost"
 	MeanCost        Measure = "mean_cost"
 	LostWork        Measure = "lost_work"
+
+	P95Wait            Measure = "p95_wait"
+	P99Wait            Measure = "p99_wait"
+	P95Turnaround      Measure = "p95_turnaround"
+	P99Turnaround      Measure = "p99_turnaround"
+	P99BoundedSlowdown Measure = "p99_bounded_slowdown"
+	MaxBusyness        Measure = "max_busyness"
 )
 
 type measure struct {
 	name   Measure
 	column string // its column in runs.csv; "" if the figures of the run's summary include it
-	ofJobs bool   // whether it is a mean over jobs, which can be compared only over the same jobs
+	ofJobs bool   // whether it is a mean or a percentile over jobs, which can be compared only over the same jobs
 	of     func(*run) float64
 }
 
-var measures = []measure{
+// The columns of these measures come before a table's other columns, so any new measure belongs in trailingMeasures.
+var leadingMeasures = []measure{
 	{JobsNotRun, "jobs_not_run", false, (*run).jobsNotRun},
 	{Wait, "paired_mean_wait", true, func(r *run) float64 { return r.wait }},
 	{Turnaround, "paired_mean_turnaround", true, func(r *run) float64 { return r.turnaround }},
@@ -58,6 +67,21 @@ var measures = []measure{
 	{Retries, "retries", false, ofOutages(func(o *results.Outages) float64 { return float64(o.Retries) })},
 	{TimeToRecover, "mean_time_to_recover", false, ofOutages(timeToRecover)},
 }
+
+var tailMeasures = []measure{
+	{P95Wait, "paired_p95_wait", true, waitAt(p95)},
+	{P99Wait, "paired_p99_wait", true, waitAt(p99)},
+	{P95Turnaround, "paired_p95_turnaround", true, turnaroundAt(p95)},
+	{P99Turnaround, "paired_p99_turnaround", true, turnaroundAt(p99)},
+	{P99BoundedSlowdown, "paired_p99_bounded_slowdown", true, slowdownAt(p99)},
+}
+
+// The columns of these measures come last but for the counters, so that scripts find every other column in its place.
+var trailingMeasures = slices.Concat(tailMeasures, []measure{
+	{MaxBusyness, "max_busyness", false, func(r *run) float64 { return results.OrNaN(r.summary.MaxBusyness) }},
+})
+
+var measures = slices.Concat(leadingMeasures, trailingMeasures)
 
 func timeToRecover(o *results.Outages) float64 { return results.OrNaN(o.MeanTimeToRecover) }
 

@@ -30,6 +30,8 @@ type Outcome struct {
 	BaselinePath string `json:"baseline_path,omitempty"`
 	Reference    string `json:"reference,omitempty"` // of a comparison
 
+	Labels Labels `json:"labels,omitempty"`
+
 	Settings []Finding `json:"settings"`
 	Verdict  []string  `json:"verdict"`
 	Notices  []string  `json:"notices"`
@@ -78,6 +80,8 @@ type Finding struct {
 	Winners   int     `json:"winners"`
 	Losers    int     `json:"losers"`
 	WorstNode *Origin `json:"worst_node"` // by ratio; nil for the reference
+
+	Distribution []Quantile `json:"distribution,omitempty"` // only in a comparison
 }
 
 // Figures is one measure of one setting.
@@ -95,7 +99,7 @@ type Origin struct {
 }
 
 // measure fills in a finding from its runs and its baseline's, which are by seed. It reports whether
-// the same jobs ran in both. If not, it leaves out the differences in means over jobs, which would
+// the same jobs ran in both. If not, it leaves out the differences in means and tails over jobs, which would
 // reward dropping the hard ones.
 func (f *Finding) measure(own, base []run, counters []string) (paired bool) {
 	paired = true
@@ -136,7 +140,7 @@ func (r *runner) sample(setting int, of func(*run) float64) []float64 {
 func (r *runner) analyse() *Outcome {
 	o := &Outcome{
 		Format: outcomeFormat, Kind: ComparisonKind, Paths: r.Paths, FirstSeed: r.seed(0), Seeds: r.Seeds,
-		Baseline: r.Settings[r.Baseline].Label, Reference: r.Settings[r.Reference].Label,
+		Baseline: r.Settings[r.Baseline].Label, Reference: r.Settings[r.Reference].Label, Labels: r.Labels,
 	}
 	notices := r.notices.forOutcome(o)
 	for i, s := range r.Settings {
@@ -147,6 +151,7 @@ func (r *runner) analyse() *Outcome {
 			f.Baseline = o.Baseline
 			f.measure(own, r.runsOf(r.Baseline), r.counters)
 		}
+		f.Distribution = quantilesOf(own)
 		for seed := range own {
 			for _, text := range own[seed].summary.Notices {
 				notices.noteRun(s.Label, s.Label, r.seed(seed), text)

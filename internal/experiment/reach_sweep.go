@@ -52,7 +52,7 @@ func (axes Axes) describe(marked []bool) (names []string) {
 			switch {
 			case !slices.ContainsFunc(wider, func(c int) bool { return !marked[c] }):
 				alike = wider
-			case a.Path == kindPath:
+			case a.mainPath() == kindPath:
 				values = slices.Insert(values, 0, value)
 			default:
 				values = append(values, a.Path+"="+value)

@@ -11,7 +11,6 @@ import (
 
 	"github.com/gridweave/gridweave/internal/input/config"
 	"github.com/gridweave/gridweave/internal/results"
-	"github.com/gridweave/gridweave/internal/simulation"
 	"github.com/gridweave/gridweave/internal/simulation/external"
 )
 
@@ -27,6 +26,11 @@ type Sweep struct {
 
 	// Baseline is PATH=VALUE, or a value alone. BaselineSource is what to call it in errors.
 	Baseline, BaselineSource string
+
+	Labels []string // the texts of --label
+
+	blockAxes   Axes // as the scenario's block has them, before any flag
+	blockLabels []labelRequest
 }
 
 // NewSweep returns the sweep that a scenario's block describes, which may have no axes yet.
@@ -45,6 +49,15 @@ func NewSweep(scenario *config.Scenario) (*Sweep, error) {
 		s.Axes = append(s.Axes, a)
 		mistakes = append(mistakes, err)
 	}
+	if len(block.Brokering) > 0 {
+		a, err := ParseSchemes(scenario.Place("sweep.brokering")+":", strings.Join(block.Brokering, ","))
+		s.Axes = append(s.Axes, a)
+		mistakes = append(mistakes, err)
+	}
+	s.blockAxes = slices.Clone(s.Axes)
+	for i, text := range block.Labels {
+		s.blockLabels = append(s.blockLabels, labelRequest{scenario.Place("sweep.labels." + strconv.Itoa(i)), text})
+	}
 	// Null removes the block. Setting it first gives null something to remove if there is no block.
 	if s.Scenario, err = scenario.Set("sweep", "0"); err == nil {
 		s.Scenario, err = s.Scenario.Set("sweep", "null")
@@ -53,9 +66,11 @@ func NewSweep(scenario *config.Scenario) (*Sweep, error) {
 }
 
 // Vary adds axes. An axis for a path that the scenario's block already varies replaces the block's.
+// A list of schemes counts as an axis for brokering.kind.
 func (s *Sweep) Vary(axes Axes) {
 	for i, a := range axes {
-		if old := s.Axes.Find(a.Path); old >= 0 && axes.Find(a.Path) == i {
+		isAlike := func(other Axis) bool { return other.mainPath() == a.mainPath() }
+		if old := slices.IndexFunc(s.Axes, isAlike); old >= 0 && slices.IndexFunc(axes, isAlike) == i {
 			s.Axes[old] = a
 		} else {
 			s.Axes = append(s.Axes, a)
@@ -71,6 +86,7 @@ type sweeper struct {
 
 	baselineAxis  int // the axis along which differences are taken; -1 if all are taken from the first cell
 	baselineIndex int // the index of the baseline's value on that axis
+	labels        Labels
 	cells         []cell
 	inputs        []results.Input
 	misses        []string // sentences on the keys and outages that do not reach every cell
@@ -96,7 +112,7 @@ func (s *Sweep) Run(
 	ctx = external.Forbid(ctx, "a sweep")
 	w := &sweeper{Sweep: *s, options: options, notices: noticeFilter{tell: options.Notice}, failures: map[string]string{}}
 	w.rewritten = map[string]bool{}
-	w.Axes = slices.Clone(s.Axes)
+	w.Axes = s.Axes.withSchemesLast()
 	if err := w.plan(ctx); err != nil {
 		return nil, err
 	}
@@ -130,23 +146,33 @@ func (s *Sweep) Run(
 
 func (w *sweeper) plan(ctx context.Context) error {
 	if len(w.Axes) == 0 {
-		return config.Invalidf("sweep", "there is nothing to vary; add --vary PATH=v1,v2, or a sweep block to the scenario")
+		return config.Invalidf("sweep", "there is nothing to vary; add --vary PATH=v1,v2, --brokering, or a sweep block")
 	}
 	if err := w.findBaseline(ctx); err != nil {
 		return err
 	}
 	for i, a := range w.Axes {
 		for _, earlier := range w.Axes[:i] {
-			if covers(a.Path, earlier.Path) {
-				return config.Invalidf(a.source,
-					"this would overwrite %s, which is varied too; keep one of the two", earlier.Path)
+			if path := a.overwrites(earlier); path != "" {
+				return config.Invalidf(a.source, "this would overwrite %s, which is varied too; keep one of the two", path)
 			}
 		}
 	}
 	if w.Axes.Cells()*w.Seeds > maxRuns {
 		return config.Invalidf(w.Axes[0].source, "the sweep has more than %d runs; use fewer values or seeds", maxRuns)
 	}
+	if err := w.findLabels(); err != nil {
+		return err
+	}
 	return w.checkCells(ctx)
+}
+
+// findLabels passes over the block's labels for values that a flag has replaced, so that a study can be run in part.
+func (w *sweeper) findLabels() (err error) {
+	isReplaced := func(r labelRequest) bool { return r.key(w.Axes) == "" && r.key(w.blockAxes) != "" }
+	requests := slices.DeleteFunc(slices.Clone(w.blockLabels), isReplaced)
+	w.labels, err = Labels{}.with(w.Axes, append(requests, labelFlags(w.Labels)...))
+	return err
 }
 
 // covers reports whether setting one path can overwrite what is at another.
@@ -160,65 +186,9 @@ func covers(path, other string) bool {
 func (s *Sweep) Overwrites(path string) string {
 	for _, a := range s.Axes {
 		// A value set for all the entries of a list (with *) may have one entry varied on top of it.
-		if covers(a.Path, path) && (!strings.Contains(path, "*") || strings.Contains(a.Path, "*")) {
-			return a.Path
+		if varied := a.mainPath(); covers(varied, path) && (!strings.Contains(path, "*") || strings.Contains(varied, "*")) {
+			return varied
 		}
 	}
 	return ""
-}
-
-// findBaseline finds the baseline's axis and value. A bare value that no axis has is taken for a scheme.
-// If the scheme is not varied, an axis is added that sets it against the scenario's own.
-func (w *sweeper) findBaseline(ctx context.Context) error {
-	w.baselineAxis = w.Axes.Find(kindPath)
-	if w.Baseline == "" {
-		return nil
-	}
-	path, value, named := strings.Cut(w.Baseline, "=")
-	if !named {
-		path, value = kindPath, w.Baseline
-		if i := slices.IndexFunc(w.Axes, func(a Axis) bool { return slices.Contains(a.Values, value) }); i >= 0 {
-			path = w.Axes[i].Path
-		}
-	}
-	if path == kindPath && w.baselineAxis < 0 {
-		first, err := w.Axes.apply(w.Scenario, 0)
-		if err != nil {
-			return err
-		}
-		overview, err := simulation.Check(ctx, first, simulation.Options{Catalog: w.options.Catalog})
-		if err != nil {
-			return err
-		}
-		schemes := slices.Compact([]string{value, overview.Scenario.Brokering.Kind})
-		w.Axes = append(w.Axes, Axis{Path: kindPath, Values: schemes, source: w.BaselineSource})
-	}
-	w.baselineAxis = w.Axes.Find(path)
-	if w.baselineAxis < 0 {
-		return config.Invalidf(w.BaselineSource,
-			"%s is not varied; use one of %s", path, strings.Join(w.Axes.paths(), ", "))
-	}
-	values := w.Axes[w.baselineAxis].Values
-	w.baselineIndex = slices.Index(values, value)
-	if w.baselineIndex < 0 {
-		return config.Invalidf(w.BaselineSource,
-			"%s is not among the values of %s; use one of %s", value, path, strings.Join(values, ", "))
-	}
-	return nil
-}
-
-// baselineOf returns the cell from which a cell's differences are taken.
-func (w *sweeper) baselineOf(cell int) int {
-	if w.baselineAxis < 0 {
-		return 0
-	}
-	return w.Axes.With(cell, w.baselineAxis, w.baselineIndex)
-}
-
-// baseline returns PATH=VALUE, or "" if it is the first cell.
-func (w *sweeper) baseline() string {
-	if w.baselineAxis < 0 {
-		return ""
-	}
-	return w.Axes[w.baselineAxis].Path + "=" + w.Axes[w.baselineAxis].Values[w.baselineIndex]
 }

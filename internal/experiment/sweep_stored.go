@@ -2,13 +2,10 @@ package experiment
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/gridweave/gridweave/internal/input/config"
@@ -87,15 +84,24 @@ func (w *sweeper) inlineFilesOf(base *config.Scenario) (inputs []results.Input, 
 
 // asScenario returns a scenario whose block gives this very sweep.
 func (w *sweeper) asScenario() (*config.Scenario, error) {
-	var vary []string
+	block := struct {
+		Vary      []string `json:"vary,omitempty"`
+		Brokering []string `json:"brokering,omitempty"`
+		Seeds     int      `json:"seeds"`
+		JobFiles  bool     `json:"job_files"`
+		Baseline  string   `json:"baseline,omitempty"`
+		Labels    []string `json:"labels,omitempty"`
+	}{Seeds: w.Seeds, JobFiles: w.JobFiles, Baseline: w.baseline(), Labels: w.labels.Requests()}
 	for _, a := range w.Axes {
-		vary = append(vary, a.String())
+		if a.schemes != nil {
+			block.Brokering = a.Values
+		} else {
+			block.Vary = append(block.Vary, a.String())
+		}
 	}
-	list, err := json.Marshal(vary)
-	block := fmt.Sprintf("vary: %s, seeds: %d, job_files: %v", list, w.Seeds, w.JobFiles)
-	if w.baselineAxis >= 0 {
-		block += ", baseline: " + strconv.Quote(w.baseline())
+	text, err := json.Marshal(block)
+	if err != nil {
+		return nil, err
 	}
-	scenario, failure := w.Scenario.Set("sweep", "{"+block+"}")
-	return scenario, cmp.Or(err, failure)
+	return w.Scenario.Set("sweep", string(text))
 }

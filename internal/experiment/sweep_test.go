@@ -61,7 +61,14 @@ func trySweep(ctx context.Context, text string, options simulation.Options, vary
 			s.Baseline = baseline
 			continue
 		}
+		if label, ok := strings.CutPrefix(v, "label "); ok {
+			s.Labels = append(s.Labels, label)
+			continue
+		}
 		a, err := ParseAxis("--vary "+v, v)
+		if schemes, ok := strings.CutPrefix(v, "schemes "); ok {
+			a, err = ParseSchemes("--brokering", schemes)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -94,8 +101,13 @@ func TestACellOfASweepIsAComparison(t *testing.T) {
 		if got.Mean == nil && want.Mean == nil && slices.Contains(absent, m.name) {
 			continue // the grid has no prices, carbon or outages
 		}
-		near(t, string(m.name), *got.Mean, *want.Mean, 2e-6)
-		near(t, string(m.name)+"'s difference", *got.Difference.Mean, *want.Difference.Mean, 2e-6)
+		tolerance := 2e-6
+		if slices.ContainsFunc(tailMeasures, func(tail measure) bool { return tail.name == m.name }) {
+			// A sweep has its percentiles from the runs' summaries, whose relative error is 0.8%.
+			tolerance = 0.008 * max(*want.Mean, c.mean(0, m.name))
+		}
+		near(t, string(m.name), *got.Mean, *want.Mean, tolerance)
+		near(t, string(m.name)+"'s difference", *got.Difference.Mean, *want.Difference.Mean, tolerance)
 	}
 	if f := o.Settings[2]; f.Baseline != "migration.delay=1m brokering.kind=local" || o.Settings[3].Baseline != "" {
 		t.Errorf("finding %+v", f)
@@ -189,6 +201,7 @@ func TestEndingSoonerSavesNoEnergy(t *testing.T) {
 func TestDroppingJobsEarnsNoDifference(t *testing.T) {
 	o := sweep(t, uneven, t.TempDir(), "brokering.kind=subgrid,local,central")
 	if o.Settings[1].Measures[Wait].Difference != nil || *o.Settings[1].Measures[JobsNotRun].Difference.Mean != 1 ||
+		o.Settings[1].Measures[P99Wait].Difference != nil || o.Settings[2].Measures[P99Wait].Difference == nil ||
 		o.Settings[2].Measures[Wait].Difference == nil || !o.says("In 1 cell other jobs did not run than in the baseline") {
 		t.Errorf("outcome %+v", o)
 	}
@@ -211,7 +224,20 @@ func TestASweepsMistakesAreFoundBeforeAnyRun(t *testing.T) {
 		"brokering.k=1,2":                     "no effect under the brokering of any cell",
 		"migration.dealy=null":                "changes nothing",
 		"nodes.0.speed=1,2;nodes.*.speed=1,3": "would overwrite",
-		"seed=1,2":                            "--seeds N",
+		"brokering.radius=1,2;schemes subgrid:radius=3":           "would overwrite brokering.radius",
+		"schemes subgrid:costs.job=1ms;brokering.costs.job=0,1ms": "would overwrite brokering.costs.job",
+		"nodes.0.policy=fcfs,easy;schemes local:policy=easy":      "would overwrite nodes.0.policy",
+		"schemes local,subgrid:k=3":                               "--brokering subgrid:k=3: k has no effect under subgrid",
+		"schemes local:costs.job=1ms":                             "costs.job has no effect under local",
+		"schemes subgrid:costs.jbo=1ms":                           "costs.jbo: unknown key",
+		"brokering.costs.job=0,1ms;schemes local":                 "no effect under the brokering of any cell",
+		"schemes local,subgrid;baseline subgrid:radius=2":         "not among the values of brokering",
+		"schemes local,subgrid;label central as Broker":           "there is no central to label; use one of local, subgrid",
+		"schemes local,subgrid;label local=Alone":                 `write a name, "as" and its label`,
+		"schemes local,subgrid;label local as subgrid":            "would both be called subgrid",
+		"schemes local,subgrid;label local as a\nb":               "one line",
+		"nodes.0.speed=1,2;nodes.0.hosts=1,2;label 2 as Two":      "name one, as in nodes.0.speed=2",
+		"seed=1,2": "--seeds N",
 		"nodes.0.cores=1..999;nodes.0.hosts=1..999":      "more than 1000000 runs",
 		"migration.delay=0;migration={delay: 1}":         "would overwrite",
 		"migration.delay=0,1;baseline migration.delay=2": "not among the values",

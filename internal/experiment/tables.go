@@ -13,6 +13,7 @@ func (r *runner) writeTables(files results.Files, o *Outcome) error {
 		results.WriteRows(files, results.RunsFile, rows(o, r.Seeds, func(row *results.Row, setting, seed int) {
 			one := &r.trials[seed].runs[setting]
 			describeRun(row, r.seed(seed), one, true)
+			describeTails(row, one, true)
 			describeCounters(row, one, r.counters)
 		})),
 		writeFindings(files, o),
@@ -25,6 +26,9 @@ func writeFindings(files results.Files, o *Outcome) error {
 	describe := func(row *results.Row, setting, _ int) {
 		f := &o.Settings[setting]
 		describeFinding(row, o, f)
+		for _, m := range trailingMeasures {
+			addFigures(row, f, m.name)
+		}
 		for _, name := range counters {
 			addFigures(row, f, CounterMeasure(name))
 		}
@@ -90,6 +94,19 @@ func describeRun(row *results.Row, seed uint64, one *run, paired bool) {
 	if paired {
 		row.Count("jobs_paired", one.paired)
 	}
+	describeMeasures(row, one, leadingMeasures, paired)
+}
+
+// describeTails adds the percentiles of the run's summary, and then the trailing measures.
+func describeTails(row *results.Row, one *run, paired bool) {
+	own := &run{tails: tailsOfSummary(cmp.Or(one.summary, &results.Summary{}))}
+	for _, m := range tailMeasures {
+		row.Number(string(m.name), new(m.of(own)))
+	}
+	describeMeasures(row, one, trailingMeasures, paired)
+}
+
+func describeMeasures(row *results.Row, one *run, measures []measure, paired bool) {
 	for _, m := range measures {
 		if m.column != "" && (paired || !m.ofJobs) {
 			row.Number(m.column, &sample([]run{*one}, m.of)[0])
@@ -100,7 +117,7 @@ func describeRun(row *results.Row, seed uint64, one *run, paired bool) {
 func describeFinding(row *results.Row, o *Outcome, f *Finding) {
 	row.Count("seeds", int64(o.Seeds-f.FailedSeeds))
 	row.Count("saturated_seeds", int64(f.SaturatedSeeds))
-	for _, m := range measures {
+	for _, m := range leadingMeasures {
 		addFigures(row, f, m.name)
 	}
 	if o.Kind == SweepKind {

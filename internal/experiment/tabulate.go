@@ -30,7 +30,7 @@ func (w *sweeper) runsOf(cell int) ([]run, error) {
 			summary: s, notRunDigest: s.NotRunDigest, fairness: results.OrNaN(s.JainIndex),
 			wait: results.OrNaN(s.MeanWait), turnaround: results.OrNaN(s.MeanTurnaround),
 			slowdown: results.OrNaN(s.MeanBoundedSlowdown), speedup: results.OrNaN(s.MeanSpeedup),
-			cost: results.OrNaN(s.MeanCost),
+			cost: results.OrNaN(s.MeanCost), tails: tailsOfSummary(s),
 		}
 	}
 	counters := countersOf(runs)
@@ -57,7 +57,7 @@ func (w *sweeper) tabulate(ctx context.Context, files results.Files) (*Outcome, 
 	o := &Outcome{
 		Format: outcomeFormat, Kind: SweepKind, Paths: w.Axes.paths(), Axes: w.Axes,
 		FirstSeed: w.cells[0].firstSeed, Seeds: w.Seeds,
-		Baseline: cmp.Or(w.baseline(), w.Axes.label(0)), Tally: w.tally,
+		Baseline: cmp.Or(w.baseline(), w.Axes.label(0)), Labels: w.labels, Tally: w.tally,
 	}
 	if w.baselineAxis >= 0 {
 		o.BaselinePath = w.Axes[w.baselineAxis].Path
@@ -147,6 +147,7 @@ func (t *tabulation) row(cell, seed int, r *run) *results.Row {
 	describeRun(row, c.firstSeed+uint64(seed), r, false)
 	row.Text("run", c.key(seed))
 	row.Text("error", t.failures[c.key(seed)])
+	describeTails(row, r, false)
 	describeCounters(row, r, t.counters)
 	return row
 }
@@ -173,10 +174,10 @@ func (t *tabulation) verdict() []string {
 		human.Count(failed, "run"))
 	say(saturated > 0, "The grid is saturated in %d of the %d cells, so waits there grow with the length of the run.",
 		saturated, cells)
-	say(dropping > 0, "Some jobs did not run in %d of the %d cells, and the means there cover only those that did.",
+	say(dropping > 0, "Some jobs did not run in %d of the %d cells, and the means and tails there cover only those that did.",
 		dropping, cells)
 	say(t.unpaired > 0, "In %s other jobs did not run than in the baseline, "+
-		"so no difference is given in the means over jobs; compare pairs the jobs.", human.Count(t.unpaired, "cell"))
+		"so no difference is given in the means and tails over jobs; compare pairs the jobs.", human.Count(t.unpaired, "cell"))
 	say(t.partialEnergy, partialVerdict)
 	say(slices.ContainsFunc(t.cells, func(c cell) bool { return c.shake > 0 }), shakenVerdict)
 	sentences = append(sentences, t.idleAxes()...)

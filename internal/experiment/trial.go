@@ -2,6 +2,7 @@ package experiment
 
 import (
 	"math"
+	"slices"
 
 	"github.com/gridweave/gridweave/internal/results"
 	"github.com/gridweave/gridweave/nodes"
@@ -27,6 +28,7 @@ type run struct {
 	wait, turnaround, slowdown, speedup, cost float64
 	slowdownByOrigin                          []float64
 	fairness                                  float64
+	tails                                     tails
 
 	energy, carbon, energyCost float64 // up to the last finish of any setting
 }
@@ -53,7 +55,9 @@ func (t *trial) pair(origins int) {
 	}
 	for i := range t.runs {
 		r := &t.runs[i]
-		r.average(dropped, origins)
+		r.jobs = slices.DeleteFunc(r.jobs, func(j results.Job) bool { return dropped[j.Key] })
+		r.average(origins)
+		r.tails = tailsOfJobs(r.jobs)
 		r.jobs, r.notRun = nil, nil
 		r.extend(end)
 	}
@@ -75,20 +79,18 @@ func (r *run) extend(end float64) {
 	}
 }
 
-func (r *run) average(dropped map[nodes.Key]bool, origins int) {
+func (r *run) average(origins int) {
 	r.slowdownByOrigin = make([]float64, origins)
 	counts := make([]float64, origins)
 	for _, j := range r.jobs {
-		if !dropped[j.Key] {
-			r.paired++
-			r.wait += j.Wait.Seconds()
-			r.turnaround += j.Turnaround.Seconds()
-			r.slowdown += j.BoundedSlowdown
-			r.speedup += j.Speedup
-			r.cost += j.Cost
-			r.slowdownByOrigin[j.Origin] += j.BoundedSlowdown
-			counts[j.Origin]++
-		}
+		r.paired++
+		r.wait += j.Wait.Seconds()
+		r.turnaround += j.Turnaround.Seconds()
+		r.slowdown += j.BoundedSlowdown
+		r.speedup += j.Speedup
+		r.cost += j.Cost
+		r.slowdownByOrigin[j.Origin] += j.BoundedSlowdown
+		counts[j.Origin]++
 	}
 	n := float64(r.paired)
 	r.wait /= n

@@ -17,8 +17,8 @@ func (r *runner) verdict(o *Outcome) (sentences []string) {
 	}
 	if len(o.Settings) > 1 {
 		sentences = append(sentences,
-			r.rank("mean turnaround", func(one *run) float64 { return one.turnaround }),
-			r.rank("mean bounded slowdown", func(one *run) float64 { return one.slowdown }))
+			r.rank(o, "mean turnaround", func(one *run) float64 { return one.turnaround }),
+			r.rank(o, "mean bounded slowdown", func(one *run) float64 { return one.slowdown }))
 	}
 	sentences = append(sentences, r.allMisses()...)
 	var saturated, dropping []string
@@ -32,11 +32,12 @@ func (r *runner) verdict(o *Outcome) (sentences []string) {
 	}
 	if saturated != nil {
 		sentences = append(sentences,
-			"The grid is saturated under "+human.List(saturated)+", so waits there grow with the length of the run.")
+			"The grid is saturated under "+human.List(saturated)+", so waits there grow with the length of the run. "+
+				"No percentage is given against a saturated run.")
 	}
 	if dropping != nil {
 		sentences = append(sentences, "Some jobs did not run under "+human.List(dropping)+
-			". The means cover only the jobs that ran under all; utilisation, energy and the total cost do not.")
+			". The means and tails cover only the jobs that ran under all; utilisation, energy and the total cost do not.")
 	}
 	if r.trials[0].runs[0].summary.Energy.Partial {
 		sentences = append(sentences, partialVerdict)
@@ -53,7 +54,7 @@ func (r *runner) verdict(o *Outcome) (sentences []string) {
 }
 
 // rank names the setting with the lowest value, and those that cannot be told from it.
-func (r *runner) rank(what string, of func(*run) float64) string {
+func (r *runner) rank(o *Outcome, what string, of func(*run) float64) string {
 	means := make([]float64, len(r.Settings))
 	for i := range means {
 		means[i] = *estimate(r.sample(i, of)).Mean
@@ -80,12 +81,20 @@ func (r *runner) rank(what string, of func(*run) float64) string {
 	if next < 0 {
 		return "All have the same " + what + "."
 	}
-	below := func(i int) string {
-		return fmt.Sprintf("%s below %s", percent(1-means[best]/means[i]), r.Settings[i].Label)
-	}
-	sentence := fmt.Sprintf("%s has the lowest %s: %s", r.Settings[best].Label, what, below(next))
+	rivals := []int{next}
 	if r.Baseline != next && means[r.Baseline] > means[best] {
-		sentence += " and " + below(r.Baseline)
+		rivals = append(rivals, r.Baseline)
+	}
+	var leads []string
+	for _, i := range rivals {
+		// A saturated run's mean depends on its length, so a share of it says nothing about the schemes.
+		if o.Settings[best].SaturatedSeeds == 0 && o.Settings[i].SaturatedSeeds == 0 {
+			leads = append(leads, percent(1-means[best]/means[i])+" below "+r.Settings[i].Label)
+		}
+	}
+	sentence := r.Settings[best].Label + " has the lowest " + what
+	if leads != nil {
+		sentence += ": " + human.List(leads)
 	}
 	return sentence + "." + caveats(equal, unclear, untested)
 }

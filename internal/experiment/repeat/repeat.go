@@ -102,11 +102,11 @@ func simulate(ctx context.Context, stored *results.Stored, scenario *config.Scen
 		}
 		return err
 	}
-	var labels []string
+	var schemes []string
 	for _, f := range old.Settings {
-		labels = append(labels, f.Label)
+		schemes = append(schemes, f.Label)
 	}
-	comparison, err := experiment.Comparison(scenario, strings.Join(labels, ","), old.Baseline, old.Seeds)
+	comparison, err := experiment.Comparison(scenario, strings.Join(schemes, ","), old.Baseline, old.Seeds, old.Labels.Requests()...)
 	if err == nil {
 		_, err = experiment.Run(ctx, comparison, options)
 	}

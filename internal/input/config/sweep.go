@@ -8,6 +8,9 @@ type Sweep struct {
 	Seeds    int      `key:"seeds" default:"5" min:"1" max:"65535"`
 	Baseline string   `key:"baseline" verbatim:"yes"`
 	JobFiles bool     `key:"job_files" default:"false"`
+
+	Brokering []string `key:"brokering" default:"[]" verbatim:"yes"` // schemes, each as in subgrid:radius=2
+	Labels    []string `key:"labels" default:"[]" verbatim:"yes"`    // each written "NAME as TEXT"
 }
 
 // Sweep returns the scenario's sweep block, or the defaults. The rest of the scenario need not be

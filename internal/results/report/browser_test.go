@@ -42,7 +42,7 @@ func newBrowser(t *testing.T) *browser {
 	//nolint:usetesting // the browser's child processes may still write there as the test ends
 	profile := must(os.MkdirTemp("", "chromium-"))
 	args := []string{
-		"--headless", "--remote-debugging-pipe", "--disable-gpu", "--disable-quic", "--no-first-run",
+		"--headless", "--remote-debugging-pipe", "--disable-gpu", "--disable-quic", "--window-size=1000,800", "--no-first-run",
 		"--disable-background-networking", "--disable-component-update", "--disable-sync",
 		"--user-data-dir=" + profile, "--host-resolver-rules=MAP * ~NOTFOUND",
 	}
@@ -102,6 +102,7 @@ func (b *browser) call(method, params string, result any) {
 type view struct {
 	Charts, Scripts int
 	Text            string
+	WideTables      int      // those that have to be scrolled sideways
 	Overflowing     []string // the texts of charts that reach past their edge
 	troubles        []string // console messages, dialogs and requests
 }
@@ -113,6 +114,7 @@ const inspection = `(() => {
 	return {
 		Charts: [...document.querySelectorAll("figure svg")]
 			.filter(s => s.getBoundingClientRect().height > 50 && s.querySelector("text")).length,
+		WideTables: [...document.querySelectorAll(".scroll")].filter(d => d.scrollWidth > d.clientWidth).length,
 		Scripts: document.scripts.length, Text: document.body.textContent,
 		Overflowing: [...document.querySelectorAll("svg text")].filter(t => outside(t)).map(t => t.textContent),
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"html/template"
 	"image/color"
-	"math"
 	"strings"
 
 	"golang.org/x/text/encoding/charmap"
@@ -28,9 +27,10 @@ type chart struct {
 	Title, Caption string
 	Folded         bool // whether the page hides it until the reader opens it
 
-	panels      []*plot.Plot
-	columns     int       // the number of panels side by side; 0 means 1
-	panelHeight vg.Length // the height of each panel
+	panels      []*plot.Plot // row by row; nil leaves a place empty
+	aligned     bool         // whether the panels' data line up, however wide their labels are
+	columns     int          // the number of panels side by side; 0 means 1
+	panelHeight vg.Length    // the height of each panel
 	legend      []key
 	scale       *scale // the colour scale under the panels, or nil
 
@@ -130,22 +130,11 @@ func (c *chart) draw(on vg.Canvas) {
 		c.scale.panel().Draw(draw.Crop(canvas, chartWidth/5, -chartWidth/5, 5, scaleHeight-canvas.Size().Y))
 		canvas.Min.Y += scaleHeight
 	}
-	tiles := c.tiles()
-	for i, p := range c.panels {
-		drawPanel(*p, tiles.At(canvas, i%tiles.Cols, i/tiles.Cols))
+	for i, canvas := range c.canvases(canvas) {
+		if c.panels[i] != nil {
+			drawPanel(c.panels[i], canvas)
+		}
 	}
-}
-
-// drawPanel draws the y axis's label itself, because on a log scale the library would shrink the panel for it.
-func drawPanel(p plot.Plot, canvas draw.Canvas) {
-	label, style := p.Y.Label.Text, centred(9, color.Black)
-	if label != "" {
-		p.Y.Label.Text = " "
-	}
-	p.Draw(canvas)
-	data := p.DataCanvas(canvas)
-	style.Rotation = math.Pi / 2
-	canvas.FillText(style, vg.Point{X: canvas.Min.X + 4, Y: data.Center().Y}, label)
 }
 
 func (c *chart) render(ctx context.Context) (err error) {

@@ -16,7 +16,10 @@ import (
 func describeComparison(p *page, stored *results.Stored, o *experiment.Outcome, shown []measure) error {
 	p.Title = "A comparison of " + human.Count(len(o.Settings), "brokering scheme")
 	p.Subtitle = fmt.Sprintf("Every scheme had the same jobs, for %s from %d", human.Count(o.Seeds, "seed"), o.FirstSeed)
-	p.Sections = append(p.Sections, section{Title: "Summary", Tables: []*Table{ComparisonTable(o)}})
+	// The tails have a table of their own, since one with every measure would be too long for a paper's page.
+	means := slices.DeleteFunc(slices.Clone(measures), measure.isTail)
+	p.Sections = append(p.Sections, section{Title: "Summary", Tables: []*Table{comparisonTable(o, means)}})
+	describeTails(p, o)
 	var charts []*chart
 	for _, m := range shown {
 		charts = append(charts, schemeChart(o, m))
@@ -32,6 +35,27 @@ func describeComparison(p *page, stored *results.Stored, o *experiment.Outcome, 
 	return err
 }
 
+func describeTails(p *page, o *experiment.Outcome) {
+	shown := slices.DeleteFunc(slices.Clone(measures), func(m measure) bool { return !m.isTail() || !m.exists(o) })
+	if len(shown) == 0 {
+		return
+	}
+	tails := section{Title: "Tails", Tables: []*Table{newSchemeTable("tails", o, shown).Table}}
+	if c := distributionChart(o); c != nil {
+		tails.Charts = []*chart{c}
+	}
+	p.Sections = append(p.Sections, tails)
+}
+
+// schemeLabel names a scheme in a chart, which has no other way to tell that it is saturated.
+func schemeLabel(o *experiment.Outcome, i int) string {
+	label := o.Labels.Scheme(o.Settings[i].Label)
+	if o.Settings[i].SaturatedSeeds > 0 {
+		return label + " (saturated)"
+	}
+	return label
+}
+
 const intervalCaption = "Bars are 95% intervals over the seeds."
 
 func schemeChart(o *experiment.Outcome, m measure) *chart {
@@ -40,7 +64,7 @@ func schemeChart(o *experiment.Outcome, m measure) *chart {
 	for i := range o.Settings {
 		row, s := len(labels)-1-i, &series{style: i}
 		s.add(m.of(&o.Settings[i]), exactly(float64(row)))
-		labels[row] = o.Settings[i].Label
+		labels[row] = schemeLabel(o, i)
 		values.add(s.x[0])
 		p.Add(s)
 	}
@@ -68,7 +92,7 @@ func costChart(o *experiment.Outcome, m measure) *chart {
 		xs.add(s.x[0])
 		ys.add(s.y[0])
 		p.Add(s)
-		c.key(o.Settings[i].Label, s)
+		c.key(schemeLabel(o, i), s)
 	}
 	xs.fit(&p.X)
 	ys.fit(&p.Y)
@@ -91,12 +115,16 @@ func winnersChart(stored *results.Stored, o *experiment.Outcome) (*chart, error)
 	if err != nil || math.IsInf(extent.low, 0) {
 		return nil, err
 	}
-	p := withGrid(newPanel("Node where the jobs were submitted", "Slowdown over "+shorten(o.Reference, 12)+"'s"))
+	reference := o.Labels.Scheme(o.Reference)
+	p := withGrid(newPanel("Node where the jobs were submitted", "Slowdown over "+shorten(reference, 12)+"'s"))
 	c := &chart{
 		Name: "winners-and-losers", Title: "Who gains, by node", panels: []*plot.Plot{p}, panelHeight: 3.2 * vg.Inch,
-		Caption: "The mean bounded slowdown of each node's own jobs, as a multiple of that under " + o.Reference +
+		Caption: "The mean bounded slowdown of each node's own jobs, as a multiple of that under " + reference +
 			". Nodes below the dashed line gain, and those above it lose. " +
 			"origins.csv says which differences are significant.",
+	}
+	if referenceIsSaturated(o) {
+		p.Title.Text = shorten(reference, 40) + " is saturated, so these ratios depend on the length of the run"
 	}
 	makeLogarithmic(&p.Y, max(min(extent.low, 1), 1e-6)/1.3, max(extent.high, 1)*1.3)
 	p.Add(dashedLevel(p, 1))
@@ -123,7 +151,7 @@ func winnersChart(stored *results.Stored, o *experiment.Outcome) (*chart, error)
 		}
 		p.Add(s)
 		if points > 0 {
-			c.key(f.Label, s)
+			c.key(schemeLabel(o, i), s)
 		}
 	}
 	return c, nil

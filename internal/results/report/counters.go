@@ -28,18 +28,19 @@ func counterMeasures(o *experiment.Outcome) (all []measure) {
 	return all
 }
 
-// describeSweepCounters adds a table with a row for each counter of each cell, if there are any.
-func describeSweepCounters(p *page, o *experiment.Outcome) {
+// describeCounters adds a table with a row for each counter of each cell, if there are any.
+func (s *sweep) describeCounters(p *page) {
+	o := s.Outcome
 	t := &Table{
 		Name: "counters", Labels: len(o.Paths) + 1,
-		Header: slices.Concat([]string{"Counter"}, o.Paths, []string{"Mean", "Difference"}),
-		Note:   meansOf(o) + differencesFrom(o.Baseline) + " A combination has no row for what it does not count.",
+		Header: slices.Concat([]string{"Counter"}, s.axisLabels(), []string{"Mean", "Difference"}),
+		Note:   meansOf(o) + differencesFrom(s.baselineLabel()) + " A combination has no row for what it does not count.",
 	}
 	for _, m := range counterMeasures(o) {
 		for i := range o.Settings {
 			f := &o.Settings[i]
 			if mean := m.describeMean(f); mean != "" {
-				t.Rows = append(t.Rows, slices.Concat([]string{m.title}, f.Values, []string{mean, m.describeDifference(f)}))
+				t.Rows = append(t.Rows, slices.Concat([]string{m.title}, s.valueLabels(i), []string{mean, m.describeDifference(f)}))
 			}
 		}
 	}

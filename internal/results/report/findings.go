@@ -20,43 +20,77 @@ func differencesFrom(baseline string) string {
 	return " Differences are from " + baseline + ", seed by seed; n.s. is not significant."
 }
 
-// ComparisonTable has a column for each scheme.
-func ComparisonTable(o *experiment.Outcome) *Table {
-	t := &Table{Name: "comparison", Labels: 1, Note: meansOf(o)}
-	row := func(title string, cell func(*experiment.Finding) string) []string {
-		cells := []string{title}
-		for i := range o.Settings {
-			cells = append(cells, cell(&o.Settings[i]))
-		}
-		return cells
+func anySaturated(o *experiment.Outcome) bool {
+	return slices.ContainsFunc(o.Settings, func(f experiment.Finding) bool { return f.SaturatedSeeds > 0 })
+}
+
+// referenceIsSaturated reports whether a ratio to the reference scheme would depend on the length of the runs.
+func referenceIsSaturated(o *experiment.Outcome) bool {
+	return slices.ContainsFunc(o.Settings, func(f experiment.Finding) bool {
+		return f.Label == o.Reference && f.SaturatedSeeds > 0
+	})
+}
+
+// A schemeTable has a column for each scheme of a comparison.
+type schemeTable struct {
+	*Table
+	outcome *experiment.Outcome
+}
+
+func newSchemeTable(name string, o *experiment.Outcome, shown []measure) schemeTable {
+	t := schemeTable{&Table{Name: name, Header: []string{""}, Labels: 1, Note: meansOf(o), group: 1}, o}
+	for _, f := range o.Settings {
+		t.Header = append(t.Header, o.Labels.Scheme(f.Label))
 	}
-	t.Header = row("", func(f *experiment.Finding) string { return f.Label })
-	for _, m := range measures {
-		if m.exists(o) && (m.name != experiment.LostWork || m.exceeds(o, 0)) {
-			t.Rows = append(t.Rows, row(m.title, m.describeMean))
+	if len(o.Settings) > 1 {
+		t.Note += differencesFrom(o.Labels.Scheme(o.Baseline))
+	}
+	if anySaturated(o) {
+		t.add("Saturated seeds", func(f *experiment.Finding) string { return fmt.Sprint(f.SaturatedSeeds) })
+	}
+	for _, m := range shown {
+		if m.isWorthARow(o) {
+			t.add(m.title, m.describeMean)
 			if m.difference && len(o.Settings) > 1 {
-				t.Rows = append(t.Rows, row("  difference", m.describeDifference))
+				t.add("  difference", m.describeDifference)
 			}
 		}
 	}
+	return t
+}
+
+func (t schemeTable) add(title string, cell func(*experiment.Finding) string) {
+	row := []string{title}
+	for i := range t.outcome.Settings {
+		row = append(row, cell(&t.outcome.Settings[i]))
+	}
+	t.Rows = append(t.Rows, row)
+}
+
+// ComparisonTable has a column for each scheme, and every measure.
+func ComparisonTable(o *experiment.Outcome) *Table { return comparisonTable(o, measures) }
+
+func comparisonTable(o *experiment.Outcome, shown []measure) *Table {
+	t := newSchemeTable("comparison", o, shown)
 	for _, m := range counterMeasures(o) {
-		t.Rows = append(t.Rows, row(m.title, m.describeMean))
+		t.add(m.title, m.describeMean)
 		// There is a difference only where both a scheme and the baseline have the counter.
 		if slices.ContainsFunc(o.Settings, func(f experiment.Finding) bool { return m.describeDifference(&f) != "" }) {
-			t.Rows = append(t.Rows, row("  difference", m.describeDifference))
+			t.add("  difference", m.describeDifference)
 		}
 	}
 	if len(o.Settings) > 1 {
-		t.Rows = append(t.Rows,
-			row("Nodes better off", ifJudgedByNode(func(f *experiment.Finding) string { return fmt.Sprint(f.Winners) })),
-			row("Nodes worse off", ifJudgedByNode(func(f *experiment.Finding) string { return fmt.Sprint(f.Losers) })),
-			row("Worst node", ifJudgedByNode(func(f *experiment.Finding) string {
-				return f.WorstNode.Node + " x" + human.Figure(*f.WorstNode.Ratio) + significance(&f.WorstNode.Difference)
-			})))
-		t.Note += differencesFrom(o.Baseline)
-		t.Note += " Nodes are judged by their own jobs' slowdown against " + o.Reference + "."
+		t.add("Nodes better off", ifJudgedByNode(func(f *experiment.Finding) string { return fmt.Sprint(f.Winners) }))
+		t.add("Nodes worse off", ifJudgedByNode(func(f *experiment.Finding) string { return fmt.Sprint(f.Losers) }))
+		t.add("Worst node", ifJudgedByNode(func(f *experiment.Finding) string {
+			if f.SaturatedSeeds > 0 || referenceIsSaturated(o) {
+				return f.WorstNode.Node
+			}
+			return f.WorstNode.Node + " x" + human.Figure(*f.WorstNode.Ratio) + significance(&f.WorstNode.Difference)
+		}))
+		t.Note += " Nodes are judged by their own jobs' slowdown against " + o.Labels.Scheme(o.Reference) + "."
 	}
-	return t
+	return t.Table
 }
 
 // ifJudgedByNode leaves a cell empty for a setting whose nodes are not set against the reference.
@@ -72,31 +106,40 @@ func ifJudgedByNode(cell func(*experiment.Finding) string) func(*experiment.Find
 // SweepTable has a row for each cell, with the usual measures that a terminal has room for.
 func SweepTable(o *experiment.Outcome) *Table {
 	shown, _ := chooseMeasures(o, nil) // with no names there is no error
+	shown = slices.DeleteFunc(shown, measure.isTail)
 	aboutEnergy := slices.ContainsFunc(o.Paths, func(path string) bool {
 		return strings.Contains(path, ".power") || path == "brokering.objective" || path == "brokering.allowance"
 	})
-	return sweepTable(o, slices.DeleteFunc(shown, func(m measure) bool {
-		return m.name == experiment.Energy && !aboutEnergy ||
-			m.name == experiment.BoundedSlowdown && (len(shown) > 3 || aboutEnergy)
+	if schemes := o.Axes.Find("brokering"); schemes >= 0 {
+		aboutEnergy = aboutEnergy || strings.Contains(o.Axes[schemes].String(), "objective")
+	}
+	crowded := len(shown) > 3 || aboutEnergy || measureNamed(experiment.MaxBusyness).isWorthARow(o)
+	return newSweep(o).table(slices.DeleteFunc(shown, func(m measure) bool {
+		return m.name == experiment.Energy && !aboutEnergy || m.name == experiment.BoundedSlowdown && crowded
 	}))
 }
 
-func sweepTable(o *experiment.Outcome, shown []measure) *Table {
+func (s *sweep) table(shown []measure) *Table {
 	t := &Table{
-		Name: "sweep", Header: slices.Clone(o.Paths), Labels: len(o.Paths),
-		Note: meansOf(o) + differencesFrom(o.Baseline),
+		Name: "sweep", Header: s.axisLabels(), Labels: len(s.Axes), group: 2,
+		Note: meansOf(s.Outcome) + differencesFrom(s.baselineLabel()),
 	}
 	for _, m := range shown {
 		t.Header = append(t.Header, m.title, "difference")
 	}
-	for i := range o.Settings {
-		f := &o.Settings[i]
-		row := slices.Clone(f.Values)
+	if anySaturated(s.Outcome) {
+		t.Note += " A mean marked sat. includes a saturated run."
+	}
+	for i := range s.Settings {
+		f, row := &s.Settings[i], s.valueLabels(i)
 		for _, m := range shown {
-			if f.FailedSeeds == o.Seeds {
+			switch mean := m.describeMean(f); {
+			case f.FailedSeeds == s.Seeds:
 				row = append(row, "failed", "")
-			} else {
-				row = append(row, m.describeMean(f), m.describeDifference(f))
+			case f.SaturatedSeeds > 0 && mean != "":
+				row = append(row, mean+" sat.", m.describeDifference(f))
+			default:
+				row = append(row, mean, m.describeDifference(f))
 			}
 		}
 		t.Rows = append(t.Rows, row)

@@ -6,12 +6,14 @@ import (
 	"image/color"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
+	"github.com/gridweave/gridweave/internal/experiment"
 	"github.com/gridweave/gridweave/internal/results"
 )
 
@@ -21,6 +23,8 @@ type gain struct {
 	unclear  bool    // whether the difference was tested and is not significant
 	untested bool    // whether it could not be tested, because the seeds did not differ
 	baseline bool    // whether the cell is itself a baseline
+
+	saturated bool // whether the cell or its baseline is saturated, so that a share would depend on the runs' length
 }
 
 // borders reports whether a line belongs between two gains: one is a significant gain or loss, and
@@ -41,12 +45,10 @@ func (s *sweep) gainOf(cell int, m measure) gain {
 	if figures.Difference == nil {
 		return gain{percent: math.NaN(), baseline: f.Baseline == ""}
 	}
-	base := 0
-	if s.baselineAxis >= 0 {
-		isBaseline := func(value string) bool { return s.BaselinePath+"="+value == s.Baseline }
-		base = s.Axes.With(cell, s.baselineAxis, max(slices.IndexFunc(s.Axes[s.baselineAxis].Values, isBaseline), 0))
+	if s.restsOnSaturation(cell) {
+		return gain{percent: math.NaN(), saturated: true}
 	}
-	baseMean := results.OrNaN(s.Settings[base].Measures[m.name].Mean)
+	baseMean := results.OrNaN(s.baselineOf(cell).Measures[m.name].Mean)
 	percent := 100 * m.better * results.OrNaN(figures.Difference.Mean) / baseMean
 	if math.IsInf(percent, 0) {
 		percent = math.NaN()
@@ -63,7 +65,8 @@ func (s *sweep) gainChart(m measure) *chart {
 	if len(axes) < 2 && s.baselineAxis >= 0 && len(s.Axes[s.baselineAxis].Values) > 1 {
 		axes = append(slices.Clone(axes), s.baselineAxis)
 	}
-	if len(axes) < 2 || m.isCounter() {
+	// A busyness matters by how near it is to 1, and not by its share of the baseline's.
+	if len(axes) < 2 || m.isCounter() || m.name == experiment.MaxBusyness {
 		return nil
 	}
 	across, up := axes[0], axes[1]
@@ -72,20 +75,25 @@ func (s *sweep) gainChart(m measure) *chart {
 		facets = slices.DeleteFunc(facets, func(cell int) bool { return s.Settings[cell].Baseline == "" })
 	}
 	c := &chart{
-		Name: "gain-" + string(m.name), Title: "The gain in " + m.noun() + " over " + s.Baseline,
+		Name: "gain-" + string(m.name), Title: "The gain in " + m.noun() + " over " + s.baselineLabel(),
 		Caption: "The share by which the mean is better than the baseline's: blue gains, and orange loses. " +
 			"A gain marked n.s. is not significant at 95%, one marked untested needs seeds that differ, " +
-			"and black lines enclose the significant gains and the significant losses.",
-		scale: &scale{label: "Gain over " + shorten(s.Baseline, 60) + " (%)", colours: diverging},
+			"and black lines enclose the significant gains and the significant losses. " +
+			"No share is given where the cell or its baseline is saturated.",
+		scale: &scale{label: "Gain over " + shorten(s.baselineLabel(), 60) + " (%)", colours: diverging},
 	}
-	shown, width := c.arrange(len(facets))
-	columns, columnLabels := ascending(s.Axes[across].Values)
-	rows, rowLabels := ascending(s.Axes[up].Values)
+	facets = c.limit(facets)
+	c.columns = min(len(facets), 2)
+	c.panelHeight = 3.2 * vg.Inch
+	if len(facets) > 1 {
+		c.panelHeight = 2.4 * vg.Inch
+	}
+	columns, rows := sortAxis(s.Axes[across], s.Labels), sortAxis(s.Axes[up], s.Labels)
 	most := math.Inf(-1)
-	for _, facet := range facets[:shown] {
-		h := &heatMap{columns: len(columns), rows: len(rows), colours: c.scale}
-		for _, row := range rows {
-			for _, column := range columns {
+	for _, facet := range facets {
+		h := &heatMap{columns: len(columns.indexes), rows: len(rows.indexes), colours: c.scale}
+		for _, row := range rows.indexes {
+			for _, column := range columns.indexes {
 				g := s.gainOf(s.Axes.With(s.Axes.With(facet, across, column), up, row), m)
 				h.gains = append(h.gains, g)
 				if math.Abs(g.percent) > most {
@@ -93,16 +101,16 @@ func (s *sweep) gainChart(m measure) *chart {
 				}
 			}
 		}
-		p := newPanel(s.Axes[across].Path, s.Axes[up].Path)
+		p := newPanel(shorten(s.Labels.Axis(s.Axes[across]), 48), shorten(s.Labels.Axis(s.Axes[up]), 32))
 		p.Title.Text = "Gain in " + m.noun()
-		if fixed := s.fixed(facet, across, up); shown > 1 {
+		if fixed := shorten(strings.Join(s.fixed(facet, across, up), ", "), 56); len(facets) > 1 {
 			p.Title.Text = fixed
 		} else if fixed != "" {
 			p.Title.Text += " of " + fixed
 		}
 		p.Add(h)
-		labelXAxis(p, columnLabels, width)
-		labelAxis(&p.Y, rowLabels, 14)
+		labelXAxis(p, columns.labels, chartWidth/vg.Length(c.columns)-70)
+		labelAxis(&p.Y, rows.labels, 14)
 		c.panels = append(c.panels, p)
 	}
 	if math.IsInf(most, 0) {
@@ -162,6 +170,10 @@ func (g gain) write(c *draw.Canvas, box vg.Rectangle, colour color.Color) {
 	switch {
 	case g.baseline:
 		text = "baseline"
+	case g.saturated && box.Size().X < 40:
+		text = "sat."
+	case g.saturated:
+		text = "saturated"
 	case math.IsNaN(g.percent):
 		text = "none"
 	case math.Abs(g.percent) >= 9.95:

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"image"
 	"image/color"
 	"math"
@@ -50,21 +51,53 @@ type interval struct{ mean, low, high float64 }
 func exactly(x float64) interval { return interval{x, x, x} }
 
 // An extent is the range of some intervals.
-type extent struct{ low, high, leastMean, greatestMean float64 }
+type extent struct {
+	low, high               float64
+	leastMean, greatestMean float64
+	leastSize               float64 // the least by which any interval reaches away from 0, of those that do
+}
 
-func newExtent() extent { return extent{math.Inf(1), math.Inf(-1), math.Inf(1), math.Inf(-1)} }
+func newExtent() extent {
+	return extent{math.Inf(1), math.Inf(-1), math.Inf(1), math.Inf(-1), math.Inf(1)}
+}
 
 func (e *extent) add(i interval) {
-	if !math.IsNaN(i.mean) {
-		*e = extent{min(e.low, i.low), max(e.high, i.high), min(e.leastMean, i.mean), max(e.greatestMean, i.mean)}
+	if math.IsNaN(i.mean) {
+		return
+	}
+	e.low = min(e.low, i.low)
+	e.high = max(e.high, i.high)
+	e.leastMean = min(e.leastMean, i.mean)
+	e.greatestMean = max(e.greatestMean, i.mean)
+	if size := max(-i.low, i.high); size > 0 {
+		e.leastSize = min(e.leastSize, size)
 	}
 }
 
-// fit sets an axis to the extent of a measure. If the means are positive and far apart, the axis is
-// logarithmic. Otherwise it includes 0, and goes below that only for a negative mean, such as a bill at negative prices.
+// spansDecades reports whether the smallest interval would vanish on a linear axis that includes 0.
+func (e *extent) spansDecades() bool { return max(-e.leastMean, e.greatestMean) > 50*e.leastSize }
+
+// fitAroundZero sets an axis to the extent of some differences, with room on both sides of 0.
+func (e *extent) fitAroundZero(a *plot.Axis) {
+	if e.spansDecades() {
+		makeSymlog(a, e.leastSize, e.low, e.high)
+		return
+	}
+	low, high := min(e.low, 0), max(e.high, 0)
+	room := cmp.Or((high-low)/20, 1)
+	a.Min, a.Max = low-room, high+room
+}
+
+// fit sets an axis to the extent of a measure. If the means are far apart, the axis is logarithmic, and symmetric unless
+// they are all positive. Otherwise it includes 0, and goes below that only for a negative mean, such as a bill at
+// negative prices.
 func (e *extent) fit(a *plot.Axis) {
 	if e.leastMean > 0 && e.greatestMean > 10*e.leastMean {
 		makeLogarithmic(a, max(e.low, e.leastMean/3)/1.15, e.high*1.15)
+		return
+	}
+	if e.spansDecades() {
+		makeSymlog(a, e.leastSize, min(e.leastMean, 0), e.high)
 		return
 	}
 	a.Min, a.Max = 0, 1
@@ -82,6 +115,9 @@ type series struct {
 	x, y   []interval
 	style  int
 	joined bool
+	small  bool      // whether its marks are smaller than usual
+	shift  vg.Length // how far to the right of its place it is drawn
+	hollow []int     // the indexes of the points that rest on a saturated run
 }
 
 func (s *series) add(x, y interval) {
@@ -92,10 +128,13 @@ func (s *series) add(x, y interval) {
 // Plot gives no cap to an interval that an axis cuts off, and leaves a gap for a mean that does not exist.
 func (s *series) Plot(c draw.Canvas, p *plot.Plot) {
 	line, glyph := seriesStyle(s.style)
+	if s.small {
+		glyph.Radius *= 0.55
+	}
 	whisker := draw.LineStyle{Color: line.Color, Width: 0.8}
 	painter(func(c draw.Canvas, place func(x, y float64) vg.Point) {
 		at := func(x, y float64) vg.Point {
-			return place(min(max(x, p.X.Min), p.X.Max), min(max(y, p.Y.Min), p.Y.Max))
+			return place(min(max(x, p.X.Min), p.X.Max), min(max(y, p.Y.Min), p.Y.Max)).Add(vg.Point{X: s.shift})
 		}
 		arm := func(from vg.Point, x, y float64, tip vg.Point) {
 			to := at(x, y)
@@ -123,6 +162,9 @@ func (s *series) Plot(c draw.Canvas, p *plot.Plot) {
 				c.DrawGlyphNoClip(glyph, mean)
 			}
 		}
+		for _, i := range s.hollow {
+			drawHollow(&c, glyph, at(s.x[i].mean, s.y[i].mean))
+		}
 	}).Plot(c, p)
 }
 
@@ -132,6 +174,24 @@ func (s *series) Thumbnail(c *draw.Canvas) {
 		c.StrokeLine2(line, c.Min.X, c.Center().Y, c.Max.X, c.Center().Y)
 	}
 	c.DrawGlyphNoClip(glyph, c.Center())
+}
+
+// drawHollow draws the outline of a glyph, large enough to cover the filled one.
+func drawHollow(c *draw.Canvas, glyph draw.GlyphStyle, at vg.Point) {
+	glyph.Radius *= 1.5
+	c.DrawGlyphNoClip(glyph, at)
+	glyph.Radius *= 0.65
+	glyph.Color = color.White
+	c.DrawGlyphNoClip(glyph, at)
+}
+
+// saturatedKey is a legend's sample of a hollow mark.
+type saturatedKey struct{}
+
+func (saturatedKey) Thumbnail(c *draw.Canvas) {
+	_, glyph := seriesStyle(0)
+	glyph.Color = ink
+	drawHollow(c, glyph, c.Center())
 }
 
 // curve is a line through many points.

@@ -25,12 +25,20 @@ type measure struct {
 // isCounter reports whether a scheme counts the measure itself. It then has no better direction.
 func (m measure) isCounter() bool { return m.better == 0 }
 
+func (m measure) isTail() bool { return strings.HasPrefix(string(m.name), "p9") }
+
 var measures = []measure{
 	{experiment.JobsNotRun, "Jobs not run", 1, -1, false, "Rejected, failed or unfinished."},
 	{experiment.Wait, "Wait (s)", 1, -1, true, "The mean time from submission to start."},
 	{experiment.Turnaround, "Turnaround (s)", 1, -1, true, "The mean time from submission to finish."},
 	{experiment.BoundedSlowdown, "Bounded slowdown", 1, -1, true,
 		"The mean of turnaround over execution time, with very short jobs bounded."},
+	{experiment.P95Wait, "p95 wait (s)", 1, -1, true, "The wait that 95% of the jobs do not exceed."},
+	{experiment.P99Wait, "p99 wait (s)", 1, -1, true, "The wait that 99% of the jobs do not exceed."},
+	{experiment.P95Turnaround, "p95 turnaround (s)", 1, -1, true, "The turnaround that 95% of the jobs do not exceed."},
+	{experiment.P99Turnaround, "p99 turnaround (s)", 1, -1, true, "The turnaround that 99% of the jobs do not exceed."},
+	{experiment.P99BoundedSlowdown, "p99 bounded slowdown", 1, -1, true,
+		"The bounded slowdown that 99% of the jobs do not exceed."},
 	{experiment.Speedup, "Speedup", 1, +1, true, "The mean of a job's run time at home over its turnaround."},
 	{experiment.Utilisation, "Utilisation (%)", 0.01, +1, true, "The share of the cores that were busy."},
 	{experiment.Energy, "Energy (kWh)", human.KilowattHour, -1, true,
@@ -50,6 +58,8 @@ var measures = []measure{
 	{experiment.MessagesPerJob, "Messages a job", 1, -1, false, "Sent by all nodes and brokers."},
 	{experiment.BusiestActor, "Most at one actor", 1, -1, false,
 		"The messages that the busiest node or broker sent and received."},
+	{experiment.MaxBusyness, "Max busyness (%)", 0.01, -1, false,
+		"The share of the time that the busiest node or broker spent on messages and decisions."},
 	{experiment.Fairness, "Fairness (Jain)", 1, +1, false, "1 if the jobs of all nodes are slowed alike."},
 }
 
@@ -66,6 +76,14 @@ func (m measure) noun() string {
 	return strings.ToLower(words)
 }
 
+// differenceTitle has the title's unit, if it has one.
+func (m measure) differenceTitle() string {
+	if _, unit, ok := strings.Cut(m.title, " ("); ok {
+		return "Difference (" + strings.Replace(unit, "%", "points", 1)
+	}
+	return "Difference"
+}
+
 func (m measure) explain() string {
 	switch {
 	case m.better > 0:
@@ -77,8 +95,14 @@ func (m measure) explain() string {
 }
 
 // of returns a finding's estimate in the measure's unit. It is NaN if there is none.
-func (m measure) of(f *experiment.Finding) interval {
-	e := f.Measures[m.name]
+func (m measure) of(f *experiment.Finding) interval { return m.interval(f.Measures[m.name].Estimate) }
+
+// differenceOf is like of, for the difference from the baseline.
+func (m measure) differenceOf(f *experiment.Finding) interval {
+	return m.interval(cmp.Or(f.Measures[m.name].Difference, &experiment.Difference{}).Estimate)
+}
+
+func (m measure) interval(e experiment.Estimate) interval {
 	inUnit := func(x *float64) float64 { return results.OrNaN(x) / m.unit }
 	return interval{inUnit(e.Mean), inUnit(cmp.Or(e.Low, e.Mean)), inUnit(cmp.Or(e.High, e.Mean))}
 }
@@ -90,10 +114,18 @@ func (m measure) exceeds(o *experiment.Outcome, least float64) bool {
 
 func (m measure) exists(o *experiment.Outcome) bool { return m.exceeds(o, math.Inf(-1)) }
 
+// isWorthARow is false for a measure that most scenarios do not model, where it is 0 throughout.
+func (m measure) isWorthARow(o *experiment.Outcome) bool {
+	if m.name == experiment.LostWork || m.name == experiment.MaxBusyness {
+		return m.exceeds(o, 0)
+	}
+	return m.exists(o)
+}
+
 // usualMeasures get charts unless the user names others.
 var usualMeasures = []experiment.Measure{
-	experiment.Turnaround, experiment.BoundedSlowdown, experiment.Energy, experiment.Carbon,
-	experiment.JobsNotRun, experiment.Cost, experiment.LostWork,
+	experiment.Turnaround, experiment.P99Turnaround, experiment.BoundedSlowdown, experiment.Energy, experiment.Carbon,
+	experiment.JobsNotRun, experiment.Cost, experiment.LostWork, experiment.MaxBusyness,
 }
 
 // chooseMeasures returns those named, or else the usual ones that the experiment has.

@@ -29,11 +29,13 @@ type Options struct {
 
 	// For a comparison or a sweep:
 	Measures []string
+	Labels   []string // each written "NAME as TEXT"; they add to the folder's own
 }
 
 type page struct {
 	Title, Subtitle string
 	Findings        []string
+	Glossary        string // what the labels stand for
 	Notices         []string
 	Sections        []section
 	Scenario        string
@@ -99,6 +101,8 @@ func compose(ctx context.Context, stored *results.Stored, options Options) (p *p
 	case stored.Summary != nil && options.Measures != nil:
 		return nil, config.Invalidf("--measures",
 			"this is for a comparison or a sweep, and %s holds a run; remove it", stored.Dir)
+	case stored.Summary != nil && options.Labels != nil:
+		return nil, config.Invalidf("--label", "this is for a comparison or a sweep, and %s holds a run; remove it", stored.Dir)
 	case stored.Summary != nil:
 		p, err = runPage(ctx, stored, options)
 	case forRun:
@@ -127,7 +131,10 @@ func experimentPage(stored *results.Stored, options Options) (*page, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &page{Findings: o.Verdict, Notices: o.Notices}
+	if err := o.Relabel(options.Labels); err != nil {
+		return nil, err
+	}
+	p := &page{Findings: o.Verdict, Glossary: o.Glossary(), Notices: o.Notices}
 	if o.Kind == experiment.SweepKind {
 		describeSweep(p, o, shown)
 		return p, nil

@@ -39,6 +39,9 @@ const (
 		`{name: '[a]_b%\&é日', cores: 4}], ` + jobs + "}"
 )
 
+const sevenSchemes = "local,neighbour,subgrid,subgrid:radius=2:decision_time=1s,central,central-push," +
+	"central-push:rule=best-of:d=3"
+
 func torus(nodes int) string {
 	return fmt.Sprintf("{nodes: [{count: %d, cores: 4, power: {idle: 1, full: 2}}], topology: {kind: torus}, %s}",
 		nodes, jobs)
@@ -94,18 +97,19 @@ func TestABrowserShowsEveryKindOfReportAndLoadsNothing(t *testing.T) {
 		{write(t, hostile), 9, script},
 		{write(t, toEconomy.Replace(hostile)), 10, "The brokers' schedules"},
 		{write(t, queued), 5, "Cores by queue"},
-		{write(t, hostile, "local,subgrid,central"), 4, script},
+		{write(t, hostile, "local,subgrid,central"), 6, script},
 		{write(t, counting), 6, "The scheme's own tables"},
-		{write(t, counting, "counting,local"), 4, "counter_credit"},
-		{write(t, torus(49), "local,subgrid"), 5, "Quality against messages"},
-		{write(t, torus(4), threeAxes...), 6, "The gain in turnaround"},
-		{write(t, torus(4), `nodes.0.name="`+script+`","=1+1"`, "nodes.0.speed=1,2"), 6, script},
+		{write(t, counting, "counting,local"), 6, "counter_credit"},
+		{write(t, torus(49), "local,subgrid"), 7, "Quality against messages"},
+		{write(t, torus(4), sevenSchemes), 8, "Max busyness"},
+		{write(t, torus(4), threeAxes...), 8, "The gain in turnaround"},
+		{write(t, torus(4), `nodes.0.name="`+script+`","=1+1"`, "nodes.0.speed=1,2"), 8, script},
 	} {
 		v := b.open(c.stored.Path(results.ReportFile))
-		if v.Charts != c.charts || v.Scripts > 0 || v.troubles != nil || len(v.Overflowing) > 0 ||
+		if v.Charts != c.charts || v.Scripts > 0 || v.troubles != nil || len(v.Overflowing) > 0 || v.WideTables > 0 ||
 			!strings.Contains(v.Text, c.says) {
-			t.Errorf("the page that should say %q has %d charts and %d scripts; troubles %q; overflowing %q",
-				c.says, v.Charts, v.Scripts, v.troubles, v.Overflowing)
+			t.Errorf("the page that should say %q has %d charts and %d scripts; troubles %q; overflowing %q; %d tables too wide",
+				c.says, v.Charts, v.Scripts, v.troubles, v.Overflowing, v.WideTables)
 		}
 	}
 }
@@ -189,7 +193,7 @@ func TestAGainIsAShareOfTheBaselineAndPositiveIfBetter(t *testing.T) {
 	t.Parallel()
 	stored := write(t, `{nodes: [{}], workloads: [{jobs: [{run_time: 100}]}]}`,
 		"nodes.0.speed=1,4,0.5", "workloads.0.jobs.0.run_time=100,200")
-	s := &sweep{Outcome: must(experiment.Load(stored)), baselineAxis: -1}
+	s := newSweep(must(experiment.Load(stored)))
 	for cell, want := range map[int]float64{1: -100, 2: 75, 3: 50, 5: -300} {
 		if got := s.gainOf(cell, measureNamed(experiment.Turnaround)).percent; math.Abs(got-want) > 1e-9 {
 			t.Errorf("cell %d gains %v%%, want %v%%", cell, got, want)

@@ -3,6 +3,8 @@ package report
 import (
 	"image/color"
 	"math"
+	"slices"
+	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
@@ -166,6 +168,27 @@ func (logTicks) Ticks(low, high float64) (ticks []plot.Tick) {
 		}
 	}
 	return ticks
+}
+
+// sparseTicks keeps at most so many of the labels, for a narrow axis. It keeps the powers of ten if there are enough.
+type sparseTicks struct {
+	plot.Ticker
+	most int
+}
+
+func (t sparseTicks) Ticks(low, high float64) []plot.Tick {
+	labelled := slices.DeleteFunc(t.Ticker.Ticks(low, high), plot.Tick.IsMinor)
+	powers := slices.DeleteFunc(slices.Clone(labelled), func(tick plot.Tick) bool { return strings.Trim(tick.Label, "0.,") != "1" })
+	if len(labelled) > t.most && len(powers) >= 2 {
+		labelled = powers
+	}
+	step := (len(labelled) + t.most - 1) / t.most
+	for i := range labelled {
+		if i%step != 0 {
+			labelled[i].Label = ""
+		}
+	}
+	return labelled
 }
 
 func makeLogarithmic(a *plot.Axis, low, high float64) {

@@ -20,6 +20,8 @@ type Table struct {
 	Note   string
 	// Labels is how many of the columns, from the first, hold text. The rest are set as numbers.
 	Labels int
+
+	group int // how many columns of numbers stay together if it is divided to fit a width; 0 if it is never divided
 }
 
 // mostRows bounds the tables that have a row for each node.
@@ -89,33 +91,4 @@ func (t *Table) markdown() []byte {
 
 func (t *Table) alignments(text, number string) []string {
 	return append(slices.Repeat([]string{text}, t.Labels), slices.Repeat([]string{number}, len(t.Header)-t.Labels)...)
-}
-
-// Brackets and stars are put in braces, because at the start of a row LaTeX would read one as an
-// argument of the rule or line break before it.
-var latexSigns = strings.NewReplacer(
-	`\`, `\textbackslash{}`, `{`, `\{`, `}`, `\}`, `$`, `\$`, `&`, `\&`, `#`, `\#`, `%`, `\%`, `_`, `\_`,
-	`^`, `\textasciicircum{}`, `~`, `\textasciitilde{}`, `<`, `\textless{}`, `>`, `\textgreater{}`, `|`, `\textbar{}`,
-	`[`, `{[}`, `]`, `{]}`, `*`, `{*}`, `--`, `-{}-{}`, `±`, `$\pm$`,
-)
-
-var minus = regexp.MustCompile(`^-(\d)`)
-
-func (t *Table) latex() []byte {
-	out := bytes.NewBufferString("% Needs \\usepackage{booktabs}. " + t.Note + "\n")
-	out.WriteString(`\begin{tabular}{` + strings.Join(t.alignments("l", "r"), "") + "}\n\\toprule\n")
-	escape := func(cell string) string {
-		if text, indented := strings.CutPrefix(cell, "  "); indented {
-			return `\quad ` + latexSigns.Replace(text)
-		}
-		return minus.ReplaceAllString(latexSigns.Replace(cell), `$$-$$$1`)
-	}
-	for i, row := range t.all(escape) {
-		out.WriteString(strings.Join(row, " & ") + " \\\\\n")
-		if i == 0 {
-			out.WriteString("\\midrule\n")
-		}
-	}
-	out.WriteString("\\bottomrule\n\\end{tabular}\n")
-	return out.Bytes()
 }
