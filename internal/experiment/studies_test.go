@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"flag"
 	"fmt"
 	"math"
 	"os"
@@ -9,6 +10,8 @@ import (
 
 	"github.com/gridweave/gridweave/internal/tools/outside"
 )
+
+var full = flag.Bool("full", false, "run every case of the studies on outside data, and not only the quick ones")
 
 // The table is the yardstick's own: mean turnaround and speedup under local, neighbour and subgrid.
 func TestTheGainOverNeighbourVanishesUnderLightLoadAndCostlyMigration(t *testing.T) {
@@ -27,6 +30,9 @@ func TestTheGainOverNeighbourVanishesUnderLightLoadAndCostlyMigration(t *testing
 		{0.9, 600, [3]float64{25161, 7052, 5835}, [3]float64{0.397, 0.451, 0.400}},
 		{0.9, 6000, [3]float64{25161, 14890, 17672}, [3]float64{0.397, 0.285, 0.257}},
 	} {
+		if !*full && row.load != 0.1 && row.delay != 6000 {
+			continue // the two ends of the table show the claim
+		}
 		var turnaround, speedup [3]float64
 		for seed := 1; seed <= 5; seed++ {
 			trace := y.Output(t, fmt.Sprintf("gen -nodes 16 -load %v -seed %d", row.load, seed))
@@ -82,6 +88,9 @@ func lcgSites(t *testing.T) string {
 }
 
 func TestSchemesCanBeComparedOnTheLCGTrace(t *testing.T) {
+	if !*full {
+		t.Skip("this replays the whole trace five times; give -full")
+	}
 	t.Parallel()
 	text, err := os.ReadFile("../../configs/lcg.yaml")
 	if err != nil {
