@@ -48,19 +48,22 @@ var builtIn = []Extension{
 		Name: "stealing", Needs: nodes.Predicts,
 		Agent: subgrid.Stealing, Messages: subgrid.StealingMessages(),
 	},
-	Scheme[NoSettings]{
+	Scheme[broker.CentralSettings]{
 		Name: "central", Needs: nodes.Reserves, Objectives: true,
-		Agent:    func(_ NoSettings, _ clock.ActorID, grid *nodes.Grid) nodes.Agent { return broker.CentralAgent(grid) },
-		Broker:   func(_ NoSettings, grid *nodes.Grid) nodes.Broker { return broker.Central(grid) },
-		Messages: broker.CentralMessages(),
+		Agent: broker.CentralAgentWith, Broker: broker.CentralWith, Messages: broker.CentralMessages(),
 	},
 	Scheme[broker.PushSettings]{
-		Name:  "central-push",
-		Agent: broker.PushAgent, Broker: broker.Push, Messages: broker.PushMessages(),
+		Name: "central-push", Central: true,
+		Agent: broker.PushAgent, Brokers: broker.PushBrokers, NewBroker: broker.PushAs, Messages: broker.PushMessages(),
 	},
 	Scheme[broker.CapacitySettings]{
 		Name:  "central-capacity",
 		Agent: broker.CapacityAgent, Broker: broker.Capacity, Messages: broker.CapacityMessages(),
+	},
+	Scheme[broker.HierarchySettings]{
+		Name: "hierarchical", Needs: nodes.Predicts,
+		Agent: broker.HierarchyAgent, Brokers: broker.HierarchyBrokers, NewBroker: broker.Hierarchy,
+		Messages: broker.HierarchyMessages(),
 	},
 	Scheme[economy.Settings]{
 		Name: "economy", Needs: nodes.RunsOnce,

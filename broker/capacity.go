@@ -17,6 +17,8 @@ type CapacitySettings struct {
 	QuietPeriod    clock.Duration `key:"quiet_period" default:"1s"`
 	AnnouncePeriod clock.Duration `key:"announce_period" default:"5s" min:"1ms"`
 	Window         clock.Duration `key:"window" default:"1s"`
+	HomeFirst      bool           `key:"home_first" default:"false"`
+	Fallback       string         `key:"fallback" default:"none" oneof:"none local"`
 
 	HeartbeatPeriod  clock.Duration `key:"heartbeat_period" default:"5s" min:"1ms"`
 	HeartbeatTimeout clock.Duration `key:"heartbeat_timeout" default:"15s"`
@@ -68,7 +70,7 @@ func (s CapacitySettings) sizeOf(r *nodes.Request, spec *nodes.Spec) int64 {
 func CapacityMessages() []clock.Message {
 	return []clock.Message{
 		&submission{}, &order{}, &nodes.Transfer{}, announcement{}, noWork{}, &workRequest{},
-		heartbeat{}, &status{}, &dismissal{},
+		heartbeat{}, &status{}, &dismissal{}, &capacityUpdate{}, &declined{}, nodes.Probe{},
 	}
 }
 
@@ -86,15 +88,20 @@ type workRequest struct {
 	Taken int64 // the sizes of all the jobs that the node has been given
 }
 
+// capacityUpdate says that a node has kept jobs of its own, and so has less to offer than it may have said.
+type capacityUpdate workRequest
+
 var (
-	announcementKind = clock.Kind{Name: "announcement", Phase: clock.Query, Perishable: true}
-	noWorkKind       = clock.Kind{Name: "no_work", Phase: clock.Reply, Perishable: true}
-	workRequestKind  = clock.Kind{Name: "work_request", Phase: clock.Query, Perishable: true}
+	capacityUpdateKind = clock.Kind{Name: "home_report", Phase: clock.Query, Perishable: true}
+	announcementKind   = clock.Kind{Name: "announcement", Phase: clock.Query, Perishable: true}
+	noWorkKind         = clock.Kind{Name: "no_work", Phase: clock.Reply, Perishable: true}
+	workRequestKind    = clock.Kind{Name: "work_request", Phase: clock.Query, Perishable: true}
 )
 
-func (announcement) Kind() *clock.Kind { return &announcementKind }
-func (noWork) Kind() *clock.Kind       { return &noWorkKind }
-func (*workRequest) Kind() *clock.Kind { return &workRequestKind }
+func (*capacityUpdate) Kind() *clock.Kind { return &capacityUpdateKind }
+func (announcement) Kind() *clock.Kind    { return &announcementKind }
+func (noWork) Kind() *clock.Kind          { return &noWorkKind }
+func (*workRequest) Kind() *clock.Kind    { return &workRequestKind }
 
 // Capacity returns a broker from which nodes pull work. It announces a backlog, collects the nodes'
 // requests for a window, and packs the backlog onto them by best fit. Nothing is reserved, so small
@@ -144,8 +151,13 @@ func (c *capacity) Act(ctx *nodes.BrokerContext, inbox []clock.Event) {
 		}
 	}
 	for _, e := range inbox {
-		if r, ok := e.Message.(*workRequest); ok {
-			c.collect(ctx, r)
+		switch m := e.Message.(type) {
+		case *workRequest:
+			c.collect(ctx, m)
+		case *capacityUpdate:
+			if c.windowCloses != clock.Never {
+				c.window = append(c.window, (*workRequest)(m))
+			}
 		}
 	}
 	if c.windowCloses <= ctx.Now() {

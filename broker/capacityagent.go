@@ -10,7 +10,7 @@ import (
 // CapacityAgent returns a node's side of [Capacity]. It asks for work when it hears an
 // announcement, and whenever one of its jobs ends.
 func CapacityAgent(s CapacitySettings, self clock.ActorID, grid *nodes.Grid) nodes.Agent {
-	p := pullAgent{s, workRequest{Node: self, Free: s.capacityOf(grid.Specs[self])}}
+	p := pullAgent{s, newHomeRule(s.HomeFirst, s.Fallback, grid), workRequest{Node: self, Free: s.capacityOf(grid.Specs[self])}}
 	if grid.Failures != nil {
 		return &heartbeatAgent{pullAgent: p, copies: map[nodes.Key]bool{}}
 	}
@@ -20,6 +20,7 @@ func CapacityAgent(s CapacitySettings, self clock.ActorID, grid *nodes.Grid) nod
 // pullAgent is a node's side of [Capacity] in a grid without outages.
 type pullAgent struct {
 	settings CapacitySettings
+	home     homeRule
 	state    workRequest // what the node would send if it asked for work now
 }
 
@@ -28,7 +29,7 @@ func (a *pullAgent) Act(n *nodes.Node, due nodes.Instant) {
 		a.state.Free += a.settings.sizeOf(&j.Request, n.Spec())
 	}
 	takeAssigned(n, due.Inbox, func(j *nodes.Job) { a.take(n, j) })
-	a.submitAndAsk(n, due)
+	a.submitAndAsk(n, due, false)
 }
 
 // take counts a job that the node has been given.
@@ -40,13 +41,20 @@ func (a *pullAgent) take(n *nodes.Node, j *nodes.Job) {
 
 // submitAndAsk tells the broker of the new jobs, and asks for work after a termination or an announcement.
 // An announcement in the background is answered in the background, so that neither keeps the run alive.
-func (a *pullAgent) submitAndAsk(n *nodes.Node, due nodes.Instant) {
+func (a *pullAgent) submitAndAsk(n *nodes.Node, due nodes.Instant, alone bool) {
+	var sized []*nodes.Job
 	for _, j := range due.Submitted {
 		if a.settings.sizeOf(&j.Request, n.Spec()) == 0 {
 			n.Reject(j, "no size: the broker packs by memory, and the job asks for none")
 		} else {
-			submit(n, j)
+			sized = append(sized, j)
 		}
+	}
+	if kept := a.home.keepOrSubmit(n, sized, alone); kept != nil {
+		for _, j := range kept {
+			a.state.Free -= a.settings.sizeOf(&j.Request, n.Spec())
+		}
+		n.Send(n.Grid().Broker(), new(capacityUpdate(a.state)))
 	}
 	i := slices.IndexFunc(due.Inbox, func(e clock.Event) bool { return e.Message.Kind() == &announcementKind })
 	announced := i >= 0
@@ -68,6 +76,7 @@ type heartbeatAgent struct {
 }
 
 func (a *heartbeatAgent) Act(n *nodes.Node, due nodes.Instant) {
+	alone := a.home.fallsBack(n)
 	gone := slices.Concat(due.Ended, due.Rejected)
 	for _, i := range due.Interrupted {
 		if i.Failed {
@@ -78,11 +87,12 @@ func (a *heartbeatAgent) Act(n *nodes.Node, due nodes.Instant) {
 		a.release(n, j, &a.status.Ended)
 	}
 	if due.Returned {
-		// The broker may have given the queued jobs to other nodes by now.
+		// The broker may have given the queued copies to other nodes by now.
 		for w := range n.Queue() {
-			j := n.Release(w)
-			a.release(n, j, &a.status.Dropped)
-			n.Discard(j)
+			if j := w.Job(); a.copies[j.Key] {
+				a.release(n, n.Release(w), &a.status.Dropped)
+				n.Discard(j)
+			}
 		}
 	}
 	a.receive(n, due.Inbox)
@@ -100,13 +110,16 @@ func (a *heartbeatAgent) Act(n *nodes.Node, due nodes.Instant) {
 		a.nextHeartbeat = (n.Now() + 1).RoundUp(a.settings.HeartbeatPeriod)
 	}
 	n.SetBackgroundTimer(a.nextHeartbeat)
-	a.submitAndAsk(n, due)
+	a.submitAndAsk(n, due, alone)
 }
 
-// release frees the capacity of a copy, and adds its job to a list of the next status.
+// release frees the capacity of a job. If that is a copy, and not one that the node has kept, it joins a list of the
+// next status.
 func (a *heartbeatAgent) release(n *nodes.Node, j *nodes.Job, list *[]nodes.Key) {
-	delete(a.copies, j.Key)
-	*list = append(*list, j.Key)
+	if a.copies[j.Key] {
+		delete(a.copies, j.Key)
+		*list = append(*list, j.Key)
+	}
 	a.state.Free += a.settings.sizeOf(&j.Request, n.Spec())
 }
 
@@ -118,6 +131,9 @@ func (a *heartbeatAgent) receive(n *nodes.Node, inbox []clock.Event) {
 				n.Expect(m)
 			}
 		case *order:
+			if decline(n, e.From, m) {
+				continue
+			}
 			j := n.Duplicate(m.Job)
 			if m.To != n.ID() {
 				n.Migrate(j, m.To, m.Promised)

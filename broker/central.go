@@ -8,10 +8,18 @@ import (
 	"github.com/gridweave/gridweave/nodes"
 )
 
+// CentralSettings are the scenario's keys for [CentralWith] and [CentralAgentWith].
+type CentralSettings struct {
+	ReportPeriod clock.Duration `key:"report_period" default:"0"`
+	HomeFirst    bool           `key:"home_first" default:"false"`
+	Fallback     string         `key:"fallback" default:"none" oneof:"none local"`
+}
+
 // CentralMessages lists one of each message of [Central] and [CentralAgent].
 func CentralMessages() []clock.Message {
 	return []clock.Message{
 		&submission{}, &order{}, &nodes.Transfer{}, &startOrder{}, &termination{}, nodes.Probe{}, &unreachedReport{},
+		&homeReport{},
 	}
 }
 
@@ -22,7 +30,7 @@ type startOrder struct {
 	Attempt int32 // as in an order
 }
 
-// termination reports the jobs that ended at one instant.
+// termination reports the jobs that have ended since the last one.
 type termination struct {
 	Jobs []nodes.Key
 }
@@ -35,38 +43,26 @@ var (
 func (*startOrder) Kind() *clock.Kind  { return &startKind }
 func (*termination) Kind() *clock.Kind { return &terminationKind }
 
-// Central returns the centralised twin of distributed backfilling. It keeps a conservative plan of
+// Central is [CentralWith] the default settings.
+func Central(grid *nodes.Grid) nodes.Broker { return CentralWith(CentralSettings{}, grid) }
+
+// CentralWith returns the centralised twin of distributed backfilling. It keeps a conservative plan of
 // the whole grid, places each job where it will complete first, and places every waiting job again
 // when a node reports a termination. Jobs are killed at their estimates and cores are freed early
-// only on a report, so it never promises a busy core.
-func Central(grid *nodes.Grid) nodes.Broker {
-	c := &central{plan: newGridPlan(grid)}
+// only on a report, so it never promises a core that it knows to be busy.
+func CentralWith(s CentralSettings, grid *nodes.Grid) nodes.Broker {
+	c := &central{plan: newGridPlan(grid, newHomeRule(s.HomeFirst, s.Fallback, grid))}
 	c.news = pace.Merged(c.work)
 	return c
 }
 
-// work is that of placing the new jobs and, if room has been freed, every waiting job again.
-func (c *central) work(ctx *nodes.BrokerContext, news []clock.Message) (d nodes.Decision) {
-	again := false
-	for _, message := range news {
-		switch message.(type) {
-		case *submission:
-			d.Jobs++
-		case *termination:
-			again = true
-		}
-	}
-	size := len(ctx.Grid().Specs)
-	d.Candidates = d.Jobs * size
-	if again {
-		d.Candidates += len(c.plan.waiting) * size
-	}
-	return d
-}
-
 type central struct {
 	plan *gridPlan
-	news pace.Queue[*nodes.BrokerContext, clock.Message] // the messages that await a decision
+	news pace.Queue[*nodes.BrokerContext, clock.Event] // the messages that await a decision
+
+	// These belong to the decision that is being carried out.
+	submitted []*entry
+	roomFreed bool
 }
 
 // Planned returns a job's place in the plan, and the finish that its origin offered when it was placed.
@@ -76,40 +72,86 @@ func (c *central) Planned(key nodes.Key) (place nodes.Offer, atHome clock.Time, 
 	if i, waiting := c.plan.search(key); waiting {
 		e = c.plan.waiting[i]
 	}
-	if e == nil {
+	if e == nil || e.guessed {
 		return place, 0, false
 	}
 	return e.offer(), e.atHome, true
 }
 
+// work is that of placing the new jobs and, after a termination, every waiting job again. Hearing that jobs have
+// started at home takes no decision.
+func (c *central) work(ctx *nodes.BrokerContext, news []clock.Event) nodes.Decision {
+	d, again := nodes.Decision{Continues: true}, false
+	for _, e := range news {
+		switch m := e.Message.(type) {
+		case *submission:
+			d.Jobs++
+		case *termination:
+			again = true
+		case *homeReport:
+			if m.Ended == nil {
+				continue
+			}
+			again = true
+		}
+		d.Continues = false
+	}
+	d.Candidates = d.Jobs * len(ctx.Grid().Specs)
+	if again && ctx.Grid().Costs.Candidate > 0 {
+		d.Candidates += c.plan.waitingPairs(ctx.Now())
+	}
+	return d
+}
+
 func (c *central) Act(ctx *nodes.BrokerContext, inbox []clock.Event) {
 	for _, e := range inbox {
-		c.news.Add(e.Message)
+		c.news.Add(e)
 	}
-	var submitted []*entry
+	c.submitted = nil
 	if ctx.Returned() {
-		submitted = c.plan.clear()
+		c.submitted = c.plan.clear(ctx.Now())
 	}
 	// A node that answers again offers room, just as a termination does.
-	roomFreed := c.plan.readmit(ctx)
-	for _, message := range c.news.Decided(ctx) {
-		switch m := message.(type) {
-		case *submission:
-			if m.LostTo != nil { // The plan may have the job on a node that it never reached.
-				submitted = slices.DeleteFunc(submitted, func(e *entry) bool { return e.Key == m.Job.Key })
-				roomFreed = c.plan.cancel(ctx.Now(), m.Job.Key) || roomFreed
-			}
-			submitted = append(submitted, newEntry(m))
-		case *unreachedReport:
-			roomFreed = c.plan.noteUnreached(m) || roomFreed
-		case *termination:
-			roomFreed = true
-			for _, key := range m.Jobs {
-				c.plan.end(ctx.Now(), key)
-			}
-		}
+	c.roomFreed = c.plan.readmit(ctx)
+	for _, e := range c.news.Decided(ctx) {
+		c.learn(ctx.Now(), e)
 	}
-	slices.SortFunc(submitted, func(a, b *entry) int { return a.Compare(b.Key) })
-	c.plan.place(ctx, submitted, roomFreed)
-	ctx.SetTimer(min(c.plan.dispatch(ctx), c.news.Next(ctx)))
+	slices.SortFunc(c.submitted, func(a, b *entry) int { return a.Compare(b.Key) })
+	c.plan.place(ctx, c.submitted, c.roomFreed)
+	nextOrder := c.plan.dispatch(ctx)
+	ctx.SetTimer(min(nextOrder, c.news.Next(ctx)))
+}
+
+func (c *central) learn(now clock.Time, e clock.Event) {
+	switch m := e.Message.(type) {
+	case *submission:
+		if m.LostTo != nil { // The plan may have the job on a node that it never reached.
+			c.cancel(now, m.Job.Key)
+		}
+		c.submitted = append(c.submitted, newEntry(m))
+	case *unreachedReport:
+		c.roomFreed = c.plan.noteUnreached(m) || c.roomFreed
+	case *termination:
+		c.end(now, m.Jobs)
+	case *homeReport:
+		for _, s := range m.Started {
+			if c.plan.home.fallback { // The node may have recalled a job that it had submitted.
+				c.cancel(now, s.Job.Key)
+			}
+			c.plan.keep(now, e.From, s)
+		}
+		c.end(now, m.Ended)
+	}
+}
+
+func (c *central) cancel(now clock.Time, job nodes.Key) {
+	c.submitted = slices.DeleteFunc(c.submitted, func(e *entry) bool { return e.Key == job })
+	c.roomFreed = c.plan.cancel(now, job) || c.roomFreed
+}
+
+func (c *central) end(now clock.Time, jobs []nodes.Key) {
+	for _, key := range jobs {
+		c.plan.end(now, key)
+		c.roomFreed = true
+	}
 }

@@ -7,18 +7,27 @@ import (
 	"github.com/gridweave/gridweave/nodes"
 )
 
-// CentralAgent returns a node's side of [Central]. It decides nothing.
-func CentralAgent(grid *nodes.Grid) nodes.Agent {
-	if grid.Failures != nil {
-		return &centralOutageAgent{deferred: map[nodes.Key][]clock.Message{}}
+// CentralAgent is [CentralAgentWith] the default settings.
+func CentralAgent(grid *nodes.Grid) nodes.Agent { return CentralAgentWith(CentralSettings{}, 0, grid) }
+
+// CentralAgentWith returns a node's side of [CentralWith].
+func CentralAgentWith(s CentralSettings, _ clock.ActorID, grid *nodes.Grid) nodes.Agent {
+	home := newHomeRule(s.HomeFirst, s.Fallback, grid)
+	if !grid.MayBeLate() && !home.first && s.ReportPeriod == 0 {
+		return punctualAgent{}
 	}
-	return centralAgent{}
+	return &centralAgent{
+		home: home, deferred: map[nodes.Key][]clock.Message{},
+		reporter:   centralReporter{period: s.ReportPeriod, due: clock.Never, hasStarts: home.applies()},
+		startsLate: grid.Costs.Message > 0 || home.applies(),
+	}
 }
 
-// centralAgent is a node's side of [Central] in a grid without outages, where no order comes before its job.
-type centralAgent struct{}
+// punctualAgent is a node's side of [Central] where every order comes on time, and finds its job and its cores.
+// It decides nothing.
+type punctualAgent struct{}
 
-func (centralAgent) Act(n *nodes.Node, due nodes.Instant) {
+func (punctualAgent) Act(n *nodes.Node, due nodes.Instant) {
 	if len(due.Ended) > 0 {
 		report := new(termination)
 		for _, j := range due.Ended {
@@ -52,34 +61,87 @@ func parkArrivals(n *nodes.Node) {
 	}
 }
 
-// centralOutageAgent is a node's side of [Central] in a grid with outages, where orders and jobs may come late.
+// centralAgent is a node's side of [Central] where orders and jobs may come late, or the node may have used the cores
+// that the plan has promised.
 //
-// An order waits for its job. A job starts only at its planned time, so the plan never oversells a core. One
-// that has missed that time, or was interrupted, is reported as ended and submitted again from here. A job whose
-// transfer was lost is only submitted again. Other nodes may already have orders for it, which are void if it ever
-// gets there.
-type centralOutageAgent struct {
+// An order waits for its job. A job that is ordered to start takes the earliest hole on the node, so the plan never
+// oversells a core. One that an outage has interrupted or held up is reported as ended, and submitted again from
+// here. A job whose transfer was lost is only submitted again. Other nodes may already have orders for it, which are
+// void if it ever gets there.
+type centralAgent struct {
+	home       homeRule
+	startsLate bool // whether a job can miss its planned start for other reasons than an outage
+
 	deferred map[nodes.Key][]clock.Message // the orders that wait for their jobs, the oldest first
-	ended    []nodes.Key                   // the jobs to report as ended at this instant
+	planned  plannedJobs                   // kept only if jobs may start at home
 	resubmit []*nodes.Job                  // the jobs to submit again at this instant
+	reporter centralReporter
 	unreachedReporter
 }
 
-func (a *centralOutageAgent) Act(n *nodes.Node, due nodes.Instant) {
-	for _, j := range due.Ended {
-		a.ended = append(a.ended, j.Key)
+func (a *centralAgent) Act(n *nodes.Node, due nodes.Instant) {
+	alone := a.home.fallsBack(n)
+	a.noteEnds(n, &due)
+	for _, key := range a.receive(n, due.Inbox) {
+		a.carryOut(n, key)
 	}
-	for _, i := range due.Interrupted {
-		a.ended = append(a.ended, i.Job.Key)
-		if !i.Failed {
-			a.resubmit = append(a.resubmit, n.Release(n.Find(i.Job.Key)))
+	// The broker must have taken a job out of its plan before it is given the job again.
+	a.reporter.send(n, a.resubmit != nil)
+	a.reportChange(n)
+	resubmitUndelivered(n, due.Undelivered)
+	if alone {
+		for _, j := range n.Recall() {
+			a.planned.remove(j.Key)
+			delete(a.deferred, j.Key)
+			a.keep(n, j)
 		}
 	}
-	var touched []nodes.Key // the jobs that have arrived or got an order
-	for _, e := range due.Inbox {
+	for _, j := range slices.Concat(a.resubmit, due.Submitted) {
+		if alone && n.Admits(j) || a.home.first && a.planned.leaveRoom(n, &j.Request) {
+			a.keep(n, j)
+		} else {
+			submit(n, j)
+		}
+	}
+	a.resubmit = nil
+	a.reporter.send(n, false)
+	n.SetTimer(a.reporter.due)
+}
+
+// noteEnds deals with the jobs that have ended, and with those whose place in the plan the node's outage has voided.
+func (a *centralAgent) noteEnds(n *nodes.Node, due *nodes.Instant) {
+	for _, j := range due.Ended {
+		a.reporter.noteEnd(n, j.Key)
+	}
+	for _, i := range due.Interrupted {
+		if i.Failed {
+			a.reporter.noteEnd(n, i.Job.Key)
+		}
+	}
+	if due.Returned {
+		for w := range n.Queue() {
+			a.giveBack(n, n.Release(w))
+		}
+	}
+	if len(due.Ended) > 0 {
+		n.Compress()
+	}
+}
+
+func (a *centralAgent) giveBack(n *nodes.Node, j *nodes.Job) {
+	a.reporter.noteEnd(n, j.Key)
+	a.resubmit = append(a.resubmit, j)
+}
+
+// receive files the orders and parks the arrivals. It returns the jobs for which either has come.
+func (a *centralAgent) receive(n *nodes.Node, inbox []clock.Event) (touched []nodes.Key) {
+	for _, e := range inbox {
 		switch m := e.Message.(type) {
 		case *nodes.Transfer:
 			n.Expect(m)
+			if a.home.first {
+				a.planned.add(&m.Job.Request, m.Arrival)
+			}
 		case *order:
 			a.deferred[m.Job] = append(a.deferred[m.Job], m)
 			touched = append(touched, m.Job)
@@ -92,46 +154,65 @@ func (a *centralOutageAgent) Act(n *nodes.Node, due nodes.Instant) {
 		n.Park(j)
 		touched = append(touched, j.Key)
 	}
-	for _, key := range touched {
-		a.carryOut(n, key)
-	}
-	if a.ended != nil {
-		n.Send(n.Grid().Broker(), &termination{a.ended})
-	}
-	a.reportChange(n)
-	resubmitUndelivered(n, due.Undelivered)
-	for _, j := range slices.Concat(a.resubmit, due.Submitted) {
-		submit(n, j)
-	}
-	a.ended, a.resubmit = nil, nil
+	return touched
 }
 
-// carryOut follows a job's next order, if both the job and an order are here.
-func (a *centralOutageAgent) carryOut(n *nodes.Node, key nodes.Key) {
-	if len(a.deferred[key]) == 0 || !n.Parked(key) {
-		return
+// carryOut follows a job's orders for as long as the job is here.
+func (a *centralAgent) carryOut(n *nodes.Node, key nodes.Key) {
+	orders := a.deferred[key]
+	for ; len(orders) > 0 && n.Parked(key); orders = orders[1:] {
+		j := n.Unpark(key)
+		if attemptOf(orders[0]) < j.Recalls {
+			n.Park(j)
+			continue
+		}
+		a.planned.remove(key)
+		a.follow(n, j, orders[0])
 	}
-	j := n.Unpark(key)
-	orders := slices.DeleteFunc(a.deferred[key], func(m clock.Message) bool { return attemptOf(m) < j.Undelivered })
-	delete(a.deferred, key)
 	if len(orders) == 0 {
-		n.Park(j)
-		return
+		delete(a.deferred, key)
+	} else {
+		a.deferred[key] = orders
 	}
-	if len(orders) > 1 {
-		a.deferred[key] = orders[1:]
-	}
-	switch m := orders[0].(type) {
+}
+
+func (a *centralAgent) follow(n *nodes.Node, j *nodes.Job, instruction clock.Message) {
+	switch m := instruction.(type) {
 	case *order:
-		n.TryMigrate(j, m.To, m.Promised)
+		if m.To != n.ID() {
+			n.TryMigrate(j, m.To, m.Promised)
+			return
+		}
+		n.Park(j)
+		a.planned.add(&j.Request, n.Now())
 	case *startOrder:
-		if m.At == n.Now() {
-			n.Start(n.Enqueue(j))
-		} else {
-			a.ended = append(a.ended, key)
-			a.resubmit = append(a.resubmit, j)
+		switch late := n.Now().Sub(m.At); {
+		case late == 0:
+			start(n, j)
+		case !a.startsLate:
+			a.giveBack(n, j)
+		case late > n.Grid().ReplyTimeout(n.ID()) && j.Recalls == 0:
+			// An outage is the likely cause, but so may be a backlog. Giving a job back only once ends either.
+			j.Recalls++
+			a.giveBack(n, j)
+		default:
+			start(n, j)
 		}
 	}
+}
+
+// keep runs a job here without an order, and notes that for the broker.
+func (a *centralAgent) keep(n *nodes.Node, j *nodes.Job) {
+	a.reporter.noteStart(n, homeStart{j.Request, start(n, j)})
+}
+
+// start starts a job as soon as it fits behind those that the node has been given before, and returns when that is.
+func start(n *nodes.Node, j *nodes.Job) clock.Time {
+	if !n.FitsNow(&j.Request) {
+		return n.Place(j, n.Now()).Booking().Start
+	}
+	n.Start(n.Enqueue(j))
+	return n.Now()
 }
 
 func attemptOf(m clock.Message) int32 {

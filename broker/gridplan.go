@@ -16,9 +16,11 @@ import (
 type gridPlan struct {
 	grid    *nodes.Grid
 	all     []clock.ActorID
-	latency []clock.Duration  // from the broker to each node
+	latency []clock.Duration  // how long an order takes to reach each node and be taken in
 	free    []profile.Profile // the planned free cores of each node
 
+	home       homeRule
+	booked     bookings
 	nodeSearch *search
 	unreached  unreachedNodes
 
@@ -38,10 +40,13 @@ type entry struct {
 	looked int // the log's length when it last searched from this node, or unseen
 
 	attempt int32 // as in an order
+
+	ordered clock.Time // the start in its start order, if it has had one
+	guessed bool       // whether its node, and not the plan, has the say on its start
 }
 
 func newEntry(s *submission) *entry {
-	return &entry{Booking: nodes.Booking{Request: s.Job.Request}, node: s.Origin, attempt: s.Job.Undelivered}
+	return &entry{Booking: nodes.Booking{Request: s.Job.Request}, node: s.Origin, attempt: s.Job.Recalls}
 }
 
 // unseen marks an entry that must search every node, whatever the log says.
@@ -51,13 +56,23 @@ func (e *entry) offer() nodes.Offer {
 	return nodes.Offer{Node: e.node, Ready: e.Ready, Start: e.Start, Finish: e.Start.Add(e.Length), Held: e.Held}
 }
 
-func newGridPlan(grid *nodes.Grid) *gridPlan {
-	p := &gridPlan{grid: grid, unreached: unreachedNodes{}, started: map[nodes.Key]*entry{}, nextOrder: clock.Never}
+// rest returns what is left of the booking.
+func (e *entry) rest(now clock.Time) (from clock.Time, length clock.Duration) {
+	from = max(now, e.Start)
+	return from, max(e.Start.Add(e.Length).Sub(from), 0)
+}
+
+func newGridPlan(grid *nodes.Grid, home homeRule) *gridPlan {
+	p := &gridPlan{
+		grid: grid, all: allNodes(grid), home: home, unreached: unreachedNodes{},
+		started: map[nodes.Key]*entry{}, nextOrder: clock.Never,
+	}
+	if home.applies() {
+		p.booked = make(bookings, len(grid.Specs))
+	}
 	for i, spec := range grid.Specs {
-		id := clock.ActorID(i)
-		p.all = append(p.all, id)
 		p.free = append(p.free, profile.New(spec.Capacity()))
-		p.latency = append(p.latency, grid.Latency(grid.Broker(), id))
+		p.latency = append(p.latency, grid.Latency(grid.Broker(), clock.ActorID(i))+grid.Costs.Message)
 	}
 	p.nodeSearch = newSearch(grid, func(id clock.ActorID) profile.Profile { return p.free[id] })
 	return p
@@ -68,8 +83,9 @@ func (p *gridPlan) end(now clock.Time, key nodes.Key) {
 	e := p.started[key]
 	delete(p.started, key)
 	p.free[e.node].Forget(now)
-	if from, limit := max(now, e.Start), e.Start.Add(e.Length); limit > from {
-		p.give(e, from, limit.Sub(from))
+	p.release(now, e)
+	if p.booked != nil {
+		p.advanceDelayed(now, e.node)
 	}
 }
 
@@ -81,16 +97,26 @@ func (p *gridPlan) cancel(now clock.Time, key nodes.Key) bool {
 	}
 	i, waiting := p.search(key)
 	if waiting {
-		e := p.waiting[i]
-		p.give(e, e.Start, e.Length)
+		p.release(now, p.waiting[i])
 		p.waiting = slices.Delete(p.waiting, i, i+1)
 	}
 	return waiting
 }
 
-func (p *gridPlan) give(e *entry, from clock.Time, length clock.Duration) {
-	p.free[e.node].Give(from, length, e.Held)
-	p.log(e.node)
+// take books the cores for what is left of an entry's time.
+func (p *gridPlan) take(now clock.Time, e *entry) {
+	from, length := e.rest(now)
+	p.free[e.node].Take(from, length, e.Held)
+	p.booked.add(e)
+}
+
+// release undoes take.
+func (p *gridPlan) release(now clock.Time, e *entry) {
+	p.booked.remove(e)
+	if from, length := e.rest(now); length > 0 {
+		p.free[e.node].Give(from, length, e.Held)
+		p.log(e.node)
+	}
 }
 
 func (p *gridPlan) log(node clock.ActorID) {
@@ -103,9 +129,9 @@ func (p *gridPlan) log(node clock.ActorID) {
 }
 
 // clear takes out the waiting jobs, to be placed afresh by a broker that has been down and missed their times.
-func (p *gridPlan) clear() (waiting []*entry) {
+func (p *gridPlan) clear(now clock.Time) (waiting []*entry) {
 	for _, e := range p.waiting {
-		p.give(e, e.Start, e.Length)
+		p.release(now, e)
 	}
 	waiting = p.waiting
 	p.waiting = nil
@@ -177,7 +203,23 @@ func (p *gridPlan) placeNew(ctx *nodes.BrokerContext, e *entry) {
 		e.looked = unseen
 		p.improve(ctx, &best, e, orderArrives, c)
 	}
+	stays := best.Node == e.node
 	p.accept(ctx, e, &best)
+	if stays && p.home.first && e.Start > orderArrives { // Its node must leave room for it.
+		ctx.Send(e.node, &order{e.Key, e.node, best.Finish, e.attempt})
+	}
+}
+
+// waitingPairs counts the pairs of a waiting job and a node that placing all again examines, shortcuts aside.
+func (p *gridPlan) waitingPairs(now clock.Time) (pairs int) {
+	for _, e := range p.waiting {
+		if inTransit := e.Ready > now.Add(p.latency[e.node]); inTransit {
+			pairs++
+		} else {
+			pairs += len(p.all)
+		}
+	}
+	return pairs
 }
 
 // placeAgain moves a waiting job to where it completes first. A job in transit, or on a silent node,
@@ -195,7 +237,7 @@ func (p *gridPlan) placeAgain(ctx *nodes.BrokerContext, e *entry) {
 		p.improve(ctx, &best, e, orderArrives, avoidSilent)
 	}
 	if best.Node != e.node || best.Start != e.Start {
-		p.give(e, e.Start, e.Length)
+		p.release(ctx.Now(), e)
 		p.accept(ctx, e, &best)
 	}
 }
@@ -251,7 +293,7 @@ func (p *gridPlan) accept(ctx *nodes.BrokerContext, e *entry, o *nodes.Offer) {
 	e.Start = o.Start
 	e.Length = o.Length()
 	e.Held = o.Held
-	p.free[e.node].Take(e.Start, e.Length, e.Held)
+	p.take(ctx.Now(), e)
 	p.nextOrder = min(p.nextOrder, p.orderTime(e))
 }
 
@@ -271,6 +313,7 @@ func (p *gridPlan) dispatch(ctx *nodes.BrokerContext) clock.Time {
 			return false
 		}
 		ctx.Send(e.node, &startOrder{e.Key, e.Start, e.attempt})
+		e.ordered = e.Start
 		p.started[e.Key] = e
 		return true
 	})

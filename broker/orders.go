@@ -25,16 +25,24 @@ type order struct {
 	Job      nodes.Key
 	To       clock.ActorID
 	Promised clock.Time // the estimated finish there, or Never
-	Attempt  int32      // under [Central], how many of the job's transfers the broker knows to have failed
+	Attempt  int32      // under [Central], how many of the job's recalls the broker knows of
+}
+
+// declined tells a broker that its order found no job, since that had been placed without it.
+type declined struct {
+	Job nodes.Key
+	To  clock.ActorID // as in the order
 }
 
 // An order is a reply, so it comes after a transfer of the same instant that brings its job.
 var (
 	submissionKind = clock.Kind{Name: "submission", Phase: clock.Query}
+	declinedKind   = clock.Kind{Name: "declined", Phase: clock.Query}
 	orderKind      = clock.Kind{Name: "order", Phase: clock.Reply}
 )
 
 func (*submission) Kind() *clock.Kind { return &submissionKind }
+func (*declined) Kind() *clock.Kind   { return &declinedKind }
 func (*order) Kind() *clock.Kind      { return &orderKind }
 
 // submit parks a job and tells the broker, unless no node admits it.
@@ -44,15 +52,25 @@ func submit(n *nodes.Node, j *nodes.Job) {
 		return
 	}
 	n.Park(j)
-	n.Send(n.Grid().Broker(), &submission{Job: j.StandIn(), Origin: n.ID()})
+	n.Send(n.Grid().BrokerOf(n.ID()), &submission{Job: j.StandIn(), Origin: n.ID()})
 }
 
 // resubmitUndelivered parks the jobs whose transfers were lost, and tells the broker.
 func resubmitUndelivered(n *nodes.Node, undelivered []nodes.Undelivered) {
 	for _, u := range undelivered {
 		n.Park(u.Job)
-		n.Send(n.Grid().Broker(), &submission{u.Job.StandIn(), n.ID(), new(u.To)})
+		n.Send(n.Grid().BrokerOf(n.ID()), &submission{u.Job.StandIn(), n.ID(), new(u.To)})
 	}
+}
+
+// decline answers an order for a job that is no longer parked here, and reports whether it has. Only an outage leads
+// to such an order.
+func decline(n *nodes.Node, broker clock.ActorID, o *order) bool {
+	if n.Grid().Failures == nil || n.Parked(o.Job) {
+		return false
+	}
+	n.Send(broker, &declined{o.Job, o.To})
+	return true
 }
 
 // takeAssigned is a node's part in the schemes that assign a job once and leave the rest to the
@@ -64,6 +82,9 @@ func takeAssigned(n *nodes.Node, inbox []clock.Event, assigned func(*nodes.Job))
 			assigned(m.Job)
 			n.Expect(m)
 		case *order:
+			if decline(n, e.From, m) {
+				continue
+			}
 			if j := n.Unpark(m.Job); m.To == n.ID() {
 				assigned(j)
 				n.Enqueue(j)

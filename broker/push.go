@@ -1,6 +1,7 @@
 package broker
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/gridweave/gridweave/clock"
@@ -16,6 +17,17 @@ type PushSettings struct {
 	D             int            `key:"d" default:"2" min:"1"`
 	ReportPeriod  clock.Duration `key:"report_period" default:"0"`
 	CountAssigned bool           `key:"count_assigned" default:"false"`
+	Brokers       int            `key:"brokers" default:"1" min:"1"`
+	HomeFirst     bool           `key:"home_first" default:"false"`
+	Fallback      string         `key:"fallback" default:"none" oneof:"none local"`
+}
+
+// Check refuses more brokers than there are nodes.
+func (s PushSettings) Check(grid *nodes.Grid) error {
+	if s.Brokers > len(grid.Specs) {
+		return fmt.Errorf("there are %d brokers for %d nodes; lower brokers to at most that", s.Brokers, len(grid.Specs))
+	}
+	return nil
 }
 
 // Needs returns what the rule needs of every node's policy.
@@ -32,7 +44,9 @@ func (s PushSettings) Ignores(key string) bool {
 	case "d":
 		return s.Rule != "best-of"
 	case "report_period":
-		return s.ignoresLoad()
+		return s.ignoresLoad() && !s.HomeFirst
+	case "at":
+		return s.Brokers > 1
 	case "count_assigned":
 		return s.ignoresLoad() || s.forecasts()
 	}
@@ -61,39 +75,36 @@ func (s PushSettings) countsAssigned() bool {
 
 // PushMessages lists one of each message of [Push] and [PushAgent].
 func PushMessages() []clock.Message {
-	return []clock.Message{&submission{}, &order{}, &nodes.Transfer{}, &report{}, nodes.Probe{}, &unreachedReport{}}
+	return []clock.Message{&submission{}, &order{}, &nodes.Transfer{}, &report{}, nodes.Probe{}, &unreachedReport{}, &declined{}}
 }
-
-// report is a node's state, as far as the rule needs it.
-type report struct {
-	Node     clock.ActorID
-	Demand   int
-	Forecast nodes.Forecast
-	Received []nodes.Key // the jobs that it includes and the last one did not
-}
-
-var reportKind = clock.Kind{Name: "report", Phase: clock.Reply}
-
-func (*report) Kind() *clock.Kind { return &reportKind }
 
 // Push returns a broker that assigns each job once, on submission, by a rule.
-func Push(s PushSettings, grid *nodes.Grid) nodes.Broker {
+func Push(s PushSettings, grid *nodes.Grid) nodes.Broker { return PushAs(s, grid.Broker(), grid) }
+
+// PushAs returns one of the brokers that [PushBrokers] declares. Each places its own nodes' jobs on the whole grid,
+// and knows nothing of what the others do until the nodes report it.
+func PushAs(s PushSettings, self clock.ActorID, grid *nodes.Grid) nodes.Broker {
+	owner, number := "broker", int(self-grid.Broker())
+	if number > 0 {
+		owner = fmt.Sprint("broker ", number)
+	}
 	p := &push{
 		settings:  s,
 		grid:      grid,
 		unreached: unreachedNodes{},
 		views:     make([]view, len(grid.Specs)),
-		random:    clock.NewStream(grid.Seed, "broker", s.Rule),
+		random:    clock.NewStream(grid.Seed, owner, s.Rule),
+		nextNode:  number * len(grid.Specs) / max(s.Brokers, 1),
+		all:       allNodes(grid),
 	}
 	p.search = newSearch(grid, func(id clock.ActorID) profile.Profile { return p.views[id].forecast.Free })
 	if s.Rule == "least-loaded" {
 		p.loads = newLoadTree(len(grid.Specs))
 	}
 	p.news = pace.OneByOne(p.work)
-	for i, spec := range grid.Specs {
-		p.all = append(p.all, clock.ActorID(i))
-		p.views[i] = view{spec: spec}
-		p.update(&report{Node: clock.ActorID(i), Forecast: nodes.Forecast{Free: profile.New(spec.Capacity())}})
+	for _, node := range p.all {
+		p.views[node] = emptyView(grid, node)
+		p.loads.set(node, 0)
 	}
 	return p
 }
@@ -112,20 +123,6 @@ type push struct {
 	all      []clock.ActorID // every node, in an order that each draw shuffles further
 }
 
-// view is what the broker believes of a node.
-type view struct {
-	spec       *nodes.Spec
-	demand     int
-	forecast   nodes.Forecast
-	unreported []assignment // the jobs sent to it that none of its reports has included yet
-	report     *report      // its last one, kept only in a grid with outages
-}
-
-type assignment struct {
-	job   *nodes.Request
-	ready clock.Time // when the job can be at its node
-}
-
 func (p *push) Act(ctx *nodes.BrokerContext, inbox []clock.Event) {
 	for _, e := range inbox {
 		p.news.Add(e.Message)
@@ -134,7 +131,10 @@ func (p *push) Act(ctx *nodes.BrokerContext, inbox []clock.Event) {
 	for _, message := range news {
 		switch m := message.(type) {
 		case *report:
-			p.update(m)
+			p.views[m.Node].update(p.grid, m)
+			p.loads.set(m.Node, p.views[m.Node].load())
+		case *declined:
+			p.unassign(m.Job, m.To)
 		case *unreachedReport:
 			p.unreached[m.Node] = m.Unreached
 		}
@@ -156,7 +156,7 @@ func (p *push) work(_ *nodes.BrokerContext, news []clock.Message) nodes.Decision
 }
 
 func (p *push) assign(ctx *nodes.BrokerContext, s *submission) {
-	if s.LostTo != nil && p.settings.countsAssigned() {
+	if s.LostTo != nil {
 		p.unassign(s.Job.Key, *s.LostTo)
 	}
 	choice := p.choose(s, ctx.Reaches(s.Origin), p.suitability(ctx, s))
@@ -166,9 +166,7 @@ func (p *push) assign(ctx *nodes.BrokerContext, s *submission) {
 	}
 	if p.settings.countsAssigned() {
 		v := &p.views[choice.Node]
-		a := assignment{&s.Job.Request, choice.Ready}
-		v.unreported = append(v.unreported, a)
-		v.add(a)
+		v.assign(assignment{&s.Job.Request, choice.Ready})
 		p.loads.set(choice.Node, v.load())
 	}
 }
@@ -189,33 +187,10 @@ func (p *push) suitability(ctx *nodes.BrokerContext, s *submission) func(clock.A
 	return suits
 }
 
-// unassign takes a job that did not reach a node out of the view of that node.
+// unassign takes a job that did not go to a node out of the view of that node.
 func (p *push) unassign(job nodes.Key, node clock.ActorID) {
-	v := &p.views[node]
-	v.unreported = slices.DeleteFunc(v.unreported, func(a assignment) bool { return a.job.Key == job })
-	p.update(v.report)
-}
-
-// update replaces a node's view by its report, and adds the assignments that the report does not include.
-func (p *push) update(r *report) {
-	v := &p.views[r.Node]
-	v.demand, v.forecast = r.Demand, r.Forecast
-	if p.grid.Failures != nil {
-		v.report = r
-		v.forecast.Free = slices.Clone(r.Forecast.Free)
-	}
-	reported := func(a assignment) bool { return slices.Contains(r.Received, a.job.Key) }
-	v.unreported = slices.DeleteFunc(v.unreported, reported)
-	for _, a := range v.unreported {
-		v.add(a)
-	}
-	p.loads.set(r.Node, v.load())
-}
-
-func (v *view) add(a assignment) {
-	held := v.spec.Held(a.job)
-	v.demand += held
-	if v.forecast.Free != nil {
-		v.forecast.Add(a.ready, v.spec.Length(a.job), held)
+	if p.settings.countsAssigned() {
+		p.views[node].unassign(p.grid, job)
+		p.loads.set(node, p.views[node].load())
 	}
 }

@@ -7,18 +7,33 @@ import (
 
 // PushAgent returns a node's side of [Push]. It reports each change, at once or at the next
 // multiple of the period. A node that has not changed says nothing, so no timer runs for ever.
-func PushAgent(s PushSettings, _ clock.ActorID, _ *nodes.Grid) nodes.Agent {
-	return &pushAgent{settings: s, due: clock.Never}
+func PushAgent(s PushSettings, self clock.ActorID, grid *nodes.Grid) nodes.Agent {
+	a := &pushAgent{
+		settings: s, home: newHomeRule(s.HomeFirst, s.Fallback, grid), due: clock.Never,
+		firstReader: grid.BrokerOf(self), readers: 1,
+	}
+	if s.Brokers > 1 && !s.ignoresLoad() {
+		a.firstReader = grid.Broker()
+		a.readers = s.Brokers
+	}
+	return a
 }
 
 type pushAgent struct {
 	settings PushSettings
+	home     homeRule
 	due      clock.Time  // when the next report is to be sent, or Never if nothing has changed
 	received []nodes.Key // the jobs assigned here since the last report
+
+	// The reports go to so many consecutive brokers.
+	firstReader clock.ActorID
+	readers     int
+
 	unreachedReporter
 }
 
 func (a *pushAgent) Act(n *nodes.Node, due nodes.Instant) {
+	alone := a.home.fallsBack(n)
 	changed := len(due.Ended)+len(due.Interrupted)+len(due.Rejected) > 0 || due.Returned && n.Waiting() > 0
 	takeAssigned(n, due.Inbox, func(j *nodes.Job) {
 		changed = true
@@ -28,20 +43,24 @@ func (a *pushAgent) Act(n *nodes.Node, due nodes.Instant) {
 	})
 	a.reportChange(n)
 	resubmitUndelivered(n, due.Undelivered)
-	for _, j := range due.Submitted {
-		submit(n, j)
-	}
-	if changed && !a.settings.ignoresLoad() {
+	kept := a.home.keepOrSubmit(n, due.Submitted, alone)
+	if kept != nil || changed && !a.settings.ignoresLoad() {
 		a.due = n.Now().RoundUp(a.settings.ReportPeriod)
 	}
 	if a.due <= n.Now() {
-		message := &report{Node: n.ID(), Demand: n.Demand(), Received: a.received}
-		if a.settings.forecasts() {
-			message.Forecast = n.Forecast()
-		}
-		n.Send(n.Grid().Broker(), message)
-		a.due = clock.Never
-		a.received = nil
+		a.report(n)
 	}
 	n.SetTimer(a.due)
+}
+
+func (a *pushAgent) report(n *nodes.Node) {
+	for reader := range clock.ActorID(a.readers) {
+		message := &report{Node: n.ID(), Demand: n.Demand(), Received: a.received}
+		if a.settings.forecasts() {
+			message.Forecast = n.Forecast() // Each broker adds to its own.
+		}
+		n.Send(a.firstReader+reader, message)
+	}
+	a.due = clock.Never
+	a.received = nil
 }

@@ -24,8 +24,6 @@ func (p *push) choose(s *submission, leaves clock.Time, suits func(clock.ActorID
 	return choice
 }
 
-func (v *view) load() float64 { return v.spec.Load(v.demand) }
-
 func (p *push) nextInTurn(suits func(clock.ActorID) bool) clock.ActorID {
 	for {
 		id := clock.ActorID(p.nextNode)

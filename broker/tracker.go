@@ -76,6 +76,8 @@ func (c *capacity) monitor(ctx *nodes.BrokerContext, inbox []clock.Event) {
 			t.canPlace = true
 		case *status:
 			c.book(ctx, e.From, m)
+		case *declined:
+			c.forget(m.Job)
 		}
 	}
 	if c.grid.Costs.Message == 0 || ctx.BusyUntil() == ctx.Now() {
@@ -117,10 +119,7 @@ func (c *capacity) lose(ctx *nodes.BrokerContext, j *trackedJob) {
 func (c *capacity) book(ctx *nodes.BrokerContext, node clock.ActorID, s *status) {
 	t := c.tracker
 	for _, key := range s.Ended {
-		if j := t.jobs[key]; j != nil {
-			t.unassign(j)
-			delete(t.jobs, key)
-			c.backlog = slices.DeleteFunc(c.backlog, func(s *submission) bool { return s == j.submission })
+		if j := c.forget(key); j != nil {
 			ctx.Send(j.Origin, &dismissal{key})
 		}
 	}
@@ -141,6 +140,17 @@ func (c *capacity) book(ctx *nodes.BrokerContext, node clock.ActorID, s *status)
 		}
 	}
 	c.sent[node] = s.Taken
+}
+
+// forget stops tracking a job, and returns it, or nil if it is not being tracked.
+func (c *capacity) forget(key nodes.Key) *trackedJob {
+	j := c.tracker.jobs[key]
+	if j != nil {
+		c.tracker.unassign(j)
+		delete(c.tracker.jobs, key)
+		c.backlog = slices.DeleteFunc(c.backlog, func(s *submission) bool { return s == j.submission })
+	}
+	return j
 }
 
 func (t *tracker) assign(j *trackedJob, node clock.ActorID) {

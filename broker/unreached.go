@@ -26,7 +26,7 @@ type unreachedReporter struct {
 func (r *unreachedReporter) reportChange(n *nodes.Node) {
 	if unreached := n.Unreached(); !slices.Equal(unreached, r.reported) {
 		r.reported = unreached
-		n.Send(n.Grid().Broker(), &unreachedReport{n.ID(), unreached})
+		n.Send(n.Grid().BrokerOf(n.ID()), &unreachedReport{n.ID(), unreached})
 	}
 }
 

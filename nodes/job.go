@@ -44,7 +44,7 @@ type Job struct {
 	RunTime            Sealed
 	Arrival            clock.Time    // the end of its last migration; 0 if it has had none
 	Destination        clock.ActorID // the node to which that migration led
-	Undelivered        int32         // how many of its transfers were given up: see [Node.TryMigrate]
+	Recalls            int32         // how often its placement was called off, as by [Node.TryMigrate] or [Node.Recall]
 }
 
 // IsAt reports whether the job's submission or its last migration has brought it to a node by the time t.

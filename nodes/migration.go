@@ -28,10 +28,14 @@ type carrier interface{ Carries() *Job }
 // Send delivers a message to another node or a broker, after [Grid.Latency]. An outage loses the message
 // if its kind is perishable. Otherwise it delays the message, and all later ones to the same receiver.
 func (n *Node) Send(to clock.ActorID, m clock.Message) {
-	if !n.send(to, m, false).lost {
+	sent := n.send(to, m, false)
+	if n.outages == nil {
 		return
 	}
-	if transfer, ok := m.(carrier); ok {
+	if w := n.outages.watch; w != nil && to == w.broker && sent.acknowledged != 0 {
+		n.noteAcknowledgement(w, sent.acknowledged)
+	}
+	if transfer, ok := m.(carrier); ok && sent.lost {
 		n.abandonUndeliverable(transfer.Carries())
 	}
 }

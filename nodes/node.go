@@ -121,7 +121,7 @@ func (n *Node) work(inbox []clock.Event) {
 		n.wakeForPolicy()
 	}
 	if n.outages != nil {
-		n.outages.wake(step.ctx)
+		n.wakeForOutages()
 	}
 	// A job that ends as it starts makes this ask for a further step at the same instant.
 	step.ctx.WakeAt(min(n.nextFinish, n.nextSubmit, n.nextOther))

@@ -23,6 +23,8 @@ type outageState struct {
 	stranded   []Undelivered // after that, those that only unreached nodes admit
 	silences   silences      // those of the nodes to which the transfers were to go
 
+	watch *brokerWatch // nil unless the agent has asked whether its broker is silent
+
 	links      []*outage.History // those of the node's own links that can fail
 	reconnects clock.Time        // when one of those next comes back
 }
@@ -70,8 +72,13 @@ func (o *outageState) takeReconnection(now clock.Time) bool {
 	return true
 }
 
-// wake asks for the steps in which the agent is to hear of a link, an undelivered job or an unreached node.
-func (o *outageState) wake(c *clock.Context) {
+// wakeForOutages asks for the steps in which the agent is to hear of a link, an undelivered job, an unreached node
+// or its broker.
+func (n *Node) wakeForOutages() {
+	o, c := n.outages, n.step.ctx
+	if o.watch != nil {
+		n.watchBroker(o.watch)
+	}
 	c.WakeInBackground(o.reconnects)
 	for _, u := range o.unanswered {
 		c.WakeAt(u.expires)
@@ -130,8 +137,11 @@ func (n *Node) stayDown() {
 	}
 	m := &n.outages.missed
 	m.submitted = append(m.submitted, n.step.submitted...)
-	undelivered := len(n.outages.unanswered) + len(n.outages.stranded)
-	if n.queue.live+len(m.submitted)+len(m.finished)+len(m.interrupted)+len(n.expected)+undelivered > 0 {
+	unplaced := len(n.outages.unanswered) + len(n.outages.stranded)
+	if n.outages.watch != nil {
+		unplaced += len(n.parked) // Its broker may be gone when it returns.
+	}
+	if n.queue.live+len(m.submitted)+len(m.finished)+len(m.interrupted)+len(n.expected)+unplaced > 0 {
 		n.step.ctx.WakeAt(n.downUntil())
 	}
 	n.step.ctx.WakeAt(n.nextSubmit)

@@ -28,7 +28,7 @@ func (n *Node) TryMigrate(j *Job, to clock.ActorID, promised clock.Time) {
 		return
 	}
 	n.delivery.lose(n.context, to, &Transfer{j, now.Add(n.grid.Transit(n.id, to))})
-	j.Undelivered++
+	j.Recalls++
 	o, expires := n.outages, now.Add(n.grid.ReplyTimeout(n.id, to))
 	o.unanswered = append(o.unanswered, Undelivered{j, to, expires})
 	if !o.silences.covers(to) {

@@ -86,8 +86,9 @@ func (c *checkedRun) theStoryAgreesWithTheFiles() {
 		case story.Started:
 			at, ok := reserved[step.Node]
 			isLastStart := step == s.Steps[len(s.Steps)-2]
-			if isLastStart &&
-				(*step.Time != j.number("starting_time") || step.Node != j.text("node") || ok && at != *step.Time) {
+			slipped := c.grid.plansMaySlip && strings.Contains(step.Text, "later than the broker had planned")
+			asReserved := !ok || at == *step.Time || slipped && at < *step.Time
+			if isLastStart && (*step.Time != j.number("starting_time") || step.Node != j.text("node") || !asReserved) {
 				c.Errorf("job %v has the story:\n%s", j, words)
 			}
 		}

@@ -1,6 +1,7 @@
 package endtoend
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,13 +13,15 @@ import (
 // are too large, and whole-second times, so that ties abound.
 type randomGrid struct {
 	*clock.Stream
-	nodes     []randomNode
-	links     []randomLink
-	jobs      []randomJob
-	kind      string
-	brokering string
-	delay     int // seconds
-	data      int // megabytes
+	nodes        []randomNode
+	links        []randomLink
+	jobs         []randomJob
+	kind         string
+	brokering    string
+	plansMaySlip bool // whether a job can start later than a plan has promised, even without an outage
+	slowMessages bool // whether a message costs so much that heartbeats must be rare
+	delay        int  // seconds
+	data         int  // megabytes
 }
 
 type randomNode struct {
@@ -49,6 +52,12 @@ var kinds = func() []string {
 	return names
 }()
 
+// faultFinders has the seeds that once found a fault. Each keeps its scheme and has no costs, so that it stays that case.
+var faultFinders = map[uint64]string{
+	170: "central", 861: "k-distributed", 1295: "k-distributed", 1402: "central",
+	17260: "central-capacity", 19111: "subgrid", 19205: "central-push", 19337: "central-push", 19584: "central-capacity",
+}
+
 func schemeSettings(s *clock.Stream) string {
 	const format = "rule: %s, d: %d, report_period: %d, count_assigned: %v, window: %d, quiet_period: %d, " +
 		"k: %d, threshold: %d, max_hops: %d, backoff: %d, period: %s%s"
@@ -62,7 +71,7 @@ func newRandomGrid(seed uint64) *randomGrid {
 	s := clock.NewStream(seed, "test", "grid")
 	g := &randomGrid{Stream: s, delay: pick(s, 0, 0, 1, 5, 30), data: pick(s, 0, 0, 10)}
 	policies, ties := []string{"conservative"}, []string{"instant"}
-	g.kind = kinds[seed%uint64(len(kinds))]
+	g.kind = cmp.Or(faultFinders[seed], kinds[seed%uint64(len(kinds))])
 	if !slices.Contains([]string{"neighbour", "subgrid", "central"}, g.kind) {
 		policies = []string{"fcfs", "easy", "easy-sjbf", "conservative", "conservative, depth: 1", "conservative, depth: 4"}
 	}
@@ -80,6 +89,9 @@ func newRandomGrid(seed uint64) *randomGrid {
 		})
 	}
 	g.drawLinks()
+	if faultFinders[seed] == "" {
+		g.drawCosts(clock.NewStream(seed, "test", "costs"))
+	}
 	for range 20 + s.IntN(120) {
 		j := randomJob{
 			node: s.IntN(1 + s.IntN(len(g.nodes))), submit: s.IntN(150), cores: pick(s, 1, 1, 1, 2, 2, 3, 4, 6, 9, 13),
@@ -94,13 +106,35 @@ func newRandomGrid(seed uint64) *randomGrid {
 	return g
 }
 
+// drawCosts gives most grids some of the keys for costs and for a fair centre. The larger costs overload the actors.
+func (g *randomGrid) drawCosts(s *clock.Stream) {
+	more := fmt.Sprintf("region_size: %d, fanout: %d, summary_period: %d", 1+s.IntN(3), 2+s.IntN(2), pick(s, 0, 4, 30))
+	if s.IntN(3) > 0 {
+		homeFirst := pick(s, true, false)
+		g.plansMaySlip = homeFirst
+		more += fmt.Sprintf(", home_first: %v, fallback: %s, brokers: %d, tie_break: %s",
+			homeFirst, pick(s, "none", "local"), pick(s, 1, 2, 4), pick(s, "lowest", "random"))
+	}
+	if s.IntN(2) == 0 {
+		message := pick(s, "0", "1us", "100ms", "1s", "4s")
+		more += fmt.Sprintf(", costs: {message: %s, job: %s, candidate: %s, broker_speed: %v}",
+			message, pick(s, "0", "1ms", "1s", "7s"), pick(s, "0", "1us", "200ms"), pick(s, 1, 1, 0.5, 3))
+		g.plansMaySlip = g.plansMaySlip || message != "0"
+		g.slowMessages = message == "1s" || message == "4s"
+		if g.slowMessages {
+			more += ", heartbeat_period: 90s, heartbeat_timeout: 100s"
+		}
+	}
+	g.brokering = strings.TrimSuffix(g.brokering, "}") + ", " + more + "}"
+}
+
 func (g *randomGrid) drawLinks() {
 	latencies := pick(g.Stream,
 		[]clock.Duration{clock.Second},
 		[]clock.Duration{clock.Second, 2 * clock.Second, 7 * clock.Second},
 		[]clock.Duration{1, 50 * clock.Millisecond, clock.Second})
 	density := pick(g.Stream, 0.1, 0.3, 0.9)
-	connected := g.IntN(8) > 0 || strings.HasPrefix(g.kind, "central") || g.kind == "economy"
+	connected := g.IntN(8) > 0 || strings.HasPrefix(g.kind, "central") || g.kind == "economy" || g.kind == "hierarchical"
 	for b := range g.nodes {
 		parent := g.IntN(b)
 		for a := range b {

@@ -32,12 +32,15 @@ func randomOutages(g *randomGrid) (overrides []string, allRecover bool) {
 		}
 		list = append(list, "{"+what+", "+pick(s, when...)+"}")
 	}
-	return []string{
+	overrides = []string{
 		"outages=[" + strings.Join(list, ", ") + "]",
 		fmt.Sprintf("recovery={jobs: %s, max_requeues: %d, timeout: %v}",
 			pick(s, "requeue", "requeue", "fail"), pick(s, 2, 20), pick(s, 0.25, 1, 5)),
-		fmt.Sprint("brokering.heartbeat_timeout=", pick(s, 5, 15)),
-	}, allRecover
+	}
+	if timeout := pick(s, 5, 15); !g.slowMessages {
+		overrides = append(overrides, fmt.Sprint("brokering.heartbeat_timeout=", timeout))
+	}
+	return overrides, allRecover
 }
 
 func randomPower(g *randomGrid, mayShareCores bool) (overrides []string) {
@@ -107,7 +110,8 @@ func TestGuaranteesWithPowerStates(t *testing.T) {
 			if c.run.Jobs.Unfinished > 0 {
 				t.Errorf("jobs %+v", c.run.Jobs)
 			}
-			if g.kind == "central" || (g.kind == "subgrid" || g.kind == "neighbour") && c.run.Regrets == 0 {
+			plans := g.kind == "central" || (g.kind == "subgrid" || g.kind == "neighbour") && c.run.Regrets == 0
+			if plans && !g.plansMaySlip {
 				c.everyPromiseIsKept()
 			}
 			for i, n := range c.run.table("nodes") {
@@ -130,13 +134,15 @@ func (c *checkedRun) everyPromiseIsKept() {
 	}
 }
 
-// Unless something does fail, the mechanisms for recovering from failures must not change a schedule.
+// Unless something does fail, the mechanisms for recovering from failures must not change a schedule. That holds only
+// while messages are free, since those mechanisms send some, and their timeouts do not wait for a busy node.
 func TestAnOutageThatNeverComesChangesNoSchedule(t *testing.T) {
 	t.Parallel()
 	for seed := range uint64(3 * len(kinds)) {
 		g := newRandomGrid(seed)
-		plain := simulate(t, g.String())
-		withOutage := simulate(t, g.String(), "outages=[{node: all, at: 1000d, for: 1}]")
+		const free = "brokering.costs.message=0"
+		plain := simulate(t, g.String(), free)
+		withOutage := simulate(t, g.String(), free, "outages=[{node: all, at: 1000d, for: 1}]")
 		if !bytes.Equal(plain.file("jobs.csv"), withOutage.file("jobs.csv")) {
 			t.Errorf("seed %d: %s differs", seed, g.kind)
 		}

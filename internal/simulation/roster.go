@@ -27,7 +27,7 @@ func (s *simulation) fillRoster() error {
 		return s.scenario.Errorf("topology",
 			"a broker of %s must reach every node, but the topology is in %d parts; link them", b.Kind, parts)
 	}
-	if b.Scheme.Central {
+	if b.Scheme.Central && b.Uses("at") {
 		s.grid.BrokerAt = s.placeCentralBroker()
 		b.At = s.grid.Names[s.grid.BrokerAt]
 	}

@@ -107,7 +107,7 @@ func (w *Watch) Story(digest string) *Story {
 		}
 		s.Steps = slices.Insert(s.Steps, i, step)
 	}
-	s.Steps = append(s.Steps, w.ending()...)
+	s.Steps = append(s.Steps, w.ending(starts)...)
 	return s
 }
 
@@ -189,7 +189,8 @@ func (w *Watch) interruption(a attempt) []Step {
 	}
 }
 
-func (w *Watch) ending() []Step {
+// ending tells of the last execution. Starts has the latest reservation on each node.
+func (w *Watch) ending(starts map[clock.ActorID]clock.Time) []Step {
 	o := w.outcome
 	if !o.State.Ran() {
 		return []Step{{Kind: Ended, Node: w.grid.Names[w.ranOn], Text: "It never ran to its end: " + o.Reason + "."}}
@@ -201,8 +202,12 @@ func (w *Watch) ending() []Step {
 	if o.Slowed > 0 {
 		end += ", having lost " + span(o.Slowed) + " to others on its core,"
 	}
+	late := ""
+	if planned, ok := starts[w.ranOn]; ok && w.central && planned < o.Start {
+		late = fmt.Sprintf(", %s later than the broker had planned", span(o.Start.Sub(planned)))
+	}
 	return []Step{
-		w.step(Started, o.Start, w.ranOn, "Started on %s.", w.grid.Names[w.ranOn]),
+		w.step(Started, o.Start, w.ranOn, "Started on %s%s.", w.grid.Names[w.ranOn], late),
 		w.step(Ended, o.Finish, w.ranOn, "%s after %s.", end, span(o.Finish.Sub(o.Start))),
 	}
 }

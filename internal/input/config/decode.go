@@ -105,7 +105,7 @@ func (d *decoder) object(n *yaml.Node, path string, into reflect.Value) {
 	if e, ok := into.Addr().Interface().(extensible); ok {
 		var own []field
 		own, dormant = d.choose(n, path, e, fields)
-		fields = append(fields, own...)
+		fields = withOwn(fields, own)
 		_, _, chosen := e.extension(d.catalog)
 		chosen.dormant = slices.DeleteFunc(slices.Clone(dormant), func(f field) bool { return indexOf(n, f.key) < 0 })
 	}

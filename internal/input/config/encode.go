@@ -91,7 +91,7 @@ func encodeObject(v reflect.Value) *yaml.Node {
 	fields := fieldsOf(v)
 	if e, ok := v.Addr().Interface().(extensible); ok {
 		_, _, chosen := e.extension(&Catalog{})
-		fields = slices.Concat(fields, settingsFields(chosen.Settings), chosen.dormant)
+		fields = append(withOwn(fields, settingsFields(chosen.Settings)), chosen.dormant...)
 	}
 	object := &yaml.Node{Kind: yaml.MappingNode}
 	bare := false

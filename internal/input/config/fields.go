@@ -16,6 +16,7 @@ import (
 //	only      the variants of its struct that it applies to
 //	verbatim  "yes" for a path, whose text is not put into Unicode's composed form
 //	bare      "yes" if a value or list written in place of the whole struct is this field
+//	yields    "yes" if a scheme's own key of this name takes its place, since such schemes may be older than the key
 //
 // A pointer is nil when its key is absent.
 type field struct {
@@ -47,6 +48,14 @@ func fieldsOf(object reflect.Value) (fields []field) {
 }
 
 func settingsFields(settings any) []field { return fieldsOf(reflect.ValueOf(settings).Elem()) }
+
+// withOwn adds the keys of a choice's own settings to those of its block.
+func withOwn(fields, own []field) []field {
+	yields := func(f field) bool {
+		return f.tag.Get("yields") != "" && slices.ContainsFunc(own, func(g field) bool { return g.key == f.key })
+	}
+	return append(slices.DeleteFunc(fields, yields), own...)
+}
 
 func (f field) variant() string { return f.owner.Addr().Interface().(variant).variant() }
 

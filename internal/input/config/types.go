@@ -114,8 +114,8 @@ type Brokering struct {
 	Kind         string          `key:"kind" default:"subgrid"`
 	At           string          `key:"at"`
 	DecisionTime clock.Duration  `key:"decision_time" default:"0" max:"1d"`
-	Costs        Costs           `key:"costs"`
-	TieBreak     string          `key:"tie_break" default:"lowest" oneof:"lowest random"`
+	Costs        Costs           `key:"costs" yields:"yes"`
+	TieBreak     string          `key:"tie_break" default:"lowest" oneof:"lowest random" yields:"yes"`
 	Objective    string          `key:"objective" default:"completion" oneof:"completion energy carbon"`
 	Allowance    *clock.Duration `key:"allowance"`
 
