@@ -128,16 +128,15 @@ type Totals struct {
 // ServerTotals is the record of how hard the brokering side of an actor worked. Each node and broker emits one
 // as the run ends, if messages or decisions cost time.
 type ServerTotals struct {
-	Messages, Decisions int64 // those that were queued; a message that costs nothing is not
+	Decisions int64          // those that its scheme reported
+	Busy      clock.Duration // between the first submission and the last
 
-	// These two cover the time from the first submission to the last.
-	Busy           clock.Duration
-	OfferedSeconds [16]float64 // the work that was called for in each equal part of that time
+	Started      int64   // the messages and decisions whose turn came
+	DelaySeconds float64 // the sum of their queueing delays
+	LongestDelay clock.Duration
 
-	Started        int64   // the messages and decisions whose turn came before any outage without end
-	DelaySeconds   float64 // the sum of their queueing delays
-	LongestDelay   clock.Duration
 	LongestBacklog clock.Duration
+	BacklogSamples [16]clock.Duration // at the end of each equal part of the time from the first submission to the last
 	Backlog        Backlog
 }
 

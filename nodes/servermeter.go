@@ -12,25 +12,29 @@ type work struct {
 	length     clock.Duration // the time from start to end, less any outage
 }
 
-// A serverMeter measures how hard a server works, in a fixed amount of memory.
+// A serverMeter measures how hard a server works, in a bounded amount of memory.
 type serverMeter struct {
 	first, last clock.Time      // the grid's first and last submissions
 	history     *outage.History // nil if the grid has no outages
 
-	pieces, decisions int64 // a piece of work is a message or a decision
-	totals            ServerTotals
-	backlog           backlogMeter
+	decisions int64
+	totals    ServerTotals
 }
+
+const (
+	// maxBacklogSteps bounds a server's history of its backlog. When the steps run out, their length doubles.
+	maxBacklogSteps = 160
+	// stepsToLastSubmit leaves some of those steps for the jobs that end after the last submission.
+	stepsToLastSubmit = 120
+)
 
 func newServerMeter(grid *Grid, history *outage.History) serverMeter {
 	m := serverMeter{first: grid.Began, last: max(grid.LastSubmit, grid.Began), history: history}
-	m.backlog = newBacklogMeter(m.first, m.last)
+	m.totals.Backlog.Step = m.last.Sub(m.first)/stepsToLastSubmit + 1
 	return m
 }
 
 func (m *serverMeter) note(c *clock.Context, w work) {
-	m.pieces++
-	m.noteOffered(c.Now(), w)
 	if w.start == clock.Never {
 		return
 	}
@@ -44,8 +48,10 @@ func (m *serverMeter) note(c *clock.Context, w work) {
 		t.Busy += min(w.length, m.uptime(w.start, m.last))
 	}
 	if w.end != clock.Never {
-		t.LongestBacklog = max(t.LongestBacklog, w.end.Sub(c.Now()))
-		m.backlog.note(c.Now(), w.end)
+		w.due = max(w.due, m.first)
+		p := pile{work: w, whole: max(min(c.Now(), m.last), w.due)}
+		m.sampleBacklog(&p)
+		m.stepBacklog(&p)
 	}
 }
 
@@ -63,83 +69,71 @@ func (m *serverMeter) uptime(from, to clock.Time) clock.Duration {
 	return up
 }
 
-// noteOffered adds a piece of work to the parts of the span in which it was called for. A decision that has waited
-// stands for all that has piled up since it was due, so it is spread evenly over that time.
-func (m *serverMeter) noteOffered(now clock.Time, w work) {
-	if w.due > m.last || m.last == m.first {
-		return
+// A pile is a piece of work as a part of the backlog. Work may be booked long after it was due, so the backlog of
+// a time is known only in hindsight: it is the longest that any pile gives for that time.
+//
+// A decision that has waited may stand for all the jobs that have come since it was due. They are taken to have come
+// evenly. The backlog of a broker that merges them is then like that of one that does not, and is no sawtooth.
+type pile struct {
+	work
+	whole clock.Time // by when all of it had come
+}
+
+// backlog returns how long work that came at some time, from due on, would have waited for this pile.
+func (p *pile) backlog(at clock.Time) clock.Duration {
+	if at >= p.whole {
+		return max(p.end.Sub(at), 0)
 	}
-	offered := &m.totals.OfferedSeconds
-	position := func(t clock.Time) float64 { // in parts
-		return float64(max(t.Sub(m.first), 0)) / float64(m.last.Sub(m.first)) * float64(len(offered))
-	}
-	from, to := float64(position(w.due)), float64(position(min(now, m.last)))
-	if from == to {
-		offered[min(int(from), len(offered)-1)] += w.length.Seconds()
-		return
-	}
-	for i := int(from); float64(i) < to; i++ {
-		share := (min(to, float64(i+1)) - max(from, float64(i))) / (to - from)
-		offered[i] += float64(share * w.length.Seconds())
-	}
+	share := float64(at.Sub(p.due)) / float64(p.whole.Sub(p.due))
+	return p.start.Sub(at) + clock.Duration(share*float64(p.end.Sub(p.start)))
 }
 
-// close emits the meter's one record.
-func (m *serverMeter) close(c *clock.Context) {
-	m.totals.Messages = m.pieces - m.decisions
-	m.totals.Decisions = m.decisions
-	m.totals.Backlog = m.backlog.close()
-	c.Emit(&m.totals)
+// longestBacklog returns the longest backlog from one time to another. It rises or falls evenly until the pile is whole,
+// and falls from then on.
+func (p *pile) longestBacklog(from, to clock.Time) clock.Duration {
+	from = max(from, p.due)
+	return max(p.backlog(from), p.backlog(max(min(to, p.whole), from)))
 }
 
-// maxBacklogSteps bounds a server's history of its backlog. When the steps run out, their length doubles.
-const maxBacklogSteps = 160
-
-// A backlogMeter keeps the longest backlog in each step of time.
-type backlogMeter struct {
-	Backlog
-	began     clock.Time
-	busyUntil clock.Time
-}
-
-// newBacklogMeter chooses a step that leaves room for the jobs that end after the last submission.
-func newBacklogMeter(first, last clock.Time) backlogMeter {
-	const stepsToLastSubmit = 120
-	return backlogMeter{began: first, Backlog: Backlog{Step: last.Sub(first)/stepsToLastSubmit + 1}}
-}
-
-func (b *backlogMeter) note(now, busyUntil clock.Time) {
-	b.extend(now)
-	b.busyUntil = busyUntil
-	longest := &b.Longest[len(b.Longest)-1]
-	*longest = max(*longest, busyUntil.Sub(now))
-}
-
-// extend adds the steps up to a time. Each begins with what is left of the work that has been booked.
-func (b *backlogMeter) extend(to clock.Time) {
-	for {
-		next := b.began.Add(clock.Duration(len(b.Longest)) * b.Step)
-		switch {
-		case next > to:
-			return
-		case len(b.Longest) == maxBacklogSteps:
-			b.coarsen()
-		default:
-			b.Longest = append(b.Longest, max(b.busyUntil.Sub(next), 0))
+func (m *serverMeter) sampleBacklog(p *pile) {
+	samples, span := &m.totals.BacklogSamples, m.last.Sub(m.first)
+	for i := range samples {
+		at := m.first.Add(span * clock.Duration(i+1) / clock.Duration(len(samples)))
+		if p.due <= at && at < p.end {
+			samples[i] = max(samples[i], p.backlog(at))
 		}
 	}
 }
 
-func (b *backlogMeter) coarsen() {
-	half := len(b.Longest) / 2
-	for i := range half {
-		b.Longest[i] = max(b.Longest[2*i], b.Longest[2*i+1])
+func (m *serverMeter) stepBacklog(p *pile) {
+	b := &m.totals.Backlog
+	for p.end.Sub(m.first) > maxBacklogSteps*b.Step {
+		b.coarsen()
 	}
-	b.Longest = b.Longest[:half]
+	for i := int(p.due.Sub(m.first) / b.Step); clock.Duration(i)*b.Step < p.end.Sub(m.first); i++ {
+		for len(b.Longest) <= i {
+			b.Longest = append(b.Longest, 0)
+		}
+		from := m.first.Add(clock.Duration(i) * b.Step)
+		b.Longest[i] = max(b.Longest[i], p.longestBacklog(from, from.Add(b.Step-1)))
+	}
+}
+
+func (b *Backlog) coarsen() {
+	merged := make([]clock.Duration, (len(b.Longest)+1)/2)
+	for i, longest := range b.Longest {
+		merged[i/2] = max(merged[i/2], longest)
+	}
+	b.Longest = merged
 	b.Step *= 2
 }
 
-func (b *backlogMeter) close() Backlog {
-	b.extend(b.busyUntil - 1)
-	return b.Backlog
+// close emits the meter's one record.
+func (m *serverMeter) close(c *clock.Context) {
+	totals := m.totals
+	totals.Decisions = m.decisions
+	for _, longest := range totals.Backlog.Longest {
+		totals.LongestBacklog = max(totals.LongestBacklog, longest)
+	}
+	c.Emit(&totals)
 }

@@ -1,14 +1,14 @@
 package results
 
 import (
-	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/nodes"
+	"github.com/gridweave/gridweave/internal/numbers/human"
 )
 
 // fewJobs is the number below which neither a load nor a trend says anything.
@@ -28,52 +28,75 @@ func (w *Writer) saturation(s *Summary) (notices []string) {
 	return notices
 }
 
-// serverSaturation returns a notice that names the most overloaded broker or node, or "" if all keep up.
+// serverSaturation returns a notice that names the broker or node that has fallen furthest behind, or "" if all keep up.
 func (w *Writer) serverSaturation() string {
 	var saturated []clock.ActorID
 	for id := range clock.ActorID(len(w.servers)) {
-		if w.isSaturated(w.servers[id]) {
+		if w.isSaturated(id) {
 			saturated = append(saturated, id)
 		}
 	}
 	if saturated == nil {
 		return ""
 	}
-	load := func(id clock.ActorID) float64 { return offeredSeconds(w.servers[id]) / w.submissionSpan().Seconds() }
-	worst := slices.MaxFunc(saturated, func(a, b clock.ActorID) int { return cmp.Compare(load(a), load(b)) })
+	worst := slices.MaxFunc(saturated, w.compareBacklogs)
 	name, others := w.Grid.ActorName(worst), ""
 	if len(saturated) > 1 {
 		others = fmt.Sprintf(" (the worst of %s)", humanize.Comma(int64(len(saturated))))
 	}
 	remedies := "raise brokering.costs.broker_speed, share the work among more brokers"
-	switch {
-	case !w.Grid.Costs.Any():
-		remedies = "shorten brokering.decision_time"
-	case worst < w.Grid.Broker():
+	if worst < w.Grid.Broker() {
 		name = "the brokering of " + name
-		remedies = "choose settings under which a node asks or hears from fewer others"
+		remedies = "have each node ask fewer others, lower brokering.costs"
 	}
-	return fmt.Sprintf("%s is saturated%s: its busyness is %.2f, and it is given %.2f times the work that it can do%s; "+
-		"%s, or submit fewer jobs a second", name, others, w.busyness(w.servers[worst]), load(worst), consequence, remedies)
+	if !w.Grid.Costs.Any() {
+		remedies = "shorten brokering.decision_time"
+	}
+	t := w.servers[worst]
+	return fmt.Sprintf("%s is saturated%s: its busyness is %.2f and its backlog grew to %s s%s; %s, or submit fewer jobs a second",
+		name, others, t.Busy.Seconds()/w.submissionSpan().Seconds(), human.Figure(t.LongestBacklog.Seconds()),
+		consequence, remedies)
 }
 
-// isSaturated reports whether a server is given more work than it has time for. Busyness cannot tell, since a broker
-// that merges what has piled up may always be busy and yet keep up.
-//
-// The two parts of the span with the most work are left out, so that one burst does not count even if it lies across
-// a boundary. The margin covers a broker that keeps up, which may end with one decision under way and one waiting.
-func (w *Writer) isSaturated(t *nodes.ServerTotals) bool {
-	span := w.submissionSpan().Seconds()
-	if w.totals.ended < fewJobs || span == 0 {
+// isSaturated reports whether a server fell ever further behind, for half of the time of the submissions or more.
+// Busyness cannot tell that. A broker that merges what has piled up may always be busy and yet keep up, and one that is
+// overloaded may rest towards the end, when only some nodes still submit.
+func (w *Writer) isSaturated(id clock.ActorID) bool {
+	if w.totals.ended < fewJobs || w.submissionSpan() == 0 {
 		return false
 	}
-	parts := t.OfferedSeconds
-	slices.Sort(parts[:])
-	excess := 0.0
-	for _, offered := range parts[:len(parts)-2] {
-		excess += offered - float64(span/float64(len(parts)))
+	samples := &w.servers[id].BacklogSamples
+	var rises []clock.Duration // since the server last had no backlog
+	previous := clock.Duration(0)
+	for _, backlog := range samples {
+		rises = append(rises, backlog-previous)
+		previous = backlog
+		if backlog == 0 {
+			rises = rises[:0]
+		}
+		if len(rises) < len(samples)/2 {
+			continue
+		}
+		// The two greatest rises are left out, so that one burst does not count even if it lies across a sample.
+		slices.Sort(rises)
+		burst := rises[len(rises)-1] + max(rises[len(rises)-2], 0)
+		if (backlog - burst).Seconds() > w.harmlessBacklog(id) {
+			return true
+		}
 	}
-	return excess > span/200+float64(2*w.Grid.DecisionTime.Seconds())
+	return false
+}
+
+// harmlessBacklog returns the seconds by which a server that keeps up may fall behind. By chance, the work of n jobs
+// varies by about 1/sqrt(n) of itself, and twice that is allowed. Besides, one decision may run while another waits.
+func (w *Writer) harmlessBacklog(id clock.ActorID) float64 {
+	var jobs int64
+	if id < w.Grid.Broker() {
+		jobs = max(w.totals.ended/int64(len(w.nodes)), w.nodes[id].Submitted)
+	} else {
+		jobs = w.totals.ended / int64(len(w.Grid.Brokers()))
+	}
+	return 2*w.submissionSpan().Seconds()/math.Sqrt(float64(max(jobs, 1))) + (2 * w.Grid.DecisionTime).Seconds()
 }
 
 // gridSaturation returns a notice if the cores cannot keep up, and otherwise "". Queues that grow are no sign of

@@ -10,8 +10,7 @@ import (
 )
 
 const (
-	serversHeader = "name,kind,node,messages,decisions,busy_time,busyness,offered_load," +
-		"mean_queueing_delay,max_queueing_delay,max_backlog,saturated"
+	serversHeader = "name,kind,node,handled,busy_time,busyness,mean_queueing_delay,max_queueing_delay,max_backlog,saturated"
 	backlogHeader = "name,kind,time,duration,max_backlog"
 
 	// brokersWithBacklogs is how many brokers have their backlogs stored, which is as many as one chart can show.
@@ -20,17 +19,6 @@ const (
 
 // submissionSpan returns the time from the first submission to the last. It is known only if there are servers.
 func (w *Writer) submissionSpan() clock.Duration { return max(w.Grid.LastSubmit.Sub(w.Grid.Began), 0) }
-
-func (w *Writer) busyness(t *nodes.ServerTotals) float64 {
-	return t.Busy.Seconds() / w.submissionSpan().Seconds()
-}
-
-func offeredSeconds(t *nodes.ServerTotals) (sum float64) {
-	for _, part := range t.OfferedSeconds {
-		sum += part
-	}
-	return sum
-}
 
 func (w *Writer) server(id clock.ActorID) Server {
 	if id < w.Grid.Broker() {
@@ -75,15 +63,13 @@ func (w *Writer) writeServers() error {
 		s := w.servers[id]
 		t.server(w.server(id))
 		t.word(w.nodes[w.Grid.NodeOf(id)].name)
-		t.integer(s.Messages)
-		t.integer(s.Decisions)
+		t.integer(s.Started)
 		t.duration(s.Busy)
 		t.ratio(s.Busy.Seconds(), span)
-		t.ratio(offeredSeconds(s), span)
 		t.ratio(s.DelaySeconds, float64(s.Started))
 		t.optional(s.Started > 0, s.LongestDelay.Seconds())
 		t.duration(s.LongestBacklog)
-		t.word(strconv.FormatBool(w.isSaturated(s)))
+		t.word(strconv.FormatBool(w.isSaturated(id)))
 		if err := t.endRow(); err != nil {
 			return err
 		}
@@ -123,10 +109,12 @@ func (w *Writer) longestBacklogs(from, to clock.ActorID, count int) (ids []clock
 			ids = append(ids, id)
 		}
 	}
-	slices.SortStableFunc(ids, func(a, b clock.ActorID) int {
-		return cmp.Compare(w.servers[b].LongestBacklog, w.servers[a].LongestBacklog)
-	})
+	slices.SortStableFunc(ids, func(a, b clock.ActorID) int { return w.compareBacklogs(b, a) })
 	return ids[:min(len(ids), count)]
+}
+
+func (w *Writer) compareBacklogs(a, b clock.ActorID) int {
+	return cmp.Compare(w.servers[a].LongestBacklog, w.servers[b].LongestBacklog)
 }
 
 // notifyOfUnpaidDecisions tells of an outside scheme that has escaped the costs which the built-in ones pay.

@@ -25,7 +25,11 @@ type Setup struct {
 			Bandwidth nodes.Bandwidth
 		}
 	}
-	Brokering struct{ Kind, At string }
+	Brokering struct {
+		Kind, At     string
+		DecisionTime clock.Duration `yaml:"decision_time"`
+		Costs        struct{ Message, Job, Candidate clock.Duration }
+	}
 	Migration struct {
 		Delay clock.Duration
 		Data  nodes.Bytes

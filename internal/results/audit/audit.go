@@ -117,7 +117,7 @@ func Run(ctx context.Context, stored *results.Stored) (_ *Findings, err error) {
 	a.nodes = make([]nodeTotals, len(a.grid.Nodes))
 	for _, step := range []func() error{
 		a.checkDigest, a.readTimeline, a.readOutages, a.readMigrations, a.readAttempts, a.readJobs,
-		a.checkNodes, a.checkParts, a.checkQueues, a.checkOutages, a.checkTimeline,
+		a.checkNodes, a.checkParts, a.checkQueues, a.checkOutages, a.checkServers, a.checkTimeline,
 		a.checkSummary, a.checkSchemeTables, a.checkScenario,
 	} {
 		if err := cmp.Or(ctx.Err(), step()); err != nil {

@@ -35,7 +35,7 @@ type forger struct {
 	*results.Stored
 }
 
-func newForger(t *testing.T) forger {
+func newForger(t *testing.T, scenario string) forger {
 	dir := t.TempDir()
 	must(gridweave.Run(t.Context(), must(configs.Parse("test.yaml", []byte(scenario))), gridweave.Options{Dir: dir}))
 	f := forger{t, must(results.Open(dir))}
@@ -91,7 +91,7 @@ func inRows(change func(rows [][]string) [][]string) func([]byte) []byte {
 }
 
 func TestEveryChangedCellIsFound(t *testing.T) {
-	f := newForger(t)
+	f := newForger(t, scenario)
 	// Only the digest vouches for these, since nothing else in the files follows from them.
 	free := []string{"profile", "metadata", "reason", "promised_finish", "consumed_energy", "dynamic_energy"}
 	rowToChange := map[string]int{
@@ -119,7 +119,7 @@ func TestEveryChangedCellIsFound(t *testing.T) {
 }
 
 func TestEveryChangedFigureOfTheSummaryIsFound(t *testing.T) {
-	f := newForger(t)
+	f := newForger(t, scenario)
 	// The audit cannot derive these. Only reproducing the run finds a change in them.
 	free := []string{"p50", "p90", "p95", "p99", "relative_error", "regrets", "withdrawals", "energy", "brokers"}
 	text := must(os.ReadFile(f.Path(results.SummaryFile)))
@@ -137,7 +137,7 @@ func TestEveryChangedFigureOfTheSummaryIsFound(t *testing.T) {
 }
 
 func TestEachGuaranteeHasItsCheck(t *testing.T) {
-	f := newForger(t)
+	f := newForger(t, scenario)
 	replace := func(pairs ...string) func([]byte) []byte {
 		return func(text []byte) []byte { return []byte(strings.NewReplacer(pairs...).Replace(string(text))) }
 	}
@@ -174,5 +174,32 @@ func TestEachGuaranteeHasItsCheck(t *testing.T) {
 	asOnWindows := func(text []byte) []byte { return append([]byte("\uFEFF"), replace("\n", "\r\n")(text)...) }
 	if failed := f.with(results.JobsFile, asOnWindows, false); failed != nil {
 		t.Errorf("Windows line ends fail %v", failed)
+	}
+}
+
+func TestAChangeInTheServersTablesIsFound(t *testing.T) {
+	f := newForger(t, "{brokering: {kind: central-push, costs: {message: 100ms}}, "+scenario[1:])
+	set := func(row, column int, cell string) func([]byte) []byte {
+		return inRows(func(rows [][]string) [][]string { rows[row][column] = cell; return rows })
+	}
+	const broker = 3
+	for column, cell := range []string{"other", "node", "c", "0", "1.9", "0.99", "9", "0", "9", "true"} {
+		if f.with(results.ServersFile, set(broker, column, cell), true) == nil {
+			t.Errorf("%s in column %d of %s passes", cell, column, results.ServersFile)
+		}
+	}
+	for column, cell := range []string{"other", "node", "9", "9", "9"} {
+		if f.with(results.BacklogFile, set(2, column, cell), true) == nil {
+			t.Errorf("%s in column %d of %s passes", cell, column, results.BacklogFile)
+		}
+	}
+	if f.with(results.ServersFile, inRows(func(rows [][]string) [][]string { return slices.Delete(rows, 2, 3) }), true) == nil {
+		t.Error("a missing row passes")
+	}
+	for _, pattern := range []string{`("max_busyness": )0`, `("busiest_server": {\s*"name": ")`} {
+		forge := func(text []byte) []byte { return regexp.MustCompile(pattern).ReplaceAll(text, []byte("${1}1")) }
+		if failed := f.with(results.SummaryFile, forge, true); !slices.Contains(failed, "figures") {
+			t.Errorf("a change of %s fails %v", pattern, failed)
+		}
 	}
 }

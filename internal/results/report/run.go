@@ -60,6 +60,9 @@ func runPage(ctx context.Context, stored *results.Stored, options Options) (_ *p
 	if r.all.jobs > 0 {
 		p.add("Slowdown", "", r.slowdownChart())
 	}
+	if err := describeServers(p, stored, r); err != nil {
+		return nil, err
+	}
 	r.queues.describe(p)
 	if err := describeMarket(p, stored, r); err != nil {
 		return nil, err
