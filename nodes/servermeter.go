@@ -19,6 +19,7 @@ type serverMeter struct {
 
 	decisions int64
 	totals    ServerTotals
+	longWork  work // the piece for which work may have piled up most lately
 }
 
 const (
@@ -49,9 +50,8 @@ func (m *serverMeter) note(c *clock.Context, w work) {
 	}
 	if w.end != clock.Never {
 		w.due = max(w.due, m.first)
-		p := pile{work: w, whole: max(min(c.Now(), m.last), w.due)}
-		m.sampleBacklog(&p)
-		m.stepBacklog(&p)
+		m.stepBacklog(m.pileOf(c.Now(), w))
+		m.sampleBacklog(m.pileOf(c.Now(), m.backdated(w)))
 	}
 }
 
@@ -79,6 +79,24 @@ type pile struct {
 	whole clock.Time // by when all of it had come
 }
 
+func (m *serverMeter) pileOf(now clock.Time, w work) pile {
+	return pile{work: w, whole: max(min(now, m.last), w.due)}
+}
+
+// backdated takes work that follows closely on a long piece to have piled up since that began. A scheme need not say so,
+// and cannot if its jobs were still queued as messages. The samples must show a trend, which a sawtooth would hide.
+// This overstates the backlog by up to twice the long piece, so no figure that users see comes from it.
+func (m *serverMeter) backdated(w work) work {
+	long := m.longWork
+	if w.end.Add(w.length) >= long.end.Add(long.length) {
+		m.longWork = w
+	}
+	if w.start < long.end.Add(long.length) {
+		w.due = min(w.due, long.start)
+	}
+	return w
+}
+
 // backlog returns how long work that came at some time, from due on, would have waited for this pile.
 func (p *pile) backlog(at clock.Time) clock.Duration {
 	if at >= p.whole {
@@ -95,7 +113,7 @@ func (p *pile) longestBacklog(from, to clock.Time) clock.Duration {
 	return max(p.backlog(from), p.backlog(max(min(to, p.whole), from)))
 }
 
-func (m *serverMeter) sampleBacklog(p *pile) {
+func (m *serverMeter) sampleBacklog(p pile) {
 	samples, span := &m.totals.BacklogSamples, m.last.Sub(m.first)
 	for i := range samples {
 		at := m.first.Add(span * clock.Duration(i+1) / clock.Duration(len(samples)))
@@ -105,7 +123,7 @@ func (m *serverMeter) sampleBacklog(p *pile) {
 	}
 }
 
-func (m *serverMeter) stepBacklog(p *pile) {
+func (m *serverMeter) stepBacklog(p pile) {
 	b := &m.totals.Backlog
 	for p.end.Sub(m.first) > maxBacklogSteps*b.Step {
 		b.coarsen()

@@ -139,6 +139,13 @@ func TestASaturatedBrokerIsNamedInPlaceOfTheQueues(t *testing.T) {
 		t.Errorf("saturated is %v, with the notices %q", got.Saturated, got.Notices)
 	}
 	got.table("server-load")[4].expect(t, "name", "broker", "kind", "broker", "saturated", "true")
+	// This broker merges its decisions, and learns of the jobs for the next one only when the last is done.
+	for cost, want := range map[string]bool{"1s": false, "4s": true, "1m": true} {
+		merging := "brokering={kind: central-capacity, costs: {message: 1ms, job: " + cost + "}}"
+		if got := (result{Summary: summarise(t, busyBroker, merging)}); got.noticed("the broker at node-0 is saturated") != want {
+			t.Errorf("at %s a job the notices are %q", cost, got.Notices)
+		}
+	}
 	if faster := summarise(t, busyBroker, "brokering.costs.broker_speed=10"); faster.Saturated {
 		t.Errorf("a faster broker has the notices %q", faster.Notices)
 	}

@@ -96,6 +96,7 @@ func TestABrowserShowsEveryKindOfReportAndLoadsNothing(t *testing.T) {
 		{write(t, strings.Replace(torus(10_000), "1h", "5m", 1)), 22, "Arrows join squares of 10 x 10"},
 		{write(t, hostile), 9, script},
 		{write(t, toEconomy.Replace(hostile)), 10, "The brokers' schedules"},
+		{write(t, strings.Replace(hostile, "workloads", "brokering: {costs: {message: 1s}}, workloads", 1)), 10, "Longest backlog"},
 		{write(t, queued), 5, "Cores by queue"},
 		{write(t, hostile, "local,subgrid,central"), 6, script},
 		{write(t, counting), 6, "The scheme's own tables"},
