@@ -78,7 +78,10 @@ func (t tree) name(p position) string {
 // node that has no broker yet if there is one, so that an outage can name it alone.
 func HierarchyBrokers(s HierarchySettings, grid *nodes.Grid) (brokers []nodes.BrokerSpec) {
 	t := newTree(s, grid)
-	below := divide(grid, allNodes(grid), t.widths[0]) // for each broker, the nodes under it
+	var below [][]clock.ActorID // for each broker, the nodes under it
+	for _, r := range divide(grid, t.widths[0]) {
+		below = append(below, r.members)
+	}
 	taken := make([]bool, len(grid.Specs))
 	for level, width := range t.widths {
 		for index := range width {
