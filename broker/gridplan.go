@@ -28,8 +28,10 @@ type gridPlan struct {
 	started   map[nodes.Key]*entry // the jobs whose start orders have been sent, until they are reported ended
 	nextOrder clock.Time           // no start order is due earlier
 
-	freed  []clock.ActorID // the latest part of the log of nodes on which cores were given back
-	logged int             // the length of the whole log, including the part that has been dropped
+	freed      []clock.ActorID // the latest part of the log of nodes on which cores were given back
+	logged     int             // the length of the whole log, including the part that has been dropped
+	lastLogged []int           // where in the whole log each node last stands
+	candidates []clock.ActorID // a buffer that candidatesFor reuses
 }
 
 // An entry is a job's booking on the node that holds it, or to which it is in transit.
@@ -74,6 +76,7 @@ func newGridPlan(grid *nodes.Grid, home homeRule) *gridPlan {
 		p.free = append(p.free, profile.New(spec.Capacity()))
 		p.latency = append(p.latency, grid.Latency(grid.Broker(), clock.ActorID(i))+grid.Costs.Message)
 	}
+	p.lastLogged = make([]int, len(grid.Specs))
 	p.nodeSearch = newSearch(grid, func(id clock.ActorID) profile.Profile { return p.free[id] })
 	return p
 }
@@ -125,6 +128,7 @@ func (p *gridPlan) log(node clock.ActorID) {
 		p.freed = slices.Delete(p.freed, 0, len(p.all))
 	}
 	p.freed = append(p.freed, node)
+	p.lastLogged[node] = p.logged
 	p.logged++
 }
 
@@ -252,15 +256,26 @@ func (p *gridPlan) missedBy(e *entry) (_ []clock.ActorID, known bool) {
 	return p.freed[len(p.freed)-missed:], true
 }
 
+// candidatesFor returns the nodes on which a job may do better than when it last looked, each once.
+func (p *gridPlan) candidatesFor(e *entry) []clock.ActorID {
+	missed, known := p.missedBy(e)
+	if !known {
+		return p.all
+	}
+	p.candidates = p.candidates[:0]
+	for i, node := range missed {
+		if p.lastLogged[node] == e.looked+i {
+			p.candidates = append(p.candidates, node)
+		}
+	}
+	return p.candidates
+}
+
 // improve replaces the offer of a job's node by the best of the others, if that is better.
 func (p *gridPlan) improve(ctx *nodes.BrokerContext, best *nodes.Offer, e *entry, leaves clock.Time, c caution) {
 	home := *best
 	q := query{job: &e.Request, holder: e.node, leaves: leaves, excluded: p.unreached.exclusion(ctx, e.node, c)}
-	candidates, known := p.missedBy(e)
-	if !known {
-		candidates = p.all
-	}
-	*best = p.nodeSearch.improve(home, q, candidates)
+	*best = p.nodeSearch.improve(home, q, p.candidatesFor(e))
 	if p.grid.Objective == nil {
 		e.looked = p.logged
 		return

@@ -50,7 +50,7 @@ type widestLinker interface {
 }
 
 // outwardShare is how many candidates it takes for a search to try one node on the way outward.
-const outwardShare = 8
+const outwardShare = 32
 
 func newSearch(grid *nodes.Grid, free func(clock.ActorID) profile.Profile) *search {
 	s := &search{grid: grid, free: free, kinds: slices.Clone(grid.Kinds)}

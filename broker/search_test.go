@@ -15,7 +15,7 @@ func oneOf[T any](random *clock.Stream, values ...T) T { return values[random.In
 
 // randomPlan returns a grid and its free cores. All times are a few microseconds, so that offers often tie.
 func randomPlan(seed uint64, random *clock.Stream) (*nodes.Grid, []profile.Profile) {
-	const size = 240
+	const size = 480
 	grid := &nodes.Grid{
 		Seed: seed, RandomTies: seed%2 == 1,
 		MigrationDelay: oneOf[clock.Duration](random, 0, 2), MigrationData: oneOf[nodes.Bytes](random, 0, 1),
@@ -54,7 +54,7 @@ func byRank(grid *nodes.Grid, job nodes.Key) (all []clock.ActorID) {
 }
 
 func TestTheOutwardSearchFindsWhatAPassOverAllNodesDoes(t *testing.T) {
-	for seed := range uint64(200) {
+	for seed := range uint64(140) {
 		random := clock.NewStream(seed, "test", "search")
 		grid, free := randomPlan(seed, random)
 		s := newSearch(grid, func(node clock.ActorID) profile.Profile { return free[node] })
