@@ -1,6 +1,7 @@
 package broker
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/gridweave/gridweave/clock"
@@ -68,10 +69,7 @@ type central struct {
 // Planned returns a job's place in the plan, and the finish that its origin offered when it was placed.
 // The broker does not use it; it serves to explain a job's story.
 func (c *central) Planned(key nodes.Key) (place nodes.Offer, atHome clock.Time, ok bool) {
-	e := c.plan.started[key]
-	if i, waiting := c.plan.search(key); waiting {
-		e = c.plan.waiting[i]
-	}
+	e := cmp.Or(c.plan.waiting.find(key), c.plan.started[key])
 	if e == nil || e.guessed {
 		return place, 0, false
 	}

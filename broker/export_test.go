@@ -1,6 +1,8 @@
 package broker
 
 import (
+	"slices"
+
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/nodes"
 )
@@ -11,8 +13,11 @@ func Exhaustive(grid *nodes.Grid) nodes.Broker { return exhaustive{Central(grid)
 type exhaustive struct{ *central }
 
 func (x exhaustive) Act(ctx *nodes.BrokerContext, inbox []clock.Event) {
-	for _, e := range x.plan.waiting {
+	waiting := &x.plan.waiting
+	waiting.movable = slices.Clone(waiting.all)
+	for _, e := range waiting.all {
 		e.looked = unseen
+		e.movable = true
 	}
 	x.central.Act(ctx, inbox)
 }

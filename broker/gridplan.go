@@ -24,9 +24,8 @@ type gridPlan struct {
 	nodeSearch *search
 	unreached  unreachedNodes
 
-	waiting   []*entry             // the jobs whose start orders have not been sent, in submit order
-	started   map[nodes.Key]*entry // the jobs whose start orders have been sent, until they are reported ended
-	nextOrder clock.Time           // no start order is due earlier
+	waiting waitingJobs
+	started map[nodes.Key]*entry // the jobs whose start orders have been sent, until they are reported ended
 
 	freed      []clock.ActorID // the latest part of the log of nodes on which cores were given back
 	logged     int             // the length of the whole log, including the part that has been dropped
@@ -42,6 +41,7 @@ type entry struct {
 	looked int // the log's length when it last searched from this node, or unseen
 
 	attempt int32 // as in an order
+	waitingPlace
 
 	ordered clock.Time // the start in its start order, if it has had one
 	guessed bool       // whether its node, and not the plan, has the say on its start
@@ -67,7 +67,7 @@ func (e *entry) rest(now clock.Time) (from clock.Time, length clock.Duration) {
 func newGridPlan(grid *nodes.Grid, home homeRule) *gridPlan {
 	p := &gridPlan{
 		grid: grid, all: allNodes(grid), home: home, unreached: unreachedNodes{},
-		started: map[nodes.Key]*entry{}, nextOrder: clock.Never,
+		started: map[nodes.Key]*entry{},
 	}
 	if home.applies() {
 		p.booked = make(bookings, len(grid.Specs))
@@ -98,12 +98,12 @@ func (p *gridPlan) cancel(now clock.Time, key nodes.Key) bool {
 		p.end(now, key)
 		return true
 	}
-	i, waiting := p.search(key)
-	if waiting {
-		p.release(now, p.waiting[i])
-		p.waiting = slices.Delete(p.waiting, i, i+1)
+	e := p.waiting.find(key)
+	if e != nil {
+		p.release(now, e)
+		p.waiting.remove(e)
 	}
-	return waiting
+	return e != nil
 }
 
 // take books the cores for what is left of an entry's time.
@@ -111,6 +111,9 @@ func (p *gridPlan) take(now clock.Time, e *entry) {
 	from, length := e.rest(now)
 	p.free[e.node].Take(from, length, e.Held)
 	p.booked.add(e)
+	if e.waits {
+		p.waiting.rebooked(e, p.orderTime(e))
+	}
 }
 
 // release undoes take.
@@ -133,12 +136,11 @@ func (p *gridPlan) log(node clock.ActorID) {
 }
 
 // clear takes out the waiting jobs, to be placed afresh by a broker that has been down and missed their times.
-func (p *gridPlan) clear(now clock.Time) (waiting []*entry) {
-	for _, e := range p.waiting {
+func (p *gridPlan) clear(now clock.Time) []*entry {
+	waiting := p.waiting.takeDue(clock.Never)
+	for _, e := range waiting {
 		p.release(now, e)
 	}
-	waiting = p.waiting
-	p.waiting = nil
 	return waiting
 }
 
@@ -174,23 +176,18 @@ func (p *gridPlan) place(ctx *nodes.BrokerContext, submitted []*entry, again boo
 		placed = append(placed, submitted[0])
 		submitted = submitted[1:]
 	}
-	for i := 0; again && i < len(p.waiting); i++ {
-		for len(submitted) > 0 && submitted[0].Compare(p.waiting[i].Key) < 0 {
+	for i := 0; again && i < len(p.waiting.movable); i++ {
+		for len(submitted) > 0 && submitted[0].Compare(p.waiting.movable[i].Key) < 0 {
 			placeNext()
 		}
-		p.placeAgain(ctx, p.waiting[i])
+		p.placeAgain(ctx, p.waiting.movable[i])
 	}
 	for len(submitted) > 0 {
 		placeNext()
 	}
 	for _, e := range placed {
-		i, _ := p.search(e.Key)
-		p.waiting = slices.Insert(p.waiting, i, e)
+		p.waiting.add(e, p.orderTime(e))
 	}
-}
-
-func (p *gridPlan) search(key nodes.Key) (int, bool) {
-	return slices.BinarySearchFunc(p.waiting, key, func(w *entry, key nodes.Key) int { return w.Compare(key) })
 }
 
 // placeNew books a job that has no place in the plan.
@@ -216,7 +213,7 @@ func (p *gridPlan) placeNew(ctx *nodes.BrokerContext, e *entry) {
 
 // waitingPairs counts the pairs of a waiting job and a node that placing all again examines, shortcuts aside.
 func (p *gridPlan) waitingPairs(now clock.Time) (pairs int) {
-	for _, e := range p.waiting {
+	for _, e := range p.waiting.all {
 		if inTransit := e.Ready > now.Add(p.latency[e.node]); inTransit {
 			pairs++
 		} else {
@@ -309,7 +306,6 @@ func (p *gridPlan) accept(ctx *nodes.BrokerContext, e *entry, o *nodes.Offer) {
 	e.Length = o.Length()
 	e.Held = o.Held
 	p.take(ctx.Now(), e)
-	p.nextOrder = min(p.nextOrder, p.orderTime(e))
 }
 
 // orderTime returns when a start order must leave to reach the job's node at the planned start.
@@ -318,19 +314,10 @@ func (p *gridPlan) orderTime(e *entry) clock.Time { return e.Start.Add(-p.latenc
 // dispatch sends the start orders that are due, which makes their jobs final, and returns when to
 // look again.
 func (p *gridPlan) dispatch(ctx *nodes.BrokerContext) clock.Time {
-	if p.nextOrder > ctx.Now() && len(p.waiting) > 0 {
-		return p.nextOrder
-	}
-	p.nextOrder = clock.Never
-	p.waiting = slices.DeleteFunc(p.waiting, func(e *entry) bool {
-		if at := p.orderTime(e); at > ctx.Now() {
-			p.nextOrder = min(p.nextOrder, at)
-			return false
-		}
+	for _, e := range p.waiting.takeDue(ctx.Now()) {
 		ctx.Send(e.node, &startOrder{e.Key, e.Start, e.attempt})
 		e.ordered = e.Start
 		p.started[e.Key] = e
-		return true
-	})
-	return p.nextOrder
+	}
+	return p.waiting.nextOrder()
 }
