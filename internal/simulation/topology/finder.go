@@ -72,6 +72,6 @@ func (f *finder) reach(node clock.ActorID, route nodes.Route) {
 	}
 }
 
-func (d destination) before(o destination) bool {
+func (d destination) Before(o destination) bool {
 	return d.Latency < o.Latency || d.Latency == o.Latency && d.node < o.node
 }

@@ -1,12 +1,12 @@
 package topology
 
 // A minHeap is a binary heap. It is written out, since container/heap would allocate for every push.
-type minHeap[T interface{ before(T) bool }] []T
+type minHeap[T interface{ Before(T) bool }] []T
 
 func (h *minHeap[T]) push(d T) {
 	*h = append(*h, d)
 	s := *h
-	for i := len(s) - 1; i > 0 && s[i].before(s[(i-1)/2]); i = (i - 1) / 2 {
+	for i := len(s) - 1; i > 0 && s[i].Before(s[(i-1)/2]); i = (i - 1) / 2 {
 		s[i], s[(i-1)/2] = s[(i-1)/2], s[i]
 	}
 }
@@ -17,10 +17,10 @@ func (h *minHeap[T]) pop() T {
 	s[0] = s[len(s)-1]
 	s = s[:len(s)-1]
 	for i, child := 0, 1; child < len(s); i, child = child, 2*child+1 {
-		if child+1 < len(s) && s[child+1].before(s[child]) {
+		if child+1 < len(s) && s[child+1].Before(s[child]) {
 			child++
 		}
-		if !s[child].before(s[i]) {
+		if !s[child].Before(s[i]) {
 			break
 		}
 		s[i], s[child] = s[child], s[i]

@@ -70,7 +70,7 @@ func (g *Graph) primOrder() (line []candidate) {
 	return line
 }
 
-func (c candidate) before(o candidate) bool {
+func (c candidate) Before(o candidate) bool {
 	return c.latency < o.latency || c.latency == o.latency && c.found < o.found
 }
 
