@@ -1,11 +1,10 @@
-# A central broker is best on a small grid, and subgrids overtake it as the grid grows.
+# What the trip to a broker costs, as a grid grows and scheduling itself is free.
 #
-#     gridweave compare scaling.yaml --brokering subgrid,central --seeds 10
-#     gridweave compare scaling.yaml --brokering subgrid,central --seeds 10 --set nodes.0.count=256
+#     gridweave compare scaling.yaml --brokering subgrid,central,central:home_first=true --set nodes.0.count=256
 #
-# The broker sees the whole grid, which is worth a little at any size. But every job waits for a round
-# trip to it, and on a torus that trip grows with the square root of the number of nodes. The jobs are
-# short on purpose: with jobs of an hour, no such delay matters.
+# The broker sees the whole grid, which is worth a little at any size. But a job that asks it waits for a round trip,
+# and on a torus that trip grows with the square root of the number of nodes. Only home_first makes the comparison
+# fair, since a subgrid starts a job at home without asking too. See crossover.yaml for a broker that can be overloaded.
 
 version: 1
 seed: 1
@@ -21,7 +20,7 @@ topology:
   latency: 10ms             # 2,000 km of fibre; 256 sites are then at most 160 ms apart
 
 workloads:
-  - model: poisson          # many small tasks
+  - model: poisson          # many small tasks: with jobs of an hour, no such delay matters
     duration: 4m
     load: 0.8
     cores: [1, 2, 4, 8]
@@ -30,7 +29,7 @@ workloads:
 
 brokering:
   kind: central
-  decision_time: 20ms       # the same for the broker as for a subgrid's centre, whatever the grid's size
+  tie_break: random
 
 migration:
   delay: 200ms

@@ -142,8 +142,12 @@ func (s *server) book(c *clock.Context, due clock.Time, microseconds float64, fi
 	if s.history != nil {
 		end = s.history.AfterUptime(start, length)
 	}
-	s.busyUntil = min(end.Add(fixed), clock.Never)
+	done := min(end.Add(fixed), clock.Never)
+	s.busyUntil = done
+	if s.history != nil && done < clock.Never {
+		s.busyUntil = min(done, s.history.Next(end).To) // An actor that comes back may have dropped the decision.
+	}
 	// A message is booked only when its turn is next, so the backlog shows in the time from due to start.
-	s.meter.note(c, work{due: due, start: start, end: s.busyUntil, length: length + fixed})
-	return s.busyUntil
+	s.meter.note(c, work{due: due, start: start, end: s.busyUntil, length: length + s.busyUntil.Sub(end)})
+	return done
 }

@@ -38,7 +38,10 @@ func TestEveryExampleShowsWhatItSays(t *testing.T) {
 			return r.Lost.Work > 0 && central.Lost.Work == 0 && *r.MeanWait < *central.MeanWait/4
 		},
 		"cluster":   func(_ *testing.T, r result) bool { return r.Jobs.Completed == 20000 && r.Messages == 0 },
-		"scaling":   func(_ *testing.T, r result) bool { return r.BusiestActor.Broker }, // the crossing is an experiment's test
+		"scaling": func(t *testing.T, r result) bool {
+			return r.BusiestActor.Broker && *summarise(t, example("scaling"), "brokering.home_first=true").MeanWait < *r.MeanWait
+		},
+		"crossover": func(_ *testing.T, r result) bool { return *r.MaxBusyness > 0 }, // the crossing is an experiment's test
 		"two-sites": func(_ *testing.T, r result) bool { return r.Migrations == 1 },
 	}
 	for _, e := range configs.Examples() {

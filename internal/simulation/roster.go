@@ -4,9 +4,13 @@ import (
 	"github.com/gridweave/gridweave/clock"
 )
 
-// fitScheme fills in the roster with the scheme's brokers, and lets the scheme check the grid.
+// fitScheme fills in the roster with the scheme's brokers, plans their outages and the others, and lets the scheme
+// check the grid.
 func (s *simulation) fitScheme() error {
 	if err := s.fillRoster(); err != nil {
+		return err
+	}
+	if err := s.planOutages(); err != nil {
 		return err
 	}
 	if b := &s.scenario.Brokering; b.Scheme.CheckGrid != nil {

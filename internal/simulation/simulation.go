@@ -60,9 +60,6 @@ func prepare(ctx context.Context, scenario *config.Scenario, options Options) (_
 	if err := s.fitScheme(); err != nil {
 		return nil, err
 	}
-	if err := s.planOutages(); err != nil {
-		return nil, err
-	}
 	if options.Engine != nil {
 		ctx = external.Forbid(ctx, "workers")
 	}
