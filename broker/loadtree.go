@@ -36,6 +36,7 @@ func (t loadTree) least(origin clock.ActorID, suits func(clock.ActorID) bool, ra
 	if suits(origin) {
 		least = t[leaves+int(origin)]
 	}
+	var lowest uint64 // the rank of the best
 	// This goes through the tree from left to right, and passes by each branch in which no node can win.
 	for i := 1; i > 0; {
 		wins := t[i] < least
@@ -44,8 +45,11 @@ func (t loadTree) least(origin clock.ActorID, suits func(clock.ActorID) bool, ra
 			i *= 2
 			continue
 		}
-		if node := clock.ActorID(i - leaves); (wins || ties && rank(node) < rank(best)) && suits(node) {
+		if node := clock.ActorID(i - leaves); (wins || ties && rank(node) < lowest) && suits(node) {
 			best, least = node, t[i]
+			if rank != nil {
+				lowest = rank(node)
+			}
 		}
 		i >>= bits.TrailingZeros(^uint(i)) // up from every right branch
 		if i > 0 {
