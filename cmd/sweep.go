@@ -75,9 +75,11 @@ func (a *app) sweepCommand() *cobra.Command {
 // sweepOf returns the sweep of the scenario's block, as changed by the flags.
 func (f *sweepFlags) sweepOf(c *cobra.Command, scenario *config.Scenario) (*experiment.Sweep, error) {
 	sweep, err := experiment.NewSweep(scenario)
-	mistakes, axes := []error{err}, make(experiment.Axes, len(f.vary))
-	for i, text := range f.vary {
-		axes[i], err = experiment.ParseAxis("--vary "+text, text)
+	mistakes := []error{err}
+	var axes experiment.Axes
+	for _, text := range f.vary {
+		axis, err := experiment.ParseAxis("--vary "+text, text)
+		axes = append(axes, axis)
 		mistakes = append(mistakes, err)
 	}
 	if f.listsSchemes {

@@ -10,8 +10,10 @@ import (
 const (
 	pageWidth = 128 // of report.html's column of text
 
-	latexWidth      = 66 // of the article class's 345 pt, at the normal size
-	smallLatexWidth = 84 // and at \footnotesize, with the columns closer together
+	// These are of the 345 pt of LaTeX's article class. The smaller sizes have their columns closer together.
+	normalSizeWidth   = 66
+	footnoteSizeWidth = 82
+	scriptSizeWidth   = 87
 
 	headingWidth = 18 // where a heading is broken, if it can be
 )

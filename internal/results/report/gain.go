@@ -79,8 +79,8 @@ func (s *sweep) gainChart(m measure) *chart {
 		Caption: "The share by which the mean is better than the baseline's: blue gains, and orange loses. " +
 			"A gain marked n.s. is not significant at 95%, one marked untested needs seeds that differ, " +
 			"and black lines enclose the significant gains and the significant losses. " +
-			"No share is given where the cell or its baseline is saturated.",
-		scale: &scale{label: "Gain over " + shorten(s.baselineLabel(), 60) + " (%)", colours: diverging},
+			"No share is given where the cell or its baseline is saturated." + precisionCaption(m),
+		scale: &scale{label: "Gain in " + m.noun() + " over " + shorten(s.baselineLabel(), 40) + " (%)", colours: diverging},
 	}
 	facets = c.limit(facets)
 	c.columns = min(len(facets), 2)

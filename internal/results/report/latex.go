@@ -19,15 +19,20 @@ var minus = regexp.MustCompile(`^-(\d)`)
 // latex sets a table that is too wide for a page in a smaller type, and if need be in several blocks.
 func (t *Table) latex() []byte {
 	head := "% Needs \\usepackage{booktabs}. " + t.Note + "\n"
-	if t.group == 0 || t.width() <= latexWidth {
+	if t.group == 0 || t.width() <= normalSizeWidth {
 		return []byte(head + t.tabular())
 	}
-	var blocks []string
-	for _, block := range t.tightened().withBrokenHeadings(smallLatexWidth).Blocks(smallLatexWidth) {
-		blocks = append(blocks, `\noindent`+block.tabular())
+	tight := t.tightened().withBrokenHeadings(footnoteSizeWidth)
+	size, blocks := `\footnotesize`, tight.Blocks(footnoteSizeWidth)
+	if fewer := tight.Blocks(scriptSizeWidth); len(fewer) < len(blocks) {
+		size, blocks = `\scriptsize`, fewer
 	}
-	return []byte(head + `{\footnotesize\setlength{\tabcolsep}{3pt}%` + "\n" +
-		strings.Join(blocks, `\par\medskip`+"\n") + `\par}` + "\n")
+	var tabulars []string
+	for _, block := range blocks {
+		tabulars = append(tabulars, `\noindent`+block.tabular())
+	}
+	return []byte(head + "{" + size + `\setlength{\tabcolsep}{2.5pt}%` + "\n" +
+		strings.Join(tabulars, `\par\medskip`+"\n") + `\par}` + "\n")
 }
 
 func (t *Table) tabular() string {

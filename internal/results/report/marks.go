@@ -5,6 +5,7 @@ import (
 	"image"
 	"image/color"
 	"math"
+	"slices"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
@@ -54,11 +55,14 @@ func exactly(x float64) interval { return interval{x, x, x} }
 type extent struct {
 	low, high               float64
 	leastMean, greatestMean float64
-	leastSize               float64 // the least by which any interval reaches away from 0, of those that do
+
+	sizes     []float64 // how far each interval reaches away from 0, if it does
+	leastSure float64   // the least size of an interval that does not include 0
 }
 
 func newExtent() extent {
-	return extent{math.Inf(1), math.Inf(-1), math.Inf(1), math.Inf(-1), math.Inf(1)}
+	inf := math.Inf(1)
+	return extent{low: inf, high: -inf, leastMean: inf, greatestMean: -inf, leastSure: inf}
 }
 
 func (e *extent) add(i interval) {
@@ -69,18 +73,31 @@ func (e *extent) add(i interval) {
 	e.high = max(e.high, i.high)
 	e.leastMean = min(e.leastMean, i.mean)
 	e.greatestMean = max(e.greatestMean, i.mean)
-	if size := max(-i.low, i.high); size > 0 {
-		e.leastSize = min(e.leastSize, size)
+	size := max(-i.low, i.high)
+	if size > 0 {
+		e.sizes = append(e.sizes, size)
+	}
+	if i.low > 0 || i.high < 0 {
+		e.leastSure = min(e.leastSure, size)
 	}
 }
 
-// spansDecades reports whether the smallest interval would vanish on a linear axis that includes 0.
-func (e *extent) spansDecades() bool { return max(-e.leastMean, e.greatestMean) > 50*e.leastSize }
+// resolution returns the least size that an axis must show: that of every significant interval, and of half of them all.
+// A finer scale would only magnify noise.
+func (e *extent) resolution() float64 {
+	if len(e.sizes) == 0 {
+		return math.Inf(1)
+	}
+	return min(e.leastSure, slices.Sorted(slices.Values(e.sizes))[(len(e.sizes)-1)/2])
+}
+
+// spansDecades reports whether the small intervals would vanish on a linear axis that includes 0.
+func (e *extent) spansDecades() bool { return max(-e.leastMean, e.greatestMean) > 50*e.resolution() }
 
 // fitAroundZero sets an axis to the extent of some differences, with room on both sides of 0.
 func (e *extent) fitAroundZero(a *plot.Axis) {
 	if e.spansDecades() {
-		makeSymlog(a, e.leastSize, e.low, e.high)
+		makeSymlog(a, e.resolution(), e.low, e.high)
 		return
 	}
 	low, high := min(e.low, 0), max(e.high, 0)
@@ -97,7 +114,7 @@ func (e *extent) fit(a *plot.Axis) {
 		return
 	}
 	if e.spansDecades() {
-		makeSymlog(a, e.leastSize, min(e.leastMean, 0), e.high)
+		makeSymlog(a, e.resolution(), min(e.leastMean, 0), e.high)
 		return
 	}
 	a.Min, a.Max = 0, 1

@@ -111,6 +111,14 @@ func (s *sweep) restsOnSaturation(cell int) bool {
 	return s.Settings[cell].SaturatedSeeds > 0 || s.baselineOf(cell).SaturatedSeeds > 0
 }
 
+// precisionCaption warns of the error in a sweep's tails, which come from the runs' summaries.
+func precisionCaption(m measure) string {
+	if m.isTail() {
+		return " A sweep's percentiles may be up to 0.8% too low; use compare to measure a smaller difference."
+	}
+	return ""
+}
+
 // limit returns as many of the facets as a chart has room for.
 func (c *chart) limit(facets []int) []int {
 	if len(facets) > mostFacets {

@@ -35,10 +35,11 @@ func TestSmallAndLargeDifferencesAreBothLegible(t *testing.T) {
 	values := newExtent()
 	values.add(interval{-0.03, -0.04, -0.02})
 	values.add(interval{40, 30, 50})
+	values.add(interval{0, -1e-5, 1e-5}) // noise, which must not stretch the scale
 	axis := &plot.New().Y
 	values.fitAroundZero(axis)
 	heights := []float64{0, axis.Norm(-0.03), axis.Norm(0), axis.Norm(40), 1}
-	if !slices.IsSorted(heights) || heights[2]-heights[1] < 0.1 {
+	if !slices.IsSorted(heights) || heights[2]-heights[1] < 0.1 || axis.Norm(1e-5)-heights[2] > 0.001 {
 		t.Errorf("-0.03, 0 and 40 are at %v", heights[1:4])
 	}
 }

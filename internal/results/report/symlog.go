@@ -40,14 +40,14 @@ func (s symlog) Ticks(low, high float64) []plot.Tick {
 // makeSymlog gives an axis the scale on which sizes from least up can be read, and the range from low to high.
 // Each side that has values gets at least one tick.
 func makeSymlog(a *plot.Axis, least, low, high float64) {
-	const mostDecades = 6 // more would crowd the ticks, for the sake of values that are as good as 0
+	const mostDecades = 5 // more would crowd the ticks, for the sake of values that are as good as 0
 	greatest := max(-low, high)
-	s := symlog{unit: math.Pow(10, max(math.Floor(math.Log10(least)), math.Ceil(math.Log10(greatest))-mostDecades))}
+	s := symlog{unit: math.Pow(10, max(math.Round(math.Log10(least)), math.Ceil(math.Log10(greatest))-mostDecades))}
 	end := func(size float64) float64 {
 		if size <= 0 {
 			return s.unit / 4
 		}
-		return 1.2 * max(size, s.unit)
+		return 1.6 * max(size, s.unit)
 	}
 	a.Scale = s
 	a.Tick.Marker = s
