@@ -26,6 +26,9 @@ workloads:
     run_time: {distribution: lognormal, mean: 40m, cv: 2}
     estimates: {model: uniform, factor: 4}
 
+brokering:
+  tie_break: random         # so that no site is favoured for its number
+
 migration:
   delay: 30s
 
@@ -36,3 +39,6 @@ sweep:
     - brokering.kind=neighbour,subgrid
   baseline: neighbour
   seeds: 5
+  labels:
+    - workloads.0.load as Offered load
+    - migration.delay as Migration delay
