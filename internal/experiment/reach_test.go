@@ -73,7 +73,7 @@ func TestASweepSaysWhatDoesNotReachACell(t *testing.T) {
 	for vary, want := range map[string][]string{
 		"brokering.report_period=0,10m | " + pushOrSubgrid: {"brokering.report_period has no effect under subgrid."},
 		"brokering.rule=random,least-loaded | brokering.report_period=1s,10m | " + pushOrSubgrid: {
-			"brokering.rule and brokering.report_period have no effect under subgrid.",
+			"brokering.report_period and brokering.rule have no effect under subgrid.",
 			"brokering.report_period has no effect under central-push with brokering.rule=random, " +
 				"given the scheme's other settings.",
 		},

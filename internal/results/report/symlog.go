@@ -42,7 +42,8 @@ func (s symlog) Ticks(low, high float64) []plot.Tick {
 func makeSymlog(a *plot.Axis, least, low, high float64) {
 	const mostDecades = 5 // more would crowd the ticks, for the sake of values that are as good as 0
 	greatest := max(-low, high)
-	s := symlog{unit: math.Pow(10, max(math.Round(math.Log10(least)), math.Ceil(math.Log10(greatest))-mostDecades))}
+	// A size that is just below a power of ten can be read on the linear part, and needs no further decade.
+	s := symlog{unit: math.Pow(10, max(math.Floor(math.Log10(1.5*least)), math.Ceil(math.Log10(greatest))-mostDecades))}
 	end := func(size float64) float64 {
 		if size <= 0 {
 			return s.unit / 4
