@@ -11,15 +11,17 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-var full = flag.Bool("full", false, "run the manual's commands at their full size, and check the README's figure")
+var full = flag.Bool("full", false, "run the manual's commands at their full size, check the README's figure, "+
+	"and run every scheme on every number of workers")
 
 var (
 	shownCommand = regexp.MustCompile(`(?m)^    (?:go run \./cmd/)?(gridweave .*)$`)
 	days         = regexp.MustCompile(`duration: \d+d`)
+	seeds        = regexp.MustCompile(`seeds: \d+`)
 )
 
 // TestTheManualsCommands runs every gridweave command that the README and the tutorial show, in
-// order and as written. Unless it is to be full, the scenarios are cut to some hours first.
+// order and as written. Unless it is to be full, the scenarios are cut to some hours and two seeds first.
 func TestTheManualsCommands(t *testing.T) {
 	scripts, root := t.TempDir(), must(filepath.Abs(".."))
 	for _, page := range []string{"README.md", "docs/tutorial.md"} {
@@ -48,7 +50,8 @@ func shorten(ts *testscript.TestScript, _ bool, _ []string) {
 	for pattern := range strings.FieldsSeq("*.yaml configs/*.yaml") {
 		for _, path := range must(filepath.Glob(ts.MkAbs(pattern))) {
 			if !*full {
-				ts.Check(os.WriteFile(path, []byte(days.ReplaceAllString(ts.ReadFile(path), "duration: 4h")), 0o666))
+				text := days.ReplaceAllString(ts.ReadFile(path), "duration: 4h")
+				ts.Check(os.WriteFile(path, []byte(seeds.ReplaceAllString(text, "seeds: 2")), 0o666))
 			}
 		}
 	}

@@ -38,7 +38,10 @@ func TestEverySchemeGivesTheSameFilesOnAnyNumberOfWorkers(t *testing.T) {
 		s.addWorker("")
 	}
 	refused := s.start("check grid.yaml --set brokering.kind=unheard-of")
-	variants := []string{"subgrid --set brokering.period=30s --shards 5", "stealing --set nodes.0.policy=capacity"}
+	variants := []string{
+		"subgrid --set brokering.period=30s --shards 5", "stealing --set nodes.0.policy=capacity",
+		"central-push --set brokering.costs.message=2s --set brokering.costs.job=5s",
+	}
 	for kind := range strings.SplitSeq(refused.says(`use one of (.*)`), ", ") {
 		variants = append(variants, kind, kind+" --set outages.*.under=null")
 	}
@@ -49,18 +52,20 @@ func TestEverySchemeGivesTheSameFilesOnAnyNumberOfWorkers(t *testing.T) {
 		}
 	}
 	for i, variant := range variants {
-		var runs []*process
-		for workers := range 4 {
-			command := fmt.Sprintf("run grid.yaml --set brokering.kind=%s -o %d-%d", variant, i, workers) + quietly
-			if workers > 0 {
-				command += fmt.Sprint(s.join(), " --workers ", workers)
-			}
-			runs = append(runs, s.start(command))
+		counts := []int{1, 2, 3}
+		if i > 0 && !*full { // Starting the processes is most of this test, so the variants take turns.
+			counts = []int{2 + i%2}
 		}
-		runs[0].exits(0)
-		for workers := 1; workers < len(runs); workers++ {
-			runs[workers].exits(0, fmt.Sprintf("shards? of %d worker", workers))
-			s.expectSame(fmt.Sprint(i, "-0"), fmt.Sprint(i, "-", workers))
+		command := "run grid.yaml --set brokering.kind=" + variant + quietly
+		here := s.start(fmt.Sprint(command, " -o ", i))
+		var runs []*process
+		for _, workers := range counts {
+			runs = append(runs, s.start(fmt.Sprintf("%s%s --workers %d -o %d-%[3]d", command, s.join(), workers, i)))
+		}
+		here.exits(0)
+		for k, workers := range counts {
+			runs[k].exits(0, fmt.Sprintf("shards? of %d worker", workers))
+			s.expectSame(fmt.Sprint(i), fmt.Sprint(i, "-", workers))
 		}
 	}
 }
@@ -178,11 +183,11 @@ func TestWithNoSurvivorARunFailsAndLeavesNothing(t *testing.T) {
 
 func TestExperimentsOutliveWorkersAndTakeInANewOne(t *testing.T) {
 	for _, command := range []string{
-		"sweep grid.yaml --vary migration.delay=0,1m --seeds 3 --job-files",
-		"compare grid.yaml --brokering local,subgrid --seeds 3",
+		"sweep grid.yaml --vary migration.delay=0,1m --seeds 3 --job-files --set workloads.0.duration=12h",
+		"compare grid.yaml --brokering local,subgrid --seeds 3 --set workloads.0.duration=3h",
 	} {
 		t.Run(command[:5], func(t *testing.T) {
-			s, command := newTestBed(t, mixed), command+" --set workloads.0.duration=12h"+quietly
+			s, command := newTestBed(t, mixed), command+quietly
 			// The first worker can take no run, and is there only to be joined. The second is stopped during a run.
 			s.addWorker("--cache-size 1B")
 			doomed := s.addWorker("")

@@ -31,6 +31,9 @@ func TestEveryRealTraceRunsAsItIs(t *testing.T) {
 	}
 	for name, want := range known {
 		t.Run(name, func(t *testing.T) {
+			if want.records > 100_000 && !*full {
+				t.Skip("the trace is long; give -full to run it")
+			}
 			t.Parallel()
 			got := summarise(t, replay(outside.Path(t, "traces", name+".swf.gz"), want.cores, "easy", "instant"))
 			j := got.Jobs

@@ -22,7 +22,11 @@ func yardstickTorus(trace string, speeds []string, delay int) string {
 func TestFastLinksGiveTheYardsticksSchedule(t *testing.T) {
 	t.Parallel()
 	y := outside.BuildYardstick(t)
-	for seed := 1; seed <= 10; seed++ {
+	seeds := 2
+	if *full {
+		seeds = 10
+	}
+	for seed := 1; seed <= seeds; seed++ {
 		trace := y.Output(t, fmt.Sprint("gen -nodes 16 -jobs 200 -load 0.9 -seed ", seed))
 		for _, kind := range []string{"subgrid", "neighbour"} {
 			for _, c := range []struct {
