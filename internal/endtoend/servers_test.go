@@ -193,7 +193,8 @@ func TestAnOutsideSchemeThatPaysNothingGetsANotice(t *testing.T) {
 	scenario = must(scenario.Set("sweep", `{seeds: 2, vary: ["brokering.kind=stealing,mine"]}`))
 	swept := must(must(experiment.NewSweep(scenario)).Run(t.Context(), options, nil))
 	for _, o := range []*experiment.Outcome{compared, swept} {
-		if all := strings.Join(o.Notices, "\n"); strings.Count(all, "reported no decision") != 1 || !strings.Contains(all, notice) {
+		all := strings.Join(o.Notices, "\n")
+		if strings.Count(all, "reported no decision") != 1 || !strings.Contains(all, notice) {
 			t.Errorf("the notices of the %s are %q", o.Kind, o.Notices)
 		}
 	}

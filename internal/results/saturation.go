@@ -53,9 +53,9 @@ func (w *Writer) serverSaturation() string {
 		remedies = "shorten brokering.decision_time"
 	}
 	t := w.servers[worst]
-	return fmt.Sprintf("%s is saturated%s: its busyness is %.2f and its backlog grew to %s s%s; %s, or submit fewer jobs a second",
-		name, others, t.Busy.Seconds()/w.submissionSpan().Seconds(), human.Figure(t.LongestBacklog.Seconds()),
-		consequence, remedies)
+	return fmt.Sprintf("%s is saturated%s: its busyness is %.2f and its backlog grew to %s s%s; "+
+		"%s, or submit fewer jobs a second", name, others, t.Busy.Seconds()/w.submissionSpan().Seconds(),
+		human.Figure(t.LongestBacklog.Seconds()), consequence, remedies)
 }
 
 // isSaturated reports whether a server fell ever further behind, for half of the time of the submissions or more.

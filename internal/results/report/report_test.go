@@ -85,6 +85,7 @@ func TestABrowserShowsEveryKindOfReportAndLoadsNothing(t *testing.T) {
 	toEconomy := strings.NewReplacer(
 		"cores: 4", "cores: 4, price: 1", "workloads", "brokering: {kind: economy}, workloads")
 	queued := `{nodes: [{cores: 8, policy: capacity, queues: [{name: "` + script + `", guarantee: 50}]}], ` + jobs + "}"
+	costly := strings.Replace(hostile, "workloads", "brokering: {costs: {message: 1s}}, workloads", 1)
 	threeAxes := []string{"migration.delay=0,1m,1h", "workloads.0.load=0.5,0.9", "brokering.kind=neighbour,subgrid"}
 	for _, c := range []struct {
 		stored *results.Stored
@@ -96,7 +97,7 @@ func TestABrowserShowsEveryKindOfReportAndLoadsNothing(t *testing.T) {
 		{write(t, strings.Replace(torus(10_000), "1h", "5m", 1)), 22, "Arrows join squares of 10 x 10"},
 		{write(t, hostile), 9, script},
 		{write(t, toEconomy.Replace(hostile)), 10, "The brokers' schedules"},
-		{write(t, strings.Replace(hostile, "workloads", "brokering: {costs: {message: 1s}}, workloads", 1)), 10, "Longest backlog"},
+		{write(t, costly), 10, "Longest backlog"},
 		{write(t, queued), 5, "Cores by queue"},
 		{write(t, hostile, "local,subgrid,central"), 6, script},
 		{write(t, counting), 6, "The scheme's own tables"},
