@@ -77,7 +77,8 @@ func TestRandomTiesLeaveNoTrendOnASymmetricTorus(t *testing.T) {
 		"neighbour", "subgrid", "subgrid, period: 10s", "sender-initiated, threshold: 1s",
 		"k-distributed, k: 1", // Only the choice among equal loads counts.
 		"k-distributed, k: 5", // Only the order of simultaneous claims counts.
-		"central", "central-push", "central-push, rule: least-loaded",
+		"central", "central-push", "central-push, rule: least-loaded", "central-push, brokers: 4",
+		"hierarchical, region_size: 36",
 		"central-capacity, announce_period: 1m", "economy, strategy: time",
 	} {
 		checkTrends(t, torus, brokering, 0)

@@ -11,7 +11,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-var full = flag.Bool("full", false, "run the manual's commands at their full size, check the README's figure, "+
+var full = flag.Bool("full", false, "run the manual's commands at their full size, check its figures, "+
 	"and run every scheme on every number of workers")
 
 var (
@@ -21,10 +21,13 @@ var (
 )
 
 // TestTheManualsCommands runs every gridweave command that the README and the tutorial show, in
-// order and as written. Unless it is to be full, the scenarios are cut to some hours and two seeds first.
+// order and as written. Unless it is to be full, the scenarios are cut to some hours, a few nodes and two seeds first.
 func TestTheManualsCommands(t *testing.T) {
 	scripts, root := t.TempDir(), must(filepath.Abs(".."))
-	for _, page := range []string{"README.md", "docs/tutorial.md"} {
+	for page, figure := range map[string]struct{ made, shown string }{
+		"README.md":        {"mean_wait.svg", "crossover.svg"},
+		"docs/tutorial.md": {"gain-mean_turnaround.svg", "break-even.svg"},
+	} {
 		script, commands := "", shownCommand.FindAllStringSubmatch(string(must(os.ReadFile(filepath.Join(root, page)))), -1)
 		for _, command := range commands {
 			script += "shorten\nexec " + command[1] + "\n"
@@ -32,8 +35,8 @@ func TestTheManualsCommands(t *testing.T) {
 		if len(commands) < 2 {
 			t.Errorf("%s shows no commands", page)
 		}
-		if *full && page != "README.md" {
-			script += "cmp study/figures/gain-mean_turnaround.svg '" + filepath.Join(root, "docs", "break-even.svg") + "'\n"
+		if *full {
+			script += "cmp study/figures/" + figure.made + " '" + filepath.Join(root, "docs", figure.shown) + "'\n"
 		}
 		must(0, os.WriteFile(filepath.Join(scripts, filepath.Base(page)+".txt"), []byte(script), 0o666))
 	}
@@ -51,6 +54,7 @@ func shorten(ts *testscript.TestScript, _ bool, _ []string) {
 		for _, path := range must(filepath.Glob(ts.MkAbs(pattern))) {
 			if !*full {
 				text := days.ReplaceAllString(ts.ReadFile(path), "duration: 4h")
+				text = strings.ReplaceAll(text, "16..4096", "4..16")
 				ts.Check(os.WriteFile(path, []byte(seeds.ReplaceAllString(text, "seeds: 2")), 0o666))
 			}
 		}

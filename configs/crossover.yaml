@@ -21,7 +21,7 @@ topology:
 
 workloads:
   - model: poisson          # many small tasks
-    duration: 100s
+    duration: 70s
     load: 0.8
     cores: [1, 2, 4, 8]
     run_time: {distribution: lognormal, mean: 6s, cv: 1.5}
@@ -38,7 +38,7 @@ migration:
   delay: 200ms
 
 measures:
-  warm_up: 30s              # the grid starts empty, so leave the first jobs out of the means
+  warm_up: 25s              # the grid starts empty, so leave the first jobs out of the means
 
 sweep:
   vary:

@@ -37,6 +37,7 @@ brokering:
   kind: subgrid
   objective: carbon         # or energy, or completion
   allowance: 1h
+  tie_break: random         # so that no site is favoured for its number
 
 migration:
   data: 2GB

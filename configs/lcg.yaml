@@ -33,6 +33,7 @@ workloads:
 
 brokering:
   kind: subgrid
+  tie_break: random         # so that no site is favoured for its number
 
 migration:
   delay: 30s

@@ -2,7 +2,8 @@
 #
 #     gridweave compare outage.yaml --brokering central,subgrid
 #
-# Add --set outages=null to see the two when nothing fails.
+# Add --set outages=null to see the two when nothing fails, and central:fallback=local to the list for a centre whose
+# nodes carry on without it.
 
 version: 1
 seed: 1
@@ -26,6 +27,7 @@ workloads:
 
 brokering:
   kind: subgrid
+  tie_break: random         # so that no site is favoured for its number
 
 migration:
   delay: 30s

@@ -29,6 +29,7 @@ workloads:
 brokering:
   kind: subgrid             # or neighbour, or local
   radius: 1                 # a subgrid is a site and those within one hop
+  tie_break: random         # so that no site is favoured for its number
 
 migration:                  # what moving a waiting job costs, beyond the latency
   delay: 30s

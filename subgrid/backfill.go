@@ -65,6 +65,7 @@ type agent struct {
 	awaited      int        // how many snapshots the open round still lacks
 	decisionEnds clock.Time // when the open round's decision ends, or Never until its snapshots are in
 	expires      clock.Time // when the open round stops waiting for snapshots
+	lastClosed   clock.Time // when the round before the open one closed
 	replyTimeout clock.Duration
 	unplaced     []*nodes.Job // the jobs submitted here that wait for a round to place them
 	placing      int          // how many of the unplaced jobs came before the decision began
@@ -134,7 +135,7 @@ func (a *agent) advanceRound(n *nodes.Node) {
 	}
 	if a.decisionEnds == clock.Never {
 		a.placing = len(a.unplaced)
-		a.decisionEnds = n.Decide(nodes.Decision{Jobs: a.unpaid, Candidates: a.candidates(n)})
+		a.decisionEnds = n.Decide(a.work(n))
 		a.unpaid = 0
 	}
 	if a.decisionEnds > n.Now() {
@@ -240,6 +241,7 @@ func (a *agent) closeRound(n *nodes.Node) {
 		m.snapshot = nil
 	}
 	a.open = false
+	a.lastClosed = n.Now()
 	a.unplaced = slices.Delete(a.unplaced, 0, a.placing)
 }
 

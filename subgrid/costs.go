@@ -4,6 +4,15 @@ import "github.com/gridweave/gridweave/nodes"
 
 // This file says what the schemes pay for a decision.
 
+// work is that of the open round. It has waited for as long as the round before held up its oldest new job.
+func (a *agent) work(n *nodes.Node) nodes.Decision {
+	d := nodes.Decision{Jobs: a.unpaid, Candidates: a.candidates(n)}
+	if a.placing > 0 {
+		d.Waited = max(a.lastClosed.Sub(a.unplaced[0].Submit), 0)
+	}
+	return d
+}
+
 // candidates counts the pairs of a job and a member that the open round examines. A job in transit is examined only
 // on the member to which it is going.
 func (a *agent) candidates(n *nodes.Node) int {

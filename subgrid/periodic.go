@@ -32,21 +32,7 @@ func (p *periodic) Act(n *nodes.Node, due nodes.Instant) {
 		p.oversized = append(p.oversized, u.Job)
 	}
 	for _, j := range due.Submitted {
-		switch {
-		case n.Spec().CanHold(&j.Request) && (p.alone || n.Grid().Objective == nil):
-			if n.Place(j, n.Now()).Booking().Start > n.Now() {
-				p.unpaid++ // It waits, so a round will look for a better place for it.
-			}
-		case p.canHold(n, &j.Request):
-			p.unplaced = append(p.unplaced, j)
-			p.unpaid++
-		default:
-			if _, ok := n.Grid().NearestHolder(n.ID(), &j.Request); ok {
-				p.oversized = append(p.oversized, j)
-			} else {
-				n.RejectAsTooLarge(j)
-			}
-		}
+		p.submit(n, j)
 	}
 	p.advanceRound(n)
 	p.dirty = p.dirty || len(due.Ended)+len(due.Submitted)+len(due.Undelivered) > 0 || !p.open && len(p.unplaced) > 0
@@ -65,6 +51,25 @@ func (p *periodic) Act(n *nodes.Node, due nodes.Instant) {
 		n.SetTimer(nextTick)
 	default:
 		n.SetBackgroundTimer(nextTick)
+	}
+}
+
+// submit gives a new job a reservation here if it may have one, and otherwise keeps it for the next tick.
+func (p *periodic) submit(n *nodes.Node, j *nodes.Job) {
+	switch {
+	case n.Spec().CanHold(&j.Request) && (p.alone || n.Grid().Objective == nil):
+		if n.Place(j, n.Now()).Booking().Start > n.Now() {
+			p.unpaid++ // It waits, so a round will look for a better place for it.
+		}
+	case p.canHold(n, &j.Request):
+		p.unplaced = append(p.unplaced, j)
+		p.unpaid++
+	default:
+		if _, ok := n.Grid().NearestHolder(n.ID(), &j.Request); ok {
+			p.oversized = append(p.oversized, j)
+		} else {
+			n.RejectAsTooLarge(j)
+		}
 	}
 }
 

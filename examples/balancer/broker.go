@@ -11,11 +11,16 @@ type broker struct {
 	settings
 	loads    []float64 // by node, as last reported
 	nextPoll clock.Time
+	deciding bool // whether the next poll waits for a decision to end
 }
 
 func (b *broker) Act(c *nodes.BrokerContext, inbox []clock.Event) {
 	for _, e := range inbox {
 		b.loads[e.From] = e.Message.(report).Load
+	}
+	if c.Now() >= b.nextPoll && !b.deciding {
+		b.nextPoll = c.Decide(nodes.Decision{Jobs: 1, Candidates: len(b.loads)})
+		b.deciding = true
 	}
 	if c.Now() >= b.nextPoll {
 		most, least := slices.Max(b.loads), slices.Min(b.loads)
@@ -28,6 +33,7 @@ func (b *broker) Act(c *nodes.BrokerContext, inbox []clock.Event) {
 		}
 		c.Count("polls", 1)
 		b.nextPoll = c.Now().Add(b.Interval)
+		b.deciding = false
 	}
 	c.SetBackgroundTimer(b.nextPoll)
 }

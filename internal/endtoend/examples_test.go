@@ -37,7 +37,7 @@ func TestEveryExampleShowsWhatItSays(t *testing.T) {
 			central := summarise(t, example("outage"), "brokering.kind=central")
 			return r.Lost.Work > 0 && central.Lost.Work == 0 && *r.MeanWait < *central.MeanWait/4
 		},
-		"cluster":   func(_ *testing.T, r result) bool { return r.Jobs.Completed == 20000 && r.Messages == 0 },
+		"cluster": func(_ *testing.T, r result) bool { return r.Jobs.Completed == 20000 && r.Messages == 0 },
 		"scaling": func(t *testing.T, r result) bool {
 			return r.BusiestActor.Broker && *summarise(t, example("scaling"), "brokering.home_first=true").MeanWait < *r.MeanWait
 		},

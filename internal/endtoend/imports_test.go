@@ -13,8 +13,9 @@ import (
 var layers = []string{
 	"internal/numbers/human internal/numbers/portable internal/numbers/quantity internal/machines/cluster/frame",
 	"clock internal/shutdown",
-	"actors energy nodes/profile internal/outage internal/input/sheet internal/machines/wire internal/simulation/pace",
+	"actors energy nodes/profile internal/outage internal/input/sheet internal/machines/wire",
 	"nodes internal/input/simgrid",
+	"internal/simulation/pace",
 	"subgrid broker broker/economy nodes/policy nodes/policy/capacity",
 	"internal/input/config internal/simulation/topology internal/story",
 	"configs internal/input/workload internal/input/series internal/machines/cluster internal/simulation/external",

@@ -127,7 +127,7 @@ func TestPromisesLetAWindowSpanTheTimeBetweenTicks(t *testing.T) {
 
 // This digest was not worked out by hand. It shows any change to the protocol where snapshots go stale.
 func TestSlowLinksGiveTheKnownDigest(t *testing.T) {
-	got := summarise(t, example("torus"), "workloads.0.duration=3d", "topology.latency=10s")
+	got := summarise(t, example("torus"), "workloads.0.duration=3d", "topology.latency=10s", "brokering.tie_break=lowest")
 	if want := "149ef85909673ab8e90aba9f7e250b117058e9876afb19c800be0d72268c8fd8"; got.Digest != want {
 		t.Errorf("digest %s, want %s", got.Digest, want)
 	}

@@ -52,19 +52,22 @@ func TestTheGainOverNeighbourVanishesUnderLightLoadAndCostlyMigration(t *testing
 	}
 }
 
-func TestSubgridsOvertakeTheBrokerAsTheGridGrows(t *testing.T) {
+func TestSubgridsOvertakeTheBrokerOnlyWhenItSaturates(t *testing.T) {
 	t.Parallel()
-	text, err := os.ReadFile("../../configs/scaling.yaml")
+	text, err := os.ReadFile("../../configs/crossover.yaml")
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, c := range []struct {
-		nodes, seeds int
-		winner       string
-	}{{16, 10, "central"}, {256, 5, "subgrid"}} {
-		o := compare(t, string(text), "subgrid,central", c.seeds, fmt.Sprint("nodes.0.count=", c.nodes))
-		if !strings.HasPrefix(o.Verdict[0], c.winner+" has the lowest") || !strings.HasSuffix(o.Verdict[0], "is significant.") {
-			t.Errorf("on %d nodes: %s", c.nodes, o.Verdict[0])
+		nodes     int
+		cost      string
+		saturated bool
+	}{{64, "14.8ms", false}, {400, "1.8ms", false}, {400, "14.8ms", true}} {
+		o := compare(t, string(text), "subgrid,central:home_first=true", 3,
+			fmt.Sprint("nodes.0.count=", c.nodes), "brokering.costs.job="+c.cost)
+		subgridWins := o.mean(0, Wait) < o.mean(1, Wait)
+		if subgridWins != c.saturated || (o.Settings[1].SaturatedSeeds == 3) != c.saturated || o.Settings[0].SaturatedSeeds > 0 {
+			t.Errorf("%+v: %q", c, o.Verdict)
 		}
 	}
 }

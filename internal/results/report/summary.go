@@ -48,6 +48,10 @@ func SummaryTable(s *results.Summary) *Table {
 	}
 	add("Migrations", migrations)
 	add("Messages", messages)
+	if s.BusiestServer != nil && s.MaxBusyness != nil {
+		add("Busyness", fmt.Sprintf("%s worked the most on brokering, %s of the time",
+			s.BusiestServer.Name, human.Percent(*s.MaxBusyness)))
+	}
 	add("Energy", describeEnergy(s.Energy))
 	if footprint := describeFootprint(s.Energy); footprint != "" {
 		add("Footprint", footprint)
