@@ -21,7 +21,7 @@ topology:
 
 workloads:
   - model: poisson          # many small tasks
-    duration: 70s
+    duration: 60s
     load: 0.8
     cores: [1, 2, 4, 8]
     run_time: {distribution: lognormal, mean: 6s, cv: 1.5}
@@ -38,7 +38,7 @@ migration:
   delay: 200ms
 
 measures:
-  warm_up: 25s              # the grid starts empty, so leave the first jobs out of the means
+  warm_up: 20s              # the grid starts empty, so leave the first jobs out of the means
 
 sweep:
   vary:
@@ -50,10 +50,10 @@ sweep:
     - hierarchical:home_first=true:threshold=1s:summary_period=1s
   labels:
     - nodes.0.count as Nodes
-    - brokering.costs.job as Cost of a job
-    - brokering.costs.job=0.3ms as 0.5 ms
-    - brokering.costs.job=1.8ms as 2 ms
-    - brokering.costs.job=14.8ms as 15 ms
+    - brokering.costs.job as Cost
+    - brokering.costs.job=0.3ms as 0.5 ms a job
+    - brokering.costs.job=1.8ms as 2 ms a job
+    - brokering.costs.job=14.8ms as 15 ms a job
     - central:home_first=true as central
     - hierarchical:home_first=true:threshold=1s:summary_period=1s as hierarchical
-  seeds: 3
+  seeds: 4
