@@ -143,7 +143,8 @@ func (t *thief) tryToSteal(n *nodes.Node) {
 		if free := n.Forecast().Free; free[0].Free > 0 {
 			victim := t.victims[t.random.IntN(len(t.victims))]
 			// The steal may have to wait for one decision at the victim, and then takes one itself.
-			timeout := n.Grid().ReplyTimeout(n.ID(), victim) + 2*n.Grid().DecisionTime
+			grid := n.Grid()
+			timeout := grid.ReplyTimeout(n.ID(), victim) + 2*(grid.DecisionTime+grid.Costs.Job)
 			t.asking = true
 			t.expires = n.Now().Add(min(timeout, clock.Forever))
 			n.SendInBackground(victim, &steal{n.ID(), free})

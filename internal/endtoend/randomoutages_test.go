@@ -135,12 +135,12 @@ func (c *checkedRun) everyPromiseIsKept() {
 }
 
 // Unless something does fail, the mechanisms for recovering from failures must not change a schedule. That holds only
-// while messages are free, since those mechanisms send some, and their timeouts do not wait for a busy node.
+// without costs, since those mechanisms send messages, and their timeouts do not wait for a busy node.
 func TestAnOutageThatNeverComesChangesNoSchedule(t *testing.T) {
 	t.Parallel()
 	for seed := range uint64(3 * len(kinds)) {
 		g := newRandomGrid(seed)
-		const free = "brokering.costs.message=0"
+		const free = "brokering.costs={}"
 		plain := simulate(t, g.String(), free)
 		withOutage := simulate(t, g.String(), free, "outages=[{node: all, at: 1000d, for: 1}]")
 		if !bytes.Equal(plain.file("jobs.csv"), withOutage.file("jobs.csv")) {
