@@ -92,7 +92,7 @@ type workRequest struct {
 type capacityUpdate workRequest
 
 var (
-	capacityUpdateKind = clock.Kind{Name: "home_report", Phase: clock.Query, Perishable: true}
+	capacityUpdateKind = clock.Kind{Name: "capacity_update", Phase: clock.Query, Perishable: true}
 	announcementKind   = clock.Kind{Name: "announcement", Phase: clock.Query, Perishable: true}
 	noWorkKind         = clock.Kind{Name: "no_work", Phase: clock.Reply, Perishable: true}
 	workRequestKind    = clock.Kind{Name: "work_request", Phase: clock.Query, Perishable: true}
@@ -188,10 +188,10 @@ func (c *capacity) collect(ctx *nodes.BrokerContext, r *workRequest) {
 	c.windowCloses = min(c.windowCloses, ctx.Now().Add(c.settings.Window))
 }
 
-// putOffAnnouncement has an announcement wait for the messages that are queued when it falls due, and reports whether
+// putOffAnnouncement has an announcement wait for the work that the broker has when it falls due, and reports whether
 // it does. A broker that asked for more requests than it can take in would fall behind for ever.
 func (c *capacity) putOffAnnouncement(ctx *nodes.BrokerContext) bool {
-	c.putOff = !c.putOff && c.grid.Costs.Message > 0 && ctx.BusyUntil() > ctx.Now()
+	c.putOff = !c.putOff && c.grid.Costs.Any() && ctx.BusyUntil() > ctx.Now()
 	if c.putOff {
 		c.nextAnnouncement = ctx.BusyUntil()
 	}
@@ -224,9 +224,13 @@ func (c *capacity) suits(s *submission, node clock.ActorID) bool {
 		(c.tracker == nil || !slices.Contains(c.tracker.jobs[s.Job.Key].missed, node))
 }
 
-// work is that of trying every job of the backlog on every request.
+// work is that of trying every job of the backlog on every node that has asked.
 func (c *capacity) work(_ *nodes.BrokerContext, requests []*workRequest) nodes.Decision {
-	d := nodes.Decision{Jobs: c.unpaid, Candidates: len(c.backlog) * len(requests)}
+	asking := map[clock.ActorID]bool{}
+	for _, r := range requests {
+		asking[r.Node] = true
+	}
+	d := nodes.Decision{Jobs: c.unpaid, Candidates: len(c.backlog) * len(asking)}
 	c.unpaid = 0
 	return d
 }

@@ -103,7 +103,7 @@ func (c *central) work(ctx *nodes.BrokerContext, news []clock.Event) nodes.Decis
 
 func (c *central) Act(ctx *nodes.BrokerContext, inbox []clock.Event) {
 	for _, e := range inbox {
-		c.news.Add(e)
+		c.news.AddSince(ctx, e, e.At)
 	}
 	c.submitted = nil
 	if ctx.Returned() {

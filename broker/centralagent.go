@@ -192,7 +192,7 @@ func (a *centralAgent) follow(n *nodes.Node, j *nodes.Job, instruction clock.Mes
 		case !a.startsLate:
 			a.giveBack(n, j)
 		case late > n.Grid().ReplyTimeout(n.ID()) && j.Recalls == 0:
-			// An outage is the likely cause, but so may be a backlog. Giving a job back only once ends either.
+			// An outage is the likely cause, but so may be a backlog. Giving back only a job that was never recalled ends either.
 			j.Recalls++
 			a.giveBack(n, j)
 		default:

@@ -22,7 +22,9 @@ type HierarchySettings struct {
 }
 
 // HierarchyMessages lists one of each message of [Hierarchy] and [HierarchyAgent].
-func HierarchyMessages() []clock.Message { return append(PushMessages(), &referral{}, &summary{}) }
+func HierarchyMessages() []clock.Message {
+	return append(PushMessages(), &referral{}, &summary{}, handled{})
+}
 
 // HierarchyAgent returns a node's side of [Hierarchy], which is that of [Push] towards the broker of its region.
 func HierarchyAgent(s HierarchySettings, self clock.ActorID, grid *nodes.Grid) nodes.Agent {
@@ -35,13 +37,13 @@ func HierarchyAgent(s HierarchySettings, self clock.ActorID, grid *nodes.Grid) n
 // The upper brokers know the nodes only from periodic summaries. The job itself stays at its origin until it is ordered.
 func Hierarchy(s HierarchySettings, self clock.ActorID, grid *nodes.Grid) nodes.Broker {
 	t := newTree(s, grid)
-	h := &hierarch{settings: s, grid: grid, tree: t, at: t.position(self), unreached: unreachedNodes{}, summaryDue: clock.Never}
+	h := &treeBroker{settings: s, grid: grid, tree: t, at: t.position(self), unreached: unreachedNodes{}, summaryDue: clock.Never}
 	h.news = pace.OneByOne(h.work)
 	h.branches = emptyBranches(grid, t, h.at)
 	return h
 }
 
-type hierarch struct {
+type treeBroker struct {
 	settings HierarchySettings
 	grid     *nodes.Grid
 	tree     tree
@@ -54,7 +56,7 @@ type hierarch struct {
 
 	// These are kept only in a grid with outages.
 	unreached unreachedNodes
-	unheard   []sentReferral // the referrals that may yet go unacknowledged
+	open      []*openReferrals
 }
 
 // A branch is what a broker knows of the nodes under one of its children. A regional broker has a single one, with
@@ -64,13 +66,17 @@ type branch struct {
 	views []view
 }
 
-func (h *hierarch) isRegional() bool { return h.at.level == 0 }
+func (h *treeBroker) isRegional() bool { return h.at.level == 0 }
 
-func (h *hierarch) parent() clock.ActorID { return h.tree.actor(h.tree.ancestor(h.at, h.at.level+1)) }
+func (h *treeBroker) parent() clock.ActorID { return h.tree.actor(h.tree.ancestor(h.at, h.at.level+1)) }
 
-func (h *hierarch) Act(ctx *nodes.BrokerContext, inbox []clock.Event) {
+func (h *treeBroker) Act(ctx *nodes.BrokerContext, inbox []clock.Event) {
 	for _, e := range inbox {
-		h.news.Add(e)
+		if _, ok := e.Message.(handled); ok {
+			h.openReferralsTo(e.From).noteHandled(ctx)
+		} else {
+			h.news.Add(e)
+		}
 	}
 	h.takeBackUnheard(ctx)
 	news := h.news.Decided(ctx)
@@ -83,17 +89,19 @@ func (h *hierarch) Act(ctx *nodes.BrokerContext, inbox []clock.Event) {
 			h.place(ctx, h.newReferral(m))
 		case *referral:
 			h.place(ctx, *m)
+			h.confirm(ctx, e.From)
 		}
 	}
 	if len(ctx.Noticed()) > 0 {
 		h.noteChange(ctx)
 	}
 	h.sendSummary(ctx)
+	h.probeSlow(ctx)
 	ctx.SetTimer(min(h.news.Next(ctx), h.summaryDue))
 }
 
 // learn brings the views up to date with a message.
-func (h *hierarch) learn(ctx *nodes.BrokerContext, e clock.Event) {
+func (h *treeBroker) learn(ctx *nodes.BrokerContext, e clock.Event) {
 	switch m := e.Message.(type) {
 	case *report:
 		h.viewOf(m.Node).update(h.grid, m)
@@ -113,7 +121,7 @@ func (h *hierarch) learn(ctx *nodes.BrokerContext, e clock.Event) {
 }
 
 // unassign takes a job out of the view of a node that it has not gone to, or has that node's broker do so.
-func (h *hierarch) unassign(ctx *nodes.BrokerContext, d *declined) {
+func (h *treeBroker) unassign(ctx *nodes.BrokerContext, d *declined) {
 	if regional := h.grid.BrokerOf(d.To); regional != ctx.ID() {
 		ctx.Send(regional, d)
 		return
@@ -123,7 +131,7 @@ func (h *hierarch) unassign(ctx *nodes.BrokerContext, d *declined) {
 }
 
 // viewOf is for a regional broker and one of its nodes.
-func (h *hierarch) viewOf(node clock.ActorID) *view {
+func (h *treeBroker) viewOf(node clock.ActorID) *view {
 	views := h.branches[0].views
 	i, _ := slices.BinarySearchFunc(views, node, func(v view, node clock.ActorID) int { return cmp.Compare(v.node, node) })
 	return &views[i]
@@ -132,7 +140,7 @@ func (h *hierarch) viewOf(node clock.ActorID) *view {
 var hierarchyTable = nodes.Table{Name: "hierarchy", Columns: []string{"broker", "level", "parent", "region"}}
 
 // Close says where the broker sits and whom it serves, which a scenario needs to know in order to bring it down.
-func (h *hierarch) Close(ctx *nodes.BrokerContext) {
+func (h *treeBroker) Close(ctx *nodes.BrokerContext) {
 	siteOf := func(broker clock.ActorID) nodes.Cell { return nodes.TextCell(h.grid.Names[h.grid.NodeOf(broker)]) }
 	var parent nodes.Cell
 	if !h.tree.isRoot(h.at) {

@@ -26,12 +26,12 @@ var referralKind = clock.Kind{Name: "referral", Phase: clock.Query}
 
 func (*referral) Kind() *clock.Kind { return &referralKind }
 
-func (h *hierarch) newReferral(s *submission) referral {
+func (h *treeBroker) newReferral(s *submission) referral {
 	return referral{Job: s.Job, Origin: s.Origin, Unreached: h.unreached[s.Origin]}
 }
 
 // work is that of one message. A job costs a broker once, although it may come by again on its way down.
-func (h *hierarch) work(ctx *nodes.BrokerContext, news []clock.Event) (d nodes.Decision) {
+func (h *treeBroker) work(ctx *nodes.BrokerContext, news []clock.Event) (d nodes.Decision) {
 	var r referral
 	switch m := news[0].Message.(type) {
 	case *submission:
@@ -53,7 +53,7 @@ func (h *hierarch) work(ctx *nodes.BrokerContext, news []clock.Event) (d nodes.D
 }
 
 // isOpen reports whether a branch may get a job. The one that the job has come from knew better than its summary.
-func (h *hierarch) isOpen(ctx *nodes.BrokerContext, b branch, r *referral) bool {
+func (h *treeBroker) isOpen(ctx *nodes.BrokerContext, b branch, r *referral) bool {
 	if h.isRegional() {
 		return true
 	}
@@ -68,7 +68,7 @@ type choice struct {
 	child clock.ActorID
 }
 
-func (h *hierarch) choose(ctx *nodes.BrokerContext, r *referral) choice {
+func (h *treeBroker) choose(ctx *nodes.BrokerContext, r *referral) choice {
 	best := choice{Offer: nodes.Offer{Start: clock.Never, Finish: clock.Never}}
 	job, leaves := &r.Job.Request, ctx.Reaches(r.Origin)
 	if ctx.ID() == h.grid.BrokerOf(r.Origin) && h.grid.Admits(r.Origin, &r.Job) {
@@ -92,7 +92,7 @@ func (h *hierarch) choose(ctx *nodes.BrokerContext, r *referral) choice {
 }
 
 // place orders a job to a node, or refers it to another broker.
-func (h *hierarch) place(ctx *nodes.BrokerContext, received referral) {
+func (h *treeBroker) place(ctx *nodes.BrokerContext, received referral) {
 	r, best, home := received, h.choose(ctx, &received), h.grid.BrokerOf(received.Origin)
 	if !r.Down {
 		if next := h.ascend(ctx, &r, &best); next != ctx.ID() {
@@ -117,7 +117,7 @@ func (h *hierarch) place(ctx *nodes.BrokerContext, received referral) {
 
 // ascend notes this broker's offer for a job on its way up, and returns the broker that is to deal with the job next.
 // That is the parent, unless the job turns down here. Then it is the one that had the best offer.
-func (h *hierarch) ascend(ctx *nodes.BrokerContext, r *referral, own *choice) clock.ActorID {
+func (h *treeBroker) ascend(ctx *nodes.BrokerContext, r *referral, own *choice) clock.ActorID {
 	if h.isRegional() {
 		r.AtHome = own.Finish
 	}
@@ -141,7 +141,7 @@ func (h *hierarch) ascend(ctx *nodes.BrokerContext, r *referral, own *choice) cl
 
 // lastResort returns the nearest node that admits a job for which no view has a place. It passes over those that the
 // origin cannot reach, unless there is no other.
-func (h *hierarch) lastResort(r *referral) clock.ActorID {
+func (h *treeBroker) lastResort(r *referral) clock.ActorID {
 	if h.grid.Admits(r.Origin, &r.Job) {
 		return r.Origin
 	}
@@ -153,35 +153,9 @@ func (h *hierarch) lastResort(r *referral) clock.ActorID {
 	return node
 }
 
-func (h *hierarch) order(ctx *nodes.BrokerContext, r *referral, node clock.ActorID, promised clock.Time) {
+func (h *treeBroker) order(ctx *nodes.BrokerContext, r *referral, node clock.ActorID, promised clock.Time) {
 	ctx.Send(r.Origin, &order{Job: r.Job.Key, To: node, Promised: promised})
 	if node != r.Origin {
 		ctx.Probe(node)
 	}
-}
-
-// A sentReferral is kept for as long as its receiver may turn out to be down.
-type sentReferral struct {
-	to       clock.ActorID
-	overdue  clock.Time
-	received referral // as it came to this broker
-}
-
-func (h *hierarch) refer(ctx *nodes.BrokerContext, to clock.ActorID, r, received referral) {
-	ctx.Send(to, &r)
-	if h.grid.Failures != nil {
-		h.unheard = append(h.unheard, sentReferral{to, ctx.Now().Add(h.grid.ReplyTimeout(ctx.ID(), to)), received})
-	}
-}
-
-// takeBackUnheard decides again on the jobs that were referred to a broker that has fallen silent. If that broker
-// comes back it places them too, and their origins decline the later order.
-func (h *hierarch) takeBackUnheard(ctx *nodes.BrokerContext) {
-	h.unheard = slices.DeleteFunc(h.unheard, func(s sentReferral) bool {
-		if ctx.Silent(s.to) {
-			h.news.Add(clock.Event{Message: &s.received})
-			return true
-		}
-		return s.overdue <= ctx.Now()
-	})
 }

@@ -75,13 +75,13 @@ func viewsOf(branches []branch, silent func(clock.ActorID) bool) (views []*view)
 }
 
 // noteChange has a summary sent at the next multiple of the period. A broker whose views stay the same says nothing.
-func (h *hierarch) noteChange(ctx *nodes.BrokerContext) {
+func (h *treeBroker) noteChange(ctx *nodes.BrokerContext) {
 	if !h.tree.isRoot(h.at) {
 		h.summaryDue = min(h.summaryDue, ctx.Now().RoundUp(h.settings.SummaryPeriod))
 	}
 }
 
-func (h *hierarch) sendSummary(ctx *nodes.BrokerContext) {
+func (h *treeBroker) sendSummary(ctx *nodes.BrokerContext) {
 	if h.summaryDue <= ctx.Now() {
 		ctx.Send(h.parent(), summarise(h.grid, ctx.Now(), viewsOf(h.branches, ctx.Silent)))
 		h.summaryDue = clock.Never

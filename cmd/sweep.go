@@ -95,7 +95,7 @@ func (f *sweepFlags) sweepOf(c *cobra.Command, scenario *config.Scenario) (*expe
 	for _, text := range f.overrides {
 		if path, _, _ := strings.Cut(text, "="); sweep.Overwrites(path) != "" {
 			return nil, config.Invalidf("--set "+text,
-				"the sweep varies %s, so this would be lost; give the value with --vary", sweep.Overwrites(path))
+				"the sweep varies %s, so this would be lost; give the value with --vary, or in --brokering", sweep.Overwrites(path))
 		}
 	}
 	if c.Flag("seeds").Changed {

@@ -73,7 +73,7 @@ func (m *serverMeter) uptime(from, to clock.Time) clock.Duration {
 // a time is known only in hindsight: it is the longest that any pile gives for that time.
 //
 // A decision that has waited may stand for all the jobs that have come since it was due. They are taken to have come
-// evenly. The backlog of a broker that merges them is then like that of one that does not, and is no sawtooth.
+// evenly. The backlog of a broker that merges them is then like that of one that does not.
 type pile struct {
 	work
 	whole clock.Time // by when all of it had come
@@ -83,8 +83,8 @@ func (m *serverMeter) pileOf(now clock.Time, w work) pile {
 	return pile{work: w, whole: max(min(now, m.last), w.due)}
 }
 
-// backdated takes work that follows closely on a long piece to have piled up since that began. A scheme need not say so,
-// and cannot if its jobs were still queued as messages. The samples must show a trend, which a sawtooth would hide.
+// backdated takes work that follows closely on a long piece to have piled up since that began. A scheme need not say so.
+// The samples must show a trend, which a sawtooth would hide.
 // This overstates the backlog by up to twice the long piece, so no figure that users see comes from it.
 func (m *serverMeter) backdated(w work) work {
 	long := m.longWork

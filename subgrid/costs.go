@@ -1,8 +1,17 @@
 package subgrid
 
-import "github.com/gridweave/gridweave/nodes"
+import (
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/nodes"
+)
 
-// This file says what the schemes pay for a decision.
+// This file says what the schemes pay for a decision, and what they allow for messages.
+
+// messageSlack is what a plan allows for a job's messages to queue on their way: one ahead of them from each member of a
+// subgrid, and their own turn. A job that is a microsecond late for its reservation may otherwise lose it.
+func messageSlack(grid *nodes.Grid, members int) clock.Duration {
+	return clock.Duration(members+1) * grid.Costs.Message
+}
 
 // work is that of the open round. It has waited for as long as the round before held up its oldest new job.
 func (a *agent) work(n *nodes.Node) nodes.Decision {

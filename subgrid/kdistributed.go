@@ -105,8 +105,7 @@ func (a *kDistributed) receive(n *nodes.Node, e clock.Event) {
 	case *propose:
 		// The cores will stand idle while the claim goes to the origin and the job comes back.
 		grid := n.Grid()
-		message := grid.Latency(n.ID(), e.From) + grid.Costs.Message
-		lead := message + max(message, grid.Transit(e.From, n.ID()))
+		lead := grid.Latency(n.ID(), e.From) + grid.Transit(e.From, n.ID()) + 2*messageSlack(grid, len(a.members)+1)
 		a.standIns[m.StandIn.Key] = n.Propose(m.StandIn, lead)
 	case claim:
 		if a.queuedAt[m.Job] != nil {

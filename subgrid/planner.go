@@ -81,7 +81,7 @@ func (p planner) placeAgain(holder *member, b *nodes.Booking) {
 // centre, and then by rank. Without random ties that is the order in which they are tried.
 func (p planner) improve(best *nodes.Offer, holder *member, r *nodes.Request, reserved bool) *member {
 	to, home := holder, *best
-	leaves := holder.snapshot.planArrives
+	leaves := holder.snapshot.planArrives.Add(messageSlack(p.grid, len(p.members)))
 	for i := range p.members {
 		m := &p.members[i]
 		improved := false

@@ -175,6 +175,35 @@ func TestABurstIsSpreadOutEvenIfItsAnswersComeOneByOne(t *testing.T) {
 	}
 }
 
+// Whole-second times make messages coincide, and without a migration delay nothing else hides their cost.
+func TestATinyCostOfMessagesMakesNoJumpInTheResults(t *testing.T) {
+	t.Parallel()
+	const scenario = `{nodes: [{count: 16, cores: 8}], topology: {kind: torus, latency: 1s},
+		workloads: [{model: lublin, jobs: 300, load: 0.7, estimates: uniform}]}`
+	free, tiny := summarise(t, scenario), summarise(t, scenario, "brokering.costs.message=1us")
+	if tiny.Regrets > 2*free.Regrets+10 {
+		t.Errorf("the regrets go from %d to %d", free.Regrets, tiny.Regrets)
+	}
+}
+
+func TestTheBacklogOfABrokerDoesNotDependOnWhetherItMerges(t *testing.T) {
+	t.Parallel()
+	for _, kind := range []string{"central", "central-push"} {
+		got := simulate(t, emptyGrid(4, 6000), "nodes.0.policy=conservative", "brokering.kind="+kind,
+			"brokering.costs={job: 20ms, message: 1us}")
+		want := 0.02*float64(got.Jobs.Read) - 60
+		near(t, "the backlog under "+kind, got.table("server-load")[4].number("max_backlog"), want, 0.05*want)
+	}
+}
+
+func TestAStoryTellsOfTheWaitForABusyBroker(t *testing.T) {
+	t.Parallel()
+	scenario := "{nodes: [{}], brokering: {kind: central-push, costs: {job: 30s}}, workloads: [" + listed("0 1 5", "0 1 5") + "]}"
+	if s, words := tell(t, scenario, "w0!2"); !strings.Contains(words, "It took 60 s to be placed") || len(s.WaitedFor) > 0 {
+		t.Errorf("%s\n%v", words, s.WaitedFor)
+	}
+}
+
 func TestRegionsAreCompactAndEachBrokerHasANodeOfItsOwn(t *testing.T) {
 	t.Parallel()
 	const width = 16

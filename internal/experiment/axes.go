@@ -73,16 +73,25 @@ func (a Axis) mainPath() string {
 	return a.Path
 }
 
-// overwrites returns the path of an earlier axis if some value of this one can overwrite it, and otherwise "".
-func (a Axis) overwrites(earlier Axis) string {
-	paths := []string{a.mainPath()}
+// settingPaths returns the paths that some of the axis's schemes set.
+func (a Axis) settingPaths() (paths []string) {
 	for _, s := range a.schemes {
 		for _, setting := range s.settings {
 			paths = append(paths, setting.path())
 		}
 	}
-	if slices.ContainsFunc(paths, func(path string) bool { return covers(path, earlier.mainPath()) }) {
-		return earlier.mainPath()
+	return paths
+}
+
+// overwrites returns the path of an earlier axis if some value of this one can overwrite it or a part of it, and
+// otherwise "".
+func (a Axis) overwrites(earlier Axis) string {
+	varied := earlier.mainPath()
+	clashes := func(setting string) bool {
+		return covers(setting, varied) || strings.HasPrefix(setting, varied+".") && strings.HasPrefix(varied, "brokering")
+	}
+	if covers(a.mainPath(), varied) || slices.ContainsFunc(a.settingPaths(), clashes) {
+		return varied
 	}
 	return ""
 }
@@ -206,9 +215,15 @@ func (axes Axes) schemeAxis() int {
 // withSchemesLast returns a copy in which any list of schemes comes last. A scenario's block cannot say where the list
 // stands among the paths, and the block that is stored must give the same order of cells.
 func (axes Axes) withSchemesLast() Axes {
-	sorted := slices.Clone(axes)
-	slices.SortStableFunc(sorted, func(a, b Axis) int { return cmp.Compare(len(a.schemes), len(b.schemes)) })
-	return sorted
+	var paths, lists Axes
+	for _, a := range axes {
+		if a.schemes == nil {
+			paths = append(paths, a)
+		} else {
+			lists = append(lists, a)
+		}
+	}
+	return append(paths, lists...)
 }
 
 func (axes Axes) paths() (paths []string) {

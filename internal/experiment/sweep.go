@@ -186,8 +186,10 @@ func covers(path, other string) bool {
 func (s *Sweep) Overwrites(path string) string {
 	for _, a := range s.Axes {
 		// A value set for all the entries of a list (with *) may have one entry varied on top of it.
-		if varied := a.mainPath(); covers(varied, path) && (!strings.Contains(path, "*") || strings.Contains(varied, "*")) {
-			return varied
+		for _, varied := range append(a.settingPaths(), a.mainPath()) {
+			if covers(varied, path) && (!strings.Contains(path, "*") || strings.Contains(varied, "*")) {
+				return varied
+			}
 		}
 	}
 	return ""

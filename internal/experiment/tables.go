@@ -13,7 +13,7 @@ func (r *runner) writeTables(files results.Files, o *Outcome) error {
 		results.WriteRows(files, results.RunsFile, rows(o, r.Seeds, func(row *results.Row, setting, seed int) {
 			one := &r.trials[seed].runs[setting]
 			describeRun(row, r.seed(seed), one, true)
-			describeTails(row, one, true)
+			describeTrailing(row, one, true)
 			describeCounters(row, one, r.counters)
 		})),
 		writeFindings(files, o),
@@ -97,8 +97,8 @@ func describeRun(row *results.Row, seed uint64, one *run, paired bool) {
 	describeMeasures(row, one, leadingMeasures, paired)
 }
 
-// describeTails adds the percentiles of the run's summary, and then the trailing measures.
-func describeTails(row *results.Row, one *run, paired bool) {
+// describeTrailing adds the percentiles of the run's summary, and then the trailing measures.
+func describeTrailing(row *results.Row, one *run, paired bool) {
 	own := &run{tails: tailsOfSummary(cmp.Or(one.summary, &results.Summary{}))}
 	for _, m := range tailMeasures {
 		row.Number(string(m.name), new(m.of(own)))

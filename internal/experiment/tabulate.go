@@ -147,7 +147,7 @@ func (t *tabulation) row(cell, seed int, r *run) *results.Row {
 	describeRun(row, c.firstSeed+uint64(seed), r, false)
 	row.Text("run", c.key(seed))
 	row.Text("error", t.failures[c.key(seed)])
-	describeTails(row, r, false)
+	describeTrailing(row, r, false)
 	describeCounters(row, r, t.counters)
 	return row
 }

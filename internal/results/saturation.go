@@ -44,7 +44,7 @@ func (w *Writer) serverSaturation() string {
 	if len(saturated) > 1 {
 		others = fmt.Sprintf(" (the worst of %s)", humanize.Comma(int64(len(saturated))))
 	}
-	remedies := "raise brokering.costs.broker_speed, share the work among more brokers"
+	remedies := "raise brokering.costs.broker_speed, use a scheme with more brokers, such as hierarchical"
 	if worst < w.Grid.Broker() {
 		name = "the brokering of " + name
 		remedies = "have each node ask fewer others, lower brokering.costs"

@@ -64,6 +64,9 @@ func (w *Watch) Story(digest string) *Story {
 	s := &Story{Job: w.name, Headline: w.headline(), WaitedFor: w.blockers(), Digest: digest}
 	s.Steps = []Step{w.step(Submitted, j.Submit, j.Origin, "Submitted at %s, for %s and at most %s.",
 		w.grid.Names[j.Origin], human.Count(j.Cores, "core"), span(w.estimate))}
+	if wait := w.firstPlaced().Sub(j.Submit); wait > 0 && w.grid.Costs.Any() && w.outcome.State.Ran() {
+		s.Steps[0].Text += fmt.Sprintf(" It took %s to be placed.", span(wait))
+	}
 	moves := w.migrations                    // those that have no step yet
 	starts := map[clock.ActorID]clock.Time{} // the latest reservation on each node
 	promised := clock.Never                  // the finish that the previous step promised, if that was a move
@@ -109,6 +112,21 @@ func (w *Watch) Story(digest string) *Story {
 	}
 	s.Steps = append(s.Steps, w.ending(starts)...)
 	return s
+}
+
+// firstPlaced returns when the job was first queued, planned, moved or started.
+func (w *Watch) firstPlaced() clock.Time {
+	first := w.outcome.Start
+	if len(w.events) > 0 {
+		first = min(first, w.events[0].at)
+	}
+	if len(w.migrations) > 0 {
+		first = min(first, w.migrations[0].left)
+	}
+	if len(w.attempts) > 0 {
+		first = min(first, w.attempts[0].Start)
+	}
+	return first
 }
 
 func span(d clock.Duration) string { return human.Span(d.Seconds()) }
@@ -238,7 +256,9 @@ func (w *Watch) headline() string {
 func (w *Watch) blockers() []Blocker {
 	blockers := []Blocker{}
 	for _, o := range slices.Backward(w.endedWhileWaiting[w.ranOn]) {
-		if common := overlap(o.cores, w.outcome.Cores); common > 0 && o.until <= w.outcome.Start {
+		// A job that ended while this one still awaited a busy broker has not held it up.
+		inTheWay := o.until <= w.outcome.Start && (!w.grid.Costs.Any() || o.until > w.firstPlaced())
+		if common := overlap(o.cores, w.outcome.Cores); common > 0 && inTheWay {
 			blockers = append(blockers, Blocker{
 				Job: w.grid.JobName(o.job), Cores: common, Finish: o.until.Seconds(),
 				Overtook: o.job.Compare(w.job.Key) > 0,

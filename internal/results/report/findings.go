@@ -124,6 +124,9 @@ func (s *sweep) table(shown []measure) *Table {
 		Name: "sweep", Header: s.axisLabels(), Labels: len(s.Axes), group: 2,
 		Note: meansOf(s.Outcome) + differencesFrom(s.baselineLabel()),
 	}
+	// The tails come last, so that a script finds the other columns of the table's CSV file in the same places.
+	tails := slices.DeleteFunc(slices.Clone(shown), func(m measure) bool { return !m.isTail() })
+	shown = append(slices.DeleteFunc(slices.Clone(shown), measure.isTail), tails...)
 	for _, m := range shown {
 		t.Header = append(t.Header, m.title, "difference")
 	}

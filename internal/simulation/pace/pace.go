@@ -43,6 +43,15 @@ func OneByOne[A Actor, T any](work func(A, []T) nodes.Decision) Queue[A, T] {
 // Add puts an item in line.
 func (q *Queue[A, T]) Add(item T) { q.waiting = append(q.waiting, item) }
 
+// AddSince is Add for an item that has already waited since some time, as a message in the actor's queue has. It keeps
+// the backlog of an actor that merges from seeming shorter than it is. A queue must use only one of the two.
+func (q *Queue[A, T]) AddSince(a A, item T, since clock.Time) {
+	q.Add(item)
+	if a.Grid().DecisionsTakeTime() {
+		q.came = append(q.came, since)
+	}
+}
+
 // Decided returns the items that are done, in the order in which they came. The result is valid until the next call.
 func (q *Queue[A, T]) Decided(a A) (decided []T) {
 	if len(q.waiting)+len(q.deciding) == 0 {
