@@ -92,7 +92,9 @@ func (h *treeBroker) Act(ctx *nodes.BrokerContext, inbox []clock.Event) {
 			h.confirm(ctx, e.From)
 		}
 	}
-	if len(ctx.Noticed()) > 0 {
+	// Nodes and children have lower numbers. The parent's silence changes no view, and if it led to a summary, outages
+	// that recur would keep the run alive for ever.
+	if slices.ContainsFunc(ctx.Noticed(), func(actor clock.ActorID) bool { return actor < ctx.ID() }) {
 		h.noteChange(ctx)
 	}
 	h.sendSummary(ctx)

@@ -80,7 +80,7 @@ func newAgent(radius int, self clock.ActorID, grid *nodes.Grid) agent {
 	others := grid.Within(self, radius)
 	a := agent{
 		alone:        len(others) == 0 && !grid.DecisionsTakeTime(),
-		replyTimeout: grid.ReplyTimeout(self, others...),
+		replyTimeout: answerTimeout(grid, self, others),
 		members:      make([]member, 1, 1+len(others)),
 	}
 	a.members[0] = member{id: self}

@@ -13,6 +13,12 @@ func messageSlack(grid *nodes.Grid, members int) clock.Duration {
 	return clock.Duration(members+1) * grid.Costs.Message
 }
 
+// answerTimeout returns how long a node waits for the other members of its subgrid. It allows for the question and the
+// answers to queue. A node that gave up sooner would ask more often than its subgrid can answer.
+func answerTimeout(grid *nodes.Grid, self clock.ActorID, others []clock.ActorID) clock.Duration {
+	return min(grid.ReplyTimeout(self, others...)+2*messageSlack(grid, len(others)+1), clock.Forever)
+}
+
 // work is that of the open round. It has waited for as long as the round before held up its oldest new job.
 func (a *agent) work(n *nodes.Node) nodes.Decision {
 	d := nodes.Decision{Jobs: a.unpaid, Candidates: a.candidates(n)}

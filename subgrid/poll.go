@@ -61,7 +61,7 @@ func newPoller(radius int, self clock.ActorID, grid *nodes.Grid) poller {
 	members := grid.Within(self, radius)
 	return poller{
 		members: members, open: map[nodes.Key]*survey{}, decisions: pace.OneByOne(surveyWork),
-		replyTimeout: grid.ReplyTimeout(self, members...),
+		replyTimeout: answerTimeout(grid, self, members),
 	}
 }
 

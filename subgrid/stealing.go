@@ -144,7 +144,7 @@ func (t *thief) tryToSteal(n *nodes.Node) {
 			victim := t.victims[t.random.IntN(len(t.victims))]
 			// The steal may have to wait for one decision at the victim, and then takes one itself.
 			grid := n.Grid()
-			timeout := grid.ReplyTimeout(n.ID(), victim) + 2*(grid.DecisionTime+grid.Costs.Job)
+			timeout := grid.ReplyTimeout(n.ID(), victim) + 2*(grid.DecisionTime+grid.Costs.Job+messageSlack(grid, len(t.victims)+1))
 			t.asking = true
 			t.expires = n.Now().Add(min(timeout, clock.Forever))
 			n.SendInBackground(victim, &steal{n.ID(), free})

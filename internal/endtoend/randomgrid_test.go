@@ -52,7 +52,7 @@ var kinds = func() []string {
 	return names
 }()
 
-// faultFinders has the seeds that once found a fault. Each keeps its scheme and has no costs, so that it stays that case.
+// faultFinders has the seeds that found a fault in a grid without costs. Each keeps its scheme, and is given no costs.
 var faultFinders = map[uint64]string{
 	170: "central", 861: "k-distributed", 1295: "k-distributed", 1402: "central",
 	17260: "central-capacity", 19111: "subgrid", 19205: "central-push", 19337: "central-push", 19584: "central-capacity",
