@@ -88,8 +88,12 @@ func (h *treeBroker) Act(ctx *nodes.BrokerContext, inbox []clock.Event) {
 		case *submission:
 			h.place(ctx, h.newReferral(m))
 		case *referral:
-			h.place(ctx, *m)
-			h.confirm(ctx, e.From)
+			if takenBack := e.From == ctx.ID(); takenBack {
+				h.placeAlone(ctx, m)
+			} else {
+				h.place(ctx, *m)
+				h.confirm(ctx, e.From)
+			}
 		}
 	}
 	// Nodes and children have lower numbers. The parent's silence changes no view, and if it led to a summary, outages

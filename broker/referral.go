@@ -106,13 +106,29 @@ func (h *treeBroker) place(ctx *nodes.BrokerContext, received referral) {
 	case best.Finish == clock.Never:
 		h.order(ctx, &r, h.lastResort(&r), clock.Never)
 	case h.isRegional():
-		best.view.assign(assignment{&r.Job.Request, best.Ready})
-		h.noteChange(ctx)
-		h.order(ctx, &r, best.Node, best.Finish)
+		h.assign(ctx, &r, &best)
 	default:
 		best.view.add(assignment{&r.Job.Request, best.Ready})
 		h.refer(ctx, best.child, r, received)
 	}
+}
+
+// placeAlone orders a job that has been taken back from a silent broker. Referring it again could double it again,
+// and outages that recur would then multiply the brokers' work without end.
+func (h *treeBroker) placeAlone(ctx *nodes.BrokerContext, r *referral) {
+	best := h.choose(ctx, r)
+	if best.Finish == clock.Never || !h.isRegional() && best.Finish > r.AtHome {
+		h.order(ctx, r, h.lastResort(r), clock.Never)
+	} else {
+		h.assign(ctx, r, &best)
+	}
+}
+
+// assign orders a job to the node of a broker's own choice.
+func (h *treeBroker) assign(ctx *nodes.BrokerContext, r *referral, best *choice) {
+	best.view.assign(assignment{&r.Job.Request, best.Ready})
+	h.noteChange(ctx)
+	h.order(ctx, r, best.Node, best.Finish)
 }
 
 // ascend notes this broker's offer for a job on its way up, and returns the broker that is to deal with the job next.

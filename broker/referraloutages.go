@@ -55,7 +55,7 @@ func (h *treeBroker) refer(ctx *nodes.BrokerContext, to clock.ActorID, r, receiv
 
 // confirm tells the sender of a referral that it has been dealt with.
 func (h *treeBroker) confirm(ctx *nodes.BrokerContext, sender clock.ActorID) {
-	if h.grid.Failures != nil && sender != ctx.ID() {
+	if h.grid.Failures != nil {
 		ctx.Send(sender, handled{})
 	}
 }

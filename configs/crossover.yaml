@@ -2,7 +2,7 @@
 #
 #     gridweave sweep crossover.yaml
 #
-# All three schemes pay the same for a message and for a placement, and all may start a job at home without asking.
+# All the schemes pay the same for a message and for a placement, and all may start a job at home without asking.
 # The jobs are short on purpose: a grid gets 0.57 of them a second for each node. With jobs of an hour, one broker
 # would do for 600 times as many nodes.
 
@@ -43,17 +43,17 @@ measures:
 sweep:
   vary:
     - nodes.0.count=16..4096:x4
-    - brokering.costs.job=0.3ms,1.8ms,14.8ms    # the range of the schedulers whose rates are published
+    - brokering.costs.job=1.8ms,14.8ms    # Slurm's rate, and the slowest that has been published
   brokering:
-    - subgrid
+    - subgrid                             # each node deals with 4 others
+    - subgrid:radius=2                    # with 12, which is about as many as a region has
     - central:home_first=true
     - hierarchical:home_first=true:threshold=1s:summary_period=1s
   labels:
     - nodes.0.count as Nodes
-    - brokering.costs.job as Cost
-    - brokering.costs.job=0.3ms as 0.5 ms a job
-    - brokering.costs.job=1.8ms as 2 ms a job
-    - brokering.costs.job=14.8ms as 15 ms a job
+    - brokering.costs.job as Cost of a job
+    - subgrid as subgrid, radius 1
+    - subgrid:radius=2 as subgrid, radius 2
     - central:home_first=true as central
     - hierarchical:home_first=true:threshold=1s:summary_period=1s as hierarchical
   seeds: 4
