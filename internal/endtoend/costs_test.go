@@ -8,14 +8,16 @@ import (
 	"testing"
 
 	"github.com/gridweave/gridweave"
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/nodes"
 )
 
 // emptyGrid gets 100 jobs a second, and has so many cores that they wait only for the broker.
-func emptyGrid(nodes, jobs int) string {
+func emptyGrid(size, jobs int) string {
 	const scenario = `{nodes: [{count: %d, cores: 1000, policy: fcfs}], topology: {kind: torus, latency: 1us},
 		brokering: {kind: central-push, rule: random},
 		workloads: [{model: poisson, duration: %d, load: %v, run_time: {distribution: constant, mean: 1s}}]}`
-	return fmt.Sprintf(scenario, nodes, jobs/100, 0.1/float64(nodes))
+	return fmt.Sprintf(scenario, size, jobs/100, 0.1/float64(size))
 }
 
 func TestABrokerIsAnMD1Queue(t *testing.T) {
@@ -66,8 +68,8 @@ func TestABrokerSaturatesWhereArrivalsTimesCostPassOne(t *testing.T) {
 func TestOnlyACentralBrokersBusynessGrowsWithTheGrid(t *testing.T) {
 	t.Parallel()
 	growth := func(kind string) float64 {
-		busyness := func(nodes int) float64 {
-			return *summarise(t, example("crossover"), "brokering.kind="+kind, fmt.Sprint("nodes.0.count=", nodes)).MaxBusyness
+		busyness := func(size int) float64 {
+			return *summarise(t, example("crossover"), "brokering.kind="+kind, fmt.Sprint("nodes.0.count=", size)).MaxBusyness
 		}
 		return busyness(256) / busyness(16)
 	}
@@ -237,6 +239,25 @@ func torusHops(a, b string, width int) int {
 	must(fmt.Sscan(a+" "+b, &m, &n))
 	around := func(d int) int { return min((d+width)%width, (width-d)%width) }
 	return around(m%width-n%width) + around(m/width-n/width)
+}
+
+// Such a scheme may have been written before the scenario had these keys.
+func TestASchemeKeepsItsOwnKeysCalledCostsAndTieBreak(t *testing.T) {
+	t.Parallel()
+	type settings struct {
+		Costs    float64 `key:"costs"`
+		TieBreak string  `key:"tie_break"`
+	}
+	var got settings
+	options := gridweave.Options{Extensions: []gridweave.Extension{gridweave.Scheme[settings]{
+		Name: "own", Silent: true,
+		Agent: func(s settings, _ clock.ActorID, _ *nodes.Grid) nodes.Agent { got = s; return keepAll },
+	}}}
+	first := simulateWith(t, options, parse(oneNode("", "0 1 5"), "brokering={kind: own, costs: 2.5, tie_break: oldest}"))
+	simulateWith(t, options, parse(string(first.file("scenario.yaml"))))
+	if got != (settings{2.5, "oldest"}) {
+		t.Errorf("the stored scenario gives it %+v", got)
+	}
 }
 
 func TestSettingsThatCouldNeverWorkAreRefused(t *testing.T) {
