@@ -8,7 +8,7 @@ import (
 
 // The room for a table, in characters.
 const (
-	pageWidth = 128 // of report.html's column of text
+	pageWidth = 116 // of report.html's column of text, less what wide letters and the cells' padding may take
 
 	// These are of the 345 pt of LaTeX's article class. The smaller sizes have their columns closer together.
 	normalSizeWidth   = 66
