@@ -83,9 +83,9 @@ func (m *serverMeter) pileOf(now clock.Time, w work) pile {
 	return pile{work: w, whole: max(min(now, m.last), w.due)}
 }
 
-// backdated takes work that follows closely on a long piece to have piled up since that began. A scheme need not say so.
-// The samples must show a trend, which a sawtooth would hide.
-// This overstates the backlog by up to twice the long piece, so no figure that users see comes from it.
+// backdated takes work that follows closely on a long piece to have piled up since that began. The backlog of a scheme
+// that merges without reporting its wait would otherwise drop after each decision, and hide the trend from the samples.
+// This overstates the backlog by up to twice the long piece, so only the test for saturation uses it.
 func (m *serverMeter) backdated(w work) work {
 	long := m.longWork
 	if w.end.Add(w.length) >= long.end.Add(long.length) {

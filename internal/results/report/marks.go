@@ -82,8 +82,8 @@ func (e *extent) add(i interval) {
 	}
 }
 
-// resolution returns the least size that an axis must show: that of every significant interval, and of half of them all.
-// A finer scale would only magnify noise.
+// resolution returns the least size that an axis has to make visible: that of every significant interval, and of half of
+// them all. A finer scale would only magnify noise.
 func (e *extent) resolution() float64 {
 	if len(e.sizes) == 0 {
 		return math.Inf(1)
