@@ -50,7 +50,7 @@ func (a *pullAgent) submitAndAsk(n *nodes.Node, due nodes.Instant, alone bool) {
 			sized = append(sized, j)
 		}
 	}
-	if kept := a.home.keepOrSubmit(n, sized, alone); kept != nil {
+	if kept := a.home.enqueueOrSubmit(n, sized, alone); kept != nil {
 		for _, j := range kept {
 			a.state.Free -= a.settings.sizeOf(&j.Request, n.Spec())
 		}

@@ -89,20 +89,9 @@ func (a *centralAgent) Act(n *nodes.Node, due nodes.Instant) {
 	a.reporter.send(n, a.resubmit != nil)
 	a.reportChange(n)
 	resubmitUndelivered(n, due.Undelivered)
-	if alone {
-		for _, j := range n.Recall() {
-			a.planned.remove(j.Key)
-			delete(a.deferred, j.Key)
-			a.keep(n, j)
-		}
-	}
-	for _, j := range slices.Concat(a.resubmit, due.Submitted) {
-		if alone && n.Admits(j) || a.home.first && a.planned.leaveRoom(n, &j.Request) {
-			a.keep(n, j)
-		} else {
-			submit(n, j)
-		}
-	}
+	a.home.keepOrSubmit(n, slices.Concat(a.resubmit, due.Submitted), alone,
+		func(j *nodes.Job) bool { return a.planned.leaveRoom(n, &j.Request) },
+		func(j *nodes.Job) { a.keep(n, j) })
 	a.resubmit = nil
 	a.reporter.send(n, false)
 	n.SetTimer(a.reporter.due)
@@ -201,8 +190,10 @@ func (a *centralAgent) follow(n *nodes.Node, j *nodes.Job, instruction clock.Mes
 	}
 }
 
-// keep runs a job here without an order, and notes that for the broker.
+// keep runs a job here without an order, and notes that for the broker. Any place that it had in the plan is void.
 func (a *centralAgent) keep(n *nodes.Node, j *nodes.Job) {
+	a.planned.remove(j.Key)
+	delete(a.deferred, j.Key)
 	a.reporter.noteStart(n, homeStart{j.Request, start(n, j)})
 }
 

@@ -89,10 +89,10 @@ func (p plannedJobs) leaveRoom(n *nodes.Node, r *nodes.Request) bool {
 	if fits := n.FitsNow(r); !fits || len(p) == 0 {
 		return fits
 	}
-	spec, now := n.Spec(), n.Now()
+	spec := n.Spec()
 	forecast := nodes.Forecast{Free: slices.Clone(n.Profile())}
 	for i := range p {
 		forecast.Add(p[i].ready, spec.Length(&p[i].Request), spec.Held(&p[i].Request))
 	}
-	return forecast.Free.Earliest(now, now+1, spec.Length(r), spec.Held(r)) == now
+	return forecast.Free.Fits(n.Now(), spec.Length(r), spec.Held(r))
 }

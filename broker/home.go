@@ -19,23 +19,33 @@ func (h homeRule) applies() bool { return h.first || h.fallback }
 // no message to the broker goes unwatched.
 func (h homeRule) fallsBack(n *nodes.Node) bool { return h.fallback && n.BrokerIsSilent() }
 
-// keepOrSubmit queues the new jobs that stay at home, and the parked ones if the node is alone. It returns those,
-// and submits the others.
-func (h homeRule) keepOrSubmit(n *nodes.Node, jobs []*nodes.Job, alone bool) (kept []*nodes.Job) {
+// keepOrSubmit hands to keep the new jobs that stay at home, and the parked ones if the node is alone. It submits the
+// others. CanStart says whether a job could start here at once.
+func (h homeRule) keepOrSubmit(
+	n *nodes.Node, jobs []*nodes.Job, alone bool, canStart func(*nodes.Job) bool, keep func(*nodes.Job),
+) {
 	if alone {
-		kept = n.Recall()
-		for _, j := range kept {
-			n.Enqueue(j)
+		for _, j := range n.Recall() {
+			keep(j)
 		}
 	}
 	for _, j := range jobs {
-		if alone && n.Admits(j) || h.first && n.CanStartNow(j) {
-			n.Enqueue(j)
-			kept = append(kept, j)
+		if alone && n.Admits(j) || h.first && canStart(j) {
+			keep(j)
 		} else {
 			submit(n, j)
 		}
 	}
-	n.Schedule()
+}
+
+// enqueueOrSubmit is keepOrSubmit for the schemes that leave a kept job to the local policy. It returns those jobs.
+func (h homeRule) enqueueOrSubmit(n *nodes.Node, jobs []*nodes.Job, alone bool) (kept []*nodes.Job) {
+	h.keepOrSubmit(n, jobs, alone, n.CanStartNow, func(j *nodes.Job) {
+		n.Enqueue(j)
+		kept = append(kept, j)
+	})
+	if kept != nil {
+		n.Schedule()
+	}
 	return kept
 }

@@ -60,7 +60,7 @@ func (p *gridPlan) keep(now clock.Time, node clock.ActorID, s homeStart) {
 // stillFits reports whether the plan has room for what is left of a booking that it does not have.
 func (p *gridPlan) stillFits(now clock.Time, e *entry) bool {
 	from, length := e.rest(now)
-	return length == 0 || p.free[e.node].Earliest(from, from+1, length, e.Held) == from
+	return length == 0 || p.free[e.node].Fits(from, length, e.Held)
 }
 
 // bookAgain gives a job the cores for what is left of its booking, or else the next hole on its node.

@@ -45,6 +45,15 @@ func (*submission) Kind() *clock.Kind { return &submissionKind }
 func (*declined) Kind() *clock.Kind   { return &declinedKind }
 func (*order) Kind() *clock.Kind      { return &orderKind }
 
+// sendOrder gives an order to the node that holds its job. If the job is to move, a probe will show whether its
+// destination is down.
+func sendOrder(ctx *nodes.BrokerContext, holder clock.ActorID, o *order) {
+	ctx.Send(holder, o)
+	if o.To != holder {
+		ctx.Probe(o.To)
+	}
+}
+
 // submit parks a job and tells the broker, unless no node admits it.
 func submit(n *nodes.Node, j *nodes.Job) {
 	if !n.Grid().AnyAdmits(j) {

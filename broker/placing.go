@@ -50,7 +50,7 @@ func (p *gridPlan) placeNew(ctx *nodes.BrokerContext, e *entry) {
 	stays := best.Node == e.node
 	p.accept(ctx, e, &best)
 	if stays && p.home.first && e.Start > orderArrives { // Its node must leave room for it.
-		ctx.Send(e.node, &order{e.Key, e.node, best.Finish, e.attempt})
+		sendOrder(ctx, e.node, &order{e.Key, e.node, best.Finish, e.attempt})
 	}
 }
 
@@ -139,8 +139,7 @@ func (p *gridPlan) improve(ctx *nodes.BrokerContext, best *nodes.Offer, e *entry
 // accept books an offer, and orders the job to move if the offer is from another node.
 func (p *gridPlan) accept(ctx *nodes.BrokerContext, e *entry, o *nodes.Offer) {
 	if o.Node != e.node {
-		ctx.Send(e.node, &order{e.Key, o.Node, o.Finish, e.attempt})
-		ctx.Probe(o.Node)
+		sendOrder(ctx, e.node, &order{e.Key, o.Node, o.Finish, e.attempt})
 		e.node = o.Node
 		e.looked = unseen
 	}

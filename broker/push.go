@@ -160,10 +160,7 @@ func (p *push) assign(ctx *nodes.BrokerContext, s *submission) {
 		p.unassign(s.Job.Key, *s.LostTo)
 	}
 	choice := p.choose(s, ctx.Reaches(s.Origin), p.suitability(ctx, s))
-	ctx.Send(s.Origin, &order{Job: s.Job.Key, To: choice.Node, Promised: choice.Finish})
-	if choice.Node != s.Origin {
-		ctx.Probe(choice.Node)
-	}
+	sendOrder(ctx, s.Origin, &order{Job: s.Job.Key, To: choice.Node, Promised: choice.Finish})
 	if p.settings.countsAssigned() {
 		v := &p.views[choice.Node]
 		v.assign(assignment{&s.Job.Request, choice.Ready})

@@ -1,6 +1,8 @@
 package broker
 
 import (
+	"slices"
+
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/nodes"
 )
@@ -43,7 +45,7 @@ func (a *pushAgent) Act(n *nodes.Node, due nodes.Instant) {
 	})
 	a.reportChange(n)
 	resubmitUndelivered(n, due.Undelivered)
-	kept := a.home.keepOrSubmit(n, due.Submitted, alone)
+	kept := a.home.enqueueOrSubmit(n, due.Submitted, alone)
 	if kept != nil || changed && !a.settings.ignoresLoad() {
 		a.due = n.Now().RoundUp(a.settings.ReportPeriod)
 	}
@@ -54,10 +56,14 @@ func (a *pushAgent) Act(n *nodes.Node, due nodes.Instant) {
 }
 
 func (a *pushAgent) report(n *nodes.Node) {
+	var forecast nodes.Forecast
+	if a.settings.forecasts() {
+		forecast = n.Forecast()
+	}
 	for reader := range clock.ActorID(a.readers) {
-		message := &report{Node: n.ID(), Demand: n.Demand(), Received: a.received}
-		if a.settings.forecasts() {
-			message.Forecast = n.Forecast() // Each broker adds to its own.
+		message := &report{Node: n.ID(), Demand: n.Demand(), Forecast: forecast, Received: a.received}
+		if reader > 0 {
+			message.Forecast.Free = slices.Clone(forecast.Free) // Each broker adds to its own.
 		}
 		n.Send(a.firstReader+reader, message)
 	}

@@ -104,7 +104,7 @@ func (h *treeBroker) place(ctx *nodes.BrokerContext, received referral) {
 	case best.Finish > r.AtHome && home != ctx.ID() && !ctx.Silent(home): // The summaries have promised too much.
 		h.refer(ctx, home, r, received)
 	case best.Finish == clock.Never:
-		h.order(ctx, &r, h.lastResort(&r), clock.Never)
+		h.orderToLastResort(ctx, &r)
 	case h.isRegional():
 		h.assign(ctx, &r, &best)
 	default:
@@ -118,7 +118,7 @@ func (h *treeBroker) place(ctx *nodes.BrokerContext, received referral) {
 func (h *treeBroker) placeAlone(ctx *nodes.BrokerContext, r *referral) {
 	best := h.choose(ctx, r)
 	if best.Finish == clock.Never || !h.isRegional() && best.Finish > r.AtHome {
-		h.order(ctx, r, h.lastResort(r), clock.Never)
+		h.orderToLastResort(ctx, r)
 	} else {
 		h.assign(ctx, r, &best)
 	}
@@ -128,7 +128,7 @@ func (h *treeBroker) placeAlone(ctx *nodes.BrokerContext, r *referral) {
 func (h *treeBroker) assign(ctx *nodes.BrokerContext, r *referral, best *choice) {
 	best.view.assign(assignment{&r.Job.Request, best.Ready})
 	h.noteChange(ctx)
-	h.order(ctx, r, best.Node, best.Finish)
+	sendOrder(ctx, r.Origin, &order{Job: r.Job.Key, To: best.Node, Promised: best.Finish})
 }
 
 // ascend notes this broker's offer for a job on its way up, and returns the broker that is to deal with the job next.
@@ -155,6 +155,10 @@ func (h *treeBroker) ascend(ctx *nodes.BrokerContext, r *referral, own *choice) 
 	return r.BestAt
 }
 
+func (h *treeBroker) orderToLastResort(ctx *nodes.BrokerContext, r *referral) {
+	sendOrder(ctx, r.Origin, &order{Job: r.Job.Key, To: h.lastResort(r), Promised: clock.Never})
+}
+
 // lastResort returns the nearest node that admits a job for which no view has a place. It passes over those that the
 // origin cannot reach, unless there is no other.
 func (h *treeBroker) lastResort(r *referral) clock.ActorID {
@@ -167,11 +171,4 @@ func (h *treeBroker) lastResort(r *referral) clock.ActorID {
 		node, _ = h.grid.Nearest(r.Origin, admits)
 	}
 	return node
-}
-
-func (h *treeBroker) order(ctx *nodes.BrokerContext, r *referral, node clock.ActorID, promised clock.Time) {
-	ctx.Send(r.Origin, &order{Job: r.Job.Key, To: node, Promised: promised})
-	if node != r.Origin {
-		ctx.Probe(node)
-	}
 }

@@ -64,7 +64,7 @@ func (n *Node) Withdraw(hold *Waiting) {
 // FitsNow reports whether a job could start at once without delaying any reservation.
 func (n *Node) FitsNow(r *Request) bool {
 	held := n.spec.Held(r)
-	return held <= n.hosts.free && n.free.Earliest(n.step.now, n.step.now+1, n.spec.Length(r), held) == n.step.now
+	return held <= n.hosts.free && n.free.Fits(n.step.now, n.spec.Length(r), held)
 }
 
 // RejectAsTooLarge gives up a job that no node within its reach can hold, or that none of those admits.

@@ -154,7 +154,7 @@ func (c *Cluster) Start(w *Waiting) {
 		c.refuse(w, "start", fmt.Sprintf("it needs %d cores and %d are free", b.Held, c.hosts.free))
 	case b.Start != c.step.now:
 		c.unbook(w)
-		if c.free.Earliest(c.step.now, c.step.now+1, b.Length, b.Held) != c.step.now {
+		if !c.free.Fits(c.step.now, b.Length, b.Held) {
 			c.refuse(w, "start", "it would delay a reservation")
 		}
 		c.book(w, c.step.now)

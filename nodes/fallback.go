@@ -22,8 +22,7 @@ func (n *Node) CanStartNow(j *Job) bool {
 	if _, predicts := n.parts.Policy.(Predictor); !predicts {
 		return false
 	}
-	now := n.step.now
-	return n.Forecast().Free.Earliest(now, now+1, n.spec.Length(&j.Request), held) == now
+	return n.Forecast().Free.Fits(n.step.now, n.spec.Length(&j.Request), held)
 }
 
 // A brokerWatch is a node's knowledge of whether its broker acknowledges its messages.

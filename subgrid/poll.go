@@ -160,17 +160,12 @@ func (p *poller) decided(n *nodes.Node) []*survey {
 	p.expire(n)
 	surveys := p.decisions.Decided(n)
 	n.SetTimer(p.decisions.Next(n))
-	if len(surveys) == 0 {
-		return nil
-	}
 	// Costs spread a burst over several steps, in which it goes on sharing its answers.
-	if !n.Grid().Costs.Any() || surveys[0].began != p.sharedSince {
-		clear(p.shared)
-	}
-	if len(surveys) == 1 && !n.Grid().Costs.Any() {
+	spread := n.Grid().Costs.Any()
+	if len(surveys) == 0 || len(surveys) == 1 && !spread {
 		return surveys
 	}
-	if p.shared == nil {
+	if p.shared == nil || !spread || surveys[0].began != p.sharedSince {
 		p.shared = map[clock.ActorID]*answer{}
 	}
 	for _, s := range slices.Backward(surveys) {

@@ -123,7 +123,7 @@ func answerSteal(n *nodes.Node, s *steal) {
 			continue
 		}
 		length := spec.Length(&b.Request)
-		if s.Free.Earliest(arrival, arrival+1, length, spec.Held(&b.Request)) == arrival {
+		if s.Free.Fits(arrival, length, spec.Held(&b.Request)) {
 			n.Send(s.Thief, &stolenJob{n.Depart(n.Release(w), s.Thief, arrival.Add(length))})
 			return
 		}

@@ -27,6 +27,11 @@ func (p Profile) Earliest(from, limit clock.Time, length clock.Duration, cores i
 	return p.search(from, limit, clock.Never, length, cores)
 }
 
+// Fits reports whether the cores are free for length from start on. The node must have that many cores.
+func (p Profile) Fits(start clock.Time, length clock.Duration, cores int) bool {
+	return p.Earliest(start, start+1, length, cores) == start
+}
+
 // Earlier returns the earliest start, no sooner than from, to which the reservation at start could move.
 // The reservation stays in the profile during the search, since from start on it can count on its own cores.
 func (p Profile) Earlier(from, start clock.Time, length clock.Duration, cores int) clock.Time {
