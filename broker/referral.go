@@ -166,9 +166,10 @@ func (h *treeBroker) lastResort(r *referral) clock.ActorID {
 		return r.Origin
 	}
 	admits := func(id clock.ActorID) bool { return h.grid.Admits(id, &r.Job) }
-	node, found := h.grid.Nearest(r.Origin, func(id clock.ActorID) bool { return admits(id) && !slices.Contains(r.Unreached, id) })
+	reached := func(id clock.ActorID) bool { return admits(id) && !slices.Contains(r.Unreached, id) }
+	node, found := h.grid.NearestFor(r.Job.Key, r.Origin, reached)
 	if !found {
-		node, _ = h.grid.Nearest(r.Origin, admits)
+		node, _ = h.grid.NearestFor(r.Job.Key, r.Origin, admits)
 	}
 	return node
 }

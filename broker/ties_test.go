@@ -94,3 +94,11 @@ func TestRandomTiesShareTheJobsOfAHubAmongItsEqualLeaves(t *testing.T) {
 	// The hub is too small for its jobs, and forwards them to the nearest node that is not.
 	checkTrends(t, fmt.Sprintf(star, 1), "stealing, backoff: 1h", 1)
 }
+
+// The leaves' brokers are down and send no summaries, so the hub's jobs go to the nearest node that admits them.
+func TestRandomTiesShareTheJobsThatAHierarchyHasNoViewFor(t *testing.T) {
+	const star = `topology: {kind: star}, nodes: [{name: hub, cores: 1}, {count: 4, cores: 2}],
+		outages: [{broker: 1, at: 0}, {broker: 2, at: 0}, {broker: 3, at: 0}, {broker: 4, at: 0}],
+		workloads: [{model: poisson, node: hub, jobs: 4000, load: 0.05, cores: [2], run_time: {distribution: constant, mean: 1s}}]`
+	checkTrends(t, star, "hierarchical, region_size: 1", 1)
+}
