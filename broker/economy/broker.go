@@ -277,7 +277,7 @@ func (b *broker) send(ctx *nodes.BrokerContext, j *job, r *resource) {
 	r.taken += r.spec.Held(&j.Request)
 	b.outstanding++
 	promised := clock.Time(min(math.Round(j.finish*1e6), float64(clock.Never/2)))
-	j.overdue = b.receiptDue(ctx, r.node, promised)
+	j.overdue = b.receiptDue(ctx, j, r, promised)
 	ctx.Send(b.home, &dispatch{j.Key, r.node, promised})
 	ctx.Probe(r.node)
 }

@@ -31,13 +31,21 @@ func (b *broker) probeOverdue(ctx *nodes.BrokerContext) {
 	}
 }
 
-// receiptDue returns when the receipt for a job that has been promised to finish at some time is overdue.
-func (b *broker) receiptDue(ctx *nodes.BrokerContext, node clock.ActorID, promised clock.Time) clock.Time {
+// maxSlowdown bounds how many times its own length a broker waits for a job before it probes. The rate that a very short
+// job shows is mostly latency, so the planned finish of a later job can be years away.
+const maxSlowdown = 10
+
+// receiptDue returns when the receipt for a job that is sent now, with a promised finish, is overdue.
+func (b *broker) receiptDue(ctx *nodes.BrokerContext, j *job, r *resource, promised clock.Time) clock.Time {
 	if b.grid.Failures == nil {
 		return clock.Never
 	}
-	if node != b.home {
-		promised = promised.Add(b.grid.Transit(b.home, node))
+	finish := promised
+	if length := r.spec.Length(&j.Request); length < promised.Sub(ctx.Now())/maxSlowdown {
+		finish = ctx.Now().Add(maxSlowdown * length)
 	}
-	return promised.Add(b.grid.ReplyTimeout(ctx.ID(), node))
+	if r.node != b.home {
+		finish = finish.Add(b.grid.Transit(b.home, r.node))
+	}
+	return finish.Add(b.grid.ReplyTimeout(ctx.ID(), r.node))
 }

@@ -105,3 +105,13 @@ func TestAMarketDoesNotKeepJobsForADeadNode(t *testing.T) {
 	near(t, "job 2", got["2"].number("starting_time"), 110, 1)
 	near(t, "job 3", got["3"].number("starting_time"), 210, 1)
 }
+
+// The first job has no length, so the cheap node seems endlessly slow. The second is lost with that node. The broker misses
+// its receipt after ten times its length and a timeout, and its probe after another timeout.
+func TestAVeryShortJobDoesNotMakeAMarketWaitForADeadNode(t *testing.T) {
+	got := simulate(t, `{nodes: [{name: u, price: 3}, {name: cheap, price: 1}], outages: [{node: cheap, at: 50}],
+		brokering: {kind: economy, strategy: cost},
+		workloads: [`+listed("0 1 0", "0 1 100", "0 1 100")+`]}`).jobsByID()
+	got["2"].expect(t, "final_state", "UNFINISHED")
+	near(t, "job 3", got["3"].number("starting_time"), 1010, 1)
+}

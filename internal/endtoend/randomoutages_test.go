@@ -79,7 +79,7 @@ func randomPower(g *randomGrid, mayShareCores bool) (overrides []string) {
 // TestGuaranteesWithOutages covers every scheme and policy, and half its grids have power states too. The audit
 // checks that every job has one row, and that none ran on a node that was down.
 func TestGuaranteesWithOutages(t *testing.T) {
-	for _, seed := range seedsAnd(628, 913, 2886, 17260, 19111, 19205, 19337, 19584) {
+	for _, seed := range seedsAnd(628, 869, 913, 1709, 2886, 17260, 19111, 19205, 19337, 19584) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			g := newRandomGrid(seed)
