@@ -81,6 +81,9 @@ type capacity struct {
 	tracker          *tracker                                       // nil if the grid has no outages
 }
 
+// KeepsJobsBack says, for a job's story, that a job waits here until a node asks for work.
+func (*capacity) KeepsJobsBack() {}
+
 func (c *capacity) Act(ctx *nodes.BrokerContext, inbox []clock.Event) {
 	if c.tracker != nil {
 		c.monitor(ctx, inbox)

@@ -55,10 +55,10 @@ func (a *agent) takeHold(n *nodes.Node, t ticket) (entry *nodes.Waiting) {
 }
 
 // redeem gives an incoming job the reservation of its hold. It reserves afresh for a job that has no
-// hold, or will be later than its hold expects.
+// hold, or will not come when its hold expects it. An early job thus does not wait out the plan's [messageSlack].
 func (a *agent) redeem(n *nodes.Node, t *transfer) {
 	hold := a.takeHold(n, t.Ticket)
-	if hold != nil && hold.Booking().Ready >= t.Arrival {
+	if hold != nil && hold.Booking().Ready == t.Arrival {
 		n.Redeem(hold, t.Job)
 		return
 	}

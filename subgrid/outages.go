@@ -9,10 +9,12 @@ import (
 
 // This file is what distributed backfilling needs only in a grid with outages.
 
-// resume restarts a node that has been down. A round that has timed out meanwhile is too stale to plan with.
+// resume restarts a node that has been down. A round that has timed out meanwhile is too stale to plan with, but one
+// whose decision is being paid for goes on. Dropping that would either waive its cost or have it paid twice.
 func (a *agent) resume(n *nodes.Node, due *nodes.Instant) {
 	n.Schedule()
-	if a.open && a.expires <= n.Now() {
+	paying := a.decisionEnds != clock.Never && n.Grid().Costs.Any()
+	if a.open && a.expires <= n.Now() && !paying {
 		for i := range a.members {
 			a.members[i].snapshot = nil
 		}

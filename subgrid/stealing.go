@@ -142,11 +142,8 @@ func (t *thief) tryToSteal(n *nodes.Node) {
 	default:
 		if free := n.Forecast().Free; free[0].Free > 0 {
 			victim := t.victims[t.random.IntN(len(t.victims))]
-			// The steal may have to wait for one decision at the victim, and then takes one itself.
-			grid := n.Grid()
-			timeout := grid.ReplyTimeout(n.ID(), victim) + 2*(grid.DecisionTime+grid.Costs.Job+messageSlack(grid, len(t.victims)+1))
 			t.asking = true
-			t.expires = n.Now().Add(min(timeout, clock.Forever))
+			t.expires = n.Now().Add(stealTimeout(n.Grid(), n.ID(), victim, len(t.victims)+1))
 			n.SendInBackground(victim, &steal{n.ID(), free})
 			n.SetBackgroundTimer(t.expires)
 		}

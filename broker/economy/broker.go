@@ -41,6 +41,9 @@ type broker struct {
 	spell nodes.Key // the first job that came since the broker last had none
 }
 
+// KeepsJobsBack says, for a job's story, that a job waits here until a node has cores for it.
+func (*broker) KeepsJobsBack() {}
+
 func (b *broker) Act(ctx *nodes.BrokerContext, inbox []clock.Event) {
 	for _, e := range inbox {
 		switch m := e.Message.(type) {

@@ -16,7 +16,9 @@ import (
 var (
 	messageInterfaces = []reflect.Type{reflect.TypeFor[story.Carrier](), reflect.TypeFor[story.Cause]()}
 	policyInterfaces  = []reflect.Type{reflect.TypeFor[nodes.Predictor](), reflect.TypeFor[nodes.MultiQueuePolicy]()}
-	brokerInterfaces  = []reflect.Type{reflect.TypeFor[nodes.Closer](), reflect.TypeFor[story.Planner]()}
+	brokerInterfaces  = []reflect.Type{
+		reflect.TypeFor[nodes.Closer](), reflect.TypeFor[story.Planner](), reflect.TypeFor[story.Keeper](),
+	}
 )
 
 // CheckMethods refuses a type that has a method with the name of one in the optional interfaces but another

@@ -24,4 +24,9 @@ type (
 		// Planned returns a job's place in the plan, and the finish that its origin offered when it was placed.
 		Planned(nodes.Key) (place nodes.Offer, atHome clock.Time, ok bool)
 	}
+
+	// A Keeper is a broker that keeps jobs back until it has cores for them. Any other is late only by being busy.
+	Keeper interface {
+		KeepsJobsBack()
+	}
 )

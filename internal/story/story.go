@@ -257,7 +257,8 @@ func (w *Watch) blockers() []Blocker {
 	blockers := []Blocker{}
 	for _, o := range slices.Backward(w.endedWhileWaiting[w.ranOn]) {
 		// A job that ended while this one still awaited a busy broker has not held it up.
-		inTheWay := o.until <= w.outcome.Start && (!w.grid.Costs.Any() || o.until > w.firstPlaced())
+		awaitedBroker := w.grid.Costs.Any() && !w.keeper && o.until <= w.firstPlaced()
+		inTheWay := o.until <= w.outcome.Start && !awaitedBroker
 		if common := overlap(o.cores, w.outcome.Cores); common > 0 && inTheWay {
 			blockers = append(blockers, Blocker{
 				Job: w.grid.JobName(o.job), Cores: common, Finish: o.until.Seconds(),

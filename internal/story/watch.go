@@ -26,6 +26,7 @@ type Watch struct {
 	hops    int32                           // how many of its moves have been seen
 	plan    *nodes.Offer                    // its latest place in a broker's plan, or nil
 	central bool                            // whether a broker plans, in which case the nodes' own forecasts mean nothing
+	keeper  bool                            // whether the broker is a [Keeper]
 	forgone []clock.Time                    // for each move that a broker has ordered, the finish that the job gave up
 
 	outcome    *nodes.Outcome
@@ -203,7 +204,11 @@ func (w *Watch) senderName(actor clock.ActorID) string {
 
 // Broker wraps a broker.
 func (w *Watch) Broker(b nodes.Broker) nodes.Broker {
-	if p, ok := b.(Planner); ok && w != nil {
+	if w == nil {
+		return b
+	}
+	_, w.keeper = b.(Keeper)
+	if p, ok := b.(Planner); ok {
 		w.central = true
 		return watchedBroker{w, p}
 	}
