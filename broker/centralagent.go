@@ -181,7 +181,8 @@ func (a *centralAgent) follow(n *nodes.Node, j *nodes.Job, instruction clock.Mes
 		case !a.startsLate:
 			a.giveBack(n, j)
 		case late > n.Grid().ReplyTimeout(n.ID()) && j.Recalls == 0:
-			// An outage is the likely cause, but so may be a backlog. Giving back only a job that was never recalled ends either.
+			// After an outage the plan is stale, so the job goes back to the broker. It does so only once, because the
+			// cause may be a backlog, in which case every order would be late and the job would never start.
 			j.Recalls++
 			a.giveBack(n, j)
 		default:

@@ -78,7 +78,7 @@ func (h *treeBroker) Act(ctx *nodes.BrokerContext, inbox []clock.Event) {
 			h.news.Add(e)
 		}
 	}
-	h.takeBackUnheard(ctx)
+	h.takeBackFromSilent(ctx)
 	news := h.news.Decided(ctx)
 	for _, e := range news {
 		h.learn(ctx, e)
@@ -96,9 +96,9 @@ func (h *treeBroker) Act(ctx *nodes.BrokerContext, inbox []clock.Event) {
 			}
 		}
 	}
-	// Nodes and children have lower numbers. The parent's silence changes no view, and if it led to a summary, outages
-	// that recur would keep the run alive for ever.
-	if slices.ContainsFunc(ctx.Noticed(), func(actor clock.ActorID) bool { return actor < ctx.ID() }) {
+	// The parent's silence changes no view. If it led to a summary, outages that recur would keep the run alive for ever.
+	isBelow := func(actor clock.ActorID) bool { return actor < ctx.ID() } // Actors are numbered from the nodes up.
+	if slices.ContainsFunc(ctx.Noticed(), isBelow) {
 		h.noteChange(ctx)
 	}
 	h.sendSummary(ctx)

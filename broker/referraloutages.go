@@ -69,9 +69,9 @@ func (o *openReferrals) noteHandled(ctx *nodes.BrokerContext) {
 	o.restart(ctx)
 }
 
-// takeBackUnheard decides again on the jobs that were referred to a broker that has fallen silent. If that broker
+// takeBackFromSilent refers to this broker itself the jobs that it referred to one that has fallen silent. If that one
 // comes back it places them too, and their origins decline the later order.
-func (h *treeBroker) takeBackUnheard(ctx *nodes.BrokerContext) {
+func (h *treeBroker) takeBackFromSilent(ctx *nodes.BrokerContext) {
 	for _, o := range h.open {
 		if !ctx.Silent(o.to) {
 			continue

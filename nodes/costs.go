@@ -23,7 +23,7 @@ type Decision struct {
 	// Waited is how long the scheme has kept the decision waiting in a queue of its own. It only goes into the
 	// actor's queueing delay.
 	Waited clock.Duration
-	// Continues spares it the decision time, since it is a further part of the last decision, or mere bookkeeping.
+	// Continues says that this is a further part of the last decision, or mere bookkeeping, and so takes no decision time.
 	Continues bool
 }
 

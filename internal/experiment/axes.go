@@ -88,7 +88,9 @@ func (a Axis) settingPaths() (paths []string) {
 func (a Axis) overwrites(earlier Axis) string {
 	varied := earlier.mainPath()
 	clashes := func(setting string) bool {
-		return covers(setting, varied) || strings.HasPrefix(setting, varied+".") && strings.HasPrefix(varied, "brokering")
+		// A scheme's policy is meant to go on top of any varied nodes, so only a part of the brokering counts.
+		changesPart := strings.HasPrefix(setting, varied+".") && strings.HasPrefix(varied, "brokering")
+		return covers(setting, varied) || changesPart
 	}
 	if covers(a.mainPath(), varied) || slices.ContainsFunc(a.settingPaths(), clashes) {
 		return varied
