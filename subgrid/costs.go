@@ -19,8 +19,8 @@ func answerTimeout(grid *nodes.Grid, self clock.ActorID, others []clock.ActorID)
 	return min(grid.ReplyTimeout(self, others...)+2*messageSlack(grid, len(others)+1), clock.Forever)
 }
 
-// stealTimeout returns how long a thief waits for its victim. The steal may have to wait for one decision there, and then
-// takes one itself. It cannot allow for candidates, since the thief does not know how long the victim's queue is.
+// stealTimeout returns how long a thief waits for its victim. The steal may have to wait for one decision there, and
+// then takes one itself. It cannot allow for candidates, since the thief does not know the victim's queue.
 func stealTimeout(grid *nodes.Grid, thief, victim clock.ActorID, members int) clock.Duration {
 	turn := grid.DecisionTime + grid.Costs.Job + messageSlack(grid, members)
 	return min(grid.ReplyTimeout(thief, victim)+2*turn, clock.Forever)
