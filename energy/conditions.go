@@ -29,6 +29,10 @@ type Absent struct {
 type conditions struct {
 	absent Absent
 	tariff Tariff
+
+	site       *Site      // whose tariff an idle meter follows, or nil
+	tariffEnds clock.Time // when the site's tariff is next to be looked up
+
 	// checkpoints has the meter's state before each change since its last job. The window that is measured
 	// ends at the grid's last finish, and nobody knows that a finish is the last until later.
 	checkpoints []checkpoint
@@ -40,7 +44,7 @@ func (m *Meter) beforeChange(now clock.Time) *conditions {
 		m.conditions = new(conditions)
 	}
 	if m.occupied == 0 && now > m.settled {
-		m.checkpoints = append(m.checkpoints, checkpoint{m.power, m.settled, m.energy, m.absent, m.tariff})
+		m.checkpoints = append(m.checkpoints, checkpoint{m.power, m.settled, m.energy, m.absent, m.tariff, m.tariffEnds})
 	}
 	m.settle(now)
 	return m.conditions
@@ -48,11 +52,12 @@ func (m *Meter) beforeChange(now clock.Time) *conditions {
 
 // A checkpoint is a state of the meter that rewind can return to.
 type checkpoint struct {
-	power   *Power
-	settled clock.Time
-	energy  Node
-	absent  Absent
-	tariff  Tariff
+	power      *Power
+	settled    clock.Time
+	energy     Node
+	absent     Absent
+	tariff     Tariff
+	tariffEnds clock.Time
 }
 
 // rewind undoes the changes after a time.
@@ -67,7 +72,22 @@ func (m *Meter) rewind(to clock.Time) {
 			m.energy = s.energy
 			m.absent = s.absent
 			m.tariff = s.tariff
+			m.tariffEnds = s.tariffEnds
 		}
+	}
+}
+
+// Follow makes a new meter take its tariff from a site whenever no job is on its hosts. While there are jobs, each
+// change of tariff still needs [Meter.Retune].
+func (m *Meter) Follow(site *Site) {
+	m.conditions = &conditions{site: site, tariffEnds: m.settled}
+}
+
+// followTariff settles an idle meter at each change of its site's tariff, up to a time.
+func (m *Meter) followTariff(to clock.Time) {
+	for m.tariffEnds <= to {
+		m.accrue(m.tariffEnds)
+		m.tariff, m.tariffEnds = m.site.Tariff(m.settled)
 	}
 }
 

@@ -129,6 +129,14 @@ func (m *Meter) change(now clock.Time, l *Lease, sign int) (reading counters) {
 
 // settle adds the energy used since the meter was last settled.
 func (m *Meter) settle(now clock.Time) {
+	if m.conditions != nil && m.site != nil && m.occupied == 0 {
+		m.followTariff(now)
+	}
+	m.accrue(now)
+}
+
+// accrue is settle for a span in which the tariff has not changed.
+func (m *Meter) accrue(now clock.Time) {
 	span, e := now.Sub(m.settled), &m.energy
 	used := m.Power().Over(span)
 	e.Total += used

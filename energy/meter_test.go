@@ -130,3 +130,38 @@ func TestALostJobStopsTheRun(t *testing.T) {
 	}()
 	m.Close(1e6)
 }
+
+// The slow twin is retuned at every step of the series. Both go on past the time at which they are closed.
+func TestFollowingASiteIsRetuningAtEveryStep(t *testing.T) {
+	power := &Power{Idle: 90.1, Epsilon: 121.5, Full: 240}
+	site := &Site{PUE: 1.3, Carbon: &Series{Steps: []Step{{0, 17}, {3, 230}, {4, 23}}, Period: 7}}
+	for seed := range uint64(50) {
+		random := clock.NewStream(seed, "test", "tariff")
+		fast, slow := NewMeter(power, 2, 4, 0), NewMeter(power, 2, 4, 0)
+		fast.Follow(site)
+		tariffEnds := clock.Time(0)
+		for now := range clock.Time(200) {
+			if now == tariffEnds {
+				var tariff Tariff
+				tariff, tariffEnds = site.Tariff(now)
+				slow.Retune(now, power, tariff)
+			}
+			switch random.IntN(30) {
+			case 0:
+				absent := Absent{Hosts: random.IntN(2), Asleep: 3}
+				fast.SetAbsent(now, absent)
+				slow.SetAbsent(now, absent)
+			case 1:
+				fast.AddMigration(now, 0.7)
+				slow.AddMigration(now, 0.7)
+			}
+		}
+		final := clock.Time(random.IntN(200))
+		if got, want := fast.Close(final), slow.Close(final); got != want {
+			t.Fatalf("seed %d: up to %v the meter has %+v, want %+v", seed, final, got, want)
+		}
+		if len(fast.checkpoints) > len(slow.checkpoints)/2 {
+			t.Errorf("seed %d: the meter keeps %d checkpoints, and its twin %d", seed, len(fast.checkpoints), len(slow.checkpoints))
+		}
+	}
+}

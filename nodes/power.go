@@ -10,8 +10,13 @@ import (
 
 // powerState owns a node's meter, the frequency of its hosts and their sleep. The rest of the node takes
 // and frees cores through it, and need not know which of these are modelled.
+//
+// A tariff may have a step every few minutes for years, so a node does not wake for each. It makes up for those
+// that it has missed at its next step, with the same arithmetic.
 type powerState struct {
 	nextRetune clock.Time    // the next change of frequency or tariff, or Never
+	wakeAt     clock.Time    // the next of those changes that may alter the node's power, or Never
+	stateEnds  clock.Time    // the next change of frequency, or Never
 	sleepers   *sleepers     // nil if the hosts stay on
 	meter      *energy.Meter // nil if energy is not modelled
 	step       *stepScratch
@@ -21,13 +26,19 @@ type powerState struct {
 }
 
 func newPowerState(spec *Spec, h *hosts, step *stepScratch, began clock.Time) powerState {
-	p := powerState{nextRetune: clock.Never, step: step, hosts: h, spec: spec, speed: spec.Speed}
+	p := powerState{
+		nextRetune: clock.Never, wakeAt: clock.Never, stateEnds: clock.Never,
+		step: step, hosts: h, spec: spec, speed: spec.Speed,
+	}
 	if spec.Power == nil {
 		return p
 	}
 	p.meter = energy.NewMeter(spec.Power, spec.Hosts, spec.Cores, began)
 	if p.varies() {
+		p.meter.Follow(&spec.Site)
 		p.nextRetune = began
+		p.wakeAt = began
+		p.stateEnds = began
 	}
 	if spec.Sleep != nil {
 		p.sleepers = newSleepers(spec, h, began)
@@ -50,20 +61,37 @@ func (p *powerState) changesBy(now clock.Time) bool {
 // one that is freed and taken again at one instant never sleeps.
 func (c *Cluster) updatePower() {
 	if c.power.nextRetune <= c.step.now {
+		c.power.catchUp(c.running)
+	}
+	if c.power.nextRetune == c.step.now {
 		c.sharing.settle()
-		c.power.retune(c.running)
+		c.power.retune(c.step.now, c.running)
 	}
 	for _, e := range c.power.wake() {
 		c.begin(e)
 	}
 }
 
-// retune takes every job off the meter and puts it back under the new frequency and tariff.
-func (p *powerState) retune(running executions) {
+// catchUp goes through the changes of tariff that the node has not woken for.
+func (p *powerState) catchUp(running executions) {
 	now := p.step.now
+	if len(running) == 0 { // an idle meter follows the tariff by itself
+		_, tariffEnds := p.spec.Site.Tariff(now)
+		p.nextRetune = min(p.stateEnds, tariffEnds)
+		p.wakeAt = p.stateEnds
+	}
+	for p.nextRetune < now {
+		p.retune(p.nextRetune, running)
+	}
+}
+
+// retune takes every job off the meter and puts it back under the frequency and tariff of a time.
+func (p *powerState) retune(now clock.Time, running executions) {
 	state, stateEnds := p.spec.stateAt(now)
 	tariff, tariffEnds := p.spec.Site.Tariff(now)
 	p.nextRetune = min(stateEnds, tariffEnds)
+	p.wakeAt = stateEnds
+	p.stateEnds = stateEnds
 	p.speed = state.Speed
 
 	p.step.change.Power -= p.meter.Power()
@@ -81,6 +109,10 @@ func (p *powerState) retune(running executions) {
 	p.step.change.Power += p.meter.Power()
 }
 
+// jobsChanged wakes the node for the next change of tariff. Retuning sums the power of the new set of jobs
+// afresh, which may round differently, and the timeline must hear of that in time. Doing so again changes nothing.
+func (p *powerState) jobsChanged() { p.wakeAt = p.nextRetune }
+
 // wake ends the hosts' transitions that are over, and returns the executions whose hosts are now ready.
 func (p *powerState) wake() []*execution {
 	now := p.step.now
@@ -93,7 +125,7 @@ func (p *powerState) wake() []*execution {
 
 // endStep stops the hosts that have been idle for long enough, and wakes the node at the next change.
 func (p *powerState) endStep() {
-	p.step.ctx.WakeInBackground(p.nextRetune)
+	p.step.ctx.WakeInBackground(p.wakeAt)
 	if p.sleepers != nil {
 		p.stopIdleHosts()
 	}
@@ -108,6 +140,7 @@ func (p *powerState) stopIdleHosts() {
 
 // takeCores gives an execution its cores, and returns when their hosts are ready.
 func (p *powerState) takeCores(e *execution) clock.Time {
+	p.jobsChanged()
 	d := demand{held: e.held, busy: e.job.Cores}
 	if p.sleepers != nil {
 		return p.sleepers.take(e, d, p.step.now)
@@ -118,6 +151,7 @@ func (p *powerState) takeCores(e *execution) clock.Time {
 
 // releaseCores undoes takeCores.
 func (p *powerState) releaseCores(e *execution) {
+	p.jobsChanged()
 	p.hosts.release(&e.placement)
 	if p.sleepers != nil {
 		p.sleepers.release(e, p.step.now)
@@ -127,6 +161,7 @@ func (p *powerState) releaseCores(e *execution) {
 // beginLease puts some cores to work on the meter.
 func (p *powerState) beginLease(l *energy.Lease) {
 	if p.meter != nil {
+		p.jobsChanged()
 		p.step.change.Power -= p.meter.Power()
 		p.meter.Begin(p.step.now, l)
 		p.step.change.Power += p.meter.Power()

@@ -3,6 +3,7 @@ package simulation
 import (
 	"cmp"
 	"path/filepath"
+	"reflect"
 	"slices"
 
 	"github.com/gridweave/gridweave/energy"
@@ -34,9 +35,30 @@ func (s *simulation) describePower(path string, g *config.NodeGroup, spec *nodes
 	return err
 }
 
+// A seriesFile is a series that has been read from a file, and how it was read.
+type seriesFile struct {
+	settings *config.Series
+	signed   bool
+	series   *energy.Series
+}
+
+// findSeries returns the series that has been read from the same file in the same way, or nil. Many groups of nodes
+// may name one long file.
+func (s *simulation) findSeries(settings *config.Series, signed bool) *energy.Series {
+	for _, f := range s.files {
+		if f.signed == signed && f.settings.Path == settings.Path && reflect.DeepEqual(f.settings, settings) {
+			return f.series
+		}
+	}
+	return nil
+}
+
 func (s *simulation) readSeries(path string, settings *config.Series, signed bool) (*energy.Series, error) {
 	if settings == nil {
 		return nil, nil
+	}
+	if shared := s.findSeries(settings, signed); shared != nil {
+		return shared, nil
 	}
 	r, err := series.Read(s.scenario.Place(path)+": "+path, settings, signed)
 	if err != nil {
@@ -48,6 +70,7 @@ func (s *simulation) readSeries(path string, settings *config.Series, signed boo
 	if settings.File == "" {
 		return r.Series, nil
 	}
+	s.files = append(s.files, seriesFile{settings, signed, r.Series})
 	notices := []string{settings.File + " is read as " + r.Account}
 	for _, remark := range r.Remarks {
 		notices = append(notices, settings.File+": "+remark)

@@ -30,6 +30,7 @@ type simulation struct {
 	survey     *workload.Survey // nil until something needs it
 	inputs     []results.Input
 	series     []results.Series
+	files      []seriesFile // the series that have been read from files
 	outages    *outage.Plan // nil if there are none
 	external   *external.Schedulers
 	measured   results.MeasuredSpan
