@@ -60,7 +60,7 @@ type shardView struct {
 }
 
 func (c *coordinator) run(ctx context.Context) error {
-	c.grantAll(opening)
+	c.grantAll(Opening)
 	for len(c.granted) > 0 {
 		if err := c.exchange(); err != nil {
 			return err
@@ -77,7 +77,7 @@ func (c *coordinator) run(ctx context.Context) error {
 		}
 		c.grant(gvt)
 	}
-	c.grantAll(closing)
+	c.grantAll(Closing)
 	if err := c.exchange(); err != nil {
 		return err
 	}
@@ -103,8 +103,7 @@ func (c *coordinator) earliestSends() (first, second Time) {
 	return first, second
 }
 
-// grant lets every shard run until one lookahead after the earliest time at which any may send. The shard
-// that may send first can also run until another may send. Nothing is granted when the run is over.
+// grant lets every shard that has something due run up to its horizon. Nothing is granted when the run is over.
 func (c *coordinator) grant(gvt Time) {
 	first, second := c.earliestSends()
 	for i := range c.shards {
@@ -115,15 +114,10 @@ func (c *coordinator) grant(gvt Time) {
 	for i := range c.shards {
 		s := &c.shards[i]
 		g := &s.window.Grant
-		g.Stage = running
+		g.Stage = Running
 		g.Reach = c.reach
 		g.Room = maxUnreleased - len(s.unreleased)
-		g.Until = min(first.Add(c.layout.lookahead), Never)
-		// The first sender could safely go a lookahead past the second. But the two would then take turns,
-		// and never run at the same time.
-		if s.nextSend == first {
-			g.Until = max(g.Until, second)
-		}
+		g.Until = c.layout.Horizon(s.nextSend, first, second)
 		if s.next < g.Until && g.Room > 0 && (s.alive || s.next <= c.reach) {
 			c.granted = append(c.granted, &s.window)
 		}

@@ -78,11 +78,11 @@ func (s *Shard) Run(w *Window, cancel <-chan struct{}) {
 		w.Report = s.report
 	}()
 	switch w.Grant.Stage {
-	case opening:
+	case Opening:
 		s.open()
-	case running:
+	case Running:
 		s.advance(&w.Grant, cancel)
-	case closing:
+	case Closing:
 		s.close(w.Grant.Final)
 	}
 	s.report.Last = s.now

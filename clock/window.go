@@ -31,6 +31,22 @@ func (l *Layout) Promise(tick Duration) { l.tick = tick }
 // nextSend returns the earliest time from t on at which an actor may send unprompted.
 func (l *Layout) nextSend(t Time) Time { return t.RoundUp(l.tick) }
 
+// Horizon returns the time before which no message from another shard can reach a shard. Own is the earliest time at
+// which that shard may send, and first and second are the two earliest such times of all the shards.
+//
+// Every shard may run until one lookahead after the first. The shard that may send first can also run until another may
+// send. It could safely go a lookahead further, but the two would then take turns, and never run at the same time.
+func (l *Layout) Horizon(own, first, second Time) Time {
+	horizon := min(first.Add(l.lookahead), Never)
+	if own == first {
+		return max(horizon, second)
+	}
+	return horizon
+}
+
+// ShardOf returns the shard that an actor is on.
+func (l *Layout) ShardOf(id ActorID) int { return int(l.owner[id]) }
+
 // Shards returns the number of shards.
 func (l *Layout) Shards() int { return len(l.members) }
 
@@ -47,10 +63,11 @@ type Window struct {
 
 type stage uint8
 
+// The stages of a run, for [Grant.Stage].
 const (
-	opening stage = iota
-	running
-	closing
+	Opening stage = iota
+	Running
+	Closing
 )
 
 // A Grant tells a shard how far it may run.
