@@ -56,6 +56,7 @@ type agent struct {
 	fullOnTermination bool // whether a termination opens a full round
 	alone             bool // whether a round would have nobody to ask and take no time, so that none is held
 	betterMember      bool // whether a member may suit a job better even if the centre can start it at once
+	spansGrid         bool // whether every node is a member, in which case they are listed only while a round is open
 
 	open         bool       // whether a round is open
 	full         bool       // whether the open round places every waiting job again
@@ -77,18 +78,26 @@ type agent struct {
 }
 
 func newAgent(radius int, self clock.ActorID, grid *nodes.Grid) agent {
-	others := grid.Within(self, radius)
-	a := agent{
-		alone:        len(others) == 0 && !grid.DecisionsTakeTime(),
-		replyTimeout: answerTimeout(grid, self, others),
-		members:      make([]member, 1, 1+len(others)),
+	others := newNeighbourhood(grid, self, radius)
+	a := agent{alone: others.size == 0 && !grid.DecisionsTakeTime(), spansGrid: spansGrid(grid, radius)}
+	better := func(s *nodes.Spec) bool { return grid.Objective != nil || s.Speed > grid.Specs[self].Speed }
+	if a.spansGrid {
+		a.betterMember = others.size > 0 && slices.ContainsFunc(grid.Kinds, better)
+	} else {
+		a.betterMember = slices.ContainsFunc(others.listed, func(id clock.ActorID) bool { return better(grid.Specs[id]) })
+		a.seatMembers(grid, self, others.listed)
 	}
+	return a
+}
+
+// seatMembers lists the members, and works out how long to wait for them.
+func (a *agent) seatMembers(grid *nodes.Grid, self clock.ActorID, others []clock.ActorID) {
+	a.replyTimeout = answerTimeout(grid, self, others)
+	a.members = make([]member, 1, 1+len(others))
 	a.members[0] = member{id: self}
 	for _, id := range others {
 		a.members = append(a.members, member{id: id, latency: grid.Route(self, id).Latency + grid.Costs.Message})
-		a.betterMember = a.betterMember || grid.Objective != nil || grid.Specs[id].Speed > grid.Specs[self].Speed
 	}
-	return a
 }
 
 func (a *agent) Act(n *nodes.Node, due nodes.Instant) {
@@ -147,8 +156,13 @@ func (a *agent) advanceRound(n *nodes.Node) {
 
 // canHold reports whether any member of the subgrid is large enough for a job.
 func (a *agent) canHold(n *nodes.Node, r *nodes.Request) bool {
-	return n.Spec().CanHold(r) ||
-		slices.ContainsFunc(a.members, func(m member) bool { return n.Grid().Specs[m.id].CanHold(r) })
+	switch {
+	case n.Spec().CanHold(r):
+		return true
+	case a.spansGrid:
+		return n.Grid().CanHold(r)
+	}
+	return slices.ContainsFunc(a.members, func(m member) bool { return n.Grid().Specs[m.id].CanHold(r) })
 }
 
 func (a *agent) receive(n *nodes.Node, e *clock.Event) {
@@ -201,6 +215,10 @@ func (a *agent) submit(n *nodes.Node, j *nodes.Job) {
 }
 
 func (a *agent) openRound(n *nodes.Node, background bool) {
+	if a.spansGrid {
+		others := wholeGrid(n.Grid(), n.ID())
+		a.seatMembers(n.Grid(), n.ID(), others.list())
+	}
 	a.rounds++
 	a.open = true
 	a.full = a.fullRoundDue
@@ -240,9 +258,16 @@ func (a *agent) closeRound(n *nodes.Node) {
 		m.snapshot.recycle()
 		m.snapshot = nil
 	}
-	a.open = false
+	a.endRound()
 	a.lastClosed = n.Now()
 	a.unplaced = slices.Delete(a.unplaced, 0, a.placing)
+}
+
+func (a *agent) endRound() {
+	a.open = false
+	if a.spansGrid {
+		a.members = nil
+	}
 }
 
 // Prefetch reads the agent into the cache: see [clock.Prefetcher].

@@ -36,6 +36,10 @@ func nearestBeyond(n *nodes.Node, j *nodes.Job, passed []clock.ActorID) (clock.A
 	if !grid.AnyAdmits(j) {
 		return 0, false // This spares a search of the whole grid.
 	}
-	suitable := func(id clock.ActorID) bool { return grid.Admits(id, j) && !slices.Contains(passed, id) }
+	passed = slices.Sorted(slices.Values(passed))
+	suitable := func(id clock.ActorID) bool {
+		_, isPassed := slices.BinarySearch(passed, id)
+		return !isPassed && grid.Admits(id, j)
+	}
 	return grid.NearestFor(j.Key, n.ID(), suitable)
 }

@@ -80,7 +80,7 @@ func (a *kDistributed) Act(n *nodes.Node, due nodes.Instant) {
 		a.receive(n, e)
 	}
 	for _, s := range a.decided(n) {
-		a.distribute(n, s)
+		a.distribute(n, s.job, s.takeAnswers())
 	}
 	for j := range n.Arrivals() {
 		n.Enqueue(j)
@@ -105,7 +105,7 @@ func (a *kDistributed) receive(n *nodes.Node, e clock.Event) {
 	case *propose:
 		// The cores will stand idle while the claim goes to the origin and the job comes back.
 		grid := n.Grid()
-		lead := grid.Latency(n.ID(), e.From) + grid.Transit(e.From, n.ID()) + 2*messageSlack(grid, len(a.members)+1)
+		lead := grid.Latency(n.ID(), e.From) + grid.Transit(e.From, n.ID()) + 2*messageSlack(grid, a.members.size+1)
 		a.standIns[m.StandIn.Key] = n.Propose(m.StandIn, lead)
 	case claim:
 		if a.queuedAt[m.Job] != nil {
@@ -125,8 +125,7 @@ func (a *kDistributed) receive(n *nodes.Node, e clock.Event) {
 }
 
 // distribute queues a stand-in for a polled job at the k least loaded members.
-func (a *kDistributed) distribute(n *nodes.Node, s *survey) {
-	j, members := s.job, s.answers
+func (a *kDistributed) distribute(n *nodes.Node, j *nodes.Job, members []*answer) {
 	if grid := n.Grid(); grid.RandomTies {
 		slices.SortFunc(members, func(x, y *answer) int {
 			return cmp.Compare(grid.TieRank(j.Key, x.Node), grid.TieRank(j.Key, y.Node))

@@ -18,7 +18,7 @@ func (a *agent) resume(n *nodes.Node, due *nodes.Instant) {
 		for i := range a.members {
 			a.members[i].snapshot = nil
 		}
-		a.open = false
+		a.endRound()
 		a.fullRoundDue = a.fullRoundDue || a.full
 	}
 	a.fullRoundDue = a.fullRoundDue || a.fullOnTermination && n.Waiting()+len(due.Interrupted) > 0

@@ -32,12 +32,11 @@ func (*answer) Kind() *clock.Kind { return &answerKind }
 
 // poller asks a subgrid about each job, and has it decided once every member has answered or time is up.
 type poller struct {
-	members      []clock.ActorID // the subgrid without its centre
-	open         map[nodes.Key]*survey
-	decisions    pace.Queue[*nodes.Node, *survey]
-	replyTimeout clock.Duration
-	timed        []*survey // the surveys in order of expiry, kept only in a grid with outages
-	latest       *survey   // the survey that began last
+	members   neighbourhood
+	open      map[nodes.Key]*survey
+	decisions pace.Queue[*nodes.Node, *survey]
+	timed     []*survey // the surveys in order of expiry, kept only in a grid with outages
+	latest    *survey   // the survey that began last
 
 	shared      map[clock.ActorID]*answer // each member's answer, as the last decision has left it
 	sharedSince clock.Time                // when the last survey of that decision began
@@ -47,8 +46,9 @@ type poller struct {
 type survey struct {
 	job     *nodes.Job
 	asked   int // how many members were polled
+	heard   int // how many of them have answered
 	expires clock.Time
-	answers []*answer // sorted by node when the survey closes
+	answers []*answer // by the member's index, and without the gaps once the survey has closed
 	closed  bool
 
 	// Jobs that come together keep their order, although the members that admit a later one may answer sooner.
@@ -57,11 +57,16 @@ type survey struct {
 	heldBack bool    // whether the survey before it has yet to be released for a decision
 }
 
+// takeAnswers hands over the answers. The poller may keep the survey for long, and they can be as many as the nodes.
+func (s *survey) takeAnswers() []*answer {
+	answers := s.answers
+	s.answers = nil
+	return answers
+}
+
 func newPoller(radius int, self clock.ActorID, grid *nodes.Grid) poller {
-	members := grid.Within(self, radius)
 	return poller{
-		members: members, open: map[nodes.Key]*survey{}, decisions: pace.OneByOne(surveyWork),
-		replyTimeout: answerTimeout(grid, self, members),
+		members: newNeighbourhood(grid, self, radius), open: map[nodes.Key]*survey{}, decisions: pace.OneByOne(surveyWork),
 	}
 }
 
@@ -69,7 +74,9 @@ func newPoller(radius int, self clock.ActorID, grid *nodes.Grid) poller {
 // or goes to the nearest node that does.
 func (p *poller) start(n *nodes.Node, j *nodes.Job) {
 	grid := n.Grid()
-	able := slices.DeleteFunc(slices.Clone(p.members), func(id clock.ActorID) bool { return !grid.Admits(id, j) })
+	members := p.members.list()
+	expires := n.Now().Add(answerTimeout(grid, n.ID(), members))
+	able := slices.DeleteFunc(members, func(id clock.ActorID) bool { return !grid.Admits(id, j) })
 	follows := p.latest != nil && p.latest.began == n.Now() && (!p.latest.closed || p.latest.heldBack)
 	if len(able) == 0 && (!follows || !n.Admits(j)) {
 		enqueueOrForward(n, j)
@@ -80,7 +87,9 @@ func (p *poller) start(n *nodes.Node, j *nodes.Job) {
 		n.Send(id, question)
 	}
 	n.Park(j)
-	s := &survey{job: j, asked: len(able), expires: n.Now().Add(p.replyTimeout), began: n.Now(), heldBack: follows}
+	s := &survey{
+		job: j, asked: len(able), expires: expires, answers: make([]*answer, p.members.size), began: n.Now(), heldBack: follows,
+	}
 	if follows {
 		p.latest.next = s
 	}
@@ -97,18 +106,19 @@ func (p *poller) start(n *nodes.Node, j *nodes.Job) {
 
 // note adds an answer to its survey. A busy member may answer after that has timed out, or has been repeated.
 func (p *poller) note(a *answer) {
-	s := p.open[a.Job]
-	if s == nil || slices.ContainsFunc(s.answers, func(earlier *answer) bool { return earlier.Node == a.Node }) {
+	s, i := p.open[a.Job], p.members.index(a.Node)
+	if s == nil || s.answers[i] != nil {
 		return
 	}
-	s.answers = append(s.answers, a)
-	if len(s.answers) == s.asked {
+	s.answers[i] = a
+	s.heard++
+	if s.heard == s.asked {
 		p.close(s)
 	}
 }
 
 func (p *poller) close(s *survey) {
-	slices.SortFunc(s.answers, func(x, y *answer) int { return cmp.Compare(x.Node, y.Node) })
+	s.answers = slices.DeleteFunc(s.answers, func(a *answer) bool { return a == nil })
 	delete(p.open, s.job.Key)
 	s.closed = true
 	if !s.heldBack {
@@ -136,7 +146,7 @@ func (p *poller) expire(n *nodes.Node) {
 		case s.expires > n.Now():
 			n.SetTimer(s.expires)
 			return
-		case len(s.answers) > 0 || n.Admits(s.job):
+		case s.heard > 0 || n.Admits(s.job):
 			p.close(s)
 		default:
 			p.abandon(n, s)
@@ -149,7 +159,7 @@ func (p *poller) expire(n *nodes.Node) {
 func (p *poller) abandon(n *nodes.Node, s *survey) {
 	delete(p.open, s.job.Key)
 	p.releaseNext(s)
-	if j := n.Unpark(s.job.Key); awaitMembers(n, j, p.members) {
+	if j := n.Unpark(s.job.Key); awaitMembers(n, j, p.members.list()) {
 		p.start(n, j)
 	}
 }

@@ -41,7 +41,7 @@ func (s *sender) Act(n *nodes.Node, due nodes.Instant) {
 		}
 	}
 	for _, survey := range s.decided(n) {
-		place(n, n.Unpark(survey.job.Key), survey.answers)
+		place(n, n.Unpark(survey.job.Key), survey.takeAnswers())
 	}
 	for _, u := range due.Undelivered {
 		forward(n, u.Job)

@@ -49,7 +49,7 @@ func (refusal) Kind() *clock.Kind { return &refusalKind }
 func Stealing(s StealingSettings, self clock.ActorID, grid *nodes.Grid) nodes.Agent {
 	return &thief{
 		backoff:  s.Backoff,
-		victims:  grid.Within(self, s.Radius),
+		victims:  newNeighbourhood(grid, self, s.Radius),
 		random:   clock.NewStream(grid.Seed, grid.Names[self], "stealing"),
 		requests: pace.OneByOne(stealWork),
 	}
@@ -58,7 +58,7 @@ func Stealing(s StealingSettings, self clock.ActorID, grid *nodes.Grid) nodes.Ag
 // A thief steals from the members of its subgrid, and is in turn their victim.
 type thief struct {
 	backoff  clock.Duration
-	victims  []clock.ActorID
+	victims  neighbourhood
 	random   *clock.Stream
 	asking   bool                            // whether a steal awaits its answer
 	expires  clock.Time                      // when the lack of an answer counts as a refusal
@@ -136,14 +136,14 @@ func (t *thief) tryToSteal(n *nodes.Node) {
 	switch {
 	case t.asking:
 		n.SetBackgroundTimer(t.expires)
-	case len(t.victims) == 0 || n.Profile()[0].Free == 0:
+	case t.victims.size == 0 || n.Profile()[0].Free == 0:
 	case t.resumes > n.Now():
 		n.SetBackgroundTimer(t.resumes)
 	default:
 		if free := n.Forecast().Free; free[0].Free > 0 {
-			victim := t.victims[t.random.IntN(len(t.victims))]
+			victim := t.victims.at(t.random.IntN(t.victims.size))
 			t.asking = true
-			t.expires = n.Now().Add(stealTimeout(n.Grid(), n.ID(), victim, len(t.victims)+1))
+			t.expires = n.Now().Add(stealTimeout(n.Grid(), n.ID(), victim, t.victims.size+1))
 			n.SendInBackground(victim, &steal{n.ID(), free})
 			n.SetBackgroundTimer(t.expires)
 		}

@@ -20,6 +20,7 @@ type Shape struct {
 	neighbours func(node int) []int // may repeat a node, or name the node itself
 	hops       func(a, b int) int   // nil if there is no formula
 	walk       walk                 // nil if hops is
+	mostHops   int                  // no two nodes are more hops apart; set only if hops is
 }
 
 // A Link joins two nodes in both directions.
@@ -70,6 +71,17 @@ func (g *Graph) Links(from clock.ActorID) iter.Seq2[clock.ActorID, nodes.Route] 
 	}
 }
 
+// link returns the link between two different nodes, if there is one.
+func (g *Graph) link(a, b clock.ActorID) (_ nodes.Route, found bool) {
+	if i, ok := findLink(g.extra[a], b); ok {
+		return g.extra[a][i].Route, true
+	}
+	if g.shape.hops != nil {
+		return g.regular, g.shape.hops(int(a), int(b)) == 1
+	}
+	return g.regular, slices.Contains(g.shape.neighbours(int(a)), int(b))
+}
+
 // Components returns the number of parts that no link joins.
 func (g *Graph) Components() int {
 	if g.shape.hops != nil {
@@ -109,7 +121,7 @@ func (g *Graph) longestPathFrom(root clock.ActorID) (path []clock.ActorID) {
 	parent := slices.Repeat([]clock.ActorID{-1}, g.shape.size)
 	parent[root] = root
 	found := []clock.ActorID{root}
-	for i := 0; i < len(found); i++ {
+	for i := 0; i < len(found) && len(found) < g.shape.size; i++ {
 		for to := range g.Links(found[i]) {
 			if parent[to] < 0 {
 				parent[to] = found[i]

@@ -2,6 +2,7 @@ package topology
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"testing"
 
@@ -27,6 +28,28 @@ func allRoutes(g *Graph, from clock.ActorID) map[clock.ActorID]nodes.Route {
 	}
 	delete(routes, from)
 	return routes
+}
+
+func TestNoTwoNodesAreFartherApartThanTheMostHops(t *testing.T) {
+	for a := 1; a <= 5; a++ {
+		for b := 1; b <= 5; b++ {
+			for i, shape := range []Shape{Torus(a*b, a), Mesh(a*b, a), Tree(a*5, b), Star(a), Full(a)} {
+				g := New(shape, nodes.Route{Latency: 1, Bandwidth: 1}, nil)
+				r := g.Router().(*router)
+				for from := range clock.ActorID(shape.size) {
+					routes := allRoutes(g, from)
+					for hops := 1; hops <= r.MostHops(); hops++ {
+						want := slices.DeleteFunc(slices.Sorted(maps.Keys(routes)), func(to clock.ActorID) bool {
+							return routes[to].Latency > clock.Duration(hops)
+						})
+						if got := r.Within(from, hops); !slices.Equal(got, want) {
+							t.Fatalf("shape %d of %d and %d: within %d hops of %d are %v, want %v", i, a, b, hops, from, got, want)
+						}
+					}
+				}
+			}
+		}
+	}
 }
 
 func TestNearestVisitsEveryNodeByLatencyThenByNumber(t *testing.T) {

@@ -78,14 +78,19 @@ func (c candidate) Before(o candidate) bool {
 // between shards uses such a link. Owners gives each node's shard.
 func (g *Graph) Lookahead(owners []int) clock.Duration {
 	least := clock.Forever
-	for from := range g.shape.size {
+	for from := range clock.ActorID(g.shape.size) {
+		for _, l := range g.extra[from] {
+			if owners[from] != owners[l.B] {
+				least = min(least, l.Latency)
+			}
+		}
+	}
+	// The shape's links are all alike, so the first that crosses settles it.
+	for from := 0; from < g.shape.size && least > g.regular.Latency; from++ {
 		for to, link := range g.Links(clock.ActorID(from)) {
 			if owners[from] != owners[to] {
 				least = min(least, link.Latency)
 			}
-		}
-		if len(g.extra) == 0 && least == g.regular.Latency {
-			break
 		}
 	}
 	return least

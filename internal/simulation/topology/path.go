@@ -13,17 +13,14 @@ func (g *Graph) Path(routes nodes.Network, from, to clock.ActorID) []clock.Actor
 		return path
 	}
 	left := routes.Route(to, from)
-	for from != to {
+	for {
+		// Asking for the direct link first spares a look at every link of a hub, or of a node of a full graph.
+		if link, ok := g.link(from, to); ok && link.Latency == left.Latency && link.Bandwidth >= left.Bandwidth {
+			return append(path, to)
+		}
 		next, step := clock.ActorID(-1), clock.Duration(0)
 		for id, link := range g.Links(from) {
-			if link.Bandwidth < left.Bandwidth || id == to && link.Latency != left.Latency {
-				continue
-			}
-			if id == to {
-				next, step = id, link.Latency
-				break
-			}
-			if link.Latency < left.Latency && (next < 0 || id < next) {
+			if id != to && link.Bandwidth >= left.Bandwidth && link.Latency < left.Latency && (next < 0 || id < next) {
 				if rest := routes.Route(to, id); link.Latency+rest.Latency == left.Latency && rest.Bandwidth >= left.Bandwidth {
 					next, step = id, link.Latency
 				}
@@ -33,5 +30,4 @@ func (g *Graph) Path(routes nodes.Network, from, to clock.ActorID) []clock.Actor
 		left.Latency -= step
 		path = append(path, from)
 	}
-	return path
 }

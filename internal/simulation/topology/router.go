@@ -2,6 +2,7 @@ package topology
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/gridweave/gridweave/clock"
@@ -120,7 +121,24 @@ func (r *router) WidestLink(from clock.ActorID) nodes.Bandwidth {
 	return widest
 }
 
+// MostHops returns a number of hops within which every node is of every other, or the largest int if no formula gives one.
+func (r *router) MostHops() int {
+	if r.graph.shape.hops == nil {
+		return math.MaxInt
+	}
+	return r.graph.shape.mostHops
+}
+
 func (r *router) Within(centre clock.ActorID, hops int) []clock.ActorID {
+	if hops >= r.MostHops() {
+		others := make([]clock.ActorID, 0, r.graph.shape.size-1)
+		for node := range clock.ActorID(r.graph.shape.size) {
+			if node != centre {
+				others = append(others, node)
+			}
+		}
+		return others
+	}
 	found := []clock.ActorID{centre}
 	seen := map[clock.ActorID]bool{centre: true}
 	for done := 0; hops > 0 && done < len(found) && len(found) < r.graph.shape.size; hops-- {

@@ -16,7 +16,7 @@ func Ring(size int) Shape { return Torus(size, size) }
 func Torus(size, width int) Shape {
 	height := size / width
 	return Shape{
-		size: size,
+		size: size, mostHops: width/2 + height/2,
 		walk: walkRectangle(axis{width, true}, axis{height, true}),
 		neighbours: func(n int) []int {
 			x, row := n%width, n-n%width
@@ -36,7 +36,8 @@ func Mesh(size, width int) Shape {
 		return dx + dy
 	}
 	walk := walkRectangle(axis{length: width}, axis{length: size / width})
-	return Shape{size: size, hops: hops, walk: walk, neighbours: func(n int) []int {
+	mostHops := hops(0, size-1)
+	return Shape{size: size, hops: hops, mostHops: mostHops, walk: walk, neighbours: func(n int) []int {
 		return slices.DeleteFunc([]int{n - width, n - 1, n + 1, n + width}, func(m int) bool {
 			return m < 0 || m >= size || hops(n, m) != 1
 		})
@@ -55,8 +56,12 @@ func Star(size int) Shape { return Tree(size, size) }
 // Tree has node 0 as its root and is numbered level by level.
 func Tree(size, fanout int) Shape {
 	parent := func(n int) int { return max(n-1, 0) / fanout }
+	depth := 0
+	for n := size - 1; n > 0; n = parent(n) {
+		depth++
+	}
 	return Shape{
-		size: size, tree: true, walk: walkTree(size, min(fanout, size)),
+		size: size, tree: true, mostHops: 2 * depth, walk: walkTree(size, min(fanout, size)),
 		neighbours: func(n int) []int {
 			around := []int{parent(n)}
 			for child := n*fanout + 1; child <= (n+1)*fanout && child < size; child++ {
@@ -83,7 +88,7 @@ func Full(size int) Shape {
 		all[n] = n
 	}
 	return Shape{
-		size: size, full: true, walk: walkFull(size),
+		size: size, full: true, mostHops: 1, walk: walkFull(size),
 		neighbours: func(int) []int { return all },
 		hops:       func(int, int) int { return 1 },
 	}
