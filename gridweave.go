@@ -97,6 +97,9 @@ type Options struct {
 	Replace bool   // the results that Dir already holds may be replaced
 	Shards  int    // 0 for automatic; no more are used than there are nodes
 
+	// CheckMemory refuses a run that is estimated to need more memory than the machine or its cgroup has.
+	CheckMemory bool
+
 	Extensions []Extension
 	Log        *zap.Logger
 	Notice     func(text string) // each of Summary.Notices, as soon as it is known
@@ -123,10 +126,14 @@ func Run(ctx context.Context, scenario *configs.Scenario, options Options) (*Sum
 // Check finds what [Run] would refuse in a scenario, without simulating.
 func Check(ctx context.Context, scenario *configs.Scenario, options Options) error {
 	o, err := options.internal()
-	if err == nil {
-		_, err = simulation.Check(ctx, (*config.Scenario)(scenario), o)
+	if err != nil {
+		return err
 	}
-	return err
+	overview, err := simulation.Check(ctx, (*config.Scenario)(scenario), o)
+	if err != nil {
+		return err
+	}
+	return o.MemoryLimit.Admit(overview.Memory.Total())
 }
 
 // Explain runs a scenario with a watch on one job, which is named as in "w0!12". It keeps no files.
@@ -143,6 +150,9 @@ func (o *Options) internal() (simulation.Options, error) {
 	options := simulation.Options{
 		Dir: o.Dir, Replace: o.Replace, Shards: o.Shards,
 		Catalog: (*simulation.Catalog)(catalog), Log: o.Log, Notice: o.Notice, Observe: o.Observe,
+	}
+	if o.CheckMemory {
+		options.MemoryLimit = simulation.NewMemoryLimit("this process", simulation.MachineMemory())
 	}
 	if o.Progress != nil {
 		options.Progress = func(p simulation.Progress) { o.Progress(Progress(p)) }

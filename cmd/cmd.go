@@ -24,6 +24,7 @@ import (
 	"github.com/gridweave/gridweave/internal/input/config"
 	"github.com/gridweave/gridweave/internal/shutdown"
 	"github.com/gridweave/gridweave/internal/simulation"
+	"github.com/gridweave/gridweave/nodes"
 )
 
 const (
@@ -35,8 +36,12 @@ const (
 
 // Main runs the command that the program's arguments give, and exits.
 func Main(extensions ...gridweave.Extension) {
+	mainWithMemory(simulation.MachineMemory(), extensions...)
+}
+
+func mainWithMemory(memory nodes.Bytes, extensions ...gridweave.Extension) {
 	catalog, err := gridweave.NewCatalog(extensions...)
-	a := &app{catalog: (*simulation.Catalog)(catalog), stdout: os.Stdout, stderr: os.Stderr}
+	a := &app{catalog: (*simulation.Catalog)(catalog), stdout: os.Stdout, stderr: os.Stderr, memory: memory}
 	if err != nil {
 		a.printToStderr("error: " + err.Error())
 		os.Exit(exitFailure)
@@ -62,6 +67,7 @@ func Main(extensions ...gridweave.Extension) {
 type app struct {
 	catalog          *simulation.Catalog
 	stdout, stderr   io.Writer
+	memory           nodes.Bytes // the most that this process may use
 	outsideOverrides []override  // from the environment and the settings file
 	secret           string      // from the environment
 	log              *zap.Logger // nil until the command line has been understood

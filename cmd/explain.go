@@ -37,7 +37,7 @@ func (a *app) explainCommand() *cobra.Command {
 				return err
 			}
 			status := a.newStatus(flags.quiet)
-			options := a.options(status, "replaying")
+			options := a.options(status, "replaying", flags.memoryFlags)
 			options.Notice = nil // the folder already holds the notices
 			explained, err := simulation.Explain(c.Context(), scenario, job, options)
 			status.clear()

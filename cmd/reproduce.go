@@ -14,11 +14,13 @@ import (
 // replayFlags are the flags of the commands that run a folder's scenario again.
 type replayFlags struct {
 	outputFlags
+	memoryFlags
 	data []string
 }
 
 func (f *replayFlags) addTo(c *cobra.Command) {
 	f.outputFlags.addTo(c)
+	f.memoryFlags.addTo(c)
 	c.Flags().StringArrayVar(&f.data, "data", nil, "look for the traces under `DIR`, by their hashes (repeatable)")
 	cobra.CheckErr(c.MarkFlagDirname("data"))
 }
@@ -34,7 +36,7 @@ func (a *app) reproduceCommand() *cobra.Command {
 				return err
 			}
 			status := a.newStatus(flags.quiet)
-			options := a.options(status, "repeating")
+			options := a.options(status, "repeating", flags.memoryFlags)
 			options.Notice = nil // the folder already holds the notices
 			v, err := repeat.Run(c.Context(), stored, flags.data, onAllCores(options))
 			status.clear()

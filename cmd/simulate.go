@@ -35,11 +35,21 @@ func show[T any](a *app, f outputFlags, result *T, lines func() []string) error 
 	return a.print(lines())
 }
 
+// memoryFlags are the flags of every command that simulates.
+type memoryFlags struct {
+	ignoreMemory bool
+}
+
+func (f *memoryFlags) addTo(c *cobra.Command) {
+	c.Flags().BoolVar(&f.ignoreMemory, "ignore-memory", false, "simulate even if the run is estimated not to fit in memory")
+}
+
 // simulationFlags are the flags of every command that simulates a scenario.
 type simulationFlags struct {
 	scenarioFlags
 	outputFlags
 	clientFlags
+	memoryFlags
 	dir    string
 	force  bool
 	report reportMode
@@ -50,6 +60,7 @@ func (f *simulationFlags) addTo(c *cobra.Command) {
 	f.scenarioFlags.addTo(c)
 	f.outputFlags.addTo(c)
 	f.clientFlags.addTo(c)
+	f.memoryFlags.addTo(c)
 	c.Flags().StringVarP(&f.dir, "output", "o", "", "write the results to `DIR` (default: a new folder under results/)")
 	c.Flags().BoolVar(&f.force, "force", false, "replace the results that the folder already holds")
 	c.Flags().TextVar(&f.report, "report", auto,
@@ -87,7 +98,7 @@ func simulate[T any](a *app, c *cobra.Command, path string, flags *simulationFla
 		defer shutdown.Defer(func() { releaseDir(dir) })()
 		flags.dir = dir
 	}
-	options := onAllCores(a.options(status, s.unit))
+	options := onAllCores(a.options(status, s.unit, flags.memoryFlags))
 	options.Dir = flags.dir
 	options.Replace = flags.force
 	options.Shards = int(flags.shards)
@@ -117,11 +128,19 @@ func simulate[T any](a *app, c *cobra.Command, path string, flags *simulationFla
 	return err
 }
 
-func (a *app) options(status *status, unit string) simulation.Options {
-	return simulation.Options{
+func (a *app) options(status *status, unit string, flags memoryFlags) simulation.Options {
+	options := simulation.Options{
 		Catalog: a.catalog, Log: a.log, Notice: status.notice,
 		Progress: func(p simulation.Progress) { status.show(unit, p.Ended, p.Expected) },
 	}
+	if !flags.ignoreMemory {
+		options.MemoryLimit = a.memoryLimit()
+	}
+	return options
+}
+
+func (a *app) memoryLimit() *simulation.MemoryLimit {
+	return simulation.NewMemoryLimit("this process", a.memory)
 }
 
 func onAllCores(options simulation.Options) experiment.Options {

@@ -16,6 +16,7 @@ import (
 	"github.com/gridweave/gridweave/internal/machines/remote"
 	"github.com/gridweave/gridweave/internal/numbers/human"
 	"github.com/gridweave/gridweave/internal/shutdown"
+	"github.com/gridweave/gridweave/internal/simulation"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -62,6 +63,7 @@ func (a *app) workerCommand() *cobra.Command {
 			flags.Slots = int(slots)
 			options.Catalog = a.catalog
 			options.Log = a.log
+			options.MemoryLimit = simulation.NewMemoryLimit("a worker", a.memory)
 			return a.serve(ctx, &flags, options)
 		},
 	}

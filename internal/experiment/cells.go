@@ -25,6 +25,7 @@ type cell struct {
 	shake     clock.Duration // by how much each seed moves the submit times; 0 to leave them alone
 	inputs    []results.Input
 	reach     reach
+	memory    simulation.Memory
 
 	// These are needed only until all the cells have been checked.
 	mistake     error
@@ -60,15 +61,7 @@ func (w *sweeper) checkCells(ctx context.Context) error {
 		return fmt.Errorf("identifying this build: %w", err)
 	}
 	w.cells = make([]cell, w.Axes.Cells())
-	err = inParallel(ctx, w.options.Parallel, len(w.cells), func(ctx context.Context, i int) error {
-		err := w.check(ctx, build, i)
-		if errors.Is(err, config.ErrInvalid) {
-			w.cells[i].mistake = err
-			return nil
-		}
-		return err
-	})
-	if err != nil {
+	if err := w.checkEach(ctx, build); err != nil {
 		return err
 	}
 	if err := w.mistakes(); err != nil {
@@ -98,6 +91,27 @@ func (w *sweeper) checkCells(ctx context.Context) error {
 	}
 	w.noteMisses()
 	return nil
+}
+
+// checkEach notes each cell's mistake. A check holds the cell's traces, so no more go on at once than runs would fit.
+// The first and the last cell are checked alone to learn that number, since a range has its largest value at one end.
+func (w *sweeper) checkEach(ctx context.Context, build string) error {
+	check := func(ctx context.Context, i int) error {
+		err := w.check(ctx, build, i)
+		if errors.Is(err, config.ErrInvalid) {
+			w.cells[i].mistake = err
+			return nil
+		}
+		return err
+	}
+	atATime, last := w.options.Parallel, len(w.cells)-1
+	for _, end := range slices.Compact([]int{0, last}) {
+		if err := check(ctx, end); err != nil {
+			return err
+		}
+		atATime = min(atATime, w.options.MemoryLimit.RunsThatFit(w.cells[end].memory, 0))
+	}
+	return inParallel(ctx, atATime, last-1, func(ctx context.Context, i int) error { return check(ctx, i+1) })
 }
 
 // idleSettings refuses each scheme whose settings do not all have an effect in at least one cell. One cell is enough,
@@ -167,6 +181,7 @@ func (w *sweeper) check(ctx context.Context, build string, index int) error {
 	c.hash = sha256.Sum256(text)
 	c.firstSeed = overview.Scenario.Seed
 	c.inputs = overview.Inputs
+	c.memory = overview.Memory
 	c.reach = reachOf(overview)
 	if s := w.Axes.scheme(index); s != nil {
 		c.reach.scheme = s.text

@@ -46,6 +46,10 @@ func Run(ctx context.Context, e Experiment, options Options) (_ *Outcome, err er
 	if err := r.check(ctx); err != nil {
 		return nil, err
 	}
+	atATime, err := r.planMemory()
+	if err != nil {
+		return nil, err
+	}
 	if r.shake, err = seedsOf(ctx, r.overview, r.Seeds, r.notices.noteInput); err != nil {
 		return nil, err
 	}
@@ -54,7 +58,7 @@ func Run(ctx context.Context, e Experiment, options Options) (_ *Outcome, err er
 	}
 	var outcome *Outcome
 	err = results.Fill(options.Dir, options.Replace, func(files results.Files) error {
-		if err := r.runAll(ctx); err != nil {
+		if err := r.runAll(ctx, atATime); err != nil {
 			return err
 		}
 		r.gatherCounters()

@@ -2,11 +2,13 @@ package experiment
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/gridweave/gridweave/internal/input/config"
 	"github.com/gridweave/gridweave/internal/machines/remote"
 	"github.com/gridweave/gridweave/internal/results"
 	"github.com/gridweave/gridweave/internal/simulation"
+	"github.com/gridweave/gridweave/nodes"
 )
 
 // Options say how to carry out an experiment. Those of a run are passed on to each.
@@ -18,14 +20,24 @@ type Options struct {
 
 func (o *Options) ofOneRun() simulation.Options {
 	// Whole runs use the cores better than shards do.
-	return simulation.Options{Shards: max(o.Shards, 1), Catalog: o.Catalog, Log: o.Log}
+	return simulation.Options{Shards: max(o.Shards, 1), Catalog: o.Catalog, Log: o.Log, MemoryLimit: o.MemoryLimit}
 }
 
-func (o *Options) runsAtATime() int {
+// runsAtATime returns how many of so many runs to start at once. Largest is what one of them needs in this process, and
+// label names it. Held is what the experiment keeps meanwhile. Workers judge their runs by their own memory.
+func (o *Options) runsAtATime(runs int, label string, largest simulation.Memory, held nodes.Bytes) (int, error) {
 	if o.Workers != nil {
-		return remote.MostAtATime
+		return remote.MostAtATime, nil
 	}
-	return o.Parallel
+	if err := o.MemoryLimit.Admit(largest.Total() + held); err != nil {
+		return 0, fmt.Errorf("%s: %w", label, err)
+	}
+	fitting := o.MemoryLimit.RunsThatFit(largest, held)
+	if fitting < min(o.Parallel, runs) && o.Notice != nil {
+		o.Notice(fmt.Sprintf("a run needs up to about %s of memory, so the runs are simulated %d at a time",
+			simulation.FormatMemory(largest.Total()), fitting))
+	}
+	return min(o.Parallel, fitting), nil
 }
 
 func (o *Options) simulate(

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/simulation"
+	"github.com/gridweave/gridweave/nodes"
 )
 
 // runner carries out a comparison.
@@ -25,13 +26,27 @@ type runner struct {
 	ended   int64 // jobs, over all runs
 }
 
+// heldJobBytes is the memory that a comparison takes for each job of a run, until all the runs of its seed have ended.
+const heldJobBytes = 250
+
+// planMemory refuses a comparison that is too large, and otherwise returns how many runs to start at once. The
+// settings have the same nodes and jobs, and so the same estimate.
+func (r *runner) planMemory() (atATime int, _ error) {
+	const mostJobs = 1 << 40 // far beyond any machine, and few enough that the products cannot overflow
+	held := nodes.Bytes(min(r.overview.ExpectedJobs, mostJobs)) * heldJobBytes
+	one := r.overview.Memory
+	one.Common += held
+	settings := len(r.Settings)
+	return r.options.runsAtATime(r.Seeds*settings, "the comparison", one, held*nodes.Bytes(settings-1))
+}
+
 // runAll goes seed by seed, because a seed's jobs are held until all its runs are done.
-func (r *runner) runAll(ctx context.Context) error {
+func (r *runner) runAll(ctx context.Context, atATime int) error {
 	settings := len(r.Settings)
 	for range r.Seeds {
 		r.trials = append(r.trials, trial{runs: make([]run, settings), pending: settings})
 	}
-	return inParallel(ctx, r.options.runsAtATime(), r.Seeds*settings, func(ctx context.Context, i int) error {
+	return inParallel(ctx, atATime, r.Seeds*settings, func(ctx context.Context, i int) error {
 		return r.runOne(ctx, i/settings, i%settings)
 	})
 }

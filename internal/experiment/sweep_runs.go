@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -11,6 +12,7 @@ import (
 	"github.com/gridweave/gridweave/internal/machines/remote"
 	"github.com/gridweave/gridweave/internal/results"
 	"github.com/gridweave/gridweave/internal/simulation"
+	"github.com/gridweave/gridweave/nodes"
 )
 
 // isKept reports whether the folder has all that is wanted of a run. A run that is damaged gets a notice.
@@ -43,11 +45,26 @@ func (w *sweeper) missing() (runs []int32) {
 	return runs
 }
 
+// planMemory refuses a sweep with a run that is too large, and otherwise returns how many runs to start at once.
+// Only the runs that are missing count, so that a small machine can tabulate what larger ones have simulated.
+func (w *sweeper) planMemory(runs []int32) (atATime int, _ error) {
+	if len(runs) == 0 {
+		return 1, nil
+	}
+	need := func(run int32) nodes.Bytes { return w.cells[int(run)/w.Seeds].memory.Total() }
+	largest := int(slices.MaxFunc(runs, func(a, b int32) int { return cmp.Compare(need(a), need(b)) })) / w.Seeds
+	return w.options.runsAtATime(len(runs), w.Axes.label(largest), w.cells[largest].memory, 0)
+}
+
 func (w *sweeper) runAll(ctx context.Context) error {
 	var mutex sync.Mutex // guards the tally, the failures and the callbacks
 	runs := w.missing()
 	if w.tally.Kept > 0 {
 		w.notices.say(fmt.Sprintf("%d of the %d runs are kept from before", w.tally.Kept, w.tally.Kept+len(runs)))
+	}
+	atATime, err := w.planMemory(runs)
+	if err != nil {
+		return err
 	}
 	progress := func() {
 		if w.options.Progress != nil && len(runs) > 0 {
@@ -56,7 +73,7 @@ func (w *sweeper) runAll(ctx context.Context) error {
 		}
 	}
 	progress()
-	return inParallel(ctx, w.options.runsAtATime(), len(runs), func(ctx context.Context, i int) error {
+	return inParallel(ctx, atATime, len(runs), func(ctx context.Context, i int) error {
 		index, seed := int(runs[i])/w.Seeds, int(runs[i])%w.Seeds
 		c, label := &w.cells[index], w.Axes.label(index)
 		kept, err := w.simulate(ctx, index, seed, func(text string) {

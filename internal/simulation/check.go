@@ -17,17 +17,22 @@ type Overview struct {
 	Inputs   []results.Input // the files that it reads
 	Hosts    int64
 	Cores    int64
+	Memory   Memory
+
+	ExpectedJobs int64 // those of the traces and lists, plus the mean for the models
 
 	simulation *simulation
 }
 
-// Check finds what [Run] would refuse in a scenario, without simulating.
+// Check finds what [Run] would refuse in a scenario, without simulating. It leaves the memory for the caller to judge.
 func Check(ctx context.Context, scenario *config.Scenario, options Options) (*Overview, error) {
 	s, err := prepare(ctx, scenario, options)
 	if err != nil {
 		return nil, err
 	}
 	o := &Overview{Scenario: s.scenario, Inputs: s.inputs, simulation: s}
+	o.Memory = s.estimateMemory()
+	o.ExpectedJobs = s.workloads.ExpectedJobs()
 	for _, spec := range s.grid.Specs {
 		o.Hosts += int64(spec.Hosts)
 		o.Cores += int64(spec.Capacity())

@@ -17,6 +17,11 @@ func Explain(ctx context.Context, scenario *config.Scenario, job string, options
 	if err != nil {
 		return nil, err
 	}
+	release, err := s.reserveMemory(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	s.watch = story.NewWatch(&s.grid, job)
 	summary, err := s.run(ctx, results.Discard{}, time.Now())
 	if err != nil {

@@ -16,7 +16,7 @@ import (
 	"github.com/gridweave/gridweave/internal/results"
 )
 
-// Options are the options of the library, which documents them, with the addition of an engine.
+// Options are the options of the library, which documents them, with the addition of a memory limit and an engine.
 type Options struct {
 	Dir      string
 	Replace  bool
@@ -26,6 +26,9 @@ type Options struct {
 	Notice   func(text string)
 	Progress func(Progress)
 	Observe  func(results.Job)
+
+	// MemoryLimit, if set, refuses a run that is too large for it. It does not apply to a run with an engine.
+	MemoryLimit *MemoryLimit
 
 	// Engine, if set, runs the model in place of [actors.Run]. This is how a run is spread over workers.
 	Engine Engine
@@ -41,6 +44,11 @@ func Run(ctx context.Context, scenario *config.Scenario, options Options) (*resu
 	if err != nil {
 		return nil, err
 	}
+	release, err := s.reserveMemory(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	var summary *results.Summary
 	err = results.Fill(options.Dir, options.Replace, func(files results.Files) (err error) {
 		summary, err = s.run(ctx, files, started)

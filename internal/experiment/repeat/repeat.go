@@ -39,7 +39,8 @@ func MayBeOfAnotherBuild(stored *results.Stored) bool {
 // WithAdvice adds [Advice] to the error of simulating an intact folder's scenario, if this build refuses an input that
 // another may have misread.
 func WithAdvice(stored *results.Stored, err error) error {
-	if errors.Is(err, config.ErrInvalid) && len(stored.Damage) == 0 && MayBeOfAnotherBuild(stored) {
+	isBadInput := errors.Is(err, config.ErrInvalid) && !errors.Is(err, simulation.ErrTooLarge)
+	if isBadInput && len(stored.Damage) == 0 && MayBeOfAnotherBuild(stored) {
 		return fmt.Errorf("%w\n%s", err, Advice)
 	}
 	return err

@@ -26,6 +26,8 @@ type task struct {
 
 	Part *shardRange // the shards to serve; nil for a whole run
 
+	IgnoreMemory bool // whether to try a run that seems too large for the worker
+
 	// What to send back of a whole run, besides its summary:
 	Jobs, Files bool
 }

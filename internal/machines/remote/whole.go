@@ -32,6 +32,7 @@ func (p *Pool) RunWhole(
 			return nil, err
 		}
 		a.Shards = options.Shards
+		a.IgnoreMemory = options.MemoryLimit == nil
 		a.Jobs = options.Observe != nil
 		a.Files = options.Dir != ""
 		try := &attempt{link: link{Session: p.member.Open(s.Peer), codec: plainCodec}, options: options, inputs: inputs}

@@ -30,6 +30,8 @@ type WorkerOptions struct {
 	CacheSize nodes.Bytes
 	Catalog   *simulation.Catalog
 	Log       *zap.Logger
+
+	MemoryLimit *simulation.MemoryLimit // shared by the runs in all its slots
 }
 
 type worker struct {
@@ -118,6 +120,9 @@ func (w *worker) runTask(l *link) (err error) {
 		return w.cache.path("not-sent")
 	})
 	options := simulation.Options{Shards: t.Shards, Catalog: w.Catalog, Log: w.Log}
+	if !t.IgnoreMemory {
+		options.MemoryLimit = w.MemoryLimit
+	}
 	if t.Part == nil {
 		return w.runWhole(l, t, scenario, options)
 	}

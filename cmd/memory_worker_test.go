@@ -1,0 +1,13 @@
+//go:build unix
+
+package cmd
+
+import "testing"
+
+func TestAWorkerJudgesAWholeRunByItsOwnMemory(t *testing.T) {
+	s := newTestBed(t, map[string]string{"s.yaml": tenNodes})
+	s.addProgram("small", "")
+	sweep := "sweep s.yaml -o out --seeds 1 --vary nodes.0.count=2,10" + quietly + s.join()
+	s.start(sweep).exits(1, "but a worker may use only 1.00 MB", "2 runs failed")
+	s.start(sweep+" --ignore-memory").exits(0, "2 simulated")
+}
