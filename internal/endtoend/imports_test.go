@@ -13,7 +13,7 @@ import (
 var layers = []string{
 	"internal/numbers/human internal/numbers/portable internal/numbers/quantity internal/machines/cluster/frame",
 	"clock internal/shutdown",
-	"actors energy nodes/profile internal/outage internal/input/sheet internal/machines/wire",
+	"actors energy nodes/profile internal/outage internal/input/sheet internal/machines/wire internal/machines/gvt",
 	"nodes internal/input/simgrid",
 	"internal/simulation/pace",
 	"subgrid broker broker/economy nodes/policy nodes/policy/capacity",

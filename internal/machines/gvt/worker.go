@@ -1,0 +1,248 @@
+package gvt
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/gridweave/gridweave/clock"
+)
+
+// Links carry messages between a worker and the others, each known by its number.
+type Links interface {
+	// Send may return before the message has left, but reads nothing of it afterwards.
+	Send(to int, m Message) error
+	// Push gives what has been sent the time to leave, before the worker goes on to compute.
+	Push()
+	// Receive waits for a message from any worker.
+	Receive() (Message, error)
+}
+
+// A Worker is one process's part in a run.
+type Worker struct {
+	Number   int
+	Division Division
+	Layout   *clock.Layout
+	Host     clock.Host // runs the worker's own shards
+	Links    Links
+	Output   Output
+}
+
+// A branch is what a worker knows of one of its children, with all the workers under that.
+type branch struct {
+	head     int
+	shards   Range
+	standing Standing
+	postings []Posting // for its next grant
+	busy     bool      // whether its report is awaited
+}
+
+// state is a worker at work.
+type state struct {
+	Worker
+	parent   int
+	own      Range // the numbers of its shards
+	shards   []shard
+	branches []branch
+	records  heldRecords
+	stats    clock.Stats
+
+	grant   *Grant    // one that has come, and is yet to be carried out
+	posted  []Posting // of this round's mail; a report would overwrite them, so they count only after the last
+	leaving []Posting // of the mail that has left the worker's branch in this round
+	due     []*clock.Window
+	outbox  []*Mail
+}
+
+// Run takes part in the run to its end. An actor's [*clock.Failure] is returned by the root only. The other workers then
+// wait until their links fail.
+func (w *Worker) Run(ctx context.Context) error {
+	s := w.start()
+	d := Decision{Step: Open, Reach: -1}
+	for ctx.Err() == nil {
+		if err := s.awaitGrant(&d); err != nil {
+			return err
+		}
+		if err := s.begin(&d); err != nil || d.Step == End {
+			return err
+		}
+		if err := s.runShards(&d); err != nil {
+			return err
+		}
+		if err := s.finish(&d); err != nil {
+			return err
+		}
+	}
+	return context.Cause(ctx)
+}
+
+func (w *Worker) start() *state {
+	s := &state{Worker: *w, own: w.Division.ShardsOf(w.Number), stats: clock.Stats{Messages: map[string]int64{}}}
+	s.records = newHeldRecords(w.Output, s.own.Len())
+	for i := range s.own.Len() {
+		s.shards = append(s.shards, shard{window: clock.Window{Shard: s.own.First + i}, standing: noShards})
+	}
+	var headed Range
+	s.parent, headed = w.Division.place(w.Number)
+	for _, workers := range branchesOf(headed) {
+		shards := Range{w.Division.ShardsOf(workers.First).First, w.Division.ShardsOf(workers.End - 1).End}
+		s.branches = append(s.branches, branch{head: workers.First, shards: shards, standing: noShards})
+	}
+	return s
+}
+
+func (s *state) isRoot() bool { return s.Number == 0 }
+
+// awaitGrant gets the next decision from the parent. The root has made its own.
+func (s *state) awaitGrant(d *Decision) error {
+	if s.isRoot() {
+		return nil
+	}
+	if err := s.receiveUntil(func() bool { return s.grant != nil }); err != nil {
+		return err
+	}
+	*d = s.grant.Decision
+	for _, p := range s.grant.Postings {
+		s.post(p)
+	}
+	s.grant = nil
+	return nil
+}
+
+// begin passes the decision on to the branches that it concerns, and sends a batch if one is due.
+func (s *state) begin(d *Decision) error {
+	for i := range s.branches {
+		b := &s.branches[i]
+		if b.busy = d.Flush || b.standing.isDue(s.Layout, d); b.busy {
+			if err := s.Links.Send(b.head, &Grant{*d, b.postings}); err != nil {
+				return err
+			}
+			b.postings = b.postings[:0]
+		}
+	}
+	if !s.allReported() {
+		s.Links.Push()
+	}
+	switch {
+	case d.Step == End:
+		s.stats.Final = d.Final
+		return s.records.flush(d.GVT, &s.stats)
+	case d.Flush:
+		return s.records.flush(d.GVT, nil)
+	}
+	return nil
+}
+
+// post takes a posting one step towards its shard.
+func (s *state) post(p Posting) {
+	if s.own.contains(p.Shard) {
+		own := &s.shards[p.Shard-s.own.First]
+		own.standing.expect(p)
+		own.awaited += p.Mails
+		return
+	}
+	for i := range s.branches {
+		if b := &s.branches[i]; b.shards.contains(p.Shard) {
+			b.standing.expect(p)
+			b.postings = merge(b.postings, p)
+			return
+		}
+	}
+	s.leaving = merge(s.leaving, p)
+}
+
+// finish ends a round. The root then makes the next decision, and any other worker reports. Each writes some records
+// at the point where it would otherwise wait for a round trip.
+func (s *state) finish(d *Decision) error {
+	if s.isRoot() {
+		return s.decide(d)
+	}
+	standing, err := s.sumUp()
+	if err != nil {
+		return err
+	}
+	if err := s.Links.Send(s.parent, &Report{s.Number, standing, s.leaving}); err != nil {
+		return err
+	}
+	s.leaving = s.leaving[:0]
+	s.Links.Push()
+	return s.records.write(d.GVT, roundsPerWindow)
+}
+
+func (s *state) decide(d *Decision) error {
+	if err := s.records.write(d.GVT, roundsPerWindow); err != nil {
+		return err
+	}
+	all, err := s.sumUp()
+	switch {
+	case err != nil:
+		return err
+	case all.Failure != nil:
+		return all.Failure
+	}
+	*d = d.following(s.Layout, &all)
+	if d.Step == Run {
+		s.stats.Windows++
+	}
+	return nil
+}
+
+// sumUp waits for the reports of the branches, and returns the standing of all the shards under this worker.
+func (s *state) sumUp() (Standing, error) {
+	if err := s.receiveUntil(s.allReported); err != nil {
+		return Standing{}, err
+	}
+	for _, p := range s.posted {
+		s.post(p)
+	}
+	s.posted = s.posted[:0]
+	sum := noShards
+	sum.Unsent = s.records.unsent
+	for i := range s.shards {
+		sum.add(&s.shards[i].standing)
+	}
+	for i := range s.branches {
+		sum.add(&s.branches[i].standing)
+	}
+	return sum, nil
+}
+
+func (s *state) allReported() bool {
+	return !slices.ContainsFunc(s.branches, func(b branch) bool { return b.busy })
+}
+
+// receiveUntil takes in messages until a condition holds.
+func (s *state) receiveUntil(done func() bool) error {
+	for !done() {
+		m, err := s.Links.Receive()
+		if err != nil {
+			return err
+		}
+		if !s.take(m) {
+			return fmt.Errorf("another worker sent a %T that is not for this one", m)
+		}
+	}
+	return nil
+}
+
+// take notes a message, and reports whether it is one that this worker can get.
+func (s *state) take(m Message) (expected bool) {
+	switch m := m.(type) {
+	case *Grant:
+		s.grant = m
+		return !s.isRoot()
+	case *Mail:
+		if expected = s.own.contains(m.Shard); expected {
+			own := &s.shards[m.Shard-s.own.First]
+			own.arrived = append(own.arrived, m)
+		}
+	case *Report:
+		i := slices.IndexFunc(s.branches, func(b branch) bool { return b.head == m.From })
+		if expected = i >= 0; expected {
+			s.branches[i].standing = m.Standing
+			s.branches[i].busy = false
+			s.posted = append(s.posted, m.Postings...)
+		}
+	}
+	return expected
+}
