@@ -1,6 +1,8 @@
 package workload
 
 import (
+	"context"
+
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/nodes"
 )
@@ -35,10 +37,18 @@ func (c *Checklist) Mark(job nodes.Key) (first bool) {
 	return first
 }
 
-// FirstMissing returns the earliest job that has not been marked, or nil. It goes through all the jobs.
+// FirstMissing returns the earliest job that has not been marked, or nil. It goes through all the jobs,
+// and reads the traces again if they were dropped.
 func (c *Checklist) FirstMissing() (missing *nodes.Job) {
-	for node := range c.set.specs {
-		source := c.set.Source(clock.ActorID(node))
+	set := c.set
+	if set.dropped {
+		var err error
+		if set, err = Open(context.Background(), set.scenario, set.specs); err != nil {
+			return nil
+		}
+	}
+	for node := range set.specs {
+		source := set.Source(clock.ActorID(node))
 		for j := source.Next(); j != nil && (missing == nil || j.Compare(missing.Key) < 0); j = source.Next() {
 			if word, bit := c.find(j.Key); *word&bit == 0 {
 				missing = j

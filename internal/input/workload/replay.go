@@ -16,13 +16,36 @@ type replay struct {
 	records []record         // in submit order
 	numbers []int64          // by position: the id, unless labels has one; nil if they count from 1
 	labels  map[int64]string // by position
-	byNode  [][]int32        // indexes of records
+	byNode  []int32          // indexes of records, node after node
+	starts  []int32          // by node: where its indexes begin; the last entry is their end
+	whole   extent           // of all the jobs, even if only some are held
+}
+
+// An extent is how many jobs a workload has, and within which times it submits them.
+type extent struct {
+	Jobs        int64
+	First, Last clock.Time
 }
 
 func (p *replay) add(r *record, number int64) {
 	r.position = int64(len(p.records))
+	if p.numbers == nil && number != r.position+1 {
+		p.numbers = make([]int64, r.position, cap(p.records))
+		for i := range p.numbers {
+			p.numbers[i] = int64(i + 1)
+		}
+	}
 	p.records = append(p.records, *r)
-	p.numbers = append(p.numbers, number)
+	if p.numbers != nil {
+		p.numbers = append(p.numbers, number)
+	}
+}
+
+func (p *replay) number(position int64) int64 {
+	if p.numbers == nil {
+		return position + 1
+	}
+	return p.numbers[position]
 }
 
 // finish applies the rules that every format shares.
@@ -51,25 +74,34 @@ func (p *replay) finish(scenario *config.Resolved, settings *config.Workload, re
 	if most := valueOr(settings.Shake, 0); most > 0 {
 		p.shake(most, clock.NewStream(scenario.Seed, settings.Name, "shake"))
 	}
+	p.whole = extent{int64(len(p.records)), p.records[0].submit, p.records[len(p.records)-1].submit}
 	p.indexByNode(len(scenario.Names))
 }
 
-// indexByNode fills byNode, with all its lists in one allocation.
+// indexByNode fills byNode and starts by a counting sort.
 func (p *replay) indexByNode(nodeCount int) {
-	p.byNode = make([][]int32, nodeCount)
-	counts := make([]int, nodeCount)
-	all := make([]int32, len(p.records))
+	p.starts = make([]int32, nodeCount+1)
 	for i := range p.records {
-		counts[p.records[i].node]++
+		p.starts[p.records[i].node+1]++
 	}
-	for node, count := range counts {
-		p.byNode[node] = all[:0:count]
-		all = all[count:]
+	for node := range nodeCount {
+		p.starts[node+1] += p.starts[node]
 	}
+	p.byNode = make([]int32, len(p.records))
+	next := slices.Clone(p.starts)
 	for i := range p.records {
 		node := p.records[i].node
-		p.byNode[node] = append(p.byNode[node], int32(i))
+		p.byNode[next[node]] = int32(i)
+		next[node]++
 	}
+}
+
+// at returns the indexes of a node's records.
+func (p *replay) at(node clock.ActorID) []int32 {
+	if len(p.records) == 0 {
+		return nil
+	}
+	return p.byNode[p.starts[node]:p.starts[node+1]]
 }
 
 // tidy counts the odd records, makes the ids unique and sorts the jobs.
@@ -108,13 +140,10 @@ func (p *replay) makeIDsUnique(reading *Reading) {
 		ascending = p.numbers[i-1] < p.numbers[i]
 	}
 	if ascending {
-		if last := len(p.numbers) - 1; p.numbers[0] == 1 && p.numbers[last] == int64(last+1) {
-			p.numbers = nil
-		}
 		return
 	}
-	uses := make(map[string]int, len(p.numbers))
-	for position := range int64(len(p.numbers)) {
+	uses := make(map[string]int, len(p.records))
+	for position := range int64(len(p.records)) {
 		id := string(p.appendID(nil, position))
 		label := id
 		for uses[label] > 0 {
@@ -130,10 +159,10 @@ func (p *replay) makeIDsUnique(reading *Reading) {
 }
 
 func (p *replay) stream(node clock.ActorID) stream {
-	if len(p.records) == 0 || len(p.byNode[node]) == 0 {
+	rest := p.at(node)
+	if len(rest) == 0 {
 		return nil
 	}
-	rest := p.byNode[node]
 	return func() (r *record) {
 		if len(rest) > 0 {
 			r = &p.records[rest[0]]
@@ -147,17 +176,12 @@ func (p *replay) appendID(b []byte, position int64) []byte {
 	if label, ok := p.labels[position]; ok {
 		return append(b, label...)
 	}
-	if p.numbers == nil {
-		return quantity.AppendInt(b, position+1)
-	}
-	return quantity.AppendInt(b, p.numbers[position])
+	return quantity.AppendInt(b, p.number(position))
 }
 
-func (p *replay) expectedJobs() float64 { return float64(len(p.records)) }
+func (p *replay) expectedJobs() float64 { return float64(p.whole.Jobs) }
 
-func (p *replay) span() (first, last clock.Time) {
-	return p.records[0].submit, p.records[len(p.records)-1].submit
-}
+func (p *replay) span() (first, last clock.Time) { return p.whole.First, p.whole.Last }
 
 func newListed(scenario *config.Resolved, settings *config.Workload, reading *Reading) *replay {
 	p := &replay{labels: map[int64]string{}}

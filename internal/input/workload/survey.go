@@ -61,6 +61,9 @@ func (s *Survey) add(ctx context.Context, grid *nodes.Grid, workload int32, next
 
 // IsBag reports whether all of a node's jobs are submitted at one instant.
 func (s *Set) IsBag(node clock.ActorID) bool {
+	if s.bags != nil {
+		return s.bags[node]
+	}
 	jobs := s.Source(node)
 	first := jobs.Next()
 	for j := first; j != nil; j = jobs.Next() {

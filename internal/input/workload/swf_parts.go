@@ -60,8 +60,8 @@ func (s *swfParts) isPart(part swfPart) bool {
 // index lists the jobs that came before the first part. Most traces have no parts, and are spared the index.
 func (s *swfParts) index(jobs *replay) {
 	s.jobs = map[int64]*swfJob{}
-	for position, number := range jobs.numbers {
-		s.jobs[number] = &swfJob{position: position, whole: true}
+	for position := range jobs.records {
+		s.jobs[jobs.number(int64(position))] = &swfJob{position: position, whole: true}
 	}
 }
 

@@ -78,7 +78,6 @@ func (t *Trace) readFile(ctx context.Context) error {
 		// Growing would copy every record several times, and room that stays unused is never touched.
 		room := min(info.Size()/shortRecordBytes, maxReserved)
 		t.jobs.records = make([]record, 0, room)
-		t.jobs.numbers = make([]int64, 0, room)
 	}
 	hash := sha256.New()
 	if err := t.read(ctx, io.TeeReader(file, hash)); err != nil {

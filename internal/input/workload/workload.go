@@ -44,12 +44,15 @@ type Set struct {
 	Notices  []string
 
 	workloads []workload
+	scenario  *config.Resolved
 	specs     []*nodes.Spec
+	bags      []bool // as in an [Outline]; nil unless the set is a worker's share
+	dropped   bool   // whether [Set.DropTraces] has freed any jobs
 }
 
 // Open reads the traces and calibrates the models. Specs describes each node.
 func Open(ctx context.Context, scenario *config.Resolved, specs []*nodes.Spec) (*Set, error) {
-	s := &Set{Began: clock.Never, Readings: make([]Reading, len(scenario.Workloads)), specs: specs}
+	s := &Set{Began: clock.Never, Readings: make([]Reading, len(scenario.Workloads)), scenario: scenario, specs: specs}
 	var mistakes []error
 	for i := range scenario.Workloads {
 		mistakes = append(mistakes, s.open(ctx, scenario, i))
@@ -66,16 +69,12 @@ func Open(ctx context.Context, scenario *config.Resolved, specs []*nodes.Spec) (
 
 func (s *Set) open(ctx context.Context, scenario *config.Resolved, index int) (err error) {
 	settings, reading := &scenario.Workloads[index], &s.Readings[index]
-	path := "workloads." + strconv.Itoa(index)
-	*reading = Reading{Name: settings.Name, File: settings.File, Counts: map[Rule]int64{}}
+	*reading = newReading(settings)
 	var w workload
-	switch {
-	case settings.File != "":
+	if settings.File != "" {
 		w, err = openTrace(ctx, scenario, settings, s.specs, reading)
-	case settings.Model != "":
-		w, err = newModel(scenario, path, settings, s.specs)
-	default:
-		w = newListed(scenario, settings, reading)
+	} else {
+		w, err = fromScenario(scenario, index, s.specs, reading)
 	}
 	if err != nil {
 		return err
@@ -89,11 +88,26 @@ func (s *Set) open(ctx context.Context, scenario *config.Resolved, index int) (e
 		}
 	}
 	if first == clock.Never {
-		return scenario.Errorf(path, "workload %s has no jobs; %s", settings.Name, whyEmpty(settings, reading))
+		return scenario.Errorf(pathOf(index), "workload %s has no jobs; %s", settings.Name, whyEmpty(settings, reading))
 	}
 	s.Began = min(s.Began, first)
 	s.workloads = append(s.workloads, w)
 	return nil
+}
+
+func pathOf(workload int) string { return "workloads." + strconv.Itoa(workload) }
+
+func newReading(settings *config.Workload) Reading {
+	return Reading{Name: settings.Name, File: settings.File, Counts: map[Rule]int64{}}
+}
+
+// fromScenario makes a workload that needs no file: a model or a list.
+func fromScenario(scenario *config.Resolved, index int, specs []*nodes.Spec, reading *Reading) (workload, error) {
+	settings := &scenario.Workloads[index]
+	if settings.Model != "" {
+		return newModel(scenario, pathOf(index), settings, specs)
+	}
+	return newListed(scenario, settings, reading), nil
 }
 
 func whyEmpty(settings *config.Workload, reading *Reading) string {

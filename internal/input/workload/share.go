@@ -1,0 +1,178 @@
+package workload
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/input/config"
+	"github.com/gridweave/gridweave/internal/machines/wire"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+// lotSize is the number of bytes at which a [Lot] is full.
+const lotSize = 200 << 10
+
+// An Outline is what a worker must know of all the workloads, although it holds the traces' jobs only for its own nodes.
+// Models and lists it reads from the scenario.
+type Outline struct {
+	Began  clock.Time
+	Bags   []bool          // by node: what [Set.IsBag] says; nil if there are no traces
+	Traces []*traceOutline // by workload; nil for one that is no trace
+}
+
+// A traceOutline has the ids of all the jobs, since any of them may migrate to the worker and end there.
+type traceOutline struct {
+	Whole   extent
+	Numbers []int64
+	Labels  map[int64]string
+}
+
+// A Lot is some of a trace's jobs on their way to a worker.
+type Lot struct {
+	Workload int
+	Total    int // how many of this trace's jobs the worker gets
+	Records  wire.Packer
+}
+
+// trace returns a workload if it was read from a file, and otherwise nil.
+func (s *Set) trace(workload int) *replay {
+	if s.Readings[workload].File == "" {
+		return nil
+	}
+	return s.workloads[workload].(*replay)
+}
+
+// Outline returns what every worker gets.
+func (s *Set) Outline() *Outline {
+	o := &Outline{Began: s.Began, Traces: make([]*traceOutline, len(s.workloads))}
+	for i := range s.workloads {
+		if p := s.trace(i); p != nil {
+			o.Traces[i] = &traceOutline{p.whole, p.numbers, p.labels}
+		}
+	}
+	if slices.ContainsFunc(o.Traces, func(t *traceOutline) bool { return t != nil }) {
+		o.Bags = make([]bool, len(s.specs))
+		for node := range o.Bags {
+			o.Bags[node] = s.IsBag(clock.ActorID(node))
+		}
+	}
+	return o
+}
+
+// Deal sends the traces' jobs that are submitted at some nodes. Each lot is valid during the call.
+func (s *Set) Deal(to []clock.ActorID, send func(*Lot) error) error {
+	for i := range s.workloads {
+		if p := s.trace(i); p != nil {
+			if err := p.deal(i, to, send); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (p *replay) deal(workload int, to []clock.ActorID, send func(*Lot) error) error {
+	lot := &Lot{Workload: workload}
+	for _, node := range to {
+		lot.Total += len(p.at(node))
+	}
+	// A node's records lie far apart. Copying them in a short loop of its own lets the cache misses overlap.
+	gathered := make([]record, 0, 256)
+	for _, node := range to {
+		for indexes := range slices.Chunk(p.at(node), cap(gathered)) {
+			gathered = gathered[:len(indexes)]
+			for k, index := range indexes {
+				gathered[k] = p.records[index]
+			}
+			for k := range gathered {
+				gathered[k].pack(&lot.Records)
+			}
+			if len(lot.Records) >= lotSize {
+				if err := send(lot); err != nil {
+					return err
+				}
+				lot.Records = lot.Records[:0]
+			}
+		}
+	}
+	return send(lot)
+}
+
+// DropTraces frees the traces' jobs once the workers have them. Their ids stay. No [Set.Source] may be used afterwards.
+func (s *Set) DropTraces() {
+	for i := range s.workloads {
+		if p := s.trace(i); p != nil {
+			*p = replay{numbers: p.numbers, labels: p.labels, whole: p.whole}
+			s.dropped = true
+		}
+	}
+}
+
+// A Share is what a worker has been sent of the workloads.
+type Share struct {
+	outline *Outline
+	records [][]record // by workload
+}
+
+// NewShare returns one that has no jobs yet.
+func NewShare(outline *Outline) *Share {
+	return &Share{outline, make([][]record, len(outline.Traces))}
+}
+
+// Add takes in a lot.
+func (s *Share) Add(lot *Lot) error {
+	if lot.Workload < 0 || lot.Workload >= len(s.records) || lot.Total > maxRecords {
+		return errors.New("the client sent jobs that are of no trace")
+	}
+	records := s.records[lot.Workload]
+	records = slices.Grow(records, max(lot.Total-len(records), 0))
+	fields := wire.Unpack(lot.Records)
+	for fields.More() {
+		records = append(records, unpackRecord(&fields))
+	}
+	s.records[lot.Workload] = records
+	return fields.Err()
+}
+
+// Open is [Open] for a worker, and opens no file. The set has the traces' jobs only at the nodes to which they were dealt.
+func (s *Share) Open(_ context.Context, scenario *config.Resolved, specs []*nodes.Spec) (*Set, error) {
+	set := &Set{Began: s.outline.Began, specs: specs, bags: s.outline.Bags}
+	for i := range scenario.Workloads {
+		settings := &scenario.Workloads[i]
+		set.Readings = append(set.Readings, newReading(settings))
+		var w workload
+		var err error
+		if t := s.outline.Traces[i]; t != nil {
+			p := &replay{records: s.records[i], numbers: t.Numbers, labels: t.Labels, whole: t.Whole}
+			p.indexByNode(len(specs))
+			w = p
+		} else if w, err = fromScenario(scenario, i, specs, &set.Readings[i]); err != nil {
+			return nil, err
+		}
+		set.workloads = append(set.workloads, w)
+	}
+	return set, nil
+}
+
+func (r *record) pack(p *wire.Packer) {
+	p.Int(int64(r.submit))
+	p.Int(int64(r.runTime))
+	p.Int(int64(r.estimate))
+	p.Int(int64(r.memory))
+	p.Int(r.position)
+	p.Int(int64(r.cores))
+	p.Int(int64(r.node))
+	p.Int(int64(r.user))
+	p.Int(int64(r.group))
+	p.Int(int64(r.queue))
+}
+
+// unpackRecord names no fields, so that it does not compile if a new one is left out.
+func unpackRecord(u *wire.Unpacker) record {
+	return record{
+		clock.Time(u.Int()), clock.Duration(u.Int()), clock.Duration(u.Int()), nodes.Bytes(u.Int()), u.Int(),
+		int32(u.Int()), clock.ActorID(u.Int()), int32(u.Int()), int32(u.Int()), int32(u.Int()),
+	}
+}
