@@ -81,10 +81,10 @@ func (w *Writer) writeAttempt(node clock.ActorID, end clock.Time, a *nodes.Attem
 	t := w.attempts
 	t.word(w.workloadNames[a.Job.Workload])
 	w.writeID(t, a.Job)
-	t.word(w.nodes[node].name)
+	t.word(w.labels[node].name)
 	t.time(a.Start)
 	t.time(end)
-	writeCores(t, w.nodes[node].firstCore, a.Cores)
+	writeCores(t, w.labels[node].firstCore, a.Cores)
 	t.energy(spec.Power != nil, a.Energy.Attributed)
 	t.word(escape(a.Cause))
 	t.duration(a.Saved)

@@ -30,8 +30,8 @@ func (w *Writer) writeLedger(e *clock.Entry, l *ledger) error {
 		return err
 	}
 	t.time(e.At)
-	t.word(w.nodes[w.Grid.NodeOf(e.Actor)].name)
-	t.word(w.nodes[l.Node].name)
+	t.word(w.labels[w.Grid.NodeOf(e.Actor)].name)
+	t.word(w.labels[l.Node].name)
 	t.integer(l.Finished)
 	t.decimal(float64(l.Expenses))
 	t.integer(l.OnResource)
@@ -50,7 +50,7 @@ func (w *Writer) writeAccount(e *clock.Entry, a *account) error {
 	budget, spent := float64(a.Budget), float64(a.Spent)
 	hasDeadline, hasBudget := !math.IsInf(a.Deadline, 0), !math.IsInf(budget, 0)
 	used := max(a.LastReturn.Sub(a.Began), 0)
-	t.word(w.nodes[w.Grid.NodeOf(e.Actor)].name)
+	t.word(w.labels[w.Grid.NodeOf(e.Actor)].name)
 	t.word(escape(a.Strategy))
 	t.optional(hasDeadline, a.Deadline)
 	t.optional(hasBudget, budget)

@@ -2,6 +2,7 @@ package results
 
 import (
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/input/workload"
 	"github.com/gridweave/gridweave/internal/numbers/quantity"
 	"github.com/gridweave/gridweave/nodes"
 )
@@ -28,6 +29,36 @@ var successAndState = [...]string{
 	nodes.Failed:     "0,COMPLETED_FAILED",
 }
 
+// A rowFormat measures and formats single jobs and migrations. It never changes, and needs nothing from other records,
+// so workers can use it too.
+type rowFormat struct {
+	specs         []*nodes.Spec
+	labels        []nodeLabel
+	workloads     *workload.Set
+	workloadNames []string // escaped
+	slowdownBound clock.Duration
+}
+
+// A nodeLabel is how the tables name a node and its cores.
+type nodeLabel struct {
+	name      string // escaped
+	firstCore int64
+}
+
+func newRowFormat(s *Subject) rowFormat {
+	f := rowFormat{specs: s.Grid.Specs, workloads: s.Workloads, slowdownBound: s.Scenario.Measures.SlowdownBound}
+	for _, r := range s.Workloads.Readings {
+		f.workloadNames = append(f.workloadNames, escape(r.Name))
+	}
+	f.labels = make([]nodeLabel, len(f.specs))
+	firstCore := int64(0)
+	for i, spec := range f.specs {
+		f.labels[i] = nodeLabel{escape(s.Scenario.Names[i]), firstCore}
+		firstCore += int64(spec.Capacity())
+	}
+	return f
+}
+
 // measures are a job's figures. If it never ran to its end, only those of its past attempts are set.
 type measures struct {
 	pastAttempts
@@ -40,21 +71,17 @@ type measures struct {
 }
 
 // measure adds a job's last execution to its past attempts.
-func (w *Writer) measure(node clock.ActorID, o *nodes.Outcome) (m measures) {
-	if len(w.pasts) > 0 {
-		m.pastAttempts = w.pasts[o.Job.Key]
-		delete(w.pasts, o.Job.Key)
-	}
+func (f *rowFormat) measure(m *measures, node clock.ActorID, o *nodes.Outcome) {
 	if !o.State.Ran() {
-		return m
+		return
 	}
-	spec := w.Grid.Specs[node]
+	spec := f.specs[node]
 	m.wait = o.Start.Sub(o.Job.Submit)
 	m.execution = o.Finish.Sub(o.Start)
 	m.turnaround = o.Finish.Sub(o.Job.Submit)
 	m.service = m.execution - o.Slowed + m.saved
 	m.atOrigin += o.AtOrigin
-	m.slowdown = max(1, float64(m.turnaround)/float64(max(m.service, w.Scenario.Measures.SlowdownBound)))
+	m.slowdown = max(1, float64(m.turnaround)/float64(max(m.service, f.slowdownBound)))
 	m.speedup = 1
 	if m.turnaround > 0 {
 		m.speedup = float64(m.atOrigin) / float64(m.turnaround)
@@ -62,8 +89,6 @@ func (w *Writer) measure(node clock.ActorID, o *nodes.Outcome) (m measures) {
 	m.energy.add(spec, o.Energy)
 	m.cost += spec.Charge(o.Job.Cores, m.execution)
 	m.unpriced = m.unpriced || spec.Price == nil
-	m.measured = w.Measured.From <= o.Job.Submit && o.Job.Submit <= w.Measured.To
-	return m
 }
 
 // price returns the job's cost. It is nil if the job has used no node, or has used one with no price.
@@ -74,11 +99,11 @@ func (m *measures) price(o *nodes.Outcome) *nodes.Money {
 	return &m.cost
 }
 
-func (w *Writer) writeJob(node clock.ActorID, o *nodes.Outcome, m *measures) error {
-	t, j := w.jobs, o.Job
+func (f *rowFormat) formatJob(t *table, node clock.ActorID, o *nodes.Outcome, m *measures) {
+	j := o.Job
 	ran := o.State.Ran()
-	w.writeID(t, j.Key)
-	t.word(w.workloadNames[j.Workload])
+	f.writeID(t, j.Key)
+	t.word(f.workloadNames[j.Workload])
 	t.empty(1) // profile
 	t.time(j.Submit)
 	t.integer(int64(j.Cores))
@@ -87,18 +112,18 @@ func (w *Writer) writeJob(node clock.ActorID, o *nodes.Outcome, m *measures) err
 	if ran {
 		limitOn = node
 	}
-	t.duration(w.Grid.Specs[limitOn].Scaled(j.Estimate + m.work))
+	t.duration(f.specs[limitOn].Scaled(j.Estimate + m.work))
 	t.word(successAndState[o.State])
 	if ran {
-		w.writeExecution(node, o, m)
+		f.writeExecution(t, node, o, m)
 	} else {
 		t.empty(7)
 	}
 	t.energy(m.energy.metered, m.energy.Consumed)
 	t.empty(1) // metadata
-	t.word(w.nodes[j.Origin].name)
+	t.word(f.labels[j.Origin].name)
 	if ran {
-		t.word(w.nodes[node].name)
+		t.word(f.labels[node].name)
 	} else {
 		t.empty(1)
 	}
@@ -117,19 +142,17 @@ func (w *Writer) writeJob(node clock.ActorID, o *nodes.Outcome, m *measures) err
 	t.optional(m.price(o) != nil, float64(m.cost))
 	t.word(escape(o.Queue))
 	m.energy.writeFootprint(t)
-	return t.endRow()
 }
 
 // writeExecution writes the cells from starting_time to allocated_resources.
-func (w *Writer) writeExecution(node clock.ActorID, o *nodes.Outcome, m *measures) {
-	t := w.jobs
+func (f *rowFormat) writeExecution(t *table, node clock.ActorID, o *nodes.Outcome, m *measures) {
 	t.time(o.Start)
 	t.duration(m.execution)
 	t.time(o.Finish)
 	t.duration(m.wait)
 	t.duration(m.turnaround)
 	t.ratio(float64(m.turnaround), float64(m.execution))
-	writeCores(t, w.nodes[node].firstCore, o.Cores)
+	writeCores(t, f.labels[node].firstCore, o.Cores)
 }
 
 // writeCores writes an interval set, such as "0-3 7 9-10".
@@ -148,24 +171,22 @@ func writeCores(t *table, firstCore int64, cores []nodes.CoreRange) {
 	t.buffer[len(t.buffer)-1] = ','
 }
 
-func (w *Writer) writeID(t *table, job nodes.Key) {
+func (f *rowFormat) writeID(t *table, job nodes.Key) {
 	offset := len(t.buffer)
-	t.buffer = w.Workloads.AppendID(t.buffer, job)
+	t.buffer = f.workloads.AppendID(t.buffer, job)
 	t.escapeFrom(offset)
 }
 
-func (w *Writer) writeMigration(at clock.Time, m *nodes.Migration) error {
-	t := w.migrations
+func (f *rowFormat) formatMigration(t *table, at clock.Time, m *nodes.Migration) {
 	t.time(at)
-	t.word(w.workloadNames[m.Job.Workload])
-	w.writeID(t, m.Job)
-	t.word(w.nodes[m.From].name)
-	t.word(w.nodes[m.To].name)
+	t.word(f.workloadNames[m.Job.Workload])
+	f.writeID(t, m.Job)
+	t.word(f.labels[m.From].name)
+	t.word(f.labels[m.To].name)
 	t.time(m.Arrival)
 	if m.Promised == clock.Never {
 		t.empty(1)
 	} else {
 		t.time(m.Promised)
 	}
-	return t.endRow()
 }

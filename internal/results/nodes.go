@@ -11,8 +11,6 @@ const nodesHeader = "node,hosts,cores,first_core,speed,jobs_submitted,jobs_run,u
 
 type nodeTotals struct {
 	nodes.Totals
-	name      string // escaped
-	firstCore int64
 
 	ranHere int64
 	busy    float64 // core-seconds
@@ -34,10 +32,10 @@ func (w *Writer) writeNodes(window clock.Duration) (*table, error) {
 	t.extend(moreNodesHeader)
 	for i, spec := range w.Grid.Specs {
 		n := &w.nodes[i]
-		t.word(n.name)
+		t.word(w.labels[i].name)
 		t.integer(int64(spec.Hosts))
 		t.integer(int64(spec.Capacity()))
-		t.integer(n.firstCore)
+		t.integer(w.labels[i].firstCore)
 		t.decimal(spec.Speed)
 		t.integer(n.Submitted)
 		t.integer(n.ranHere)

@@ -41,7 +41,7 @@ func (w *Writer) writeQueues(window clock.Duration) (err error) {
 				}
 			}
 			q := w.queue(clock.ActorID(i), stated.Name)
-			t.word(w.nodes[i].name)
+			t.word(w.labels[i].name)
 			t.word(escape(stated.Name))
 			t.decimal(stated.Guaranteed)
 			t.decimal(stated.Max)

@@ -62,7 +62,7 @@ func (w *Writer) writeServers() error {
 	for id := range clock.ActorID(len(w.servers)) {
 		s := w.servers[id]
 		t.server(w.server(id))
-		t.word(w.nodes[w.Grid.NodeOf(id)].name)
+		t.word(w.labels[w.Grid.NodeOf(id)].name)
 		t.integer(s.Started)
 		t.duration(s.Busy)
 		t.ratio(s.Busy.Seconds(), span)

@@ -24,6 +24,7 @@ type table struct {
 	buffer []byte
 	digest hash.Hash
 	row    int    // where the present row begins in the buffer
+	extra  int    // where its extra columns begin, if the table has any
 	hashed []byte // the rows without their extra columns, for the digest; nil if the table has no such columns
 	err    error
 }
@@ -41,12 +42,25 @@ func (t *table) extend(header string) {
 }
 
 // endDigest marks the end of the row's cells that the digest covers. The extra columns follow.
-func (t *table) endDigest() {
-	t.hashed = append(append(t.hashed, t.buffer[t.row:len(t.buffer)-1]...), '\n')
+func (t *table) endDigest() { t.extra = len(t.buffer) }
+
+// A formattedRow is the cells of a row, each with its comma, as another process has formatted them.
+type formattedRow struct {
+	cells []byte
+	extra int // where the extra columns begin, if there are any
+}
+
+func (t *table) copyRow(row *formattedRow) error {
+	t.extra = t.row + row.extra
+	t.buffer = append(t.buffer, row.cells...)
+	return t.endRow()
 }
 
 // endRow turns the comma after the last cell into a line break. It returns the first error in writing.
 func (t *table) endRow() error {
+	if t.hashed != nil {
+		t.hashed = append(append(t.hashed, t.buffer[t.row:t.extra-1]...), '\n')
+	}
 	t.buffer[len(t.buffer)-1] = '\n'
 	if len(t.buffer) >= tableBuffer {
 		t.flush()

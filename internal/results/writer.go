@@ -53,6 +53,7 @@ type Job struct {
 // A Writer takes the records of one run.
 type Writer struct {
 	Subject
+	rowFormat
 	files                      Files
 	jobs, migrations, attempts *table
 	scheme                     schemeOutput
@@ -64,7 +65,6 @@ type Writer struct {
 	outages                    map[outageKey]outageTotals
 	losses                     nodes.Losses
 	queues                     map[queueKey]*queueTotals
-	workloadNames              []string // escaped
 	nodes                      []nodeTotals
 	servers                    []*nodes.ServerTotals // by actor; nil unless messages or decisions cost time
 	busiestBroker              Actor
@@ -77,26 +77,18 @@ type Writer struct {
 // NewWriter begins the files that are written as the run goes.
 func NewWriter(files Files, subject Subject) (_ *Writer, err error) {
 	w := &Writer{Subject: subject, files: files, nodes: make([]nodeTotals, len(subject.Grid.Specs))}
+	w.rowFormat = newRowFormat(&subject)
 	w.pasts = map[nodes.Key]pastAttempts{}
 	w.copies = map[nodes.Key]copyCount{}
 	w.queues = map[queueKey]*queueTotals{}
 	w.outages = map[outageKey]outageTotals{}
 	w.timeline = newTimeline(subject.Workloads.Began, subject.Scenario.Measures.TimelineStep, subject.Grid.Specs)
-	for _, r := range subject.Workloads.Readings {
-		w.workloadNames = append(w.workloadNames, escape(r.Name))
-	}
 	if subject.Grid.DecisionsTakeTime() {
 		w.servers = make([]*nodes.ServerTotals, len(subject.Grid.Specs)+len(subject.Grid.Brokers()))
 	}
 	w.scheme = newSchemeOutput(files)
 	w.accounting = accounting{grid: subject.Grid, ended: subject.Workloads.NewChecklist()}
 	w.totals.byWorkload = make([]int64, len(w.workloadNames))
-	firstCore := int64(0)
-	for i, spec := range subject.Grid.Specs {
-		w.nodes[i].name = escape(subject.Scenario.Names[i])
-		w.nodes[i].firstCore = firstCore
-		firstCore += int64(spec.Capacity())
-	}
 	if w.jobs, err = newTable(files, JobsFile, jobsHeader); err != nil {
 		return nil, err
 	}
@@ -123,11 +115,16 @@ func (w *Writer) Take(e *clock.Entry) error {
 	case *nodes.Change:
 		w.timeline.change(e.At, *r)
 	case *nodes.Outcome:
-		return w.takeOutcome(e, r)
+		return w.takeOutcome(e, r, nil)
+	case *formattedOutcome:
+		return w.takeOutcome(e, &r.Outcome, &r.row)
 	case *nodes.Migration:
-		w.totals.migrations++
-		w.accounting.migrate(e.At, r)
-		return w.writeMigration(e.At, r)
+		w.countMigration(e.At, r)
+		w.formatMigration(w.migrations, e.At, r)
+		return w.migrations.endRow()
+	case *formattedMigration:
+		w.countMigration(e.At, &r.Migration)
+		return w.migrations.copyRow(&r.row)
 	case *nodes.Totals:
 		w.nodes[e.Actor].Totals = *r
 		w.noteLosses(r.Losses)
@@ -165,7 +162,14 @@ func (w *Writer) Take(e *clock.Entry) error {
 // Ended returns how many jobs have been accounted for.
 func (w *Writer) Ended() int64 { return w.totals.ended }
 
-func (w *Writer) takeOutcome(e *clock.Entry, o *nodes.Outcome) error {
+func (w *Writer) countMigration(at clock.Time, m *nodes.Migration) {
+	w.totals.migrations++
+	w.accounting.migrate(at, m)
+}
+
+// takeOutcome accounts for a job and writes its row. A row that a worker has formatted serves only if the job has no past
+// attempts, since those may have been on other workers.
+func (w *Writer) takeOutcome(e *clock.Entry, o *nodes.Outcome, formatted *formattedRow) error {
 	j := o.Job
 	if len(w.copies) > 0 && w.countCopies(j.Key, -1, true) {
 		return w.supersede(e.Actor, o)
@@ -173,7 +177,12 @@ func (w *Writer) takeOutcome(e *clock.Entry, o *nodes.Outcome) error {
 	if err := w.accounting.end(e.Actor, o); err != nil {
 		return w.locate(e, err)
 	}
-	m := w.measure(e.Actor, o)
+	m := measures{measured: o.State.Ran() && w.Measured.From <= j.Submit && j.Submit <= w.Measured.To}
+	if len(w.pasts) > 0 {
+		m.pastAttempts = w.pasts[j.Key]
+		delete(w.pasts, j.Key)
+	}
+	w.measure(&m, e.Actor, o)
 	w.count(e.Actor, o, &m)
 	w.notePooledMemory(e.Actor, o)
 	if w.Observe != nil {
@@ -183,7 +192,11 @@ func (w *Writer) takeOutcome(e *clock.Entry, o *nodes.Outcome) error {
 			Cost: OrNaN((*float64)(m.price(o))),
 		})
 	}
-	return w.writeJob(e.Actor, o, &m)
+	if formatted != nil && m.attempts == 0 {
+		return w.jobs.copyRow(formatted)
+	}
+	w.formatJob(w.jobs, e.Actor, o, &m)
+	return w.jobs.endRow()
 }
 
 // locate names the actor and the time in an error that is a scheme's own mistake.
