@@ -104,5 +104,8 @@ func (f *clientFlags) pool(ctx context.Context, a *app, status *status) (_ *remo
 		return nil, leave, err
 	}
 	pool, err := remote.NewPool(ctx, member, int(f.workers), f.ReplyTimeout, status.notice)
+	if err == nil {
+		pool.OnThisMachine = local != nil
+	}
 	return pool, leave, err
 }

@@ -17,9 +17,11 @@ type Model struct {
 	actors.Model
 
 	// Divide returns a layout of up to so many shards, and about how many events its windows hold.
-	Divide func(shards int) (_ *clock.Layout, width float64)
-	Types  []any           // a value of each type of message and record
-	Inputs []results.Input // the files that the model was built from
+	Divide  func(shards int) (_ *clock.Layout, width float64)
+	Memory  func() Memory
+	Types   []any           // a value of each type of message and record
+	Inputs  []results.Input // the files that the model was built from
+	Subject results.Subject
 }
 
 // Stats is what an engine knows about a finished run.

@@ -27,7 +27,7 @@ type Options struct {
 	Progress func(Progress)
 	Observe  func(results.Job)
 
-	// MemoryLimit, if set, refuses a run that is too large for it. It does not apply to a run with an engine.
+	// MemoryLimit, if set, refuses a run that is too large for it. An engine must apply it itself.
 	MemoryLimit *MemoryLimit
 
 	// Engine, if set, runs the model in place of [actors.Run]. This is how a run is spread over workers.
@@ -64,11 +64,15 @@ func (s *simulation) run(ctx context.Context, files results.Files, started time.
 	if err := s.findLastSubmit(ctx); err != nil {
 		return nil, err
 	}
-	writer, err := results.NewWriter(files, s.subject())
+	model := s.model()
+	writer, err := results.NewWriter(files, model.Subject)
 	if err != nil {
 		return nil, err
 	}
-	model := s.model(writer)
+	model.Sink = s.watch.Sink(s.sink(writer))
+	if s.transcript != nil {
+		model.Sink = s.transcript.Sink(model.Sink)
+	}
 	s.options.Log.Info("simulating", zap.Int("nodes", len(s.grid.Specs)),
 		zap.String("brokering", s.scenario.Brokering.Kind), zap.Duration("preparation", time.Since(started)))
 	engine := s.options.Engine
@@ -97,15 +101,12 @@ func (s *simulation) run(ctx context.Context, files results.Files, started time.
 	return summary, results.WriteRun(files, s.scenario, summary, run)
 }
 
-func (s *simulation) model(writer *results.Writer) Model {
-	m := Model{
-		Model:  actors.Model{Build: s.build, Sink: s.watch.Sink(s.sink(writer))},
-		Divide: s.divide, Types: s.wireTypes(), Inputs: s.inputs,
+// model returns one that has no sink yet.
+func (s *simulation) model() Model {
+	return Model{
+		Model:  actors.Model{Build: s.build},
+		Divide: s.divide, Memory: s.estimateMemory, Types: s.wireTypes(), Inputs: s.inputs, Subject: s.subject(),
 	}
-	if s.transcript != nil {
-		m.Sink = s.transcript.Sink(m.Sink)
-	}
-	return m
 }
 
 // wireTypes has a value of each type of record and message.

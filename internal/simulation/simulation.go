@@ -39,7 +39,21 @@ type simulation struct {
 	transcript *story.Transcript // set only by Transcribe
 }
 
-func prepare(ctx context.Context, scenario *config.Scenario, options Options) (_ *simulation, err error) {
+func prepare(ctx context.Context, scenario *config.Scenario, options Options) (*simulation, error) {
+	s, err := assemble(ctx, scenario, options, workload.Open)
+	if err != nil {
+		return nil, err
+	}
+	s.inputs = append(results.InputsOf(s.workloads), s.inputs...)
+	s.notifyOfInputs()
+	return s, s.findMeasuredSpan(ctx)
+}
+
+// A workloadOpener reads the workloads from their files, or takes a worker's share of them.
+type workloadOpener func(context.Context, *config.Resolved, []*nodes.Spec) (*workload.Set, error)
+
+// assemble prepares all that building the actors needs.
+func assemble(ctx context.Context, scenario *config.Scenario, options Options, open workloadOpener) (_ *simulation, err error) {
 	if options.Log == nil {
 		options.Log = zap.NewNop()
 	}
@@ -52,7 +66,7 @@ func prepare(ctx context.Context, scenario *config.Scenario, options Options) (_
 	if err := s.describeGrid(); err != nil {
 		return nil, err
 	}
-	if s.workloads, err = workload.Open(ctx, s.scenario, s.grid.Specs); err != nil {
+	if s.workloads, err = open(ctx, s.scenario, s.grid.Specs); err != nil {
 		return nil, err
 	}
 	s.grid.Began = s.workloads.Began
@@ -64,12 +78,8 @@ func prepare(ctx context.Context, scenario *config.Scenario, options Options) (_
 	if options.Engine != nil {
 		ctx = external.Forbid(ctx, "workers")
 	}
-	if s.external, err = external.Find(ctx, s.scenario, &s.grid); err != nil {
-		return nil, err
-	}
-	s.inputs = append(results.InputsOf(s.workloads), s.inputs...)
-	s.notifyOfInputs()
-	return s, s.findMeasuredSpan(ctx)
+	s.external, err = external.Find(ctx, s.scenario, &s.grid)
+	return s, err
 }
 
 // surveyJobs goes through all the jobs, unless that has been done.

@@ -61,7 +61,7 @@ func TestAShareHasItsOwnJobsAndKnowsOfTheOthers(t *testing.T) {
 func TestALostJobIsNamedAfterTheTracesWereDropped(t *testing.T) {
 	set := openSharedTrace(t)
 	keys, checklist := keysInOrder(set), set.NewChecklist()
-	lost := keys[len(keys)/2]
+	lost := keys[len(keys)/4]
 	set.DropTraces()
 	for _, key := range keys {
 		if key != lost {

@@ -226,6 +226,12 @@ func (t *transport) all() []*Session {
 
 // Open begins a session. If the peer is not there, using the session fails.
 func (t *transport) Open(peer Peer) *Session {
+	if !mayDial(peer.Transport, t.setup.Secret) {
+		s := newSession(t, 0, peer.Transport)
+		s.closed = true // so that not even a CLOSE frame is sent
+		s.end(lostError{errors.New("it is on another machine, which needs a secret")})
+		return s
+	}
 	var id [8]byte
 	_, _ = rand.Read(id[:]) // it never fails
 	s := t.add(binary.LittleEndian.Uint64(id[:]), peer.Transport)

@@ -3,29 +3,39 @@ package remote
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/input/config"
+	"github.com/gridweave/gridweave/internal/input/workload"
 	"github.com/gridweave/gridweave/internal/machines/cluster"
+	"github.com/gridweave/gridweave/internal/machines/gvt"
+	"github.com/gridweave/gridweave/internal/machines/wire"
 	"github.com/gridweave/gridweave/internal/numbers/human"
 	"github.com/gridweave/gridweave/internal/results"
 	"github.com/gridweave/gridweave/internal/simulation"
+	"github.com/gridweave/gridweave/nodes"
 )
 
 const (
-	// wideWindow is roughly the number of events in a window that makes a round trip to the workers worthwhile.
+	// wideWindow is roughly the number of events in a window that makes a round trip between workers worthwhile.
 	wideWindow = 500
 	// A worker gets more shards, up to one for each core, only if a window has this many events for each shard.
 	eventsPerShard = 1000
+	// hearsayDelay is how long a worker's word that it has lost another is held back. If the client loses either of them
+	// meanwhile, that tells better which is at fault.
+	hearsayDelay = 200 * time.Millisecond
 )
 
-// RunPartitioned is [simulation.Run] with the actors divided among the workers. The coordinator and
-// the files stay here. If a worker is lost, the run begins afresh on the others.
+// RunPartitioned is [simulation.Run] with the actors divided among the workers, who coordinate among themselves. The
+// files are written here. If a worker is lost, the run begins afresh on the others.
 func (p *Pool) RunPartitioned(
 	ctx context.Context, scenario *config.Scenario, options simulation.Options,
 ) (*results.Summary, error) {
@@ -38,17 +48,19 @@ func (p *Pool) RunPartitioned(
 			}
 		}
 	}
+	suspects := suspicion{}
 	usable, _ := p.workers()
 	for peers := p.choose(usable); len(peers) > 0; {
 		options.Engine = func(ctx context.Context, model simulation.Model) (simulation.Stats, error) {
-			r := &partitioned{pool: p, model: model, quiet: lost != nil}
-			return r.run(ctx, scenario, peers, options.Shards)
+			r := &partitioned{pool: p, scenario: scenario, model: model, limit: options.MemoryLimit, quiet: lost != nil}
+			return r.run(ctx, peers, options.Shards)
 		}
 		summary, err := simulation.Run(ctx, scenario, options)
 		l, ok := errors.AsType[*loss](err)
 		if !ok {
 			return summary, err
 		}
+		suspects.blame(l)
 		lost = append(lost, l.peer.ID)
 		p.notice(l.Error())
 		peers = p.choose(p.survivors(ctx, peers, lost))
@@ -59,23 +71,58 @@ func (p *Pool) RunPartitioned(
 	return nil, cmp.Or(ctx.Err(), fmt.Errorf("%w; start some, and give the same command again", ErrNoWorkers))
 }
 
-// partitioned is one attempt at a run, and the host of its shards.
+// partitioned is the client's side of one attempt at a run.
 type partitioned struct {
-	pool   *Pool
-	model  simulation.Model
-	quiet  bool // whether this is a repeat, which does not warn of thin windows again
-	parts  []*part
-	owner  []*part // by shard
-	output *output
-	fail   context.CancelCauseFunc
+	pool     *Pool
+	scenario *config.Scenario
+	model    simulation.Model
+	limit    *simulation.MemoryLimit
+	quiet    bool // whether this is a repeat, which does not warn of thin windows again
+
+	codec    *wire.Codec
+	division gvt.Division
+	workers  []*recruit
+	fail     context.CancelCauseFunc
 }
 
-// A part is one worker's shards.
-type part struct {
+// A recruit is a worker that has a part in the run.
+type recruit struct {
 	link
 	peer    cluster.Peer
-	granted []*clock.Window
-	unwatch func() bool
+	batches chan *batches
+}
+
+func (r *partitioned) run(outer context.Context, peers []cluster.Peer, shards int) (stats simulation.Stats, err error) {
+	if r.codec, err = codecFor(&r.model); err != nil {
+		return stats, err
+	}
+	r.divide(peers, shards)
+	peers = peers[:r.division.Workers]
+	if err := r.limit.Admit(r.memoryHere()); err != nil {
+		return stats, err
+	}
+	// The first failure anywhere ends all sessions, so that none is waited for.
+	ctx, fail := context.WithCancelCause(outer)
+	defer fail(errors.New("the client is done"))
+	r.fail = fail
+	for _, peer := range peers {
+		// A worker can be one batch ahead of another that the client waits for. Its news must still get through.
+		w := &recruit{link{Session: r.pool.member.Open(peer), codec: r.codec}, peer, make(chan *batches, 2)}
+		context.AfterFunc(ctx, func() { w.Close("the client has dropped the run") })
+		r.workers = append(r.workers, w)
+	}
+	if err = r.assign(); err == nil {
+		err = r.deal(ctx)
+	}
+	if err == nil {
+		stats.Stats.Stats, err = r.merge(ctx)
+	}
+	stats.Workers = r.division.Workers
+	stats.Shards = r.division.Shards
+	if err != nil {
+		return stats, cmp.Or(context.Cause(ctx), err)
+	}
+	return stats, nil
 }
 
 // divide gives each worker the same number of shards, unless another number is asked for.
@@ -86,7 +133,8 @@ func (r *partitioned) divide(peers []cluster.Peer, shards int) {
 		layout, width = r.model.Divide(each * len(peers))
 	}
 	r.model.Layout = layout
-	if width < wideWindow && layout.Shards() > 1 && !r.quiet {
+	r.division = gvt.Division{Workers: min(len(peers), layout.Shards()), Shards: layout.Shards()}
+	if width < wideWindow && r.division.Workers > 1 && !r.quiet {
 		events := human.Count(int(max(width, 1)), "event")
 		r.pool.notice(fmt.Sprintf("the windows of this run are thin (about %s where %d would pay), "+
 			"and each costs a round trip, so one process would be faster; workers pay for a sweep, "+
@@ -94,117 +142,121 @@ func (r *partitioned) divide(peers []cluster.Peer, shards int) {
 	}
 }
 
-func (r *partitioned) run(
-	outer context.Context, scenario *config.Scenario, peers []cluster.Peer, shards int,
-) (stats simulation.Stats, _ error) {
-	codec, err := codecFor(&r.model)
-	if err != nil {
-		return stats, err
+// memoryHere returns what the run needs of the client's machine.
+func (r *partitioned) memoryHere() nodes.Bytes {
+	m, count := r.model.Memory(), r.division.Workers
+	if r.pool.OnThisMachine {
+		return m.Common + nodes.Bytes(count)*m.PerWorker(count)
 	}
-	inputs := make([]results.Input, len(r.model.Inputs))
-	for i, in := range r.model.Inputs {
-		inputs[i] = results.Input{File: in.File, Path: in.Path, SHA256: in.SHA256}
-	}
-	a, err := newAssignment(scenario, inputs)
-	if err != nil {
-		return stats, err
-	}
-	r.divide(peers, shards)
-	a.Shards = r.model.Layout.Shards()
-	peers = peers[:min(len(peers), a.Shards)]
-
-	// The first failure anywhere ends all sessions, so that none is waited for.
-	ctx, fail := context.WithCancelCause(outer)
-	defer fail(errors.New("the client is done"))
-	var building errgroup.Group
-	r.fail = fail
-	for i, peer := range peers {
-		own := a
-		p := &part{link: link{Session: r.pool.member.Open(peer), codec: codec, outer: true}, peer: peer}
-		own.Part = &shardRange{First: len(r.owner), Count: (i+1)*a.Shards/len(peers) - len(r.owner)}
-		r.parts = append(r.parts, p)
-		r.owner = append(r.owner, slices.Repeat([]*part{p}, own.Part.Count)...)
-		context.AfterFunc(ctx, func() { p.Close("the client has dropped the run") })
-		p.unwatch = context.AfterFunc(p.Context(), func() { fail(asLoss(peer, context.Cause(p.Context()))) })
-		building.Go(func() error { return r.check(p, p.build(&own)) })
-	}
-	if building.Wait() == nil {
-		stats.Stats.Stats, err = r.coordinate(ctx)
-	}
-	stats.Workers = len(peers)
-	stats.Shards = a.Shards
-	return stats, cmp.Or(context.Cause(ctx), err)
+	return m.Common
 }
 
-// check fails the whole attempt if a part has an error, and returns that error.
-func (r *partitioned) check(p *part, err error) error {
+// assign tells each worker its part. All have answered before any has the jobs to begin, so each is ready for the others.
+func (r *partitioned) assign() error {
+	isTrace := func(in results.Input) bool { return in.Workload != "" }
+	a, err := newAssignment(r.scenario, slices.DeleteFunc(slices.Clone(r.model.Inputs), isTrace))
 	if err != nil {
-		r.fail(asLoss(p.peer, err))
-	}
-	return err
-}
-
-func (p *part) build(a *assignment) error {
-	if _, err := p.assign(a); err != nil {
 		return err
 	}
-	_, err := expect[ready](&p.link)
+	a.IgnoreMemory = r.limit == nil
+	common := part{
+		Run: rand.Text(), Shards: r.division.Shards,
+		Memory: r.model.Memory().PerWorker(r.division.Workers), LastSubmit: r.model.Subject.Grid.LastSubmit,
+	}
+	for _, w := range r.workers {
+		common.Transports = append(common.Transports, w.peer.Transport)
+	}
+	var assigning errgroup.Group
+	for i, w := range r.workers {
+		own := a
+		own.Part = new(common)
+		own.Part.Number = i
+		assigning.Go(func() error {
+			_, err := w.assign(&own)
+			return r.check(w, err)
+		})
+	}
+	return assigning.Wait()
+}
+
+// check fails the whole attempt if a worker has an error, and returns that error.
+func (r *partitioned) check(w *recruit, err error) error {
+	if err != nil {
+		r.fail(asLoss(w.peer, err))
+	}
 	return err
 }
 
-func (r *partitioned) coordinate(ctx context.Context) (clock.Stats, error) {
-	r.output = newOutput(r.parts[0].codec, r.model.Sink, r.fail)
-	defer r.output.close()
-	stats, err := clock.Coordinate(ctx, r.model.Layout, r, r.output.put)
-	for i := 0; err == nil && i < len(r.parts); i++ {
-		r.parts[i].unwatch()
-		_ = r.parts[i].send(&grants{}) // every result has arrived, so a failure here does not matter
+// deal sends each worker the traces' jobs at its nodes, one worker at a time, and then drops them here.
+func (r *partitioned) deal(ctx context.Context) error {
+	// The traces are the client's peak of memory, and by default the collector would let as much garbage pile up beside them.
+	defer debug.SetGCPercent(debug.SetGCPercent(5))
+	jobs := r.model.Subject.Workloads
+	outline := jobs.Outline()
+	for i, w := range r.workers {
+		err := w.send(outline)
+		if err == nil {
+			err = jobs.Deal(r.nodesOf(i), func(lot *workload.Lot) error { return w.send(lot) })
+		}
+		if err == nil {
+			err = w.send(&ready{})
+		}
+		if r.check(w, err) != nil {
+			return err
+		}
+		go func() { _ = r.check(w, r.listen(ctx, w)) }()
 	}
-	return stats, err
+	jobs.DropTraces()
+	debug.FreeOSMemory()
+	return nil
 }
 
-// Run implements [clock.Host], with one message to each worker and one back.
-func (r *partitioned) Run(windows []*clock.Window) {
-	for _, w := range windows {
-		p := r.owner[w.Shard]
-		p.granted = append(p.granted, w)
+func (r *partitioned) nodesOf(worker int) (ids []clock.ActorID) {
+	shards := r.division.ShardsOf(worker)
+	for shard := shards.First; shard < shards.End; shard++ {
+		ids = append(ids, r.model.Layout.Actors(shard)...)
 	}
-	for _, p := range r.parts {
-		if len(p.granted) > 0 {
-			_ = r.check(p, p.grant())
+	return slices.DeleteFunc(ids, func(id clock.ActorID) bool { return id >= r.model.Subject.Grid.Broker() })
+}
+
+// listen passes on a worker's batches, up to its last.
+func (r *partitioned) listen(ctx context.Context, w *recruit) error {
+	for {
+		b, err := expect[batches](&w.link)
+		if c, isCut := errors.AsType[*cut](err); isCut && c.Worker >= 0 && c.Worker < len(r.workers) {
+			// The client may yet lose the witness itself.
+			sleep(w.Context(), hearsayDelay)
+			return cmp.Or[error](context.Cause(w.Context()), &loss{r.workers[c.Worker].peer, c, &w.peer})
+		} else if err != nil {
+			return err
+		}
+		select {
+		case w.batches <- b:
+		case <-ctx.Done():
+		}
+		if b.Last != nil {
+			return nil
 		}
 	}
-	r.output.offer()
-	for _, p := range r.parts {
-		if len(p.granted) > 0 && r.check(p, p.collect()) != nil {
-			// The coordinator stops at this, and the run's error is the first failure.
-			for _, w := range p.granted {
-				w.Report = clock.Report{Failure: &clock.Failure{}}
+}
+
+// merge writes the results from the workers' batches, and adds up their statistics.
+func (r *partitioned) merge(ctx context.Context) (stats clock.Stats, err error) {
+	defer catchWriting(&err)
+	for last := false; !last && err == nil; {
+		var byShard [][]byte
+		for _, w := range r.workers {
+			select {
+			case <-ctx.Done():
+				return stats, context.Cause(ctx)
+			case b := <-w.batches:
+				byShard = append(byShard, b.ByShard...)
+				if last = b.Last != nil; last {
+					gvt.AddStats(&stats, b.Last)
+				}
 			}
 		}
-		p.granted = p.granted[:0]
+		err = results.MergeBatches(byShard, r.codec, r.model.Sink)
 	}
-}
-
-func (p *part) grant() error {
-	g := new(grants)
-	for _, w := range p.granted {
-		g.Shards = append(g.Shards, w.Shard)
-		g.Grants = append(g.Grants, w.Grant)
-	}
-	return p.send(g)
-}
-
-func (p *part) collect() error {
-	r, err := expect[reports](&p.link)
-	if err != nil {
-		return err
-	}
-	if len(r.Reports) != len(p.granted) {
-		return fmt.Errorf("the worker %s reported on %d windows of %d", p.peer.Address, len(r.Reports), len(p.granted))
-	}
-	for i, w := range p.granted {
-		w.Report = r.Reports[i]
-	}
-	return nil
+	return stats, err
 }

@@ -28,6 +28,9 @@ var ErrNoWorkers = errors.New("no worker is left")
 
 // A Pool is a client's view of the workers.
 type Pool struct {
+	// OnThisMachine says that the workers share the client's memory.
+	OnThisMachine bool
+
 	member *cluster.Member
 	wanted int
 	notice func(string)
@@ -271,24 +274,6 @@ func (p *Pool) survivors(ctx context.Context, old []cluster.Peer, lost []string)
 	}
 	asking.Wait()
 	return slices.DeleteFunc(peers, func(peer cluster.Peer) bool { return peer.ID == "" })
-}
-
-// A loss is the end of a worker's session before its time.
-type loss struct {
-	peer  cluster.Peer
-	cause error
-}
-
-func (l *loss) Error() string { return fmt.Sprintf("lost the worker %s: %v", l.peer.Address, l.cause) }
-
-func (l *loss) Unwrap() error { return l.cause }
-
-// asLoss turns the error of a session that has ended into a loss, which names the worker.
-func asLoss(peer cluster.Peer, err error) error {
-	if errors.Is(err, cluster.ErrLost) {
-		return &loss{peer, err}
-	}
-	return err
 }
 
 func workersText(n int) string { return human.Count(n, "worker") }

@@ -1,8 +1,9 @@
 // Package remote has other processes do a run's work: all of it, or some of its shards.
 //
 // A client opens a session for each run and sends the scenario. The worker asks for the input files that
-// it lacks, by their hashes. It then either simulates and streams the results back, or serves windows
-// to the client's coordinator. Runs are deterministic, so one that is lost is simply run again.
+// it lacks, by their hashes. It then simulates the whole run and streams the results back. Or it is dealt its share of
+// the traces' jobs, simulates its shards together with the other workers, as package [gvt] describes, and sends batches of
+// records that the client merges. Runs are deterministic, so one that is lost is simply run again.
 package remote
 
 import (
@@ -12,24 +13,42 @@ import (
 
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/input/config"
+	"github.com/gridweave/gridweave/internal/input/workload"
 	"github.com/gridweave/gridweave/internal/machines/cluster"
+	"github.com/gridweave/gridweave/internal/machines/gvt"
 	"github.com/gridweave/gridweave/internal/machines/wire"
 	"github.com/gridweave/gridweave/internal/results"
 	"github.com/gridweave/gridweave/internal/simulation"
+	"github.com/gridweave/gridweave/nodes"
 )
 
 // A task opens a session.
 type task struct {
 	Scenario []byte
 	Inputs   []input
-	Shards   int
+	Shards   int // of a whole run
 
-	Part *shardRange // the shards to serve; nil for a whole run
+	Part *part // nil for a whole run
 
 	IgnoreMemory bool // whether to try a run that seems too large for the worker
 
 	// What to send back of a whole run, besides its summary:
 	Jobs, Files bool
+}
+
+// A part is a worker's place in a partitioned run.
+type part struct {
+	Run        string   // a random name, by which the workers of this attempt know each other
+	Transports []string // the address of each
+	Number     int      // this worker's index among them
+	Shards     int      // of the whole run
+
+	Memory     nodes.Bytes // what the part is expected to need
+	LastSubmit clock.Time
+}
+
+func (p *part) division() gvt.Division {
+	return gvt.Division{Workers: len(p.Transports), Shards: p.Shards}
 }
 
 type input struct {
@@ -48,14 +67,23 @@ type (
 	jobs   struct{ Jobs []results.Job }
 	file   struct{ Name string } // its chunks follow
 
-	// ready says that a worker has built its shards. Grants and reports then alternate. When a client sends
-	// it in place of a task, it asks whether the worker is there.
-	ready  struct{}
-	grants struct {
-		Shards []int
-		Grants []clock.Grant
+	// In a partitioned run the client sends an outline of the workloads, lots of jobs and then ready. When it sends
+	// ready in place of a task, it asks whether the worker is there.
+	ready struct{}
+	// The worker answers with batches, or with a cut if its session with another worker has failed.
+	batches struct {
+		ByShard [][]byte
+		Last    *clock.Stats // nil unless these are its last
 	}
-	reports struct{ Reports []clock.Report }
+	cut struct {
+		Worker int
+		Cause  string
+	}
+	// A greeting opens a session between two workers, in place of a task. The messages of package gvt follow.
+	greeting struct {
+		Run  string
+		From int
+	}
 
 	// A refusal is an error of the task, which any worker would meet.
 	refusal struct {
@@ -64,6 +92,8 @@ type (
 		Failure *clock.Failure
 	}
 )
+
+func (c *cut) Error() string { return c.Cause }
 
 func (r *refusal) Error() string { return r.Text }
 func (r *refusal) Is(target error) bool {
@@ -84,7 +114,8 @@ func refuse(err error) *refusal {
 
 var protocol = []any{
 	&task{}, &wanted{}, &chunk{}, &notice{}, &jobs{}, &file{}, &results.Summary{},
-	&ready{}, &grants{}, &reports{}, &refusal{},
+	&workload.Outline{}, &workload.Lot{}, &ready{}, &batches{}, &cut{}, &refusal{},
+	&greeting{}, &gvt.Grant{}, &gvt.Report{}, &gvt.Mail{},
 }
 
 var plainCodec = func() *wire.Codec {
@@ -95,11 +126,6 @@ var plainCodec = func() *wire.Codec {
 	return codec
 }()
 
-// A shardRange is a run of consecutive shards.
-type shardRange struct {
-	First, Count int
-}
-
 // codecFor returns a codec for the protocol and for a model's messages and records.
 func codecFor(model *simulation.Model) (*wire.Codec, error) {
 	return wire.New(slices.Concat(protocol, model.Types)...)
@@ -109,8 +135,7 @@ func codecFor(model *simulation.Model) (*wire.Codec, error) {
 type link struct {
 	*cluster.Session
 	codec *wire.Codec
-	outer bool // whether to leave the model's messages and records as parcels
-	size  int  // of the last message sent
+	size  int // of the last message sent
 }
 
 func (l *link) send(message any) error {
@@ -122,25 +147,22 @@ func (l *link) send(message any) error {
 	return l.Send(bytes)
 }
 
-// receive returns the next message. If that is a refusal, it is returned as the error.
-func (l *link) receive() (message any, _ error) {
+// receive returns the next message. If that is a refusal or a cut, it is returned as the error.
+func (l *link) receive() (any, error) {
 	bytes, err := l.Receive()
-	switch {
-	case err != nil:
-	case l.outer:
-		message, err = l.codec.DecodeOuter(bytes)
-	default:
-		message, err = l.codec.Decode(bytes)
+	if err != nil {
+		return nil, err
 	}
-	if r, ok := message.(*refusal); ok && r != nil {
-		return nil, r
+	message, err := l.codec.Decode(bytes)
+	if reported, isError := message.(error); isError {
+		return nil, reported
 	}
 	return message, err
 }
 
 func expect[T any](l *link) (*T, error) {
 	message, err := l.receive()
-	if m, ok := message.(*T); err != nil || ok && m != nil {
+	if m, ok := message.(*T); err != nil || ok {
 		return m, err
 	}
 	return nil, fmt.Errorf("another process sent a %T where a %T was due", message, new(T))

@@ -1,7 +1,6 @@
 package remote
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,8 +13,6 @@ import (
 
 	"go.uber.org/zap"
 
-	"github.com/gridweave/gridweave/actors"
-	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/input/config"
 	"github.com/gridweave/gridweave/internal/machines/cluster"
 	"github.com/gridweave/gridweave/internal/results"
@@ -36,9 +33,11 @@ type WorkerOptions struct {
 
 type worker struct {
 	WorkerOptions
-	cache *cache
-	slots chan struct{}
-	parts sync.Map // maps each link that serves a part of a run to a channel, which is closed when that part has gone
+	member *cluster.Member
+	cache  *cache
+	slots  chan struct{}
+	parts  sync.Map // maps each link that serves a part of a run to a channel, which is closed when that part has gone
+	meshes sync.Map // maps the name of each such run to its mesh
 }
 
 // A workerFault marks a fault of this worker, such as a full disk. Another worker may not have it.
@@ -48,6 +47,7 @@ type workerFault struct{ error }
 func Serve(ctx context.Context, member *cluster.Member, options WorkerOptions) {
 	w := &worker{
 		WorkerOptions: options,
+		member:        member,
 		cache:         newCache(options.Scratch, options.CacheSize),
 		slots:         make(chan struct{}, member.Self.Slots),
 	}
@@ -67,7 +67,17 @@ func Serve(ctx context.Context, member *cluster.Member, options WorkerOptions) {
 }
 
 func (w *worker) serve(l *link) {
-	err := w.runTask(l)
+	first, err := l.receive()
+	switch m := first.(type) {
+	case *greeting:
+		w.servePeer(l, m)
+		return
+	case *task:
+		err = w.runTask(l, m)
+	case *ready:
+		err = l.send(m)
+	}
+	c, isCut := errors.AsType[*cut](err)
 	_, isWorkerFault := errors.AsType[workerFault](err)
 	// The client has checked the scenario, so trouble with a file is this worker's.
 	switch _, ofFile := errors.AsType[*fs.PathError](err); {
@@ -75,6 +85,9 @@ func (w *worker) serve(l *link) {
 		w.Log.Info("finished a task")
 	case l.Context().Err() != nil:
 		w.Log.Info("dropped a task", zap.Error(context.Cause(l.Context())))
+	case isCut:
+		w.Log.Info("dropped a task", zap.Error(c))
+		_ = l.send(c) // this fails only if the client has gone too
 	case isWorkerFault || ofFile:
 		w.Log.Warn("gave up a task", zap.Error(err))
 		l.Close(err.Error())
@@ -92,16 +105,24 @@ func (w *worker) serve(l *link) {
 
 func (l *link) want(inputs []int) error { return l.send(&wanted{inputs}) }
 
-func (w *worker) runTask(l *link) (err error) {
+func (w *worker) runTask(l *link, t *task) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("a worker panicked: %v\n%s", cause, debug.Stack())
 		}
 	}()
-	first, err := l.receive()
-	t, isTask := first.(*task)
-	if err != nil || !isTask {
-		return cmp.Or(err, l.send(&ready{}))
+	options := simulation.Options{Shards: t.Shards, Catalog: w.Catalog, Log: w.Log}
+	if !t.IgnoreMemory {
+		options.MemoryLimit = w.MemoryLimit
+	}
+	var m *mesh
+	if t.Part != nil {
+		if err := options.MemoryLimit.Admit(t.Part.Memory); err != nil {
+			return err
+		}
+		var leave func()
+		m, leave = w.enterPart(l, t.Part)
+		defer leave()
 	}
 	release, err := w.cache.acquire(l.Context(), t.Inputs, l)
 	defer release()
@@ -117,41 +138,12 @@ func (w *worker) runTask(l *link) (err error) {
 		if i := slices.IndexFunc(t.Inputs, func(in input) bool { return in.File == name }); i >= 0 {
 			return w.cache.path(t.Inputs[i].SHA256)
 		}
-		return w.cache.path("not-sent")
+		return os.DevNull // for the traces of a partitioned run, whose jobs are dealt
 	})
-	options := simulation.Options{Shards: t.Shards, Catalog: w.Catalog, Log: w.Log}
-	if !t.IgnoreMemory {
-		options.MemoryLimit = w.MemoryLimit
+	if m != nil {
+		return w.runPart(l, t, m, scenario, options)
 	}
-	if t.Part == nil {
-		return w.runWhole(l, t, scenario, options)
-	}
-	leave := w.enterPart(l)
-	defer leave()
-	options.Engine = func(ctx context.Context, model simulation.Model) (simulation.Stats, error) {
-		return simulation.Stats{}, w.servePart(ctx, l, t, model)
-	}
-	if _, err = simulation.Run(l.Context(), scenario, options); errors.Is(err, errServed) {
-		return nil
-	}
-	return err
-}
-
-// enterPart registers a link as serving a part of a run. It first waits for the parts that have been dropped
-// to go, since a run that begins again may need their memory.
-func (w *worker) enterPart(l *link) (leave func()) {
-	for other, gone := range w.parts.Range {
-		if other.(*link).Context().Err() != nil {
-			<-gone.(chan struct{})
-		}
-	}
-	gone := make(chan struct{})
-	w.parts.Store(l, gone)
-	return func() {
-		debug.FreeOSMemory()
-		w.parts.Delete(l)
-		close(gone)
-	}
+	return w.runWhole(l, t, scenario, options)
 }
 
 // verify checks the hash of a file as the run has read it.
@@ -160,50 +152,6 @@ func (t *task) verify(file, hash string) error {
 		return workerFault{fmt.Errorf("its copy of %s changed as it was read", file)}
 	}
 	return nil
-}
-
-// errServed ends a worker's part of a run, whose results the client already has.
-var errServed = errors.New("the part has been served")
-
-func (w *worker) servePart(ctx context.Context, l *link, t *task, model simulation.Model) (err error) {
-	if l.codec, err = codecFor(&model); err != nil {
-		return err
-	}
-	for _, in := range model.Inputs {
-		if err := t.verify(in.File, in.SHA256); err != nil {
-			return err
-		}
-	}
-	model.Layout, _ = model.Divide(t.Shards)
-	return actors.Host(ctx, model.Model, t.Part.First, t.Part.Count, w.Log, func(host clock.Host) error {
-		all := make([]clock.Window, t.Part.Count)
-		var granted []*clock.Window
-		for err := l.send(&ready{}); ; {
-			var g *grants
-			if err == nil {
-				g, err = expect[grants](l)
-			}
-			if err != nil {
-				return err
-			}
-			if len(g.Grants) == 0 {
-				return errServed
-			}
-			granted = granted[:0]
-			for i, shard := range g.Shards {
-				window := &all[shard-t.Part.First]
-				window.Shard = shard
-				window.Grant = g.Grants[i]
-				granted = append(granted, window)
-			}
-			host.Run(granted)
-			r := &reports{make([]clock.Report, len(granted))}
-			for i, window := range granted {
-				r.Reports[i] = window.Report
-			}
-			err = l.send(r)
-		}
-	})
 }
 
 func (w *worker) runWhole(l *link, t *task, scenario *config.Scenario, options simulation.Options) (err error) {

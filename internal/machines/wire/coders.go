@@ -1,7 +1,6 @@
 package wire
 
 import (
-	"bytes"
 	"encoding"
 	"encoding/binary"
 	"fmt"
@@ -112,7 +111,7 @@ var (
 		encode: func(b []byte, v reflect.Value) []byte { return append(appendLength(b, v), v.Bytes()...) },
 		decode: func(r *reader, into reflect.Value) {
 			if n := r.length(); n >= 0 {
-				into.SetBytes(bytes.Clone(r.take(uint64(n))))
+				into.SetBytes(r.take(uint64(n)))
 			}
 		},
 	}
@@ -267,37 +266,28 @@ func (c *Codec) ofMap(t reflect.Type) (coder, error) {
 	}, err
 }
 
-var parcelType = reflect.TypeFor[*Parcel]()
-
-// ofInterface writes four bytes of length first, so that the value can be passed on unread.
+// ofInterface writes four bytes of length first, which are 0 for nil.
 func (c *Codec) ofInterface() coder {
 	return coder{
 		encode: func(b []byte, v reflect.Value) []byte {
 			b = append(b, 0, 0, 0, 0)
 			start := len(b)
-			switch value := v.Elem(); {
-			case !value.IsValid():
-			case value.Type() == parcelType:
-				b = append(b, value.Interface().(*Parcel).bytes...)
-			default:
+			if value := v.Elem(); value.IsValid() {
 				b = c.appendTyped(b, value)
 			}
 			binary.LittleEndian.PutUint32(b[start-4:], uint32(len(b)-start))
 			return b
 		},
 		decode: func(r *reader, into reflect.Value) {
-			var value reflect.Value
-			switch inner := r.take(uint64(binary.LittleEndian.Uint32(r.take(4)))); {
-			case len(inner) == 0:
+			inner := r.take(uint64(binary.LittleEndian.Uint32(r.take(4))))
+			if len(inner) == 0 {
 				return
-			case r.outer:
-				value = reflect.ValueOf(r.parcel(inner))
-			default:
-				rest := r.rest
-				r.rest = inner
-				r.nested(func() { value = c.readTyped(r) })
-				r.rest = rest
 			}
+			var value reflect.Value
+			rest := r.rest
+			r.rest = inner
+			r.nested(func() { value = c.readTyped(r) })
+			r.rest = rest
 			if !set(into, value) {
 				panic(damaged)
 			}

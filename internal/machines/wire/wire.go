@@ -42,16 +42,6 @@ func New(values ...any) (*Codec, error) {
 	return c, nil
 }
 
-// A Parcel is a value that is still in bytes. It can be sent on as it is.
-type Parcel struct {
-	bytes []byte
-}
-
-var parcelKind = clock.Kind{Name: "parcel"}
-
-// Kind lets a parcel stand in for a message.
-func (*Parcel) Kind() *clock.Kind { return &parcelKind }
-
 // A codingError is what the coders panic with, so that they need not each check and return errors.
 type codingError struct{ error }
 
@@ -80,18 +70,14 @@ func (c *Codec) appendTyped(b []byte, v reflect.Value) []byte {
 	return c.entries[number].encode(binary.AppendUvarint(b, uint64(number)), v)
 }
 
-// Decode undoes Append.
-func (c *Codec) Decode(b []byte) (any, error) { return c.decode(&reader{rest: b}) }
-
-// DecodeOuter is Decode that leaves what is inside interfaces as parcels, which share the bytes.
-func (c *Codec) DecodeOuter(b []byte) (any, error) { return c.decode(&reader{rest: b, outer: true}) }
-
-// Open decodes a parcel.
-func (c *Codec) Open(p *Parcel) (any, error) { return c.Decode(p.bytes) }
-
-func (c *Codec) decode(r *reader) (_ any, err error) {
+// Decode undoes Append, for anything but a nil pointer. The value's slices of bytes share the memory of b.
+func (c *Codec) Decode(b []byte) (_ any, err error) {
 	defer catch(&err)
-	return c.readTyped(r).Interface(), nil
+	value := c.readTyped(&reader{rest: b})
+	if value.Kind() == reflect.Pointer && value.IsNil() {
+		return nil, damaged.error
+	}
+	return value.Interface(), nil
 }
 
 // readTyped reads a value that takes up all that is left.
@@ -119,10 +105,8 @@ func (c *Codec) readTyped(r *reader) (v reflect.Value) {
 var damaged = codingError{errors.New("the bytes from another process make no sense")}
 
 type reader struct {
-	rest    []byte
-	depth   int      // how many interfaces enclose the value being read
-	outer   bool     // whether to leave the values inside interfaces as parcels
-	parcels []Parcel // allocated ahead, and not yet used
+	rest  []byte
+	depth int // how many interfaces enclose the value being read
 }
 
 func (r *reader) unsigned() uint64 {
@@ -151,29 +135,16 @@ func (r *reader) length() int {
 	return int(n) - 1
 }
 
-func (r *reader) parcel(bytes []byte) (p *Parcel) {
-	if len(r.parcels) == 0 {
-		r.parcels = make([]Parcel, min(len(r.rest)/16+1, 256))
-	}
-	p, r.parcels = &r.parcels[0], r.parcels[1:]
-	p.bytes = bytes
-	return p
-}
-
-// set puts a value in an interface, if it fits. For records and messages, which fill every window, it
+// set puts a value in an interface, if it fits. For messages, which fill every window, it
 // bypasses reflect, which would compare their methods by name each time.
 func set(into, value reflect.Value) (fits bool) {
-	switch target := into.Addr().Interface().(type) {
-	case *clock.Record:
-		*target = value.Interface()
-		fits = true
-	case *clock.Message:
+	if target, isMessage := into.Addr().Interface().(*clock.Message); isMessage {
 		*target, fits = value.Interface().(clock.Message)
-	default:
-		fits = value.Type().Implements(into.Type())
-		if fits {
-			into.Set(value)
-		}
+		return fits
+	}
+	fits = value.Type().Implements(into.Type())
+	if fits {
+		into.Set(value)
 	}
 	return fits
 }

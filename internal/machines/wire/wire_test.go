@@ -53,18 +53,11 @@ func must[T any](value T, err error) T {
 
 var codec = must(New(&everything{}, nodes.Key{}, &nodes.Transfer{}))
 
-func TestAValueComesBackAsItWasAlsoIfItIsPassedOnUnread(t *testing.T) {
+func TestAValueComesBackAsItWas(t *testing.T) {
 	sent := sample()
 	sent.scratch = 1
-	bytes := must(codec.Append(nil, sent))
-	outer := must(codec.DecodeOuter(bytes)).(*everything)
-	for _, b := range [][]byte{bytes, must(codec.Append(nil, outer))} {
-		if got := must(codec.Decode(b)); !reflect.DeepEqual(got, sample()) {
-			t.Errorf("got %+v", got)
-		}
-	}
-	if got := must(codec.Open(outer.Inside[0].(*Parcel))); got != (nodes.Key{Position: 4}) {
-		t.Errorf("the parcel holds %v", got)
+	if got := must(codec.Decode(must(codec.Append(nil, sent)))); !reflect.DeepEqual(got, sample()) {
+		t.Errorf("got %+v", got)
 	}
 }
 
