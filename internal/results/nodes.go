@@ -10,7 +10,7 @@ const nodesHeader = "node,hosts,cores,first_core,speed,jobs_submitted,jobs_run,u
 	"mean_bounded_slowdown,messages_sent,energy,attributed_energy,unattributed_energy"
 
 type nodeTotals struct {
-	nodes.Totals
+	*nodes.Totals // nil until the node has closed
 
 	ranHere int64
 	busy    float64 // core-seconds

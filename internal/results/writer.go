@@ -126,7 +126,7 @@ func (w *Writer) Take(e *clock.Entry) error {
 		w.countMigration(e.At, &r.Migration)
 		return w.migrations.copyRow(&r.row)
 	case *nodes.Totals:
-		w.nodes[e.Actor].Totals = *r
+		w.nodes[e.Actor].Totals = r
 		w.noteLosses(r.Losses)
 	case nodes.Traffic:
 		w.noteBroker(e.Actor, r)

@@ -12,7 +12,7 @@ import (
 )
 
 // lotSize is the number of bytes at which a [Lot] is full.
-const lotSize = 200 << 10
+const lotSize = 64 << 10
 
 // An Outline is what a worker must know of all the workloads, although it holds the traces' jobs only for its own nodes.
 // Models and lists it reads from the scenario.
@@ -61,43 +61,38 @@ func (s *Set) Outline() *Outline {
 	return o
 }
 
-// Deal sends the traces' jobs that are submitted at some nodes. Each lot is valid during the call.
-func (s *Set) Deal(to []clock.ActorID, send func(*Lot) error) error {
-	for i := range s.workloads {
+// Deal sends each of so many workers the traces' jobs that are submitted at its nodes. Owners gives each node's worker.
+// A lot is valid during the call.
+func (s *Set) Deal(workers int, owners []int, send func(worker int, lot *Lot) error) (err error) {
+	for i := 0; i < len(s.workloads) && err == nil; i++ {
 		if p := s.trace(i); p != nil {
-			if err := p.deal(i, to, send); err != nil {
+			err = p.deal(slices.Repeat([]Lot{{Workload: i}}, workers), owners, send)
+		}
+	}
+	return err
+}
+
+func (p *replay) deal(lots []Lot, owners []int, send func(worker int, lot *Lot) error) error {
+	for node, worker := range owners {
+		lots[worker].Total += len(p.at(clock.ActorID(node)))
+	}
+	for i := range p.records {
+		worker := owners[p.records[i].node]
+		lot := &lots[worker]
+		p.records[i].pack(&lot.Records)
+		if len(lot.Records) >= lotSize {
+			if err := send(worker, lot); err != nil {
 				return err
 			}
+			lot.Records = lot.Records[:0]
+		}
+	}
+	for worker := range lots {
+		if err := send(worker, &lots[worker]); err != nil {
+			return err
 		}
 	}
 	return nil
-}
-
-func (p *replay) deal(workload int, to []clock.ActorID, send func(*Lot) error) error {
-	lot := &Lot{Workload: workload}
-	for _, node := range to {
-		lot.Total += len(p.at(node))
-	}
-	// A node's records lie far apart. Copying them in a short loop of its own lets the cache misses overlap.
-	gathered := make([]record, 0, 256)
-	for _, node := range to {
-		for indexes := range slices.Chunk(p.at(node), cap(gathered)) {
-			gathered = gathered[:len(indexes)]
-			for k, index := range indexes {
-				gathered[k] = p.records[index]
-			}
-			for k := range gathered {
-				gathered[k].pack(&lot.Records)
-			}
-			if len(lot.Records) >= lotSize {
-				if err := send(lot); err != nil {
-					return err
-				}
-				lot.Records = lot.Records[:0]
-			}
-		}
-	}
-	return send(lot)
 }
 
 // DropTraces frees the traces' jobs once the workers have them. Their ids stay. No [Set.Source] may be used afterwards.

@@ -33,7 +33,13 @@ func jobsAt(set *Set, node clock.ActorID) (jobs []nodes.Job) {
 func TestAShareHasItsOwnJobsAndKnowsOfTheOthers(t *testing.T) {
 	whole, own := openSharedTrace(t), []clock.ActorID{0, 3}
 	share := NewShare(whole.Outline())
-	if err := whole.Deal(own, share.Add); err != nil {
+	err := whole.Deal(2, []int{1, 0, 0, 1}, func(worker int, lot *Lot) error {
+		if worker == 0 {
+			return nil
+		}
+		return share.Add(lot)
+	})
+	if err != nil {
 		t.Fatal(err)
 	}
 	part, err := share.Open(t.Context(), whole.scenario, whole.specs)

@@ -136,6 +136,16 @@ func (p *swfParser) respell(line []byte) ([]byte, error) {
 	return bytes.TrimSpace([]byte(strings.Join(cells, " "))), err
 }
 
+// origin returns the node of the record's partition.
+func (p *swfParser) origin() (clock.ActorID, error) {
+	// Usually the k-th partition is simply the k-th node, and going by way of names would be a quarter of the reading.
+	byNumber := p.settings.NodeFrom != "site" && len(p.settings.Sites) == 0 && len(p.partitions) == 0
+	if k := int(p.fields[swfPartition]); byNumber && 1 <= k && k <= len(p.names) {
+		return clock.ActorID(k - 1), nil
+	}
+	return p.nodeOf(p.site())
+}
+
 // site returns the record's partition: its name, if the file gives one that the grid knows, or else its number.
 func (p *swfParser) site() string {
 	number := strconv.Itoa(int(p.fields[swfPartition]))
@@ -153,7 +163,7 @@ func (p *swfParser) accept(part swfPart, cores float64, extraColumns bool) error
 	node := p.settings.Targets.First
 	if p.settings.NodeFrom != "" {
 		var err error
-		if node, err = p.nodeOf(p.site()); err != nil {
+		if node, err = p.origin(); err != nil {
 			return err
 		}
 	}

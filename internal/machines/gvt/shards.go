@@ -91,11 +91,23 @@ func (s *state) route(round int64) error {
 	}
 	for _, mail := range s.outbox {
 		s.posted = append(s.posted, postingOf(mail))
-		if s.own.contains(mail.Shard) {
-			s.take(mail)
-		} else if err := s.Links.Send(s.Division.workerOf(mail.Shard), mail); err != nil {
+		if err := s.dispatch(mail); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// dispatch sends mail to the worker that has its shard. A child cannot use it before its next grant, so the two go together,
+// which saves a packet.
+func (s *state) dispatch(mail *Mail) error {
+	to := s.Division.WorkerOf(mail.Shard)
+	if to == s.Number {
+		s.take(mail)
+	} else if child := s.branchOf(to); child != nil {
+		child.mail = append(child.mail, mail)
+	} else {
+		return s.Links.Send(to, mail)
 	}
 	return nil
 }

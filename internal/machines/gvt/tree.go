@@ -33,7 +33,8 @@ func (r Range) part(i, n int) Range { return Range{r.First + i*r.Len()/n, r.Firs
 // ShardsOf returns a worker's shards.
 func (d Division) ShardsOf(worker int) Range { return Range{0, d.Shards}.part(worker, d.Workers) }
 
-func (d Division) workerOf(shard int) int {
+// WorkerOf returns the worker that has a shard.
+func (d Division) WorkerOf(shard int) int {
 	return sort.Search(d.Workers, func(worker int) bool { return shard < d.ShardsOf(worker).End })
 }
 

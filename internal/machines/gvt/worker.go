@@ -34,7 +34,20 @@ type branch struct {
 	shards   Range
 	standing Standing
 	postings []Posting // for its next grant
+	mail     []*Mail   // for the child itself, to go with that grant
 	busy     bool      // whether its report is awaited
+}
+
+func (b *branch) sendGrant(links Links, d *Decision) error {
+	for _, mail := range b.mail {
+		if err := links.Send(b.head, mail); err != nil {
+			return err
+		}
+	}
+	err := links.Send(b.head, &Grant{*d, b.postings})
+	b.mail = b.mail[:0]
+	b.postings = b.postings[:0]
+	return err
 }
 
 // state is a worker at work.
@@ -93,6 +106,14 @@ func (w *Worker) start() *state {
 
 func (s *state) isRoot() bool { return s.Number == 0 }
 
+// branchOf returns the branch that a child heads, or nil for any other worker.
+func (s *state) branchOf(worker int) *branch {
+	if i := slices.IndexFunc(s.branches, func(b branch) bool { return b.head == worker }); i >= 0 {
+		return &s.branches[i]
+	}
+	return nil
+}
+
 // awaitGrant gets the next decision from the parent. The root has made its own.
 func (s *state) awaitGrant(d *Decision) error {
 	if s.isRoot() {
@@ -113,11 +134,11 @@ func (s *state) awaitGrant(d *Decision) error {
 func (s *state) begin(d *Decision) error {
 	for i := range s.branches {
 		b := &s.branches[i]
-		if b.busy = d.Flush || b.standing.isDue(s.Layout, d); b.busy {
-			if err := s.Links.Send(b.head, &Grant{*d, b.postings}); err != nil {
+		b.busy = d.Flush || b.standing.isDue(s.Layout, d)
+		if b.busy {
+			if err := b.sendGrant(s.Links, d); err != nil {
 				return err
 			}
-			b.postings = b.postings[:0]
 		}
 	}
 	if !s.allReported() {
@@ -237,10 +258,10 @@ func (s *state) take(m Message) (expected bool) {
 			own.arrived = append(own.arrived, m)
 		}
 	case *Report:
-		i := slices.IndexFunc(s.branches, func(b branch) bool { return b.head == m.From })
-		if expected = i >= 0; expected {
-			s.branches[i].standing = m.Standing
-			s.branches[i].busy = false
+		b := s.branchOf(m.From)
+		if expected = b != nil; expected {
+			b.standing = m.Standing
+			b.busy = false
 			s.posted = append(s.posted, m.Postings...)
 		}
 	}

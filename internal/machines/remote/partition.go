@@ -6,7 +6,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"slices"
 	"time"
 
@@ -112,7 +111,7 @@ func (r *partitioned) run(outer context.Context, peers []cluster.Peer, shards in
 		r.workers = append(r.workers, w)
 	}
 	if err = r.assign(); err == nil {
-		err = r.deal(ctx)
+		err = r.deal()
 	}
 	if err == nil {
 		stats.Stats.Stats, err = r.merge(ctx)
@@ -187,36 +186,31 @@ func (r *partitioned) check(w *recruit, err error) error {
 	return err
 }
 
-// deal sends each worker the traces' jobs at its nodes, one worker at a time, and then drops them here.
-func (r *partitioned) deal(ctx context.Context) error {
-	// The traces are the client's peak of memory, and by default the collector would let as much garbage pile up beside them.
-	defer debug.SetGCPercent(debug.SetGCPercent(5))
+// deal sends each worker the traces' jobs at its nodes, and then drops them here.
+func (r *partitioned) deal() error {
+	defer paceCollector()()
+	send := func(worker int, message any) error {
+		return r.check(r.workers[worker], r.workers[worker].send(message))
+	}
+	sendAll := func(message any) (err error) {
+		for i := 0; i < len(r.workers) && err == nil; i++ {
+			err = send(i, message)
+		}
+		return err
+	}
 	jobs := r.model.Subject.Workloads
-	outline := jobs.Outline()
-	for i, w := range r.workers {
-		err := w.send(outline)
-		if err == nil {
-			err = jobs.Deal(r.nodesOf(i), func(lot *workload.Lot) error { return w.send(lot) })
-		}
-		if err == nil {
-			err = w.send(&ready{})
-		}
-		if r.check(w, err) != nil {
-			return err
-		}
-		go func() { _ = r.check(w, r.listen(ctx, w)) }()
+	if err := sendAll(jobs.Outline()); err != nil {
+		return err
+	}
+	owners := make([]int, len(r.model.Subject.Grid.Specs))
+	for node := range owners {
+		owners[node] = r.division.WorkerOf(r.model.Layout.ShardOf(clock.ActorID(node)))
+	}
+	if err := jobs.Deal(len(r.workers), owners, func(i int, lot *workload.Lot) error { return send(i, lot) }); err != nil {
+		return err
 	}
 	jobs.DropTraces()
-	debug.FreeOSMemory()
-	return nil
-}
-
-func (r *partitioned) nodesOf(worker int) (ids []clock.ActorID) {
-	shards := r.division.ShardsOf(worker)
-	for shard := shards.First; shard < shards.End; shard++ {
-		ids = append(ids, r.model.Layout.Actors(shard)...)
-	}
-	return slices.DeleteFunc(ids, func(id clock.ActorID) bool { return id >= r.model.Subject.Grid.Broker() })
+	return sendAll(&ready{})
 }
 
 // listen passes on a worker's batches, up to its last.
@@ -243,6 +237,10 @@ func (r *partitioned) listen(ctx context.Context, w *recruit) error {
 // merge writes the results from the workers' batches, and adds up their statistics.
 func (r *partitioned) merge(ctx context.Context) (stats clock.Stats, err error) {
 	defer catchWriting(&err)
+	defer paceCollector()()
+	for _, w := range r.workers {
+		go func() { _ = r.check(w, r.listen(ctx, w)) }()
+	}
 	for last := false; !last && err == nil; {
 		var byShard [][]byte
 		for _, w := range r.workers {
