@@ -166,6 +166,7 @@ type relay struct {
 	mutex       sync.Mutex
 	target      string
 	connections []net.Conn
+	refusing    bool
 }
 
 func newRelay(t *testing.T) *relay {
@@ -179,6 +180,9 @@ func newRelay(t *testing.T) *relay {
 			if out, err := new(net.Dialer).DialContext(t.Context(), "tcp", r.target); err == nil {
 				r.mutex.Lock()
 				r.connections = append(r.connections, in, out)
+				if r.refusing {
+					_, _ = in.Close(), out.Close()
+				}
 				r.mutex.Unlock()
 				go func() { _, _ = io.Copy(in, out) }()
 				go func() { _, _ = io.Copy(out, in) }()
@@ -197,6 +201,16 @@ func (r *relay) cut() {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	for _, c := range r.connections {
+		_ = c.Close()
+	}
+}
+
+// cutAllButTheFirst also refuses new connections. In a partitioned run the first is the client's.
+func (r *relay) cutAllButTheFirst() {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.refusing = true
+	for _, c := range r.connections[2:] {
 		_ = c.Close()
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -34,12 +35,16 @@ var mixed = map[string]string{
 
 func TestEverySchemeGivesTheSameFilesOnAnyNumberOfWorkers(t *testing.T) {
 	s := newTestBed(t, mixed)
-	for range 3 {
+	counts, size := []int{1, 2, 3}, ""
+	if *full {
+		counts, size = append(counts, 8), " --set nodes.0.count=7"
+	}
+	for range slices.Max(counts) {
 		s.addWorker("")
 	}
 	refused := s.start("check grid.yaml --set brokering.kind=unheard-of")
 	variants := []string{
-		"subgrid --set brokering.period=30s --shards 5", "stealing --set nodes.0.policy=capacity",
+		"subgrid --set brokering.period=30s --shards 8", "stealing --set nodes.0.policy=capacity",
 		"central-push --set brokering.costs.message=2s --set brokering.costs.job=5s",
 	}
 	for kind := range strings.SplitSeq(refused.says(`use one of (.*)`), ", ") {
@@ -52,11 +57,11 @@ func TestEverySchemeGivesTheSameFilesOnAnyNumberOfWorkers(t *testing.T) {
 		}
 	}
 	for i, variant := range variants {
-		counts := []int{1, 2, 3}
+		counts := counts
 		if i > 0 && !*full { // Starting the processes is most of this test, so the variants take turns.
 			counts = []int{2 + i%2}
 		}
-		command := "run grid.yaml --set brokering.kind=" + variant + quietly
+		command := "run grid.yaml --set brokering.kind=" + variant + size + quietly
 		here := s.start(fmt.Sprint(command, " -o ", i))
 		var runs []*process
 		for _, workers := range counts {
@@ -169,6 +174,19 @@ func TestAPartitionedRunOutlivesAWorker(t *testing.T) {
 	}
 }
 
+func TestAPartitionedRunOutlivesALastingCutBetweenTwoWorkers(t *testing.T) {
+	s := newTestBed(t, mixed)
+	r := newRelay(t)
+	s.addWorker("")
+	s.addWorker(r.flags())
+	client := s.start(long + s.join() + " --workers 2 -o there")
+	s.awaitRows("there")
+	r.cutAllButTheFirst()
+	client.exits(0, `(?s)between it and the worker.*begins again on 2 workers.*between it and.*begins again on 1 worker`)
+	s.start(long + " -o here").exits(0)
+	s.expectSame("here", "there")
+}
+
 func TestWithNoSurvivorARunFailsAndLeavesNothing(t *testing.T) {
 	s := newTestBed(t, mixed)
 	w := s.addWorker("")
@@ -224,7 +242,7 @@ func TestAWorkerDropsTheWorkOfAKilledClientAndServesTwoMore(t *testing.T) {
 	s.expectSame("b", "d")
 }
 
-// All the jobs end at once, so one report holds far more than gRPC takes in one message.
+// All the jobs end at once, so one batch holds far more than gRPC takes in one message.
 func TestAnOversizedBatchArrives(t *testing.T) {
 	s := newTestBed(t, map[string]string{
 		"burst.yaml": `{nodes: [{count: 2, cores: 100000}], brokering: {kind: local}, workloads: [{file: a.swf, node: 1}]}`,

@@ -168,3 +168,8 @@ func TestTheTransportServesOnlyFramesAndOnlyToThoseWithTheSecret(t *testing.T) {
 		}
 	}
 }
+
+func TestWithoutASecretNoSessionLeavesTheMachine(t *testing.T) {
+	// This is a name, so that nothing could be reached even if it were tried.
+	expectLost(t, member(t, 1, Secret{}, "").Open(Peer{Transport: "no host:1"}), "needs a secret")
+}
