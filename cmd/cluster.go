@@ -23,13 +23,15 @@ type memberFlags struct {
 
 func (f *memberFlags) addTo(c *cobra.Command, listen, listenUsage string, wait time.Duration) {
 	c.Flags().StringVar(&f.Listen, "listen", listen, listenUsage)
+	c.Flags().StringVar(&f.Advertise, "advertise", "",
+		"the `HOST[:PORT]` by which others reach this process, if it is behind NAT or in a container")
 	c.Flags().StringSliceVar(&f.Join, "join", nil, "join the cluster of the worker at `HOST:PORT`, or of any of several")
 	c.Flags().StringVar(&f.secretFile, "secret-file", "",
 		"read the cluster's secret from `FILE` (default: the variable GRIDWEAVE_SECRET)")
 	c.Flags().Var(smallFlag(&f.TransportPort, 0), "transport-port",
-		"take the work's messages on this TCP `PORT` (default: any that is free)")
+		"take the work's messages on this TCP `PORT` (default: any that is free; with --advertise, the one after --listen's)")
 	c.Flags().StringVar(&f.TransportAddress, "transport-address", "",
-		"the `HOST:PORT` by which others reach that port, if it is forwarded")
+		"the `HOST:PORT` by which others reach that port, if it is forwarded (default: the same port at --advertise)")
 	f.ReplyTimeout = wait
 	c.Flags().Var((*waitFlag)(&f.ReplyTimeout), "wait", "wait so long for the workers to be there")
 }
@@ -37,7 +39,7 @@ func (f *memberFlags) addTo(c *cobra.Command, listen, listenUsage string, wait t
 const clientListenUsage = "the `HOST:PORT` at which workers reach this process " +
 	"(default: any port, on the way to --join)"
 
-func (f *memberFlags) join(ctx context.Context, a *app) (_ *cluster.Member, err error) {
+func (f *memberFlags) join(ctx context.Context, a *app, status *status) (_ *cluster.Member, err error) {
 	text, source := a.secret, envPrefix+"_SECRET"
 	if f.secretFile != "" {
 		source = f.secretFile
@@ -59,6 +61,7 @@ func (f *memberFlags) join(ctx context.Context, a *app) (_ *cluster.Member, err 
 		return nil, err
 	}
 	f.Log = a.log
+	f.Notice = status.notice
 	return cluster.Join(ctx, f.Config)
 }
 
@@ -100,7 +103,7 @@ func (f *clientFlags) pool(ctx context.Context, a *app, status *status) (_ *remo
 		f.secretFile = ""
 		a.secret = local.secret
 	}
-	if member, err = f.join(ctx, a); err != nil {
+	if member, err = f.join(ctx, a, status); err != nil {
 		return nil, leave, err
 	}
 	pool, err := remote.NewPool(ctx, member, int(f.workers), f.ReplyTimeout, status.notice)

@@ -23,7 +23,7 @@ const envPrefix = "GRIDWEAVE"
 
 // settable lists the flags that may also come from the environment or the settings file.
 var settable = []string{
-	"baseline", "brokering", "cache-size", "data", "force", "ignore-memory", "job-files", "join", "json", "listen",
+	"advertise", "baseline", "brokering", "cache-size", "data", "force", "ignore-memory", "job-files", "join", "json", "listen",
 	"log-level", "output", "quiet", "report", "scratch", "secret-file", "seed", "seeds", "set", "shards", "slots",
 	"transport-address", "transport-port", "wait", "workers",
 }

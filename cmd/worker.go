@@ -35,10 +35,14 @@ func (a *app) workerCommand() *cobra.Command {
 		Use:   "worker",
 		Short: "Serve runs, comparisons and sweeps to other processes, until stopped",
 		Example: "  gridweave worker --listen 10.0.0.1:7946 --secret-file secret\n" +
-			"  gridweave worker --listen 10.0.0.2:7946 --secret-file secret --join 10.0.0.1:7946",
+			"  gridweave worker --listen 10.0.0.2:7946 --secret-file secret --join 10.0.0.1:7946\n" +
+			"  gridweave worker --advertise 10.0.0.3 --secret-file secret --join 10.0.0.1:7946   # in a container on 10.0.0.3",
 		Args: cobra.NoArgs,
 		RunE: func(c *cobra.Command, _ []string) (err error) {
-			if flags.Listen == "" {
+			if flags.Advertise != "" && !c.Flag("listen").Changed {
+				flags.Listen = "" // the usual default is on loopback, which NAT does not reach
+			}
+			if flags.Listen == "" && flags.Advertise == "" {
 				return config.Invalidf("worker", "it needs an address; give --listen HOST:PORT")
 			}
 			a.serving.Store(true)
@@ -79,7 +83,7 @@ func (a *app) workerCommand() *cobra.Command {
 }
 
 func (a *app) serve(ctx context.Context, flags *memberFlags, options remote.WorkerOptions) error {
-	member, err := flags.join(ctx, a)
+	member, err := flags.join(ctx, a, a.newStatus(false))
 	if errors.Is(err, context.Canceled) {
 		return nil
 	} else if err != nil {
@@ -116,7 +120,7 @@ func (a *app) membersCommand() *cobra.Command {
 			if len(flags.Join) == 0 {
 				flags.Join = []string{"127.0.0.1:7946"}
 			}
-			member, err := flags.join(c.Context(), a)
+			member, err := flags.join(c.Context(), a, a.newStatus(output.quiet))
 			if err != nil {
 				return err
 			}

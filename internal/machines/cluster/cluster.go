@@ -15,9 +15,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net"
 	"net/netip"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -30,17 +28,23 @@ import (
 
 // Config describes a member.
 type Config struct {
-	Listen string   // HOST:PORT for gossip; if empty, any port on the interface that reaches the first of Join
-	Join   []string // addresses of members that are running, or soon will be
-	Secret Secret
+	// Listen is the HOST:PORT for gossip. Without a host it is on the interface that leads to Join, and if empty it is also
+	// on any port. With Advertise, those defaults are every interface and the advertised port.
+	Listen    string
+	Advertise string   // HOST or HOST:PORT by which others reach Listen, if that is forwarded
+	Join      []string // addresses of members that are running, or soon will be
+	Secret    Secret
 
-	TransportPort    uint16 // for sessions; 0 for any
+	TransportPort    uint16 // for sessions; 0 for any, or with Advertise for the one after Listen's
 	TransportAddress string // HOST:PORT by which others reach that port, if it is forwarded
 
 	Slots        int           // how many whole runs it takes at a time; 0 for a client, which accepts no session
 	Build        Build         // only members of one build hold sessions
 	ReplyTimeout time.Duration // how long to wait for the first member to answer
 	Log          *zap.Logger
+	Notice       func(text string) // told of names in Join that cannot be found; may be called from any goroutine
+
+	lookUp func(ctx context.Context, network, host string) ([]netip.Addr, error) // nil for the system's resolver
 }
 
 // A Build is a program's identity.
@@ -65,68 +69,42 @@ type Member struct {
 	*transport
 	Self Peer
 
-	list  *memberlist.Memberlist
-	table *memberTable
-	seeds []string
-	stop  context.CancelFunc
+	list   *memberlist.Memberlist
+	table  *memberTable
+	seeds  *seedList
+	gossip gossipAddresses
+	stop   context.CancelFunc
 }
 
 // Join listens, and finds the others.
 func Join(ctx context.Context, setup Config) (_ *Member, err error) {
 	m := &Member{Self: Peer{ID: rand.Text(), Slots: setup.Slots, Build: setup.Build}}
-	listen, err := m.addresses(ctx, &setup)
-	if err != nil {
+	if m.seeds, err = findSeeds(ctx, &setup); err != nil {
 		return nil, err
 	}
-	if m.transport, err = newTransport(&setup, listen.Addr()); err != nil {
+	if m.gossip, err = setup.planAddresses(ctx, m.seeds.found()); err != nil {
+		return nil, err
+	}
+	if m.transport, err = newTransport(&setup, m.gossip.listen.Addr()); err != nil {
 		return nil, err
 	}
 	m.Self.Transport = m.address
-	if err := m.startGossip(&setup, listen); err != nil {
+	if err := m.startGossip(&setup); err != nil {
 		m.close()
 		return nil, err
 	}
 	var lasting context.Context
 	lasting, m.stop = context.WithCancel(context.WithoutCancel(ctx))
+	go m.keepRejoining(lasting)
 	if err := m.joinSeed(ctx, setup.ReplyTimeout); err != nil {
 		m.Leave()
 		return nil, err
 	}
-	go m.keepRejoining(lasting)
 	return m, nil
 }
 
-// addresses resolves the addresses in the setup, notes the seeds, and returns the address to listen on.
-func (m *Member) addresses(ctx context.Context, setup *Config) (listen netip.AddrPort, _ error) {
-	for _, address := range setup.Join {
-		seed, err := resolve(ctx, "--join", address, setup.Secret)
-		if err != nil {
-			return listen, err
-		}
-		m.seeds = append(m.seeds, seed.String())
-	}
-	if setup.TransportAddress != "" {
-		forwarded, err := resolve(ctx, "--transport-address", setup.TransportAddress, setup.Secret)
-		if err != nil {
-			return listen, err
-		}
-		setup.TransportAddress = forwarded.String()
-	}
-	if setup.Listen == "" {
-		own, err := localAddressTowards(ctx, netip.MustParseAddrPort(m.seeds[0]))
-		return netip.AddrPortFrom(own, 0), err
-	}
-	listen, err := resolve(ctx, "--listen", setup.Listen, setup.Secret)
-	isRemote := func(seed string) bool { return !mayDial(seed, Secret{}) }
-	// This mistake is easy to make, since Debian gives a machine's own name a loopback address.
-	if err == nil && listen.Addr().IsLoopback() && slices.ContainsFunc(m.seeds, isRemote) {
-		err = config.Invalidf("--listen "+setup.Listen,
-			"this is %v, which the other machines cannot reach; give this machine's address on their network", listen.Addr())
-	}
-	return listen, err
-}
-
-func (m *Member) startGossip(setup *Config, listen netip.AddrPort) (err error) {
+func (m *Member) startGossip(setup *Config) (err error) {
+	listen, advertised := m.gossip.listen, m.gossip.advertised
 	m.table = newMemberTable(setup.Secret)
 	if m.table.self, err = json.Marshal(m.Self); err != nil {
 		return err
@@ -138,7 +116,8 @@ func (m *Member) startGossip(setup *Config, listen netip.AddrPort) (err error) {
 	c.TCPTimeout = 5 * time.Second
 	c.BindAddr = listen.Addr().String()
 	c.BindPort = int(listen.Port())
-	c.AdvertiseAddr, c.AdvertisePort = c.BindAddr, c.BindPort
+	c.AdvertiseAddr = advertised.Addr().String()
+	c.AdvertisePort = int(advertised.Port())
 	c.Delegate = m.table
 	c.Events = m.table
 	c.Alive = m.table
@@ -158,58 +137,6 @@ func (m *Member) startGossip(setup *Config, listen netip.AddrPort) (err error) {
 func lastCause(err error) string {
 	text := strings.TrimSpace(err.Error())
 	return strings.TrimSpace(text[strings.LastIndex(text, ": ")+1:])
-}
-
-var unanswered = regexp.MustCompile(`timeout|EOF|reset|refused|broken pipe`)
-
-// joinSeed joins a seed. It waits for one to listen, since a batch system starts its processes in any order.
-func (m *Member) joinSeed(ctx context.Context, timeout time.Duration) error {
-	deadline := time.Now().Add(timeout)
-	for len(m.seeds) > 0 {
-		listening := slices.DeleteFunc(slices.Clone(m.seeds), func(seed string) bool {
-			probe, err := (&net.Dialer{Timeout: 2 * time.Second}).DialContext(ctx, "tcp", seed)
-			return err != nil || probe.Close() != nil
-		})
-		if len(listening) > 0 {
-			_, err := m.list.Join(listening)
-			if err == nil {
-				return nil
-			}
-			// A seed that is slow or crowded does not answer, and is tried again. One with another secret refuses.
-			if cause := lastCause(err); !unanswered.MatchString(cause) || time.Now().After(deadline) {
-				return config.Invalidf("--join "+listening[0], "it did not let this process in (%s); "+
-					"check that it is a worker's --listen address, and that both have the same secret, or both none", cause)
-			}
-		}
-		if time.Now().After(deadline) {
-			return fmt.Errorf("no worker has answered at %s for %v; "+
-				"start one with \"gridweave worker --listen\", or check the address and the firewall",
-				strings.Join(m.seeds, " or "), timeout)
-		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(200 * time.Millisecond):
-		}
-	}
-	return nil
-}
-
-// keepRejoining joins a seed again if it has gone, so that parts of a cluster find each other once it is back.
-func (m *Member) keepRejoining(ctx context.Context) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(2 * time.Second):
-		}
-		peers := m.Peers()
-		for _, seed := range m.seeds {
-			if !slices.ContainsFunc(peers, func(p Peer) bool { return p.Address == seed }) {
-				_, _ = m.list.Join([]string{seed}) // the seed may still be gone
-			}
-		}
-	}
 }
 
 // Peers returns the members that seem to be alive, this one too, in order of address.

@@ -38,7 +38,7 @@ func TestWithNoSecretOnlyLoopbackIsAllowed(t *testing.T) {
 		"127.0.0.1":       "a host and a port",
 		"127.0.0.1:65536": "a host and a port",
 	} {
-		_, err := resolve(t.Context(), "--listen", address, Secret{})
+		_, err := new(Config).resolve(t.Context(), "--listen", address)
 		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gives %v, want %s", address, err, want)
 		}
