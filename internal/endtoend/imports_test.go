@@ -12,7 +12,7 @@ import (
 // layers lists the packages from the lowest up. One may import only those of the layers below its own.
 var layers = []string{
 	"internal/numbers/human internal/numbers/portable internal/numbers/quantity internal/machines/cluster/frame",
-	"clock internal/shutdown",
+	"clock internal/numbers/column internal/shutdown",
 	"actors energy nodes/profile internal/outage internal/input/sheet internal/machines/wire internal/machines/gvt",
 	"nodes internal/input/simgrid",
 	"internal/simulation/pace",
