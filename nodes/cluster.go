@@ -52,7 +52,7 @@ func (c *Cluster) init(id clock.ActorID, grid *Grid, policy Policy) {
 	}
 	c.power = newPowerState(spec, &c.hosts, c.step, grid.Began)
 	if spec.Shared {
-		c.sharing = &timeSharing{spec: spec, hosts: &c.hosts, power: &c.power, step: c.step}
+		c.sharing = newTimeSharing(c)
 	}
 	if spec.Pooled {
 		c.pool = &resourcePool{spec: spec}

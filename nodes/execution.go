@@ -17,7 +17,7 @@ type execution struct {
 	placement     placement
 	finished      bool       // whether its outcome has been emitted
 	waking        bool       // whether some of the hosts of its cores are not ready yet
-	share         *share     // nil if it has cores of its own
+	share         uint64     // its key among the jobs that share cores, or 0 if it has cores of its own
 	used          energy.Job // its energy before the last change of frequency or tariff
 }
 
@@ -63,8 +63,8 @@ func (h *executions) pop() *execution {
 	return first
 }
 
-// hasLease reports whether the execution is on the meter with cores of its own.
-func (e *execution) hasLease() bool { return e.share == nil && !e.waking }
+// hasLease reports whether an execution that has cores of its own is on the meter.
+func (e *execution) hasLease() bool { return !e.waking }
 
 // firstFinish returns when the first execution finishes, or Never.
 func (h *executions) firstFinish() clock.Time {
@@ -87,6 +87,9 @@ func (c *Cluster) reorder() {
 
 // takeFinished moves the executions that finish now to those that are due.
 func (c *Cluster) takeFinished() {
+	if c.sharing != nil {
+		c.takeFinishedSharers()
+	}
 	for c.nextFinish == c.step.now {
 		c.step.due = append(c.step.due, c.running.pop())
 		c.nextFinish = c.running.firstFinish()
@@ -124,7 +127,7 @@ func (c *Cluster) newExecution(j *Job, held int) (e *execution) {
 		e = c.step.spare[last]
 		c.step.spare = c.step.spare[:last]
 		e.placement.reset()
-		e.share = nil
+		e.share = 0
 		e.used = energy.Job{}
 		e.finished = false
 	} else {
@@ -152,7 +155,7 @@ func newPlacedExecution() *execution {
 // the time that it has lost to others on a shared core.
 func (c *Cluster) vacate(e *execution) (_ energy.Job, slowed clock.Duration) {
 	c.demand -= e.held
-	if e.share != nil {
+	if e.share != 0 {
 		return c.sharing.leave(e)
 	}
 	c.free.Give(c.step.now, e.limit.Sub(c.step.now), e.held)

@@ -164,7 +164,7 @@ func (n *Node) crash() {
 			m.unreserved = append(m.unreserved, w)
 		}
 	}
-	lost := slices.SortedFunc(slices.Values(n.running), func(a, b completion) int {
+	lost := slices.SortedFunc(slices.Values(append(n.sharing.all(), n.running...)), func(a, b completion) int {
 		return a.execution.job.Compare(b.execution.job.Key)
 	})
 	n.running = n.running[:0]

@@ -60,7 +60,7 @@ func (p *powerState) changesBy(now clock.Time) bool {
 // updatePower comes first in a step. Hosts that have been idle for long enough stop only at its end, so
 // one that is freed and taken again at one instant never sleeps.
 func (c *Cluster) updatePower() {
-	if c.power.nextRetune <= c.step.now {
+	if c.power.nextRetune <= c.step.now && !c.sharing.hasJobs() { // Shared cores are dealt out at every change.
 		c.power.catchUp(c.running)
 	}
 	if c.power.nextRetune == c.step.now {

@@ -9,7 +9,7 @@ import (
 // Preempt stops a running job and queues it again. It keeps the work up to the last multiple of the
 // checkpoint interval, or none if that is 0. What it keeps comes off its run time and its estimate.
 func (c *Cluster) Preempt(j *Job, checkpoint clock.Duration) *Waiting {
-	i := slices.IndexFunc(c.running, func(r completion) bool { return r.execution.job == j && r.execution.share == nil })
+	i := slices.IndexFunc(c.running, func(r completion) bool { return r.execution.job == j })
 	if i < 0 {
 		clock.Failf("%s tried to preempt job %s, but it holds no cores here", c.proposer(), c.grid.JobName(j.Key))
 	}
