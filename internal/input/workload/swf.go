@@ -138,7 +138,7 @@ func (p *swfParser) respell(line []byte) ([]byte, error) {
 
 // origin returns the node of the record's partition.
 func (p *swfParser) origin() (clock.ActorID, error) {
-	// Usually the k-th partition is simply the k-th node, and going by way of names would be a quarter of the reading.
+	// Usually the k-th partition is simply the k-th node, and going by way of names is slow.
 	byNumber := p.settings.NodeFrom != "site" && len(p.settings.Sites) == 0 && len(p.partitions) == 0
 	if k := int(p.fields[swfPartition]); byNumber && 1 <= k && k <= len(p.names) {
 		return clock.ActorID(k - 1), nil

@@ -85,8 +85,9 @@ func (s *Standing) isDue(layout *clock.Layout, d *Decision) bool {
 func (d *Decision) following(layout *clock.Layout, all *Standing) Decision {
 	next := Decision{
 		Round: d.Round + 1, Step: Run, GVT: all.Next, Sends: all.Sends,
-		Reach: max(d.Reach, all.Last), Final: all.Final, Flush: all.Unsent >= batchRecords,
+		Reach: max(d.Reach, all.Last), Final: all.Final,
 	}
+	next.Flush = all.Unsent >= batchRecords || all.Unsent > 0 && next.Round%batchRounds == 0
 	if all.Alive {
 		next.Reach = max(next.Reach, next.GVT)
 	}
