@@ -29,7 +29,9 @@ type tree struct {
 
 func (t *tree) isEmpty() bool { return len(t.branches)+len(t.entries) == 0 }
 
-func (t *tree) isOverfull() bool { return len(t.branches) > mostBranches || len(t.entries) > mostEntries }
+func (t *tree) isOverfull() bool {
+	return len(t.branches) > mostBranches || len(t.entries) > mostEntries
+}
 
 // move shifts all the tree's values.
 func (t *tree) move(s shift) {

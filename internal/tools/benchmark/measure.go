@@ -23,10 +23,12 @@ type command struct {
 	workers int
 }
 
-// A cost is what one whole process took.
+// A cost is what one whole process took, and its workers if it had any.
 type cost struct {
 	wall, cpu float64 // seconds
-	memory    float64 // megabytes at the peak
+	memory    float64 // megabytes at the peak, in the largest process
+
+	busiestWorker, allWorkers float64 // seconds of CPU
 }
 
 // gridweave runs a scenario, with all files written. Shards is 0 for automatic.
@@ -68,6 +70,9 @@ func (b *bench) medians(repeats int, commands ...command) []cost {
 			wall:   median(func(c cost) float64 { return c.wall }),
 			cpu:    median(func(c cost) float64 { return c.cpu }),
 			memory: median(func(c cost) float64 { return c.memory }),
+
+			busiestWorker: median(func(c cost) float64 { return c.busiestWorker }),
+			allWorkers:    median(func(c cost) float64 { return c.allWorkers }),
 		})
 	}
 	return medians
@@ -82,7 +87,11 @@ func (b *bench) once(c command) cost {
 	flags, stop := b.startWorkers(c.workers)
 	c.args = slices.Concat(c.args, flags)
 	spent := b.runInto(printed, c)
-	spent.memory = stop()
+	for _, worker := range stop() {
+		spent.memory = max(spent.memory, worker.memory)
+		spent.busiestWorker = max(spent.busiestWorker, worker.cpu)
+		spent.allWorkers += worker.cpu
+	}
 	return spent
 }
 
@@ -110,8 +119,13 @@ func (b *bench) runInto(path string, c command) cost {
 		b.fail(fmt.Errorf("%q: %w: %s", c.args, err, &stderr))
 		return cost{}
 	}
-	state := process.ProcessState
-	return cost{time.Since(started).Seconds(), (state.UserTime() + state.SystemTime()).Seconds(), peakMegabytes(state)}
+	spent := costOf(process.ProcessState)
+	spent.wall = time.Since(started).Seconds()
+	return spent
+}
+
+func costOf(state *os.ProcessState) cost {
+	return cost{cpu: (state.UserTime() + state.SystemTime()).Seconds(), memory: peakMegabytes(state)}
 }
 
 // peakMegabytes finds the field by name, so that this also builds where there is none.

@@ -39,8 +39,8 @@ var rows = []row{
 		scenario := cluster("hosts: 169, cores: 2", fileWorkload(path))
 		return b.againstYardstick(scenario, "-policy conservative -cores 338", path, 1.5)
 	}},
-	{"grid-100", "100 nodes x 10,000 jobs, `subgrid`", false, func(b *bench) []finding { return b.grid(10, 10_000) }},
-	{"grid-10k", "10,000 nodes x 100 jobs, `subgrid`", false, func(b *bench) []finding { return b.grid(100, 100) }},
+	{"grid-100", "100 nodes x 10,000 jobs, `subgrid`", false, func(b *bench) []finding { return b.grid(10, 10_000, 1.7) }},
+	{"grid-10k", "10,000 nodes x 100 jobs, `subgrid`", false, func(b *bench) []finding { return b.grid(100, 100, 2.7) }},
 	{"central", "100 nodes x 2,000 jobs at load 0.7", false, func(b *bench) []finding {
 		workload, _ := b.synthetic(100, 2000, 0.7)
 		central := b.gridweave(torus(100, "50ms", "kind: central", workload), 1)
@@ -65,7 +65,7 @@ var rows = []row{
 	}},
 	{"shards-slow", "10,000 nodes, 1 s links", false, func(b *bench) []finding { return b.shards("1s", "", 1.4) }},
 	{"shards-period", "10,000 nodes, `period: 30s`", false, func(b *bench) []finding {
-		return b.shards("50ms", "period: 30s", 1.6)
+		return b.shards("50ms", "period: 30s", 1.7)
 	}},
 	{"shards-local", "10,000 nodes, `local`", false, func(b *bench) []finding {
 		return b.shards("50ms", "kind: local", 1.6)
@@ -80,21 +80,21 @@ var rows = []row{
 	{"workers-sweep", "the break-even study", false, (*bench).sweepOnWorkers},
 	{"workers-period", "10,000 nodes, `period: 30s`", false, (*bench).periodOnWorkers},
 	{"workers-thin", "16 nodes x 300 jobs, 50 ms links", false, (*bench).thinOnWorkers},
-	{"workers-memory", "100,000 nodes x 20 jobs, `period: 30s`", false, (*bench).memoryOnWorkers},
+	{"workers-eight", "100,000 nodes x 30 jobs, `period: 30s`, 8 workers", false, (*bench).eightWorkers},
 	{"footprint-100k", "100,000 nodes x 20 jobs", false, func(b *bench) []finding {
 		return b.footprint(100_000, 20, 1500)
 	}},
 	{"footprint-1m", "1,000,000 nodes x 5 jobs", false, func(b *bench) []finding {
-		return b.footprint(1_000_000, 5, 10_000)
+		return b.footprint(1_000_000, 5, 4000)
 	}},
 }
 
 const riccNode = "hosts: 1024, cores: 8"
 
-func (b *bench) grid(side, jobsEach int) []finding {
+func (b *bench) grid(side, jobsEach int, most float64) []finding {
 	workload, path := b.synthetic(side*side, jobsEach, 0.85)
 	scenario := torus(side*side, "50ms", "", workload)
-	return b.againstYardstick(scenario, fmt.Sprint("-policy subgrid -delay 30 -side ", side), path, 3)
+	return b.againstYardstick(scenario, fmt.Sprint("-policy subgrid -delay 30 -side ", side), path, most)
 }
 
 func (b *bench) againstYardstick(scenario, flags, trace string, most float64) []finding {

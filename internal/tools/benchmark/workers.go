@@ -11,17 +11,17 @@ import (
 )
 
 // onWorkers runs a command on so many new workers. Every process has one thread, and each worker a
-// core of its own where taskset can give it one. The memory is the largest worker's.
+// core of its own where taskset can give it one.
 func (b *bench) onWorkers(workers int, c command) command {
 	c = c.onCores(1)
 	c.workers = workers
 	return c
 }
 
-// startWorkers returns the flags by which to use them. Stop returns the peak memory of the largest.
-func (b *bench) startWorkers(count int) (flags []string, stop func() (megabytes float64)) {
+// startWorkers returns the flags by which to use them. Stop returns what each has cost.
+func (b *bench) startWorkers(count int) (flags []string, stop func() []cost) {
 	var addresses []string
-	var stops []func() float64
+	var stops []func() cost
 	for i := range count {
 		args := []string{b.product, "worker", "--listen", "127.0.0.1:0", "--until-stdin-closes"}
 		if _, err := exec.LookPath("taskset"); err == nil {
@@ -35,9 +35,9 @@ func (b *bench) startWorkers(count int) (flags []string, stop func() (megabytes 
 		if b.err != nil {
 			break
 		}
-		stops = append(stops, func() float64 {
+		stops = append(stops, func() cost {
 			b.fail(errors.Join(stdin.Close(), worker.Wait()))
-			return peakMegabytes(worker.ProcessState)
+			return costOf(worker.ProcessState)
 		})
 		line, err := bufio.NewReader(output).ReadString('\n')
 		b.fail(err)
@@ -45,11 +45,11 @@ func (b *bench) startWorkers(count int) (flags []string, stop func() (megabytes 
 			addresses = append(addresses, strings.Fields(line)[2])
 		}
 	}
-	return []string{"--join", strings.Join(addresses, ","), "--workers", fmt.Sprint(count)}, func() (megabytes float64) {
+	return []string{"--join", strings.Join(addresses, ","), "--workers", fmt.Sprint(count)}, func() (costs []cost) {
 		for _, stop := range stops {
-			megabytes = max(megabytes, stop())
+			costs = append(costs, stop())
 		}
-		return megabytes
+		return costs
 	}
 }
 
@@ -59,10 +59,12 @@ func (b *bench) sweepOnWorkers() []finding {
 }
 
 func (b *bench) periodOnWorkers() []finding {
-	workload, _ := b.synthetic(10_000, 100, 0.85)
-	run := b.gridweave(torus(10_000, "50ms", "period: 30s", workload), 0)
-	c := b.medians(b.repeats, run.onCores(1), b.onWorkers(2, run))
-	return []finding{faster(": 2 workers against one process", c[0], c[1], 1.3)}
+	c := b.partitioned(10_000, 100, 2)
+	return []finding{
+		faster(": 2 workers against one process", c[0], c[1], 1.4),
+		share(": the client's CPU", c[1].cpu, c[0].cpu, "s", 0.1),
+		b.breakdown(c[1]),
+	}
 }
 
 // thinOnWorkers has windows with next to nothing in them, and so shows what one costs.
@@ -75,11 +77,30 @@ func (b *bench) thinOnWorkers() []finding {
 		c[1].wall, c[0].wall, 1e6*(c[1].wall-c[0].wall)/float64(windows), windows)}}
 }
 
-func (b *bench) memoryOnWorkers() []finding {
-	workload, _ := b.synthetic(100_000, 20, 0.85)
-	run := b.gridweave(torus(100_000, "50ms", "period: 30s", workload), 0)
-	c := b.medians(1, run.onCores(1), b.onWorkers(2, run))
-	share := c[1].memory / c[0].memory
-	measured := fmt.Sprintf("%.0f MB against %.0f MB: %.0f%%", c[1].memory, c[0].memory, 100*share)
-	return []finding{judge(": each of 2 workers", measured, "at most 65%", share <= 0.65)}
+// eightWorkers has more workers than a small machine has cores, so the busiest process's CPU time stands for the wall time.
+func (b *bench) eightWorkers() []finding {
+	c := b.partitioned(100_000, 30, 8)
+	return []finding{
+		share(": the busiest process's CPU", max(c[1].cpu, c[1].busiestWorker), c[0].cpu, "s", 0.2),
+		share(": the largest process's memory", c[1].memory, c[0].memory, "MB", 0.25),
+		b.breakdown(c[1]),
+	}
+}
+
+// partitioned returns the costs of a periodic grid in one process and on workers.
+func (b *bench) partitioned(nodes, jobsEach, workers int) []cost {
+	workload, _ := b.synthetic(nodes, jobsEach, 0.85)
+	run := b.gridweave(torus(nodes, "50ms", "period: 30s", workload), 0)
+	return b.medians(b.repeats, run.onCores(1), b.onWorkers(workers, run))
+}
+
+func share(variant string, part, whole float64, unit string, most float64) finding {
+	measured := fmt.Sprintf("%.4g %s against %.4g %s: %.1f%%", part, unit, whole, unit, 100*part/whole)
+	return judge(variant, measured, fmt.Sprintf("at most %.0f%%", 100*most), part <= most*whole)
+}
+
+// breakdown gives the figures from which the manual works out what more machines would do.
+func (b *bench) breakdown(c cost) finding {
+	return finding{variant: ": CPU", measured: fmt.Sprintf("client %.2f s, busiest worker %.2f s, all workers %.2f s; %d windows",
+		c.cpu, c.busiestWorker, c.allWorkers, b.windowsOfLastRun())}
 }
