@@ -7,6 +7,7 @@ import (
 	"golang.org/x/sys/cpu"
 
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/prefetch"
 )
 
 // shard is the actor around a [clock.Shard], and the parent of that shard's model actors.
@@ -31,10 +32,7 @@ func (s *shard) Receive(ctx actor.Context) {
 			h := &hosts[i]
 			h.actor = a
 			h.call = &s.call
-			h.prefetcher = noPrefetch{}
-			if p, ok := a.(clock.Prefetcher); ok {
-				h.prefetcher = p
-			}
+			h.prefetcher, _ = clock.PrefetcherOf(a)
 			children.spawn(strconv.Itoa(int(ids[i])), h, &h.mailbox)
 			actors[i] = h
 		}
@@ -65,37 +63,22 @@ const (
 type hosted struct {
 	mailbox    inlineMailbox
 	actor      clock.Actor
-	prefetcher clock.Prefetcher
-	context    actor.Context
+	prefetcher clock.StagedPrefetcher // nil if the actor is not one
 	call       *call
+	_          [8]byte // fills the cache line
 }
 
 func (h *hosted) Name() string { return h.actor.Name() }
 
-func (h *hosted) Prefetch(depth int) (sum int) {
-	if depth == 0 {
-		sum = h.prefetchContext()
+// contextBytes is the size of protoactor's own state for an actor, which every message reads.
+const contextBytes = 80
+
+func (h *hosted) PrefetchStage(stage int, alarm clock.Time) (more bool) {
+	if stage == 0 {
+		prefetch.Head(h.mailbox.invoker, contextBytes)
 	}
-	return sum + h.prefetcher.Prefetch(depth)
+	return h.prefetcher != nil && h.prefetcher.PrefetchStage(stage, alarm)
 }
-
-func (h *hosted) PrefetchForAlarm(at clock.Time) int {
-	return h.prefetchContext() + h.prefetcher.PrefetchForAlarm(at)
-}
-
-// prefetchContext reads protoactor's own state for this actor into the processor's cache.
-func (h *hosted) prefetchContext() int {
-	if h.context.ActorSystem() == nil {
-		return 0
-	}
-	return int(h.context.ReceiveTimeout())
-}
-
-// noPrefetch stands in for an actor that is not a [clock.Prefetcher].
-type noPrefetch struct{}
-
-func (noPrefetch) Prefetch(int) int                { return 0 }
-func (noPrefetch) PrefetchForAlarm(clock.Time) int { return 0 }
 
 func (h *hosted) Open(c *clock.Context) {
 	*h.call = call{method: open, context: c}
@@ -116,8 +99,7 @@ func (h *hosted) Close(c *clock.Context, final clock.Time) {
 func (h *hosted) Receive(ctx actor.Context) {
 	c, ok := ctx.Message().(*call)
 	if !ok {
-		h.context = ctx // a lifecycle message
-		return
+		return // It is a lifecycle message.
 	}
 	switch c.method {
 	case open:

@@ -16,19 +16,6 @@ type Actor interface {
 	Close(c *Context, final Time)
 }
 
-// A Prefetcher is an actor that can read its state into the processor's cache ahead of a step. On a large
-// grid a step is mostly cache misses, each waiting for the one before. Prefetching reads overlap instead,
-// since they do not depend on each other.
-type Prefetcher interface {
-	// Each method changes nothing. It returns any sum of what it read, so that the compiler keeps the reads.
-
-	// Prefetch reads what messages will need: at depth 0 the actor's own fields, and at depth 1 what they
-	// point to. Several actors are read at one depth before any at the next.
-	Prefetch(depth int) int
-	// PrefetchForAlarm reads what the alarm at the given time will need.
-	PrefetchForAlarm(at Time) int
-}
-
 // A Context is an actor's access to the run, valid during one call.
 type Context struct {
 	shard      *Shard

@@ -1,25 +1,48 @@
 package clock
 
-// A Warmer is a [Prefetcher] with other names for its methods. A shard takes either.
+// A Prefetcher is an actor that can read its state into the processor's cache ahead of a step.
 //
-// Deprecated: Use [Prefetcher].
+// Deprecated: Use [StagedPrefetcher].
+type Prefetcher interface {
+	// Each method changes nothing. It returns any sum of what it read, so that the compiler keeps the reads.
+
+	// Prefetch reads what messages will need: at depth 0 the actor's own fields, and at depth 1 what they point to.
+	Prefetch(depth int) int
+	// PrefetchForAlarm reads what the alarm at the given time will need.
+	PrefetchForAlarm(at Time) int
+}
+
+// A Warmer is a [Prefetcher] with other names for its methods.
+//
+// Deprecated: Use [StagedPrefetcher].
 type Warmer interface {
 	Warm(depth int) int
 	WarmForAlarm(at Time) int
 }
 
-type warmerAdapter struct{ Warmer }
+type prefetcherAdapter struct {
+	forMessages func(depth int) int
+	forAlarm    func(at Time) int
+}
 
-func (w warmerAdapter) Prefetch(depth int) int       { return w.Warm(depth) }
-func (w warmerAdapter) PrefetchForAlarm(at Time) int { return w.WarmForAlarm(at) }
+func (p prefetcherAdapter) PrefetchStage(stage int, alarm Time) (more bool) {
+	if alarm != Never {
+		p.forAlarm(alarm)
+		return false
+	}
+	p.forMessages(stage)
+	return stage == 0
+}
 
-// prefetcherOf returns the actor as a Prefetcher, if it has either set of methods.
-func prefetcherOf(a Actor) (Prefetcher, bool) {
+// PrefetcherOf returns the actor as a StagedPrefetcher, if it has that interface's method or those of an earlier one.
+func PrefetcherOf(a Actor) (StagedPrefetcher, bool) {
 	switch a := a.(type) {
-	case Prefetcher:
+	case StagedPrefetcher:
 		return a, true
+	case Prefetcher:
+		return prefetcherAdapter{a.Prefetch, a.PrefetchForAlarm}, true
 	case Warmer:
-		return warmerAdapter{a}, true
+		return prefetcherAdapter{a.Warm, a.WarmForAlarm}, true
 	}
 	return nil, false
 }

@@ -1,8 +1,13 @@
 package clock
 
-import "slices"
+import (
+	"math/bits"
+	"slices"
 
-// Both heaps are written out, because container/heap allocates for every element and compares
+	"github.com/gridweave/gridweave/internal/prefetch"
+)
+
+// Both queues are written out, because container/heap allocates for every element and compares
 // through an interface, and these are the engine's hottest loops.
 
 // eventQueue holds the messages in flight. Those sent in a row are mostly due at one instant, and
@@ -12,6 +17,7 @@ type eventQueue struct {
 	heap  []*bucket
 	last  *bucket // the latest to be added to, if it is still in the heap
 	spare []*bucket
+	count int // of the events
 
 	// These are scratch space for sortBurst.
 	unsorted []Event
@@ -34,9 +40,18 @@ func (q *eventQueue) next() Time {
 	return q.heap[0].at
 }
 
-func (q *eventQueue) push(e *Event) {
-	b := q.bucketFor(e.At)
-	b.events = append(b.events, *e)
+func (q *eventQueue) push(e *Event) { *q.add(e.At) = *e }
+
+// add makes room for an event, of which the caller must set every field.
+func (q *eventQueue) add(at Time) *Event {
+	b := q.bucketFor(at)
+	q.count++
+	n := len(b.events)
+	if n == cap(b.events) {
+		b.events = slices.Grow(b.events, max(n, 4))
+	}
+	b.events = b.events[:n+1]
+	return &b.events[n]
 }
 
 func (q *eventQueue) bucketFor(at Time) *bucket {
@@ -65,7 +80,9 @@ func (q *eventQueue) take(due []Event) []Event {
 		b := q.heap[0]
 		due = append(due, b.events...)
 		// Few large buckets are kept, or in time every recycled bucket would grow to the size of a burst.
-		clear(b.events)
+		if cap(b.events) > burst {
+			clear(b.events)
+		}
 		if cap(b.events) <= burst || len(q.spare) < 4 {
 			b.events = b.events[:0]
 			q.spare = append(q.spare, b)
@@ -74,6 +91,7 @@ func (q *eventQueue) take(due []Event) []Event {
 			q.last = nil
 		}
 	}
+	q.count -= len(due)
 	if len(due) < burst {
 		sortEvents(due)
 		return due
@@ -145,11 +163,11 @@ func sortEvents(events []Event) {
 	}
 }
 
-// alarmQueue is a heap that holds exactly one alarm for each actor of a shard. Moving an alarm in
-// place leaves no cancelled timers behind. Each parent has four children, which share a cache line.
+// alarmQueue is a tournament tree over one alarm for each actor of a shard. Moving an alarm in place leaves no cancelled
+// timers behind. Unlike a heap's, the path of a move follows from the slot alone, so its cache misses overlap.
 type alarmQueue struct {
-	heap     []alarm
-	position []int32 // by slot
+	// The second half is the alarms by slot. In the first half, entry i is the earlier of entries 2i and 2i+1.
+	tree []alarm
 }
 
 type alarm struct {
@@ -159,40 +177,49 @@ type alarm struct {
 
 func (a alarm) before(b alarm) bool { return a.at < b.at || a.at == b.at && a.slot < b.slot }
 
-func newAlarmQueue(actors int) alarmQueue {
-	const padding = 3 // before the root, so that siblings begin at a multiple of four
-	q := alarmQueue{heap: make([]alarm, padding+actors)[padding:], position: make([]int32, actors)}
-	for i := range actors {
-		q.put(i, alarm{Never, int32(i)})
-	}
-	return q
+// earlier has no branch, since the processor could not predict it. Neither time may be negative.
+func earlier(a, b alarm) alarm {
+	_, borrow := bits.Sub64(uint64(b.slot), uint64(a.slot), 0)
+	_, borrow = bits.Sub64(uint64(b.at), uint64(a.at), borrow)
+	takeB := -Time(borrow)
+	return alarm{a.at ^ (a.at^b.at)&takeB, a.slot ^ (a.slot^b.slot)&int32(takeB)}
 }
 
-func (q *alarmQueue) first() alarm { return q.heap[0] }
+func newAlarmQueue(actors int) alarmQueue {
+	tree := make([]alarm, 2*actors)
+	for slot := range actors {
+		tree[actors+slot] = alarm{Never, int32(slot)}
+	}
+	for i := actors - 1; i > 0; i-- {
+		tree[i] = earlier(tree[2*i], tree[2*i+1])
+	}
+	return alarmQueue{tree}
+}
+
+func (q *alarmQueue) first() alarm { return q.tree[1] }
+
+// second returns the alarm that would be the first if the first were gone. Its time is Never if there is none.
+func (q *alarmQueue) second() alarm {
+	tree, best := q.tree, alarm{at: Never}
+	for i := len(tree)/2 + int(q.first().slot); i > 1; i >>= 1 {
+		best = earlier(best, tree[i^1])
+	}
+	return best
+}
+
+// prefetch asks for the low end of a slot's path. The rest is shared by so many slots that it stays in the cache.
+func (q *alarmQueue) prefetch(slot int32) {
+	const levels = 4
+	for level := range levels {
+		prefetch.Value(&q.tree[(len(q.tree)/2+int(slot))>>level])
+	}
+}
 
 func (q *alarmQueue) set(slot int32, at Time) {
-	i, moved := int(q.position[slot]), alarm{at, slot}
-	for parent := (i - 1) / 4; i > 0 && moved.before(q.heap[parent]); parent = (i - 1) / 4 {
-		q.put(i, q.heap[parent])
-		i = parent
+	tree, winner := q.tree, alarm{at, slot}
+	for i := len(tree)/2 + int(slot); i > 1; i >>= 1 {
+		tree[i] = winner
+		winner = earlier(winner, tree[i^1])
 	}
-	for first := 4*i + 1; first < len(q.heap); first = 4*i + 1 {
-		least := first
-		for child := first + 1; child < min(first+4, len(q.heap)); child++ {
-			if q.heap[child].before(q.heap[least]) {
-				least = child
-			}
-		}
-		if !q.heap[least].before(moved) {
-			break
-		}
-		q.put(i, q.heap[least])
-		i = least
-	}
-	q.put(i, moved)
-}
-
-func (q *alarmQueue) put(i int, a alarm) {
-	q.heap[i] = a
-	q.position[a.slot] = int32(i)
+	tree[1] = winner
 }

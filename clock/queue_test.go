@@ -75,5 +75,11 @@ func TestAlarmQueueAgreesWithASearch(t *testing.T) {
 		if want := (alarm{first, int32(slices.Index(plain, first))}); queue.first() != want {
 			t.Fatalf("first alarm %+v, want %+v", queue.first(), want)
 		}
+		rest := slices.Clone(plain)
+		rest[queue.first().slot] = Never
+		second := slices.Min(rest)
+		if want := (alarm{second, int32(slices.Index(rest, second))}); queue.second() != want {
+			t.Fatalf("second alarm %+v, want %+v", queue.second(), want)
+		}
 	}
 }

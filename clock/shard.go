@@ -7,16 +7,13 @@ import (
 	"golang.org/x/sys/cpu"
 )
 
-const (
-	minPrefetchActors = 500 // with fewer actors than this, all stay in the processor's cache anyway
-	prefetchEvents    = 16  // how many events ahead the receivers are prefetched
-)
-
 // A Shard runs some of a run's actors, one at a time, in (time, actor) order.
 type Shard struct {
 	index  int32
 	layout *Layout
 	slots  []slot
+	// The first actors are numbered consecutively from firstID, so their slots need no table, which would miss the cache.
+	firstID, consecutive ActorID
 
 	alarms     alarmQueue
 	events     eventQueue
@@ -28,20 +25,23 @@ type Shard struct {
 	context           Context
 	due               []Event // the events of this instant
 
-	prefetchers []Prefetcher // by slot; nil if the actors fit in the cache, or if any is not a Prefetcher
-	prefetchSum int          // never read; storing it keeps the compiler from dropping the prefetching reads
+	prefetching  bool    // whether the actors are too many for the cache, and each can be prefetched
+	fetchOnSend  bool    // whether the receivers of this step's messages are prefetched at once
+	fetches      []fetch // those under way
+	fetchedAlarm alarm   // the last that was prefetched ahead of its turn
 
 	_ cpu.CacheLinePad // shards run on different cores
 }
 
-// A slot is a shard's state for one actor.
+// A slot is a shard's state for one actor. It fills one cache line.
 type slot struct {
-	actor Actor
-	sent  uint64
-	alarm Time
-	sends Time // the time of the step that WakeToSend has allowed to send
-	id    ActorID
-	alive bool // whether it has a foreground alarm
+	actor      Actor
+	prefetcher StagedPrefetcher
+	sent       uint64
+	alarm      Time
+	sends      Time // the time of the step that WakeToSend has allowed to send
+	id         ActorID
+	alive      bool // whether it has a foreground alarm
 }
 
 type tally struct {
@@ -53,18 +53,30 @@ type tally struct {
 func NewShard(layout *Layout, index int, actors []Actor) *Shard {
 	s := &Shard{index: int32(index), layout: layout, alarms: newAlarmQueue(len(actors))}
 	s.context.shard = s
-	s.sent = make([]tally, 0, 16) // the capacity fills whole cache lines, which no other shard then shares
 	s.slots = make([]slot, len(actors))
+	s.sent = make([]tally, 0, 16)    // the capacity fills whole cache lines, which no other shard then shares
+	s.fetches = make([]fetch, 0, 64) // likewise
+	s.prefetching = len(layout.owner) >= minPrefetchActors
 	for i, id := range layout.Actors(index) {
-		s.slots[i] = slot{actor: actors[i], alarm: Never, sends: Never, id: id}
-		if p, ok := prefetcherOf(actors[i]); ok {
-			s.prefetchers = append(s.prefetchers, p)
+		p, ok := PrefetcherOf(actors[i])
+		s.slots[i] = slot{actor: actors[i], prefetcher: p, alarm: Never, sends: Never, id: id}
+		s.prefetching = s.prefetching && ok
+		if i == 0 {
+			s.firstID = id
+		}
+		if id == s.firstID+ActorID(i) {
+			s.consecutive++
 		}
 	}
-	if len(s.prefetchers) != len(actors) || len(layout.owner) < minPrefetchActors {
-		s.prefetchers = nil
-	}
 	return s
+}
+
+// slotOf returns an actor's slot, and whether that is on this shard.
+func (s *Shard) slotOf(id ActorID) (slot int32, here bool) {
+	if i := id - s.firstID; uint32(i) < uint32(s.consecutive) {
+		return int32(i), true
+	}
+	return s.layout.slot[id], s.layout.owner[id] == s.index
 }
 
 // Run carries out the window's grant and fills in its report. It returns early, between two
@@ -147,60 +159,51 @@ func (s *Shard) next() Time { return min(s.alarms.first().at, s.events.next()) }
 // runInstant steps the actors that have something due, the lowest-numbered first.
 func (s *Shard) runInstant(at Time) {
 	s.now = at
-	s.due = s.due[:0]
 	if s.events.next() == at {
-		s.due = s.events.take(s.due)
+		s.deliver()
 	}
-	for rest, prefetched := s.due, 0; ; {
-		nextAlarm := s.alarms.first()
-		if len(rest) == 0 || nextAlarm.before(alarm{at, s.layout.slot[rest[0].To]}) {
-			if nextAlarm.at != at {
-				return
-			}
-			s.prefetchForAlarm(nextAlarm.slot)
-			s.step(nextAlarm.slot, nil)
-			continue
+	s.ringBefore(alarm{at + 1, 0})
+}
+
+// deliver steps the receivers of this instant's events, and between them the actors that have only an alarm.
+func (s *Shard) deliver() {
+	fetchNow := s.prefetching && s.events.count > maxPrefetchedInFlight
+	s.due = s.events.take(s.due)
+	for done, fetched := 0, 0; done < len(s.due); {
+		first, to := done, s.due[done].To
+		slot, _ := s.slotOf(to)
+		s.ringBefore(alarm{s.now, slot})
+		if fetchNow {
+			ahead := min(done+prefetchEvents, len(s.due))
+			s.fetchReceivers(max(fetched, done), ahead)
+			fetched = ahead
 		}
-		if done := len(s.due) - len(rest); done >= prefetched {
-			prefetched = done + s.prefetchReceivers(rest)
-		}
-		n := 0
-		for ; n < len(rest) && rest[n].To == rest[0].To; n++ {
-			if !rest[n].Background {
+		for ; done < len(s.due) && s.due[done].To == to; done++ {
+			if !s.due[done].Background {
 				s.foreground--
 			}
 		}
-		s.step(s.layout.slot[rest[0].To], rest[:n])
-		rest = rest[n:]
+		s.step(slot, s.due[first:done])
 	}
 }
 
-// prefetchReceivers has the receivers of the first few events read their state, and returns how many events
-// that covers.
-func (s *Shard) prefetchReceivers(events []Event) int {
-	events = events[:min(len(events), prefetchEvents)]
-	if s.prefetchers == nil || events[0].To == events[len(events)-1].To {
-		return len(events) // events for a single actor are mostly replies, and that actor has just run
-	}
-	for depth := range 2 {
-		for i := range events {
-			if i == 0 || events[i].To != events[i-1].To {
-				s.context.slot = s.layout.slot[events[i].To] // so that a panic names this actor
-				s.prefetchSum += s.prefetchers[s.context.slot].Prefetch(depth)
-			}
+// ringBefore steps the actors whose alarms come before a given one.
+func (s *Shard) ringBefore(limit alarm) {
+	for s.alarms.first().before(limit) {
+		if s.prefetching {
+			s.fetchAroundAlarm()
+			// Messages that answer others mostly go to an actor that has just run, so only an alarm's are worth it.
+			s.fetchOnSend = s.events.count <= maxPrefetchedInFlight
 		}
-	}
-	return len(events)
-}
-
-func (s *Shard) prefetchForAlarm(slot int32) {
-	if s.prefetchers != nil {
-		s.context.slot = slot
-		s.prefetchSum += s.prefetchers[slot].PrefetchForAlarm(s.now)
+		s.step(s.alarms.first().slot, nil)
+		s.fetchOnSend = false
 	}
 }
 
 func (s *Shard) step(slot int32, inbox []Event) {
+	if len(s.fetches) > 0 {
+		s.advanceFetches(slot)
+	}
 	s.report.Events += max(len(inbox), 1)
 	if s.layout.tick > 0 {
 		own := &s.slots[slot]
@@ -254,22 +257,35 @@ func (s *Shard) send(to ActorID, delay Duration, m Message, background bool) {
 	case delay < Microsecond || delay >= Never.Sub(s.now):
 		Failf("sent a %s to actor %d with the impossible delay %v", kind.Name, to, delay)
 	}
-	e := Event{
-		At: s.now.Add(delay), To: to, From: sender.id, Counter: sender.sent,
-		Phase: kind.Phase, Background: background, Message: m,
+	at := s.now.Add(delay)
+	var e *Event
+	switch slot, here := s.slotOf(to); {
+	case here:
+		e = s.events.add(at)
+		if !background {
+			s.foreground++
+		}
+		if s.fetchOnSend {
+			s.beginFetch(slot, Never)
+		}
+	case delay < s.layout.lookahead:
+		Failf("sent a %s to actor %d with the delay %v, below the lookahead between shards", kind.Name, to, delay)
+	default:
+		s.report.Outbox = append(s.report.Outbox, Event{})
+		e = &s.report.Outbox[len(s.report.Outbox)-1]
+		// The grant did not foresee that this message may wake its receiver, and be answered.
+		s.until = min(s.until, at.Add(s.layout.lookahead))
 	}
+	// The event is filled in where it lies, because copying a value that has just been written stalls the processor.
+	e.At = at
+	e.To = to
+	e.From = sender.id
+	e.Counter = sender.sent
+	e.Phase = kind.Phase
+	e.Background = background
+	e.Message = m
 	sender.sent++
 	s.count(kind, 1)
-	if s.layout.owner[to] == s.index {
-		s.enqueue(&e)
-		return
-	}
-	if delay < s.layout.lookahead {
-		Failf("sent a %s to actor %d with the delay %v, below the lookahead between shards", kind.Name, to, delay)
-	}
-	s.report.Outbox = append(s.report.Outbox, e)
-	// The grant did not foresee that this message may wake its receiver, and be answered.
-	s.until = min(s.until, e.At.Add(s.layout.lookahead))
 }
 
 func (s *Shard) enqueue(e *Event) {

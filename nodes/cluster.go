@@ -19,6 +19,7 @@ type Cluster struct {
 	timer      clock.Time // the policy's
 	id         clock.ActorID
 	hadPass    bool // whether the policy has ever been called
+	warned     bool // whether the node has emitted LongQueue
 	step       *stepScratch
 	spec       *Spec
 	rejected   []*Job // the jobs that the policy has rejected, of which the agent has yet to hear

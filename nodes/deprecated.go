@@ -31,14 +31,32 @@ func (e *endpoint) Remind(t clock.Time) { e.SetTimer(t) }
 // Deprecated: Use SetBackgroundTimer.
 func (e *endpoint) RemindInBackground(t clock.Time) { e.SetBackgroundTimer(t) }
 
+// Prefetch is a stage of prefetching for messages. It returns 0.
+//
+// Deprecated: Use [Node.PrefetchStage].
+func (n *Node) Prefetch(depth int) int {
+	n.PrefetchStage(depth, clock.Never)
+	return 0
+}
+
+// PrefetchForAlarm is every stage of prefetching for an alarm. It returns 0.
+//
+// Deprecated: Use [Node.PrefetchStage].
+func (n *Node) PrefetchForAlarm(at clock.Time) int {
+	for stage := 0; n.PrefetchStage(stage, at); {
+		stage++
+	}
+	return 0
+}
+
 // Warm is [Node.Prefetch].
 //
-// Deprecated: Use [Node.Prefetch].
+// Deprecated: Use [Node.PrefetchStage].
 func (n *Node) Warm(depth int) int { return n.Prefetch(depth) }
 
 // WarmForAlarm is [Node.PrefetchForAlarm].
 //
-// Deprecated: Use [Node.PrefetchForAlarm].
+// Deprecated: Use [Node.PrefetchStage].
 func (n *Node) WarmForAlarm(at clock.Time) int { return n.PrefetchForAlarm(at) }
 
 // Sweep is [Cluster.Compress].

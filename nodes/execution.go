@@ -139,13 +139,15 @@ func (c *Cluster) newExecution(j *Job, held int) (e *execution) {
 	return e
 }
 
-// newPlacedExecution has room for a usual placement in its own allocation.
+// A placedExecution has room for a usual placement in its own allocation.
+type placedExecution struct {
+	execution
+	cores  [4]CoreRange
+	shares [2]energy.Share
+}
+
 func newPlacedExecution() *execution {
-	e := new(struct {
-		execution
-		cores  [4]CoreRange
-		shares [2]energy.Share
-	})
+	e := new(placedExecution)
 	e.placement.cores = e.cores[:0]
 	e.placement.lease.Shares = e.shares[:0]
 	return &e.execution

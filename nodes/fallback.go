@@ -19,7 +19,7 @@ func (n *Node) CanStartNow(j *Job) bool {
 	if n.demand+held <= n.spec.Capacity() {
 		return true
 	}
-	if _, predicts := n.parts.Policy.(Predictor); !predicts {
+	if _, predicts := n.policy.(Predictor); !predicts {
 		return false
 	}
 	return n.Forecast().Free.Fits(n.step.now, n.spec.Length(&j.Request), held)

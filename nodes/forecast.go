@@ -41,9 +41,9 @@ func (f *Forecast) AddWaiting(c *Cluster) {
 
 // Forecast predicts the node's free cores, counting the jobs that are on their way to it.
 func (n *Node) Forecast() Forecast {
-	predictor, ok := n.parts.Policy.(Predictor)
+	predictor, ok := n.policy.(Predictor)
 	if !ok {
-		clock.Failf("policy %s is not a nodes.Predictor", n.parts.PolicyName)
+		clock.Failf("policy %s is not a nodes.Predictor", n.policyName)
 	}
 	f := Forecast{Free: slices.Clone(n.free)}
 	predictor.Predict(&n.Cluster, &f)

@@ -22,9 +22,10 @@ type Node struct {
 
 	upcoming             *Job  // the next job to be submitted here
 	submissions          int64 // how many jobs have been submitted here
-	parts                Parts
+	source               Source
+	policy               Policy
+	policyName           string
 	regrets, withdrawals int64 // as in Totals
-	warned               bool  // whether it has emitted LongQueue
 
 	claimed    []*Waiting // the claims of which the agent has yet to hear
 	parked     map[Key]*Job
@@ -42,7 +43,10 @@ type Parts struct {
 
 // New returns an empty node of the grid.
 func New(id clock.ActorID, grid *Grid, parts Parts) *Node {
-	n := &Node{agent: parts.Agent, parts: parts, nextOther: clock.Never, endpoint: newEndpoint(id, grid)}
+	n := &Node{
+		agent: parts.Agent, source: parts.Source, policy: parts.Policy, policyName: parts.PolicyName,
+		nextOther: clock.Never, endpoint: newEndpoint(id, grid),
+	}
 	n.init(id, grid, parts.Policy)
 	return n
 }
@@ -128,7 +132,7 @@ func (n *Node) work(inbox []clock.Event) {
 }
 
 func (n *Node) drawJob() {
-	n.upcoming = n.parts.Source.Next()
+	n.upcoming = n.source.Next()
 	n.nextSubmit = clock.Never
 	if n.upcoming != nil {
 		n.nextSubmit = n.upcoming.Submit
@@ -145,12 +149,15 @@ func (n *Node) takeSubmissions() {
 	step.change.Waiting += len(step.submitted)
 }
 
+// act has the agent act. It fills in the instant where it lies, since copying one is a large part of a short step.
 func (n *Node) act(due []*execution, inbox []clock.Event, submitted []*Job) {
-	n.agent.Act(n, n.gather(due, inbox, submitted))
+	instant := Instant{Inbox: inbox, Submitted: submitted}
+	n.gather(&instant, due)
+	n.agent.Act(n, instant)
 }
 
-// gather ends the jobs that are due, and lists all that the agent is to hear of.
-func (n *Node) gather(due []*execution, inbox []clock.Event, submitted []*Job) Instant {
+// gather ends the jobs that are due, and adds all else that the agent is to hear of to an instant.
+func (n *Node) gather(instant *Instant, due []*execution) {
 	step := n.step
 	step.ended = step.ended[:0]
 	for _, e := range due {
@@ -161,18 +168,17 @@ func (n *Node) gather(due []*execution, inbox []clock.Event, submitted []*Job) I
 		step.news.Ended = append(step.news.Ended, e.job)
 		step.news.Freed = true
 	}
-	var claimed []*Waiting
+	instant.Ended = step.ended
 	if n.nextOther <= step.now {
-		claimed, n.claimed = n.claimed, nil
+		instant.Claimed, n.claimed = n.claimed, nil
 	}
-	rejected := n.rejected
-	n.rejected = nil
-	instant := Instant{Ended: step.ended, Inbox: inbox, Submitted: submitted, Claimed: claimed, Rejected: rejected}
+	if n.rejected != nil {
+		instant.Rejected, n.rejected = n.rejected, nil
+	}
 	if n.outages != nil {
 		instant.Undelivered = n.takeUndelivered()
 		instant.Reconnected = n.outages.takeReconnection(step.now)
 	}
-	return instant
 }
 
 // awaitOthers works out when the next expected job arrives, or the agent is to hear of claims.
@@ -250,7 +256,7 @@ func (n *Node) Close(c *clock.Context, final clock.Time) {
 func (n *Node) abandonWaiting() {
 	reason := "the brokering scheme queued it but never called Node.Schedule"
 	if n.hadPass {
-		reason = fmt.Sprintf("policy %s never started it", n.parts.PolicyName)
+		reason = fmt.Sprintf("policy %s never started it", n.policyName)
 	}
 	for w := range n.Queue() {
 		if w.owned() {

@@ -209,9 +209,8 @@ func (n *Node) resume(inbox []clock.Event) {
 	}
 	step.due = append(step.due, m.finished...)
 
-	due := n.gather(step.due, inbox, append(m.submitted, step.submitted...))
-	due.Returned = true
-	due.Interrupted = m.interrupted
+	due := Instant{Inbox: inbox, Submitted: append(m.submitted, step.submitted...), Returned: true, Interrupted: m.interrupted}
+	n.gather(&due, step.due)
 	n.agent.Act(n, due)
 	n.Schedule()
 }

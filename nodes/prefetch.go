@@ -1,54 +1,103 @@
 package nodes
 
-import "github.com/gridweave/gridweave/clock"
+import (
+	"unsafe"
 
-// A node's state is spread over some thirty cache lines, and on a large grid none is cached when its
-// turn comes. These methods read one word of each, level by level: see [clock.Prefetcher].
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/prefetch"
+)
 
-// A prefetcher is an agent or a source that can do the same.
+// everyStepBytes is the size of the fields that every step reads, which come first in a node.
+const everyStepBytes = unsafe.Offsetof(Node{}.Cluster) + unsafe.Offsetof(Cluster{}.power) + unsafe.Offsetof(powerState{}.hosts)
+
+// prefetchedEntries bounds the entries of the queue that are prefetched, since most steps read no long queue to its end.
+const prefetchedEntries = 8
+
+// A prefetcher is an agent or a source that can have its own state brought into the cache. The result is not used.
 type prefetcher interface {
 	Prefetch() int
 }
 
-// Prefetch implements [clock.Prefetcher].
-func (n *Node) Prefetch(depth int) (sum int) {
-	if depth == 0 {
-		return int(n.nextSubmit) + len(n.queue.entries) + int(n.timer)
+// PrefetchStage implements [clock.StagedPrefetcher].
+func (n *Node) PrefetchStage(stage int, alarm clock.Time) (more bool) {
+	if alarm != clock.Never {
+		return n.prefetchForAlarm(stage, alarm)
 	}
-	if w, ok := n.agent.(prefetcher); ok {
-		sum = w.Prefetch()
+	switch stage {
+	case 0:
+		prefetch.Head(n, everyStepBytes)
+		return true
+	case 1:
+		prefetch.Head(n.agent, prefetch.Line/2)
+		n.prefetchSchedule()
+		return n.queue.live > 0
 	}
-	if entries := n.queue.entries; len(entries) > 0 {
-		sum += int(entries[len(entries)-1].booking.Start)
-	}
-	return sum + n.free[0].Free + n.free[len(n.free)/2].Free + n.free[len(n.free)-1].Free
+	n.prefetchEntries()
+	return false
 }
 
-// PrefetchForAlarm implements [clock.Prefetcher].
-func (n *Node) PrefetchForAlarm(at clock.Time) int {
-	sum := n.Prefetch(0) + int(n.power.nextRetune) + n.demand + n.hosts.free + len(n.hosts.taken) + int(n.submissions)
-	if min(n.nextFinish, n.nextSubmit, n.nextStart) != at {
-		return sum + n.Prefetch(1)
+func (n *Node) prefetchForAlarm(stage int, at clock.Time) (more bool) {
+	switch stage {
+	case 0:
+		prefetch.Value(n)
+		return true
+	case 1:
+		n.prefetchParts(at)
+		return true
+	case 2:
+		n.prefetchEntries()
+		if n.power.meter != nil {
+			n.power.meter.Prefetch()
+		}
+		if source, ok := n.source.(prefetcher); ok && n.nextSubmit == at {
+			source.Prefetch()
+		}
+		e := n.finishingAt(at)
+		if e != nil {
+			prefetch.Head(e, unsafe.Sizeof(placedExecution{}))
+		}
+		return e != nil
 	}
-	sum += int(n.hosts.idle[0]) + int(n.hosts.taken[0])
+	if e := n.finishingAt(at); e != nil {
+		prefetch.Value(e.job)
+	}
+	return false
+}
+
+// finishingAt returns the execution that finishes first if it does so at a given time, and otherwise nil.
+func (c *Cluster) finishingAt(t clock.Time) *execution {
+	if len(c.running) == 0 || c.running[0].at != t {
+		return nil
+	}
+	return c.running[0].execution
+}
+
+// prefetchParts asks for all that the node itself points to, and that an alarm will need.
+func (n *Node) prefetchParts(at clock.Time) {
+	if agent, ok := n.agent.(prefetcher); ok {
+		agent.Prefetch()
+	}
+	n.prefetchSchedule()
+	prefetch.Slice(n.running)
+	prefetch.Slice(n.hosts.idle)
+	prefetch.Slice(n.hosts.taken)
 	if n.power.meter != nil {
-		sum += n.power.meter.Prefetch()
-	}
-	var last *execution
-	if len(n.running) > 0 {
-		last = n.running[0].execution
-		sum += int(n.running[len(n.running)/2].at) + int(n.running[len(n.running)-1].at)
+		prefetch.Value(n.power.meter)
 	}
 	if n.nextSubmit == at {
-		sum += int(n.upcoming.Submit) + int(n.upcoming.RunTime.runTime)
-		if w, ok := n.parts.Source.(prefetcher); ok {
-			sum += w.Prefetch()
-		}
+		prefetch.Value(n.upcoming)
+		prefetch.Head(n.source, prefetch.Line)
 	}
-	sum += n.Prefetch(1)
-	if n.nextFinish == at && len(last.placement.cores) > 0 {
-		sum += len(last.placement.lease.Shares) + int(last.placement.cores[0].First)
-		sum += int(last.job.Submit) + int(last.job.RunTime.runTime)
+}
+
+func (c *Cluster) prefetchSchedule() {
+	prefetch.Slice(c.free)
+	prefetch.Slice(c.queue.entries[c.queue.head:])
+}
+
+func (c *Cluster) prefetchEntries() {
+	entries := c.queue.entries[c.queue.head:]
+	for _, w := range entries[:min(len(entries), prefetchedEntries)] {
+		prefetch.Value(w)
 	}
-	return sum
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/prefetch"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -36,18 +37,23 @@ type NeighbourSettings struct {
 // the subgrid again. With a period it does both only at the ticks. Every node must reserve, as
 // conservative backfilling does.
 func Backfill(s Settings, self clock.ActorID, grid *nodes.Grid) nodes.Agent {
-	a := newAgent(s.Radius, self, grid)
 	if s.Period > 0 {
-		return &periodic{agent: a, period: s.Period}
+		p := &periodic{period: s.Period}
+		p.init(s.Radius, self, grid)
+		return p
 	}
+	a := new(agent)
+	a.init(s.Radius, self, grid)
 	a.fullOnTermination = !a.alone
-	return &a
+	return a
 }
 
 // Neighbour returns the control for [Backfill]: arrivals are placed in the same way, but a
 // termination only compresses the reservations of its own node.
 func Neighbour(s NeighbourSettings, self clock.ActorID, grid *nodes.Grid) nodes.Agent {
-	return new(newAgent(s.Radius, self, grid))
+	a := new(agent)
+	a.init(s.Radius, self, grid)
+	return a
 }
 
 // An agent is the centre of its own subgrid, and a member of those around it. As a centre it has at
@@ -58,28 +64,33 @@ type agent struct {
 	betterMember      bool // whether a member may suit a job better even if the centre can start it at once
 	spansGrid         bool // whether every node is a member, in which case they are listed only while a round is open
 
-	open         bool       // whether a round is open
-	full         bool       // whether the open round places every waiting job again
-	fullRoundDue bool       // whether a full round is to open as soon as it can
-	offerDue     bool       // whether an outage has ended since the last full round opened
-	background   bool       // whether the open round is only to offer the node after an outage: see offerAfterOutage
+	open         bool         // whether a round is open
+	full         bool         // whether the open round places every waiting job again
+	fullRoundDue bool         // whether a full round is to open as soon as it can
+	offerDue     bool         // whether an outage has ended since the last full round opened
+	background   bool         // whether the open round is only to offer the node after an outage: see offerAfterOutage
+	unplaced     []*nodes.Job // the jobs submitted here that wait for a round to place them
+
+	// A step that only answers an ask reads nothing from here on.
 	awaited      int        // how many snapshots the open round still lacks
 	decisionEnds clock.Time // when the open round's decision ends, or Never until its snapshots are in
 	expires      clock.Time // when the open round stops waiting for snapshots
 	lastClosed   clock.Time // when the round before the open one closed
 	replyTimeout clock.Duration
-	unplaced     []*nodes.Job // the jobs submitted here that wait for a round to place them
-	placing      int          // how many of the unplaced jobs came before the decision began
-	unpaid       int          // how many jobs the next decision is the first to place
-	rounds       uint64       // how many rounds have been opened
+	placing      int    // how many of the unplaced jobs came before the decision began
+	unpaid       int    // how many jobs the next decision is the first to place
+	rounds       uint64 // how many rounds have been opened
 
-	members []member // the centre and then the others in ascending order, which is how ties are broken
-	holds   []hold   // the reservations for incoming jobs; there are too few at a time to need a map
+	members []member  // the centre and then the others in ascending order, which is how ties are broken
+	holds   []hold    // the reservations for incoming jobs; there are too few at a time to need a map
+	room    [5]member // backs the members on a torus or a mesh, so that they cost no cache miss of their own
 }
 
-func newAgent(radius int, self clock.ActorID, grid *nodes.Grid) agent {
+// init makes the agent that of an empty node. It points into itself, so it must not be copied afterwards.
+func (a *agent) init(radius int, self clock.ActorID, grid *nodes.Grid) {
 	others := newNeighbourhood(grid, self, radius)
-	a := agent{alone: others.size == 0 && !grid.DecisionsTakeTime(), spansGrid: spansGrid(grid, radius)}
+	a.alone = others.size == 0 && !grid.DecisionsTakeTime()
+	a.spansGrid = spansGrid(grid, radius)
 	better := func(s *nodes.Spec) bool { return grid.Objective != nil || s.Speed > grid.Specs[self].Speed }
 	if a.spansGrid {
 		a.betterMember = others.size > 0 && slices.ContainsFunc(grid.Kinds, better)
@@ -87,14 +98,12 @@ func newAgent(radius int, self clock.ActorID, grid *nodes.Grid) agent {
 		a.betterMember = slices.ContainsFunc(others.listed, func(id clock.ActorID) bool { return better(grid.Specs[id]) })
 		a.seatMembers(grid, self, others.listed)
 	}
-	return a
 }
 
 // seatMembers lists the members, and works out how long to wait for them.
 func (a *agent) seatMembers(grid *nodes.Grid, self clock.ActorID, others []clock.ActorID) {
 	a.replyTimeout = answerTimeout(grid, self, others)
-	a.members = make([]member, 1, 1+len(others))
-	a.members[0] = member{id: self}
+	a.members = append(slices.Grow(a.room[:0], 1+len(others)), member{id: self})
 	for _, id := range others {
 		a.members = append(a.members, member{id: id, latency: grid.Route(self, id).Latency + grid.Costs.Message})
 	}
@@ -270,5 +279,8 @@ func (a *agent) endRound() {
 	}
 }
 
-// Prefetch reads the agent into the cache: see [clock.Prefetcher].
-func (a *agent) Prefetch() int { return a.awaited + len(a.members) }
+// Prefetch asks for the agent to be brought into the cache: see [clock.StagedPrefetcher].
+func (a *agent) Prefetch() int {
+	prefetch.Value(a)
+	return 0
+}

@@ -97,7 +97,10 @@ func (p planner) improve(best *nodes.Offer, holder *member, r *nodes.Request, re
 		}
 	}
 	if p.grid.Objective != nil {
-		p.grid.Reconsider(best, home, reserved, r, holder.id, leaves, p.profiles)
+		// Reconsider makes its offer escape to the heap, so only this branch may pay for one.
+		reconsidered := *best
+		p.grid.Reconsider(&reconsidered, home, reserved, r, holder.id, leaves, p.profiles)
+		*best = reconsidered
 		to = &p.members[slices.IndexFunc(p.members, func(m member) bool { return m.id == best.Node })]
 	}
 	return to

@@ -45,8 +45,9 @@ func Mesh(size, width int) Shape {
 }
 
 func offsets(a, b, width int) (dx, dy int) {
-	dx = a%width - b%width
-	dy = a/width - b/width
+	// Every message asks for this, and 32-bit division is the faster.
+	dy = int(uint32(a)/uint32(width)) - int(uint32(b)/uint32(width))
+	dx = a - b - dy*width
 	return max(dx, -dx), max(dy, -dy)
 }
 
