@@ -8,12 +8,12 @@ import (
 )
 
 const (
-	// batchRecords is how many records some worker must have made for all to send a batch.
-	batchRecords = 4096
+	// batchRecords is how many records some worker must have made for all to send a batch. That is about 200 KB.
+	batchRecords = 2048
 	// batchRounds is how often they send one all the same, so that a run of thin windows shows its progress.
 	batchRounds = 1024
 	// maxHeld is the number of records at which a shard pauses until GVT catches up.
-	maxHeld = 2 * batchRecords
+	maxHeld = 4 * batchRecords
 	// roundsPerWindow is over about how many rounds the records of one window are written. A few windows make most of the
 	// records, but every round has a wait to fill.
 	roundsPerWindow = 3
