@@ -94,6 +94,9 @@ func (h *hosted) Step(c *clock.Context, inbox []clock.Event) {
 func (h *hosted) Close(c *clock.Context, final clock.Time) {
 	*h.call = call{method: finish, context: c, final: final}
 	h.mailbox.post(h.call)
+	// The actor can now be freed, which makes room for the last records and the summary.
+	h.actor = nil
+	h.prefetcher = nil
 }
 
 func (h *hosted) Receive(ctx actor.Context) {

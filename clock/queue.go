@@ -17,7 +17,8 @@ type eventQueue struct {
 	heap  []*bucket
 	last  *bucket // the latest to be added to, if it is still in the heap
 	spare []*bucket
-	count int // of the events
+	large [][]Event // the memory of some past bursts, kept apart so that not every spare bucket grows to that size
+	count int       // of the events
 
 	// These are scratch space for sortBurst.
 	unsorted []Event
@@ -48,10 +49,37 @@ func (q *eventQueue) add(at Time) *Event {
 	q.count++
 	n := len(b.events)
 	if n == cap(b.events) {
-		b.events = slices.Grow(b.events, max(n, 4))
+		b.events = q.grow(b.events)
 	}
 	b.events = b.events[:n+1]
 	return &b.events[n]
+}
+
+// grow returns the same events with room for more.
+func (q *eventQueue) grow(events []Event) []Event {
+	if last := len(q.large) - 1; last >= 0 && len(events) >= burst && cap(q.large[last]) > len(events) {
+		events = append(q.large[last], events...)
+		q.large = slices.Delete(q.large, last, last+1)
+		return events
+	}
+	return slices.Grow(events, max(len(events), 4))
+}
+
+// recycle keeps an emptied bucket and its memory for later instants.
+func (q *eventQueue) recycle(b *bucket) {
+	const mostLarge = 4
+	if cap(b.events) > 2*burst {
+		if len(q.large) < mostLarge {
+			clear(b.events) // so that the messages can be freed
+			q.large = append(q.large, b.events[:0])
+		}
+		b.events = nil
+	}
+	b.events = b.events[:0]
+	q.spare = append(q.spare, b)
+	if b == q.last {
+		q.last = nil
+	}
 }
 
 func (q *eventQueue) bucketFor(at Time) *bucket {
@@ -79,17 +107,7 @@ func (q *eventQueue) take(due []Event) []Event {
 	for at := q.next(); q.next() == at; q.dropFirst() {
 		b := q.heap[0]
 		due = append(due, b.events...)
-		// Few large buckets are kept, or in time every recycled bucket would grow to the size of a burst.
-		if cap(b.events) > burst {
-			clear(b.events)
-		}
-		if cap(b.events) <= burst || len(q.spare) < 4 {
-			b.events = b.events[:0]
-			q.spare = append(q.spare, b)
-		}
-		if b == q.last {
-			q.last = nil
-		}
+		q.recycle(b)
 	}
 	q.count -= len(due)
 	if len(due) < burst {

@@ -3,6 +3,7 @@ package clock
 import (
 	"fmt"
 	"runtime/debug"
+	"slices"
 
 	"golang.org/x/sys/cpu"
 )
@@ -122,6 +123,7 @@ func (s *Shard) open() {
 
 func (s *Shard) close(final Time) {
 	s.now = Never
+	s.report.Entries = slices.Grow(s.report.Entries, len(s.slots)) // Most actors have a last record.
 	for i := range s.slots {
 		s.enter(int32(i)).Close(&s.context, final)
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/prefetch"
 )
 
 // A Lease is the hosts that one job holds.
@@ -29,22 +30,12 @@ type Meter struct {
 	power        *Power
 	*conditions      // nil until they are first changed
 	hosts, cores int // cores of one host
-	shared       []host
+	shared       sharedHosts
 
 	settled   clock.Time // energy is counted up to this time
 	occupied  int        // hosts with a job
 	aboveIdle Watts      // of all hosts
 	energy    Node
-}
-
-// host keeps running counters, so that a change costs the same however many jobs share the host.
-// A job's energy is the difference of two readings.
-type host struct {
-	held, busy int
-	settled    clock.Time
-	used       Joules
-	perCore    Joules // used, divided at each moment by the cores held
-	dynamic    Joules // the same for the power above idle
 }
 
 // NewMeter starts to meter idle hosts of the given number of cores each.
@@ -61,13 +52,17 @@ func (m *Meter) Power() Watts {
 	return m.power.Idle.Times(m.hosts) + m.aboveIdle
 }
 
-// Prefetch reads the meter into the cache: see [clock.Prefetcher].
-func (m *Meter) Prefetch() int { return m.hosts + m.occupied }
+// Prefetch has the counters of the meter's hosts brought into the cache: see [clock.StagedPrefetcher]. It returns 0.
+func (m *Meter) Prefetch() int {
+	prefetch.Slice(m.shared.places)
+	prefetch.Slice(m.shared.hosts)
+	return 0
+}
 
 // Begin puts a job on its hosts.
 func (m *Meter) Begin(now clock.Time, l *Lease) {
-	if m.shared == nil && len(l.Shares) > 0 {
-		m.shared = make([]host, m.hosts)
+	if m.shared.places == nil && len(l.Shares) > 0 {
+		m.shared.places = make([]int32, m.hosts)
 	}
 	l.began = now
 	l.opening = m.change(now, l, +1)
@@ -97,11 +92,9 @@ func (m *Meter) change(now clock.Time, l *Lease, sign int) (reading counters) {
 	m.occupied += sign * l.WholeHosts
 	m.aboveIdle += (m.power.Full - m.power.Idle).Times(sign * l.WholeHosts)
 	for _, s := range l.Shares {
-		h := &m.shared[s.Host]
-		before := m.power.At(h.busy, m.cores)
+		h := m.shared.find(s.Host)
+		before := m.power.At(int(h.busy), m.cores)
 		if h.held == 0 {
-			// Counters start afresh with each busy spell, which keeps their differences precise.
-			*h = host{}
 			m.occupied++
 		} else {
 			span, held := now.Sub(h.settled), Joules(h.held)
@@ -114,11 +107,12 @@ func (m *Meter) change(now clock.Time, l *Lease, sign int) (reading counters) {
 		reading.Dynamic += Joules(h.dynamic * Joules(s.Held))
 
 		h.settled = now
-		h.held += sign * s.Held
-		h.busy += sign * s.Busy
-		m.aboveIdle += m.power.At(h.busy, m.cores) - before
+		h.held += int32(sign * s.Held)
+		h.busy += int32(sign * s.Busy)
+		m.aboveIdle += m.power.At(int(h.busy), m.cores) - before
 		if h.held == 0 {
 			m.occupied--
+			m.shared.drop(h)
 		}
 	}
 	if m.occupied == 0 {

@@ -34,10 +34,7 @@ type Cluster struct {
 	demand    int    // the cores of all entries, claims, running and expected jobs
 	running   executions
 	hosts     hosts
-
-	// Each is the node's policy if it is of that kind, and nil otherwise.
-	multiQueue MultiQueuePolicy
-	external   externalPolicy
+	policy    Policy
 }
 
 // init makes the cluster that of an empty node. Its parts point to each other, so it must not be copied afterwards.
@@ -47,7 +44,7 @@ func (c *Cluster) init(id clock.ActorID, grid *Grid, policy Policy) {
 	}
 	spec := grid.Specs[id]
 	*c = Cluster{
-		id: id, grid: grid, step: grid.scratch, spec: spec,
+		id: id, grid: grid, step: grid.scratch, spec: spec, policy: policy,
 		free: profile.New(spec.Capacity()), hosts: newHosts(spec), outages: newOutageState(id, grid),
 		nextStart: clock.Never, nextFinish: clock.Never, timer: clock.Never,
 	}
@@ -58,9 +55,7 @@ func (c *Cluster) init(id clock.ActorID, grid *Grid, policy Policy) {
 	if spec.Pooled {
 		c.pool = &resourcePool{spec: spec}
 	}
-	c.multiQueue, _ = policy.(MultiQueuePolicy)
-	c.external, _ = policy.(externalPolicy)
-	if c.external != nil {
+	if c.external() != nil {
 		c.timer = grid.Began
 	}
 }
@@ -187,10 +182,10 @@ func (c *Cluster) Reject(j *Job, reason string) { c.abandon(j, Rejected, reason)
 func (c *Cluster) GiveUp(j *Job, reason string) { c.abandon(j, Unfinished, reason) }
 
 func (c *Cluster) queueOf(j *Job) string {
-	if c.multiQueue == nil {
-		return ""
+	if multiQueue, ok := c.policy.(MultiQueuePolicy); ok {
+		return multiQueue.QueueOf(j)
 	}
-	return c.multiQueue.QueueOf(j)
+	return ""
 }
 
 func (c *Cluster) abandon(j *Job, state State, reason string) {

@@ -15,10 +15,10 @@ type execution struct {
 	start, finish clock.Time
 	limit         clock.Time // its estimated end, up to which the profile counts it
 	placement     placement
-	finished      bool       // whether its outcome has been emitted
-	waking        bool       // whether some of the hosts of its cores are not ready yet
-	share         uint64     // its key among the jobs that share cores, or 0 if it has cores of its own
-	used          energy.Job // its energy before the last change of frequency or tariff
+	finished      bool        // whether its outcome has been emitted
+	waking        bool        // whether some of the hosts of its cores are not ready yet
+	share         uint64      // its key among the jobs that share cores, or 0 if it has cores of its own
+	used          *energy.Job // its energy before the last change of frequency or tariff; nil if there was none
 }
 
 // executions is a binary heap by finish, then by the order in which the starts were decided. It holds
@@ -65,6 +65,14 @@ func (h *executions) pop() *execution {
 
 // hasLease reports whether an execution that has cores of its own is on the meter.
 func (e *execution) hasLease() bool { return !e.waking }
+
+// usedBefore returns the execution's energy before the last change of frequency or tariff.
+func (e *execution) usedBefore() energy.Job {
+	if e.used == nil {
+		return energy.Job{}
+	}
+	return *e.used
+}
 
 // firstFinish returns when the first execution finishes, or Never.
 func (h *executions) firstFinish() clock.Time {
@@ -128,7 +136,7 @@ func (c *Cluster) newExecution(j *Job, held int) (e *execution) {
 		c.step.spare = c.step.spare[:last]
 		e.placement.reset()
 		e.share = 0
-		e.used = energy.Job{}
+		e.used = nil
 		e.finished = false
 	} else {
 		e = newPlacedExecution()
@@ -167,7 +175,7 @@ func (c *Cluster) vacate(e *execution) (_ energy.Job, slowed clock.Duration) {
 		return energy.Job{}, 0
 	}
 	c.step.change.Busy -= e.job.Cores
-	return e.used.Plus(c.power.endLease(&e.placement.lease)), 0
+	return e.usedBefore().Plus(c.power.endLease(&e.placement.lease)), 0
 }
 
 // finish ends a job that has done its work, and reports it.

@@ -9,15 +9,21 @@ type externalPolicy interface {
 	Drained()
 }
 
+// external returns the node's policy if it is an external one, and otherwise nil.
+func (c *Cluster) external() externalPolicy {
+	policy, _ := c.policy.(externalPolicy)
+	return policy
+}
+
 func (c *Cluster) tellKilled(j *Job) {
-	if c.external != nil {
-		c.external.Killed(j)
+	if policy := c.external(); policy != nil {
+		policy.Killed(j)
 	}
 }
 
 func (c *Cluster) tellDrained() {
-	if c.external != nil {
-		c.external.Drained()
+	if policy := c.external(); policy != nil {
+		policy.Drained()
 		c.timer = c.step.now
 	}
 }
@@ -25,7 +31,7 @@ func (c *Cluster) tellDrained() {
 // wakeForPolicy asks for a step at the policy's timer. An external scheduler may set timers for ever, so
 // its timer keeps the run alive only while jobs wait.
 func (c *Cluster) wakeForPolicy() {
-	if c.external != nil && c.queue.live == 0 {
+	if c.external() != nil && c.queue.live == 0 {
 		c.step.ctx.WakeInBackground(c.timer)
 	} else {
 		c.step.ctx.WakeAt(c.timer)

@@ -23,7 +23,6 @@ type Node struct {
 	upcoming             *Job  // the next job to be submitted here
 	submissions          int64 // how many jobs have been submitted here
 	source               Source
-	policy               Policy
 	policyName           string
 	regrets, withdrawals int64 // as in Totals
 
@@ -44,7 +43,7 @@ type Parts struct {
 // New returns an empty node of the grid.
 func New(id clock.ActorID, grid *Grid, parts Parts) *Node {
 	n := &Node{
-		agent: parts.Agent, source: parts.Source, policy: parts.Policy, policyName: parts.PolicyName,
+		agent: parts.Agent, source: parts.Source, policyName: parts.PolicyName,
 		nextOther: clock.Never, endpoint: newEndpoint(id, grid),
 	}
 	n.init(id, grid, parts.Policy)
@@ -151,7 +150,9 @@ func (n *Node) takeSubmissions() {
 
 // act has the agent act. It fills in the instant where it lies, since copying one is a large part of a short step.
 func (n *Node) act(due []*execution, inbox []clock.Event, submitted []*Job) {
-	instant := Instant{Inbox: inbox, Submitted: submitted}
+	var instant Instant
+	instant.Inbox = inbox
+	instant.Submitted = submitted
 	n.gather(&instant, due)
 	n.agent.Act(n, instant)
 }
@@ -245,8 +246,8 @@ func (n *Node) Close(c *clock.Context, final clock.Time) {
 		n.abandonStranded()
 	}
 	totals.Energy, totals.Afterwards = n.power.close(n.grid.Began, final)
-	if n.multiQueue != nil {
-		totals.Queues = n.multiQueue.Queues(&n.Cluster)
+	if multiQueue, ok := n.policy.(MultiQueuePolicy); ok {
+		totals.Queues = multiQueue.Queues(&n.Cluster)
 	}
 	n.step.change = Change{} // the timeline has ended
 	c.Emit(totals)

@@ -14,15 +14,17 @@ import (
 // A tariff may have a step every few minutes for years, so a node does not wake for each. It makes up for those
 // that it has missed at its next step, with the same arithmetic.
 type powerState struct {
-	nextRetune clock.Time    // the next change of frequency or tariff, or Never
-	wakeAt     clock.Time    // the next of those changes that may alter the node's power, or Never
-	stateEnds  clock.Time    // the next change of frequency, or Never
-	sleepers   *sleepers     // nil if the hosts stay on
-	meter      *energy.Meter // nil if energy is not modelled
+	nextRetune clock.Time // the next change of frequency or tariff, or Never
+	wakeAt     clock.Time // the next of those changes that may alter the node's power, or Never
+	sleepers   *sleepers  // nil if the hosts stay on
 	step       *stepScratch
-	hosts      *hosts
-	spec       *Spec
-	speed      float64 // that of the present frequency
+
+	// A step that only passes messages reads nothing from here on.
+	meter     *energy.Meter // nil if energy is not modelled
+	stateEnds clock.Time    // the next change of frequency, or Never
+	hosts     *hosts
+	spec      *Spec
+	speed     float64 // that of the present frequency
 }
 
 func newPowerState(spec *Spec, h *hosts, step *stepScratch, began clock.Time) powerState {
@@ -97,7 +99,10 @@ func (p *powerState) retune(now clock.Time, running executions) {
 	p.step.change.Power -= p.meter.Power()
 	for _, r := range running {
 		if e := r.execution; e.hasLease() {
-			e.used = e.used.Plus(p.meter.End(now, &e.placement.lease))
+			if e.used == nil {
+				e.used = new(energy.Job)
+			}
+			*e.used = e.used.Plus(p.meter.End(now, &e.placement.lease))
 		}
 	}
 	p.meter.Retune(now, state.Power, tariff)

@@ -8,7 +8,7 @@ import (
 )
 
 // everyStepBytes is the size of the fields that every step reads, which come first in a node.
-const everyStepBytes = unsafe.Offsetof(Node{}.Cluster) + unsafe.Offsetof(Cluster{}.power) + unsafe.Offsetof(powerState{}.hosts)
+const everyStepBytes = unsafe.Offsetof(Node{}.Cluster) + unsafe.Offsetof(Cluster{}.power) + unsafe.Offsetof(powerState{}.meter)
 
 // prefetchedEntries bounds the entries of the queue that are prefetched, since most steps read no long queue to its end.
 const prefetchedEntries = 8

@@ -55,7 +55,10 @@ func (s *stepScratch) end() {
 }
 
 func (s *stepScratch) flush() {
-	s.spare = append(s.spare, s.due...)
+	for _, e := range s.due {
+		e.job = nil // so that it can be freed
+		s.spare = append(s.spare, e)
+	}
 	if s.change != (Change{}) {
 		record := s.changes.one()
 		*record = s.change

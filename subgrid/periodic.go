@@ -2,6 +2,7 @@ package subgrid
 
 import (
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/prefetch"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -71,6 +72,12 @@ func (p *periodic) submit(n *nodes.Node, j *nodes.Job) {
 			n.RejectAsTooLarge(j)
 		}
 	}
+}
+
+// Prefetch asks for the agent to be brought into the cache: see [clock.StagedPrefetcher].
+func (p *periodic) Prefetch() int {
+	prefetch.Value(p)
+	return 0
 }
 
 func (p *periodic) tick(n *nodes.Node) {
