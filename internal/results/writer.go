@@ -107,7 +107,7 @@ var Records = []any{
 }
 
 // A Notice is the record of something that the user is to be told. It is told once, however many actors emit it.
-type Notice struct{ Text string }
+type Notice = nodes.Notice
 
 // Take is a [clock.Sink].
 func (w *Writer) Take(e *clock.Entry) error {
