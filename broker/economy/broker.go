@@ -33,10 +33,15 @@ type broker struct {
 	news      pace.Queue[*nodes.BrokerContext, clock.Event] // what awaits the next decision
 
 	unsent           []*job  // the jobs that are still parked at home, in submit order
+	backlog          backlog // a summary of those
 	outstanding      int     // how many jobs have been sent and have not come back
 	deadline, budget float64 // each is +Inf if there is none
 	termsFixed       bool    // whether the deadline and the budget have been worked out
 	account          account
+
+	suspended   suspendedPlan
+	longPlans   int  // how many jobs its plans of more than longBacklog have had in all
+	hasCutShort bool // whether it has ever cut a plan short
 
 	spell nodes.Key // the first job that came since the broker last had none
 }
@@ -104,13 +109,18 @@ func (b *broker) note(node clock.ActorID, q *quote) {
 	if q.Price != nil {
 		spec := b.grid.Specs[node]
 		i, _ := b.search(node)
-		b.resources = slices.Insert(b.resources, i, &resource{
+		r := &resource{
 			node:      node,
 			spec:      spec,
 			unitPrice: float64(*q.Price) / spec.Speed,
 			width:     spec.Capacity() * b.settings.JobsPerCore,
 			rate:      spec.Speed / float64(b.settings.JobsPerCore),
-		})
+			leastHeld: math.MaxInt,
+		}
+		for _, j := range b.unsent {
+			r.expect(j)
+		}
+		b.resources = slices.Insert(b.resources, i, r)
 	}
 	b.awaited--
 }
@@ -137,6 +147,8 @@ func (b *broker) schedule(ctx *nodes.BrokerContext, news []clock.Event) {
 		case *resubmission:
 			_, j := b.takeBack(m.Unreached, m.Job)
 			i, _ := slices.BinarySearchFunc(b.unsent, j, func(x, y *job) int { return x.Compare(y.Key) })
+			b.suspended.finish() // It shares the list of jobs.
+			b.enter(j)
 			b.unsent = slices.Insert(b.unsent, i, j)
 		}
 	}
@@ -146,28 +158,12 @@ func (b *broker) schedule(ctx *nodes.BrokerContext, news []clock.Event) {
 	for _, e := range returns {
 		b.book(e)
 	}
-	money := b.budget - float64(b.account.spent)
 	for _, r := range b.resources {
-		for _, j := range r.sent {
-			money -= float64(j.work * r.unitPrice)
-		}
+		r.ledger.committed = int64(len(r.sent))
 	}
-	answering := b.resources
-	if b.grid.Failures != nil {
-		answering = slices.DeleteFunc(slices.Clone(answering), func(r *resource) bool { return ctx.Silent(r.node) })
+	if len(b.unsent) > 0 {
+		b.place(ctx)
 	}
-	plan := func() {
-		b.planner(answering, ctx.Now().Seconds(), money).plan(b.unsent)
-		b.dispatch(ctx)
-	}
-	plan()
-	if b.outstanding == 0 && len(b.unsent) > 0 {
-		// Latency makes a short job show a low rate, which must not make the broker give up the other jobs.
-		b.forgetRates()
-		plan()
-	}
-	settled := b.outstanding+b.awaited == 0 && len(answering) == len(b.resources)
-	b.unsent = slices.DeleteFunc(b.unsent, func(j *job) bool { return j.on == nil && b.giveUp(ctx, j, settled) })
 	b.reportLedgers(ctx)
 }
 
@@ -191,6 +187,12 @@ func (b *broker) accept(requests []nodes.Request) {
 	b.account.bag = !b.termsFixed
 	if !b.termsFixed {
 		b.fixTerms(jobs)
+	}
+	for _, j := range jobs {
+		b.enter(j)
+	}
+	if last := len(b.unsent) - 1; last >= 0 && b.unsent[last].Submit > requests[0].Submit {
+		b.backlog.disordered = true
 	}
 	b.unsent = append(b.unsent, withDeadline(jobs, requests[0].Submit.Seconds()+b.deadline)...)
 }
@@ -244,37 +246,13 @@ func (b *broker) book(e clock.Event) {
 	b.account.returned++
 	b.account.spent += m.Charge
 	b.account.lastReturn = e.At
-	if e.At.Seconds() > j.deadline+timeTolerance {
+	if j.isLate(e.At) {
 		b.account.late++
 	}
 }
 
-// dispatch sends the committed jobs for which lanes are free. It goes in the order of the plan, so no job
-// overtakes a wider one on its resource.
-func (b *broker) dispatch(ctx *nodes.BrokerContext) {
-	for _, r := range b.resources {
-		r.blocked = false
-		r.ledger.committed = int64(len(r.sent))
-	}
-	b.unsent = slices.DeleteFunc(b.unsent, func(j *job) bool {
-		r := j.on
-		if r == nil {
-			return false
-		}
-		r.ledger.committed++
-		r.blocked = r.blocked || r.taken+r.spec.Held(&j.Request) > r.width
-		if r.blocked {
-			return false
-		}
-		b.send(ctx, j, r)
-		return true
-	})
-	for _, r := range b.resources {
-		r.ledger.onResource = int64(len(r.sent))
-	}
-}
-
 func (b *broker) send(ctx *nodes.BrokerContext, j *job, r *resource) {
+	j.sent = true
 	j.sentAt = ctx.Now()
 	r.sent = append(r.sent, j)
 	r.taken += r.spec.Held(&j.Request)
@@ -288,7 +266,7 @@ func (b *broker) send(ctx *nodes.BrokerContext, j *job, r *resource) {
 // giveUp gives up a job that the plan has left out, and reports whether it did. It does so if the job is past
 // its deadline, or if things are settled: nothing is left that could change the plan.
 func (b *broker) giveUp(ctx *nodes.BrokerContext, j *job, settled bool) bool {
-	if !settled && ctx.Now().Seconds() <= j.deadline+timeTolerance {
+	if !settled && !j.isLate(ctx.Now()) {
 		return false
 	}
 	canHold := func(r *resource) bool { return r.spec.CanHold(&j.Request) }

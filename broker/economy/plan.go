@@ -28,14 +28,19 @@ type job struct {
 	finish       float64   // its planned finish on that resource
 	unaffordable bool      // whether a plan has left it out for want of money
 
+	sent            bool       // whether the last plan that had it sent it
 	sentAt, overdue clock.Time // when it was sent, and when its resource is next to be probed for it
 }
+
+func (j *job) isLate(at clock.Time) bool { return at.Seconds() > j.deadline+timeTolerance }
 
 // A planner commits jobs to resources, one after another.
 type planner struct {
 	strategy  string
 	resources []*resource // in the strategy's order
 	money     float64
+	left      float64                               // the work of the jobs that have yet to be planned
+	limit     float64                               // on the price of a unit of work, to keep money back for the other jobs
 	tieRank   func(nodes.Key, clock.ActorID) uint64 // nil if a tie goes to the first resource
 }
 
@@ -80,30 +85,44 @@ func (p *planner) compare(a, b *resource) int {
 // plan commits each job that can be done within its deadline and the money. It returns what they cost,
 // and when the last ends.
 func (p *planner) plan(jobs []*job) (cost, end float64) {
-	left := 0.0 // the work of the jobs that have yet to be planned
+	p.begin(workOf(jobs))
 	for _, j := range jobs {
-		left += j.work
-	}
-	// This limit on the price of a unit of work keeps money back for the other jobs.
-	limit := p.money / left
-	for _, j := range jobs {
-		if p.strategy == "time" {
-			limit = p.money / max(left, j.work)
+		p.commit(j)
+		if j.on != nil {
+			cost += float64(j.work * j.on.unitPrice)
+			end = max(end, j.finish)
 		}
-		left -= j.work
-		j.on = p.choose(j, limit)
-		if j.on == nil {
-			continue
-		}
-		j.unaffordable = false
-		j.finish = j.on.finish
-		j.on.occupy(j.on.spec.Held(&j.Request), j.finish)
-		price := float64(j.work * j.on.unitPrice)
-		p.money -= price
-		cost += price
-		end = max(end, j.finish)
 	}
 	return cost, end
+}
+
+func workOf(jobs []*job) (work float64) {
+	for _, j := range jobs {
+		work += j.work
+	}
+	return work
+}
+
+// begin is told the work of all the jobs that are to be planned.
+func (p *planner) begin(work float64) {
+	p.left = work
+	p.limit = p.money / work
+}
+
+// commit plans the next job.
+func (p *planner) commit(j *job) {
+	if p.strategy == "time" {
+		p.limit = p.money / max(p.left, j.work)
+	}
+	p.left -= j.work
+	j.on = p.choose(j, p.limit)
+	if j.on == nil {
+		return
+	}
+	j.unaffordable = false
+	j.finish = j.on.finish
+	j.on.occupy(j.on.spec.Held(&j.Request), j.finish)
+	p.money -= float64(j.work * j.on.unitPrice)
 }
 
 // choose returns the resource that the strategy prefers for a job, or nil if none is feasible. The first

@@ -1,6 +1,9 @@
 package economy
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/nodes"
 )
@@ -14,6 +17,8 @@ type resource struct {
 	rate      float64 // the speed at which a job seems to get through it
 	sent      []*job  // the jobs that were sent to it and have not come back
 	taken     int     // how many lanes those jobs hold
+
+	leastHeld, mostHeld int // bounds on the cores that any job of the backlog would hold here
 
 	ledger, reported ledger // as it stands, and as it was in the last row of the table
 
@@ -38,8 +43,33 @@ func (r *resource) reset(now float64) {
 		r.lanes = append(r.lanes, lane{now, r.width - r.taken})
 	}
 	for _, j := range r.sent {
-		r.free(lane{max(now, j.sentAt.Seconds()+float64(j.length*r.slowness)), r.spec.Held(&j.Request)})
+		r.lanes = append(r.lanes, lane{max(now, j.sentAt.Seconds()+float64(j.length*r.slowness)), r.spec.Held(&j.Request)})
 	}
+	slices.SortFunc(r.lanes, func(a, b lane) int { return cmp.Compare(a.free, b.free) })
+	r.blocked = false
+}
+
+// expect notes a job of the backlog.
+func (r *resource) expect(j *job) {
+	held := r.spec.Held(&j.Request)
+	r.leastHeld = min(r.leastHeld, held)
+	r.mostHeld = max(r.mostHeld, held)
+}
+
+// isOpen reports whether the present plan may yet send it a job.
+func (r *resource) isOpen() bool {
+	return !r.blocked && r.leastHeld <= min(r.width-r.taken, r.spec.Capacity())
+}
+
+// room returns a total length of jobs that a new plan can commit to it, with any further job still sure to meet a
+// deadline. While a job waits, it lacks at least one lane, so all but mostHeld - 1 of them are at work.
+func (r *resource) room(longest, deadline float64) float64 {
+	if r.mostHeld > r.spec.Capacity() {
+		return 0
+	}
+	const margin = 1 - 1e-6 // for rounding
+	span := float64(deadline*margin) - r.lanes[len(r.lanes)-1].free - float64(longest*r.slowness)
+	return max(span, 0) * float64(r.width-r.mostHeld+1) / (float64(r.mostHeld) * r.slowness)
 }
 
 // free adds lanes, keeping the order of time.

@@ -25,9 +25,12 @@ var (
 // A ledger is a user's dealings with one node so far.
 type ledger struct {
 	finished, onResource int64
-	committed            int64 // the jobs that are planned for the node, and those that are on it
+	committed            int64 // the jobs that are planned for the node, and those that are on it, or unknown
 	expenses             nodes.Money
 }
+
+// unknown stands for a count that a plan which was cut short does not give.
+const unknown = -1
 
 // An account is how a user has fared so far.
 type account struct {
@@ -40,6 +43,7 @@ type account struct {
 // reportLedgers adds a row for each node whose ledger has changed.
 func (b *broker) reportLedgers(ctx *nodes.BrokerContext) {
 	for _, r := range b.resources {
+		r.ledger.onResource = int64(len(r.sent))
 		if r.ledger == r.reported {
 			continue
 		}
@@ -78,7 +82,12 @@ func (b *broker) Close(ctx *nodes.BrokerContext) {
 		shareCell(float64(a.returned), float64(a.jobs)), shareCell(float64(a.spent), b.budget), deadlineShare)
 }
 
-func countCell(n int64) nodes.Cell { return nodes.NumberCell(float64(n)) }
+func countCell(n int64) nodes.Cell {
+	if n == unknown {
+		return nodes.Cell{}
+	}
+	return nodes.NumberCell(float64(n))
+}
 
 // shareCell is empty if there is no limit, or no room under it.
 func shareCell(part, limit float64) nodes.Cell {

@@ -1,0 +1,145 @@
+package economy
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gridweave/gridweave/internal/numbers/human"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+// slowPlans is how many jobs a broker's long plans have had in all when the user is told. That takes about a second.
+var slowPlans = 10_000_000 // only tests change it
+
+// place plans the jobs that have not been sent, sends those for which there is room, and gives up the hopeless ones.
+func (b *broker) place(ctx *nodes.BrokerContext) {
+	money := b.budget - float64(b.account.spent)
+	for _, r := range b.resources {
+		for _, j := range r.sent {
+			money -= float64(j.work * r.unitPrice)
+		}
+	}
+	answering := b.resources
+	if b.grid.Failures != nil {
+		answering = slices.DeleteFunc(slices.Clone(answering), func(r *resource) bool { return ctx.Silent(r.node) })
+	}
+	planned := b.dispatch(ctx, b.planner(answering, ctx.Now().Seconds(), money))
+	if b.outstanding == 0 && len(b.unsent) > 0 {
+		// Latency makes a short job show a low rate, which must not make the broker give up the other jobs.
+		b.forgetRates()
+		planned = b.dispatch(ctx, b.planner(answering, ctx.Now().Seconds(), money))
+	}
+	settled := b.outstanding+b.awaited == 0 && len(answering) == len(b.resources)
+	b.dropUnsent(planned, func(j *job) bool { return j.on == nil && b.giveUp(ctx, j, settled) })
+}
+
+// dispatch makes a plan, and sends the committed jobs for which lanes are free. It goes in the order of the plan, so no
+// job overtakes a wider one on its resource. It returns how many of the jobs that remain have been planned.
+func (b *broker) dispatch(ctx *nodes.BrokerContext, p *planner) int {
+	for _, r := range b.resources {
+		r.ledger.committed = int64(len(r.sent))
+	}
+	outlook := b.beginPlan(p)
+	open, planned := outlook.contenders, 0
+	for _, j := range b.unsent {
+		for len(open) > 0 && !open[0].isOpen() {
+			open = open[1:]
+		}
+		// A job can be given up only if it is late or no job is on a node, and then it must be planned first.
+		if outlook.mayStop && len(open) == 0 && b.outstanding > 0 && !j.isLate(ctx.Now()) {
+			break
+		}
+		p.commit(j)
+		planned++
+		b.backlog.unaffordable = b.backlog.unaffordable || j.unaffordable
+		j.sent = false
+		if r := j.on; r != nil {
+			r.ledger.committed++
+			r.blocked = r.blocked || r.taken+r.spec.Held(&j.Request) > r.width
+			if !r.blocked {
+				b.send(ctx, j, r)
+			}
+		}
+	}
+	if planned < len(b.unsent) {
+		b.cutShort(ctx)
+		if outlook.marksJobs {
+			b.suspended = p.suspend(b.unsent[planned:])
+			b.backlog.unaffordable = true
+		}
+	}
+	b.countPlan(ctx, planned)
+	return b.dropUnsent(planned, func(j *job) bool { return j.sent })
+}
+
+// beginPlan readies a planner, and returns how far its plan has to go.
+func (b *broker) beginPlan(p *planner) (o outlook) {
+	if len(b.unsent) > longBacklog && !b.settings.wholePlans() {
+		o = p.outlook(&b.backlog, b.unsent[0].deadline)
+	}
+	if o.inTime {
+		b.suspended = suspendedPlan{} // This plan marks every job afresh.
+	}
+	b.suspended.finish()
+	if o.mayStop {
+		p.begin(b.backlog.work.value)
+	} else {
+		p.begin(workOf(b.unsent))
+	}
+	return o
+}
+
+// A suspendedPlan is the rest of a plan that was cut short, for as long as it may decide why a job is given up.
+type suspendedPlan struct {
+	planner planner
+	jobs    []*job
+}
+
+// suspend ends the planner's use. It copies the resources, since the next plan begins with them anew.
+func (p *planner) suspend(jobs []*job) suspendedPlan {
+	s := suspendedPlan{*p, jobs}
+	for i, r := range p.resources {
+		own := *r
+		own.lanes = slices.Clone(r.lanes)
+		s.planner.resources[i] = &own
+	}
+	return s
+}
+
+// finish marks the jobs for which the plan has no money.
+func (s *suspendedPlan) finish() {
+	for _, j := range s.jobs {
+		s.planner.commit(j)
+	}
+	*s = suspendedPlan{}
+}
+
+// cutShort notes that the plan has not gone to its end.
+func (b *broker) cutShort(ctx *nodes.BrokerContext) {
+	for _, r := range b.resources {
+		r.ledger.committed = unknown
+	}
+	if !b.hasCutShort {
+		b.hasCutShort = true
+		ctx.Notify(fmt.Sprintf("a broker with more than %s waiting plans only as far as it can send; no job is affected, "+
+			`but "committed" in economy.csv is empty meanwhile; "whole_plans: true" under brokering fills it in, `+
+			"in a time that grows with the square of the jobs", human.Count(longBacklog, "job")))
+	}
+}
+
+// countPlan tells the user, once, if long plans are making the run slow.
+func (b *broker) countPlan(ctx *nodes.BrokerContext, planned int) {
+	if planned <= longBacklog || b.longPlans >= slowPlans {
+		return
+	}
+	b.longPlans += planned
+	if b.longPlans < slowPlans {
+		return
+	}
+	remedy := `so does a deadline or budget that cannot bind, or the strategy "time" with no budget`
+	if b.settings.wholePlans() {
+		remedy = `so may leaving out "whole_plans"`
+	}
+	ctx.Notify("a broker plans thousands of waiting jobs again whenever one returns, so the run's time grows with the square " +
+		"of the jobs; fewer and longer jobs for each user avoid this, and " + remedy)
+}
