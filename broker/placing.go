@@ -19,6 +19,9 @@ func (p *gridPlan) place(ctx *nodes.BrokerContext, submitted []*entry, again boo
 		placed = append(placed, submitted[0])
 		submitted = submitted[1:]
 	}
+	if again {
+		p.effort.visit(ctx, len(p.waiting.movable))
+	}
 	for i := 0; again && i < len(p.waiting.movable); i++ {
 		for len(submitted) > 0 && submitted[0].Compare(p.waiting.movable[i].Key) < 0 {
 			placeNext()

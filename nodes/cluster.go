@@ -87,6 +87,7 @@ func (c *Cluster) Profile() profile.Profile { return c.free }
 func (c *Cluster) Queue() iter.Seq[*Waiting] {
 	return func(yield func(*Waiting) bool) {
 		for _, w := range c.queue.entries[c.queue.head:] {
+			c.step.visited++
 			if !w.gone && !yield(w) {
 				return
 			}

@@ -25,6 +25,7 @@ type Node struct {
 	source               Source
 	policyName           string
 	regrets, withdrawals int64 // as in Totals
+	visited              int32 // the waiting jobs that its long walks have visited, up to slowVisits
 
 	claimed    []*Waiting // the claims of which the agent has yet to hear
 	parked     map[Key]*Job
@@ -90,6 +91,9 @@ func (n *Node) Step(c *clock.Context, arrived []clock.Event) {
 	step.end()
 	if n.queue.live >= longQueue {
 		n.warnOfLongQueue()
+	}
+	if step.visited >= longQueue {
+		n.noteLongWalk()
 	}
 }
 

@@ -15,6 +15,8 @@ type stepScratch struct {
 	news   News
 	change Change
 
+	visited int // the entries of the queue that have been looked at
+
 	due              []*execution // the executions that finish now
 	ended, submitted []*Job
 	claims           []*Waiting // the tentative entries that have started in this step
@@ -42,6 +44,7 @@ func newStepScratch() *stepScratch {
 func (s *stepScratch) begin(c *clock.Context) {
 	s.ctx = c
 	s.now = c.Now()
+	s.visited = 0
 	s.due = s.due[:0]
 	s.submitted = s.submitted[:0]
 }

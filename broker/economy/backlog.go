@@ -5,9 +5,8 @@ import (
 	"slices"
 )
 
-// longBacklog is the number of waiting jobs above which a plan may be cut short. The later jobs cannot change where the
-// earlier ones go, so once no further job can be sent, the rest of a plan only fills in the column "committed".
-var longBacklog = 1000 // only tests change it
+// The later jobs of a plan cannot change where the earlier ones go. So once no further job can be sent, the rest of a
+// plan only fills in the column "committed", and "short_plans" leaves it out.
 
 // A backlog sums up the jobs that a broker has not sent, so that it can tell where a plan may stop without visiting them.
 // Each figure errs on the safe side until the backlog is next empty.

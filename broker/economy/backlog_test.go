@@ -72,72 +72,74 @@ func noticed(s *gridweave.Summary, text string) bool {
 	return strings.Contains(fmt.Sprint(s.Notices), text)
 }
 
-// dealings returns the rows of economy.csv without "committed", and without those in which only that has changed.
-func dealings(rows []string) (kept []string) {
+// withoutCommitted empties the last column of economy.csv, and drops the rows in which only that had changed.
+func withoutCommitted(rows []string) []string {
+	kept := []string{rows[0]}
 	last := map[[2]string]string{}
-	for _, row := range rows {
+	for _, row := range rows[1:] {
 		cells := strings.Split(row, ",")
 		pair, figures := [2]string(cells[1:3]), strings.Join(cells[3:6], ",")
 		if figures != cmp.Or(last[pair], "0,0,0") {
-			kept = append(kept, strings.Join(cells[:6], ","))
+			kept = append(kept, strings.Join(cells[:6], ",")+",")
 		}
 		last[pair] = figures
 	}
 	return kept
 }
 
-// The slow twin of a plan that is cut short is the whole plan.
-func TestCuttingPlansShortChangesNoJob(t *testing.T) {
-	economy.SetLongBacklog(t, 2)
-	cut := uint64(0)
+const slowNotice = "plans thousands"
+
+// The slow twin of a short plan is the whole plan.
+func TestShortPlansChangeNoJob(t *testing.T) {
+	economy.NoticeSlowPlans(t, 20, 200)
+	shortened := uint64(0)
 	for seed := range *markets {
 		text := randomMarket(seed)
-		got, gotRows := run(t, text, "economy.csv")
-		want, wantRows := run(t, text+"  whole_plans: true\n", "economy.csv")
-		if got.Digest != want.Digest || !slices.Equal(dealings(gotRows), dealings(wantRows)) {
-			t.Fatalf("seed %d: whole plans give other results in\n%s", seed, text)
+		want, wantRows := run(t, text, "economy.csv")
+		got, gotRows := run(t, text+"  short_plans: true\n", "economy.csv")
+		if got.Digest != want.Digest || !slices.Equal(gotRows, withoutCommitted(wantRows)) {
+			t.Fatalf("seed %d: short plans give other results in\n%s", seed, text)
 		}
-		isUnknown := func(row string) bool { return strings.HasSuffix(row, ",") }
-		switch {
-		case slices.ContainsFunc(wantRows, isUnknown), slices.ContainsFunc(gotRows, isUnknown) != noticed(got, "is empty"):
-			t.Errorf("seed %d: a count is missing without a notice", seed)
-		case noticed(got, "is empty"):
-			cut++
-		case !slices.Equal(gotRows, wantRows):
-			t.Errorf("seed %d: no plan was cut short, but economy.csv differs", seed)
+		if slices.ContainsFunc(wantRows, func(row string) bool { return strings.HasSuffix(row, ",") }) {
+			t.Errorf("seed %d: whole plans leave out a count", seed)
+		}
+		if noticed(want, slowNotice) && !noticed(got, slowNotice) {
+			shortened++
 		}
 	}
-	if cut < *markets/2 {
-		t.Errorf("plans were cut short in only %d markets", cut)
+	if shortened < *markets/4 {
+		t.Errorf("plans were much shorter in only %d markets", shortened)
 	}
 }
 
-func TestAPlanThatWasCutShortStillSaysWhyAJobIsGivenUp(t *testing.T) {
-	economy.SetLongBacklog(t, 2)
+func TestAShortPlanStillSaysWhyAJobIsGivenUp(t *testing.T) {
 	// The first plan has time for all ten jobs and money for five. An outage keeps the first job until all are late.
 	const market = `
 nodes: [{price: 1, policy: fcfs}]
 workloads: [{model: bag, jobs: 10, run_time: {distribution: constant, mean: 10s}}]
 outages: [{node: all, at: 5, for: 1000}]
-brokering: {kind: economy, deadline: 500, budget: 50}`
-	got, rows := run(t, market, "jobs.csv")
-	jobs := strings.Join(rows, "\n")
-	if !noticed(got, "is empty") || strings.Count(jobs, "out of money") != 5 || strings.Count(jobs, "out of time") != 4 {
-		t.Errorf("the notices are %q, and the jobs\n%s", got.Notices, jobs)
+brokering: {kind: economy, short_plans: true, deadline: 500, budget: 50}`
+	_, rows := run(t, market, "jobs.csv")
+	if jobs := strings.Join(rows, "\n"); strings.Count(jobs, "out of money") != 5 || strings.Count(jobs, "out of time") != 4 {
+		t.Errorf("the jobs are\n%s", jobs)
 	}
 }
 
-func TestPlansThatMustBeLongGetANotice(t *testing.T) {
-	economy.SetLongBacklog(t, 20)
-	economy.SetSlowPlans(t, 1000)
+func TestLongPlansGetANotice(t *testing.T) {
+	economy.NoticeSlowPlans(t, 20, 1000)
 	const market = `
 nodes: [{name: cheap, cores: 2, price: 1}, {name: dear, cores: 2, price: 2}]
 workloads: [{model: bag, node: cheap, jobs: 100, run_time: {distribution: constant, mean: 10s}}]
-brokering: {kind: economy, strategy: cost, deadline: %d}`
+brokering: {kind: economy, strategy: cost, %s}`
 	// The cheap node needs 500 s for all the jobs. With less, only a long plan finds those that the dear node must take.
-	for deadline, want := range map[int]bool{450: true, 600: false} {
-		if got, _ := run(t, fmt.Sprintf(market, deadline), "jobs.csv"); noticed(got, "plans thousands") != want {
-			t.Errorf("deadline %d: the notices are %q", deadline, got.Notices)
+	for keys, remedy := range map[string]string{
+		"deadline: 600":                    `"short_plans: true"`,
+		"deadline: 600, short_plans: true": "",
+		"deadline: 450, short_plans: true": "cannot bind",
+	} {
+		got, _ := run(t, fmt.Sprintf(market, keys), "jobs.csv")
+		if noticed(got, slowNotice) != (remedy != "") || !noticed(got, remedy) {
+			t.Errorf("%s: the notices are %q", keys, got.Notices)
 		}
 	}
 }

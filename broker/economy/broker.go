@@ -39,9 +39,8 @@ type broker struct {
 	termsFixed       bool    // whether the deadline and the budget have been worked out
 	account          account
 
-	suspended   suspendedPlan
-	longPlans   int  // how many jobs its plans of more than longBacklog have had in all
-	hasCutShort bool // whether it has ever cut a plan short
+	suspended suspendedPlan
+	longPlans int // how many jobs its long plans have had in all
 
 	spell nodes.Key // the first job that came since the broker last had none
 }

@@ -1,15 +1,14 @@
 package economy
 
 import (
-	"fmt"
 	"slices"
 
-	"github.com/gridweave/gridweave/internal/numbers/human"
 	"github.com/gridweave/gridweave/nodes"
 )
 
-// slowPlans is how many jobs a broker's long plans have had in all when the user is told. That takes about a second.
-var slowPlans = 10_000_000 // only tests change it
+// A plan is long if it has more than longPlan jobs. The user is told once a broker's long plans have had slowPlans jobs in
+// all, which takes about a second. Only tests change these.
+var longPlan, slowPlans = 1000, 10_000_000
 
 // place plans the jobs that have not been sent, sends those for which there is room, and gives up the hopeless ones.
 func (b *broker) place(ctx *nodes.BrokerContext) {
@@ -61,12 +60,9 @@ func (b *broker) dispatch(ctx *nodes.BrokerContext, p *planner) int {
 			}
 		}
 	}
-	if planned < len(b.unsent) {
-		b.cutShort(ctx)
-		if outlook.marksJobs {
-			b.suspended = p.suspend(b.unsent[planned:])
-			b.backlog.unaffordable = true
-		}
+	if planned < len(b.unsent) && outlook.marksJobs {
+		b.suspended = p.suspend(b.unsent[planned:])
+		b.backlog.unaffordable = true
 	}
 	b.countPlan(ctx, planned)
 	return b.dropUnsent(planned, func(j *job) bool { return j.sent })
@@ -74,7 +70,7 @@ func (b *broker) dispatch(ctx *nodes.BrokerContext, p *planner) int {
 
 // beginPlan readies a planner, and returns how far its plan has to go.
 func (b *broker) beginPlan(p *planner) (o outlook) {
-	if len(b.unsent) > longBacklog && !b.settings.wholePlans() {
+	if b.settings.shortPlans() {
 		o = p.outlook(&b.backlog, b.unsent[0].deadline)
 	}
 	if o.inTime {
@@ -114,31 +110,18 @@ func (s *suspendedPlan) finish() {
 	*s = suspendedPlan{}
 }
 
-// cutShort notes that the plan has not gone to its end.
-func (b *broker) cutShort(ctx *nodes.BrokerContext) {
-	for _, r := range b.resources {
-		r.ledger.committed = unknown
-	}
-	if !b.hasCutShort {
-		b.hasCutShort = true
-		ctx.Notify(fmt.Sprintf("a broker with more than %s waiting plans only as far as it can send; no job is affected, "+
-			`but "committed" in economy.csv is empty meanwhile; "whole_plans: true" under brokering fills it in, `+
-			"in a time that grows with the square of the jobs", human.Count(longBacklog, "job")))
-	}
-}
-
 // countPlan tells the user, once, if long plans are making the run slow.
 func (b *broker) countPlan(ctx *nodes.BrokerContext, planned int) {
-	if planned <= longBacklog || b.longPlans >= slowPlans {
+	if planned <= longPlan || b.longPlans >= slowPlans {
 		return
 	}
 	b.longPlans += planned
 	if b.longPlans < slowPlans {
 		return
 	}
-	remedy := `so does a deadline or budget that cannot bind, or the strategy "time" with no budget`
-	if b.settings.wholePlans() {
-		remedy = `so may leaving out "whole_plans"`
+	remedy := `"short_plans: true" under brokering usually does too, with the same results but no "committed" in economy.csv`
+	if b.settings.shortPlans() {
+		remedy = `so does a deadline or budget that cannot bind, or the strategy "time" with no budget`
 	}
 	ctx.Notify("a broker plans thousands of waiting jobs again whenever one returns, so the run's time grows with the square " +
 		"of the jobs; fewer and longer jobs for each user avoid this, and " + remedy)

@@ -18,7 +18,7 @@ type Settings struct {
 	DFactor     *float64        `key:"d_factor" min:"-1" max:"1000"`
 	BFactor     *float64        `key:"b_factor" min:"-1" max:"1000"`
 	JobsPerCore int             `key:"jobs_per_core" default:"1" min:"1" max:"1000000"`
-	WholePlans  *bool           `key:"whole_plans"`
+	ShortPlans  *bool           `key:"short_plans"`
 	Users       []user          `key:"users" default:"[]"`
 }
 
@@ -32,7 +32,7 @@ type user struct {
 	BFactor  *float64        `key:"b_factor" min:"-1" max:"1000"`
 }
 
-func (s Settings) wholePlans() bool { return s.WholePlans != nil && *s.WholePlans }
+func (s Settings) shortPlans() bool { return s.ShortPlans != nil && *s.ShortPlans }
 
 // of returns the settings of the user at a node.
 func (s Settings) of(node string) Settings {

@@ -25,12 +25,9 @@ var (
 // A ledger is a user's dealings with one node so far.
 type ledger struct {
 	finished, onResource int64
-	committed            int64 // the jobs that are planned for the node, and those that are on it, or unknown
+	committed            int64 // the jobs that are planned for the node, and those that are on it
 	expenses             nodes.Money
 }
-
-// unknown stands for a count that a plan which was cut short does not give.
-const unknown = -1
 
 // An account is how a user has fared so far.
 type account struct {
@@ -44,6 +41,10 @@ type account struct {
 func (b *broker) reportLedgers(ctx *nodes.BrokerContext) {
 	for _, r := range b.resources {
 		r.ledger.onResource = int64(len(r.sent))
+		committed := countCell(r.ledger.committed)
+		if b.settings.shortPlans() {
+			r.ledger.committed, committed = 0, nodes.Cell{} // A short plan does not count them all.
+		}
 		if r.ledger == r.reported {
 			continue
 		}
@@ -51,7 +52,7 @@ func (b *broker) reportLedgers(ctx *nodes.BrokerContext) {
 		ctx.AddRow(&ledgerTable,
 			nodes.SecondsCell(ctx.Now()), nodes.TextCell(b.grid.Names[b.home]), nodes.TextCell(b.grid.Names[r.node]),
 			countCell(r.ledger.finished), nodes.NumberCell(float64(r.ledger.expenses)),
-			countCell(r.ledger.onResource), countCell(r.ledger.committed))
+			countCell(r.ledger.onResource), committed)
 	}
 }
 
@@ -82,12 +83,7 @@ func (b *broker) Close(ctx *nodes.BrokerContext) {
 		shareCell(float64(a.returned), float64(a.jobs)), shareCell(float64(a.spent), b.budget), deadlineShare)
 }
 
-func countCell(n int64) nodes.Cell {
-	if n == unknown {
-		return nodes.Cell{}
-	}
-	return nodes.NumberCell(float64(n))
-}
+func countCell(n int64) nodes.Cell { return nodes.NumberCell(float64(n)) }
 
 // shareCell is empty if there is no limit, or no room under it.
 func shareCell(part, limit float64) nodes.Cell {

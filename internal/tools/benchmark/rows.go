@@ -75,6 +75,7 @@ var rows = []row{
 	{"reading", "reading 100,000 and 1,000,000 jobs", false, (*bench).reading},
 	{"economy", "100 users x 1,000 jobs on the World-Wide Grid", false, (*bench).economy},
 	{"capacity", "200,000 jobs in two queues, with preemption", false, (*bench).capacity},
+	{"growth", "a size and ten times that", false, (*bench).growth},
 	{"sweep", "the break-even study, 250 runs", false, (*bench).sweep},
 	{"sweep-size", "a sweep of 1,000 and of 10,000 tiny runs", false, (*bench).sweepSize},
 	{"workers-sweep", "the break-even study", false, (*bench).sweepOnWorkers},

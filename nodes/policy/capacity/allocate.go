@@ -11,6 +11,9 @@ func (p *policy) allocate(c *nodes.Cluster) {
 	for _, t := range p.book(p.leaves) {
 		p.start(c, t)
 	}
+	for _, leaf := range p.leaves {
+		c.Visited(leaf.tried)
+	}
 }
 
 // book gives the free room to waiting jobs of some leaves, and returns those jobs, which the caller must start. It
