@@ -23,7 +23,9 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/experimental"
 	"google.golang.org/grpc/keepalive"
+	"google.golang.org/grpc/mem"
 	"google.golang.org/grpc/status"
 
 	"github.com/gridweave/gridweave/internal/input/config"
@@ -41,6 +43,12 @@ const (
 
 	dispatcherName = "sessions"
 )
+
+// gRPC clears the whole of a buffer each time it reuses one, and by default has no size between 32 KiB and 1 MiB. It takes
+// another pool only while the program starts.
+func init() {
+	experimental.SetDefaultBufferPool(mem.NewTieredBufferPool(256, 4<<10, 16<<10, 32<<10, 128<<10, 192<<10, 320<<10, 1<<20))
+}
 
 // A transport carries a member's sessions.
 type transport struct {
@@ -102,6 +110,8 @@ func remoteOptions(setup *Config) ([]remote.ConfigOption, error) {
 	}
 	// With fixed flow-control windows gRPC sends no pings to size them, which would be two for every message.
 	const window = 4 * maxBatch
+	// With gRPC's small buffers, a batch of records would take many system calls, and wake the client for each.
+	const buffer = maxFrame
 	// Keepalive frees the connection to a frozen peer; its sessions have ended by then.
 	const idle = 20 * time.Second
 	return []remote.ConfigOption{
@@ -114,6 +124,7 @@ func remoteOptions(setup *Config) ([]remote.ConfigOption, error) {
 			grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: idle, Timeout: idle}),
 			grpc.WithStaticStreamWindowSize(window),
 			grpc.WithStaticConnWindowSize(window),
+			grpc.WithWriteBufferSize(buffer),
 		),
 		remote.WithServerOptions(
 			grpc.Creds(security),
@@ -124,6 +135,7 @@ func remoteOptions(setup *Config) ([]remote.ConfigOption, error) {
 			grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: idle / 2}),
 			grpc.StaticStreamWindowSize(window),
 			grpc.StaticConnWindowSize(window),
+			grpc.ReadBufferSize(buffer),
 		),
 	}, nil
 }

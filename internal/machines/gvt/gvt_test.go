@@ -232,7 +232,7 @@ func TestAWorkerTalksToFewOthersAndIdleOnesAreLeftAlone(t *testing.T) {
 			woken++
 		}
 	}
-	const depth = 4
+	const depth = 5 // of a tree of 128, with its root
 	if woken < 2 || woken > 2*depth {
 		t.Errorf("%d workers were woken, where only the two players and those above them have to be", woken)
 	}
@@ -299,7 +299,7 @@ func TestTranscript(t *testing.T) {
 	idle := script{first: clock.Never}
 	layout, build := cast(10, idle, player(0, 5, 20), idle, idle, idle, player(clock.Never, 1, 20))
 	var text strings.Builder
-	text.WriteString("# Workers 1 and 5 play two strokes. Worker 0 is the root, and 5 is under 4. This is what each sends.\n")
+	text.WriteString("# Workers 1 and 5 play two strokes. Workers 0 and 3 are their roots. This is what each sends.\n")
 	for i, p := range expectSameAsOneProcess(t, layout, build, 6) {
 		fmt.Fprintf(&text, "\nworker %d\n", i)
 		for _, s := range p.sent {

@@ -31,7 +31,7 @@ type Grant struct {
 	Postings []Posting // of the mail for the branch that it has yet to hear of
 }
 
-// A Decision is what the root has made of the last round.
+// A Decision is what the roots have made of the last round.
 type Decision struct {
 	Round int64
 	Step  Step

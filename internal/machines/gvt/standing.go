@@ -59,6 +59,20 @@ func (s *Standing) expect(p Posting) {
 	s.Alive = s.Alive || p.Alive
 }
 
+// standingOf returns the standing of all the shards, from the reports of the roots.
+func standingOf(reports []*Report) Standing {
+	all := noShards
+	for _, r := range reports {
+		all.add(&r.Standing)
+	}
+	for _, r := range reports {
+		for _, p := range r.Postings {
+			all.expect(p)
+		}
+	}
+	return all
+}
+
 // update takes in the report of the one shard that the standing is of.
 func (s *Standing) update(shard int, r *clock.Report) {
 	s.Next = r.Next

@@ -1,10 +1,13 @@
 // Package gvt works out global virtual time among workers that each hold some of a run's shards. It does for them what
 // [clock.Coordinate] does in one process, and grants windows by the same rule. It knows nothing of grids or networks.
 //
-// The workers form a tree. In each round a [Grant] goes down it, but only into the branches that have something due, and
-// a [Report] that sums up each such branch comes back. A worker thus exchanges grants and reports with its parent and a
-// few children, however many workers there are. Events go straight to the worker that owns their shard, as [Mail]. The
-// tree carries only a [Posting] of them, so that the time takes them into account and their receiver waits for them.
+// The workers form two trees. In each round a [Grant] goes down them, but only into the branches that have something due,
+// and a [Report] that sums up each such branch comes back. The two roots then swap reports, and each works out the same
+// next decision. That takes one trip, where a single root would need a report to come and a grant to go back.
+//
+// A worker thus coordinates with its parent and a few children, however many workers there are. Events go straight to the
+// worker that owns their shard, as [Mail]. The trees carry only a [Posting] of them, so that the time takes them into
+// account and their receiver waits for them.
 package gvt
 
 import "sort"
@@ -38,7 +41,7 @@ func (d Division) WorkerOf(shard int) int {
 	return sort.Search(d.Workers, func(worker int) bool { return shard < d.ShardsOf(worker).End })
 }
 
-// branchesOf divides a branch of the tree, but for the first worker, who heads it. A branch is a run of consecutive
+// branchesOf divides a branch of a tree, but for the first worker, who heads it. A branch is a run of consecutive
 // workers, because those hold neighbouring parts of a grid, and so most postings stay within their branch.
 func branchesOf(workers Range) (branches []Range) {
 	rest := Range{workers.First + 1, workers.End}
@@ -49,16 +52,27 @@ func branchesOf(workers Range) (branches []Range) {
 	return branches
 }
 
-// place returns a worker's parent, and the branch that it heads. The root is worker 0, and its own parent.
-func (d Division) place(worker int) (parent int, headed Range) {
-	headed = Range{0, d.Workers}
-	for headed.First != worker {
-		parent = headed.First
-		for _, branch := range branchesOf(headed) {
+// A place is where a worker stands in its tree.
+type place struct {
+	isRoot bool
+	above  int   // whom it reports to: its parent, or else the other root, or itself if it is the only worker
+	headed Range // the workers of its branch, itself included
+}
+
+func (d Division) placeOf(worker int) place {
+	secondRoot := d.Workers / 2
+	p := place{isRoot: true, above: secondRoot, headed: Range{0, secondRoot}}
+	if worker >= secondRoot {
+		p = place{isRoot: true, above: 0, headed: Range{secondRoot, d.Workers}}
+	}
+	for p.headed.First != worker {
+		p.isRoot = false
+		p.above = p.headed.First
+		for _, branch := range branchesOf(p.headed) {
 			if branch.contains(worker) {
-				headed = branch
+				p.headed = branch
 			}
 		}
 	}
-	return parent, headed
+	return p
 }

@@ -53,22 +53,24 @@ func (b *branch) sendGrant(links Links, d *Decision) error {
 // state is a worker at work.
 type state struct {
 	Worker
-	parent   int
+	place
 	own      Range // the numbers of its shards
 	shards   []shard
 	branches []branch
 	records  heldRecords
 	stats    clock.Stats
 
-	grant   *Grant    // one that has come, and is yet to be carried out
+	grant     *Grant  // one that has come, and is yet to be carried out
+	otherTree *Report // the other root's report of this round, once it has come
+
 	posted  []Posting // of this round's mail; a report would overwrite them, so they count only after the last
 	leaving []Posting // of the mail that has left the worker's branch in this round
 	due     []*clock.Window
 	outbox  []*Mail
 }
 
-// Run takes part in the run to its end. An actor's [*clock.Failure] is returned by the root only. The other workers then
-// wait until their links fail.
+// Run takes part in the run to its end. An actor's [*clock.Failure] is returned by the roots only. The other workers
+// then wait until their links fail.
 func (w *Worker) Run(ctx context.Context) error {
 	s := w.start()
 	d := Decision{Step: Open, Reach: -1}
@@ -95,16 +97,13 @@ func (w *Worker) start() *state {
 	for i := range s.own.Len() {
 		s.shards = append(s.shards, shard{window: clock.Window{Shard: s.own.First + i}, standing: noShards})
 	}
-	var headed Range
-	s.parent, headed = w.Division.place(w.Number)
-	for _, workers := range branchesOf(headed) {
+	s.place = w.Division.placeOf(w.Number)
+	for _, workers := range branchesOf(s.headed) {
 		shards := Range{w.Division.ShardsOf(workers.First).First, w.Division.ShardsOf(workers.End - 1).End}
 		s.branches = append(s.branches, branch{head: workers.First, shards: shards, standing: noShards})
 	}
 	return s
 }
-
-func (s *state) isRoot() bool { return s.Number == 0 }
 
 // branchOf returns the branch that a child heads, or nil for any other worker.
 func (s *state) branchOf(worker int) *branch {
@@ -114,9 +113,9 @@ func (s *state) branchOf(worker int) *branch {
 	return nil
 }
 
-// awaitGrant gets the next decision from the parent. The root has made its own.
+// awaitGrant gets the next decision from the parent. A root has made its own.
 func (s *state) awaitGrant(d *Decision) error {
-	if s.isRoot() {
+	if s.isRoot {
 		return nil
 	}
 	if err := s.receiveUntil(func() bool { return s.grant != nil }); err != nil {
@@ -172,37 +171,48 @@ func (s *state) post(p Posting) {
 	s.leaving = merge(s.leaving, p)
 }
 
-// finish ends a round. The root then makes the next decision, and any other worker reports. Each writes some records
-// at the point where it would otherwise wait for a round trip.
+// finish ends a round with a report. A worker then writes some records, since it would otherwise wait for the answer.
 func (s *state) finish(d *Decision) error {
-	if s.isRoot() {
-		return s.decide(d)
-	}
 	standing, err := s.sumUp()
 	if err != nil {
 		return err
 	}
-	if err := s.Links.Send(s.parent, &Report{s.Number, standing, s.leaving}); err != nil {
+	report := &Report{s.Number, standing, s.leaving}
+	s.leaving = s.leaving[:0]
+	if s.above != s.Number {
+		if err := s.Links.Send(s.above, report); err != nil {
+			return err
+		}
+		s.Links.Push()
+	}
+	if err := s.records.write(d.GVT, roundsPerWindow); err != nil || !s.isRoot {
 		return err
 	}
-	s.leaving = s.leaving[:0]
-	s.Links.Push()
-	return s.records.write(d.GVT, roundsPerWindow)
+	return s.decide(d, report)
 }
 
-func (s *state) decide(d *Decision) error {
-	if err := s.records.write(d.GVT, roundsPerWindow); err != nil {
-		return err
+// decide makes the next decision from the reports of both trees. Both roots add them in the same order, and so agree.
+func (s *state) decide(d *Decision, own *Report) error {
+	reports := []*Report{own}
+	if s.above != s.Number {
+		if err := s.receiveUntil(func() bool { return s.otherTree != nil }); err != nil {
+			return err
+		}
+		reports = []*Report{own, s.otherTree}
+		if s.above < s.Number {
+			slices.Reverse(reports)
+		}
+		for _, p := range s.otherTree.Postings {
+			s.post(p)
+		}
+		s.otherTree = nil
 	}
-	all, err := s.sumUp()
-	switch {
-	case err != nil:
-		return err
-	case all.Failure != nil:
+	all := standingOf(reports)
+	if all.Failure != nil {
 		return all.Failure
 	}
 	*d = d.following(s.Layout, &all)
-	if d.Step == Run {
+	if d.Step == Run && s.Number == 0 {
 		s.stats.Windows++
 	}
 	return nil
@@ -251,13 +261,17 @@ func (s *state) take(m Message) (expected bool) {
 	switch m := m.(type) {
 	case *Grant:
 		s.grant = m
-		return !s.isRoot()
+		return !s.isRoot
 	case *Mail:
 		if expected = s.own.contains(m.Shard); expected {
 			own := &s.shards[m.Shard-s.own.First]
 			own.arrived = append(own.arrived, m)
 		}
 	case *Report:
+		if s.isRoot && m.From == s.above {
+			s.otherTree = m
+			return true
+		}
 		b := s.branchOf(m.From)
 		if expected = b != nil; expected {
 			b.standing = m.Standing
