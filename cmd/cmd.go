@@ -21,6 +21,7 @@ import (
 
 	"github.com/gridweave/gridweave"
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/garbage"
 	"github.com/gridweave/gridweave/internal/input/config"
 	"github.com/gridweave/gridweave/internal/shutdown"
 	"github.com/gridweave/gridweave/internal/simulation"
@@ -40,6 +41,7 @@ func Main(extensions ...gridweave.Extension) {
 }
 
 func mainWithMemory(memory nodes.Bytes, extensions ...gridweave.Extension) {
+	garbage.Pace()
 	catalog, err := gridweave.NewCatalog(extensions...)
 	a := &app{catalog: (*simulation.Catalog)(catalog), stdout: os.Stdout, stderr: os.Stderr, memory: memory}
 	if err != nil {

@@ -27,8 +27,9 @@ type Absent struct {
 
 // conditions is the part of a meter that exists only if hosts sleep or fail, or their energy has a footprint.
 type conditions struct {
-	absent Absent
-	tariff Tariff
+	absent  Absent
+	tariff  Tariff
+	further Node // the parts of the node's energy that are not in a plainEnergy
 
 	site       *Site      // whose tariff an idle meter follows, or nil
 	tariffEnds clock.Time // when the site's tariff is next to be looked up
@@ -44,7 +45,7 @@ func (m *Meter) beforeChange(now clock.Time) *conditions {
 		m.conditions = new(conditions)
 	}
 	if m.occupied == 0 && now > m.settled {
-		m.checkpoints = append(m.checkpoints, checkpoint{m.power, m.settled, m.energy, m.absent, m.tariff, m.tariffEnds})
+		m.checkpoints = append(m.checkpoints, checkpoint{m.power, m.settled, m.energy, m.further, m.absent, m.tariff, m.tariffEnds})
 	}
 	m.settle(now)
 	return m.conditions
@@ -54,7 +55,8 @@ func (m *Meter) beforeChange(now clock.Time) *conditions {
 type checkpoint struct {
 	power      *Power
 	settled    clock.Time
-	energy     Node
+	energy     plainEnergy
+	further    Node
 	absent     Absent
 	tariff     Tariff
 	tariffEnds clock.Time
@@ -70,6 +72,7 @@ func (m *Meter) rewind(to clock.Time) {
 			m.power = s.power
 			m.settled = s.settled
 			m.energy = s.energy
+			m.further = s.further
 			m.absent = s.absent
 			m.tariff = s.tariff
 			m.tariffEnds = s.tariffEnds
@@ -103,8 +106,8 @@ func (m *Meter) Retune(now clock.Time, p *Power, t Tariff) {
 
 // AddMigration counts the energy of sending a job.
 func (m *Meter) AddMigration(now clock.Time, j Joules) {
-	c, e := m.beforeChange(now), &m.energy
-	e.Total += j
-	e.Migration += j
-	e.Footprint = e.Footprint.Plus(c.tariff.Of(j))
+	c := m.beforeChange(now)
+	m.energy.Total += j
+	c.further.Migration += j
+	c.further.Footprint = c.further.Footprint.Plus(c.tariff.Of(j))
 }

@@ -35,8 +35,11 @@ type Meter struct {
 	settled   clock.Time // energy is counted up to this time
 	occupied  int        // hosts with a job
 	aboveIdle Watts      // of all hosts
-	energy    Node
+	energy    plainEnergy
 }
+
+// plainEnergy is the parts of a node's energy that it has without any conditions.
+type plainEnergy struct{ Total, Attributed, Idle Joules }
 
 // NewMeter starts to meter idle hosts of the given number of cores each.
 func NewMeter(power *Power, hosts, cores int, from clock.Time) *Meter {
@@ -141,10 +144,11 @@ func (m *Meter) accrue(now clock.Time) {
 	}
 	a := &m.absent
 	e.Idle += m.power.Idle.Times(m.hosts - a.Hosts - m.occupied).Over(span)
-	e.Asleep += a.Asleep.Over(span)
-	e.Switching += a.Switching.Over(span)
-	e.Down += a.Down.Over(span)
-	e.Footprint = e.Footprint.Plus(m.tariff.Of(used))
+	further := &m.further
+	further.Asleep += a.Asleep.Over(span)
+	further.Switching += a.Switching.Over(span)
+	further.Down += a.Down.Over(span)
+	further.Footprint = further.Footprint.Plus(m.tariff.Of(used))
 }
 
 // Close ends the metering once every job has ended. The total and its parts are measured
@@ -152,7 +156,13 @@ func (m *Meter) accrue(now clock.Time) {
 func (m *Meter) Close(to clock.Time) Node {
 	m.rewind(to)
 	m.settle(max(to, m.settled))
-	e := m.energy
+	var e Node
+	if m.conditions != nil {
+		e = m.further
+	}
+	e.Total = m.energy.Total
+	e.Attributed = m.energy.Attributed
+	e.Idle = m.energy.Idle
 	e.Unattributed = e.Idle + e.Asleep + e.Switching + e.Down + e.Migration
 	if gap := math.Abs(float64(e.Total - e.Attributed - e.Unattributed)); !(gap <= 1e-9*float64(e.Total)) {
 		clock.Failf("energy does not add up: %g J attributed and %g J unattributed of %g J",

@@ -16,7 +16,7 @@ func (n *Node) Schedule() {
 	}
 	n.step.news.Arrived = slices.DeleteFunc(n.step.news.Arrived, func(w *Waiting) bool { return w.gone })
 	n.hadPass = true
-	n.step.policy = n.policyName
+	n.step.policy = n.policyName.Value()
 	n.policy.Schedule(&n.Cluster, n.step.news)
 	n.step.policy = ""
 	n.step.news.clear()

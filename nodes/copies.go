@@ -4,16 +4,17 @@ package nodes
 // that runs a job again when it has lost track of it. The first copy to end gives the job's row, and any later
 // execution is an attempt.
 func (n *Node) Duplicate(key Key) *Job {
-	j := n.parked[key]
-	if n.duplicated == nil {
-		n.duplicated = map[Key]bool{}
+	u := n.unqueued()
+	j := u.parked[key]
+	if u.duplicated == nil {
+		u.duplicated = map[Key]bool{}
 	}
 	// The first copy counts as the job that was already waiting. Each further one is a new attempt.
-	if n.duplicated[key] {
+	if u.duplicated[key] {
 		j.Interruptions++
 		n.step.change.Waiting++
 	}
-	n.duplicated[key] = true
+	u.duplicated[key] = true
 	n.step.ctx.Emit(Copies{key, +1})
 	duplicate := new(*j)
 	n.outages.own(duplicate)
@@ -23,7 +24,7 @@ func (n *Node) Duplicate(key Key) *Job {
 // Forget drops a job of which a copy has ended.
 func (n *Node) Forget(key Key) {
 	n.outages.disown(n.Unpark(key))
-	delete(n.duplicated, key)
+	delete(n.unqueued().duplicated, key)
 	n.step.ctx.Emit(Copies{key, -1})
 }
 

@@ -51,8 +51,8 @@ func (n *Node) BrokerIsSilent() bool {
 // Recall unparks the jobs that this node admits, in submit order, so that it can run them without its broker. It
 // leaves those of which it has made copies. Orders for the jobs may still come, and must then be passed over.
 func (n *Node) Recall() (recalled []*Job) {
-	for _, key := range slices.SortedFunc(maps.Keys(n.parked), Key.Compare) {
-		if j := n.parked[key]; n.mayRecall(j) {
+	for _, key := range slices.SortedFunc(maps.Keys(n.unqueued().parked), Key.Compare) {
+		if j := n.unqueued().parked[key]; n.mayRecall(j) {
 			j.Recalls++
 			recalled = append(recalled, n.Unpark(key))
 		}
@@ -60,7 +60,7 @@ func (n *Node) Recall() (recalled []*Job) {
 	return recalled
 }
 
-func (n *Node) mayRecall(j *Job) bool { return n.Admits(j) && !n.duplicated[j.Key] }
+func (n *Node) mayRecall(j *Job) bool { return n.Admits(j) && !n.unqueued().duplicated[j.Key] }
 
 // noteAcknowledgement tells the watch when a message that is sent to the broker now will be acknowledged.
 func (n *Node) noteAcknowledgement(w *brokerWatch, acknowledged clock.Time) {
@@ -85,7 +85,7 @@ func (n *Node) watchBroker(w *brokerWatch) {
 			c.WakeAt(w.nextProbe)
 		}
 	}
-	if len(n.parked) > 0 {
+	if len(n.unqueued().parked) > 0 {
 		c.WakeAt(w.silences.nextChange())
 	} else {
 		c.WakeInBackground(w.silences.nextChange())
@@ -93,7 +93,7 @@ func (n *Node) watchBroker(w *brokerWatch) {
 }
 
 func (n *Node) hasCoresForParked() bool {
-	for _, j := range n.parked { // The order cannot change the answer.
+	for _, j := range n.unqueued().parked { // The order cannot change the answer.
 		if n.spec.Held(&j.Request) <= n.hosts.free && n.mayRecall(j) {
 			return true
 		}

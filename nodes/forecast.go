@@ -43,11 +43,11 @@ func (f *Forecast) AddWaiting(c *Cluster) {
 func (n *Node) Forecast() Forecast {
 	predictor, ok := n.policy.(Predictor)
 	if !ok {
-		clock.Failf("policy %s is not a nodes.Predictor", n.policyName)
+		clock.Failf("policy %s is not a nodes.Predictor", n.policyName.Value())
 	}
 	f := Forecast{Free: slices.Clone(n.free)}
 	predictor.Predict(&n.Cluster, &f)
-	for _, e := range n.expected {
+	for _, e := range n.unqueued().expected {
 		f.Add(e.arrival, n.spec.Length(&e.job.Request), n.spec.Held(&e.job.Request))
 	}
 	return f

@@ -77,22 +77,24 @@ type expected struct {
 // Expect keeps a job that is in transit, and counts it in the node's load and forecast. The agent
 // acts again when it arrives, and must then take it from [Node.Arrivals].
 func (n *Node) Expect(t *Transfer) {
-	i := len(n.expected)
-	for i > 0 && n.expected[i-1].arrival > t.Arrival {
+	u := n.unqueued()
+	i := len(u.expected)
+	for i > 0 && u.expected[i-1].arrival > t.Arrival {
 		i--
 	}
-	n.expected = slices.Insert(n.expected, i, expected{t.Job, t.Arrival})
+	u.expected = slices.Insert(u.expected, i, expected{t.Job, t.Arrival})
 	n.demand += n.spec.Held(&t.Job.Request)
 	n.nextOther = min(n.nextOther, t.Arrival)
 }
 
 // Arrivals hands the agent the expected jobs that have arrived.
 func (n *Node) Arrivals() iter.Seq[*Job] {
+	u := n.unqueued()
 	return func(yield func(*Job) bool) {
-		for more := true; more && len(n.expected) > 0 && n.expected[0].arrival <= n.step.now; {
-			j := n.expected[0].job
-			n.expected[0].job = nil // so that the slice does not keep it
-			n.expected = n.expected[1:]
+		for more := true; more && len(u.expected) > 0 && u.expected[0].arrival <= n.step.now; {
+			j := u.expected[0].job
+			u.expected[0].job = nil // so that the slice does not keep it
+			u.expected = u.expected[1:]
 			n.demand -= n.spec.Held(&j.Request)
 			more = yield(j)
 		}
@@ -101,21 +103,22 @@ func (n *Node) Arrivals() iter.Seq[*Job] {
 
 // Park keeps a job outside the queue, where it cannot start, while the scheme decides where it is to go.
 func (n *Node) Park(j *Job) {
-	if n.parked == nil {
-		n.parked = map[Key]*Job{}
+	u := n.unqueued()
+	if u.parked == nil {
+		u.parked = map[Key]*Job{}
 	}
-	n.parked[j.Key] = j
+	u.parked[j.Key] = j
 }
 
 // Parked reports whether a job is parked here.
-func (n *Node) Parked(key Key) bool { return n.parked[key] != nil }
+func (n *Node) Parked(key Key) bool { return n.unqueued().parked[key] != nil }
 
 // Unpark returns a parked job to the agent.
 func (n *Node) Unpark(key Key) *Job {
-	j := n.parked[key]
+	j := n.unqueued().parked[key]
 	if j == nil {
 		clock.Failf("the brokering scheme asked for job %s, which is not here", n.grid.JobName(key))
 	}
-	delete(n.parked, key)
+	delete(n.unqueued().parked, key)
 	return j
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"unique"
 
 	"github.com/gridweave/gridweave/clock"
 )
@@ -23,14 +24,10 @@ type Node struct {
 	upcoming             *Job  // the next job to be submitted here
 	submissions          int64 // how many jobs have been submitted here
 	source               Source
-	policyName           string
+	policyName           unique.Handle[string]
 	regrets, withdrawals int64 // as in Totals
 	visited              int32 // the waiting jobs that its long walks have visited, up to slowVisits
-
-	claimed    []*Waiting // the claims of which the agent has yet to hear
-	parked     map[Key]*Job
-	duplicated map[Key]bool // the parked jobs of which copies have been made
-	expected   []expected   // in order of arrival
+	unqueuedOrNil        *unqueuedJobs
 }
 
 // Parts is what is plugged into a node.
@@ -44,7 +41,7 @@ type Parts struct {
 // New returns an empty node of the grid.
 func New(id clock.ActorID, grid *Grid, parts Parts) *Node {
 	n := &Node{
-		agent: parts.Agent, source: parts.Source, policyName: parts.PolicyName,
+		agent: parts.Agent, source: parts.Source, policyName: unique.Make(parts.PolicyName),
 		nextOther: clock.Never, endpoint: newEndpoint(id, grid),
 	}
 	n.init(id, grid, parts.Policy)
@@ -175,7 +172,8 @@ func (n *Node) gather(instant *Instant, due []*execution) {
 	}
 	instant.Ended = step.ended
 	if n.nextOther <= step.now {
-		instant.Claimed, n.claimed = n.claimed, nil
+		u := n.unqueued()
+		instant.Claimed, u.claimed = u.claimed, nil
 	}
 	if n.rejected != nil {
 		instant.Rejected, n.rejected = n.rejected, nil
@@ -190,8 +188,8 @@ func (n *Node) gather(instant *Instant, due []*execution) {
 func (n *Node) awaitOthers() {
 	step := n.step
 	n.nextOther = clock.Never
-	if len(n.expected) > 0 {
-		first := n.expected[0]
+	if expected := n.unqueued().expected; len(expected) > 0 {
+		first := expected[0]
 		n.nextOther = first.arrival
 		if first.arrival <= step.now {
 			clock.Failf("job %s has arrived, and the brokering scheme did not take it from Node.Arrivals",
@@ -199,7 +197,7 @@ func (n *Node) awaitOthers() {
 		}
 	}
 	if len(step.claims) > 0 {
-		n.claimed, step.claims = step.claims, nil
+		n.unqueued().claimed, step.claims = step.claims, nil
 		n.nextOther = step.now
 	}
 }
@@ -261,7 +259,7 @@ func (n *Node) Close(c *clock.Context, final clock.Time) {
 func (n *Node) abandonWaiting() {
 	reason := "the brokering scheme queued it but never called Node.Schedule"
 	if n.hadPass {
-		reason = fmt.Sprintf("policy %s never started it", n.policyName)
+		reason = fmt.Sprintf("policy %s never started it", n.policyName.Value())
 	}
 	for w := range n.Queue() {
 		if w.owned() {
@@ -272,7 +270,7 @@ func (n *Node) abandonWaiting() {
 	if n.grid.Failures != nil {
 		reason = "outage: " + reason
 	}
-	for _, key := range slices.SortedFunc(maps.Keys(n.parked), Key.Compare) {
-		n.abandon(n.parked[key], Unfinished, reason)
+	for _, key := range slices.SortedFunc(maps.Keys(n.unqueued().parked), Key.Compare) {
+		n.abandon(n.unqueued().parked[key], Unfinished, reason)
 	}
 }

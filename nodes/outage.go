@@ -139,9 +139,9 @@ func (n *Node) stayDown() {
 	m.submitted = append(m.submitted, n.step.submitted...)
 	unplaced := len(n.outages.unanswered) + len(n.outages.stranded)
 	if n.outages.watch != nil {
-		unplaced += len(n.parked) // Its broker may be gone when it returns.
+		unplaced += len(n.unqueued().parked) // Its broker may be gone when it returns.
 	}
-	if n.queue.live+len(m.submitted)+len(m.finished)+len(m.interrupted)+len(n.expected)+unplaced > 0 {
+	if n.queue.live+len(m.submitted)+len(m.finished)+len(m.interrupted)+len(n.unqueued().expected)+unplaced > 0 {
 		n.step.ctx.WakeAt(n.downUntil())
 	}
 	n.step.ctx.WakeAt(n.nextSubmit)
@@ -217,7 +217,7 @@ func (n *Node) resume(inbox []clock.Event) {
 
 // abandonUndeliverable accounts for a job that is sent to where it can never arrive.
 func (n *Node) abandonUndeliverable(j *Job) {
-	if n.duplicated[j.Key] {
+	if n.unqueued().duplicated[j.Key] {
 		n.Discard(j)
 	} else {
 		n.abandon(j, Unfinished, "outage: the way to the node that it was sent to never came back")

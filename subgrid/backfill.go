@@ -69,16 +69,16 @@ type agent struct {
 	fullRoundDue bool         // whether a full round is to open as soon as it can
 	offerDue     bool         // whether an outage has ended since the last full round opened
 	background   bool         // whether the open round is only to offer the node after an outage: see offerAfterOutage
+	awaited      int32        // how many snapshots the open round still lacks
 	unplaced     []*nodes.Job // the jobs submitted here that wait for a round to place them
 
 	// A step that only answers an ask reads nothing from here on.
-	awaited      int        // how many snapshots the open round still lacks
 	decisionEnds clock.Time // when the open round's decision ends, or Never until its snapshots are in
 	expires      clock.Time // when the open round stops waiting for snapshots
 	lastClosed   clock.Time // when the round before the open one closed
 	replyTimeout clock.Duration
-	placing      int    // how many of the unplaced jobs came before the decision began
-	unpaid       int    // how many jobs the next decision is the first to place
+	placing      int32  // how many of the unplaced jobs came before the decision began
+	unpaid       int32  // how many jobs the next decision is the first to place
 	rounds       uint64 // how many rounds have been opened
 
 	members []member  // the centre and then the others in ascending order, which is how ties are broken
@@ -152,7 +152,7 @@ func (a *agent) advanceRound(n *nodes.Node) {
 		return
 	}
 	if a.decisionEnds == clock.Never {
-		a.placing = len(a.unplaced)
+		a.placing = int32(len(a.unplaced))
 		a.decisionEnds = n.Decide(a.work(n))
 		a.unpaid = 0
 	}
@@ -234,7 +234,7 @@ func (a *agent) openRound(n *nodes.Node, background bool) {
 	a.fullRoundDue = false
 	a.offerDue = a.offerDue && !a.full
 	a.background = background
-	a.awaited = len(a.members) - 1
+	a.awaited = int32(len(a.members) - 1)
 	a.decisionEnds = clock.Never
 	a.expires = n.Now().Add(a.replyTimeout)
 	for seat := 1; seat < len(a.members); seat++ {
@@ -269,7 +269,7 @@ func (a *agent) closeRound(n *nodes.Node) {
 	}
 	a.endRound()
 	a.lastClosed = n.Now()
-	a.unplaced = slices.Delete(a.unplaced, 0, a.placing)
+	a.unplaced = slices.Delete(a.unplaced, 0, len(placing))
 }
 
 func (a *agent) endRound() {

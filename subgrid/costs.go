@@ -28,7 +28,7 @@ func stealTimeout(grid *nodes.Grid, thief, victim clock.ActorID, members int) cl
 
 // work is that of the open round. It has waited for as long as the round before held up its oldest new job.
 func (a *agent) work(n *nodes.Node) nodes.Decision {
-	d := nodes.Decision{Jobs: a.unpaid, Candidates: a.candidates(n)}
+	d := nodes.Decision{Jobs: int(a.unpaid), Candidates: a.candidates(n)}
 	if a.placing > 0 {
 		d.Waited = max(a.lastClosed.Sub(a.unplaced[0].Submit), 0)
 	}
@@ -41,8 +41,8 @@ func (a *agent) candidates(n *nodes.Node) int {
 	if n.Grid().Costs.Candidate == 0 {
 		return 0 // This spares most runs the count.
 	}
-	answered := len(a.members) - a.awaited
-	pairs := a.placing * answered
+	answered := len(a.members) - int(a.awaited)
+	pairs := int(a.placing) * answered
 	count := func(b *nodes.Booking) {
 		if b.Hold || b.Ready > n.Now() {
 			pairs++

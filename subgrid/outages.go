@@ -47,7 +47,7 @@ func (a *agent) setAside(n *nodes.Node, answered []member) {
 		}
 	}
 	a.unplaced = slices.Concat(placing, aside, a.unplaced[a.placing:])
-	a.placing = len(placing)
+	a.placing = int32(len(placing))
 }
 
 // awaitMembers deals with a job that only silent members of the subgrid admit, and reports whether to ask them

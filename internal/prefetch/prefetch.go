@@ -2,10 +2,7 @@
 // would hold up all that follows it. A request changes nothing, and one for a nil or stale address is harmless.
 package prefetch
 
-import (
-	"reflect"
-	"unsafe"
-)
+import "unsafe"
 
 // Line is the usual size of a cache line, in bytes.
 const Line = 64
@@ -23,9 +20,8 @@ func Slice[T any](s []T) {
 	}
 }
 
-// Head asks for the first bytes of the value in an interface, if that holds a pointer.
+// Head asks for the first bytes of the value in an interface, or of what that points to if it is a pointer.
 func Head(v any, bytes uintptr) {
-	if value := reflect.ValueOf(v); value.Kind() == reflect.Pointer {
-		lines(value.UnsafePointer(), bytes)
-	}
+	// The second word of an interface is that address. Package reflect would cost more than the request.
+	lines((*[2]unsafe.Pointer)(unsafe.Pointer(&v))[1], bytes)
 }

@@ -6,7 +6,7 @@ import (
 )
 
 // What each thing adds to the peak resident memory of a process, in bytes. The figures are measured, and so include
-// the room that the garbage collector keeps. To measure them again, run BenchmarkMemoryEstimate in cmd.
+// the room that the garbage collector keeps in a heap that is not large. To measure them again, run BenchmarkMemoryEstimate in cmd.
 const (
 	programBytes = 30e6 // the code, the runtime and the buffers of the result files
 

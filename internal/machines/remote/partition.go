@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/garbage"
 	"github.com/gridweave/gridweave/internal/input/config"
 	"github.com/gridweave/gridweave/internal/input/workload"
 	"github.com/gridweave/gridweave/internal/machines/cluster"
@@ -31,6 +32,10 @@ const (
 	// hearsayDelay is how long a worker's word that it has lost another is held back. If the client loses either of them
 	// meanwhile, that tells better which is at fault.
 	hearsayDelay = 200 * time.Millisecond
+	// clientGarbage is how many bytes of garbage a client lets pile up. All that passes through it becomes garbage, and as
+	// much again as is live suits neither of its phases. While it holds the traces that would double its peak memory, and
+	// once it has dropped them it would collect all the time.
+	clientGarbage = 48 << 20
 )
 
 // RunPartitioned is [simulation.Run] with the actors divided among the workers, who coordinate among themselves. The
@@ -188,7 +193,7 @@ func (r *partitioned) check(w *recruit, err error) error {
 
 // deal sends each worker the traces' jobs at its nodes, and then drops them here.
 func (r *partitioned) deal() error {
-	defer paceCollector()()
+	defer garbage.Allow(clientGarbage)()
 	send := func(worker int, message any) error {
 		return r.check(r.workers[worker], r.workers[worker].send(message))
 	}
@@ -237,7 +242,7 @@ func (r *partitioned) listen(ctx context.Context, w *recruit) error {
 // merge writes the results from the workers' batches, and adds up their statistics.
 func (r *partitioned) merge(ctx context.Context) (stats clock.Stats, err error) {
 	defer catchWriting(&err)
-	defer paceCollector()()
+	defer garbage.Allow(clientGarbage)()
 	for _, w := range r.workers {
 		go func() { _ = r.check(w, r.listen(ctx, w)) }()
 	}
