@@ -12,18 +12,16 @@ import (
 )
 
 const (
-	// Garbage may fill the heap up to roomyHeap bytes. Beyond that it gets only leastShare of what is live.
-	roomyHeap  = 2e9
+	// RoomyHeap is the size in bytes up to which garbage may fill the heap.
+	RoomyHeap = 2e9
+	// leastShare is how much garbage there may be in any case, as a share of what is live.
 	leastShare = 0.1
 )
 
 // fixed is the allowance in bytes that [Allow] has set, or 0.
 var fixed atomic.Int64
 
-// Peak returns the size to which [Pace] lets a heap grow if so many of its bytes are live.
-func Peak(live float64) float64 { return max(min(2*live, roomyHeap), live*(1+leastShare)) }
-
-// Pace keeps the heap to its [Peak] for the rest of the process, unless the user has set GOGC.
+// Pace keeps down the garbage of a large heap for the rest of the process, unless the user has set GOGC.
 func Pace() {
 	if os.Getenv("GOGC") == "" {
 		awaitCollection()
@@ -49,9 +47,13 @@ func adjust() {
 	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(sample)
 	live := float64(sample[0].Value.Uint64())
-	allowance := float64(fixed.Load())
-	if allowance == 0 {
-		allowance = Peak(live) - live
+	debug.SetGCPercent(max(1, int(100*allowance(live)/live)))
+}
+
+// allowance returns how many bytes of garbage may pile up beside so many live ones.
+func allowance(live float64) float64 {
+	if bytes := fixed.Load(); bytes > 0 {
+		return float64(bytes)
 	}
-	debug.SetGCPercent(max(1, int(100*allowance/live)))
+	return max(min(live, RoomyHeap-live), live*leastShare)
 }

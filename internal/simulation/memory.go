@@ -2,25 +2,29 @@ package simulation
 
 import (
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/garbage"
 	"github.com/gridweave/gridweave/nodes"
 )
 
-// What each thing adds to the peak resident memory of a process, in bytes. The figures are measured, and so include
-// the room that the garbage collector keeps in a heap that is not large. To measure them again, run BenchmarkMemoryEstimate in cmd.
+// What each thing adds to the peak resident memory of a process that keeps little garbage, in bytes. To measure them
+// again, run BenchmarkMemoryEstimate in cmd with GOGC=10.
 const (
-	programBytes = 30e6 // the code, the runtime and the buffers of the result files
+	programBytes = 35e6 // the code, the runtime and the buffers of the result files
+
+	// usualGarbage is the factor by which garbage swells the rest, as long as the heap has room for it.
+	usualGarbage = 1.45
 
 	// Every process of a partitioned run holds this for the whole grid.
 	listedNodeBytes = 250 // a node's name and totals
 
 	// These are divided among its workers.
-	nodeBytes       = 2750 // a node that gets no job
-	linkBytes       = 100  // one end of a link in a random topology; the other shapes have few, or do not list them
+	nodeBytes       = 1900 // a node that gets no job
+	linkBytes       = 90   // one end of a link in a random topology; the other shapes have few, or do not list them
 	hostBytes       = 1
-	coreBytes       = 0.15
-	tracedJobBytes  = 220 // a job of a trace or a list, which is held throughout
-	runningJobBytes = 750
-	waitingJobBytes = 1500
+	coreBytes       = 0.125
+	tracedJobBytes  = 150 // a job of a trace or a list, which is held throughout
+	runningJobBytes = 350
+	waitingJobBytes = 900
 
 	// jobsKeptPerNode is the number of running jobs that a node keeps room for, once it has had so many.
 	jobsKeptPerNode = 8
@@ -29,6 +33,7 @@ const (
 // Memory is an estimate of a run's peak resident memory. It cannot foresee queues that grow under overload, or the
 // state of an extension.
 type Memory struct {
+	// Neither figure counts the program itself, or garbage.
 	Common  nodes.Bytes // what every process of a partitioned run holds
 	Divided nodes.Bytes // what its workers share out: the state of the nodes, and the jobs
 }
@@ -37,7 +42,17 @@ type Memory struct {
 func (m Memory) Total() nodes.Bytes { return m.PerWorker(1) }
 
 // PerWorker returns what one of so many workers needs.
-func (m Memory) PerWorker(workers int) nodes.Bytes { return m.Common + m.Divided/nodes.Bytes(workers) }
+func (m Memory) PerWorker(workers int) nodes.Bytes {
+	return peak(m.Common + m.Divided/nodes.Bytes(workers))
+}
+
+// OfClient returns what the client of a partitioned run needs.
+func (m Memory) OfClient() nodes.Bytes { return peak(m.Common) }
+
+func peak(held nodes.Bytes) nodes.Bytes {
+	swollen := min(float64(held)*usualGarbage, garbage.RoomyHeap)
+	return programBytes + max(held, nodes.Bytes(swollen))
+}
 
 func (s *simulation) estimateMemory() Memory {
 	var hosts, cores, traced, bagged float64
@@ -60,7 +75,7 @@ func (s *simulation) estimateMemory() Memory {
 	running := min(max(s.runningJobs(), size*jobsKeptPerNode), jobs-bagged)
 	ofGrid := float64(size*nodeBytes) + float64(links*linkBytes) + float64(hosts*hostBytes) + float64(cores*coreBytes)
 	ofJobs := float64(traced*tracedJobBytes) + float64(running*runningJobBytes) + float64(bagged*waitingJobBytes)
-	return Memory{Common: toBytes(programBytes + float64(size*listedNodeBytes)), Divided: toBytes(ofGrid + ofJobs)}
+	return Memory{Common: toBytes(size * listedNodeBytes), Divided: toBytes(ofGrid + ofJobs)}
 }
 
 func toBytes(amount float64) nodes.Bytes { return nodes.Bytes(min(amount, float64(nodes.MaxBytes))) }

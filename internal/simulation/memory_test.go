@@ -34,8 +34,11 @@ func TestTheEstimateCountsTheJobsThatAreHeldAtOnce(t *testing.T) {
 }
 
 func TestWorkersShareOutOnlyTheDividedMemory(t *testing.T) {
-	if m := (Memory{Common: 100, Divided: 800}); m.Total() != 900 || m.PerWorker(8) != 200 {
-		t.Errorf("one process needs %d and one of 8 workers %d, want 900 and 200", m.Total(), m.PerWorker(8))
+	m := Memory{Common: 1e9, Divided: 80e9}
+	got := [...]nodes.Bytes{m.Total() - programBytes, m.PerWorker(8) - programBytes, m.OfClient() - programBytes}
+	// Only the client's heap is small enough to have room for garbage.
+	if want := [...]nodes.Bytes{81e9, 11e9, 1e9 * usualGarbage}; got != want {
+		t.Errorf("one process, one of 8 workers and the client need %v, want %v", got, want)
 	}
 }
 

@@ -150,9 +150,9 @@ func (r *partitioned) divide(peers []cluster.Peer, shards int) {
 func (r *partitioned) memoryHere() nodes.Bytes {
 	m, count := r.model.Memory(), r.division.Workers
 	if r.pool.OnThisMachine {
-		return m.Common + nodes.Bytes(count)*m.PerWorker(count)
+		return m.OfClient() + nodes.Bytes(count)*m.PerWorker(count)
 	}
-	return m.Common
+	return m.OfClient()
 }
 
 // assign tells each worker its part. All have answered before any has the jobs to begin, so each is ready for the others.
