@@ -81,7 +81,7 @@ var rows = []row{
 	{"workers-sweep", "the break-even study", false, (*bench).sweepOnWorkers},
 	{"workers-period", "10,000 nodes, `period: 30s`", false, (*bench).periodOnWorkers},
 	{"workers-thin", "16 nodes x 300 jobs, 50 ms links", false, (*bench).thinOnWorkers},
-	{"workers-eight", "100,000 nodes x 30 jobs, `period: 30s`, 8 workers", false, (*bench).eightWorkers},
+	{"workers-wide", "100,000 nodes x 30 jobs, `period: 30s`", false, (*bench).wideOnWorkers},
 	{"footprint-100k", "100,000 nodes x 20 jobs", false, func(b *bench) []finding {
 		return b.footprint(100_000, 20, 1500)
 	}},

@@ -63,7 +63,7 @@ func (b *bench) periodOnWorkers() []finding {
 	return []finding{
 		faster(": 2 workers against one process", c[0], c[1], 1.4),
 		share(": the client's CPU", c[1].cpu, c[0].cpu, "s", 0.1),
-		b.breakdown(c[1]),
+		b.breakdown(": CPU", c[1]),
 	}
 }
 
@@ -77,21 +77,28 @@ func (b *bench) thinOnWorkers() []finding {
 		c[1].wall, c[0].wall, 1e6*(c[1].wall-c[0].wall)/float64(windows), windows)}}
 }
 
-// eightWorkers has more workers than a small machine has cores, so the busiest process's CPU time stands for the wall time.
-func (b *bench) eightWorkers() []finding {
-	c := b.partitioned(100_000, 30, 8)
+// wideOnWorkers has more workers than a small machine has cores, so the busiest process's CPU time stands for the wall time.
+func (b *bench) wideOnWorkers() []finding {
+	c := b.partitioned(100_000, 30, 2, 8)
+	alone, two, eight := c[0], c[1], c[2]
 	return []finding{
-		share(": the busiest process's CPU", max(c[1].cpu, c[1].busiestWorker), c[0].cpu, "s", 0.2),
-		share(": the largest process's memory", c[1].memory, c[0].memory, "MB", 0.25),
-		b.breakdown(c[1]),
+		faster(": 2 workers against one process", alone, two, 1),
+		b.breakdown(": 2 workers' CPU", two),
+		share(": 8 workers, the busiest process's CPU", max(eight.cpu, eight.busiestWorker), alone.cpu, "s", 0.2),
+		share(": 8 workers, the largest process's memory", eight.memory, alone.memory, "MB", 0.25),
+		b.breakdown(": 8 workers' CPU", eight),
 	}
 }
 
-// partitioned returns the costs of a periodic grid in one process and on workers.
-func (b *bench) partitioned(nodes, jobsEach, workers int) []cost {
+// partitioned returns the costs of a periodic grid in one process, and then on each number of workers.
+func (b *bench) partitioned(nodes, jobsEach int, workers ...int) []cost {
 	workload, _ := b.synthetic(nodes, jobsEach, 0.85)
 	run := b.gridweave(torus(nodes, "50ms", "period: 30s", workload), 0)
-	return b.medians(b.repeats, run.onCores(1), b.onWorkers(workers, run))
+	commands := []command{run.onCores(1)}
+	for _, count := range workers {
+		commands = append(commands, b.onWorkers(count, run))
+	}
+	return b.medians(b.repeats, commands...)
 }
 
 func share(variant string, part, whole float64, unit string, most float64) finding {
@@ -100,7 +107,7 @@ func share(variant string, part, whole float64, unit string, most float64) findi
 }
 
 // breakdown gives the figures from which the manual works out what more machines would do.
-func (b *bench) breakdown(c cost) finding {
-	return finding{variant: ": CPU", measured: fmt.Sprintf("client %.2f s, busiest worker %.2f s, all workers %.2f s; %d windows",
+func (b *bench) breakdown(variant string, c cost) finding {
+	return finding{variant: variant, measured: fmt.Sprintf("client %.2f s, busiest worker %.2f s, all workers %.2f s; %d windows",
 		c.cpu, c.busiestWorker, c.allWorkers, b.windowsOfLastRun())}
 }
