@@ -26,9 +26,11 @@ func (b *bench) growth() []finding {
 	}
 }
 
+// tenfold writes no reports. Only the smaller run would get one, and that would hide the growth.
 func (b *bench) tenfold(variant string, size int, scenario func(size int) string) finding {
 	const most = 15
-	c := b.medians(b.repeats, b.gridweave(scenario(size), 1), b.gridweave(scenario(10*size), 1))
+	runOf := func(size int) command { return b.command("run", scenario(size), "--shards", "1", "--report", "never") }
+	c := b.medians(b.repeats, runOf(size), runOf(10*size))
 	small, large := c[0], c[1]
 	measured := fmt.Sprintf("%.2f s and %.2f s of CPU: %.1f x; %.0f MB and %.0f MB: %.1f x",
 		small.cpu, large.cpu, large.cpu/small.cpu, small.memory, large.memory, large.memory/small.memory)
