@@ -46,7 +46,7 @@ linters:
       min-complexity: 25
   exclusions:
     rules:
-      - path: _test\.go$|^(cmd|actors|transcript)/|^internal/(tools/(benchmark|outside)|results/report|machines/(cluster|remote))/|^internal/simulation/(run|explain|transcript)\.go$|^internal/experiment/(experiment|sweep)\.go$
+      - path: _test\.go$|^(cmd|actors|transcript)/|^internal/(garbage|tools/(benchmark|outside)|results/report|machines/(cluster|remote))/|^internal/simulation/(run|explain|transcript)\.go$|^internal/experiment/(experiment|sweep)\.go$
         linters: [forbidigo]
       - path: _test\.go$
         linters: [gocognit]

@@ -65,7 +65,7 @@ func (c *Column) Remove(key uint64) float64 {
 
 // prune drops the binades that have become empty, and the top nodes that have only one branch.
 func (c *Column) prune() {
-	for i := len(c.binades) - 1; i >= 0; i-- {
+	for i := range slices.Backward(c.binades) {
 		b := &c.binades[i]
 		for len(b.branches) == 1 {
 			b.pushDown()

@@ -3,14 +3,15 @@ package column
 import (
 	"maps"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"github.com/gridweave/gridweave/clock"
 )
 
 // awkward returns a float near a scale that often has few bits, or lies just beside a power of two, so that sums tie
 // and land on the ends of binades.
-func awkward(random *rand.Rand, scale int) float64 {
+func awkward(random *clock.Stream, scale int) float64 {
 	mantissas := []float64{
 		0, 1, 1.5, 1 + random.Float64(), 1 + random.Float64(),
 		1 + math.Ldexp(float64(random.IntN(8)), -52), 2 - math.Ldexp(float64(random.IntN(8)), -52),
@@ -23,7 +24,8 @@ func awkward(random *rand.Rand, scale int) float64 {
 func TestAgreesBitForBitWithAddingOneByOne(t *testing.T) {
 	for seed := range uint64(30) {
 		keys := []uint64{10, 100, 100, 100, 3000}[seed%5] // the most make trees of three levels
-		random := rand.New(rand.NewPCG(seed, 0))
+		random := clock.NewStream(seed, "column", "test")
+		keyBelow := func(end uint64) uint64 { return uint64(random.IntN(int(end))) }
 		var c Column
 		want := map[uint64]float64{}
 		for key := range keys * (seed % 2) {
@@ -31,7 +33,7 @@ func TestAgreesBitForBitWithAddingOneByOne(t *testing.T) {
 			c.Insert(key, want[key])
 		}
 		for step := range 400 {
-			key := random.Uint64N(keys)
+			key := keyBelow(keys)
 			if _, ok := want[key]; !ok {
 				want[key] = awkward(random, 0)
 				c.Insert(key, want[key])
@@ -43,7 +45,7 @@ func TestAgreesBitForBitWithAddingOneByOne(t *testing.T) {
 			}
 
 			scale := []int{-54, -52, -50, -20, -5, 0}[random.IntN(1+int(seed%6))]
-			split, below, rest := random.Uint64N(keys+1), awkward(random, scale), awkward(random, scale)
+			split, below, rest := keyBelow(keys+1), awkward(random, scale), awkward(random, scale)
 			c.Add(split, below, rest)
 			for key := range want {
 				if key < split {
@@ -53,8 +55,8 @@ func TestAgreesBitForBitWithAddingOneByOne(t *testing.T) {
 				}
 			}
 			if step%20 == 0 {
-				from := random.Uint64N(keys)
-				expectSameSearches(t, &c, want, Keys{from, from + random.Uint64N(keys)}, awkward(random, 1))
+				from := keyBelow(keys)
+				expectSameSearches(t, &c, want, Keys{from, from + keyBelow(keys)}, awkward(random, 1))
 			}
 		}
 		for _, key := range slices.Sorted(maps.Keys(want)) {

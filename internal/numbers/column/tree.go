@@ -58,7 +58,7 @@ func (t *tree) pushDown() {
 // pullUp works out the tree's extremes after a change, and drops the branches that have become empty.
 func (t *tree) pullUp() {
 	least, most := place(math.MaxInt64), place(math.MinInt64)
-	for i := len(t.branches) - 1; i >= 0; i-- {
+	for i := range slices.Backward(t.branches) {
 		if b := &t.branches[i]; b.isEmpty() {
 			t.branches = slices.Delete(t.branches, i, i+1)
 		} else {
@@ -183,7 +183,7 @@ func (t *tree) lowest(keys Keys, end uint64, bound place) place {
 			bound = min(bound, e.value)
 		}
 	}
-	for i := len(t.branches) - 1; i >= 0; i-- {
+	for i := range slices.Backward(t.branches) {
 		bound = t.branches[i].lowest(keys, end, bound)
 		end = t.branches[i].from
 	}
