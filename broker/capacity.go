@@ -68,7 +68,6 @@ type capacity struct {
 	grid     *nodes.Grid
 	backlog  []*submission // the jobs that have no node, in order of arrival
 	unpaid   int           // how many jobs at the end of the backlog have come since the last decision began
-	effort   effort
 
 	// sent has, for each node, the sum of the sizes of all the jobs ever assigned to it. In a grid with
 	// outages it counts only those that the node has confirmed.
@@ -202,7 +201,7 @@ func (c *capacity) pack(ctx *nodes.BrokerContext, requests []*workRequest) {
 	if c.grid.Costs.Any() {
 		paid = max(paid-c.unpaid, 0) // The jobs that came during the decision were no part of it.
 	}
-	c.effort.visit(ctx, paid)
+	ctx.Visited(paid, &walkingBacklog)
 	left := bestFit(c.backlog[:paid], bids, size, randomRank(c.grid), func(s *submission, node clock.ActorID) {
 		ctx.Send(s.Origin, &order{Job: s.Job.Key, To: node, Promised: clock.Never})
 		if c.tracker != nil {

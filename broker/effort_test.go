@@ -10,7 +10,7 @@ import (
 	"github.com/gridweave/gridweave/configs"
 )
 
-func TestALongBacklogGetsOneNoticeAndItsRemedyNone(t *testing.T) {
+func TestALongBacklogGetsOneNotice(t *testing.T) {
 	const bag = `{nodes: [{name: s, count: 2, cores: 1}], brokering: {kind: %s},
 		workloads: [{model: bag, node: s-0, jobs: %d, run_time: {mean: 1h}, estimates: uniform}]}`
 	for _, c := range []struct {
@@ -20,7 +20,6 @@ func TestALongBacklogGetsOneNoticeAndItsRemedyNone(t *testing.T) {
 		{"central", 5200, 1},
 		{"central", 1500, 0},
 		{"central-capacity", 5200, 1},
-		{"central-push", 5200, 0},
 	} {
 		t.Run(fmt.Sprint(c.kind, "/", c.jobs), func(t *testing.T) {
 			t.Parallel()

@@ -25,7 +25,6 @@ type gridPlan struct {
 	unreached  unreachedNodes
 
 	waiting waitingJobs
-	effort  effort
 	started map[nodes.Key]*entry // the jobs whose start orders have been sent, until they are reported ended
 
 	freed      []clock.ActorID // the latest part of the log of nodes on which cores were given back

@@ -20,7 +20,7 @@ func (p *gridPlan) place(ctx *nodes.BrokerContext, submitted []*entry, again boo
 		submitted = submitted[1:]
 	}
 	if again {
-		p.effort.visit(ctx, len(p.waiting.movable))
+		ctx.Visited(len(p.waiting.movable), &walkingBacklog)
 	}
 	for i := 0; again && i < len(p.waiting.movable); i++ {
 		for len(submitted) > 0 && submitted[0].Compare(p.waiting.movable[i].Key) < 0 {

@@ -84,7 +84,7 @@ func (c *coordinator) run(ctx context.Context) error {
 	return c.release(Never + 1)
 }
 
-func (c *coordinator) grantAll(s stage) {
+func (c *coordinator) grantAll(s Stage) {
 	for i := range c.shards {
 		w := &c.shards[i].window
 		w.Grant = Grant{Stage: s, Final: c.stats.Final}

@@ -20,6 +20,19 @@ type StagedPrefetcher interface {
 	PrefetchStage(stage int, alarm Time) (more bool)
 }
 
+// PrefetcherOf returns the actor as a StagedPrefetcher, if it has that interface's method or those of an earlier one.
+func PrefetcherOf(a Actor) (StagedPrefetcher, bool) {
+	switch a := a.(type) {
+	case StagedPrefetcher:
+		return a, true
+	case Prefetcher:
+		return prefetcherAdapter{a.Prefetch, a.PrefetchForAlarm}, true
+	case Warmer:
+		return prefetcherAdapter{a.Warm, a.WarmForAlarm}, true
+	}
+	return nil, false
+}
+
 // A fetch is the prefetching of one actor.
 type fetch struct {
 	slot  int32

@@ -164,7 +164,7 @@ func (s *Shard) runInstant(at Time) {
 	if s.events.next() == at {
 		s.deliver()
 	}
-	s.ringBefore(alarm{at + 1, 0})
+	s.stepAlarmsBefore(alarm{at + 1, 0})
 }
 
 // deliver steps the receivers of this instant's events, and between them the actors that have only an alarm.
@@ -174,7 +174,7 @@ func (s *Shard) deliver() {
 	for done, fetched := 0, 0; done < len(s.due); {
 		first, to := done, s.due[done].To
 		slot, _ := s.slotOf(to)
-		s.ringBefore(alarm{s.now, slot})
+		s.stepAlarmsBefore(alarm{s.now, slot})
 		if fetchNow {
 			ahead := min(done+prefetchEvents, len(s.due))
 			s.fetchReceivers(max(fetched, done), ahead)
@@ -189,8 +189,8 @@ func (s *Shard) deliver() {
 	}
 }
 
-// ringBefore steps the actors whose alarms come before a given one.
-func (s *Shard) ringBefore(limit alarm) {
+// stepAlarmsBefore steps the actors whose alarms come before a given one.
+func (s *Shard) stepAlarmsBefore(limit alarm) {
 	for s.alarms.first().before(limit) {
 		if s.prefetching {
 			s.fetchAroundAlarm()

@@ -61,18 +61,19 @@ type Window struct {
 	Report Report
 }
 
-type stage uint8
+// A Stage is the part of a run that a [Grant] is for.
+type Stage uint8
 
-// The stages of a run, for [Grant.Stage].
+// The stages, in their order.
 const (
-	Opening stage = iota
+	Opening Stage = iota
 	Running
 	Closing
 )
 
 // A Grant tells a shard how far it may run.
 type Grant struct {
-	Stage stage
+	Stage Stage
 	Inbox []Event // from other shards
 	Until Time    // nothing more from another shard can arrive before this
 	Reach Time    // the run is known to get this far, so background events up to this time may run

@@ -27,9 +27,9 @@ type Absent struct {
 
 // conditions is the part of a meter that exists only if hosts sleep or fail, or their energy has a footprint.
 type conditions struct {
-	absent  Absent
-	tariff  Tariff
-	further Node // the parts of the node's energy that are not in a plainEnergy
+	absent Absent
+	tariff Tariff
+	extra  Node // the parts of the node's energy that are not in a baseEnergy
 
 	site       *Site      // whose tariff an idle meter follows, or nil
 	tariffEnds clock.Time // when the site's tariff is next to be looked up
@@ -45,7 +45,7 @@ func (m *Meter) beforeChange(now clock.Time) *conditions {
 		m.conditions = new(conditions)
 	}
 	if m.occupied == 0 && now > m.settled {
-		m.checkpoints = append(m.checkpoints, checkpoint{m.power, m.settled, m.energy, m.further, m.absent, m.tariff, m.tariffEnds})
+		m.checkpoints = append(m.checkpoints, checkpoint{m.power, m.settled, m.energy, m.extra, m.absent, m.tariff, m.tariffEnds})
 	}
 	m.settle(now)
 	return m.conditions
@@ -55,8 +55,8 @@ func (m *Meter) beforeChange(now clock.Time) *conditions {
 type checkpoint struct {
 	power      *Power
 	settled    clock.Time
-	energy     plainEnergy
-	further    Node
+	energy     baseEnergy
+	extra      Node
 	absent     Absent
 	tariff     Tariff
 	tariffEnds clock.Time
@@ -72,7 +72,7 @@ func (m *Meter) rewind(to clock.Time) {
 			m.power = s.power
 			m.settled = s.settled
 			m.energy = s.energy
-			m.further = s.further
+			m.extra = s.extra
 			m.absent = s.absent
 			m.tariff = s.tariff
 			m.tariffEnds = s.tariffEnds
@@ -108,6 +108,6 @@ func (m *Meter) Retune(now clock.Time, p *Power, t Tariff) {
 func (m *Meter) AddMigration(now clock.Time, j Joules) {
 	c := m.beforeChange(now)
 	m.energy.Total += j
-	c.further.Migration += j
-	c.further.Footprint = c.further.Footprint.Plus(c.tariff.Of(j))
+	c.extra.Migration += j
+	c.extra.Footprint = c.extra.Footprint.Plus(c.tariff.Of(j))
 }

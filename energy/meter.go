@@ -35,11 +35,11 @@ type Meter struct {
 	settled   clock.Time // energy is counted up to this time
 	occupied  int        // hosts with a job
 	aboveIdle Watts      // of all hosts
-	energy    plainEnergy
+	energy    baseEnergy
 }
 
-// plainEnergy is the parts of a node's energy that it has without any conditions.
-type plainEnergy struct{ Total, Attributed, Idle Joules }
+// baseEnergy is the parts of a node's energy that it has without any conditions.
+type baseEnergy struct{ Total, Attributed, Idle Joules }
 
 // NewMeter starts to meter idle hosts of the given number of cores each.
 func NewMeter(power *Power, hosts, cores int, from clock.Time) *Meter {
@@ -144,11 +144,11 @@ func (m *Meter) accrue(now clock.Time) {
 	}
 	a := &m.absent
 	e.Idle += m.power.Idle.Times(m.hosts - a.Hosts - m.occupied).Over(span)
-	further := &m.further
-	further.Asleep += a.Asleep.Over(span)
-	further.Switching += a.Switching.Over(span)
-	further.Down += a.Down.Over(span)
-	further.Footprint = further.Footprint.Plus(m.tariff.Of(used))
+	extra := &m.extra
+	extra.Asleep += a.Asleep.Over(span)
+	extra.Switching += a.Switching.Over(span)
+	extra.Down += a.Down.Over(span)
+	extra.Footprint = extra.Footprint.Plus(m.tariff.Of(used))
 }
 
 // Close ends the metering once every job has ended. The total and its parts are measured
@@ -158,7 +158,7 @@ func (m *Meter) Close(to clock.Time) Node {
 	m.settle(max(to, m.settled))
 	var e Node
 	if m.conditions != nil {
-		e = m.further
+		e = m.extra
 	}
 	e.Total = m.energy.Total
 	e.Attributed = m.energy.Attributed

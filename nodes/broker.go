@@ -24,6 +24,7 @@ type BrokerContext struct {
 	final    clock.Time // the run's last finish once it is over, and Never until then
 	down     bool
 	returned bool // whether it was down until this step
+	visits   visits
 }
 
 // NewBrokerContext returns the actor for one of the grid's brokers.

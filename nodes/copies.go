@@ -4,7 +4,7 @@ package nodes
 // that runs a job again when it has lost track of it. The first copy to end gives the job's row, and any later
 // execution is an attempt.
 func (n *Node) Duplicate(key Key) *Job {
-	u := n.unqueued()
+	u := n.ensureUnqueued()
 	j := u.parked[key]
 	if u.duplicated == nil {
 		u.duplicated = map[Key]bool{}

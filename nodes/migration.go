@@ -77,7 +77,7 @@ type expected struct {
 // Expect keeps a job that is in transit, and counts it in the node's load and forecast. The agent
 // acts again when it arrives, and must then take it from [Node.Arrivals].
 func (n *Node) Expect(t *Transfer) {
-	u := n.unqueued()
+	u := n.ensureUnqueued()
 	i := len(u.expected)
 	for i > 0 && u.expected[i-1].arrival > t.Arrival {
 		i--
@@ -89,7 +89,7 @@ func (n *Node) Expect(t *Transfer) {
 
 // Arrivals hands the agent the expected jobs that have arrived.
 func (n *Node) Arrivals() iter.Seq[*Job] {
-	u := n.unqueued()
+	u := n.ensureUnqueued()
 	return func(yield func(*Job) bool) {
 		for more := true; more && len(u.expected) > 0 && u.expected[0].arrival <= n.step.now; {
 			j := u.expected[0].job
@@ -103,7 +103,7 @@ func (n *Node) Arrivals() iter.Seq[*Job] {
 
 // Park keeps a job outside the queue, where it cannot start, while the scheme decides where it is to go.
 func (n *Node) Park(j *Job) {
-	u := n.unqueued()
+	u := n.ensureUnqueued()
 	if u.parked == nil {
 		u.parked = map[Key]*Job{}
 	}

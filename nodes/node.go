@@ -26,7 +26,7 @@ type Node struct {
 	source               Source
 	policyName           unique.Handle[string]
 	regrets, withdrawals int64 // as in Totals
-	visited              int32 // the waiting jobs that its long walks have visited, up to slowVisits
+	visits               visits
 	unqueuedOrNil        *unqueuedJobs
 }
 
@@ -89,8 +89,8 @@ func (n *Node) Step(c *clock.Context, arrived []clock.Event) {
 	if n.queue.live >= longQueue {
 		n.warnOfLongQueue()
 	}
-	if step.visited >= longQueue {
-		n.noteLongWalk()
+	if step.visited >= longQueue && !n.warned { // A node that has warned of its reservations has said enough.
+		n.visits.add(c, step.visited, &walkingQueues)
 	}
 }
 
@@ -172,7 +172,7 @@ func (n *Node) gather(instant *Instant, due []*execution) {
 	}
 	instant.Ended = step.ended
 	if n.nextOther <= step.now {
-		u := n.unqueued()
+		u := n.ensureUnqueued()
 		instant.Claimed, u.claimed = u.claimed, nil
 	}
 	if n.rejected != nil {
@@ -197,7 +197,7 @@ func (n *Node) awaitOthers() {
 		}
 	}
 	if len(step.claims) > 0 {
-		n.unqueued().claimed, step.claims = step.claims, nil
+		n.ensureUnqueued().claimed, step.claims = step.claims, nil
 		n.nextOther = step.now
 	}
 }

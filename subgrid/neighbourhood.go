@@ -27,9 +27,12 @@ func wholeGrid(grid *nodes.Grid, centre clock.ActorID) neighbourhood {
 	return neighbourhood{centre: centre, size: len(grid.Specs) - 1}
 }
 
+// A hopBounder is a network that knows a number of hops within which every node is of every other, as the built-in ones do.
+type hopBounder interface{ MostHops() int }
+
 // spansGrid reports whether every subgrid of a radius is known to hold all nodes.
 func spansGrid(grid *nodes.Grid, radius int) bool {
-	network, ok := grid.Network.(interface{ MostHops() int })
+	network, ok := grid.Network.(hopBounder)
 	return ok && radius >= network.MostHops()
 }
 

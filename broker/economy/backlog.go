@@ -94,13 +94,17 @@ func (p *planner) outlook(b *backlog, deadline float64) (o outlook) {
 	for _, r := range o.contenders {
 		room += r.room(b.longest, deadline)
 		dearest = max(dearest, r.unitPrice)
+		// Rounding could put this price on either side of the limit.
 		if r.unitPrice > limits.least+unitTolerance && r.unitPrice <= limits.most+unitTolerance {
 			limitIsClear = false
 		}
 	}
+	// Money that pays for all the work at the dearest price can change no choice.
 	ample := p.money*(1-b.work.rounding()) >= work.most*dearest
 	o.inTime = room > b.length.bounds().most
+	// Without a deadline no job is given up for a mark. With ample money none is marked, but an old mark may be cleared.
 	o.marksJobs = !math.IsInf(deadline, 1) && (!ample || b.unaffordable)
+	// A plan that has time for every job marks each afresh, so only the last such plan has to be finished.
 	o.mayStop = o.inTime || !o.marksJobs
 	// Two strategies go by the work that is left, whose last bits only a whole plan knows.
 	if !ample && (p.strategy == "time" || p.strategy == "conservative-time" && !limitIsClear) {
@@ -116,6 +120,7 @@ func (p *planner) countContenders(b *backlog, deadline, limit float64) int {
 	}
 	room, dearest := 0.0, 0.0
 	for i, r := range p.resources {
+		// The resources so far have time for every job, so a later one gets a job only if the strategy may prefer it.
 		if room > b.length.bounds().most && !slices.ContainsFunc(p.resources[i:], func(later *resource) bool {
 			return p.rivals(later, dearest, limit)
 		}) {

@@ -143,3 +143,17 @@ brokering: {kind: economy, strategy: cost, %s}`
 		}
 	}
 }
+
+func TestTheLongPlansOfAllBrokersAddUp(t *testing.T) {
+	economy.NoticeSlowPlans(t, 20, 1000)
+	// A user's long plans have from 45 down to 20 jobs, which is under 1,000 in all.
+	const market = `
+nodes: [{name: s, count: 2, price: 1}]
+workloads: [{model: bag, node: %s, jobs: 45, run_time: {mean: 10s}}]
+brokering: {kind: economy}`
+	for users, want := range map[string]bool{"s-0": false, "s": true} {
+		if got, _ := run(t, fmt.Sprintf(market, users), "jobs.csv"); noticed(got, slowNotice) != want {
+			t.Errorf("with jobs at %s the notices are %q", users, got.Notices)
+		}
+	}
+}

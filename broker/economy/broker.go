@@ -40,7 +40,6 @@ type broker struct {
 	account          account
 
 	suspended suspendedPlan
-	longPlans int // how many jobs its long plans have had in all
 
 	spell nodes.Key // the first job that came since the broker last had none
 }
@@ -157,9 +156,7 @@ func (b *broker) schedule(ctx *nodes.BrokerContext, news []clock.Event) {
 	for _, e := range returns {
 		b.book(e)
 	}
-	for _, r := range b.resources {
-		r.ledger.committed = int64(len(r.sent))
-	}
+	b.clearCommitted()
 	if len(b.unsent) > 0 {
 		b.place(ctx)
 	}

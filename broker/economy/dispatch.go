@@ -6,10 +6,6 @@ import (
 	"github.com/gridweave/gridweave/nodes"
 )
 
-// A plan is long if it has more than longPlan jobs. The user is told once a broker's long plans have had slowPlans jobs in
-// all, which takes about a second. Only tests change these.
-var longPlan, slowPlans = 1000, 10_000_000
-
 // place plans the jobs that have not been sent, sends those for which there is room, and gives up the hopeless ones.
 func (b *broker) place(ctx *nodes.BrokerContext) {
 	money := b.budget - float64(b.account.spent)
@@ -35,9 +31,7 @@ func (b *broker) place(ctx *nodes.BrokerContext) {
 // dispatch makes a plan, and sends the committed jobs for which lanes are free. It goes in the order of the plan, so no
 // job overtakes a wider one on its resource. It returns how many of the jobs that remain have been planned.
 func (b *broker) dispatch(ctx *nodes.BrokerContext, p *planner) int {
-	for _, r := range b.resources {
-		r.ledger.committed = int64(len(r.sent))
-	}
+	b.clearCommitted()
 	outlook := b.beginPlan(p)
 	open, planned := outlook.contenders, 0
 	for _, j := range b.unsent {
@@ -51,7 +45,7 @@ func (b *broker) dispatch(ctx *nodes.BrokerContext, p *planner) int {
 		p.commit(j)
 		planned++
 		b.backlog.unaffordable = b.backlog.unaffordable || j.unaffordable
-		j.sent = false
+		j.sent = false // A job that an outage has returned was sent before.
 		if r := j.on; r != nil {
 			r.ledger.committed++
 			r.blocked = r.blocked || r.taken+r.spec.Held(&j.Request) > r.width
@@ -66,6 +60,13 @@ func (b *broker) dispatch(ctx *nodes.BrokerContext, p *planner) int {
 	}
 	b.countPlan(ctx, planned)
 	return b.dropUnsent(planned, func(j *job) bool { return j.sent })
+}
+
+// clearCommitted leaves only the jobs that were sent in the counts of committed jobs.
+func (b *broker) clearCommitted() {
+	for _, r := range b.resources {
+		r.ledger.committed = int64(len(r.sent))
+	}
 }
 
 // beginPlan readies a planner, and returns how far its plan has to go.
@@ -83,46 +84,4 @@ func (b *broker) beginPlan(p *planner) (o outlook) {
 		p.begin(workOf(b.unsent))
 	}
 	return o
-}
-
-// A suspendedPlan is the rest of a plan that was cut short, for as long as it may decide why a job is given up.
-type suspendedPlan struct {
-	planner planner
-	jobs    []*job
-}
-
-// suspend ends the planner's use. It copies the resources, since the next plan begins with them anew.
-func (p *planner) suspend(jobs []*job) suspendedPlan {
-	s := suspendedPlan{*p, jobs}
-	for i, r := range p.resources {
-		own := *r
-		own.lanes = slices.Clone(r.lanes)
-		s.planner.resources[i] = &own
-	}
-	return s
-}
-
-// finish marks the jobs for which the plan has no money.
-func (s *suspendedPlan) finish() {
-	for _, j := range s.jobs {
-		s.planner.commit(j)
-	}
-	*s = suspendedPlan{}
-}
-
-// countPlan tells the user, once, if long plans are making the run slow.
-func (b *broker) countPlan(ctx *nodes.BrokerContext, planned int) {
-	if planned <= longPlan || b.longPlans >= slowPlans {
-		return
-	}
-	b.longPlans += planned
-	if b.longPlans < slowPlans {
-		return
-	}
-	remedy := `"short_plans: true" under brokering usually does too, with the same results but no "committed" in economy.csv`
-	if b.settings.shortPlans() {
-		remedy = `so does a deadline or budget that cannot bind, or the strategy "time" with no budget`
-	}
-	ctx.Notify("a broker plans thousands of waiting jobs again whenever one returns, so the run's time grows with the square " +
-		"of the jobs; fewer and longer jobs for each user avoid this, and " + remedy)
 }

@@ -43,7 +43,9 @@ func (b *broker) reportLedgers(ctx *nodes.BrokerContext) {
 		r.ledger.onResource = int64(len(r.sent))
 		committed := countCell(r.ledger.committed)
 		if b.settings.shortPlans() {
-			r.ledger.committed, committed = 0, nodes.Cell{} // A short plan does not count them all.
+			// A short plan does not count them all, so a change in its count is worth no row.
+			r.ledger.committed = 0
+			committed = nodes.Cell{}
 		}
 		if r.ledger == r.reported {
 			continue

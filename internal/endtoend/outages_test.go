@@ -1,6 +1,7 @@
 package endtoend
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -178,4 +179,18 @@ func TestOutagesThatMakeNoSenseAreRefused(t *testing.T) {
 		"outages=[{node: a, at: 1, under: centre}]":                 "is no brokering kind",
 		"brokering={kind: central-capacity, heartbeat_timeout: 1s}": "every node would seem lost",
 	})
+}
+
+func TestOutagesOfEveryLinkOfALargeFullTopologyGetANotice(t *testing.T) {
+	t.Parallel()
+	const grid = `{nodes: [{name: s, count: 1000}], topology: {kind: %s}, brokering: {kind: local},
+		workloads: [{jobs: [{node: s-0, run_time: 1h}]}], outages: [{link: %s, at: 1d}]}`
+	for _, c := range []struct {
+		kind, link string
+		want       bool
+	}{{"full", "all", true}, {"full", "[s-0, s-1]", false}, {"ring", "all", false}} {
+		if got := simulate(t, fmt.Sprintf(grid, c.kind, c.link)); got.noticed("the square of the nodes") != c.want {
+			t.Errorf("%+v: the notices are %q", c, got.Notices)
+		}
+	}
 }

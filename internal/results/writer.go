@@ -9,7 +9,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/dustin/go-humanize"
 
@@ -60,6 +59,7 @@ type Writer struct {
 	accounting                 accounting
 	sawCopies                  bool                       // whether the scheme has duplicated any job
 	notices                    []string                   // the notices that came as records
+	efforts                    map[string]int             // the percent that has been made of each slowdown, by its notice
 	pasts                      map[nodes.Key]pastAttempts // of the jobs that are yet to end
 	copies                     map[nodes.Key]copyCount
 	outages                    map[outageKey]outageTotals
@@ -79,6 +79,7 @@ func NewWriter(files Files, subject Subject) (_ *Writer, err error) {
 	w := &Writer{Subject: subject, files: files, nodes: make([]nodeTotals, len(subject.Grid.Specs))}
 	w.rowFormat = newRowFormat(&subject)
 	w.pasts = map[nodes.Key]pastAttempts{}
+	w.efforts = map[string]int{}
 	w.copies = map[nodes.Key]copyCount{}
 	w.queues = map[queueKey]*queueTotals{}
 	w.outages = map[outageKey]outageTotals{}
@@ -104,10 +105,11 @@ func NewWriter(files Files, subject Subject) (_ *Writer, err error) {
 var Records = []any{
 	&nodes.Change{}, &nodes.Outcome{}, &nodes.Migration{}, &nodes.Totals{}, nodes.Traffic{}, nodes.LongQueue{},
 	&nodes.Attempt{}, &nodes.Increment{}, &nodes.Row{}, nodes.Copies{}, Notice{}, &ledger{}, &account{}, &nodes.ServerTotals{},
+	nodes.Effort{},
 }
 
 // A Notice is the record of something that the user is to be told. It is told once, however many actors emit it.
-type Notice = nodes.Notice
+type Notice struct{ Text string }
 
 // Take is a [clock.Sink].
 func (w *Writer) Take(e *clock.Entry) error {
@@ -147,10 +149,9 @@ func (w *Writer) Take(e *clock.Entry) error {
 	case *account:
 		return w.locate(e, w.writeAccount(e, r))
 	case Notice:
-		if !slices.Contains(w.notices, r.Text) {
-			w.notices = append(w.notices, r.Text)
-			w.Notify(r.Text)
-		}
+		w.notifyOnce(r.Text)
+	case nodes.Effort:
+		w.addEffort(r)
 	case nodes.LongQueue:
 		w.noteLongQueue(e, r)
 	default:
@@ -210,16 +211,6 @@ func (w *Writer) locate(e *clock.Entry, err error) error {
 func (w *Writer) noteBroker(id clock.ActorID, t nodes.Traffic) {
 	if messages := t.Sent + t.Received; messages > w.busiestBroker.Messages {
 		w.busiestBroker = Actor{Name: w.BrokerName(id), Broker: true, Messages: messages}
-	}
-}
-
-func (w *Writer) noteLongQueue(e *clock.Entry, q nodes.LongQueue) {
-	if !w.toldOfLongQueue {
-		w.toldOfLongQueue = true
-		w.Notify(fmt.Sprintf("node %s holds %s reservations at %v; every completion sweeps them all, "+
-			"so the run will be slow; a lower load avoids this, and so does \"depth: 100\" on the node, "+
-			"under a scheme that needs no reservations such as local",
-			w.Scenario.Names[e.Actor], humanize.Comma(int64(q.Jobs)), e.At))
 	}
 }
 

@@ -26,6 +26,7 @@ func (s *simulation) planOutages() error {
 		default:
 			plan.Rules = append(plan.Rules, s.ruleOf(i, o))
 			plan.LinksFail = plan.LinksFail || o.Link != nil
+			s.noteManyLinks(path, o)
 		}
 	}
 	if plan.Rules == nil {
@@ -33,6 +34,15 @@ func (s *simulation) planOutages() error {
 	}
 	s.outages = plan
 	return s.checkCheckpoints()
+}
+
+// noteManyLinks warns of outages for every link of a large full topology, each of which has a history of its own.
+func (s *simulation) noteManyLinks(path string, o *config.Outage) {
+	const manyNodes = 1000 // whose links take some seconds
+	if o.Link != nil && o.Ends == nil && s.scenario.Topology.Kind == "full" && len(s.grid.Specs) >= manyNodes {
+		s.scenario.Notices = append(s.scenario.Notices, path+" is for every link of a full topology, so the run's time and "+
+			"memory grow with the square of the nodes; outages of nodes or of named links avoid this, as do other topologies")
+	}
 }
 
 // checkCheckpoints refuses checkpoints under a scheme that answers an outage with a copy of the job, since a copy

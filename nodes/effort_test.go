@@ -2,9 +2,10 @@ package nodes
 
 import "testing"
 
-func TestManyLongWalksOfAQueueGetOneNotice(t *testing.T) {
+func TestANodeReportsTheEffortOfItsLongWalks(t *testing.T) {
 	// Each of the first node's ten jobs causes a pass as it comes, and one as it ends.
-	for visits, want := range map[int]int{longQueue: 0, slowVisits / 30: 0, slowVisits / 10: 1} {
+	slow := walkingQueues.Slow
+	for visits, want := range map[int]int{longQueue: 0, slow / 1000: 2, slow / 40: 50, slow / 10: 100} {
 		var jobs jobList
 		for i := range int64(10) {
 			jobs = append(jobs, newJob(i, seconds(float64(i)), 1))
@@ -16,8 +17,12 @@ func TestManyLongWalksOfAQueueGetOneNotice(t *testing.T) {
 			policy.Schedule(c, News{})
 		})
 		records, err := runByHand(t, newLine(), parts, jobs)
-		if got := recordsOf[Notice](records); err != nil || len(got) != want {
-			t.Errorf("%d visits a pass give the notices %q (error %v)", visits, got, err)
+		percent := 0
+		for _, e := range recordsOf[Effort](records) {
+			percent += e.Percent
+		}
+		if err != nil || percent != want {
+			t.Errorf("%d visits a pass give %d%%, want %d%% (error %v)", visits, percent, want, err)
 		}
 	}
 }
