@@ -67,7 +67,6 @@ func (a *app) workerCommand() *cobra.Command {
 			flags.Slots = int(slots)
 			options.Catalog = a.catalog
 			options.Log = a.log
-			options.MemoryLimit = simulation.NewMemoryLimit("a worker", a.memory)
 			return a.serve(ctx, &flags, options)
 		},
 	}
@@ -91,8 +90,13 @@ func (a *app) serve(ctx context.Context, flags *memberFlags, options remote.Work
 	}
 	defer member.Leave()
 	self := member.Self
+	options.MemoryLimit = simulation.NewMemoryLimit("the worker "+self.Address, a.memory)
 	line := fmt.Sprintf("%s%s with %s, as build %v.", servingAt, self.Address, human.Count(self.Slots, "slot"), self.Build)
-	if err := a.print([]string{line}); err != nil {
+	lines := []string{line}
+	if flags.Advertise != "" {
+		lines = append(lines, "Others must also be able to reach its sessions at "+self.Transport+".")
+	}
+	if err := a.print(lines); err != nil {
 		return err
 	}
 	served := make(chan struct{})

@@ -187,6 +187,20 @@ func TestAPartitionedRunOutlivesALastingCutBetweenTwoWorkers(t *testing.T) {
 	s.expectSame("here", "there")
 }
 
+// For some seconds gossip lists the dead worker too, with the same address for sessions.
+func TestARestartedWorkerGetsOnlyOnePart(t *testing.T) {
+	s := newTestBed(t, mixed)
+	r := newRelay(t)
+	s.addWorker("")
+	first := s.addWorker(r.flags())
+	first.signal(syscall.SIGKILL)
+	first.exits(-1)
+	s.addWorker(r.flags())
+	s.start(long+s.join()+" --workers 3 -o there").exits(0, "begins again on 2 workers")
+	s.start(long + " -o here").exits(0)
+	s.expectSame("here", "there")
+}
+
 func TestWithNoSurvivorARunFailsAndLeavesNothing(t *testing.T) {
 	s := newTestBed(t, mixed)
 	w := s.addWorker("")

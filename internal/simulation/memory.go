@@ -30,21 +30,16 @@ const (
 	jobsKeptPerNode = 8
 )
 
-// Memory is an estimate of a run's peak resident memory. It cannot foresee queues that grow under overload, or the
-// state of an extension.
+// Memory is an estimate of the peak resident memory of a process that simulates a run, or a part of one. It cannot foresee
+// queues that grow under overload, or the state of an extension.
 type Memory struct {
 	// Neither figure counts the program itself, or garbage.
-	Common  nodes.Bytes // what every process of a partitioned run holds
-	Divided nodes.Bytes // what its workers share out: the state of the nodes, and the jobs
+	Common nodes.Bytes // what every process of a partitioned run holds
+	Own    nodes.Bytes // the state of the nodes that this process simulates, and their jobs
 }
 
-// Total returns what the run needs in one process.
-func (m Memory) Total() nodes.Bytes { return m.PerWorker(1) }
-
-// PerWorker returns what one of so many workers needs.
-func (m Memory) PerWorker(workers int) nodes.Bytes {
-	return peak(m.Common + m.Divided/nodes.Bytes(workers))
-}
+// Total returns what the process needs.
+func (m Memory) Total() nodes.Bytes { return peak(m.Common + m.Own) }
 
 // OfClient returns what the client of a partitioned run needs.
 func (m Memory) OfClient() nodes.Bytes { return peak(m.Common) }
@@ -54,28 +49,42 @@ func peak(held nodes.Bytes) nodes.Bytes {
 	return programBytes + max(held, nodes.Bytes(swollen))
 }
 
+// estimateMemory is for the whole run in one process.
 func (s *simulation) estimateMemory() Memory {
-	var hosts, cores, traced, bagged float64
-	for _, spec := range s.grid.Specs {
-		hosts += float64(spec.Hosts)
-		cores += float64(spec.Capacity())
-	}
-	for i, w := range s.scenario.Workloads {
-		reading := &s.workloads.Readings[i]
-		traced += float64(reading.Records - reading.Skipped)
-		if w.Model == "bag" {
-			bagged += float64(float64(*w.Jobs.PerNode) * float64(w.Targets.Count))
+	return s.estimateParts(1, make([]int, len(s.grid.Specs)))[0]
+}
+
+// estimateParts returns the memory of each of so many workers. Owners gives each node's worker. A job counts where it is
+// submitted.
+func (s *simulation) estimateParts(workers int, owners []int) []Memory {
+	own := make([]float64, workers)
+	var bagged float64
+	for _, w := range s.scenario.Workloads {
+		if w.Model != "bag" {
+			continue
+		}
+		for _, worker := range owners[w.Targets.First:][:w.Targets.Count] {
+			bagged += float64(*w.Jobs.PerNode)
+			own[worker] += float64(float64(*w.Jobs.PerNode) * waitingJobBytes)
 		}
 	}
-	size, jobs := float64(len(s.grid.Specs)), float64(s.workloads.ExpectedJobs())
-	var links float64
-	if t := &s.scenario.Topology; t.Kind == "random" || t.Kind == "small-world" {
-		links = size * float64(t.Degree)
+	for node, jobs := range s.workloads.HeldJobs() {
+		own[owners[node]] += float64(float64(jobs) * tracedJobBytes)
 	}
-	running := min(max(s.runningJobs(), size*jobsKeptPerNode), jobs-bagged)
-	ofGrid := float64(size*nodeBytes) + float64(links*linkBytes) + float64(hosts*hostBytes) + float64(cores*coreBytes)
-	ofJobs := float64(traced*tracedJobBytes) + float64(running*runningJobBytes) + float64(bagged*waitingJobBytes)
-	return Memory{Common: toBytes(size * listedNodeBytes), Divided: toBytes(ofGrid + ofJobs)}
+	size := float64(len(s.grid.Specs))
+	running := min(max(s.runningJobs(), size*jobsKeptPerNode), float64(s.workloads.ExpectedJobs())-bagged)
+	ofAnyNode := nodeBytes + float64(running/size*runningJobBytes)
+	if t := &s.scenario.Topology; t.Kind == "random" || t.Kind == "small-world" {
+		ofAnyNode += float64(float64(t.Degree) * linkBytes)
+	}
+	for node, spec := range s.grid.Specs {
+		own[owners[node]] += ofAnyNode + float64(float64(spec.Hosts)*hostBytes) + float64(float64(spec.Capacity())*coreBytes)
+	}
+	parts := make([]Memory, workers)
+	for i := range parts {
+		parts[i] = Memory{Common: toBytes(size * listedNodeBytes), Own: toBytes(own[i])}
+	}
+	return parts
 }
 
 func toBytes(amount float64) nodes.Bytes { return nodes.Bytes(min(amount, float64(nodes.MaxBytes))) }

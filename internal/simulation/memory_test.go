@@ -12,11 +12,11 @@ import (
 )
 
 func TestTheEstimateCountsTheJobsThatAreHeldAtOnce(t *testing.T) {
-	divided := func(workload string) float64 {
+	own := func(workload string) float64 {
 		text := fmt.Sprintf("{nodes: [{count: 100, cores: 1000}], workloads: [{%s, run_time: {mean: 1h}}]}", workload)
-		return float64(backfilling(t, text).estimateMemory().Divided)
+		return float64(backfilling(t, text).estimateMemory().Own)
 	}
-	least := divided("model: bag, jobs: 1") - 100*waitingJobBytes
+	least := own("model: bag, jobs: 1") - 100*waitingJobBytes
 	for workload, want := range map[string]float64{
 		"model: poisson, load: 0.5, jobs: 1000000":           50_000, // half of the cores are busy
 		"model: poisson, load: 0.5, jobs: 1000000, cores: 5": 10_000,
@@ -24,21 +24,32 @@ func TestTheEstimateCountsTheJobsThatAreHeldAtOnce(t *testing.T) {
 		"model: poisson, load: 50, jobs: 1000000":            100_000, // the queues are not foreseen
 		"model: poisson, load: 0.001, jobs: 1000":            100 * jobsKeptPerNode,
 	} {
-		if got := (divided(workload) - least) / runningJobBytes; math.Abs(got/want-1) > 0.1 {
+		if got := (own(workload) - least) / runningJobBytes; math.Abs(got/want-1) > 0.1 {
 			t.Errorf("%s: %.0f jobs at once, want about %.0f", workload, got, want)
 		}
 	}
-	if got := divided("model: bag, jobs: 1000000000000"); got < 1e14*waitingJobBytes {
+	if got := own("model: bag, jobs: 1000000000000"); got < 1e14*waitingJobBytes {
 		t.Errorf("the largest bag needs only %v bytes", got)
 	}
 }
 
-func TestWorkersShareOutOnlyTheDividedMemory(t *testing.T) {
-	m := Memory{Common: 1e9, Divided: 80e9}
-	got := [...]nodes.Bytes{m.Total() - programBytes, m.PerWorker(8) - programBytes, m.OfClient() - programBytes}
-	// Only the client's heap is small enough to have room for garbage.
-	if want := [...]nodes.Bytes{81e9, 11e9, 1e9 * usualGarbage}; got != want {
-		t.Errorf("one process, one of 8 workers and the client need %v, want %v", got, want)
+func TestOnlyASmallHeapHasRoomForGarbage(t *testing.T) {
+	m := Memory{Common: 1e9, Own: 10e9}
+	got := [...]nodes.Bytes{m.Total() - programBytes, m.OfClient() - programBytes}
+	if want := [...]nodes.Bytes{11e9, 1e9 * usualGarbage}; got != want {
+		t.Errorf("a worker and the client need %v, want %v", got, want)
+	}
+}
+
+func TestAWorkerNeedsMemoryForItsOwnNodesAndJobs(t *testing.T) {
+	s := backfilling(t, `{nodes: [{name: s, count: 4}], workloads: [
+		{model: bag, node: s-0, jobs: 1000, run_time: {mean: 1h}}, {jobs: [{node: s-1, run_time: 1h}]}]}`)
+	parts := s.estimateParts(3, []int{0, 1, 2, 2})
+	ofNode := float64(parts[2].Own) / 2
+	for i, want := range []float64{1000 * waitingJobBytes, tracedJobBytes} {
+		if got := float64(parts[i].Own) - ofNode; math.Abs(got-want) > 1 {
+			t.Errorf("worker %d needs %v bytes for its jobs, want %v", i, got, want)
+		}
 	}
 }
 

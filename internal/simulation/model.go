@@ -18,9 +18,9 @@ type Model struct {
 
 	// Divide returns a layout of up to so many shards, and about how many events its windows hold.
 	Divide  func(shards int) (_ *clock.Layout, width float64)
-	Memory  func() Memory
-	Types   []any           // a value of each type of message and record
-	Inputs  []results.Input // the files that the model was built from
+	Memory  func(workers int, owners []int) []Memory // by worker; owners gives each node's
+	Types   []any                                    // a value of each type of message and record
+	Inputs  []results.Input                          // the files that the model was built from
 	Subject results.Subject
 }
 

@@ -105,7 +105,7 @@ func (s *simulation) run(ctx context.Context, files results.Files, started time.
 func (s *simulation) model() Model {
 	return Model{
 		Model:  actors.Model{Build: s.build},
-		Divide: s.divide, Memory: s.estimateMemory, Types: s.wireTypes(), Inputs: s.inputs, Subject: s.subject(),
+		Divide: s.divide, Memory: s.estimateParts, Types: s.wireTypes(), Inputs: s.inputs, Subject: s.subject(),
 	}
 }
 

@@ -11,8 +11,8 @@ import (
 	"github.com/gridweave/gridweave/nodes"
 )
 
-// lotSize is the number of bytes at which a [Lot] is full.
-const lotSize = 64 << 10
+// chunkSize is the number of bytes at which a [JobChunk] is full.
+const chunkSize = 64 << 10
 
 // An Outline is what a worker must know of all the workloads, although it holds the traces' jobs only for its own nodes.
 // Models and lists it reads from the scenario.
@@ -29,8 +29,8 @@ type traceOutline struct {
 	Labels  map[int64]string
 }
 
-// A Lot is some of a trace's jobs on their way to a worker.
-type Lot struct {
+// A JobChunk is some of a trace's jobs on their way to a worker.
+type JobChunk struct {
 	Workload int
 	Total    int // how many of this trace's jobs the worker gets
 	Records  wire.Packer
@@ -62,33 +62,33 @@ func (s *Set) Outline() *Outline {
 }
 
 // Deal sends each of so many workers the traces' jobs that are submitted at its nodes. Owners gives each node's worker.
-// A lot is valid during the call.
-func (s *Set) Deal(workers int, owners []int, send func(worker int, lot *Lot) error) (err error) {
+// A chunk is valid during the call.
+func (s *Set) Deal(workers int, owners []int, send func(worker int, chunk *JobChunk) error) (err error) {
 	for i := 0; i < len(s.workloads) && err == nil; i++ {
 		if p := s.trace(i); p != nil {
-			err = p.deal(slices.Repeat([]Lot{{Workload: i}}, workers), owners, send)
+			err = p.deal(slices.Repeat([]JobChunk{{Workload: i}}, workers), owners, send)
 		}
 	}
 	return err
 }
 
-func (p *replay) deal(lots []Lot, owners []int, send func(worker int, lot *Lot) error) error {
+func (p *replay) deal(chunks []JobChunk, owners []int, send func(worker int, chunk *JobChunk) error) error {
 	for node, worker := range owners {
-		lots[worker].Total += len(p.at(clock.ActorID(node)))
+		chunks[worker].Total += len(p.at(clock.ActorID(node)))
 	}
 	for i := range p.records {
 		worker := owners[p.records[i].node]
-		lot := &lots[worker]
-		p.records[i].pack(&lot.Records)
-		if len(lot.Records) >= lotSize {
-			if err := send(worker, lot); err != nil {
+		chunk := &chunks[worker]
+		p.records[i].pack(&chunk.Records)
+		if len(chunk.Records) >= chunkSize {
+			if err := send(worker, chunk); err != nil {
 				return err
 			}
-			lot.Records = lot.Records[:0]
+			chunk.Records = chunk.Records[:0]
 		}
 	}
-	for worker := range lots {
-		if err := send(worker, &lots[worker]); err != nil {
+	for worker := range chunks {
+		if err := send(worker, &chunks[worker]); err != nil {
 			return err
 		}
 	}
@@ -116,18 +116,18 @@ func NewShare(outline *Outline) *Share {
 	return &Share{outline, make([][]record, len(outline.Traces))}
 }
 
-// Add takes in a lot.
-func (s *Share) Add(lot *Lot) error {
-	if lot.Workload < 0 || lot.Workload >= len(s.records) || lot.Total > maxRecords {
+// Add takes in a chunk.
+func (s *Share) Add(chunk *JobChunk) error {
+	if chunk.Workload < 0 || chunk.Workload >= len(s.records) || chunk.Total > maxRecords {
 		return errors.New("the client sent jobs that are of no trace")
 	}
-	records := s.records[lot.Workload]
-	records = slices.Grow(records, max(lot.Total-len(records), 0))
-	fields := wire.Unpack(lot.Records)
+	records := s.records[chunk.Workload]
+	records = slices.Grow(records, max(chunk.Total-len(records), 0))
+	fields := wire.Unpack(chunk.Records)
 	for fields.More() {
 		records = append(records, unpackRecord(&fields))
 	}
-	s.records[lot.Workload] = records
+	s.records[chunk.Workload] = records
 	return fields.Err()
 }
 

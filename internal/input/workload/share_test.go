@@ -11,7 +11,7 @@ import (
 	"github.com/gridweave/gridweave/nodes"
 )
 
-// openSharedTrace opens a model, a list and a trace of several lots, which has a repeated id and submits at nodes 0 and 1.
+// openSharedTrace opens a model, a list and a trace of several chunks, which has a repeated id and submits at nodes 0 and 1.
 func openSharedTrace(t *testing.T) *Set {
 	t.Helper()
 	var trace strings.Builder
@@ -33,11 +33,11 @@ func jobsAt(set *Set, node clock.ActorID) (jobs []nodes.Job) {
 func TestAShareHasItsOwnJobsAndKnowsOfTheOthers(t *testing.T) {
 	whole, own := openSharedTrace(t), []clock.ActorID{0, 3}
 	share := NewShare(whole.Outline())
-	err := whole.Deal(2, []int{1, 0, 0, 1}, func(worker int, lot *Lot) error {
+	err := whole.Deal(2, []int{1, 0, 0, 1}, func(worker int, chunk *JobChunk) error {
 		if worker == 0 {
 			return nil
 		}
-		return share.Add(lot)
+		return share.Add(chunk)
 	})
 	if err != nil {
 		t.Fatal(err)

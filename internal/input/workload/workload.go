@@ -150,6 +150,19 @@ func (s *Set) ExpectedJobs() int64 {
 	return int64(min(sum, 1e18))
 }
 
+// HeldJobs returns how many jobs of traces and lists, which stay in memory, are submitted at each node.
+func (s *Set) HeldJobs() []int {
+	jobs := make([]int, len(s.specs))
+	for _, w := range s.workloads {
+		if p, isHeld := w.(*replay); isHeld {
+			for i := range p.records {
+				jobs[p.records[i].node]++
+			}
+		}
+	}
+	return jobs
+}
+
 // Rate returns about how many jobs are submitted in a second.
 func (s *Set) Rate() (jobs float64) {
 	for _, w := range s.workloads {

@@ -85,7 +85,7 @@ func Join(ctx context.Context, setup Config) (_ *Member, err error) {
 	if m.gossip, err = setup.planAddresses(ctx, m.seeds.found()); err != nil {
 		return nil, err
 	}
-	if m.transport, err = newTransport(&setup, m.gossip.listen.Addr()); err != nil {
+	if m.transport, err = newTransport(&setup, m.Self.ID, m.gossip.listen.Addr()); err != nil {
 		return nil, err
 	}
 	m.Self.Transport = m.address

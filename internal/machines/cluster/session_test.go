@@ -112,6 +112,9 @@ func TestOnlyAWorkerOfTheSameBuildIsServed(t *testing.T) {
 	client := member(t, 0, Secret{}, "ours")
 	expectLost(t, client.Open(member(t, 1, Secret{}, "theirs").Self), "another build")
 	expectLost(t, client.Open(member(t, 0, Secret{}, "ours").Self), "not a worker")
+	restarted := member(t, 1, Secret{}, "ours").Self
+	restarted.ID = "an earlier one"
+	expectLost(t, client.Open(restarted), "taken its address")
 }
 
 // dial is a mock of a peer that speaks the remote's protocol by hand.

@@ -52,6 +52,7 @@ func init() {
 
 // A transport carries a member's sessions.
 type transport struct {
+	id      string // the member's
 	address string
 	setup   *Config
 	system  *actor.ActorSystem
@@ -64,8 +65,9 @@ type transport struct {
 	closing  bool
 }
 
-func newTransport(setup *Config, host netip.Addr) (_ *transport, err error) {
+func newTransport(setup *Config, id string, host netip.Addr) (_ *transport, err error) {
 	t := &transport{
+		id:       id,
 		setup:    setup,
 		done:     make(chan struct{}),
 		opened:   make(chan *Session, 4096),
@@ -203,6 +205,8 @@ func (t *transport) take(f *frame.Frame) {
 		s.Close("it is not a worker")
 	case string(f.Payload) != t.setup.Build.Fingerprint:
 		s.Close(fmt.Sprintf("it is another build, %v", t.setup.Build))
+	case f.Addressee != t.id: // Gossip lists a restarted member under its old ID too, for some seconds.
+		s.Close("another process has taken its address")
 	default:
 		select {
 		case t.opened <- s:
@@ -247,7 +251,9 @@ func (t *transport) Open(peer Peer) *Session {
 	var id [8]byte
 	_, _ = rand.Read(id[:]) // it never fails
 	s := t.add(binary.LittleEndian.Uint64(id[:]), peer.Transport)
-	s.sendFrame(&frame.Frame{Kind: frame.Frame_OPEN, Payload: []byte(t.setup.Build.Fingerprint), ReplyTo: t.address})
+	s.sendFrame(&frame.Frame{
+		Kind: frame.Frame_OPEN, Payload: []byte(t.setup.Build.Fingerprint), ReplyTo: t.address, Addressee: peer.ID,
+	})
 	return s
 }
 

@@ -56,9 +56,9 @@ func (p *process) Send(to int, m Message) error {
 	queue := p.all[to].inbox
 	switch original := m.(type) {
 	case *Grant:
-		m = &Grant{original.Decision, slices.Clone(original.Postings)}
+		m = &Grant{original.Decision, slices.Clone(original.InTransit)}
 	case *Report:
-		m = &Report{original.From, original.Standing, slices.Clone(original.Postings)}
+		m = &Report{original.From, original.Summary, slices.Clone(original.InTransit)}
 	case *Mail:
 		queue = p.all[to].mail
 	}
@@ -67,7 +67,7 @@ func (p *process) Send(to int, m Message) error {
 	return nil
 }
 
-func (*process) Push() {}
+func (*process) Yield() {}
 
 func (p *process) Receive() (m Message, _ error) {
 	if len(p.inbox) > 0 {
@@ -272,7 +272,7 @@ func TestTheFailureOfTheLowestShardEndsTheRun(t *testing.T) {
 }
 
 func describe(m Message) string {
-	postings := func(all []Posting) (text string) {
+	inTransit := func(all []Transit) (text string) {
 		for _, p := range all {
 			text += fmt.Sprintf(", %d mail for shard %d from %v", p.Mails, p.Shard, p.Earliest)
 		}
@@ -283,12 +283,12 @@ func describe(m Message) string {
 		if m.Step != Run {
 			return fmt.Sprintf("round %d: %s", m.Round, [...]string{Open: "open", Close: "close", End: "end"}[m.Step])
 		}
-		return fmt.Sprintf("round %d: run from %v%s", m.Round, m.GVT, postings(m.Postings))
+		return fmt.Sprintf("round %d: run from %v%s", m.Round, m.GVT, inTransit(m.InTransit))
 	case *Report:
-		if m.Standing.Next == clock.Never {
-			return "report: idle" + postings(m.Postings)
+		if m.Summary.Next == clock.Never {
+			return "report: idle" + inTransit(m.InTransit)
 		}
-		return fmt.Sprintf("report: next at %v%s", m.Standing.Next, postings(m.Postings))
+		return fmt.Sprintf("report: next at %v%s", m.Summary.Next, inTransit(m.InTransit))
 	case *Mail:
 		return fmt.Sprintf("mail of round %d: a ball for %v", m.Round, m.Events[0].At)
 	}

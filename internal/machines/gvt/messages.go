@@ -17,7 +17,7 @@ func (*Mail) isMessage()   {}
 // A Step is what a round is for.
 type Step uint8
 
-// A run has one round of each step, in this order, but for any number of the second.
+// A run has an Open round, any number of Run rounds, a Close round and an End round.
 const (
 	Open Step = iota
 	Run
@@ -28,7 +28,7 @@ const (
 // A Grant begins a round in a branch.
 type Grant struct {
 	Decision
-	Postings []Posting // of the mail for the branch that it has yet to hear of
+	InTransit []Transit // the mail that has been sent to the branch since its last grant
 }
 
 // A Decision is what the roots have made of the last round.
@@ -44,9 +44,9 @@ type Decision struct {
 
 // A Report ends a round in a branch.
 type Report struct {
-	From     int // the worker that heads the branch
-	Standing Standing
-	Postings []Posting // of the mail that the branch has sent to other branches
+	From      int // the worker that heads the branch
+	Summary   Summary
+	InTransit []Transit // the mail that the branch has sent to other branches
 }
 
 // Mail is the events that one worker has sent to one shard of another in a round.
@@ -56,32 +56,32 @@ type Mail struct {
 	Events []clock.Event
 }
 
-// A Posting sums up some mail that is on its way to a shard.
-type Posting struct {
+// A Transit sums up some mail that is on its way to a shard.
+type Transit struct {
 	Shard    int
 	Mails    int
 	Earliest clock.Time
 	Alive    bool // whether any of the events is not background
 }
 
-func postingOf(m *Mail) Posting {
-	p := Posting{Shard: m.Shard, Mails: 1, Earliest: clock.Never}
+func transitOf(m *Mail) Transit {
+	t := Transit{Shard: m.Shard, Mails: 1, Earliest: clock.Never}
 	for i := range m.Events {
-		p.Earliest = min(p.Earliest, m.Events[i].At)
-		p.Alive = p.Alive || !m.Events[i].Background
+		t.Earliest = min(t.Earliest, m.Events[i].At)
+		t.Alive = t.Alive || !m.Events[i].Background
 	}
-	return p
+	return t
 }
 
-// merge adds a posting to a list that has at most one for each shard, in order.
-func merge(postings []Posting, p Posting) []Posting {
-	i, found := slices.BinarySearchFunc(postings, p, func(a, b Posting) int { return cmp.Compare(a.Shard, b.Shard) })
+// merge adds to a list that has at most one entry for each shard, in order.
+func merge(inTransit []Transit, t Transit) []Transit {
+	i, found := slices.BinarySearchFunc(inTransit, t, func(a, b Transit) int { return cmp.Compare(a.Shard, b.Shard) })
 	if !found {
-		return slices.Insert(postings, i, p)
+		return slices.Insert(inTransit, i, t)
 	}
-	sum := &postings[i]
-	sum.Mails += p.Mails
-	sum.Earliest = min(sum.Earliest, p.Earliest)
-	sum.Alive = sum.Alive || p.Alive
-	return postings
+	sum := &inTransit[i]
+	sum.Mails += t.Mails
+	sum.Earliest = min(sum.Earliest, t.Earliest)
+	sum.Alive = sum.Alive || t.Alive
+	return inTransit
 }

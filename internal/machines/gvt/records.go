@@ -48,7 +48,7 @@ func (h *heldRecords) add(shard int, entries []clock.Entry) {
 // room returns how many records a shard may make before it pauses.
 func (h *heldRecords) room(shard int) int { return maxHeld - len(h.byShard[shard]) }
 
-// write passes on the first of so many parts of the records from before gvt.
+// write divides the records from before gvt into so many equal parts, and writes the earliest part.
 func (h *heldRecords) write(gvt clock.Time, parts int) error {
 	for i, held := range h.byShard {
 		complete := sort.Search(len(held), func(k int) bool { return held[k].At >= gvt })

@@ -8,10 +8,10 @@ import (
 
 // A shard is one of the worker's own.
 type shard struct {
-	window   clock.Window
-	standing Standing
-	awaited  int     // how many mails have been posted to it, and are not yet in its inbox
-	arrived  []*Mail // those that are not yet in its inbox, some of which may not have been posted yet
+	window  clock.Window
+	summary Summary
+	awaited int     // how many mails it knows to be in transit, and are not yet in its inbox
+	arrived []*Mail // those that are not yet in its inbox, some of which it may not be awaiting yet
 }
 
 // runShards runs the windows of those of the worker's shards that have something due, and sends their mail.
@@ -19,11 +19,13 @@ func (s *state) runShards(d *Decision) error {
 	s.due = s.due[:0]
 	for i := range s.shards {
 		own := &s.shards[i]
-		if !own.standing.isDue(s.Layout, d) {
+		if !own.summary.isDue(s.Layout, d) {
 			continue
 		}
-		if err := s.receiveUntil(func() bool { return own.collectMail(d.Round) }); err != nil {
-			return err
+		for own.collectMail(d.Round); own.awaited != 0; own.collectMail(d.Round) {
+			if err := s.receive(); err != nil {
+				return err
+			}
 		}
 		s.setGrant(i, d)
 		s.due = append(s.due, &own.window)
@@ -35,17 +37,16 @@ func (s *state) runShards(d *Decision) error {
 	return s.route(d.Round)
 }
 
-// collectMail moves the mail of earlier rounds into the inbox, and reports whether all of it has come. Mail of this
-// round may come early, but has yet to be posted.
-func (own *shard) collectMail(round int64) (complete bool) {
-	own.arrived = slices.DeleteFunc(own.arrived, func(m *Mail) bool {
-		if m.Round < round {
+// collectMail moves the mail of earlier rounds into the inbox. Mail of this round may come early, but is not awaited yet.
+func (own *shard) collectMail(round int64) {
+	isEarlier := func(m *Mail) bool { return m.Round < round }
+	for _, m := range own.arrived {
+		if isEarlier(m) {
 			own.window.Grant.Inbox = append(own.window.Grant.Inbox, m.Events...)
 			own.awaited--
 		}
-		return m.Round < round
-	})
-	return own.awaited == 0
+	}
+	own.arrived = slices.DeleteFunc(own.arrived, isEarlier)
 }
 
 func (s *state) setGrant(i int, d *Decision) {
@@ -59,10 +60,10 @@ func (s *state) setGrant(i int, d *Decision) {
 		g.Final = d.Final
 	default:
 		g.Stage = clock.Running
-		g.Until = own.standing.horizon(s.Layout, d)
+		g.Until = own.summary.horizon(s.Layout, d)
 		g.Reach = d.Reach
 		g.Room = s.records.room(i)
-		if own.standing.Next == d.GVT {
+		if own.summary.Next == d.GVT {
 			g.Room = max(g.Room, batchRecords) // nothing could make room for the shard that all others wait for
 		}
 	}
@@ -71,7 +72,7 @@ func (s *state) setGrant(i int, d *Decision) {
 func (s *state) takeReport(w *clock.Window) {
 	i, r := w.Shard-s.own.First, &w.Report
 	w.Grant.Inbox = w.Grant.Inbox[:0]
-	s.shards[i].standing.update(w.Shard, r)
+	s.shards[i].summary.update(w.Shard, r)
 	s.records.add(i, r.Entries)
 	s.stats.Events += int64(r.Events)
 	s.stats.CrossShard += int64(len(r.Outbox))
@@ -90,7 +91,7 @@ func (s *state) route(round int64) error {
 		}
 	}
 	for _, mail := range s.outbox {
-		s.posted = append(s.posted, postingOf(mail))
+		s.sent = append(s.sent, transitOf(mail))
 		if err := s.dispatch(mail); err != nil {
 			return err
 		}
@@ -103,13 +104,13 @@ func (s *state) route(round int64) error {
 func (s *state) dispatch(mail *Mail) error {
 	to := s.Division.WorkerOf(mail.Shard)
 	if to == s.Number {
-		s.take(mail)
-	} else if child := s.branchOf(to); child != nil {
-		child.mail = append(child.mail, mail)
-	} else {
-		return s.Links.Send(to, mail)
+		return s.take(mail)
 	}
-	return nil
+	if child := s.branchOf(to); child != nil {
+		child.mail = append(child.mail, mail)
+		return nil
+	}
+	return s.Links.Send(to, mail)
 }
 
 // mailTo returns this round's mail for a shard.

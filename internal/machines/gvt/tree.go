@@ -6,7 +6,7 @@
 // next decision. That takes one trip, where a single root would need a report to come and a grant to go back.
 //
 // A worker thus coordinates with its parent and a few children, however many workers there are. Events go straight to the
-// worker that owns their shard, as [Mail]. The trees carry only a [Posting] of them, so that the time takes them into
+// worker that owns their shard, as [Mail]. The trees carry only a [Transit], so that the time takes them into
 // account and their receiver waits for them.
 package gvt
 
@@ -42,7 +42,7 @@ func (d Division) WorkerOf(shard int) int {
 }
 
 // branchesOf divides a branch of a tree, but for the first worker, who heads it. A branch is a run of consecutive
-// workers, because those hold neighbouring parts of a grid, and so most postings stay within their branch.
+// workers, because those hold neighbouring parts of a grid, and so most mail stays within its branch.
 func branchesOf(workers Range) (branches []Range) {
 	rest := Range{workers.First + 1, workers.End}
 	count := min(fanOut, rest.Len())

@@ -12,8 +12,8 @@ import (
 type Links interface {
 	// Send may return before the message has left, but reads nothing of it afterwards.
 	Send(to int, m Message) error
-	// Push gives what has been sent the time to leave, before the worker goes on to compute.
-	Push()
+	// Yield gives what has been sent the time to leave, before the worker goes on to compute.
+	Yield()
 	// Receive waits for a message from any worker.
 	Receive() (Message, error)
 }
@@ -30,12 +30,12 @@ type Worker struct {
 
 // A branch is what a worker knows of one of its children, with all the workers under that.
 type branch struct {
-	head     int
-	shards   Range
-	standing Standing
-	postings []Posting // for its next grant
-	mail     []*Mail   // for the child itself, to go with that grant
-	busy     bool      // whether its report is awaited
+	head      int
+	shards    Range
+	summary   Summary
+	inTransit []Transit // for its next grant
+	mail      []*Mail   // for the child itself, to go with that grant
+	busy      bool      // whether its report is awaited
 }
 
 func (b *branch) sendGrant(links Links, d *Decision) error {
@@ -44,9 +44,9 @@ func (b *branch) sendGrant(links Links, d *Decision) error {
 			return err
 		}
 	}
-	err := links.Send(b.head, &Grant{*d, b.postings})
+	err := links.Send(b.head, &Grant{*d, b.inTransit})
 	b.mail = b.mail[:0]
-	b.postings = b.postings[:0]
+	b.inTransit = b.inTransit[:0]
 	return err
 }
 
@@ -63,8 +63,9 @@ type state struct {
 	grant     *Grant  // one that has come, and is yet to be carried out
 	otherTree *Report // the other root's report of this round, once it has come
 
-	posted  []Posting // of this round's mail; a report would overwrite them, so they count only after the last
-	leaving []Posting // of the mail that has left the worker's branch in this round
+	// A branch's report replaces its summary, so this round's mail is added to the summaries only after the last report.
+	sent    []Transit
+	leaving []Transit // the mail that has left the worker's branch in this round
 	due     []*clock.Window
 	outbox  []*Mail
 }
@@ -95,12 +96,12 @@ func (w *Worker) start() *state {
 	s := &state{Worker: *w, own: w.Division.ShardsOf(w.Number), stats: clock.Stats{Messages: map[string]int64{}}}
 	s.records = newHeldRecords(w.Output, s.own.Len())
 	for i := range s.own.Len() {
-		s.shards = append(s.shards, shard{window: clock.Window{Shard: s.own.First + i}, standing: noShards})
+		s.shards = append(s.shards, shard{window: clock.Window{Shard: s.own.First + i}, summary: noShards})
 	}
 	s.place = w.Division.placeOf(w.Number)
 	for _, workers := range branchesOf(s.headed) {
 		shards := Range{w.Division.ShardsOf(workers.First).First, w.Division.ShardsOf(workers.End - 1).End}
-		s.branches = append(s.branches, branch{head: workers.First, shards: shards, standing: noShards})
+		s.branches = append(s.branches, branch{head: workers.First, shards: shards, summary: noShards})
 	}
 	return s
 }
@@ -122,8 +123,8 @@ func (s *state) awaitGrant(d *Decision) error {
 		return err
 	}
 	*d = s.grant.Decision
-	for _, p := range s.grant.Postings {
-		s.post(p)
+	for _, t := range s.grant.InTransit {
+		s.noteTransit(t)
 	}
 	s.grant = nil
 	return nil
@@ -133,7 +134,7 @@ func (s *state) awaitGrant(d *Decision) error {
 func (s *state) begin(d *Decision) error {
 	for i := range s.branches {
 		b := &s.branches[i]
-		b.busy = d.Flush || b.standing.isDue(s.Layout, d)
+		b.busy = d.Flush || b.summary.isDue(s.Layout, d)
 		if b.busy {
 			if err := b.sendGrant(s.Links, d); err != nil {
 				return err
@@ -141,7 +142,7 @@ func (s *state) begin(d *Decision) error {
 		}
 	}
 	if !s.allReported() {
-		s.Links.Push()
+		s.Links.Yield()
 	}
 	switch {
 	case d.Step == End:
@@ -153,37 +154,37 @@ func (s *state) begin(d *Decision) error {
 	return nil
 }
 
-// post takes a posting one step towards its shard.
-func (s *state) post(p Posting) {
-	if s.own.contains(p.Shard) {
-		own := &s.shards[p.Shard-s.own.First]
-		own.standing.expect(p)
-		own.awaited += p.Mails
+// noteTransit notes mail in transit for its shard, for the branch that has that shard, or else for the next report.
+func (s *state) noteTransit(t Transit) {
+	if s.own.contains(t.Shard) {
+		own := &s.shards[t.Shard-s.own.First]
+		own.summary.expect(t)
+		own.awaited += t.Mails
 		return
 	}
 	for i := range s.branches {
-		if b := &s.branches[i]; b.shards.contains(p.Shard) {
-			b.standing.expect(p)
-			b.postings = merge(b.postings, p)
+		if b := &s.branches[i]; b.shards.contains(t.Shard) {
+			b.summary.expect(t)
+			b.inTransit = merge(b.inTransit, t)
 			return
 		}
 	}
-	s.leaving = merge(s.leaving, p)
+	s.leaving = merge(s.leaving, t)
 }
 
 // finish ends a round with a report. A worker then writes some records, since it would otherwise wait for the answer.
 func (s *state) finish(d *Decision) error {
-	standing, err := s.sumUp()
+	summary, err := s.sumUp()
 	if err != nil {
 		return err
 	}
-	report := &Report{s.Number, standing, s.leaving}
+	report := &Report{s.Number, summary, s.leaving}
 	s.leaving = s.leaving[:0]
 	if s.above != s.Number {
 		if err := s.Links.Send(s.above, report); err != nil {
 			return err
 		}
-		s.Links.Push()
+		s.Links.Yield()
 	}
 	if err := s.records.write(d.GVT, roundsPerWindow); err != nil || !s.isRoot {
 		return err
@@ -202,12 +203,12 @@ func (s *state) decide(d *Decision, own *Report) error {
 		if s.above < s.Number {
 			slices.Reverse(reports)
 		}
-		for _, p := range s.otherTree.Postings {
-			s.post(p)
+		for _, t := range s.otherTree.InTransit {
+			s.noteTransit(t)
 		}
 		s.otherTree = nil
 	}
-	all := standingOf(reports)
+	all := summaryOf(reports)
 	if all.Failure != nil {
 		return all.Failure
 	}
@@ -218,22 +219,22 @@ func (s *state) decide(d *Decision, own *Report) error {
 	return nil
 }
 
-// sumUp waits for the reports of the branches, and returns the standing of all the shards under this worker.
-func (s *state) sumUp() (Standing, error) {
+// sumUp waits for the reports of the branches, and returns the summary of all the shards under this worker.
+func (s *state) sumUp() (Summary, error) {
 	if err := s.receiveUntil(s.allReported); err != nil {
-		return Standing{}, err
+		return Summary{}, err
 	}
-	for _, p := range s.posted {
-		s.post(p)
+	for _, t := range s.sent {
+		s.noteTransit(t)
 	}
-	s.posted = s.posted[:0]
+	s.sent = s.sent[:0]
 	sum := noShards
 	sum.Unsent = s.records.unsent
 	for i := range s.shards {
-		sum.add(&s.shards[i].standing)
+		sum.add(&s.shards[i].summary)
 	}
 	for i := range s.branches {
-		sum.add(&s.branches[i].standing)
+		sum.add(&s.branches[i].summary)
 	}
 	return sum, nil
 }
@@ -245,39 +246,46 @@ func (s *state) allReported() bool {
 // receiveUntil takes in messages until a condition holds.
 func (s *state) receiveUntil(done func() bool) error {
 	for !done() {
-		m, err := s.Links.Receive()
-		if err != nil {
+		if err := s.receive(); err != nil {
 			return err
-		}
-		if !s.take(m) {
-			return fmt.Errorf("another worker sent a %T that is not for this one", m)
 		}
 	}
 	return nil
 }
 
-// take notes a message, and reports whether it is one that this worker can get.
-func (s *state) take(m Message) (expected bool) {
+func (s *state) receive() error {
+	m, err := s.Links.Receive()
+	if err != nil {
+		return err
+	}
+	return s.take(m)
+}
+
+// take notes a message. It fails if that is not one that this worker can get.
+func (s *state) take(m Message) error {
 	switch m := m.(type) {
 	case *Grant:
-		s.grant = m
-		return !s.isRoot
+		if !s.isRoot {
+			s.grant = m
+			return nil
+		}
 	case *Mail:
-		if expected = s.own.contains(m.Shard); expected {
+		if s.own.contains(m.Shard) {
 			own := &s.shards[m.Shard-s.own.First]
 			own.arrived = append(own.arrived, m)
+			return nil
 		}
 	case *Report:
 		if s.isRoot && m.From == s.above {
 			s.otherTree = m
-			return true
+			return nil
 		}
-		b := s.branchOf(m.From)
-		if expected = b != nil; expected {
-			b.standing = m.Standing
+		if b := s.branchOf(m.From); b != nil {
+			b.summary = m.Summary
 			b.busy = false
-			s.posted = append(s.posted, m.Postings...)
+			s.sent = append(s.sent, m.InTransit...)
+			return nil
 		}
 	}
-	return expected
+	return fmt.Errorf("another worker sent a %T that is not for this one", m)
 }

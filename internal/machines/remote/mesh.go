@@ -25,14 +25,15 @@ type mesh struct {
 
 	outgoing map[int]*link
 	inbox    chan []byte
+	stopped  chan struct{} // closed when the worker has stopped simulating its part
 }
 
 func newMesh(member *cluster.Member, client *link, p *part) *mesh {
-	m := &mesh{member: member, part: p, client: client.Context(), outgoing: map[int]*link{}}
+	m := &mesh{member: member, part: p, client: client.Context(), outgoing: map[int]*link{}, stopped: make(chan struct{})}
 	m.ctx, m.fail = context.WithCancelCause(m.client)
 	// No worker is more than a round ahead, and in a round it sends each shard one mail, and a grant or a report. With
 	// room for all of that, two workers can never be waiting to send to each other.
-	m.inbox = make(chan []byte, 2*len(p.Transports)*(p.division().ShardsOf(p.Number).Len()+1))
+	m.inbox = make(chan []byte, 2*len(p.Workers)*(p.division().ShardsOf(p.Number).Len()+1))
 	return m
 }
 
@@ -59,7 +60,7 @@ func (m *mesh) listen(l *link, from int) {
 func (m *mesh) Send(to int, message gvt.Message) error {
 	l := m.outgoing[to]
 	if l == nil {
-		l = &link{Session: m.member.Open(cluster.Peer{Transport: m.part.Transports[to]}), codec: m.codec}
+		l = &link{Session: m.member.Open(m.part.Workers[to]), codec: m.codec}
 		m.outgoing[to] = l
 		m.adopt(l, to)
 		_ = l.send(&greeting{m.part.Run, m.part.Number}) // a failure shows in the next message
@@ -72,9 +73,9 @@ func (m *mesh) Send(to int, message gvt.Message) error {
 	return err
 }
 
-// Push implements [gvt.Links]. A message passes through protoactor's writer and then gRPC's, which yields once before it
+// Yield implements [gvt.Links]. A message passes through protoactor's writer and then gRPC's, which yields once before it
 // writes. On one core, neither would have its turn until this worker next waited.
-func (*mesh) Push() {
+func (*mesh) Yield() {
 	const turns = 3
 	for range turns {
 		runtime.Gosched()

@@ -7,7 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -29,9 +29,6 @@ const (
 	wideWindow = 500
 	// A worker gets more shards, up to one for each core, only if a window has this many events for each shard.
 	eventsPerShard = 1000
-	// hearsayDelay is how long a worker's word that it has lost another is held back. If the client loses either of them
-	// meanwhile, that tells better which is at fault.
-	hearsayDelay = 200 * time.Millisecond
 	// clientGarbage is how many bytes of garbage a client lets pile up. All that passes through it becomes garbage, and as
 	// much again as is live suits neither of its phases. While it holds the traces that would double its peak memory, and
 	// once it has dropped them it would collect all the time.
@@ -52,7 +49,7 @@ func (p *Pool) RunPartitioned(
 			}
 		}
 	}
-	suspects := suspicion{}
+	cuts := cutCounts{}
 	usable, _ := p.workers()
 	for peers := p.choose(usable); len(peers) > 0; {
 		options.Engine = func(ctx context.Context, model simulation.Model) (simulation.Stats, error) {
@@ -64,10 +61,14 @@ func (p *Pool) RunPartitioned(
 		if !ok {
 			return summary, err
 		}
-		suspects.blame(l)
+		// Asking may take seconds, so an ordinary loss is told before it.
+		answering := sync.OnceValue(func() []cluster.Peer { return p.answering(ctx, peers) })
+		if l.reporter != nil {
+			cuts.blame(l, answering())
+		}
 		lost = append(lost, l.peer.ID)
 		p.notice(l.Error())
-		peers = p.choose(p.survivors(ctx, peers, lost))
+		peers = p.choose(withoutLostTwice(answering(), lost))
 		if len(peers) > 0 {
 			p.notice("the run begins again on " + workersText(len(peers)))
 		}
@@ -85,12 +86,14 @@ type partitioned struct {
 
 	codec    *wire.Codec
 	division gvt.Division
-	workers  []*recruit
+	owners   []int               // the worker of each node
+	memory   []simulation.Memory // by worker
+	workers  []*participant
 	fail     context.CancelCauseFunc
 }
 
-// A recruit is a worker that has a part in the run.
-type recruit struct {
+// A participant is a worker that has a part in the run.
+type participant struct {
 	link
 	peer    cluster.Peer
 	batches chan *batches
@@ -102,6 +105,7 @@ func (r *partitioned) run(outer context.Context, peers []cluster.Peer, shards in
 	}
 	r.divide(peers, shards)
 	peers = peers[:r.division.Workers]
+	r.memory = r.model.Memory(len(peers), r.owners)
 	if err := r.limit.Admit(r.memoryHere()); err != nil {
 		return stats, err
 	}
@@ -111,7 +115,7 @@ func (r *partitioned) run(outer context.Context, peers []cluster.Peer, shards in
 	r.fail = fail
 	for _, peer := range peers {
 		// A worker can be one batch ahead of another that the client waits for. Its news must still get through.
-		w := &recruit{link{Session: r.pool.member.Open(peer), codec: r.codec}, peer, make(chan *batches, 2)}
+		w := &participant{link{Session: r.pool.member.Open(peer), codec: r.codec}, peer, make(chan *batches, 2)}
 		context.AfterFunc(ctx, func() { w.Close("the client has dropped the run") })
 		r.workers = append(r.workers, w)
 	}
@@ -138,6 +142,10 @@ func (r *partitioned) divide(peers []cluster.Peer, shards int) {
 	}
 	r.model.Layout = layout
 	r.division = gvt.Division{Workers: min(len(peers), layout.Shards()), Shards: layout.Shards()}
+	r.owners = make([]int, len(r.model.Subject.Grid.Specs))
+	for node := range r.owners {
+		r.owners[node] = r.division.WorkerOf(layout.ShardOf(clock.ActorID(node)))
+	}
 	if width < wideWindow && r.division.Workers > 1 && !r.quiet {
 		events := human.Count(int(max(width, 1)), "event")
 		r.pool.notice(fmt.Sprintf("the windows of this run are thin (about %s where %d would pay), "+
@@ -148,11 +156,13 @@ func (r *partitioned) divide(peers []cluster.Peer, shards int) {
 
 // memoryHere returns what the run needs of the client's machine.
 func (r *partitioned) memoryHere() nodes.Bytes {
-	m, count := r.model.Memory(), r.division.Workers
+	need := r.memory[0].OfClient()
 	if r.pool.OnThisMachine {
-		return m.OfClient() + nodes.Bytes(count)*m.PerWorker(count)
+		for _, m := range r.memory {
+			need += m.Total()
+		}
 	}
-	return m.OfClient()
+	return need
 }
 
 // assign tells each worker its part. All have answered before any has the jobs to begin, so each is ready for the others.
@@ -163,18 +173,16 @@ func (r *partitioned) assign() error {
 		return err
 	}
 	a.IgnoreMemory = r.limit == nil
-	common := part{
-		Run: rand.Text(), Shards: r.division.Shards,
-		Memory: r.model.Memory().PerWorker(r.division.Workers), LastSubmit: r.model.Subject.Grid.LastSubmit,
-	}
+	common := part{Run: rand.Text(), Shards: r.division.Shards, LastSubmit: r.model.Subject.Grid.LastSubmit}
 	for _, w := range r.workers {
-		common.Transports = append(common.Transports, w.peer.Transport)
+		common.Workers = append(common.Workers, w.peer)
 	}
 	var assigning errgroup.Group
 	for i, w := range r.workers {
 		own := a
 		own.Part = new(common)
 		own.Part.Number = i
+		own.Part.Memory = r.memory[i].Total()
 		assigning.Go(func() error {
 			_, err := w.assign(&own)
 			return r.check(w, err)
@@ -184,7 +192,7 @@ func (r *partitioned) assign() error {
 }
 
 // check fails the whole attempt if a worker has an error, and returns that error.
-func (r *partitioned) check(w *recruit, err error) error {
+func (r *partitioned) check(w *participant, err error) error {
 	if err != nil {
 		r.fail(asLoss(w.peer, err))
 	}
@@ -207,11 +215,8 @@ func (r *partitioned) deal() error {
 	if err := sendAll(jobs.Outline()); err != nil {
 		return err
 	}
-	owners := make([]int, len(r.model.Subject.Grid.Specs))
-	for node := range owners {
-		owners[node] = r.division.WorkerOf(r.model.Layout.ShardOf(clock.ActorID(node)))
-	}
-	if err := jobs.Deal(len(r.workers), owners, func(i int, lot *workload.Lot) error { return send(i, lot) }); err != nil {
+	sendJobs := func(worker int, jobs *workload.JobChunk) error { return send(worker, jobs) }
+	if err := jobs.Deal(len(r.workers), r.owners, sendJobs); err != nil {
 		return err
 	}
 	jobs.DropTraces()
@@ -219,13 +224,11 @@ func (r *partitioned) deal() error {
 }
 
 // listen passes on a worker's batches, up to its last.
-func (r *partitioned) listen(ctx context.Context, w *recruit) error {
+func (r *partitioned) listen(ctx context.Context, w *participant) error {
 	for {
 		b, err := expect[batches](&w.link)
 		if c, isCut := errors.AsType[*cut](err); isCut && c.Worker >= 0 && c.Worker < len(r.workers) {
-			// The client may yet lose the witness itself.
-			sleep(w.Context(), hearsayDelay)
-			return cmp.Or[error](context.Cause(w.Context()), &loss{r.workers[c.Worker].peer, c, &w.peer})
+			return &loss{r.workers[c.Worker].peer, c, &w.peer}
 		} else if err != nil {
 			return err
 		}
@@ -254,7 +257,8 @@ func (r *partitioned) merge(ctx context.Context) (stats clock.Stats, err error) 
 				return stats, context.Cause(ctx)
 			case b := <-w.batches:
 				byShard = append(byShard, b.ByShard...)
-				if last = b.Last != nil; last {
+				last = b.Last != nil
+				if last {
 					gvt.AddStats(&stats, b.Last)
 				}
 			}

@@ -253,9 +253,8 @@ func (p *Pool) choose(from []cluster.Peer) []cluster.Peer {
 	return from
 }
 
-// survivors returns the workers that answer now, of those that had a part and any others. The one that
-// was lost may be among them, since the fault may have been a connection's, or this process's own pause.
-func (p *Pool) survivors(ctx context.Context, old []cluster.Peer, lost []string) []cluster.Peer {
+// answering returns the workers that answer now: first those that had a part, and then any others.
+func (p *Pool) answering(ctx context.Context, old []cluster.Peer) []cluster.Peer {
 	peers, _ := p.workers()
 	peers = slices.Concat(old, slices.DeleteFunc(peers, func(peer cluster.Peer) bool { return slices.Contains(old, peer) }))
 	ctx, stop := context.WithTimeout(ctx, retryDelay)
@@ -266,8 +265,7 @@ func (p *Pool) survivors(ctx context.Context, old []cluster.Peer, lost []string)
 			l := &link{Session: p.member.Open(peers[i]), codec: plainCodec}
 			context.AfterFunc(ctx, func() { l.Close("the client has its answer") })
 			_ = l.send(&ready{}) // a failure shows in the answer
-			lostTwice := slices.Contains(lost[slices.Index(lost, peers[i].ID)+1:], peers[i].ID)
-			if _, err := expect[ready](l); err != nil || lostTwice {
+			if _, err := expect[ready](l); err != nil {
 				peers[i].ID = ""
 			}
 		})

@@ -38,17 +38,17 @@ type task struct {
 
 // A part is a worker's place in a partitioned run.
 type part struct {
-	Run        string   // a random name, by which the workers of this attempt know each other
-	Transports []string // the address of each
-	Number     int      // this worker's index among them
-	Shards     int      // of the whole run
+	Run     string // a random name, by which the workers of this attempt know each other
+	Workers []cluster.Peer
+	Number  int // this worker's index in Workers
+	Shards  int // of the whole run
 
 	Memory     nodes.Bytes // what the part is expected to need
 	LastSubmit clock.Time
 }
 
 func (p *part) division() gvt.Division {
-	return gvt.Division{Workers: len(p.Transports), Shards: p.Shards}
+	return gvt.Division{Workers: len(p.Workers), Shards: p.Shards}
 }
 
 type input struct {
@@ -67,7 +67,7 @@ type (
 	jobs   struct{ Jobs []results.Job }
 	file   struct{ Name string } // its chunks follow
 
-	// In a partitioned run the client sends an outline of the workloads, lots of jobs and then ready. When it sends
+	// In a partitioned run the client sends an outline of the workloads, chunks of jobs and then ready. When it sends
 	// ready in place of a task, it asks whether the worker is there.
 	ready struct{}
 	// The worker answers with batches, or with a cut if its session with another worker has failed.
@@ -114,7 +114,7 @@ func refuse(err error) *refusal {
 
 var protocol = []any{
 	&task{}, &wanted{}, &chunk{}, &notice{}, &jobs{}, &file{}, &results.Summary{},
-	&workload.Outline{}, &workload.Lot{}, &ready{}, &batches{}, &cut{}, &refusal{},
+	&workload.Outline{}, &workload.JobChunk{}, &ready{}, &batches{}, &cut{}, &refusal{},
 	&greeting{}, &gvt.Grant{}, &gvt.Report{}, &gvt.Mail{},
 }
 

@@ -36,8 +36,7 @@ type worker struct {
 	member *cluster.Member
 	cache  *cache
 	slots  chan struct{}
-	parts  sync.Map // maps each link that serves a part of a run to a channel, which is closed when that part has gone
-	meshes sync.Map // maps the name of each such run to its mesh
+	meshes meshTable
 }
 
 // A workerFault marks a fault of this worker, such as a full disk. Another worker may not have it.
@@ -50,6 +49,7 @@ func Serve(ctx context.Context, member *cluster.Member, options WorkerOptions) {
 		member:        member,
 		cache:         newCache(options.Scratch, options.CacheSize),
 		slots:         make(chan struct{}, member.Self.Slots),
+		meshes:        meshTable{byRun: map[string]*mesh{}},
 	}
 	var tasks sync.WaitGroup
 	defer tasks.Wait()
@@ -70,7 +70,7 @@ func (w *worker) serve(l *link) {
 	first, err := l.receive()
 	switch m := first.(type) {
 	case *greeting:
-		w.servePeer(l, m)
+		w.meshes.serve(l, m)
 		return
 	case *task:
 		err = w.runTask(l, m)
@@ -120,9 +120,9 @@ func (w *worker) runTask(l *link, t *task) (err error) {
 		if err := options.MemoryLimit.Admit(t.Part.Memory); err != nil {
 			return err
 		}
-		var leave func()
-		m, leave = w.enterPart(l, t.Part)
-		defer leave()
+		m = newMesh(w.member, l, t.Part)
+		stop := w.meshes.add(m)
+		defer stop()
 	}
 	release, err := w.cache.acquire(l.Context(), t.Inputs, l)
 	defer release()

@@ -85,6 +85,7 @@ type Frame struct {
 	Consumed      uint64                 `protobuf:"varint,4,opt,name=consumed,proto3" json:"consumed,omitempty"` // bytes that the sender has taken from the session so far
 	Payload       []byte                 `protobuf:"bytes,5,opt,name=payload,proto3" json:"payload,omitempty"`
 	ReplyTo       string                 `protobuf:"bytes,6,opt,name=reply_to,json=replyTo,proto3" json:"reply_to,omitempty"` // the sender's address, in an OPEN
+	Addressee     string                 `protobuf:"bytes,7,opt,name=addressee,proto3" json:"addressee,omitempty"`            // the ID of the member that an OPEN is for
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -161,18 +162,26 @@ func (x *Frame) GetReplyTo() string {
 	return ""
 }
 
+func (x *Frame) GetAddressee() string {
+	if x != nil {
+		return x.Addressee
+	}
+	return ""
+}
+
 var File_frame_proto protoreflect.FileDescriptor
 
 const file_frame_proto_rawDesc = "" +
 	"\n" +
-	"\vframe.proto\x12\x11gridweave.cluster\"\xf8\x01\n" +
+	"\vframe.proto\x12\x11gridweave.cluster\"\x96\x02\n" +
 	"\x05Frame\x121\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x1d.gridweave.cluster.Frame.KindR\x04kind\x12\x18\n" +
 	"\asession\x18\x02 \x01(\x06R\asession\x12\x16\n" +
 	"\x06number\x18\x03 \x01(\x04R\x06number\x12\x1a\n" +
 	"\bconsumed\x18\x04 \x01(\x04R\bconsumed\x12\x18\n" +
 	"\apayload\x18\x05 \x01(\fR\apayload\x12\x19\n" +
-	"\breply_to\x18\x06 \x01(\tR\areplyTo\"9\n" +
+	"\breply_to\x18\x06 \x01(\tR\areplyTo\x12\x1c\n" +
+	"\taddressee\x18\a \x01(\tR\taddressee\"9\n" +
 	"\x04Kind\x12\b\n" +
 	"\x04BEAT\x10\x00\x12\b\n" +
 	"\x04OPEN\x10\x01\x12\b\n" +

@@ -6,9 +6,9 @@ import (
 	"github.com/gridweave/gridweave/clock"
 )
 
-// A Standing sums up where some shards stand, counting the mail that is on its way to them. Its size does not depend on
+// A Summary sums up where some shards stand, counting the mail that is on its way to them. Its size does not depend on
 // how many they are.
-type Standing struct {
+type Summary struct {
 	Next  clock.Time // the earliest pending event
 	Sends Sends
 	Alive bool       // whether any pending event is not background
@@ -25,8 +25,8 @@ type Sends struct {
 	Shard         int // the one that may send first
 }
 
-// noShards is the standing of no shard at all, to which others are added.
-var noShards = Standing{Next: clock.Never, Sends: Sends{clock.Never, clock.Never, -1}, Last: -1}
+// noShards is the summary of no shard at all, to which others are added.
+var noShards = Summary{Next: clock.Never, Sends: Sends{clock.Never, clock.Never, -1}, Last: -1}
 
 // note takes in that a shard may send at a time, if not sooner.
 func (s *Sends) note(shard int, at clock.Time) {
@@ -40,8 +40,8 @@ func (s *Sends) note(shard int, at clock.Time) {
 	}
 }
 
-// add takes in the standing of other shards.
-func (s *Standing) add(other *Standing) {
+// add takes in the summary of other shards.
+func (s *Summary) add(other *Summary) {
 	s.Next = min(s.Next, other.Next)
 	s.Sends.note(other.Sends.Shard, other.Sends.First)
 	s.Sends.Second = min(s.Sends.Second, other.Sends.Second)
@@ -53,28 +53,28 @@ func (s *Standing) add(other *Standing) {
 }
 
 // expect takes in mail for one of the shards. Its receiver may answer at once.
-func (s *Standing) expect(p Posting) {
-	s.Next = min(s.Next, p.Earliest)
-	s.Sends.note(p.Shard, p.Earliest)
-	s.Alive = s.Alive || p.Alive
+func (s *Summary) expect(t Transit) {
+	s.Next = min(s.Next, t.Earliest)
+	s.Sends.note(t.Shard, t.Earliest)
+	s.Alive = s.Alive || t.Alive
 }
 
-// standingOf returns the standing of all the shards, from the reports of the roots.
-func standingOf(reports []*Report) Standing {
+// summaryOf returns the summary of all the shards, from the reports of the roots.
+func summaryOf(reports []*Report) Summary {
 	all := noShards
 	for _, r := range reports {
-		all.add(&r.Standing)
+		all.add(&r.Summary)
 	}
 	for _, r := range reports {
-		for _, p := range r.Postings {
-			all.expect(p)
+		for _, t := range r.InTransit {
+			all.expect(t)
 		}
 	}
 	return all
 }
 
-// update takes in the report of the one shard that the standing is of.
-func (s *Standing) update(shard int, r *clock.Report) {
+// update takes in the report of the one shard that the summary is of.
+func (s *Summary) update(shard int, r *clock.Report) {
 	s.Next = r.Next
 	s.Sends = Sends{First: r.NextSend, Second: clock.Never, Shard: shard}
 	s.Alive = r.Alive
@@ -85,18 +85,18 @@ func (s *Standing) update(shard int, r *clock.Report) {
 	s.Failure = r.Failure
 }
 
-// horizon returns how far the shards may run, or at least one of them.
-func (s *Standing) horizon(layout *clock.Layout, d *Decision) clock.Time {
+// horizon returns how far the one of the shards that may send first may run. None of the others may run farther.
+func (s *Summary) horizon(layout *clock.Layout, d *Decision) clock.Time {
 	return layout.Horizon(s.Sends.First, d.Sends.First, d.Sends.Second)
 }
 
 // isDue reports whether the shards have anything to do in a round. Background events run only as far as the run reaches.
-func (s *Standing) isDue(layout *clock.Layout, d *Decision) bool {
+func (s *Summary) isDue(layout *clock.Layout, d *Decision) bool {
 	return d.Step != Run || s.Next < s.horizon(layout, d) && (s.Alive || s.Next <= d.Reach)
 }
 
-// following returns the decision for the next round, given the standing of all the shards.
-func (d *Decision) following(layout *clock.Layout, all *Standing) Decision {
+// following returns the decision for the next round, given the summary of all the shards.
+func (d *Decision) following(layout *clock.Layout, all *Summary) Decision {
 	next := Decision{
 		Round: d.Round + 1, Step: Run, GVT: all.Next, Sends: all.Sends,
 		Reach: max(d.Reach, all.Last), Final: all.Final,
