@@ -18,7 +18,8 @@ func openSharedTrace(t *testing.T) *Set {
 	for i := range 20_000 {
 		fmt.Fprintf(&trace, "%d %d -1 %d 1 -1 -1 %d 99 512 1 4 5 1 6 %d -1 -1\n", max(i, 7), i%2*i, i%50, 1+i%3, 1+i%2)
 	}
-	return mustOpen(t, "{nodes: [{count: 4, cores: 4}], workloads: [{model: poisson, jobs: 3, load: 1, run_time: {mean: 1m}, node: 3}, "+
+	return mustOpen(t, "{nodes: [{count: 4, cores: 4}], "+
+		"workloads: [{model: poisson, jobs: 3, load: 1, run_time: {mean: 1m}, node: 3}, "+
 		"{file: t.swf, node_from: partition}, {jobs: [{node: 1, run_time: 1}]}]}", []byte(trace.String()))
 }
 
