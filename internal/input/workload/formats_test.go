@@ -15,7 +15,7 @@ func readText(t *testing.T, text []byte, settings config.Workload) (*Trace, erro
 	settings.Path = "t"
 	settings.NodeFrom = "site"
 	trace := &Trace{Reading: &Reading{Counts: map[Rule]int64{}}, settings: &settings, jobs: &replay{labels: map[int64]string{}}}
-	return trace, trace.read(t.Context(), bytes.NewReader(text))
+	return trace, trace.read(t.Context(), bytes.NewReader(text), int64(len(text)))
 }
 
 var sameJob = []string{

@@ -2,6 +2,7 @@ package workload
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -23,7 +24,7 @@ import (
 
 const (
 	maxMistakesShown = 5
-	shortRecordBytes = 50      // a file's size over this is a generous guess at its records
+	shortRecordBytes = 50      // few records are shorter, though lines may be
 	maxReserved      = 1 << 24 // the most records for which memory is reserved before reading
 	maxRecords       = 1 << 30
 )
@@ -73,14 +74,12 @@ func (t *Trace) readFile(ctx context.Context) error {
 			"cannot read the trace: %v; check its path and its permissions", errors.Unwrap(err))
 	}
 	defer file.Close()
-	t.jobs = &replay{labels: map[int64]string{}}
+	var size int64
 	if info, err := file.Stat(); err == nil {
-		// Growing would copy every record several times, and room that stays unused is never touched.
-		room := min(info.Size()/shortRecordBytes, maxReserved)
-		t.jobs.records = make([]record, 0, room)
+		size = info.Size()
 	}
 	hash := sha256.New()
-	if err := t.read(ctx, io.TeeReader(file, hash)); err != nil {
+	if err := t.read(ctx, io.TeeReader(file, hash), size); err != nil {
 		return err
 	}
 	t.SHA256 = hex.EncodeToString(hash.Sum(nil))
@@ -88,7 +87,14 @@ func (t *Trace) readFile(ctx context.Context) error {
 	return err
 }
 
-func (t *Trace) read(ctx context.Context, file io.Reader) error {
+// roomFor guesses generously how many records a file has, from its size and its first lines. Too little room would have
+// every record copied, and too much may be cleared, and so take memory.
+func roomFor(size int64, head []byte) int64 {
+	lineBytes := int64(len(head) / (bytes.Count(head, []byte{'\n'}) + 1))
+	return min(size/max(lineBytes*9/10, shortRecordBytes), maxReserved)
+}
+
+func (t *Trace) read(ctx context.Context, file io.Reader, size int64) error {
 	decoded, err := sheet.Decode(file)
 	if err != nil {
 		return config.Invalidf(t.settings.Path, "%v", err)
@@ -104,6 +110,7 @@ func (t *Trace) read(ctx context.Context, file io.Reader) error {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return config.Invalidf(t.settings.Path, "%v", err)
 	}
+	t.jobs = &replay{labels: map[int64]string{}, records: make([]record, 0, roomFor(size, head))}
 	t.layout = t.settings.Layout()
 	t.layout.ByFlags = t.names == nil
 	t.head = head
