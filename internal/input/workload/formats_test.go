@@ -14,7 +14,7 @@ import (
 func readText(t *testing.T, text []byte, settings config.Workload) (*Trace, error) {
 	settings.Path = "t"
 	settings.NodeFrom = "site"
-	trace := &Trace{Reading: &Reading{Counts: map[Rule]int64{}}, settings: &settings, jobs: &replay{labels: map[int64]string{}}}
+	trace := &Trace{Reading: &Reading{Counts: map[Rule]int64{}}, settings: &settings}
 	return trace, trace.read(t.Context(), bytes.NewReader(text), int64(len(text)))
 }
 
