@@ -2,12 +2,8 @@ package broker_test
 
 import (
 	"fmt"
-	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/gridweave/gridweave"
-	"github.com/gridweave/gridweave/configs"
 )
 
 func TestALongBacklogGetsOneNotice(t *testing.T) {
@@ -23,14 +19,7 @@ func TestALongBacklogGetsOneNotice(t *testing.T) {
 	} {
 		t.Run(fmt.Sprint(c.kind, "/", c.jobs), func(t *testing.T) {
 			t.Parallel()
-			scenario, err := configs.Parse("test.yaml", fmt.Appendf(nil, bag, c.kind, c.jobs))
-			if err != nil {
-				t.Fatal(err)
-			}
-			got, err := gridweave.Run(t.Context(), scenario, gridweave.Options{Dir: filepath.Join(t.TempDir(), "results")})
-			if err != nil {
-				t.Fatal(err)
-			}
+			got, _ := run(t, fmt.Sprintf(bag, c.kind, c.jobs))
 			if strings.Count(fmt.Sprint(got.Notices), "the square of its backlog") != c.notices {
 				t.Errorf("the notices are %q", got.Notices)
 			}

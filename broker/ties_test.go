@@ -14,17 +14,25 @@ import (
 	"github.com/gridweave/gridweave/configs"
 )
 
-// utilisations runs a scenario, and returns the utilisation of each node.
-func utilisations(t *testing.T, text string) (shares []float64) {
+// run runs a scenario, and returns its summary and its folder.
+func run(t *testing.T, text string) (_ *gridweave.Summary, dir string) {
 	t.Helper()
-	dir := filepath.Join(t.TempDir(), "results")
+	dir = filepath.Join(t.TempDir(), "results")
 	scenario, err := configs.Parse("test.yaml", []byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := gridweave.Run(t.Context(), scenario, gridweave.Options{Dir: dir, Shards: 1}); err != nil {
+	summary, err := gridweave.Run(t.Context(), scenario, gridweave.Options{Dir: dir, Shards: 1})
+	if err != nil {
 		t.Fatal(err)
 	}
+	return summary, dir
+}
+
+// utilisations runs a scenario, and returns the utilisation of each node.
+func utilisations(t *testing.T, text string) (shares []float64) {
+	t.Helper()
+	_, dir := run(t, text)
 	file, err := os.Open(filepath.Join(dir, "nodes.csv"))
 	if err != nil {
 		t.Fatal(err)

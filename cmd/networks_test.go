@@ -73,6 +73,9 @@ func TestAWorkerIsReachedAtTheAddressesThatItAdvertises(t *testing.T) {
 	if w.address != gossip.outer {
 		t.Errorf("the worker serves at %s, want %s", w.address, gossip.outer)
 	}
+	if printed := w.says(`reach its sessions at (\S+)\.\n`); printed != transport.outer {
+		t.Errorf("the worker prints the transport address %s, want %s", printed, transport.outer)
+	}
 	s.start("members"+s.join()).exits(0, gossip.outer+" +worker +1 +"+transport.outer)
 	s.start("run s.yaml -o out --workers 2 --join "+gossip.outer+quietly).exits(0, "of 2 workers")
 	if transport.connections.Load() == 0 {

@@ -89,8 +89,11 @@ func (n *Node) Expect(t *Transfer) {
 
 // Arrivals hands the agent the expected jobs that have arrived.
 func (n *Node) Arrivals() iter.Seq[*Job] {
-	u := n.ensureUnqueued()
 	return func(yield func(*Job) bool) {
+		u := n.unqueuedOrNil
+		if u == nil {
+			return
+		}
 		for more := true; more && len(u.expected) > 0 && u.expected[0].arrival <= n.step.now; {
 			j := u.expected[0].job
 			u.expected[0].job = nil // so that the slice does not keep it

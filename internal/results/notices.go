@@ -2,7 +2,6 @@ package results
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/dustin/go-humanize"
 
@@ -12,17 +11,15 @@ import (
 
 // This file turns the actors' records into notices.
 
-func (w *Writer) notifyOnce(text string) {
-	if !slices.Contains(w.notices, text) {
-		w.notices = append(w.notices, text)
-		w.Notify(text)
-	}
-}
+// noticeDue is the percent at which a notice is given. A [Notice] brings all of it at once.
+const noticeDue = 100
 
-func (w *Writer) addEffort(e nodes.Effort) {
-	w.efforts[e.Notice] += e.Percent
-	if w.efforts[e.Notice] >= 100 {
-		w.notifyOnce(e.Notice)
+// advanceNotice adds to a notice's percent, and gives the notice when that first reaches noticeDue.
+func (w *Writer) advanceNotice(text string, percent int) {
+	before := w.noticePercents[text]
+	w.noticePercents[text] += percent
+	if before < noticeDue && before+percent >= noticeDue {
+		w.Notify(text)
 	}
 }
 

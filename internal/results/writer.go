@@ -58,8 +58,7 @@ type Writer struct {
 	scheme                     schemeOutput
 	accounting                 accounting
 	sawCopies                  bool                       // whether the scheme has duplicated any job
-	notices                    []string                   // the notices that came as records
-	efforts                    map[string]int             // the percent that has been made of each slowdown, by its notice
+	noticePercents             map[string]int             // by their texts, of the notices that come as records
 	pasts                      map[nodes.Key]pastAttempts // of the jobs that are yet to end
 	copies                     map[nodes.Key]copyCount
 	outages                    map[outageKey]outageTotals
@@ -79,7 +78,7 @@ func NewWriter(files Files, subject Subject) (_ *Writer, err error) {
 	w := &Writer{Subject: subject, files: files, nodes: make([]nodeTotals, len(subject.Grid.Specs))}
 	w.rowFormat = newRowFormat(&subject)
 	w.pasts = map[nodes.Key]pastAttempts{}
-	w.efforts = map[string]int{}
+	w.noticePercents = map[string]int{}
 	w.copies = map[nodes.Key]copyCount{}
 	w.queues = map[queueKey]*queueTotals{}
 	w.outages = map[outageKey]outageTotals{}
@@ -149,9 +148,9 @@ func (w *Writer) Take(e *clock.Entry) error {
 	case *account:
 		return w.locate(e, w.writeAccount(e, r))
 	case Notice:
-		w.notifyOnce(r.Text)
+		w.advanceNotice(r.Text, noticeDue)
 	case nodes.Effort:
-		w.addEffort(r)
+		w.advanceNotice(r.Notice, r.Percent)
 	case nodes.LongQueue:
 		w.noteLongQueue(e, r)
 	default:

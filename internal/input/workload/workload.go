@@ -155,8 +155,8 @@ func (s *Set) HeldJobs() []int {
 	jobs := make([]int, len(s.specs))
 	for _, w := range s.workloads {
 		if p, isHeld := w.(*replay); isHeld {
-			for i := range p.records {
-				jobs[p.records[i].node]++
+			for node := range jobs {
+				jobs[node] += len(p.at(clock.ActorID(node)))
 			}
 		}
 	}
