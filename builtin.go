@@ -12,7 +12,7 @@ import (
 )
 
 // batch is what the ordinary batch policies offer.
-const batch = nodes.Predicts | nodes.HoldsBack | nodes.RunsOnce
+const batch = nodes.Predicts | nodes.HoldsBack | nodes.RunsOnce | nodes.KeepsLimits
 
 // builtIn is on the same footing as any extension: the simulator knows only its traits.
 var builtIn = []Extension{
@@ -21,7 +21,9 @@ var builtIn = []Extension{
 	Policy[NoSettings]{Name: "easy-sjbf", New: withoutSettings(policy.EASYShortestFirst), Offers: batch},
 	Policy[policy.ConservativeSettings]{Name: "conservative", New: policy.Conservative, Offers: batch | nodes.Reserves},
 	Policy[NoSettings]{Name: "time-shared", New: withoutSettings(policy.TimeShared), Offers: nodes.SharesCores | nodes.RunsOnce},
-	Policy[capacity.Settings]{Name: "capacity", New: capacity.New, Offers: nodes.CountsResources | nodes.Predicts},
+	Policy[capacity.Settings]{
+		Name: "capacity", New: capacity.New, Offers: nodes.CountsResources | nodes.KeepsLimits | nodes.Predicts,
+	},
 	Policy[external.Settings]{Name: "external", New: external.New},
 
 	Scheme[NoSettings]{

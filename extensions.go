@@ -39,6 +39,10 @@ type Scheme[S any] struct {
 	Messages []clock.Message
 	// Objectives says that the scheme places jobs by [nodes.Grid.Objective].
 	Objectives bool
+	// Defers says that it keeps a job waiting until the Ready of the offer that [nodes.Grid.Greenest] has chosen.
+	Defers bool
+	// HandsOn says that its agents deal with [nodes.Instant.Evicted], so that nodes may leave the grid.
+	HandsOn bool
 	// Agent makes the scheme's side of one node.
 	Agent func(settings S, node clock.ActorID, grid *nodes.Grid) nodes.Agent
 
@@ -128,6 +132,7 @@ func (s Scheme[S]) choice(outside bool) config.Choice {
 		Traits: config.Traits{
 			Abilities: s.Needs, Outside: outside, Silent: s.Silent, ListsNoMessages: len(s.Messages) == 0,
 			HasBrokers: s.withRoster().Brokers != nil, Central: s.Broker != nil || s.Central, Objectives: s.Objectives,
+			Defers: s.Defers, HandsOn: s.HandsOn,
 		},
 	}
 }

@@ -18,6 +18,7 @@ const (
 	RunsOnce                              // it runs every job once, to its end
 	SharesCores                           // it starts its jobs with [Cluster.Share]
 	CountsResources                       // it keeps within the node's memory and named resources: see [Spec.Pooled]
+	KeepsLimits                           // it keeps within the named resources and the guests' share: see [Cluster.Fits]
 )
 
 // A MultiQueuePolicy divides its node among named queues. The results are then given by queue too.

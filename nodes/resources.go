@@ -1,5 +1,7 @@
 package nodes
 
+import "github.com/gridweave/gridweave/energy"
+
 // MaxResources bounds the named resources of a grid.
 const MaxResources = 6
 
@@ -7,6 +9,7 @@ const MaxResources = 6
 type Resource struct {
 	Name  string
 	Count int64
+	Power energy.Draw // of each one
 }
 
 // Needs is how many a job asks for of each of the grid's named resources.

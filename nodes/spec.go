@@ -52,10 +52,16 @@ type Spec struct {
 	Shared bool // whether its jobs share cores; each job may then have only one
 	Pooled bool // whether its memory is one pool, so that a job holds no extra cores for memory
 
+	// Forecasts says that not every job gets a reservation, so a scheme must plan on forecasts and only move jobs.
+	Forecasts bool
+
 	Admission Admission // nil if its policy keeps every job that fits
 
 	Resources []Resource       // all that the grid has, with a count of 0 for those that this node lacks
 	NeedsOf   func(Key) *Needs // nil if the grid has no named resources
+
+	Guests   *Guests   // nil if it takes the jobs of other nodes as it takes its own
+	Presence *Presence // nil if it is in the grid throughout
 }
 
 // Money is in any one currency.

@@ -40,6 +40,7 @@ var abilities = []struct {
 }{
 	{nodes.Reserves, "reserves"}, {nodes.Predicts, "predicts"}, {nodes.HoldsBack, "holds_back"},
 	{nodes.RunsOnce, "runs_once"}, {nodes.SharesCores, sharesCores}, {nodes.CountsResources, "counts_resources"},
+	{nodes.KeepsLimits, "keeps_limits"},
 }
 
 func abilityNames(set nodes.Abilities) []Ability {

@@ -3,7 +3,6 @@ package simulation
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"go.uber.org/zap"
 
@@ -164,18 +163,17 @@ func (s *simulation) specOf(g *config.NodeGroup) *nodes.Spec {
 		Hosts: g.Hosts, Cores: g.Cores, Speed: g.Pace(), Nominal: g.Pace(),
 		Allocation: g.Allocation, Ties: g.Ties, Price: g.Price,
 		Shared: g.Policy.Abilities&nodes.SharesCores != 0, Pooled: g.Policy.Abilities&nodes.CountsResources != 0,
+		Forecasts: g.Policy.Abilities&nodes.Reserves == 0,
 	}
 	if g.Memory != nil {
 		spec.Memory = *g.Memory
 	}
 	for _, name := range s.scenario.ResourceNames {
-		own := nodes.Resource{Name: name}
-		if i := slices.IndexFunc(g.Resources, func(r config.Resource) bool { return r.Name == name }); i >= 0 {
-			own.Count = g.Resources[i].Count
-		}
-		spec.Resources = append(spec.Resources, own)
+		spec.Resources = append(spec.Resources, resourceOf(g, name))
 		spec.NeedsOf = s.scenario.NeedsOf
 	}
+	spec.Guests = guestsOf(g.Guests, spec)
+	spec.Presence = presenceOf(g)
 	return spec
 }
 

@@ -27,9 +27,9 @@ func (c comparer) ignoresColumn(file, column string) bool {
 
 // ignoresKey always passes over the notices. They are remarks on the scenario as it was given, and the stored one
 // has its defaults filled in and its idle keys left out. The digest covers the wording of reasons, and adds nothing
-// to a comparison of every cell.
+// to a comparison of every cell. Another build's policies and schemes may have further abilities.
 func (c comparer) ignoresKey(path string) bool {
-	return path == ".notices" || c.otherBuild && (path == ".verdict" || path == ".digest")
+	return path == ".notices" || c.otherBuild && (path == ".verdict" || path == ".digest" || path == ".traits")
 }
 
 // firstDifference describes where a file of the repeat first differs from the original's, or returns "".

@@ -180,6 +180,8 @@ func (r *resolver) checkGroup(path string, g *NodeGroup) {
 		r.checkPower(path+".power", g)
 	}
 	r.checkSite(path, g)
+	r.checkGuests(path+".guests", g)
+	r.checkPresence(path, g)
 	if g.Policy.Name != "" && r.Brokering.Scheme.Name != "" && r.byName != nil {
 		g.PolicyName = g.Policy.Name
 		r.checkScheme(path, g)

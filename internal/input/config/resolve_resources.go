@@ -1,20 +1,22 @@
 package config
 
 import (
+	"fmt"
 	"slices"
 
+	"github.com/gridweave/gridweave/energy"
 	"github.com/gridweave/gridweave/nodes"
 )
 
 // checkResources numbers the named resources of a group, in the order in which the grid first has them.
 func (r *resolver) checkResources(path string, g *NodeGroup) {
-	if len(g.Resources) > 0 && g.Policy.Name != "" && g.Policy.Abilities&nodes.CountsResources == 0 {
-		able := namesOf(r.catalog.Policies, func(c Choice) bool { return c.Abilities&nodes.CountsResources != 0 })
+	const counting = nodes.KeepsLimits | nodes.CountsResources
+	if len(g.Resources) > 0 && g.Policy.Name != "" && g.Policy.Abilities&counting == 0 {
 		r.reject(path+".resources", "the policy %s cannot count %s; use %s, or remove the resources",
-			g.Policy.Name, g.Resources[0].Name, able)
+			g.Policy.Name, g.Resources[0].Name, r.policiesThatOffer(counting))
 	}
 	for i, own := range g.Resources {
-		repeated := slices.ContainsFunc(g.Resources[:i], func(other Resource) bool { return other.Name == own.Name })
+		repeated := slices.ContainsFunc(g.Resources[:i], func(other NodeResource) bool { return other.Name == own.Name })
 		switch at := entry(path+".resources", i); {
 		case own.Name == "cores" || own.Name == "memory" || repeated:
 			r.reject(at, "the node has %s already; choose another name", own.Name)
@@ -24,6 +26,22 @@ func (r *resolver) checkResources(path string, g *NodeGroup) {
 		default:
 			r.ResourceNames = append(r.ResourceNames, own.Name)
 		}
+		if own.Power != nil {
+			r.checkResourcePower(path, g, i)
+		}
+	}
+}
+
+// checkResourcePower has a node metered whose only power is that of its resources.
+func (r *resolver) checkResourcePower(path string, g *NodeGroup, index int) {
+	own, at := &g.Resources[index], entry(path+".resources", index)+".power"
+	if own.Power.Busy < own.Power.Idle && r.sound(at+".idle") {
+		r.reject(at+".busy", "%v W is below the idle power; give idle <= busy", own.Power.Busy)
+	}
+	if g.Power == nil {
+		g.Power = &Power{Idle: new(energy.Watts), Full: new(energy.Watts)}
+		r.notices = append(r.notices, fmt.Sprintf("%s has a power for %s but none for its hosts, which are taken to draw nothing",
+			path, own.Name))
 	}
 }
 
@@ -39,7 +57,7 @@ func (r *resolver) needsOf(path string, resources []Resource) (needs *nodes.Need
 		case k >= 0:
 			needs[k] = asked.Count
 		case r.ResourceNames == nil:
-			r.reject(entry(path, i), "no node has %q; add it to the resources of a node whose policy is capacity", asked.Name)
+			r.reject(entry(path, i), "no node has %q; add it to the resources of a node", asked.Name)
 		default:
 			r.reject(entry(path, i), "no node has %q; %s", asked.Name, suggest(asked.Name, r.ResourceNames))
 		}

@@ -19,6 +19,7 @@ var amountHints = map[reflect.Type]string{
 	reflect.TypeFor[clock.Duration]():  "A duration, such as 50ms, 2h or a number of seconds.",
 	reflect.TypeFor[Work]():            "A duration at speed 1, or a length such as 10000MI.",
 	reflect.TypeFor[nodes.Bytes]():     "A size, such as 500MB or 64GiB.",
+	reflect.TypeFor[Share]():           "A percentage with its sign, such as 30%.",
 	reflect.TypeFor[nodes.Bandwidth](): "A bandwidth, such as 1Gbit/s or 125MB/s.",
 }
 

@@ -43,6 +43,8 @@ func (r *resolver) checkSite(path string, g *NodeGroup) {
 			r.reject(path, "the objective %s needs a power on every node; add it", b.Objective)
 		} else if b.Objective == "carbon" && g.Carbon == nil {
 			r.reject(path, "the objective carbon needs a carbon intensity on every node; add one, such as \"carbon: 300\"")
+		} else if b.Objective == "price" && g.ElectricityPrice == nil {
+			r.reject(path, "the objective price needs an electricity_price on every node; add one, such as 0.2")
 		}
 	}
 }
@@ -73,6 +75,14 @@ func (r *resolver) checkSeries(path string, s *Series) {
 func (r *resolver) checkObjective() {
 	if b := &r.Brokering; b.Scheme.Objectives && b.Objective != "completion" && b.Allowance == nil {
 		r.reject("brokering.objective", "say by how much a job may complete later for it, as in \"allowance: 1h\"")
+	}
+	switch b := &r.Brokering; {
+	case b.Defers() && !b.Scheme.Defers:
+		able := namesOf(r.catalog.Schemes, func(c Choice) bool { return c.Defers })
+		r.reject("brokering.defer", "%s brokering cannot defer a job; use %s, or remove this key", b.Scheme.Name, able)
+	case b.Defer != nil && *b.Defer && !b.Defers():
+		r.notices = append(r.notices, "brokering.defer has no effect; it needs the objective carbon or price, "+
+			"and a scheme that places by objectives")
 	}
 	if m := r.Migration; m.JoulesPerByte != nil && *m.JoulesPerByte > 0 && m.Data == 0 {
 		r.notices = append(r.notices, "migration.joules_per_byte has no effect, since migration.data is 0")

@@ -48,7 +48,9 @@ type Traits struct {
 	ListsNoMessages bool           // its nodes are then taken to work alone, although it may send
 	HasBrokers      bool           // it has actors that are no nodes
 	Central         bool           // the scenario may place its first broker
-	Objectives      bool           // it can place by energy or carbon
+	Objectives      bool           // it can place by energy, carbon or price
+	Defers          bool           // it can start a job later for the sake of an objective
+	HandsOn         bool           // it deals with the waiting jobs of a node that leaves
 	Duplicates      bool           // it meets outages by running a job again, perhaps while that still runs
 	Tick            clock.Duration // unless this is 0, it sends unprompted only at its multiples
 	Ignores         func(key string) bool
@@ -84,10 +86,12 @@ func (r *resolver) resolveTraits(path string, c *Chosen) {
 // checkScheme refuses a group of nodes that the brokering scheme cannot work with.
 func (r *resolver) checkScheme(path string, g *NodeGroup) {
 	scheme := r.Brokering.Scheme
-	needs, offers := scheme.Abilities, g.Policy.Abilities
+	needs, offers := scheme.Abilities, implied(g.Policy.Abilities)
 	unable := needs&^offers != 0
 	unordered := g.Ties == nodes.PerEvent && !scheme.ListsNoMessages
-	if (unable || unordered) && r.dropDefaultScheme() {
+	// A lone node's own policy decides everything, unless the scheme plans its reservations or defers its jobs.
+	needless := offers&nodes.Reserves == 0 && !r.Brokering.Defers()
+	if (unable || unordered || needless) && r.dropDefaultScheme() {
 		return
 	}
 	schemes := namesOf(r.catalog.Schemes, func(c Choice) bool { return c.Name != scheme.Name && c.Abilities&^offers == 0 })
@@ -95,7 +99,7 @@ func (r *resolver) checkScheme(path string, g *NodeGroup) {
 		r.reject(path+".policy", "%s brokering cannot work with the settings of this policy; remove them (such as depth), "+
 			"or use a brokering kind that can do without: %s", scheme.Name, schemes)
 	} else if unable {
-		policies := namesOf(r.catalog.Policies, func(c Choice) bool { return needs&^c.Abilities == 0 })
+		policies := namesOf(r.catalog.Policies, func(c Choice) bool { return needs&^implied(c.Abilities) == 0 })
 		r.reject(path+".policy", "%s brokering cannot work with %s; use the policy %s, or a brokering kind that can: %s",
 			scheme.Name, g.Policy.Name, policies, schemes)
 	}
@@ -103,6 +107,19 @@ func (r *resolver) checkScheme(path string, g *NodeGroup) {
 		r.reject(path+".ties", "per-event is only for nodes that work alone; use instant, or set brokering.kind to %s",
 			r.silentScheme().Name)
 	}
+}
+
+// implied adds to a policy's abilities those that follow from them. Reservations for all jobs are a forecast.
+func implied(offers nodes.Abilities) nodes.Abilities {
+	if offers&nodes.Reserves != 0 {
+		return offers | nodes.Predicts
+	}
+	return offers
+}
+
+// policiesThatOffer lists the policies that offer any of some abilities.
+func (r *resolver) policiesThatOffer(wanted nodes.Abilities) string {
+	return namesOf(r.catalog.Policies, func(c Choice) bool { return c.Abilities&wanted != 0 })
 }
 
 // dropDefaultScheme gives a lone node the silent scheme, if the scenario names none, and reports whether it did.

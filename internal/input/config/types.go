@@ -42,7 +42,7 @@ type NodeGroup struct {
 	Speed      *float64         `key:"speed" min:"0.001" max:"1000000"` // once resolved, either this or MIPS is set
 	MIPS       *float64         `key:"mips" min:"1" max:"1000000000"`
 	Price      *nodes.Money     `key:"price" min:"0" max:"1e12"`
-	Resources  []Resource       `key:"resources" default:"[]"`
+	Resources  []NodeResource   `key:"resources" default:"[]"`
 	PolicyName string           `key:"policy" default:"conservative"`
 	Allocation nodes.Allocation `key:"allocation" default:"pack" oneof:"pack spread exclusive"`
 	Ties       nodes.Ties       `key:"ties" default:"instant" oneof:"instant per-event"`
@@ -51,6 +51,10 @@ type NodeGroup struct {
 	PUE              *float64 `key:"pue" min:"1" max:"10"`
 	Carbon           *Series  `key:"carbon"`
 	ElectricityPrice *Series  `key:"electricity_price"`
+
+	Guests   *Guests         `key:"guests" yields:"yes"`
+	JoinsAt  *clock.Duration `key:"joins_at" yields:"yes"`
+	LeavesAt *clock.Duration `key:"leaves_at" yields:"yes"`
 
 	Policy  Chosen
 	Members NodeRange
@@ -68,6 +72,19 @@ func (g *NodeGroup) Pace() float64 {
 type Resource struct {
 	Name  string `key:"name" required:"yes"`
 	Count int64  `key:"count" default:"1" min:"1" max:"1000000000"`
+}
+
+// A NodeResource is a [Resource] as a node has it.
+type NodeResource struct {
+	Name  string         `key:"name" required:"yes"`
+	Count int64          `key:"count" default:"1" min:"1" max:"1000000000"`
+	Power *ResourcePower `key:"power"`
+}
+
+// ResourcePower is what each one of a resource draws.
+type ResourcePower struct {
+	Idle energy.Watts `key:"idle" required:"yes" min:"0" max:"1e9"`
+	Busy energy.Watts `key:"busy" required:"yes" min:"0" max:"1e9"`
 }
 
 func (g *NodeGroup) extension(c *Catalog) (string, []Choice, *Chosen) {
@@ -116,8 +133,9 @@ type Brokering struct {
 	DecisionTime clock.Duration  `key:"decision_time" default:"0" max:"1d"`
 	Costs        Costs           `key:"costs" yields:"yes"`
 	TieBreak     string          `key:"tie_break" default:"lowest" oneof:"lowest random" yields:"yes"`
-	Objective    string          `key:"objective" default:"completion" oneof:"completion energy carbon"`
+	Objective    string          `key:"objective" default:"completion" oneof:"completion energy carbon price"`
 	Allowance    *clock.Duration `key:"allowance"`
+	Defer        *bool           `key:"defer" yields:"yes"`
 
 	Scheme Chosen
 	AtNode clock.ActorID
@@ -156,9 +174,14 @@ func (b *Brokering) Uses(key string) bool {
 		return b.Scheme.Objectives
 	case "allowance":
 		return b.Scheme.Objectives && b.Objective != "completion"
+	case "defer":
+		return b.Scheme.Objectives && (b.Objective == "carbon" || b.Objective == "price")
 	}
 	return false
 }
+
+// Defers reports whether a job may be started later than it could be, for the sake of the objective.
+func (b *Brokering) Defers() bool { return b.Defer != nil && *b.Defer && b.Uses("defer") }
 
 // Migration is what moving a job costs, beyond the latency.
 type Migration struct {

@@ -43,6 +43,10 @@ func Find(ctx context.Context, scenario *config.Resolved, grid *nodes.Grid) (*Sc
 				"%s cannot work with an external scheduler, which serves a single run in one process; "+
 					"use \"gridweave run\" without workers, or another policy", what)
 		}
+		if group.JoinsAt != nil || group.LeavesAt != nil {
+			return nil, scenario.Errorf(path+".policy", "an external scheduler cannot be told that its node joins or leaves; "+
+				"remove joins_at and leaves_at, or use another policy")
+		}
 		if err := checkOutages(scenario, group.Members); err != nil {
 			return nil, err
 		}

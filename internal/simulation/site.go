@@ -1,0 +1,55 @@
+package simulation
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/energy"
+	"github.com/gridweave/gridweave/internal/input/config"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+// This file describes what a node has besides its hosts, and on what terms it shares that.
+
+// resourceOf returns a resource with a count of 0 if the group lacks it.
+func resourceOf(g *config.NodeGroup, name string) nodes.Resource {
+	own := nodes.Resource{Name: name}
+	if i := slices.IndexFunc(g.Resources, func(r config.NodeResource) bool { return r.Name == name }); i >= 0 {
+		own.Count = g.Resources[i].Count
+		own.Power = energy.Draw(*cmp.Or(g.Resources[i].Power, &config.ResourcePower{}))
+	}
+	return own
+}
+
+func guestsOf(settings *config.Guests, spec *nodes.Spec) *nodes.Guests {
+	if settings == nil {
+		return nil
+	}
+	guests := &nodes.Guests{
+		MaxCores:   *cmp.Or(settings.MaxCores, new(spec.Capacity())),
+		MaxRunTime: *cmp.Or(settings.MaxRunTime, new(clock.Forever)),
+	}
+	if settings.Origins != nil {
+		guests.From = func(origin clock.ActorID) bool {
+			return slices.ContainsFunc(settings.Origins, func(r config.NodeRange) bool { return r.Contains(origin) })
+		}
+	}
+	if share := settings.MaxShare; share != nil {
+		guests.Share = &nodes.GuestShare{Cores: int(share.Of(int64(spec.Capacity())))}
+		for i, own := range spec.Resources {
+			guests.Share.Named[i] = share.Of(own.Count)
+		}
+	}
+	return guests
+}
+
+func presenceOf(g *config.NodeGroup) *nodes.Presence {
+	if g.JoinsAt == nil && g.LeavesAt == nil {
+		return nil
+	}
+	return &nodes.Presence{
+		Joins:  clock.Time(*cmp.Or(g.JoinsAt, new(clock.Duration))),
+		Leaves: clock.Time(*cmp.Or(g.LeavesAt, new(clock.Forever))),
+	}
+}
