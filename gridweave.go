@@ -36,6 +36,9 @@ import (
 //	MeanCost                *float64
 //	Lost                    struct{ Attempts int64; Work float64; Energy *float64 }
 //	Outages                 *struct{ Count int64; MessagesLost, Retries uint64; MeanTimeToRecover *float64 }
+//	Resources               []struct{ Name string; Count int64; UsedSeconds, LentHours float64; Utilisation *float64 }
+//	LentCoreHours           *float64
+//	Loans                   []struct{ Lent, Borrowed float64 } // core-hours by node, from nodes.csv; nil if no guest ran
 //	Percentiles             struct{ RelativeError float64;
 //	                          Wait, Turnaround, BoundedSlowdown *struct{ P50, P90, P95, P99, Max float64 } }
 //	Migrations              int64

@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -34,8 +35,9 @@ func (a *app) checkCommand() *cobra.Command {
 				Jobs: survey.Jobs, Span: survey.Span.Seconds(), Memory: int64(o.Memory.Total()), MemoryLimit: int64(a.memory),
 			}
 			if survey.NodeLoads != nil {
-				result.Load = &survey.Load
+				result.Load = definedLoad(survey.Load)
 			}
+			result.Resources = checkResources(o, survey)
 			return show(a, output, &result, func() []string { return a.checkLines(args[0], o, survey) })
 		},
 	}
@@ -53,13 +55,38 @@ type checked struct {
 	Brokering   string   `json:"brokering"`
 	Jobs        int64    `json:"jobs"`
 	Span        float64  `json:"submit_span_s"`
-	Load        *float64 `json:"offered_load"` // nil if all the jobs are submitted at once
+	Load        *float64 `json:"offered_load"` // nil if all the jobs are submitted at once, or no node is present then
 	Memory      int64    `json:"memory_bytes"`
 	MemoryLimit int64    `json:"memory_limit_bytes"`
+
+	Resources []checkedResource `json:"resources"`
+}
+
+type checkedResource struct {
+	Name string   `json:"name"`
+	Load *float64 `json:"offered_load"`
+}
+
+func checkResources(o *simulation.Overview, survey *simulation.Survey) []checkedResource {
+	all := []checkedResource{}
+	for k, name := range o.Scenario.ResourceNames {
+		all = append(all, checkedResource{Name: name})
+		if survey.ResourceLoads != nil {
+			all[k].Load = definedLoad(survey.ResourceLoads[k])
+		}
+	}
+	return all
+}
+
+func definedLoad(load float64) *float64 {
+	if math.IsNaN(load) {
+		return nil
+	}
+	return &load
 }
 
 func (a *app) checkLines(path string, o *simulation.Overview, survey *simulation.Survey) []string {
-	return []string{
+	lines := []string{
 		path + " is valid.",
 		fmt.Sprintf("Grid\t%s, %s, %s",
 			human.Count(len(o.Scenario.Names), "node"), human.Count(o.Hosts, "host"), human.Count(o.Cores, "core")),
@@ -67,8 +94,16 @@ func (a *app) checkLines(path string, o *simulation.Overview, survey *simulation
 		"Brokering\t" + o.Scenario.Brokering.Kind,
 		fmt.Sprintf("Workload\t%s, submitted over %s", human.Count(survey.Jobs, "job"), human.Span(survey.Span.Seconds())),
 		"Offered load\t" + describeLoad(survey, o.Scenario.Names),
-		fmt.Sprintf("Memory\tabout %s, of %s here", simulation.FormatMemory(o.Memory.Total()), simulation.FormatMemory(a.memory)),
 	}
+	for k, load := range survey.ResourceLoads {
+		text := human.Figure(load)
+		if math.IsNaN(load) {
+			text = "not defined, as no node has any while the jobs are submitted"
+		}
+		lines = append(lines, "  of "+o.Scenario.ResourceNames[k]+"\t"+text)
+	}
+	return append(lines,
+		fmt.Sprintf("Memory\tabout %s, of %s here", simulation.FormatMemory(o.Memory.Total()), simulation.FormatMemory(a.memory)))
 }
 
 func (a *app) check(c *cobra.Command, input *scenarioFlags, path string) (*simulation.Overview, error) {
@@ -82,10 +117,12 @@ func (a *app) check(c *cobra.Command, input *scenarioFlags, path string) (*simul
 }
 
 func describeLoad(o *simulation.Survey, names []string) string {
-	switch len(o.NodeLoads) {
-	case 0:
+	switch {
+	case math.IsNaN(o.Load):
+		return "not defined, as no node is present while the jobs are submitted"
+	case len(o.NodeLoads) == 0:
 		return "not defined, as all the jobs are submitted at once"
-	case 1:
+	case len(o.NodeLoads) == 1:
 		return human.Figure(o.Load)
 	}
 	at := func(load float64) string {

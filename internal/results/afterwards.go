@@ -81,15 +81,40 @@ func (w *Writer) addSteps(steps []nodes.PowerStep, node clock.ActorID, final clo
 	case spec.Power == nil:
 		return steps
 	case w.Failures != nil && w.Failures.Of(outage.Actor(node)).ForGood <= final:
-		own = []nodes.PowerStep{{At: final, Change: spec.Down.Times(spec.Hosts)}}
+		own = whilePresent(spec, spec.Down.Times(spec.Hosts), final)
 	case own == nil:
-		own = []nodes.PowerStep{{At: final, Change: spec.Power.Idle.Times(spec.Hosts)}}
+		own = whilePresent(spec, idlePower(spec), final)
 	}
 	if len(steps) == 0 {
 		return append(steps, own...)
 	}
 	steps[0].Change += own[0].Change // both are at the last finish
 	return append(steps, own[1:]...)
+}
+
+// idlePower returns what a node draws while its hosts are on and it has no job.
+func idlePower(spec *nodes.Spec) energy.Watts {
+	watts := spec.Power.Idle.Times(spec.Hosts)
+	for _, own := range spec.Resources {
+		watts += own.Power.Idle.Times(int(own.Count))
+	}
+	return watts
+}
+
+// whilePresent returns the steps of a node that draws one power whenever it is in the grid, from the last finish on.
+func whilePresent(spec *nodes.Spec, watts energy.Watts, final clock.Time) []nodes.PowerStep {
+	p := cmp.Or(spec.Presence, &nodes.Presence{Leaves: clock.Never})
+	if p.Leaves <= final {
+		return []nodes.PowerStep{{At: final}}
+	}
+	steps := []nodes.PowerStep{{At: final, Change: watts}}
+	if p.Joins > final {
+		steps = []nodes.PowerStep{{At: final}, {At: p.Joins, Change: watts}}
+	}
+	if p.Leaves != clock.Never {
+		steps = append(steps, nodes.PowerStep{At: p.Leaves, Change: -watts})
+	}
+	return steps
 }
 
 // addRates adds the changes in the rates of some nodes of one site.

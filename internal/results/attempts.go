@@ -61,6 +61,9 @@ func (w *Writer) writeAttempt(node clock.ActorID, end clock.Time, a *nodes.Attem
 		w.pasts[a.Job] = p
 	}
 	w.countEnergy(node, a.Origin, a.Energy)
+	w.countHoldings(&execution{
+		job: a.Job, node: node, origin: a.Origin, start: a.Start, end: end, busy: a.Busy, cores: a.Cores, slowed: a.Slowed,
+	})
 
 	busy := float64(float64(a.Busy) * (ran - a.Slowed).Seconds())
 	lost := float64(float64(a.Busy) * (ran - a.Slowed - a.Saved).Seconds())

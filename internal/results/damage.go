@@ -41,7 +41,7 @@ func (s *Stored) checkListedFiles() (found []error) {
 		}
 	}
 	// Readers take these files if they are there, so one of another run would change what they tell.
-	for _, name := range []string{SummaryFile, QueuesFile, OutagesFile, ServersFile, BacklogFile} {
+	for _, name := range []string{SummaryFile, QueuesFile, OutagesFile, ServersFile, BacklogFile, ResourcesFile} {
 		if s.Has(name) && s.Run.Files[name] == "" {
 			found = append(found, damaged(s.Path(name), errUnlisted))
 		}

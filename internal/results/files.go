@@ -23,6 +23,8 @@ const (
 	// These are there if messages or decisions cost time. No scheme's table has a hyphen, so none can have their names.
 	ServersFile = "server-load.csv"
 	BacklogFile = "server-backlog.csv"
+
+	ResourcesFile = "resource-use.csv" // if the grid has named resources; the hyphen is for the same reason
 )
 
 // The economy's tables. They are a scheme's own like any other, but the report draws them.
@@ -56,7 +58,7 @@ const (
 // as ours, and the summary or the experiment marks it as finished.
 var resultFiles = []string{
 	RunFile, ScenarioFile, JobsFile, AttemptsFile, MigrationsFile, NodesFile, TimelineFile, QueuesFile, OutagesFile,
-	ServersFile, BacklogFile,
+	ServersFile, BacklogFile, ResourcesFile,
 	RunsFile, SettingsFile, OriginsFile,
 	SummaryFile, ExperimentFile, ReportFile,
 }

@@ -3,6 +3,8 @@ package results
 import (
 	"errors"
 	"fmt"
+	"math"
+	"slices"
 	"strconv"
 
 	"github.com/gridweave/gridweave/clock"
@@ -16,6 +18,8 @@ type Grid struct {
 	Nodes  []Node
 	Graph  *topology.Graph
 	Traits *Traits
+
+	ResourceNames []string // in the order in which the scenario first has them
 
 	byName map[string]clock.ActorID
 }
@@ -33,6 +37,11 @@ type Node struct {
 
 	Scripted bool // whether its speed changes over time, in which case Speed is the slowest
 	PUE      float64
+	Group    *NodeGroup // its entry in the scenario
+
+	// These are NaN in the older folders of format 1.
+	Loan, WeightedLoan Loan
+	PresentTime        float64 // seconds
 
 	Energy, Attributed, Unattributed                    float64
 	Computing, Idle, Asleep, Switching, Down, Migration float64
@@ -87,6 +96,15 @@ func (g *Grid) addNode(r *Reader) {
 	n.Origin.Elsewhere = r.Number("origin_energy_elsewhere")
 	n.Origin.Carbon = r.Number("origin_carbon")
 	n.Origin.Cost = r.Number("origin_energy_cost")
+	added := func(column string) float64 {
+		if !r.Has(column) {
+			return math.NaN()
+		}
+		return r.Number(column)
+	}
+	n.Loan = Loan{added("lent_core_hours"), added("borrowed_core_hours")}
+	n.WeightedLoan = Loan{added("lent_weighted_core_hours"), added("borrowed_weighted_core_hours")}
+	n.PresentTime = added("present_time")
 	if _, twice := g.byName[n.Name]; twice || n.Cores < 1 || n.Cores > nodes.MaxCores || !(n.Speed > 0) {
 		r.Failf("node %q is listed twice, or has impossible cores or speed", n.Name)
 	}
@@ -101,6 +119,14 @@ func (g *Grid) applySetup() error {
 	for _, group := range g.Setup.Nodes {
 		groups[group.Name] = first
 		first += max(group.Count, 1)
+		for _, own := range group.Resources {
+			if !slices.Contains(g.ResourceNames, own.Name) {
+				g.ResourceNames = append(g.ResourceNames, own.Name)
+			}
+		}
+	}
+	if len(g.ResourceNames) > nodes.MaxResources {
+		return fmt.Errorf("it has more than %d named resources", nodes.MaxResources)
 	}
 	t := &g.Topology
 	if first != len(g.Nodes) || first == 0 {
@@ -110,6 +136,7 @@ func (g *Grid) applySetup() error {
 	for i, group := range g.Setup.Nodes {
 		for range max(group.Count, 1) {
 			n := &rest[0]
+			n.Group = &g.Setup.Nodes[i]
 			n.Scripted = group.Power != nil && group.Power.Changes != nil
 			n.PUE = max(group.PUE, 1)
 			n.Shared = g.Traits.Policies[i].sharesCores()

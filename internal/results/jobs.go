@@ -1,6 +1,8 @@
 package results
 
 import (
+	"slices"
+
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/input/workload"
 	"github.com/gridweave/gridweave/internal/numbers/quantity"
@@ -18,7 +20,7 @@ const (
 )
 
 // These are outside the digest.
-const moreJobsHeader = "service_time,interruptions,cost,queue,carbon,energy_cost"
+const moreJobsHeader = "service_time,interruptions,cost,queue,carbon,energy_cost,resources"
 
 // successAndState gives the cells of the columns success and final_state.
 var successAndState = [...]string{
@@ -37,6 +39,9 @@ type rowFormat struct {
 	workloads     *workload.Set
 	workloadNames []string // escaped
 	slowdownBound clock.Duration
+
+	resourceNames      []string // not escaped
+	plainResourceNames bool     // whether none of them needs escaping
 }
 
 // A nodeLabel is how the tables name a node and its cores.
@@ -50,6 +55,8 @@ func newRowFormat(s *Subject) rowFormat {
 	for _, r := range s.Workloads.Readings {
 		f.workloadNames = append(f.workloadNames, escape(r.Name))
 	}
+	f.resourceNames = s.Scenario.ResourceNames
+	f.plainResourceNames = !slices.ContainsFunc(f.resourceNames, func(name string) bool { return escape(name+"=") != name+"=" })
 	f.labels = make([]nodeLabel, len(f.specs))
 	firstCore := int64(0)
 	for i, spec := range f.specs {
@@ -142,6 +149,7 @@ func (f *rowFormat) formatJob(t *table, node clock.ActorID, o *nodes.Outcome, m 
 	t.optional(m.price(o) != nil, float64(m.cost))
 	t.word(escape(o.Queue))
 	m.energy.writeFootprint(t)
+	f.writeNeeds(t, j)
 }
 
 // writeExecution writes the cells from starting_time to allocated_resources.

@@ -24,14 +24,14 @@ type nodeTotals struct {
 	wait, slowdown float64 // sums over the measured jobs
 }
 
-func (w *Writer) writeNodes(window clock.Duration) (*table, error) {
+func (w *Writer) writeNodes(final clock.Time) (*table, error) {
 	t, err := newTable(w.files, NodesFile, nodesHeader)
 	if err != nil {
 		return nil, err
 	}
-	t.extend(moreNodesHeader)
+	t.extend(moreNodesHeader + "," + lendingHeader + ",present_time")
 	for i, spec := range w.Grid.Specs {
-		n := &w.nodes[i]
+		n, present := &w.nodes[i], w.presentTime(clock.ActorID(i), final)
 		t.word(w.labels[i].name)
 		t.integer(int64(spec.Hosts))
 		t.integer(int64(spec.Capacity()))
@@ -39,13 +39,15 @@ func (w *Writer) writeNodes(window clock.Duration) (*table, error) {
 		t.decimal(spec.Speed)
 		t.integer(n.Submitted)
 		t.integer(n.ranHere)
-		t.ratio(n.busy, float64(spec.Capacity())*window.Seconds())
+		t.ratio(n.busy, float64(spec.Capacity())*present.Seconds())
 		t.ratio(n.wait, float64(n.measured))
 		t.ratio(n.slowdown, float64(n.measured))
 		t.integer(int64(n.Sent))
 		t.energy(spec.Power != nil, n.Energy.Total, n.Energy.Attributed, n.Energy.Unattributed)
 		t.endDigest()
 		writeNodeEnergy(t, spec, n)
+		w.writeLoans(t, clock.ActorID(i))
+		t.duration(present)
 		if err := t.endRow(); err != nil {
 			return nil, err
 		}

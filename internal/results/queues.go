@@ -31,7 +31,7 @@ func (w *Writer) queue(node clock.ActorID, name string) *queueTotals {
 }
 
 // writeQueues writes no file unless some node has queues.
-func (w *Writer) writeQueues(window clock.Duration) (err error) {
+func (w *Writer) writeQueues(final clock.Time) (err error) {
 	var t *table
 	for i, spec := range w.Grid.Specs {
 		for _, stated := range w.nodes[i].Queues {
@@ -47,7 +47,7 @@ func (w *Writer) writeQueues(window clock.Duration) (err error) {
 			t.decimal(stated.Max)
 			t.integer(int64(stated.Priority))
 			t.integer(q.ran)
-			t.ratio(q.busy, float64(spec.Capacity())*window.Seconds())
+			t.ratio(q.busy, float64(spec.Capacity())*w.presentTime(clock.ActorID(i), final).Seconds())
 			t.ratio(q.wait, float64(q.measured))
 			t.ratio(q.slowdown, float64(q.measured))
 			t.integer(stated.Selected)

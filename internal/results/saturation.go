@@ -99,21 +99,70 @@ func (w *Writer) harmlessBacklog(id clock.ActorID) float64 {
 	return 2*w.submissionSpan().Seconds()/math.Sqrt(float64(max(jobs, 1))) + (2 * w.Grid.DecisionTime).Seconds()
 }
 
-// gridSaturation returns a notice if the cores cannot keep up, and otherwise "". Queues that grow are no sign of
-// that if a server is saturated.
-func (w *Writer) gridSaturation(s *Summary, serverIsSaturated bool) string {
+// A supply is the cores or a named resource. It gives how many of them a node has, and the seconds of them that the node's
+// own jobs asked for, at its speed.
+type supply func(node clock.ActorID) (count, offered float64)
+
+// offeredLoad returns the load on a supply of the whole grid until the last submission, and at how many nodes it is 1 or
+// more. A node counts only while it is present.
+func (w *Writer) offeredLoad(of supply, last clock.Time) (load float64, overloaded int) {
 	var work, capacity float64 // at speed 1
-	last := w.Workloads.Began  // the last submission
-	overloaded := 0
-	for i, spec := range w.Grid.Specs {
-		n, cores := &w.nodes[i], float64(spec.Capacity())
-		work += float64(n.offered * spec.Speed)
-		capacity += float64(cores * spec.Speed)
-		last = max(last, n.lastSubmit)
-		span := n.lastSubmit.Sub(w.Workloads.Began)
-		if n.Submitted >= fewJobs && span > 0 && n.offered >= cores*span.Seconds() {
+	span := last.Sub(w.Workloads.Began)
+	for node := range clock.ActorID(len(w.nodes)) {
+		spec, n := w.Grid.Specs[node], &w.nodes[node]
+		count, offered := of(node)
+		work += float64(offered * spec.Speed)
+		presentShare := float64(PresentBetween(spec, w.Workloads.Began, last)) / float64(max(span, 1))
+		capacity += float64(count * spec.Speed * presentShare)
+		available := float64(count * PresentBetween(spec, w.Workloads.Began, n.lastSubmit).Seconds())
+		if n.Submitted >= fewJobs && available > 0 && offered >= available {
 			overloaded++
 		}
+	}
+	if capacity == 0 {
+		return 0, overloaded // as with a bag of jobs, all the work came before any could be done
+	}
+	return work / capacity / span.Seconds(), overloaded
+}
+
+// overload returns a notice if the jobs ask for more of the cores or of a named resource than there is, and otherwise "".
+func (w *Writer) overload(s *Summary, last clock.Time) string {
+	subjects := []string{"offered load"}
+	supplies := []supply{func(node clock.ActorID) (count, offered float64) {
+		return float64(w.Grid.Specs[node].Capacity()), w.nodes[node].offered
+	}}
+	for k, name := range w.resourceNames {
+		subjects = append(subjects, "offered load of "+name)
+		supplies = append(supplies, func(node clock.ActorID) (count, offered float64) {
+			return float64(w.Grid.Specs[node].Resources[k].Count), w.resourcesOf(node)[k].offered
+		})
+	}
+	inPart := ""
+	for i, of := range supplies {
+		switch load, overloaded := w.offeredLoad(of, last); {
+		case load >= 1:
+			return fmt.Sprintf("the grid is saturated: its %s is %.2f%s", subjects[i], load, consequence)
+		case overloaded > 0 && s.Migrations == 0 && inPart == "":
+			inPart = fmt.Sprintf("the grid is saturated in part: no job migrates, "+
+				"and the %s is 1 or more at %d of its %d nodes%s", subjects[i], overloaded, len(w.nodes), consequence)
+		}
+	}
+	return inPart
+}
+
+// gridSaturation returns a notice if the nodes cannot keep up, and otherwise "". Queues that grow are no sign of
+// that if a server is saturated.
+func (w *Writer) gridSaturation(s *Summary, serverIsSaturated bool) string {
+	last := w.Workloads.Began // the last submission
+	for i := range w.nodes {
+		last = max(last, w.nodes[i].lastSubmit)
+	}
+	ran := s.Jobs.Completed + s.Jobs.Killed
+	if ran < fewJobs || last == w.Workloads.Began {
+		return ""
+	}
+	if text := w.overload(s, last); text != "" {
+		return text
 	}
 	growing := 0
 	for i := range w.nodes {
@@ -121,15 +170,7 @@ func (w *Writer) gridSaturation(s *Summary, serverIsSaturated bool) string {
 			growing++
 		}
 	}
-	ran := s.Jobs.Completed + s.Jobs.Killed
-	span := last.Sub(w.Workloads.Began)
 	switch {
-	case ran < fewJobs || span == 0:
-	case work >= capacity*span.Seconds():
-		return fmt.Sprintf("the grid is saturated: its offered load is %.2f%s", work/capacity/span.Seconds(), consequence)
-	case overloaded > 0 && s.Migrations == 0:
-		return fmt.Sprintf("the grid is saturated in part: no job migrates, "+
-			"and the offered load is 1 or more at %d of its %d nodes%s", overloaded, len(w.Grid.Specs), consequence)
 	case serverIsSaturated:
 	case w.timeline.keepsGrowing(last, float64(ran)/20):
 		return "the grid is saturated: its queues grew until the last submission" + consequence

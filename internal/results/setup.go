@@ -2,6 +2,7 @@ package results
 
 import (
 	"math"
+	"slices"
 
 	"go.yaml.in/yaml/v3"
 
@@ -39,24 +40,53 @@ type Setup struct {
 		WarmUp        clock.Duration `yaml:"warm_up"`
 		CoolDown      clock.Duration `yaml:"cool_down"`
 	}
-	Nodes []struct {
-		Name         string
-		Count        int
-		Hosts, Cores int64
-		Speed, MIPS  float64
-		Policy       string
-		Price        *float64
-		PUE          float64
-		Power        *HostPower
+	Nodes []NodeGroup
+}
+
+// A NodeGroup is part of a [Setup].
+type NodeGroup struct {
+	Name         string
+	Count        int
+	Hosts, Cores int64
+	Speed, MIPS  float64
+	Policy       string
+	Price        *float64
+	PUE          float64
+	Power        *HostPower
+	Resources    []Resource
+	Guests       *struct {
+		From       []string
+		MaxCores   *int64          `yaml:"max_cores"`
+		MaxRunTime *clock.Duration `yaml:"max_run_time"`
+		MaxShare   *config.Share   `yaml:"max_share"`
 	}
+	JoinsAt  clock.Duration  `yaml:"joins_at"`
+	LeavesAt *clock.Duration `yaml:"leaves_at"`
+}
+
+// A Resource is part of a [Setup].
+type Resource struct {
+	Name  string
+	Count int64
+	Power struct{ Idle, Busy float64 } // watts for each one
+}
+
+// Resource returns one with a count of 0 if the group lacks it.
+func (g *NodeGroup) Resource(name string) Resource {
+	if i := slices.IndexFunc(g.Resources, func(own Resource) bool { return own.Name == name }); i >= 0 {
+		return g.Resources[i]
+	}
+	return Resource{Name: name}
 }
 
 // HostPower is part of a [Setup].
 type HostPower struct {
-	Idle       *float64
-	SleepAfter *clock.Duration `yaml:"sleep_after"`
-	State      string
-	States     []struct {
+	Idle, Epsilon, Full *float64
+	Down                float64
+	Shutdown, Boot      struct{ Time clock.Duration }
+	SleepAfter          *clock.Duration `yaml:"sleep_after"`
+	State               string
+	States              []struct {
 		Name  string
 		Speed float64
 	}

@@ -19,7 +19,7 @@ type Summary struct {
 	Saturated    bool  `json:"saturated"`     // whether queues kept growing, so that waits depend on the run's length
 
 	Makespan       *float64 `json:"makespan"`        // from the first submission to the last finish
-	Utilisation    *float64 `json:"utilisation"`     // the share of all cores' time in the makespan that was busy
+	Utilisation    *float64 `json:"utilisation"`     // the busy share of the cores' time, while their nodes were present
 	MeanWait       *float64 `json:"mean_wait"`       // from submission to start
 	MeanTurnaround *float64 `json:"mean_turnaround"` // from submission to finish
 
@@ -37,6 +37,12 @@ type Summary struct {
 	MeanCost *float64 `json:"mean_cost"` // nil if Cost is
 	Lost     Lost     `json:"lost"`      // the work of interrupted executions
 	Outages  *Outages `json:"outages"`   // nil if the scenario has none
+
+	// These are nil in the older folders of format 1.
+	Resources     []ResourceUse `json:"resources"`
+	LentCoreHours *float64      `json:"lent_core_hours"` // what jobs held on other nodes than their origins
+
+	Loans []Loan `json:"-"` // by node, as in nodes.csv; nil if no guest ran
 
 	Percentiles Distributions `json:"percentiles"`
 

@@ -55,6 +55,13 @@ func (w *Writer) count(node clock.ActorID, o *nodes.Outcome, m *measures) {
 	here, origin := &w.nodes[node], &w.nodes[o.Job.Origin]
 	here.ranHere++
 	w.countEnergy(node, o.Job.Origin, o.Energy)
+	w.countHoldings(&execution{
+		job: o.Job.Key, node: node, origin: o.Job.Origin, start: o.Start, end: o.Finish,
+		busy: o.Job.Cores, cores: o.Cores, slowed: o.Slowed,
+	})
+	if len(w.resources) > 0 {
+		w.countOfferedResources(o.Job, m.atOrigin)
+	}
 	if w.Failures != nil {
 		w.noteRecovery(node, o)
 	}
@@ -109,7 +116,7 @@ func (w *Writer) summarise(stats *clock.Stats) *Summary {
 	if w.Measured.To != clock.Never {
 		s.Measured.To = new(w.Measured.To.Seconds())
 	}
-	var cores, busy, wait, slowdown float64
+	var busy, wait, slowdown float64
 	var fairness Fairness
 	for i := range w.nodes {
 		n := &w.nodes[i]
@@ -117,7 +124,6 @@ func (w *Writer) summarise(stats *clock.Stats) *Summary {
 		fairness.Add(n.slowdown / float64(n.measured))
 		s.Regrets += n.Regrets
 		s.Withdrawals += n.Withdrawals
-		cores += float64(w.Grid.Specs[i].Capacity())
 		busy += n.busy
 		wait += n.wait
 		slowdown += n.slowdown
@@ -138,7 +144,9 @@ func (w *Writer) summarise(stats *clock.Stats) *Summary {
 	if s.Jobs.Completed+s.Jobs.Killed > 0 {
 		s.Makespan = new(makespan)
 	}
-	s.Utilisation = ratio(busy, cores*makespan)
+	s.Utilisation = ratio(busy, w.presentCoreSeconds(stats.Final))
+	s.Resources = w.summariseResources(stats.Final)
+	s.LentCoreHours, s.Loans = w.summariseLoans()
 	s.AreaWeightedTurnaround = ratio(t.weightedTurnaround, t.area)
 	if !t.unpriced && slices.ContainsFunc(w.Grid.Specs, func(spec *nodes.Spec) bool { return spec.Price != nil }) {
 		s.Cost = new(Rounded(t.cost))

@@ -65,7 +65,10 @@ type Writer struct {
 	losses                     nodes.Losses
 	queues                     map[queueKey]*queueTotals
 	nodes                      []nodeTotals
-	servers                    []*nodes.ServerTotals // by actor; nil unless messages or decisions cost time
+	loans                      []loanTotals                 // by node; nil until a guest has run
+	resources                  []resourceTotals             // by node, and then by resource
+	lastEnds                   map[clock.ActorID]clock.Time // of the nodes that ran jobs beyond the time at which they left
+	servers                    []*nodes.ServerTotals        // by actor; nil unless messages or decisions cost time
 	busiestBroker              Actor
 	totals                     jobTotals
 	timeline                   *timeline
@@ -82,6 +85,8 @@ func NewWriter(files Files, subject Subject) (_ *Writer, err error) {
 	w.copies = map[nodes.Key]copyCount{}
 	w.queues = map[queueKey]*queueTotals{}
 	w.outages = map[outageKey]outageTotals{}
+	w.lastEnds = map[clock.ActorID]clock.Time{}
+	w.resources = make([]resourceTotals, len(w.nodes)*len(w.resourceNames))
 	w.timeline = newTimeline(subject.Workloads.Began, subject.Scenario.Measures.TimelineStep, subject.Grid.Specs)
 	if subject.Grid.DecisionsTakeTime() {
 		w.servers = make([]*nodes.ServerTotals, len(subject.Grid.Specs)+len(subject.Grid.Brokers()))
@@ -215,14 +220,14 @@ func (w *Writer) noteBroker(id clock.ActorID, t nodes.Traffic) {
 
 // Finish completes the tables and returns the summary. It fails if a job has been lost.
 func (w *Writer) Finish(stats *clock.Stats) (*Summary, error) {
-	nodesTable, err := w.writeNodes(w.window(stats.Final))
+	nodesTable, err := w.writeNodes(stats.Final)
 	if err != nil {
 		return nil, err
 	}
 	if err := errors.Join(
 		w.jobs.close(), w.migrations.close(), w.attempts.close(),
-		w.timeline.write(w.files, stats.Final), w.writeQueues(w.window(stats.Final)),
-		w.writeServers(), w.writeBacklogs(),
+		w.timeline.write(w.files, stats.Final), w.writeQueues(stats.Final),
+		w.writeServers(), w.writeBacklogs(), w.writeResources(stats.Final),
 	); err != nil {
 		return nil, err
 	}

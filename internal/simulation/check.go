@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/input/config"
@@ -44,10 +45,13 @@ func Check(ctx context.Context, scenario *config.Scenario, options Options) (*Ov
 type Survey struct {
 	Jobs int64          // not counting skipped records
 	Span clock.Duration // from the first submission to the last
-	// NodeLoads is the work submitted at each node over what it could do while it submits, and Load
-	// their mean, weighted by capacity. They are nil and 0 if the span is 0.
-	Load      float64
-	NodeLoads []float64
+	// NodeLoads is the work submitted at each node over what it could do while it submits, were it present throughout.
+	// Load is that of the whole grid, in which a node counts only while it is present, and ResourceLoads that of each
+	// of the scenario's resources. The lists are nil and Load is 0 if the span is 0. A load is NaN if no node that could
+	// bear it is present in the span.
+	Load          float64
+	NodeLoads     []float64
+	ResourceLoads []float64
 }
 
 // Survey goes through all the jobs.
@@ -62,18 +66,43 @@ func (o *Overview) Survey(ctx context.Context) (*Survey, error) {
 			jobs.TooLarge, jobs.Jobs))
 	}
 	survey := &Survey{Jobs: jobs.Jobs, Span: jobs.Last.Sub(jobs.First)}
-	var demand, capacity float64
-	for i := 0; i < len(s.grid.Specs) && survey.Span > 0; i++ {
-		spec := s.grid.Specs[i]
-		ownCapacity := float64(float64(spec.Capacity()) * spec.Speed)
-		span := cmp.Or(jobs.Until[i].Sub(jobs.First), survey.Span)
-		ownDemand := jobs.Work[i] / span.Seconds()
-		demand += ownDemand
-		capacity += ownCapacity
-		survey.Load = demand / capacity
-		survey.NodeLoads = append(survey.NodeLoads, ownDemand/ownCapacity)
+	if survey.Span <= 0 {
+		return survey, nil
+	}
+	var cores offeredLoad
+	resources := make([]offeredLoad, len(s.scenario.ResourceNames))
+	for i, spec := range s.grid.Specs {
+		seconds := cmp.Or(jobs.Until[i].Sub(jobs.First), survey.Span).Seconds()
+		presentShare := float64(results.PresentBetween(spec, jobs.First, jobs.Last)) / float64(survey.Span)
+		demand, capacity := jobs.Work[i]/seconds, float64(float64(spec.Capacity())*spec.Speed)
+		survey.NodeLoads = append(survey.NodeLoads, demand/capacity)
+		cores.add(demand, float64(capacity*presentShare))
+		for k, own := range spec.Resources {
+			resources[k].add(jobs.ResourceWork[i][k]/seconds, float64(float64(own.Count)*spec.Speed*presentShare))
+		}
+	}
+	survey.Load = cores.ratio()
+	for _, load := range resources {
+		survey.ResourceLoads = append(survey.ResourceLoads, load.ratio())
 	}
 	return survey, nil
+}
+
+// An offeredLoad sums up how many cores, or how many of a resource, the jobs ask for and the nodes have, at speed 1.
+type offeredLoad struct {
+	demand, capacity float64
+}
+
+func (l *offeredLoad) add(demand, capacity float64) {
+	l.demand += demand
+	l.capacity += capacity
+}
+
+func (l *offeredLoad) ratio() float64 {
+	if l.capacity == 0 {
+		return math.NaN()
+	}
+	return l.demand / l.capacity
 }
 
 // Jobs lists all that the workloads submit, in submit order.

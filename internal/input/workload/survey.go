@@ -16,11 +16,16 @@ type Survey struct {
 	// These are indexed by the node at which the jobs are submitted.
 	Work  []float64    // core-seconds at speed 1, cut at the estimates
 	Until []clock.Time // Last, or the node's own last submission if a model gives it a fixed number of jobs
+
+	ResourceWork [][nodes.MaxResources]float64 // like Work, for each named resource; nil if the grid has none
 }
 
 // Survey goes through every job.
 func (s *Set) Survey(ctx context.Context, grid *nodes.Grid) (Survey, error) {
 	survey := Survey{First: s.Began, Work: make([]float64, len(s.specs)), Until: make([]clock.Time, len(s.specs))}
+	if len(s.specs) > 0 && s.specs[0].NeedsOf != nil {
+		survey.ResourceWork = make([][nodes.MaxResources]float64, len(s.specs))
+	}
 	runsDry := make([]bool, len(s.specs))
 	for i, w := range s.workloads {
 		m, isModel := w.(*model)
@@ -49,11 +54,17 @@ func (s *Survey) add(ctx context.Context, grid *nodes.Grid, workload int32, next
 		}
 		s.Last = max(s.Last, r.submit)
 		s.Until[r.node] = max(s.Until[r.node], r.submit)
-		key := nodes.Key{Workload: workload, Position: r.position}
-		if grid.CanHold(&nodes.Request{Key: key, Cores: int(r.cores), Memory: r.memory}) {
-			s.Work[r.node] += float64(float64(r.cores) * min(r.runTime, r.estimate).Seconds())
-		} else {
+		key := nodes.Key{Submit: r.submit, Workload: workload, Position: r.position}
+		if !grid.CanHold(&nodes.Request{Key: key, Cores: int(r.cores), Memory: r.memory}) {
 			s.TooLarge++
+			continue
+		}
+		seconds := min(r.runTime, r.estimate).Seconds()
+		s.Work[r.node] += float64(float64(r.cores) * seconds)
+		if s.ResourceWork != nil {
+			for k, count := range grid.Specs[r.node].NeedsOf(key) {
+				s.ResourceWork[r.node][k] += float64(float64(count) * seconds)
+			}
 		}
 	}
 	return nil
