@@ -23,13 +23,17 @@ type Transition struct {
 type Absent struct {
 	Hosts                   int
 	Asleep, Switching, Down Watts
+	Resources               bool // whether the named resources are off
 }
 
-// conditions is the part of a meter that exists only if hosts sleep or fail, or their energy has a footprint.
+// conditions is the part of a meter that exists only if hosts sleep or fail, their energy has a footprint, or the node
+// has named resources that draw power.
 type conditions struct {
 	absent Absent
 	tariff Tariff
 	extra  Node // the parts of the node's energy that are not in a baseEnergy
+
+	resources resourceMeter
 
 	site       *Site      // whose tariff an idle meter follows, or nil
 	tariffEnds clock.Time // when the site's tariff is next to be looked up

@@ -13,6 +13,7 @@ type Lease struct {
 	// constant, so a wide job costs no more to meter than a narrow one.
 	WholeHosts int
 	Shares     []Share // every other host that it holds, once each
+	Resources  *Draw   // of the named resources that it holds; nil if they draw nothing
 
 	began   clock.Time
 	opening counters // its shares' counters at that time
@@ -50,7 +51,7 @@ func NewMeter(power *Power, hosts, cores int, from clock.Time) *Meter {
 func (m *Meter) Power() Watts {
 	if c := m.conditions; c != nil {
 		a := &c.absent
-		return m.power.Idle.Times(m.hosts-a.Hosts) + m.aboveIdle + a.Asleep + a.Switching + a.Down
+		return m.power.Idle.Times(m.hosts-a.Hosts) + m.aboveIdle + a.Asleep + a.Switching + a.Down + c.resourcePower()
 	}
 	return m.power.Idle.Times(m.hosts) + m.aboveIdle
 }
@@ -80,6 +81,11 @@ func (m *Meter) End(now clock.Time, l *Lease) Job {
 		Consumed:   whole + (closing.Consumed - l.opening.Consumed),
 		Attributed: whole + (closing.Attributed - l.opening.Attributed),
 		Dynamic:    (m.power.Full - m.power.Idle).Times(l.WholeHosts).Over(ran) + (closing.Dynamic - l.opening.Dynamic),
+	}
+	if draw := l.Resources; draw != nil {
+		job.Consumed += draw.Busy.Over(ran)
+		job.Attributed += draw.Busy.Over(ran)
+		job.Dynamic += (draw.Busy - draw.Idle).Over(ran)
 	}
 	m.energy.Attributed += job.Attributed
 	if m.conditions != nil {
@@ -118,6 +124,9 @@ func (m *Meter) change(now clock.Time, l *Lease, sign int) (reading counters) {
 			m.shared.drop(h)
 		}
 	}
+	if l.Resources != nil {
+		m.holdResources(l.Resources, sign)
+	}
 	if m.occupied == 0 {
 		m.aboveIdle = 0 // drop the rounding errors of the running sum
 	}
@@ -143,7 +152,7 @@ func (m *Meter) accrue(now clock.Time) {
 		return
 	}
 	a := &m.absent
-	e.Idle += m.power.Idle.Times(m.hosts - a.Hosts - m.occupied).Over(span)
+	e.Idle += (m.power.Idle.Times(m.hosts-a.Hosts-m.occupied) + m.idleResourcePower()).Over(span)
 	extra := &m.extra
 	extra.Asleep += a.Asleep.Over(span)
 	extra.Switching += a.Switching.Over(span)

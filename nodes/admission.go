@@ -17,22 +17,37 @@ type Admission interface {
 	Refusal(j *Job, local bool, node string) string
 }
 
+// admits goes by the rules that never change.
 func (s *Spec) admits(j *Job, local bool) bool {
-	return s.CanHold(&j.Request) && (s.Admission == nil || s.Admission.Admits(j, local))
+	held := s.Held(&j.Request)
+	return held <= s.Capacity() &&
+		(local || s.Guests == nil || s.takesGuest(&j.Request, held, j.Origin)) &&
+		(s.Admission == nil || s.Admission.Admits(j, local))
 }
 
-// Admits reports whether a node can hold a job, and its policy would keep it. Ask this before sending a job there.
+// Admits reports whether a node can hold a job, takes it as a guest if it is one, and has a policy that would keep it.
+// Ask this before sending a job there.
+//
+// A node that is not [Grid.Present] admits only a job that no present node admits. One that has left, moreover, admits
+// only a job that no other will ever admit, and then evicts it. A job that had a place therefore always has one.
 func (g *Grid) Admits(node clock.ActorID, j *Job) bool {
-	return g.Specs[node].admits(j, node == j.Origin)
+	spec := g.Specs[node]
+	return spec.admits(j, node == j.Origin) && (spec.Presence == nil || !g.admittedBefore(g.stageOf(spec), j))
 }
 
-// AnyAdmits reports whether some node admits a job.
-func (g *Grid) AnyAdmits(j *Job) bool {
-	if g.Admits(j.Origin, j) {
+// AnyAdmits reports whether some node that has not left admits a job.
+func (g *Grid) AnyAdmits(j *Job) bool { return g.admittedBefore(hasLeft, j) }
+
+// admittedBefore reports whether the fixed rules of some node of a lower stage admit a job.
+func (g *Grid) admittedBefore(limit stage, j *Job) bool {
+	if limit == inGrid {
+		return false
+	}
+	if home := g.Specs[j.Origin]; home.admits(j, true) && g.stageOf(home) < limit {
 		return true
 	}
 	return slices.ContainsFunc(g.Kinds, func(kind *Spec) bool {
-		return kind.admits(j, false) && g.hasOther(kind, j.Origin)
+		return g.stageOf(kind) < limit && kind.admits(j, false) && g.hasOther(kind, j.Origin)
 	})
 }
 

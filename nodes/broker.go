@@ -97,6 +97,7 @@ func (b *BrokerContext) Open(c *clock.Context) {
 
 // Step implements [clock.Actor].
 func (b *BrokerContext) Step(c *clock.Context, arrived []clock.Event) {
+	b.common.ensureScratch().now = c.Now()
 	inbox, down := b.beginStep(c, arrived)
 	b.returned = b.down
 	b.down = down

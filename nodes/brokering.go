@@ -1,17 +1,19 @@
 package nodes
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/gridweave/gridweave/clock"
 )
 
-// Schedule gives the policy a pass, if there is news for it or its timer is due.
+// Schedule gives the policy a pass, if there is news for it or its timer is due. A node that is not in the grid has none.
 func (n *Node) Schedule() {
 	if n.timer <= n.step.now {
 		n.timer = clock.Never
 	} else if !n.step.news.Freed && len(n.step.news.Arrived) == 0 {
+		return
+	}
+	if n.attendance.isAbsent() {
 		return
 	}
 	n.step.news.Arrived = slices.DeleteFunc(n.step.news.Arrived, func(w *Waiting) bool { return w.gone })
@@ -55,44 +57,23 @@ func (n *Node) Redeem(hold *Waiting, j *Job) {
 	hold.booking.Hold = false
 }
 
-// Withdraw drops a hold whose job is not coming.
+// Withdraw drops a hold whose job is not coming. With nil it only counts a withdrawal, for a move that had no hold.
 func (n *Node) Withdraw(hold *Waiting) {
-	n.Release(hold)
+	if hold != nil {
+		n.Release(hold)
+	}
 	n.withdrawals++
 }
 
 // FitsNow reports whether a job could start at once without delaying any reservation.
 func (n *Node) FitsNow(r *Request) bool {
 	held := n.spec.Held(r)
-	return held <= n.hosts.free && n.free.Fits(n.step.now, n.spec.Length(r), held)
-}
-
-// RejectAsTooLarge gives up a job that no node within its reach can hold, or that none of those admits.
-func (n *Node) RejectAsTooLarge(j *Job) {
-	if n.spec.CanHold(&j.Request) && !n.Admits(j) {
-		n.Reject(j, n.spec.Admission.Refusal(j, j.Origin == n.id, n.NodeName()))
-		return
+	if held > n.hosts.free || n.attendance.isAbsent() {
+		return false
 	}
-	need := fmt.Sprintf("%d cores", j.Cores)
-	if j.Cores == 1 {
-		need = "1 core"
-	}
-	if j.Memory > 0 && slices.ContainsFunc(n.grid.Kinds, func(s *Spec) bool { return s.Memory > 0 }) {
-		need += fmt.Sprintf(" with %v of memory", j.Memory)
-	}
-	for i, r := range n.spec.Resources {
-		if count := n.spec.NeedsOf(j.Key)[i]; count > 0 {
-			need += fmt.Sprintf(" and %d %s", count, r.Name)
-		}
-	}
-	if slices.ContainsFunc(n.grid.Kinds, func(s *Spec) bool { return s.Shared }) {
-		need += " to give (a time-shared one gives a job one core, and that core's share of the memory)"
-	}
-	refuses := func(s *Spec) bool { return s.CanHold(&j.Request) && !s.admits(j, false) }
-	if !n.grid.Silent && slices.ContainsFunc(n.grid.Kinds, refuses) {
-		need += ", and a policy that admits the job"
-	}
-	n.Reject(j, "too large: no node that it can reach has "+need)
+	length := n.spec.Length(r)
+	return n.free.Fits(n.step.now, length, held) &&
+		(n.pool == nil || n.pool.shortage(&Booking{Request: *r, Held: held, Length: length}, n.step.now) < 0)
 }
 
 // RanFor returns the execution time of a job that has ended at this instant.
@@ -101,5 +82,5 @@ func (n *Node) RanFor(ended *Job) clock.Duration {
 	return n.step.due[i].finish.Sub(n.step.due[i].start)
 }
 
-// Demand returns the cores that the jobs here and on their way here hold or ask for.
+// Demand returns the cores that the jobs here and on their way here hold or ask for, each counted by [Spec.Demand].
 func (n *Node) Demand() int { return n.demand }

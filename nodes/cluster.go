@@ -20,6 +20,7 @@ type Cluster struct {
 	id         clock.ActorID
 	hadPass    bool // whether the policy has ever been called
 	warned     bool // whether the node has emitted LongQueue
+	attendance attendance
 	step       *stepScratch
 	spec       *Spec
 	rejected   []*Job // the jobs that the policy has rejected, of which the agent has yet to hear
@@ -28,32 +29,31 @@ type Cluster struct {
 	outages *outageState
 	sharing *timeSharing
 	power   powerState
-	pool    *resourcePool
+	pool    *poolState
 
 	decisions uint64 // how many starts have been decided
-	demand    int    // the cores of all entries, claims, running and expected jobs
+	demand    int    // the [Spec.Demand] of all entries, claims, running and expected jobs
 	running   executions
 	hosts     hosts
 	policy    Policy
+
+	unqueuedOrNil *unqueuedJobs
 }
 
 // init makes the cluster that of an empty node. Its parts point to each other, so it must not be copied afterwards.
 func (c *Cluster) init(id clock.ActorID, grid *Grid, policy Policy) {
-	if grid.scratch == nil {
-		grid.scratch = newStepScratch()
-	}
 	spec := grid.Specs[id]
 	*c = Cluster{
-		id: id, grid: grid, step: grid.scratch, spec: spec, policy: policy,
-		free: profile.New(spec.Capacity()), hosts: newHosts(spec), outages: newOutageState(id, grid),
+		id: id, grid: grid, step: grid.ensureScratch(), spec: spec, policy: policy,
+		free: spec.emptyProfile(), hosts: newHosts(spec), outages: newOutageState(id, grid), pool: newPoolState(id, grid),
 		nextStart: clock.Never, nextFinish: clock.Never, timer: clock.Never,
 	}
 	c.power = newPowerState(spec, &c.hosts, c.step, grid.Began)
 	if spec.Shared {
 		c.sharing = newTimeSharing(c)
 	}
-	if spec.Pooled {
-		c.pool = &resourcePool{spec: spec}
+	if spec.Presence != nil {
+		c.attendance = present
 	}
 	if c.external() != nil {
 		c.timer = grid.Began
@@ -120,8 +120,11 @@ func (c *Cluster) WakeAt(t clock.Time) {
 // moves later. The node starts the job when the time comes.
 func (c *Cluster) Reserve(w *Waiting) {
 	c.mustBeQueued(w, "reserve cores for")
+	if c.attendance.hasLeft() {
+		return // The job is about to be evicted.
+	}
 	b := &w.booking
-	start := c.free.Earlier(max(c.step.now, b.Ready), b.Start, b.Length, b.Held)
+	start := c.earlier(b, max(c.step.now, b.Ready))
 	if start == b.Start && start != clock.Never {
 		return
 	}
@@ -145,6 +148,8 @@ func (c *Cluster) Start(w *Waiting) {
 	switch b := &w.booking; {
 	case b.Hold || b.Ready > c.step.now:
 		c.refuse(w, "start", "it has not arrived")
+	case c.attendance.isAbsent():
+		c.refuse(w, "start", "the node is not in the grid")
 	case c.spec.Shared:
 		c.refuse(w, "start", "the node's cores are shared")
 	case b.Held > c.hosts.free:
@@ -153,6 +158,9 @@ func (c *Cluster) Start(w *Waiting) {
 		c.unbook(w)
 		if !c.free.Fits(c.step.now, b.Length, b.Held) {
 			c.refuse(w, "start", "it would delay a reservation")
+		}
+		if pool := c.pool.shortage(b, c.step.now); pool >= 0 {
+			c.refuse(w, "start", "too little "+c.spec.poolName(pool)+" is free")
 		}
 		c.book(w, c.step.now)
 	}
@@ -171,7 +179,8 @@ func (c *Cluster) Release(w *Waiting) *Job {
 	c.mustBeQueued(w, "release")
 	c.unbook(w)
 	c.queue.remove(w)
-	c.demand -= w.booking.Held
+	c.demand -= c.spec.demand(w.booking.Key, w.booking.Held)
+	c.takePromise(w.booking.Key)
 	c.step.news.Freed = true
 	return w.job
 }
@@ -207,13 +216,16 @@ func (c *Cluster) admit(r *Request, j *Job, ready clock.Time) *Waiting {
 	if w.booking.Held > c.spec.Capacity() {
 		c.refuse(w, "queue", "it is too large for this node")
 	}
+	if c.spec.Guests != nil && !c.grid.Accepts(c.id, r) {
+		c.refuse(w, "queue", "the node does not take it as a guest; ask Grid.Admits first")
+	}
 	c.queue.insert(w)
-	c.demand += w.booking.Held
+	c.demand += c.spec.demand(r.Key, w.booking.Held)
 	return w
 }
 
 func (c *Cluster) book(w *Waiting, start clock.Time) {
-	c.free.Take(start, w.booking.Length, w.booking.Held)
+	c.take(w.booking.Key, w.booking.Held, start, w.booking.Length)
 	c.decisions++
 	w.booking.Start = start
 	w.decided = c.decisions
@@ -221,7 +233,7 @@ func (c *Cluster) book(w *Waiting, start clock.Time) {
 
 func (c *Cluster) unbook(w *Waiting) {
 	if b := &w.booking; b.Start != clock.Never {
-		c.free.Give(b.Start, b.Length, b.Held)
+		c.give(b.Key, b.Held, b.Start, b.Length)
 		b.Start = clock.Never
 	}
 }

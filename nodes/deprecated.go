@@ -1,7 +1,10 @@
 package nodes
 
 import (
+	"iter"
+
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/nodes/profile"
 )
 
 // Desk is [BrokerContext].
@@ -107,3 +110,51 @@ type Account struct {
 //
 // Deprecated: Declare a [Table], and use AddRow.
 func (b *BrokerContext) Emit(r clock.Record) { b.context.Emit(r) }
+
+// Add gives a job its earliest hole from ready on, by its cores alone.
+//
+// Deprecated: Use [View.Add], which counts the node's pools too.
+func (f *Forecast) Add(ready clock.Time, length clock.Duration, held int) {
+	cores := Forecast{Free: f.Free, InOrder: f.InOrder}
+	View{forecast: &cores}.add(Key{}, ready, length, held)
+	f.Free = cores.Free
+}
+
+// Offer is [View.OfferAgain] by cores alone.
+//
+// Deprecated: Use [View.OfferAgain], which counts the node's pools too.
+func (b *Booking) Offer(node clock.ActorID, from clock.Time, free profile.Profile) Offer {
+	return View{node: node, forecast: &Forecast{Free: free}}.OfferAgain(b, from)
+}
+
+// OfferAtHome is [View.Offer] by cores alone.
+//
+// Deprecated: Use [View.Offer], which counts the node's pools too.
+func (g *Grid) OfferAtHome(r *Request, holder clock.ActorID, from clock.Time, free profile.Profile) Offer {
+	return g.View(holder, &Forecast{Free: free}).Offer(r, from)
+}
+
+// Improve is [View.Improve] by cores alone.
+//
+// Deprecated: Use [View.Improve], which counts the node's pools too.
+func (g *Grid) Improve(
+	best *Offer, r *Request, holder clock.ActorID, leaves clock.Time, candidate clock.ActorID, free profile.Profile,
+) bool {
+	return g.View(candidate, &Forecast{Free: free}).Improve(best, r, holder, leaves)
+}
+
+// Reconsider replaces the earliest offer for a job by the greenest, going by cores alone.
+//
+// Deprecated: Use [Grid.Greenest], which counts the nodes' pools too.
+func (g *Grid) Reconsider(
+	best *Offer, home Offer, reserved bool, r *Request, holder clock.ActorID, leaves clock.Time,
+	others iter.Seq2[clock.ActorID, profile.Profile],
+) {
+	*best = g.Greenest(&Choice{r, holder, leaves, home, *best, reserved}, func(yield func(View) bool) {
+		for id, free := range others {
+			if !yield(g.View(id, &Forecast{Free: free})) {
+				return
+			}
+		}
+	})
+}

@@ -106,11 +106,14 @@ func (c *Cluster) takeFinished() {
 
 // launch gives cores to a job that has left the queue. It starts when their hosts are ready.
 func (c *Cluster) launch(w *Waiting) {
-	if oversold := c.pool.take(w.job); oversold != "" {
+	if oversold := c.pool.launch(w.job, w.booking.Held); oversold != "" {
 		c.refuse(w, "start", "too little "+oversold+" is free")
 	}
 	e := c.newExecution(w.job, w.booking.Held)
 	e.limit = w.booking.Start.Add(w.booking.Length)
+	if e.limit > c.takePromise(w.job.Key) {
+		c.unqueuedOrNil.brokenPromises++
+	}
 	e.start = c.power.takeCores(e)
 	e.finish = e.start.Add(c.spec.lasts(e.start, w.job.work()))
 	e.waking = e.start > c.step.now
@@ -164,12 +167,12 @@ func newPlacedExecution() *execution {
 // vacate frees all that a job holds, and the unused tail of its estimate. It returns the job's energy, and
 // the time that it has lost to others on a shared core.
 func (c *Cluster) vacate(e *execution) (_ energy.Job, slowed clock.Duration) {
-	c.demand -= e.held
+	c.demand -= c.spec.demand(e.job.Key, e.held)
 	if e.share != 0 {
 		return c.sharing.leave(e)
 	}
-	c.free.Give(c.step.now, e.limit.Sub(c.step.now), e.held)
-	c.pool.release(e.job)
+	c.give(e.job.Key, e.held, c.step.now, e.limit.Sub(c.step.now))
+	c.pool.release(e.job, e.held)
 	c.power.releaseCores(e)
 	if e.waking {
 		return energy.Job{}, 0

@@ -13,16 +13,16 @@ import (
 // queued here or on its way. Under a policy that is no [Predictor], there must be cores for all of those besides.
 func (n *Node) CanStartNow(j *Job) bool {
 	held := n.spec.Held(&j.Request)
-	if !n.Admits(j) || held > n.hosts.free {
+	if !n.Admits(j) || held > n.hosts.free || n.attendance.isAbsent() {
 		return false
 	}
-	if n.demand+held <= n.spec.Capacity() {
+	if n.demand+n.spec.demand(j.Key, held) <= n.spec.Capacity() && n.pool == nil {
 		return true
 	}
 	if _, predicts := n.policy.(Predictor); !predicts {
-		return false
+		return n.demand+n.spec.demand(j.Key, held) <= n.spec.Capacity() && n.FitsNow(&j.Request)
 	}
-	return n.Forecast().Free.Fits(n.step.now, n.spec.Length(&j.Request), held)
+	return n.grid.View(n.id, new(n.Forecast())).Fits(&j.Request, n.step.now)
 }
 
 // A brokerWatch is a node's knowledge of whether its broker acknowledges its messages.

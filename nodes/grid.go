@@ -47,6 +47,11 @@ type Grid struct {
 	Failures        *Failures      // nil if there are no outages
 	Silent          bool           // for the simulator: whether the scheme has promised to send no message
 
+	// Forecasts says whether that is set in the spec of some node, and Churns whether some node has a [Presence].
+	Forecasts, Churns bool
+
+	// OriginOf returns the node at which a job was submitted. It is nil unless some node has [Guests].
+	OriginOf func(Key) clock.ActorID
 	// JobName returns the name by which users know a job.
 	JobName func(Key) string
 	// IsBag reports whether all of a node's jobs are submitted at one instant. It is for checking a grid.
@@ -54,6 +59,21 @@ type Grid struct {
 
 	roster  *roster
 	scratch *stepScratch
+}
+
+func (g *Grid) ensureScratch() *stepScratch {
+	if g.scratch == nil {
+		g.scratch = newStepScratch()
+	}
+	return g.scratch
+}
+
+// now returns the time of the step that is under way on this copy of the grid, or Began before the first.
+func (g *Grid) now() clock.Time {
+	if g.scratch == nil {
+		return g.Began
+	}
+	return max(g.scratch.now, g.Began)
 }
 
 // Transit returns how long a job takes to migrate between two nodes.

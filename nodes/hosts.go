@@ -22,6 +22,7 @@ func (p *placement) reset() {
 	p.cores = p.cores[:0]
 	p.lease.Shares = p.lease.Shares[:0]
 	p.lease.WholeHosts = 0
+	p.lease.Resources = nil
 }
 
 // hosts hands out a node's cores. It takes empty hosts in runs, so the cost of placing a job

@@ -1,6 +1,7 @@
 package nodes
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
@@ -10,8 +11,9 @@ import (
 // A Transfer is the message that hands a job to another node for good. It takes one latency like any other,
 // but the job itself is in transit until Arrival, since its data must follow.
 type Transfer struct {
-	Job     *Job
-	Arrival clock.Time
+	Job      *Job
+	Arrival  clock.Time
+	Promised clock.Time // the estimated finish that justified the move, or 0
 }
 
 var transferKind = clock.Kind{Name: "transfer", Phase: clock.Handover}
@@ -55,7 +57,7 @@ func (n *Node) Depart(j *Job, to clock.ActorID, promised clock.Time) Transfer {
 	n.outages.disown(j)
 	leaves := n.departure(to)
 	if leaves == clock.Never {
-		return Transfer{j, clock.Never}
+		return Transfer{Job: j, Arrival: clock.Never}
 	}
 	early := !j.IsAt(n.id, n.step.now)
 	n.power.addMigration(n.grid.MigrationEnergy)
@@ -65,7 +67,14 @@ func (n *Node) Depart(j *Job, to clock.ActorID, promised clock.Time) Transfer {
 	record := n.step.migrations.one()
 	*record = Migration{Job: j.Key, From: n.id, To: to, Arrival: j.Arrival, Promised: promised, Early: early}
 	n.step.ctx.Emit(record)
-	return Transfer{j, j.Arrival}
+	return newTransfer(j, j.Arrival, promised)
+}
+
+func newTransfer(j *Job, arrival, promised clock.Time) Transfer {
+	if promised == clock.Never {
+		promised = 0
+	}
+	return Transfer{j, arrival, promised}
 }
 
 // expected is a job that is in transit to this node.
@@ -83,8 +92,31 @@ func (n *Node) Expect(t *Transfer) {
 		i--
 	}
 	u.expected = slices.Insert(u.expected, i, expected{t.Job, t.Arrival})
-	n.demand += n.spec.Held(&t.Job.Request)
+	n.demand += n.spec.Demand(&t.Job.Request)
 	n.nextOther = min(n.nextOther, t.Arrival)
+}
+
+// Promise is for an expected job that was sent here on the strength of a forecast. If its estimated finish, once it
+// starts here, is later than the transfer has promised, that counts as a regret in the results.
+func (n *Node) Promise(t *Transfer) {
+	if t.Promised == 0 {
+		return
+	}
+	u := n.ensureUnqueued()
+	if u.promises == nil {
+		u.promises = map[Key]clock.Time{}
+	}
+	u.promises[t.Job.Key] = t.Promised
+}
+
+// takePromise forgets the finish that a job was promised, and returns it, or Never.
+func (c *Cluster) takePromise(job Key) clock.Time {
+	if c.unqueuedOrNil == nil || len(c.unqueuedOrNil.promises) == 0 {
+		return clock.Never
+	}
+	promised := cmp.Or(c.unqueuedOrNil.promises[job], clock.Never)
+	delete(c.unqueuedOrNil.promises, job)
+	return promised
 }
 
 // Arrivals hands the agent the expected jobs that have arrived.
@@ -98,7 +130,7 @@ func (n *Node) Arrivals() iter.Seq[*Job] {
 			j := u.expected[0].job
 			u.expected[0].job = nil // so that the slice does not keep it
 			u.expected = u.expected[1:]
-			n.demand -= n.spec.Held(&j.Request)
+			n.demand -= n.spec.Demand(&j.Request)
 			more = yield(j)
 		}
 	}

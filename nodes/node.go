@@ -27,7 +27,6 @@ type Node struct {
 	policyName           unique.Handle[string]
 	regrets, withdrawals int64 // as in Totals
 	visits               visits
-	unqueuedOrNil        *unqueuedJobs
 }
 
 // Parts is what is plugged into a node.
@@ -67,8 +66,12 @@ func (n *Node) Step(c *clock.Context, arrived []clock.Event) {
 	step.begin(c)
 	inbox, down := n.beginStep(c, arrived)
 	n.free.Forget(step.now)
+	n.Pools().Forget(step.now)
 	if n.power.changesBy(step.now) {
 		n.updatePower()
+	}
+	if n.attendance != permanent {
+		n.joinOrLeave()
 	}
 	if n.nextFinish == step.now {
 		n.takeFinished()
@@ -81,6 +84,9 @@ func (n *Node) Step(c *clock.Context, arrived []clock.Event) {
 		n.stayDown()
 	} else {
 		n.work(inbox)
+	}
+	if n.attendance != permanent {
+		n.awaitJoiningOrLeaving()
 	}
 	n.server.endStep(c, down)
 	n.power.endStep()
@@ -175,6 +181,9 @@ func (n *Node) gather(instant *Instant, due []*execution) {
 		u := n.ensureUnqueued()
 		instant.Claimed, u.claimed = u.claimed, nil
 	}
+	if n.attendance != permanent {
+		n.gatherPresence(instant)
+	}
 	if n.rejected != nil {
 		instant.Rejected, n.rejected = n.rejected, nil
 	}
@@ -240,7 +249,8 @@ func (n *Node) warnOfLongQueue() {
 // Close implements [clock.Actor].
 func (n *Node) Close(c *clock.Context, final clock.Time) {
 	n.step.ctx = c
-	totals := &Totals{Traffic: n.close(c), Submitted: n.submissions, Regrets: n.regrets, Withdrawals: n.withdrawals}
+	totals := &Totals{Traffic: n.close(c), Submitted: n.submissions, Withdrawals: n.withdrawals}
+	totals.Regrets = n.regrets + n.unqueued().brokenPromises
 	if n.outages.isDownForGood() {
 		n.abandonOwned()
 	} else {

@@ -172,7 +172,7 @@ func (n *Node) crash() {
 	for _, c := range lost {
 		n.lose(c.execution)
 	}
-	n.power.setDown(true)
+	n.updateSupply()
 }
 
 // lose interrupts a running job, and queues it again unless it has been lost too often.
@@ -199,7 +199,7 @@ func (n *Node) resume(inbox []clock.Event) {
 	step, m := n.step, n.outages.missed
 	n.outages.down = false
 	n.outages.missed = missed{}
-	n.power.setDown(false)
+	n.updateSupply()
 
 	slices.SortStableFunc(m.unreserved, func(a, b *Waiting) int { return a.booking.Compare(b.booking.Key) })
 	step.news.Arrived = append(step.news.Arrived, m.unreserved...)

@@ -48,10 +48,12 @@ func newPowerState(spec *Spec, h *hosts, step *stepScratch, began clock.Time) po
 	return p
 }
 
-// varies reports whether the node's power or its tariff can change without any job starting or ending.
+// varies reports whether the node's power or its tariff can change without any job starting or ending, or whether it
+// has more to meter than its hosts.
 func (p *powerState) varies() bool {
 	s := p.spec
-	return s.Script != nil || s.Sleep != nil || s.Site.Carbon != nil || s.Site.Price != nil
+	return s.Script != nil || s.Sleep != nil || s.Site.Carbon != nil || s.Site.Price != nil ||
+		s.Presence != nil || s.draw().Busy > 0
 }
 
 // changesBy reports whether the frequency, the tariff or the sleep of a host is due to change.
@@ -106,6 +108,7 @@ func (p *powerState) retune(now clock.Time, running executions) {
 		}
 	}
 	p.meter.Retune(now, state.Power, tariff)
+	p.meter.SetResources(now, p.spec.draw().Idle)
 	for _, r := range running {
 		if e := r.execution; e.hasLease() {
 			p.meter.Begin(now, &e.placement.lease)
@@ -147,6 +150,11 @@ func (p *powerState) stopIdleHosts() {
 func (p *powerState) takeCores(e *execution) clock.Time {
 	p.jobsChanged()
 	d := demand{held: e.held, busy: e.job.Cores}
+	if p.meter != nil && p.spec.NeedsOf != nil {
+		if draw := p.spec.drawOf(e.job.Key); draw.Busy > 0 {
+			e.placement.lease.Resources = new(draw)
+		}
+	}
 	if p.sleepers != nil {
 		return p.sleepers.take(e, d, p.step.now)
 	}
@@ -194,16 +202,22 @@ func (p *powerState) addMigration(joules energy.Joules) {
 // relativeSpeed returns the present speed over that by which plans go, which is the slowest.
 func (p *powerState) relativeSpeed() float64 { return p.speed / p.spec.Speed }
 
-// setDown takes all hosts out of service, or brings them back awake.
-func (p *powerState) setDown(down bool) {
+// switchOff takes all hosts and named resources out of service. Each host then draws so much.
+func (p *powerState) switchOff(watts energy.Watts) {
 	if p.sleepers != nil {
-		p.sleepers.reset(p.step.now, down)
+		p.sleepers.reset(p.step.now, true)
 	}
-	switch {
-	case p.meter == nil:
-	case down:
-		p.setAbsent(energy.Absent{Hosts: p.spec.Hosts, Down: p.spec.Down.Times(p.spec.Hosts)})
-	default:
+	if p.meter != nil {
+		p.setAbsent(energy.Absent{Hosts: p.spec.Hosts, Down: watts.Times(p.spec.Hosts), Resources: true})
+	}
+}
+
+// switchOn undoes switchOff. The hosts are then awake.
+func (p *powerState) switchOn() {
+	if p.sleepers != nil {
+		p.sleepers.reset(p.step.now, false)
+	}
+	if p.meter != nil {
 		p.setAbsent(energy.Absent{})
 	}
 }
@@ -235,6 +249,15 @@ func (p *powerState) afterwards(final clock.Time) (steps []PowerStep) {
 		stops = p.sleepers.stopTimes()
 	}
 	times := []clock.Time{final}
+	if presence := p.spec.Presence; presence != nil {
+		times = append(times, max(presence.Joins, final))
+		if presence.Leaves != clock.Never {
+			times = append(times, max(presence.Leaves, final))
+		}
+		if presence.Joins > final && p.sleepers != nil {
+			stops = slices.Repeat([]clock.Time{presence.Joins.Add(sleep.After)}, p.spec.Hosts)
+		}
+	}
 	for _, state := range p.spec.Script {
 		times = append(times, max(state.From, final))
 	}
@@ -248,6 +271,10 @@ func (p *powerState) afterwards(final clock.Time) (steps []PowerStep) {
 		off, _ := slices.BinarySearch(stops, t+1)
 		asleep, _ := slices.BinarySearch(stops, t.Add(1-sleep.Shutdown.Takes))
 		watts := state.Power.Idle.Times(p.spec.Hosts-off) + sleep.Shutdown.Power.Times(off-asleep) + sleep.Asleep.Times(asleep)
+		watts += p.spec.draw().Idle
+		if p.spec.Presence.stageAt(t) != inGrid {
+			watts = 0
+		}
 		steps = append(steps, PowerStep{t, watts - before})
 		before = watts
 	}

@@ -118,7 +118,7 @@ type Copies struct {
 type Totals struct {
 	Traffic
 	Submitted   int64
-	Regrets     int64 // holds that came out later than their plan promised
+	Regrets     int64 // holds and starts that came out later than their plan promised
 	Withdrawals int64 // holds that were called off
 	Energy      energy.Node
 	Afterwards  []PowerStep // from the last finish on, if no job comes; nil if its hosts just idle

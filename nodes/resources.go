@@ -1,6 +1,10 @@
 package nodes
 
-import "github.com/gridweave/gridweave/energy"
+import (
+	"math"
+
+	"github.com/gridweave/gridweave/energy"
+)
 
 // MaxResources bounds the named resources of a grid.
 const MaxResources = 6
@@ -34,47 +38,41 @@ func (s *Spec) provides(r *Request, held int) bool {
 	return true
 }
 
-// resourcePool owns what the running jobs of a [Spec.Pooled] node hold besides cores. It is nil on other
-// nodes, where its methods do nothing.
-type resourcePool struct {
-	spec   *Spec
-	memory Bytes
-	named  Needs
+// Demand returns the job's size in cores, for judging a node's load. That is the cores that it would hold or, if it
+// would hold a greater share of some named resource, that share of the cores.
+func (s *Spec) Demand(r *Request) int { return s.demand(r.Key, s.Held(r)) }
+
+func (s *Spec) demand(job Key, held int) int {
+	if s.NeedsOf == nil {
+		return held
+	}
+	return max(held, s.dominantShare(s.NeedsOf(job)))
 }
 
-// take counts a job that starts. It returns the name of something that is then oversold, or "".
-func (p *resourcePool) take(j *Job) (oversold string) {
-	if p == nil {
-		return ""
-	}
-	p.add(j, +1)
-	return p.oversold()
-}
-
-// release undoes take.
-func (p *resourcePool) release(j *Job) {
-	if p != nil {
-		p.add(j, -1)
-	}
-}
-
-func (p *resourcePool) add(j *Job, sign int64) {
-	if p.spec.Memory > 0 {
-		p.memory += Bytes(sign) * j.Memory
-	}
-	for i := range p.spec.Resources {
-		p.named[i] += sign * p.spec.NeedsOf(j.Key)[i]
-	}
-}
-
-func (p *resourcePool) oversold() string {
-	if p.memory > p.spec.TotalMemory() {
-		return "memory"
-	}
-	for i, own := range p.spec.Resources {
-		if p.named[i] > own.Count {
-			return own.Name
+func (s *Spec) dominantShare(needs *Needs) (cores int) {
+	for i, own := range s.Resources {
+		if needs[i] > 0 && own.Count > 0 {
+			cores = max(cores, int(scaleUp(needs[i], int64(s.Capacity()), own.Count, math.MaxInt32)))
 		}
 	}
-	return ""
+	return cores
+}
+
+// drawOf returns the power of the named resources that a job holds.
+func (s *Spec) drawOf(job Key) (draw energy.Draw) {
+	for i, own := range s.Resources {
+		count := int(s.NeedsOf(job)[i])
+		draw.Idle += own.Power.Idle.Times(count)
+		draw.Busy += own.Power.Busy.Times(count)
+	}
+	return draw
+}
+
+// draw returns the power of all the node's named resources.
+func (s *Spec) draw() (draw energy.Draw) {
+	for _, own := range s.Resources {
+		draw.Idle += own.Power.Idle.Times(int(own.Count))
+		draw.Busy += own.Power.Busy.Times(int(own.Count))
+	}
+	return draw
 }

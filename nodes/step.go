@@ -21,6 +21,9 @@ type stepScratch struct {
 	ended, submitted []*Job
 	claims           []*Waiting // the tentative entries that have started in this step
 
+	notesStarts bool // whether a forecast is to fill starts
+	starts      []forecastStart
+
 	spare      []*execution
 	changes    slab[Change]
 	outcomes   slab[Outcome]

@@ -19,6 +19,9 @@ func (n *Node) Confirm(claim *Waiting, j *Job) {
 	if !claim.tentative || !claim.gone || n.step.now.Add(n.spec.Length(&j.Request)) > b.Start.Add(b.Length) {
 		n.refuse(claim, "confirm", "it has no claim, or its lead has passed")
 	}
+	if n.attendance.isAbsent() {
+		n.refuse(claim, "confirm", "the node is not in the grid")
+	}
 	n.hosts.free += b.Held
 	claim.job = j
 	claim.tentative = false
@@ -32,8 +35,8 @@ func (n *Node) Retract(w *Waiting) {
 	}
 	if b := &w.booking; w.gone {
 		n.hosts.free += b.Held
-		n.demand -= b.Held
-		n.free.Give(n.step.now, b.Start.Add(b.Length).Sub(n.step.now), b.Held)
+		n.demand -= n.spec.demand(b.Key, b.Held)
+		n.give(b.Key, b.Held, n.step.now, b.Start.Add(b.Length).Sub(n.step.now))
 		n.step.news.Freed = true
 	} else {
 		n.Release(w)

@@ -27,7 +27,7 @@ func (n *Node) TryMigrate(j *Job, to clock.ActorID, promised clock.Time) {
 		n.Migrate(j, to, promised)
 		return
 	}
-	n.delivery.lose(n.context, to, &Transfer{j, now.Add(n.grid.Transit(n.id, to))})
+	n.delivery.lose(n.context, to, new(newTransfer(j, now.Add(n.grid.Transit(n.id, to)), promised)))
 	j.Recalls++
 	o, expires := n.outages, now.Add(n.grid.ReplyTimeout(n.id, to))
 	o.unanswered = append(o.unanswered, Undelivered{j, to, expires})

@@ -70,7 +70,7 @@ func (d *depthLimited) Schedule(c *nodes.Cluster, news nodes.News) {
 	for w := range c.Queue() {
 		switch b := w.Booking(); {
 		case b.Start != clock.Never: // The job has a reservation already.
-		case len(d.reserved) < d.depth, b.Held <= free && limits.allow(b):
+		case len(d.reserved) < d.depth, b.Held <= free && limits.allow(b) && c.Fits(w):
 			c.Reserve(w)
 			if b.Start > c.Now() {
 				d.reserved = append(d.reserved, w)

@@ -1,5 +1,5 @@
-// Package policy holds the built-in local schedulers, one to a file. They count cores and plan
-// with estimates; the node chooses the hosts.
+// Package policy holds the built-in local schedulers, one to a file. They count cores and pools, and
+// plan with estimates; the node chooses the hosts.
 package policy
 
 import (
@@ -11,17 +11,20 @@ func FCFS() nodes.Policy { return fcfs{} }
 
 type fcfs struct{}
 
-func (fcfs) Schedule(c *nodes.Cluster, _ nodes.News) { startFromHead(c) }
-
-// startFromHead returns the first job that does not fit, or nil.
-func startFromHead(c *nodes.Cluster) *nodes.Waiting {
+// Schedule passes over a guest that would exceed the guests' share, and the guests behind it. The share is there to
+// protect the node's own jobs, so it must not hold them up.
+func (fcfs) Schedule(c *nodes.Cluster, _ nodes.News) {
+	guestsWait := false
 	for w := range c.Queue() {
-		if w.Booking().Held > c.Free() {
-			return w
+		switch guest, overShare := c.GuestsShare(w); {
+		case guest && (overShare || guestsWait):
+			guestsWait = true
+		case c.Fits(w):
+			c.Start(w)
+		default:
+			return
 		}
-		c.Start(w)
 	}
-	return nil
 }
 
 func (fcfs) Predict(c *nodes.Cluster, f *nodes.Forecast) {

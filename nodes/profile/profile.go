@@ -1,4 +1,4 @@
-// Package profile tracks how many cores are expected to be free at each future time.
+// Package profile tracks how many cores, and how much of each other pool, are expected to be free at each future time.
 // It knows only times and counts. Intervals are half-open.
 package profile
 
@@ -63,6 +63,9 @@ func (p Profile) search(from, limit, horizon clock.Time, length clock.Duration, 
 func (p Profile) FirstWith(cores int) Step {
 	return p[slices.IndexFunc(p, func(s Step) bool { return s.Free >= cores })]
 }
+
+// FreeAt returns the cores that are free at a time.
+func (p Profile) FreeAt(t clock.Time) int { return p[p.locate(t)].Free }
 
 // Take marks the cores as used from start for length. Overbooking stops the run.
 func (p *Profile) Take(start clock.Time, length clock.Duration, cores int) {
