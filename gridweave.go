@@ -36,7 +36,8 @@ import (
 //	MeanCost                *float64
 //	Lost                    struct{ Attempts int64; Work float64; Energy *float64 }
 //	Outages                 *struct{ Count int64; MessagesLost, Retries uint64; MeanTimeToRecover *float64 }
-//	Resources               []struct{ Name string; Count int64; UsedSeconds, LentHours float64; Utilisation *float64 }
+//	Resources               []struct{ Name string; Count int64; UsedSeconds, LentHours float64;
+//	                          Utilisation, Energy, AttributedEnergy *float64 }
 //	LentCoreHours           *float64
 //	Loans                   []struct{ Lent, Borrowed float64 } // core-hours by node, from nodes.csv; nil if no guest ran
 //	Percentiles             struct{ RelativeError float64;

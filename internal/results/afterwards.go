@@ -83,22 +83,13 @@ func (w *Writer) addSteps(steps []nodes.PowerStep, node clock.ActorID, final clo
 	case w.Failures != nil && w.Failures.Of(outage.Actor(node)).ForGood <= final:
 		own = whilePresent(spec, spec.Down.Times(spec.Hosts), final)
 	case own == nil:
-		own = whilePresent(spec, idlePower(spec), final)
+		own = []nodes.PowerStep{{At: final, Change: spec.Power.Idle.Times(spec.Hosts)}}
 	}
 	if len(steps) == 0 {
 		return append(steps, own...)
 	}
 	steps[0].Change += own[0].Change // both are at the last finish
 	return append(steps, own[1:]...)
-}
-
-// idlePower returns what a node draws while its hosts are on and it has no job.
-func idlePower(spec *nodes.Spec) energy.Watts {
-	watts := spec.Power.Idle.Times(spec.Hosts)
-	for _, own := range spec.Resources {
-		watts += own.Power.Idle.Times(int(own.Count))
-	}
-	return watts
 }
 
 // whilePresent returns the steps of a node that draws one power whenever it is in the grid, from the last finish on.

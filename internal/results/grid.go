@@ -177,6 +177,19 @@ func (g *Grid) Find(name string) (clock.ActorID, bool) {
 	return id, ok
 }
 
+// Covers reports whether a name in the scenario stands for a node. It may be that of a node or a group, a node's number,
+// or "all", in that order of precedence.
+func (g *Grid) Covers(name string, node clock.ActorID) bool {
+	if id, ok := g.byName[name]; ok {
+		return id == node
+	}
+	if name != "" && slices.ContainsFunc(g.Setup.Nodes, func(group NodeGroup) bool { return group.Name == name }) {
+		return g.Nodes[node].Group.Name == name
+	}
+	number, err := strconv.Atoi(name)
+	return name == "all" || err == nil && number == int(node)
+}
+
 // In returns the number of the node that a cell must name.
 func (g *Grid) In(r *Reader, column string) clock.ActorID {
 	id, ok := g.byName[r.Text(column)]

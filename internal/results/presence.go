@@ -2,6 +2,7 @@ package results
 
 import (
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/outage"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -16,13 +17,32 @@ func PresentBetween(spec *nodes.Spec, from, to clock.Time) clock.Duration {
 	return max(to.Sub(from), 0)
 }
 
-// presentTime returns how much of the run a node was in the grid for. One that leaves stays until its last job has ended.
-func (w *Writer) presentTime(node clock.ActorID, final clock.Time) clock.Duration {
-	spec := w.Grid.Specs[node]
-	if end, overstayed := w.lastEnds[node]; overstayed {
-		return end.Sub(max(w.Workloads.Began, spec.Presence.Joins))
+// presentSpan returns the part of the run for which a node was in the grid. One that leaves stays until its last job has
+// ended.
+func (w *Writer) presentSpan(node clock.ActorID, final clock.Time) (from, to clock.Time) {
+	from, to = w.Workloads.Began, final
+	if p := w.Grid.Specs[node].Presence; p != nil {
+		from = max(from, p.Joins)
+		to = min(to, max(p.Leaves, w.lastEnds[node]))
 	}
-	return PresentBetween(spec, w.Workloads.Began, final)
+	return from, max(from, to)
+}
+
+func (w *Writer) presentTime(node clock.ActorID, final clock.Time) clock.Duration {
+	from, to := w.presentSpan(node, final)
+	return to.Sub(from)
+}
+
+// poweredTime is the present time less the node's outages.
+func (w *Writer) poweredTime(node clock.ActorID, final clock.Time) clock.Duration {
+	from, to := w.presentSpan(node, final)
+	powered := to.Sub(from)
+	if w.Failures != nil {
+		for down := range w.Failures.Within(outage.Actor(node), from, to) {
+			powered -= max(min(down.To, to).Sub(max(down.From, from)), 0)
+		}
+	}
+	return powered
 }
 
 // presentCoreSeconds returns the core-seconds that the whole grid had to give in the run.

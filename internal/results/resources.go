@@ -5,11 +5,12 @@ import (
 	"strings"
 
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/energy"
 	"github.com/gridweave/gridweave/internal/numbers/quantity"
 	"github.com/gridweave/gridweave/nodes"
 )
 
-const resourcesHeader = "node,resource,count,used_seconds,utilisation,lent_hours,borrowed_hours"
+const resourcesHeader = "node,resource,count,used_seconds,utilisation,lent_hours,borrowed_hours,energy,attributed_energy"
 
 // A ResourceUse is how much the jobs held of one of the grid's named resources, interrupted executions included.
 type ResourceUse struct {
@@ -18,6 +19,10 @@ type ResourceUse struct {
 	UsedSeconds float64  `json:"used_seconds"` // the number held times the time for which they were held
 	Utilisation *float64 `json:"utilisation"`  // the share of the time of all of them, while their nodes were present
 	LentHours   float64  `json:"lent_hours"`   // what guests held
+
+	// These are part of the grid's energy. They are nil if the resource draws no power on any node.
+	Energy           *float64 `json:"energy"`
+	AttributedEnergy *float64 `json:"attributed_energy"` // what it drew while jobs held it
 }
 
 // resourceTotals is one node's use of one resource, in resource-seconds.
@@ -74,6 +79,8 @@ func (w *Writer) writeResources(final clock.Time) error {
 			t.ratio(totals.used, float64(own.Count)*w.presentTime(node, final).Seconds())
 			t.decimal(totals.lent / secondsPerHour)
 			t.decimal(totals.borrowed / secondsPerHour)
+			drawn, attributed := w.resourceEnergy(node, k, final)
+			t.energy(own.Power.Busy > 0, drawn, attributed)
 			if err := t.endRow(); err != nil {
 				return err
 			}
@@ -82,19 +89,43 @@ func (w *Writer) writeResources(final clock.Time) error {
 	return t.close()
 }
 
+// resourceEnergy returns what one resource of a node drew in all, and while jobs held it. Its power has only two levels,
+// so this follows from its use.
+func (w *Writer) resourceEnergy(node clock.ActorID, k int, final clock.Time) (total, attributed energy.Joules) {
+	own, used := &w.Grid.Specs[node].Resources[k], w.resourcesOf(node)[k].used
+	unused := float64(float64(own.Count)*w.poweredTime(node, final).Seconds()) - used
+	attributed = energy.Joules(float64(own.Power.Busy) * used)
+	return attributed + energy.Joules(float64(own.Power.Idle)*max(unused, 0)), attributed
+}
+
 func (w *Writer) summariseResources(final clock.Time) []ResourceUse {
 	all := []ResourceUse{}
 	for k, name := range w.resourceNames {
-		var count int64
+		use := ResourceUse{Name: name}
 		var used, lent, available float64
+		var drawn, attributed energy.Joules
+		metered := false
 		for node := range clock.ActorID(len(w.nodes)) {
-			own, totals := w.Grid.Specs[node].Resources[k].Count, &w.resourcesOf(node)[k]
-			count += own
+			own, totals := &w.Grid.Specs[node].Resources[k], &w.resourcesOf(node)[k]
+			use.Count += own.Count
 			used += totals.used
 			lent += totals.lent
-			available += float64(float64(own) * w.presentTime(node, final).Seconds())
+			available += float64(float64(own.Count) * w.presentTime(node, final).Seconds())
+			if own.Power.Busy > 0 {
+				total, ofJobs := w.resourceEnergy(node, k, final)
+				drawn += total
+				attributed += ofJobs
+				metered = true
+			}
 		}
-		all = append(all, ResourceUse{name, count, Rounded(used), ratio(used, available), Rounded(lent / secondsPerHour)})
+		use.UsedSeconds = Rounded(used)
+		use.Utilisation = ratio(used, available)
+		use.LentHours = Rounded(lent / secondsPerHour)
+		if metered {
+			use.Energy = new(Rounded(float64(drawn)))
+			use.AttributedEnergy = new(Rounded(float64(attributed)))
+		}
+		all = append(all, use)
 	}
 	return all
 }

@@ -54,14 +54,25 @@ type NodeGroup struct {
 	PUE          float64
 	Power        *HostPower
 	Resources    []Resource
-	Guests       *struct {
-		From       []string
-		MaxCores   *int64          `yaml:"max_cores"`
-		MaxRunTime *clock.Duration `yaml:"max_run_time"`
-		MaxShare   *config.Share   `yaml:"max_share"`
+	Guests       *GuestRules
+	JoinsAt      clock.Duration  `yaml:"joins_at"`
+	LeavesAt     *clock.Duration `yaml:"leaves_at"`
+}
+
+// Presence returns when the group's nodes join the grid and leave it. The latter is Never if they stay.
+func (g *NodeGroup) Presence() (joins, leaves clock.Time) {
+	if g.LeavesAt == nil {
+		return clock.Time(g.JoinsAt), clock.Never
 	}
-	JoinsAt  clock.Duration  `yaml:"joins_at"`
-	LeavesAt *clock.Duration `yaml:"leaves_at"`
+	return clock.Time(g.JoinsAt), clock.Time(*g.LeavesAt)
+}
+
+// GuestRules is part of a [Setup]. A rule that is nil does not apply.
+type GuestRules struct {
+	From       []string
+	MaxCores   *int64          `yaml:"max_cores"`
+	MaxRunTime *clock.Duration `yaml:"max_run_time"`
+	MaxShare   *config.Share   `yaml:"max_share"`
 }
 
 // A Resource is part of a [Setup].

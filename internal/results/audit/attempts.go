@@ -83,7 +83,7 @@ func (a *auditor) checkAttempts(r *results.Reader, j *job) history {
 		if t.start < j.submit || t.start < h.end && !a.hasCopies || t.end.Sub(t.start) < t.saved {
 			a.times.failf(t.place, "the attempt begins before the job was waiting, or saved more than it ran")
 		}
-		cost := a.checkAttempt(j, t, h.end)
+		cost := a.checkAttempt(j, t, &h)
 		if a.hasCopies && h.count == stated {
 			a.jobs.cost += cost // of a copy that ended after the job had its row
 			continue
@@ -105,7 +105,7 @@ func (a *auditor) checkAttempts(r *results.Reader, j *job) history {
 }
 
 // checkAttempt checks the figures of one attempt, counts it, and returns its cost.
-func (a *auditor) checkAttempt(j *job, t *attempt, waitingSince clock.Time) float64 {
+func (a *auditor) checkAttempt(j *job, t *attempt, before *history) float64 {
 	place := func() string { return t.place }
 	ran := t.end.Sub(t.start)
 	node := &a.grid.Nodes[t.node]
@@ -124,11 +124,13 @@ func (a *auditor) checkAttempt(j *job, t *attempt, waitingSince clock.Time) floa
 		a.energy.failf(t.place, "the energy is negative, or does not go with the node's")
 	} else if !math.IsNaN(t.energy) {
 		a.attribute(j, t.node, t.energy)
+		a.checkExecutionPower(j, &t.allocation, t.energy, 0)
 	}
 	if t.cause == nodes.ByOutage {
 		a.chargeToOutage(t)
 	}
-	a.addToTimeline(waitingSince, t.start, t.end, j.cores)
+	a.checkExecution(j, &t.allocation, before, busy)
+	a.addToTimeline(before.end, t.start, t.end, j.cores)
 	a.nodes[t.node].busy += busy
 	a.jobs.lostWork += lost
 	return cost

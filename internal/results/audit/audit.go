@@ -67,9 +67,11 @@ type auditor struct {
 	grid    *results.Grid
 
 	digest, accounted, order, times, cores, moves, energy, figures, scenario *Check
+	resources, guests, presence                                              *Check
 
 	hasOutages bool
 	hasCopies  bool // whether a job could be in two places at once
+	hasNeeds   bool // whether the folder says what jobs held and lent, which the older ones of format 1 do not
 
 	journeys        map[string]*journey   // by job, until its row comes
 	attempts        []*attempt            // in order of ending
@@ -102,6 +104,9 @@ func Run(ctx context.Context, stored *results.Stored) (_ *Findings, err error) {
 	a.order = add("order", "the rows are in order of time and node")
 	a.times = add("times", "each job's times and ratios agree, and none ran past its limit")
 	a.cores = add("cores", "each job had enough cores of its node while that was up, and no core had two jobs")
+	a.resources = add("resources", "no node's jobs held more of a named resource than it has")
+	a.guests = add("guests", "each node's guests kept to its rules and within their share")
+	a.presence = add("presence", "no job started on a node before that joined or after it left")
 	a.moves = add("migrations", "jobs moved only while waiting, and paid for the way")
 	a.energy = add("energy", "the jobs' shares and the rest add up to the total")
 	a.figures = add("figures", "the nodes, the timeline and the summary follow from the jobs")
@@ -114,10 +119,12 @@ func Run(ctx context.Context, stored *results.Stored) (_ *Findings, err error) {
 		return nil, err
 	}
 	a.hasCopies = a.grid.Traits.Scheme.Duplicates
+	a.hasNeeds = a.summary.Resources != nil || a.summary.LentCoreHours != nil || !math.IsNaN(a.grid.Nodes[0].PresentTime)
 	a.nodes = make([]nodeTotals, len(a.grid.Nodes))
 	for _, step := range []func() error{
 		a.checkDigest, a.readTimeline, a.readOutages, a.readMigrations, a.readAttempts, a.readJobs,
 		a.checkNodes, a.checkParts, a.checkQueues, a.checkOutages, a.checkServers, a.checkTimeline,
+		a.checkPools, a.checkResourceUse, a.checkLoans, a.checkNodePower,
 		a.checkSummary, a.checkSchemeTables, a.checkScenario,
 	} {
 		if err := cmp.Or(ctx.Err(), step()); err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/results"
+	"github.com/gridweave/gridweave/nodes"
 )
 
 const (
@@ -24,7 +25,11 @@ type job struct {
 	origin, node          clock.ActorID
 	submit, start, finish clock.Time
 	cores                 int64
+	needs                 nodes.Needs
+	estimate              float64 // seconds at speed 1
+	estimateRounding      float64 // by how much that may be too high
 	past                  history
+	last                  *allocation    // its last execution, if it ran
 	service               clock.Duration // its time on its cores, including what checkpoints saved
 }
 
@@ -49,7 +54,11 @@ type nodeTotals struct {
 	freeFrom                 []clock.Time // by core
 	downtimes                []downtime
 	footprint                footprint
-	elsewhere                float64 // the energy of its jobs on other nodes
+	elsewhere                float64    // the energy of its jobs on other nodes
+	lastEnd                  clock.Time // of its executions
+	holdings                 []holding  // kept only if the node has something to check them against
+	loans                    loans
+	resources                []resourceUse // by resource; nil until it has some use
 }
 
 func (a *auditor) readJobs() error {
@@ -93,6 +102,7 @@ func (a *auditor) checkJob(r *results.Reader) {
 		a.accounted.failf(r.Place(), "the state %s is unknown, or does not go with success and starting_time", j.state)
 		return
 	}
+	a.readRequest(r, j, ran)
 	a.countFootprint(r, j)
 	ready := a.checkJourney(r, j)
 	j.past = a.checkAttempts(r, j)
@@ -118,6 +128,22 @@ func (a *auditor) checkJob(r *results.Reader) {
 	a.checkEnergy(r, j, true)
 	a.checkCost(r, j, true)
 	a.count(r, j)
+}
+
+// readRequest reads what a job asked for besides cores. Its row gives the estimate at the speed of the node on which it
+// ran, or else of its origin.
+func (a *auditor) readRequest(r *results.Reader, j *job, ran bool) {
+	if a.hasNeeds && !r.Has("resources") {
+		r.Failf("the table has no column resources")
+	}
+	j.needs = a.grid.Needs(r)
+	limitOn := j.origin
+	if ran {
+		limitOn = a.grid.In(r, "node")
+	}
+	speed := speedOf(a.grid.Nodes[limitOn].Group)
+	j.estimate = float64(r.Number("requested_time") * speed)
+	j.estimateRounding = float64(cell*speed) + float64(1e-12*j.estimate)
 }
 
 func (a *auditor) checkTimes(r *results.Reader, j *job) {
@@ -168,12 +194,14 @@ func (a *auditor) checkWork(r *results.Reader, j *job, own clock.Duration) {
 
 func (a *auditor) checkAllocation(r *results.Reader, j *job) {
 	t := &allocation{node: j.node, start: j.start, end: j.finish, cores: r.Cores("allocated_resources"), place: r.Place()}
+	j.last = t
 	shared := a.grid.Nodes[j.node].Shared
 	if shared && (j.cores > 1 || t.cores != nil) || !shared && t.held() < j.cores {
 		a.cores.failf(t.place, "the job asked for %d cores and held %d", j.cores, t.held())
 	}
 	a.checkAttemptCores(t)
 	a.checkCores(t)
+	a.checkExecution(j, t, &j.past, float64(float64(j.cores)*(j.service-j.past.saved).Seconds()))
 }
 
 // checkCores relies on the order of ending: a core's next job must start after its last has ended.
@@ -210,6 +238,7 @@ func (a *auditor) checkEnergy(r *results.Reader, j *job, ran bool) {
 		a.energy.equal(r.Place, "attributed_energy", attributed, j.past.energy, float64(j.past.count))
 	} else {
 		a.attribute(j, j.node, plus(attributed, -j.past.energy))
+		a.checkExecutionPower(j, j.last, plus(attributed, -j.past.energy), float64(j.past.count))
 	}
 	none := unmetered && math.IsNaN(consumed) && math.IsNaN(attributed) && math.IsNaN(dynamic)
 	slack := 2*cell + float64(1e-9*consumed)

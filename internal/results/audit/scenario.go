@@ -7,11 +7,16 @@ import (
 	"github.com/gridweave/gridweave/internal/results"
 )
 
+// speedOf returns the speed by which a group's nodes plan, without the rounding of nodes.csv.
+func speedOf(group *results.NodeGroup) float64 {
+	return float64((group.Speed + group.MIPS/config.ReferenceMIPS) * group.Power.Slowest())
+}
+
 func (a *auditor) checkScenario() error {
 	first := 0
 	var metered, resting float64
 	for _, group := range a.grid.Setup.Nodes {
-		speed := float64((group.Speed + group.MIPS/config.ReferenceMIPS) * group.Power.Slowest())
+		speed := speedOf(&group)
 		for _, n := range a.grid.Nodes[first : first+max(group.Count, 1)] {
 			if n.Hosts != group.Hosts || n.Cores != group.Hosts*group.Cores ||
 				math.Abs(n.Speed-speed) > cell || math.IsNaN(n.Energy) != (group.Power == nil) {
@@ -20,7 +25,7 @@ func (a *auditor) checkScenario() error {
 			first++
 			if group.Power != nil {
 				metered++
-				resting += float64(group.Power.Resting() * float64(group.Hosts))
+				resting += a.restingPower(&group)
 			}
 		}
 	}

@@ -27,9 +27,13 @@ func (a *auditor) checkNodes() error {
 		place := func() string { return n.Place }
 		a.cores.equal(place, "first_core", float64(n.FirstCore), float64(firstCore), 0)
 		firstCore += n.Cores
+		present := presentSpan(n, t, &a.jobs).seconds()
 		a.accounted.equal(place, "jobs_submitted", float64(n.Submitted), float64(t.submitted), 0)
 		a.accounted.equal(place, "jobs_run", float64(n.Ran), float64(t.ran), 0)
-		a.figures.equal(place, "utilisation", n.Utilisation, mean(t.busy, float64(n.Cores)*a.makespan()), 0)
+		a.figures.equal(place, "utilisation", n.Utilisation, mean(t.busy, float64(n.Cores)*present), 0)
+		if a.hasNeeds {
+			a.figures.equal(place, "present_time", n.PresentTime, present, 0)
+		}
 		if n.Utilisation > 1+cell {
 			a.cores.failf(n.Place, "the cores did more work than they had time for")
 		}
@@ -120,8 +124,10 @@ func (a *auditor) checkMeans() {
 		totals = *nodeTotals
 	)
 	makespan := a.makespan()
-	cores := a.overNodes(func(n node, _ totals) float64 { return float64(n.Cores) })
-	check(a.figures, "utilisation", s.Utilisation, mean(a.busy(), cores*makespan), 0)
+	available := a.overNodes(func(n node, own totals) float64 {
+		return float64(float64(n.Cores) * presentSpan(n, own, t).seconds())
+	})
+	check(a.figures, "utilisation", s.Utilisation, mean(a.busy(), available), 0)
 	if a.ran() == 0 {
 		makespan = math.NaN()
 	}
