@@ -128,5 +128,6 @@ func describeLoad(o *simulation.Survey, names []string) string {
 	at := func(load float64) string {
 		return human.Figure(load) + " at " + names[slices.Index(o.NodeLoads, load)]
 	}
-	return fmt.Sprintf("%s, from %s to %s", human.Figure(o.Load), at(slices.Min(o.NodeLoads)), at(slices.Max(o.NodeLoads)))
+	defined := slices.DeleteFunc(slices.Clone(o.NodeLoads), math.IsNaN) // the grid's load is, so some node's is
+	return fmt.Sprintf("%s, from %s to %s", human.Figure(o.Load), at(slices.Min(defined)), at(slices.Max(defined)))
 }

@@ -54,9 +54,9 @@ func (r *run) counter(name string) float64 {
 	return r.summary.Counters[name]
 }
 
-// measuresWith returns the built-in measures, and then one for each counter.
-func measuresWith(counters []string) []measure {
-	all := slices.Clone(measures)
+// measuresWith returns the built-in measures, and then one for each resource and each counter.
+func measuresWith(resources, counters []string) []measure {
+	all := slices.Concat(measures, resourceMeasures(resources))
 	for _, name := range counters {
 		all = append(all, measure{name: CounterMeasure(name), of: func(r *run) float64 { return r.counter(name) }})
 	}

@@ -61,7 +61,7 @@ func Run(ctx context.Context, e Experiment, options Options) (_ *Outcome, err er
 		if err := r.runAll(ctx, atATime); err != nil {
 			return err
 		}
-		r.gatherCounters()
+		r.gatherNames()
 		outcome = r.analyse()
 		tablesErr := r.writeTables(files, outcome)
 		scenario, scenarioErr := r.Scenario.YAML()

@@ -37,6 +37,7 @@ const (
 	P99Turnaround      Measure = "p99_turnaround"
 	P99BoundedSlowdown Measure = "p99_bounded_slowdown"
 	MaxBusyness        Measure = "max_busyness"
+	LentCoreHours      Measure = "lent_core_hours"
 )
 
 type measure struct {
@@ -76,9 +77,11 @@ var tailMeasures = []measure{
 	{P99BoundedSlowdown, "paired_p99_bounded_slowdown", true, slowdownAt(p99)},
 }
 
-// The columns of these measures come last but for the counters, so that scripts find every other column in its place.
+// The columns of these measures come last but for the resources and the counters, so that scripts find every other
+// column in its place.
 var trailingMeasures = slices.Concat(tailMeasures, []measure{
 	{MaxBusyness, "max_busyness", false, func(r *run) float64 { return results.OrNaN(r.summary.MaxBusyness) }},
+	{LentCoreHours, "lent_core_hours", false, func(r *run) float64 { return results.OrNaN(r.summary.LentCoreHours) }},
 })
 
 var measures = slices.Concat(leadingMeasures, trailingMeasures)

@@ -101,7 +101,7 @@ type Origin struct {
 // measure fills in a finding from its runs and its baseline's, which are by seed. It reports whether
 // the same jobs ran in both. If not, it leaves out the differences in means and tails over jobs, which would
 // reward dropping the hard ones.
-func (f *Finding) measure(own, base []run, counters []string) (paired bool) {
+func (f *Finding) measure(own, base []run, resources, counters []string) (paired bool) {
 	paired = true
 	f.Measures = map[Measure]Figures{}
 	for seed, r := range own {
@@ -114,7 +114,7 @@ func (f *Finding) measure(own, base []run, counters []string) (paired bool) {
 		}
 		paired = paired && (base == nil || base[seed].summary == nil || base[seed].notRunDigest == r.notRunDigest)
 	}
-	for _, m := range measuresWith(counters) {
+	for _, m := range measuresWith(resources, counters) {
 		figures := Figures{Estimate: estimate(sample(own, m.of))}
 		if base != nil && (paired || !m.ofJobs) {
 			figures.Difference = new(difference(sample(own, m.of), sample(base, m.of)))
@@ -146,10 +146,10 @@ func (r *runner) analyse() *Outcome {
 	for i, s := range r.Settings {
 		f, own := Finding{Label: s.Label, Values: s.Values}, r.runsOf(i)
 		if i == r.Baseline {
-			f.measure(own, nil, r.counters)
+			f.measure(own, nil, r.resources, r.counters)
 		} else {
 			f.Baseline = o.Baseline
-			f.measure(own, r.runsOf(r.Baseline), r.counters)
+			f.measure(own, r.runsOf(r.Baseline), r.resources, r.counters)
 		}
 		f.Distribution = quantilesOf(own)
 		for seed := range own {

@@ -13,13 +13,14 @@ import (
 // runner carries out a comparison.
 type runner struct {
 	Experiment
-	options  Options
-	overview *simulation.Overview // of the baseline
-	shake    clock.Duration
-	central  int      // a setting that has a broker, or -1
-	trials   []trial  // by seed
-	counters []string // the sorted names of the counters that any run has
-	reaches  []reach  // by setting
+	options   Options
+	overview  *simulation.Overview // of the baseline
+	shake     clock.Duration
+	central   int      // a setting that has a broker, or -1
+	trials    []trial  // by seed
+	resources []string // the sorted names of the resources that any run has
+	counters  []string // the sorted names of the counters that any run has
+	reaches   []reach  // by setting
 
 	mutex   sync.Mutex // guards the trials and the callbacks
 	notices noticeFilter
@@ -78,14 +79,15 @@ func (r *runner) runOne(ctx context.Context, seed, setting int) error {
 	return nil
 }
 
-// gatherCounters finds the counters of each setting and of them all, once every run has ended.
-func (r *runner) gatherCounters() {
+// gatherNames finds the counters of each setting, and the counters and resources of them all, once every run has ended.
+func (r *runner) gatherNames() {
 	for setting := range r.Settings {
 		names := countersOf(r.runsOf(setting))
 		for seed := range r.trials {
 			r.trials[seed].runs[setting].settingCounters = names
 		}
 		r.counters = union(r.counters, names)
+		r.resources = union(r.resources, resourcesOf(r.runsOf(setting)))
 	}
 }
 

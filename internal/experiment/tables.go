@@ -3,6 +3,7 @@ package experiment
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strconv"
 
 	"github.com/gridweave/gridweave/internal/results"
@@ -13,7 +14,7 @@ func (r *runner) writeTables(files results.Files, o *Outcome) error {
 		results.WriteRows(files, results.RunsFile, rows(o, r.Seeds, func(row *results.Row, setting, seed int) {
 			one := &r.trials[seed].runs[setting]
 			describeRun(row, r.seed(seed), one, true)
-			describeTrailing(row, one, true)
+			describeTrailing(row, one, r.resources, true)
 			describeCounters(row, one, r.counters)
 		})),
 		writeFindings(files, o),
@@ -22,11 +23,11 @@ func (r *runner) writeTables(files results.Files, o *Outcome) error {
 }
 
 func writeFindings(files results.Files, o *Outcome) error {
-	counters := o.Counters()
+	counters, trailing := o.Counters(), slices.Concat(trailingMeasures, resourceMeasures(o.Resources()))
 	describe := func(row *results.Row, setting, _ int) {
 		f := &o.Settings[setting]
 		describeFinding(row, o, f)
-		for _, m := range trailingMeasures {
+		for _, m := range trailing {
 			addFigures(row, f, m.name)
 		}
 		for _, name := range counters {
@@ -97,13 +98,14 @@ func describeRun(row *results.Row, seed uint64, one *run, paired bool) {
 	describeMeasures(row, one, leadingMeasures, paired)
 }
 
-// describeTrailing adds the percentiles of the run's summary, and then the trailing measures.
-func describeTrailing(row *results.Row, one *run, paired bool) {
+// describeTrailing adds the percentiles of the run's summary, and then the trailing measures and the resources.
+func describeTrailing(row *results.Row, one *run, resources []string, paired bool) {
 	own := &run{tails: tailsOfSummary(cmp.Or(one.summary, &results.Summary{}))}
 	for _, m := range tailMeasures {
 		row.Number(string(m.name), new(m.of(own)))
 	}
 	describeMeasures(row, one, trailingMeasures, paired)
+	describeMeasures(row, one, resourceMeasures(resources), paired)
 }
 
 func describeMeasures(row *results.Row, one *run, measures []measure, paired bool) {
@@ -137,6 +139,8 @@ func (r *runner) describeOrigin(row *results.Row, setting, node int) {
 	addEstimate(row, string(BoundedSlowdown), o.Slowdown)
 	addDifference(row, string(BoundedSlowdown), o.Difference)
 	row.Number("ratio", o.Ratio)
+	addEstimate(row, "lent_core_hours", estimate(r.sample(setting, func(one *run) float64 { return one.loan(node).Lent })))
+	addEstimate(row, "borrowed_core_hours", estimate(r.sample(setting, func(one *run) float64 { return one.loan(node).Borrowed })))
 }
 
 func addFigures(row *results.Row, f *Finding, m Measure) {

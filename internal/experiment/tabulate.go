@@ -50,6 +50,7 @@ type tabulation struct {
 	late          []reach   // by cell: the outages that its runs end too soon to meet
 	unpaired      int       // the number of cells in which other jobs ran than in their baseline
 	partialEnergy bool      // whether some run's energy covers only part of the nodes
+	resources     []string  // the sorted names of the resources that any run has
 	counters      []string  // the sorted names of the counters that any run has
 }
 
@@ -108,6 +109,7 @@ func (t *tabulation) survey(cell int) error {
 		}
 		t.partialEnergy = t.partialEnergy || r.summary.Energy.Partial
 	}
+	t.resources = union(t.resources, resourcesOf(runs))
 	t.counters = union(t.counters, countersOf(runs))
 	t.hashes = append(t.hashes, sum.Sum64())
 	t.late = append(t.late, c.reach.missedInTime(runs))
@@ -135,7 +137,7 @@ func (t *tabulation) analyse(cell int) (own []run, err error) {
 		}
 		f.Baseline = t.Axes.label(other)
 	}
-	if paired := f.measure(own, base, t.counters); !paired {
+	if paired := f.measure(own, base, t.resources, t.counters); !paired {
 		t.unpaired++
 	}
 	t.outcome.Settings = append(t.outcome.Settings, f)
@@ -147,7 +149,7 @@ func (t *tabulation) row(cell, seed int, r *run) *results.Row {
 	describeRun(row, c.firstSeed+uint64(seed), r, false)
 	row.Text("run", c.key(seed))
 	row.Text("error", t.failures[c.key(seed)])
-	describeTrailing(row, r, false)
+	describeTrailing(row, r, t.resources, false)
 	describeCounters(row, r, t.counters)
 	return row
 }

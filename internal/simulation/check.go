@@ -45,10 +45,10 @@ func Check(ctx context.Context, scenario *config.Scenario, options Options) (*Ov
 type Survey struct {
 	Jobs int64          // not counting skipped records
 	Span clock.Duration // from the first submission to the last
-	// NodeLoads is the work submitted at each node over what it could do while it submits, were it present throughout.
-	// Load is that of the whole grid, in which a node counts only while it is present, and ResourceLoads that of each
-	// of the scenario's resources. The lists are nil and Load is 0 if the span is 0. A load is NaN if no node that could
-	// bear it is present in the span.
+	// NodeLoads is the work submitted at each node over what it could do while it submits. Load is that of the whole
+	// grid, and ResourceLoads that of each of the scenario's resources. A node counts only while it is present.
+	// The lists are nil and Load is 0 if the span is 0.
+	// A load is NaN if no node that could bear it is present in the span.
 	Load          float64
 	NodeLoads     []float64
 	ResourceLoads []float64
@@ -74,11 +74,11 @@ func (o *Overview) Survey(ctx context.Context) (*Survey, error) {
 	for i, spec := range s.grid.Specs {
 		seconds := cmp.Or(jobs.Until[i].Sub(jobs.First), survey.Span).Seconds()
 		presentShare := float64(results.PresentBetween(spec, jobs.First, jobs.Last)) / float64(survey.Span)
-		demand, capacity := jobs.Work[i]/seconds, float64(float64(spec.Capacity())*spec.Speed)
-		survey.NodeLoads = append(survey.NodeLoads, demand/capacity)
-		cores.add(demand, float64(capacity*presentShare))
-		for k, own := range spec.Resources {
-			resources[k].add(jobs.ResourceWork[i][k]/seconds, float64(float64(own.Count)*spec.Speed*presentShare))
+		own := offeredLoad{jobs.Work[i] / seconds, float64(float64(spec.Capacity()) * spec.Speed * presentShare)}
+		survey.NodeLoads = append(survey.NodeLoads, own.ratio())
+		cores.add(own.demand, own.capacity)
+		for k, resource := range spec.Resources {
+			resources[k].add(jobs.ResourceWork[i][k]/seconds, float64(float64(resource.Count)*spec.Speed*presentShare))
 		}
 	}
 	survey.Load = cores.ratio()

@@ -17,7 +17,7 @@ func describeComparison(p *page, stored *results.Stored, o *experiment.Outcome, 
 	p.Title = "A comparison of " + human.Count(len(o.Settings), "brokering scheme")
 	p.Subtitle = fmt.Sprintf("Every scheme had the same jobs, for %s from %d", human.Count(o.Seeds, "seed"), o.FirstSeed)
 	// The tails have a table of their own, since one with every measure would be too long for a paper's page.
-	means := slices.DeleteFunc(slices.Clone(measures), measure.isTail)
+	means := slices.DeleteFunc(measuresOf(o), measure.isTail)
 	p.Sections = append(p.Sections, section{Title: "Summary", Tables: []*Table{comparisonTable(o, means)}})
 	describeTails(p, o)
 	var charts []*chart
@@ -29,10 +29,13 @@ func describeComparison(p *page, stored *results.Stored, o *experiment.Outcome, 
 	if winners != nil {
 		p.add("Winners and losers", "", winners)
 	}
+	if err != nil {
+		return err
+	}
 	if len(shown) > 0 {
 		p.add("What it costs", "", costChart(o, shown[0]))
 	}
-	return err
+	return compareLoans(p, stored, o)
 }
 
 func describeTails(p *page, o *experiment.Outcome) {
@@ -71,7 +74,7 @@ func schemeChart(o *experiment.Outcome, m measure) *chart {
 	values.fit(&p.X)
 	labelAxis(&p.Y, labels, len(labels))
 	return &chart{
-		Name: string(m.name), Title: m.title, panels: []*plot.Plot{p}, panelHeight: 48 + 16*vg.Length(len(labels)),
+		Name: m.fileName(), Title: m.title, panels: []*plot.Plot{p}, panelHeight: 48 + 16*vg.Length(len(labels)),
 		Caption: m.explain() + " " + intervalCaption + " " +
 			"Schemes whose bars overlap may still differ: the table's differences are taken seed by seed.",
 	}

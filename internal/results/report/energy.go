@@ -91,8 +91,8 @@ func (r *run) energyTable() *Table {
 			"Node", "Used here (kWh)", "Carbon (kg)", "Electricity bill",
 			"Its jobs (kWh)", "Of that elsewhere", "Its jobs' carbon (kg)",
 		},
-		Note: "The first three are all that the node's hosts used, and the last two of them include its facility. " +
-			"The others are attributed to the jobs submitted at the node, wherever they ran.",
+		Note: "The first three are all that the node's hosts and resources used, and the last two of them include its " +
+			"facility. The others are attributed to the jobs submitted at the node, wherever they ran.",
 	}
 	for _, n := range r.grid.Nodes[:min(len(r.grid.Nodes), mostRows)] {
 		const kWh = human.KilowattHour

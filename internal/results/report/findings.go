@@ -68,7 +68,7 @@ func (t schemeTable) add(title string, cell func(*experiment.Finding) string) {
 }
 
 // ComparisonTable has a column for each scheme, and every measure.
-func ComparisonTable(o *experiment.Outcome) *Table { return comparisonTable(o, measures) }
+func ComparisonTable(o *experiment.Outcome) *Table { return comparisonTable(o, measuresOf(o)) }
 
 func comparisonTable(o *experiment.Outcome, shown []measure) *Table {
 	t := newSchemeTable("comparison", o, shown)

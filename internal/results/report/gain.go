@@ -66,7 +66,7 @@ func (s *sweep) gainChart(m measure) *chart {
 		axes = append(slices.Clone(axes), s.baselineAxis)
 	}
 	// A busyness matters by how near it is to 1, and not by its share of the baseline's.
-	if len(axes) < 2 || m.isCounter() || m.name == experiment.MaxBusyness {
+	if len(axes) < 2 || m.isNeutral() || m.name == experiment.MaxBusyness {
 		return nil
 	}
 	across, up := axes[0], axes[1]
@@ -75,7 +75,7 @@ func (s *sweep) gainChart(m measure) *chart {
 		facets = slices.DeleteFunc(facets, func(cell int) bool { return s.Settings[cell].Baseline == "" })
 	}
 	c := &chart{
-		Name: "gain-" + string(m.name), Title: "The gain in " + m.noun() + " over " + s.baselineLabel(),
+		Name: "gain-" + m.fileName(), Title: "The gain in " + m.noun() + " over " + s.baselineLabel(),
 		Caption: "The share by which the mean is better than the baseline's: blue gains, and orange loses. " +
 			"A gain marked n.s. is not significant at 95%, one marked untested needs seeds that differ, " +
 			"and black lines enclose the significant gains and the significant losses. " +

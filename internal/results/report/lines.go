@@ -51,7 +51,7 @@ func (s *sweep) lineChart(m measure) *chart {
 	l.along, l.by = s.lineAxes()
 	l.x = sortAxis(s.Axes[l.along], s.Labels)
 	c := &chart{
-		Name: string(m.name), Title: m.title + " by " + s.Labels.Axis(s.Axes[l.along]),
+		Name: m.fileName(), Title: m.title + " by " + s.Labels.Axis(s.Axes[l.along]),
 		Caption: m.explain() + " " + intervalCaption + precisionCaption(m), aligned: true, panelHeight: 2.3 * vg.Inch,
 	}
 	if l.by >= 0 {

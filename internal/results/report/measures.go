@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"math"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -22,8 +23,11 @@ type measure struct {
 	meaning    string
 }
 
-// isCounter reports whether a scheme counts the measure itself. It then has no better direction.
-func (m measure) isCounter() bool { return m.better == 0 }
+// isNeutral reports whether the measure has no better direction, as with a scheme's own counters.
+func (m measure) isNeutral() bool { return m.better == 0 }
+
+// fileName is the measure's name, with any character escaped that a resource's name may have and a file's may not.
+func (m measure) fileName() string { return url.QueryEscape(string(m.name)) }
 
 func (m measure) isTail() bool { return strings.HasPrefix(string(m.name), "p9") }
 
@@ -55,12 +59,19 @@ var measures = []measure{
 	{experiment.TimeToRecover, "Time to recover (s)", 1, -1, false,
 		"From a repair until the last job that was waiting then has started."},
 	{experiment.MigratedShare, "Jobs migrated (%)", 0.01, -1, false, "The jobs that moved at all."},
+	{experiment.LentCoreHours, "Lent (core-hours)", 1, 0, false, "What jobs held on other nodes than their origins."},
 	{experiment.MessagesPerJob, "Messages a job", 1, -1, false, "Sent by all nodes and brokers."},
 	{experiment.BusiestActor, "Most at one actor", 1, -1, false,
 		"The messages that the busiest node or broker sent and received."},
 	{experiment.MaxBusyness, "Max busyness (%)", 0.01, -1, false,
 		"The share of the time that the busiest node or broker spent on messages and decisions."},
 	{experiment.Fairness, "Fairness (Jain)", 1, +1, false, "1 if the jobs of all nodes are slowed alike."},
+}
+
+// measuresOf returns the built-in measures, with those of the experiment's resources after that of the cores.
+func measuresOf(o *experiment.Outcome) []measure {
+	cores := slices.IndexFunc(measures, func(m measure) bool { return m.name == experiment.Utilisation })
+	return slices.Concat(measures[:cores+1], resourceMeasures(o), measures[cores+1:])
 }
 
 func measureNamed(name experiment.Measure) measure {
@@ -116,7 +127,7 @@ func (m measure) exists(o *experiment.Outcome) bool { return m.exceeds(o, math.I
 
 // isWorthARow is false for a measure that most scenarios do not model, where it is 0 throughout.
 func (m measure) isWorthARow(o *experiment.Outcome) bool {
-	if m.name == experiment.LostWork || m.name == experiment.MaxBusyness {
+	if m.name == experiment.LostWork || m.name == experiment.MaxBusyness || m.name == experiment.LentCoreHours {
 		return m.exceeds(o, 0)
 	}
 	return m.exists(o)
@@ -132,7 +143,7 @@ var usualMeasures = []experiment.Measure{
 func chooseMeasures(o *experiment.Outcome, names []string) (chosen []measure, _ error) {
 	var known []string
 	var available []measure
-	for _, m := range slices.Concat(measures, counterMeasures(o)) {
+	for _, m := range slices.Concat(measuresOf(o), counterMeasures(o)) {
 		if m.exists(o) {
 			available = append(available, m)
 			known = append(known, string(m.name))

@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"math"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
@@ -11,9 +10,6 @@ import (
 	"github.com/gridweave/gridweave/internal/numbers/human"
 	"github.com/gridweave/gridweave/internal/results"
 )
-
-// timeBins is how many points a line over time has.
-const timeBins = 400
 
 // queues is what a run's queues did. Those of one name on several nodes count as one.
 type queues struct {
@@ -28,7 +24,7 @@ type queue struct {
 	wait, slowdown        float64 // sums over the measured jobs
 	averaged              float64 // the number of jobs in those sums
 	preemptions, lostWork float64
-	held                  [timeBins]float64 // the mean number of cores held in each bin
+	held                  overTime // cores
 }
 
 // readQueues reads the queues' totals. A run that has no file of them has no queues.
@@ -38,14 +34,17 @@ func readQueues(stored *results.Stored, r *run) (*queues, error) {
 		return all, nil
 	}
 	return all, stored.Each(results.QueuesFile, func(row *results.Reader) {
-		name, cores := row.Text("queue"), float64(r.grid.Nodes[r.grid.In(row, "node")].Cores)
+		node := r.grid.In(row, "node")
+		name, cores := row.Text("queue"), float64(r.grid.Nodes[node].Cores)
 		if all.byName[name] == nil {
 			all.names = append(all.names, name)
 			all.byName[name] = new(queue)
 		}
 		q := all.byName[name]
 		q.guaranteed += cores * row.Number("guaranteed_share")
-		q.used += cores * row.Number("used_share")
+		if from, to := r.presence(int(node)); to > from { // the share is of the time for which the node was present
+			q.used += float64(cores * row.Number("used_share") * min(to.Sub(from).Seconds()/r.makespan(), 1))
+		}
 		q.jobs += row.Number("jobs_run")
 		q.preemptions += row.Number("preemptions")
 		q.lostWork += row.Number("lost_work")
@@ -61,12 +60,7 @@ func (all *queues) add(row *results.Reader, e execution) {
 	for _, interval := range row.Cores(e.cores) {
 		cores += float64(interval[1] - interval[0])
 	}
-	perSecond := timeBins / all.run.makespan()
-	from := max(e.start.Sub(all.run.began).Seconds()*perSecond, 0)
-	to := min(e.end.Sub(all.run.began).Seconds()*perSecond, timeBins)
-	for bin := math.Floor(from); bin < to; bin++ {
-		q.held[int(bin)] += cores * (min(to, bin+1) - max(from, bin))
-	}
+	q.held.add(all.run, e.start, e.end, cores)
 	if row.Has("waiting_time") && all.run.summary.Measured.Includes(row.Time("submission_time")) {
 		q.averaged++
 		q.wait += row.Number("waiting_time")
@@ -99,10 +93,7 @@ func (all *queues) describe(p *page) {
 		if i >= len(distinct) {
 			continue
 		}
-		line, end := curve(nil, i), all.run.makespan()/size
-		for bin, cores := range q.held {
-			line.XYs = append(line.XYs, plotter.XY{X: (float64(bin) + 0.5) * end / timeBins, Y: cores})
-		}
+		line, end := curve(q.held.points(all.run), i), all.run.makespan()/size
 		guarantee := curve(plotter.XYs{{Y: q.guaranteed}, {X: end, Y: q.guaranteed}}, i)
 		line.Width = 1
 		guarantee.Width = 0.8

@@ -29,12 +29,14 @@ type run struct {
 	gantts             *gantts
 	layout             *layout
 	queues             *queues
+	resources          *resourceUse
 }
 
 // A step is a row of the timeline.
 type step struct {
 	from, length         float64 // seconds, from the first submission
 	busy, waiting, power float64
+	cores                float64 // of the nodes that were present
 }
 
 func runPage(ctx context.Context, stored *results.Stored, options Options) (_ *page, err error) {
@@ -63,6 +65,9 @@ func runPage(ctx context.Context, stored *results.Stored, options Options) (_ *p
 	if err := describeServers(p, stored, r); err != nil {
 		return nil, err
 	}
+	if err := r.resources.describe(p, stored); err != nil {
+		return nil, err
+	}
 	r.queues.describe(p)
 	if err := describeMarket(p, stored, r); err != nil {
 		return nil, err
@@ -76,6 +81,7 @@ func runPage(ctx context.Context, stored *results.Stored, options Options) (_ *p
 	if err := describeOutages(p, stored, r); err != nil {
 		return nil, err
 	}
+	r.describeLoans(p)
 	p.Sections = append(p.Sections, section{Title: "Nodes", Tables: []*Table{r.nodeTable()}})
 	return p, nil
 }
@@ -104,6 +110,8 @@ func (r *run) read(ctx context.Context, stored *results.Stored, options Options)
 	}
 	r.offered = make([]float64, len(r.grid.Nodes))
 	r.layout = newLayout(r.grid)
+	r.resources = newResourceUse(r)
+	r.countPresentCores()
 	if r.queues, err = readQueues(stored, r); err != nil {
 		return err
 	}
@@ -123,6 +131,7 @@ func (r *run) readAttempt(row *results.Reader) {
 	e := execution{r.grid.In(row, "node"), row.Time("start"), row.Time("end"), "cores", interruptedExecution}
 	r.gantts.add(row, e)
 	r.queues.add(row, e)
+	r.resources.addAttempt(row, e)
 }
 
 func (r *run) makespan() float64 {
@@ -131,6 +140,7 @@ func (r *run) makespan() float64 {
 }
 
 func (r *run) readJob(row *results.Reader) {
+	r.resources.addJob(row)
 	if row.Text("starting_time") == "" {
 		return
 	}
@@ -166,7 +176,7 @@ func (r *run) timelineCharts() []*chart {
 		p, line := r.timePanel(label), curve(nil, 0)
 		for _, s := range r.steps {
 			y := of(s)
-			if math.IsNaN(y) {
+			if math.IsNaN(y) || math.IsInf(y, 0) {
 				y = 0
 			}
 			line.XYs = append(line.XYs,
@@ -182,13 +192,13 @@ func (r *run) timelineCharts() []*chart {
 	charts := []*chart{
 		over("queue", "Waiting jobs", "Waiting jobs", "In the whole grid, counting those in transit.",
 			func(s step) float64 { return s.waiting }),
-		over("utilisation", "Utilisation", "Busy cores (%)", "The share of all cores that are busy.",
-			func(s step) float64 { return 100 * s.busy / float64(r.cores) }),
+		over("utilisation", "Utilisation", "Busy cores (%)", "The share of the cores in the grid that are busy.",
+			func(s step) float64 { return 100 * s.busy / s.cores }),
 	}
 	charts[1].panels[0].Y.Max = 100
 	if e := r.summary.Energy; e.Total != nil {
 		name, watts := prefixed(*e.Total/r.makespan(), "W")
-		charts = append(charts, over("power", "Power", "Power ("+name+")", "Of all hosts that have a power model.",
+		charts = append(charts, over("power", "Power", "Power ("+name+")", "Of all nodes that have a power model.",
 			func(s step) float64 { return s.power / watts }))
 	}
 	return charts
@@ -250,20 +260,23 @@ func (r *run) slowdownChart() *chart {
 	return c
 }
 
-// load returns the work submitted at a node over what it can do until the grid's last submission: NaN
-// if all jobs came at once. For a node that runs dry early, that is less than its offered load.
+// load returns the work submitted at a node over what it can do while it is present, until the grid's last submission.
+// It is NaN if that leaves no time. For a node that runs dry early, it is less than its offered load.
 func (r *run) load(node int) float64 {
-	if r.lastSubmit <= r.began {
+	joins, leaves := r.grid.Nodes[node].Group.Presence()
+	present := min(leaves, r.lastSubmit).Sub(max(joins, r.began))
+	if present <= 0 {
 		return math.NaN()
 	}
-	return r.offered[node] / float64(r.grid.Nodes[node].Cores) / r.lastSubmit.Sub(r.began).Seconds()
+	return r.offered[node] / float64(r.grid.Nodes[node].Cores) / present.Seconds()
 }
 
 func (r *run) nodeTable() *Table {
 	t := &Table{
 		Name: "nodes", Labels: 1,
 		Note: "Work, wait and slowdown are of the jobs submitted at the node, wherever they ran. " +
-			"The work is a share of what the node can do until the grid's last submission.",
+			"The work is a share of what the node can do until the grid's last submission. " +
+			"A node counts only while it is in the grid.",
 		Header: []string{
 			"Node", "Cores", "Submitted", "Ran here", "Work submitted (%)", "Utilisation (%)",
 			"Wait (s)", "Slowdown", "Energy (kWh)",

@@ -25,6 +25,9 @@ func SummaryTable(s *results.Summary) *Table {
 		}
 		add("Makespan", makespan)
 	}
+	for _, use := range s.Resources {
+		add("Resource "+use.Name, describeResource(use))
+	}
 	if ran := s.Jobs.Completed + s.Jobs.Killed; s.JobsMeasured < ran {
 		add("Measured", human.Count(s.JobsMeasured, "job")+", without the warm-up and the cool-down")
 	}
@@ -52,7 +55,7 @@ func SummaryTable(s *results.Summary) *Table {
 		add("Busyness", fmt.Sprintf("%s worked the most on brokering, %s of the time",
 			s.BusiestServer.Name, human.Percent(*s.MaxBusyness)))
 	}
-	add("Energy", describeEnergy(s.Energy))
+	add("Energy", describeEnergy(s.Energy, s.Resources))
 	if footprint := describeFootprint(s.Energy); footprint != "" {
 		add("Footprint", footprint)
 	}
@@ -101,13 +104,17 @@ func describeSpread(mean *float64, p *results.Percentiles, format func(float64) 
 		format(results.OrNaN(mean)), format(p.P50), format(p.P95), format(p.Max))
 }
 
-func describeEnergy(e results.Energy) string {
+func describeEnergy(e results.Energy, resources []results.ResourceUse) string {
 	if e.Total == nil || e.Attributed == nil || e.Unattributed == nil {
 		return "not modelled; give the nodes a power"
 	}
+	idlers := "idle hosts"
+	if slices.ContainsFunc(resources, func(use results.ResourceUse) bool { return use.Energy != nil }) {
+		idlers += " and resources"
+	}
 	parts := []string{
 		human.Joules(*e.Attributed) + " attributed to jobs",
-		human.Joules(*cmp.Or(e.Idle, e.Unattributed)) + " to idle hosts",
+		human.Joules(*cmp.Or(e.Idle, e.Unattributed)) + " to " + idlers,
 	}
 	for i, part := range []*float64{e.Asleep, e.Switching, e.Down, e.Migration} {
 		if part != nil && *part > 0 {
