@@ -27,48 +27,48 @@ var builtIn = []Extension{
 	Policy[external.Settings]{Name: "external", New: external.New},
 
 	Scheme[NoSettings]{
-		Name: "local", Silent: true,
+		Name: "local", Silent: true, HandsOn: true,
 		Agent: func(NoSettings, clock.ActorID, *nodes.Grid) nodes.Agent { return subgrid.Local() },
 	},
 	Scheme[subgrid.NeighbourSettings]{
-		Name: "neighbour", Aliases: []string{"neighbor"}, Needs: nodes.Reserves, Objectives: true,
+		Name: "neighbour", Aliases: []string{"neighbor"}, Needs: nodes.Predicts, Objectives: true, Defers: true, HandsOn: true,
 		Agent: subgrid.Neighbour, Messages: subgrid.BackfillMessages(),
 	},
 	Scheme[subgrid.Settings]{
-		Name: "subgrid", Needs: nodes.Reserves, Objectives: true,
+		Name: "subgrid", Needs: nodes.Predicts, Objectives: true, Defers: true, HandsOn: true,
 		Agent: subgrid.Backfill, Messages: subgrid.BackfillMessages(),
 	},
 	Scheme[subgrid.KSettings]{
-		Name: "k-distributed", Needs: nodes.HoldsBack,
+		Name: "k-distributed", Needs: nodes.HoldsBack, HandsOn: true,
 		Agent: subgrid.KDistributed, Messages: subgrid.KMessages(),
 	},
 	Scheme[subgrid.SenderSettings]{
-		Name: "sender-initiated", Needs: nodes.Predicts,
+		Name: "sender-initiated", Needs: nodes.Predicts, HandsOn: true,
 		Agent: subgrid.SenderInitiated, Messages: subgrid.SenderMessages(),
 	},
 	Scheme[subgrid.StealingSettings]{
-		Name: "stealing", Needs: nodes.Predicts,
+		Name: "stealing", Needs: nodes.Predicts, HandsOn: true,
 		Agent: subgrid.Stealing, Messages: subgrid.StealingMessages(),
 	},
 	Scheme[broker.CentralSettings]{
-		Name: "central", Needs: nodes.Reserves, Objectives: true,
+		Name: "central", Needs: nodes.Predicts, Objectives: true, Defers: true, HandsOn: true,
 		Agent: broker.CentralAgentWith, Broker: broker.CentralWith, Messages: broker.CentralMessages(),
 	},
 	Scheme[broker.PushSettings]{
-		Name: "central-push", Central: true,
+		Name: "central-push", Central: true, HandsOn: true,
 		Agent: broker.PushAgent, Brokers: broker.PushBrokers, NewBroker: broker.PushAs, Messages: broker.PushMessages(),
 	},
 	Scheme[broker.CapacitySettings]{
-		Name:  "central-capacity",
+		Name: "central-capacity", HandsOn: true,
 		Agent: broker.CapacityAgent, Broker: broker.Capacity, Messages: broker.CapacityMessages(),
 	},
 	Scheme[broker.HierarchySettings]{
-		Name: "hierarchical", Needs: nodes.Predicts,
+		Name: "hierarchical", Needs: nodes.Predicts, HandsOn: true,
 		Agent: broker.HierarchyAgent, Brokers: broker.HierarchyBrokers, NewBroker: broker.Hierarchy,
 		Messages: broker.HierarchyMessages(),
 	},
 	Scheme[economy.Settings]{
-		Name: "economy", Needs: nodes.RunsOnce,
+		Name: "economy", Needs: nodes.RunsOnce, HandsOn: true,
 		Agent: economy.Agent, OwnBroker: economy.Broker, Messages: economy.Messages(),
 	},
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/simulation/pace"
 	"github.com/gridweave/gridweave/nodes"
+	"github.com/gridweave/gridweave/nodes/profile"
 )
 
 // CapacityMessages lists one of each message of [Capacity] and [CapacityAgent].
@@ -27,7 +28,8 @@ type noWork struct{}
 type workRequest struct {
 	Node  clock.ActorID
 	Free  int64
-	Taken int64 // the sizes of all the jobs that the node has been given
+	Taken int64      // the sizes of all the jobs that the node has been given
+	Pools *poolOffer // nil if the node has none
 }
 
 // capacityUpdate says that a node has kept jobs of its own, and so has less to offer than it may have said.
@@ -53,6 +55,7 @@ func Capacity(s CapacitySettings, grid *nodes.Grid) nodes.Broker {
 		settings:         s,
 		grid:             grid,
 		sent:             make([]int64, len(grid.Specs)),
+		sentPools:        map[clock.ActorID]profile.Counts{},
 		nextAnnouncement: clock.Never,
 		windowCloses:     clock.Never,
 	}
@@ -71,7 +74,8 @@ type capacity struct {
 
 	// sent has, for each node, the sum of the sizes of all the jobs ever assigned to it. In a grid with
 	// outages it counts only those that the node has confirmed.
-	sent []int64
+	sent      []int64
+	sentPools map[clock.ActorID]profile.Counts // the same for the nodes that have pools, but always of all jobs
 
 	nextAnnouncement clock.Time
 	putOff           bool                                           // whether that announcement has been put off
@@ -193,9 +197,11 @@ func (c *capacity) pack(ctx *nodes.BrokerContext, requests []*workRequest) {
 			bids[i].free = min(bids[i].free-c.unconfirmed(r.Node), c.room(r.Node))
 		}
 	}
+	pools := c.poolsLeft(requests)
 	size := func(s *submission, node clock.ActorID) (int64, bool) {
 		alive := c.tracker == nil || c.tracker.expires[s.Origin] >= c.tracker.heardUntil
-		return c.settings.sizeOf(&s.Job.Request, c.grid.Specs[node]), alive && c.suits(s, node)
+		able := alive && c.suits(s, node) && pools.hold(c.grid, node, &s.Job.Request)
+		return c.settings.sizeOf(&s.Job.Request, c.grid.Specs[node]), able
 	}
 	paid := len(c.backlog)
 	if c.grid.Costs.Any() {
@@ -204,6 +210,7 @@ func (c *capacity) pack(ctx *nodes.BrokerContext, requests []*workRequest) {
 	ctx.Visited(paid, &walkingBacklog)
 	left := bestFit(c.backlog[:paid], bids, size, randomRank(c.grid), func(s *submission, node clock.ActorID) {
 		ctx.Send(s.Origin, &order{Job: s.Job.Key, To: node, Promised: clock.Never})
+		c.notePoolsSent(pools, node, &s.Job.Request)
 		if c.tracker != nil {
 			c.track(ctx, s, node)
 		} else {

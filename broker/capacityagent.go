@@ -10,7 +10,8 @@ import (
 // CapacityAgent returns a node's side of [Capacity]. It asks for work when it hears an
 // announcement, and whenever one of its jobs ends.
 func CapacityAgent(s CapacitySettings, self clock.ActorID, grid *nodes.Grid) nodes.Agent {
-	p := pullAgent{s, newHomeRule(s.HomeFirst, s.Fallback, grid), workRequest{Node: self, Free: s.capacityOf(grid.Specs[self])}}
+	empty := workRequest{Node: self, Free: s.capacityOf(grid.Specs[self]), Pools: newPoolOffer(grid, self)}
+	p := pullAgent{s, newHomeRule(s.HomeFirst, s.Fallback, grid), empty}
 	if grid.Failures != nil {
 		return &heartbeatAgent{pullAgent: p, copies: map[nodes.Key]bool{}}
 	}
@@ -25,18 +26,28 @@ type pullAgent struct {
 }
 
 func (a *pullAgent) Act(n *nodes.Node, due nodes.Instant) {
-	for _, j := range slices.Concat(due.Ended, due.Rejected) {
-		a.state.Free += a.settings.sizeOf(&j.Request, n.Spec())
+	for _, j := range slices.Concat(due.Ended, due.Rejected, due.Evicted) {
+		a.count(n, j, +1, 0)
 	}
 	takeAssigned(n, due.Inbox, func(j *nodes.Job) { a.take(n, j) })
+	submitEvicted(n, due.Evicted)
 	a.submitAndAsk(n, due, false)
 }
 
 // take counts a job that the node has been given.
-func (a *pullAgent) take(n *nodes.Node, j *nodes.Job) {
+func (a *pullAgent) take(n *nodes.Node, j *nodes.Job) { a.count(n, j, -1, +1) }
+
+// count adds a job, so many times each, to what the node has free and to what it has taken.
+func (a *pullAgent) count(n *nodes.Node, j *nodes.Job, free, taken int32) {
 	size := a.settings.sizeOf(&j.Request, n.Spec())
-	a.state.Free -= size
-	a.state.Taken += size
+	a.state.Free += int64(free) * size
+	a.state.Taken += int64(taken) * size
+	if a.state.Pools != nil {
+		pools, needs := *a.state.Pools, poolNeeds(n.Grid(), n.ID(), &j.Request) // Requests under way share the old one.
+		pools.Free.Add(needs, free)
+		pools.Taken.Add(needs, taken)
+		a.state.Pools = &pools
+	}
 }
 
 // submitAndAsk tells the broker of the new jobs, and asks for work after a termination or an announcement.
@@ -52,7 +63,7 @@ func (a *pullAgent) submitAndAsk(n *nodes.Node, due nodes.Instant, alone bool) {
 	}
 	if kept := a.home.enqueueOrSubmit(n, sized, alone); kept != nil {
 		for _, j := range kept {
-			a.state.Free -= a.settings.sizeOf(&j.Request, n.Spec())
+			a.count(n, j, -1, 0)
 		}
 		n.Send(n.Grid().Broker(), new(capacityUpdate(a.state)))
 	}
@@ -95,6 +106,9 @@ func (a *heartbeatAgent) Act(n *nodes.Node, due nodes.Instant) {
 			}
 		}
 	}
+	for _, j := range due.Evicted {
+		a.handOn(n, j)
+	}
 	a.receive(n, due.Inbox)
 	for j := range n.Arrivals() {
 		n.Enqueue(j)
@@ -113,6 +127,17 @@ func (a *heartbeatAgent) Act(n *nodes.Node, due nodes.Instant) {
 	a.submitAndAsk(n, due, alone)
 }
 
+// handOn deals with an evicted job. The broker makes a new copy of one that is dropped.
+func (a *heartbeatAgent) handOn(n *nodes.Node, j *nodes.Job) {
+	if a.copies[j.Key] && n.Grid().AnyAdmits(j) {
+		a.release(n, j, &a.status.Dropped)
+		n.Discard(j)
+		return
+	}
+	a.release(n, j, &a.status.Ended)
+	submit(n, j) // This rejects a copy, since no node admits it.
+}
+
 // release frees the capacity of a job. If that is a copy, and not one that the node has kept, it joins a list of the
 // next status.
 func (a *heartbeatAgent) release(n *nodes.Node, j *nodes.Job, list *[]nodes.Key) {
@@ -120,7 +145,7 @@ func (a *heartbeatAgent) release(n *nodes.Node, j *nodes.Job, list *[]nodes.Key)
 		delete(a.copies, j.Key)
 		*list = append(*list, j.Key)
 	}
-	a.state.Free += a.settings.sizeOf(&j.Request, n.Spec())
+	a.count(n, j, +1, 0)
 }
 
 func (a *heartbeatAgent) receive(n *nodes.Node, inbox []clock.Event) {

@@ -11,16 +11,17 @@ import (
 
 // CentralSettings are the scenario's keys for [CentralWith] and [CentralAgentWith].
 type CentralSettings struct {
-	ReportPeriod clock.Duration `key:"report_period" default:"0"`
-	HomeFirst    bool           `key:"home_first" default:"false"`
-	Fallback     string         `key:"fallback" default:"none" oneof:"none local"`
+	ReportPeriod clock.Duration  `key:"report_period" default:"0"`
+	HomeFirst    bool            `key:"home_first" default:"false"`
+	Fallback     string          `key:"fallback" default:"none" oneof:"none local"`
+	MinGain      *clock.Duration `key:"min_gain"`
 }
 
 // CentralMessages lists one of each message of [Central] and [CentralAgent].
 func CentralMessages() []clock.Message {
 	return []clock.Message{
 		&submission{}, &order{}, &nodes.Transfer{}, &startOrder{}, &termination{}, nodes.Probe{}, &unreachedReport{},
-		&homeReport{},
+		&homeReport{}, &queueReport{}, &moveOrder{}, &declined{},
 	}
 }
 
@@ -51,8 +52,13 @@ func Central(grid *nodes.Grid) nodes.Broker { return CentralWith(CentralSettings
 // the whole grid, places each job where it will complete first, and places every waiting job again
 // when a node reports a termination. Jobs are killed at their estimates and cores are freed early
 // only on a report, so it never promises a core that it knows to be busy.
+//
+// In a grid where some node forecasts, joins or leaves, it plans on the nodes' forecasts and only moves jobs.
 func CentralWith(s CentralSettings, grid *nodes.Grid) nodes.Broker {
-	c := &central{plan: newGridPlan(grid, newHomeRule(s.HomeFirst, s.Fallback, grid))}
+	if onlyMoves(grid) {
+		return newForecastBroker(s, grid)
+	}
+	c := &central{plan: newGridPlan(s, grid)}
 	c.news = pace.Merged(c.work)
 	return c
 }

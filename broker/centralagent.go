@@ -13,6 +13,9 @@ func CentralAgent(grid *nodes.Grid) nodes.Agent { return CentralAgentWith(Centra
 // CentralAgentWith returns a node's side of [CentralWith].
 func CentralAgentWith(s CentralSettings, _ clock.ActorID, grid *nodes.Grid) nodes.Agent {
 	home := newHomeRule(s.HomeFirst, s.Fallback, grid)
+	if onlyMoves(grid) {
+		return &forecastAgent{home: home, period: s.ReportPeriod, due: clock.Never}
+	}
 	if !grid.MayBeLate() && !home.first && s.ReportPeriod == 0 {
 		return punctualAgent{}
 	}

@@ -89,10 +89,9 @@ func (p plannedJobs) leaveRoom(n *nodes.Node, r *nodes.Request) bool {
 	if fits := n.FitsNow(r); !fits || len(p) == 0 {
 		return fits
 	}
-	spec := n.Spec()
-	forecast := nodes.Forecast{Free: slices.Clone(n.Profile())}
+	view := n.Grid().View(n.ID(), &nodes.Forecast{Free: slices.Clone(n.Profile()), Pools: n.Pools().CopyOver(nil)})
 	for i := range p {
-		forecast.Add(p[i].ready, spec.Length(&p[i].Request), spec.Held(&p[i].Request))
+		view.Add(&p[i].Request, p[i].ready)
 	}
-	return forecast.Free.Fits(n.Now(), spec.Length(r), spec.Held(r))
+	return view.Fits(r, n.Now())
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/nodes"
-	"github.com/gridweave/gridweave/nodes/profile"
 )
 
 // gridPlan is a conservative plan of every node, in the nodes' own times.
@@ -16,8 +15,9 @@ import (
 type gridPlan struct {
 	grid    *nodes.Grid
 	all     []clock.ActorID
-	latency []clock.Duration  // how long an order takes to reach each node and be taken in
-	free    []profile.Profile // the planned free cores of each node
+	latency []clock.Duration // the [orderLatency] of each node
+	free    []nodes.Forecast // what the plan leaves free on each node
+	minGain *clock.Duration  // as in the settings
 
 	home       homeRule
 	booked     bookings
@@ -59,27 +59,37 @@ func (e *entry) offer() nodes.Offer {
 }
 
 // rest returns what is left of the booking.
-func (e *entry) rest(now clock.Time) (from clock.Time, length clock.Duration) {
-	from = max(now, e.Start)
-	return from, max(e.Start.Add(e.Length).Sub(from), 0)
+func (e *entry) rest(now clock.Time) nodes.Offer {
+	rest := e.offer()
+	rest.Start = max(rest.Start, now)
+	rest.Finish = max(rest.Finish, now)
+	return rest
 }
 
-func newGridPlan(grid *nodes.Grid, home homeRule) *gridPlan {
+func newGridPlan(s CentralSettings, grid *nodes.Grid) *gridPlan {
+	home := newHomeRule(s.HomeFirst, s.Fallback, grid)
 	p := &gridPlan{
 		grid: grid, all: allNodes(grid), home: home, unreached: unreachedNodes{},
-		started: map[nodes.Key]*entry{},
+		started: map[nodes.Key]*entry{}, minGain: s.MinGain,
 	}
 	if home.applies() {
 		p.booked = make(bookings, len(grid.Specs))
 	}
-	for i, spec := range grid.Specs {
-		p.free = append(p.free, profile.New(spec.Capacity()))
-		p.latency = append(p.latency, grid.Latency(grid.Broker(), clock.ActorID(i))+grid.Costs.Message)
+	for _, node := range p.all {
+		p.free = append(p.free, grid.EmptyForecast(node))
+		p.latency = append(p.latency, orderLatency(grid, node))
 	}
 	p.lastLogged = make([]int, len(grid.Specs))
-	p.nodeSearch = newSearch(grid, func(id clock.ActorID) profile.Profile { return p.free[id] })
+	p.nodeSearch = newSearch(grid, func(id clock.ActorID) *nodes.Forecast { return &p.free[id] })
 	return p
 }
+
+// orderLatency returns how long an order takes to reach a node and be taken in.
+func orderLatency(grid *nodes.Grid, node clock.ActorID) clock.Duration {
+	return grid.Latency(grid.Broker(), node) + grid.Costs.Message
+}
+
+func (p *gridPlan) view(node clock.ActorID) nodes.View { return p.grid.View(node, &p.free[node]) }
 
 // end frees the unused tail of a job.
 func (p *gridPlan) end(now clock.Time, key nodes.Key) {
@@ -108,8 +118,7 @@ func (p *gridPlan) cancel(now clock.Time, key nodes.Key) bool {
 
 // take books the cores for what is left of an entry's time.
 func (p *gridPlan) take(now clock.Time, e *entry) {
-	from, length := e.rest(now)
-	p.free[e.node].Take(from, length, e.Held)
+	p.view(e.node).Take(e.Key, new(e.rest(now)))
 	p.booked.add(e)
 	if e.waits {
 		p.waiting.rebooked(e, p.orderTime(e))
@@ -119,8 +128,8 @@ func (p *gridPlan) take(now clock.Time, e *entry) {
 // release undoes take.
 func (p *gridPlan) release(now clock.Time, e *entry) {
 	p.booked.remove(e)
-	if from, length := e.rest(now); length > 0 {
-		p.free[e.node].Give(from, length, e.Held)
+	if rest := e.rest(now); rest.Length() > 0 {
+		p.view(e.node).Give(e.Key, rest.Start, rest.Length(), e.Held)
 		p.log(e.node)
 	}
 }

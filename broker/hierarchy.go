@@ -12,13 +12,14 @@ import (
 
 // HierarchySettings are the scenario's keys for [Hierarchy] and [HierarchyAgent].
 type HierarchySettings struct {
-	RegionSize    int            `key:"region_size" default:"16" min:"1" max:"4000000"`
-	Fanout        int            `key:"fanout" default:"4" min:"2" max:"4000000"`
-	Threshold     clock.Duration `key:"threshold" default:"60s"`
-	SummaryPeriod clock.Duration `key:"summary_period" default:"10s"`
-	ReportPeriod  clock.Duration `key:"report_period" default:"0"`
-	HomeFirst     bool           `key:"home_first" default:"false"`
-	Fallback      string         `key:"fallback" default:"none" oneof:"none local"`
+	RegionSize    int             `key:"region_size" default:"16" min:"1" max:"4000000"`
+	Fanout        int             `key:"fanout" default:"4" min:"2" max:"4000000"`
+	Threshold     clock.Duration  `key:"threshold" default:"60s"`
+	SummaryPeriod clock.Duration  `key:"summary_period" default:"10s"`
+	ReportPeriod  clock.Duration  `key:"report_period" default:"0"`
+	HomeFirst     bool            `key:"home_first" default:"false"`
+	Fallback      string          `key:"fallback" default:"none" oneof:"none local"`
+	MinGain       *clock.Duration `key:"min_gain"` // 0 if nil, since a job that is placed once cannot bounce
 }
 
 // HierarchyMessages lists one of each message of [Hierarchy] and [HierarchyAgent].
@@ -29,7 +30,9 @@ func HierarchyMessages() []clock.Message {
 // HierarchyAgent returns a node's side of [Hierarchy], which is that of [Push] towards the broker of its region.
 func HierarchyAgent(s HierarchySettings, self clock.ActorID, grid *nodes.Grid) nodes.Agent {
 	settings := PushSettings{Rule: "earliest-completion", ReportPeriod: s.ReportPeriod, HomeFirst: s.HomeFirst, Fallback: s.Fallback}
-	return PushAgent(settings, self, grid)
+	a := newPushAgent(settings, self, grid)
+	a.regrets = grid.Specs[self].Forecasts
+	return a
 }
 
 // Hierarchy returns one of a tree of brokers. Those at the bottom each serve a region, and place a job once, where it

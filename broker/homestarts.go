@@ -59,14 +59,14 @@ func (p *gridPlan) keep(now clock.Time, node clock.ActorID, s homeStart) {
 
 // stillFits reports whether the plan has room for what is left of a booking that it does not have.
 func (p *gridPlan) stillFits(now clock.Time, e *entry) bool {
-	from, length := e.rest(now)
-	return length == 0 || p.free[e.node].Fits(from, length, e.Held)
+	rest := e.rest(now)
+	return rest.Length() == 0 || p.view(e.node).HasRoom(e.Key, &rest)
 }
 
 // bookAgain gives a job the cores for what is left of its booking, or else the next hole on its node.
 func (p *gridPlan) bookAgain(now clock.Time, e *entry) {
 	if !p.stillFits(now, e) {
-		e.Start = p.free[e.node].Earliest(max(now, e.Start), clock.Never, e.Length, e.Held)
+		e.Start = p.view(e.node).Offer(&e.Request, max(now, e.Start)).Start
 		e.looked = unseen
 		e.guessed = p.started[e.Key] == e
 	}
@@ -77,7 +77,7 @@ func (p *gridPlan) bookAgain(now clock.Time, e *entry) {
 func (p *gridPlan) advanceDelayed(now clock.Time, node clock.ActorID) {
 	for _, e := range p.booked.matching(node, func(e *entry) bool { return e.guessed && e.Start > now }) {
 		p.release(now, e)
-		e.Start = p.free[node].Earliest(max(now, e.ordered), clock.Never, e.Length, e.Held)
+		e.Start = p.view(node).Offer(&e.Request, max(now, e.ordered)).Start
 		p.take(now, e)
 	}
 }

@@ -12,8 +12,8 @@ import (
 // noNode stands where a node's number could be, and there is none.
 const noNode = -1
 
-// submission tells the broker of a job that is parked at a node. That is its origin, unless an outage makes
-// the node submit it again.
+// submission tells the broker of a job that is parked at a node. That is its origin, unless an outage or
+// an eviction makes the node submit it again.
 type submission struct {
 	Job    nodes.Job // a stand-in
 	Origin clock.ActorID
@@ -64,6 +64,13 @@ func submit(n *nodes.Node, j *nodes.Job) {
 	n.Send(n.Grid().BrokerOf(n.ID()), &submission{Job: j.StandIn(), Origin: n.ID()})
 }
 
+// submitEvicted gives the broker the waiting jobs of a node that has left the grid.
+func submitEvicted(n *nodes.Node, evicted []*nodes.Job) {
+	for _, j := range evicted {
+		submit(n, j)
+	}
+}
+
 // resubmitUndelivered parks the jobs whose transfers were lost, and tells the broker.
 func resubmitUndelivered(n *nodes.Node, undelivered []nodes.Undelivered) {
 	for _, u := range undelivered {
@@ -85,6 +92,15 @@ func decline(n *nodes.Node, broker clock.ActorID, o *order) bool {
 // takeAssigned is a node's part in the schemes that assign a job once and leave the rest to the
 // local policy. It calls assigned for each job that the node now knows to be its own.
 func takeAssigned(n *nodes.Node, inbox []clock.Event, assigned func(*nodes.Job)) {
+	receiveAssigned(n, inbox, assigned)
+	for j := range n.Arrivals() {
+		n.Enqueue(j)
+	}
+	n.Schedule()
+}
+
+// receiveAssigned is the part of takeAssigned that reads the messages.
+func receiveAssigned(n *nodes.Node, inbox []clock.Event, assigned func(*nodes.Job)) {
 	for _, e := range inbox {
 		switch m := e.Message.(type) {
 		case *nodes.Transfer:
@@ -102,8 +118,13 @@ func takeAssigned(n *nodes.Node, inbox []clock.Event, assigned func(*nodes.Job))
 			}
 		}
 	}
-	for j := range n.Arrivals() {
-		n.Enqueue(j)
+}
+
+// notePromises has it count as a regret if a job that was sent here on a forecast does worse than that.
+func notePromises(n *nodes.Node, inbox []clock.Event) {
+	for _, e := range inbox {
+		if t, ok := e.Message.(*nodes.Transfer); ok {
+			n.Promise(t)
+		}
 	}
-	n.Schedule()
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/nodes"
-	"github.com/gridweave/gridweave/nodes/profile"
 )
 
 // This file is how [Central] finds each job its place in the plan.
@@ -39,7 +38,7 @@ func (p *gridPlan) place(ctx *nodes.BrokerContext, submitted []*entry, again boo
 // placeNew books a job that has no place in the plan.
 func (p *gridPlan) placeNew(ctx *nodes.BrokerContext, e *entry) {
 	orderArrives := ctx.Now().Add(p.latency[e.node])
-	best := p.grid.OfferAtHome(&e.Request, e.node, max(orderArrives, e.Ready), p.free[e.node])
+	best := p.view(e.node).Offer(&e.Request, max(orderArrives, e.Ready))
 	e.atHome = best.Finish
 	e.looked = unseen
 	e.Start = clock.Never
@@ -78,7 +77,7 @@ func (p *gridPlan) placeAgain(ctx *nodes.BrokerContext, e *entry) {
 	}
 	best := e.offer()
 	if missed, known := p.missedBy(e); !known || slices.Contains(missed, e.node) {
-		best = e.Offer(e.node, orderArrives, p.free[e.node])
+		best = p.view(e.node).OfferAgain(&e.Booking, orderArrives)
 	}
 	if inTransit := e.Ready > orderArrives; !inTransit && !ctx.Silent(e.node) {
 		p.improve(ctx, &best, e, orderArrives, avoidSilent)
@@ -116,27 +115,16 @@ func (p *gridPlan) candidatesFor(e *entry) []clock.ActorID {
 
 // improve replaces the offer of a job's node by the best of the others, if that is better.
 func (p *gridPlan) improve(ctx *nodes.BrokerContext, best *nodes.Offer, e *entry, leaves clock.Time, c caution) {
-	home := *best
-	q := query{job: &e.Request, holder: e.node, leaves: leaves, excluded: p.unreached.exclusion(ctx, e.node, c)}
-	*best = p.nodeSearch.improve(home, q, p.candidatesFor(e))
-	if p.grid.Objective == nil {
-		e.looked = p.logged
-		return
+	q := query{
+		job: &e.Request, holder: e.node, leaves: leaves, excluded: p.unreached.exclusion(ctx, e.node, c),
+		placed: e.Start != clock.Never, minGain: p.minGain,
 	}
+	*best = p.nodeSearch.choose(*best, q, p.candidatesFor(e))
 	// Under an objective, what suits a job also changes with time. The job therefore stays unseen, and
 	// always searches every node.
-	if best.Finish == clock.Never {
-		return
+	if p.grid.Objective == nil {
+		e.looked = p.logged
 	}
-	answering := func(yield func(clock.ActorID, profile.Profile) bool) {
-		for _, id := range p.all {
-			if !q.excludes(id) && !yield(id, p.free[id]) {
-				return
-			}
-		}
-	}
-	reserved := e.Start != clock.Never
-	p.grid.Reconsider(best, home, reserved, &e.Request, e.node, leaves, answering)
 }
 
 // accept books an offer, and orders the job to move if the offer is from another node.

@@ -7,7 +7,6 @@ import (
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/simulation/pace"
 	"github.com/gridweave/gridweave/nodes"
-	"github.com/gridweave/gridweave/nodes/profile"
 )
 
 // PushSettings are the scenario's keys for [Push] and [PushAgent].
@@ -97,7 +96,7 @@ func PushAs(s PushSettings, self clock.ActorID, grid *nodes.Grid) nodes.Broker {
 		nextNode:  number * len(grid.Specs) / max(s.Brokers, 1),
 		all:       allNodes(grid),
 	}
-	p.search = newSearch(grid, func(id clock.ActorID) profile.Profile { return p.views[id].forecast.Free })
+	p.search = newSearch(grid, func(id clock.ActorID) *nodes.Forecast { return &p.views[id].forecast })
 	if s.Rule == "least-loaded" {
 		p.loads = newLoadTree(len(grid.Specs))
 	}
@@ -163,7 +162,7 @@ func (p *push) assign(ctx *nodes.BrokerContext, s *submission) {
 	sendOrder(ctx, s.Origin, &order{Job: s.Job.Key, To: choice.Node, Promised: choice.Finish})
 	if p.settings.countsAssigned() {
 		v := &p.views[choice.Node]
-		v.assign(assignment{&s.Job.Request, choice.Ready})
+		v.assign(p.grid, assignment{&s.Job.Request, choice.Ready})
 		p.loads.set(choice.Node, v.load())
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/simulation/gain"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -73,7 +74,10 @@ func (h *treeBroker) choose(ctx *nodes.BrokerContext, r *referral) choice {
 	job, leaves := &r.Job.Request, ctx.Reaches(r.Origin)
 	if ctx.ID() == h.grid.BrokerOf(r.Origin) && h.grid.Admits(r.Origin, &r.Job) {
 		best.view = h.viewOf(r.Origin)
-		best.Offer = h.grid.OfferAtHome(job, r.Origin, leaves, best.view.forecast.Free)
+		best.Offer = h.grid.View(r.Origin, &best.view.forecast).Offer(job, leaves)
+		if least := h.settings.MinGain; least != nil {
+			best.Offer = gain.ToBeat(best.Offer, *least)
+		}
 	}
 	for _, b := range h.branches {
 		if !h.isOpen(ctx, b, r) {
@@ -82,7 +86,7 @@ func (h *treeBroker) choose(ctx *nodes.BrokerContext, r *referral) choice {
 		for i := range b.views {
 			v := &b.views[i]
 			suits := v.node != r.Origin && h.grid.Admits(v.node, &r.Job) && !ctx.Silent(v.node) && !slices.Contains(r.Unreached, v.node)
-			if suits && h.grid.ImproveOrTie(&best.Offer, job, r.Origin, leaves, v.node, v.forecast.Free) {
+			if suits && h.grid.View(v.node, &v.forecast).ImproveOrTie(&best.Offer, job, r.Origin, leaves) {
 				best.view = v
 				best.child = b.child
 			}
@@ -108,7 +112,7 @@ func (h *treeBroker) place(ctx *nodes.BrokerContext, received referral) {
 	case h.isRegional():
 		h.assign(ctx, &r, &best)
 	default:
-		best.view.add(assignment{&r.Job.Request, best.Ready})
+		best.view.add(h.grid, assignment{&r.Job.Request, best.Ready})
 		h.refer(ctx, best.child, r, received)
 	}
 }
@@ -126,7 +130,7 @@ func (h *treeBroker) placeAlone(ctx *nodes.BrokerContext, r *referral) {
 
 // assign orders a job to the node of a broker's own choice.
 func (h *treeBroker) assign(ctx *nodes.BrokerContext, r *referral, best *choice) {
-	best.view.assign(assignment{&r.Job.Request, best.Ready})
+	best.view.assign(h.grid, assignment{&r.Job.Request, best.Ready})
 	h.noteChange(ctx)
 	sendOrder(ctx, r.Origin, &order{Job: r.Job.Key, To: best.Node, Promised: best.Finish})
 }

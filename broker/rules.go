@@ -61,7 +61,7 @@ func (p *push) bestOf(draws int, suits func(clock.ActorID) bool) clock.ActorID {
 func (p *push) earliestCompletion(s *submission, leaves clock.Time, suits func(clock.ActorID) bool) nodes.Offer {
 	home := nodes.Offer{Finish: clock.Never}
 	if p.grid.Admits(s.Origin, &s.Job) {
-		home = p.grid.OfferAtHome(&s.Job.Request, s.Origin, leaves, p.views[s.Origin].forecast.Free)
+		home = p.grid.View(s.Origin, &p.views[s.Origin].forecast).Offer(&s.Job.Request, leaves)
 	}
 	excluded := func(id clock.ActorID) bool { return !suits(id) }
 	return p.search.improve(home, query{job: &s.Job.Request, holder: s.Origin, leaves: leaves, excluded: excluded}, p.all)

@@ -6,11 +6,11 @@ import (
 	"slices"
 
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/simulation/gain"
 	"github.com/gridweave/gridweave/nodes"
-	"github.com/gridweave/gridweave/nodes/profile"
 )
 
-// A search finds the node on which a job would complete first, with the ties of [nodes.Grid.ImproveOrTie].
+// A search finds the node on which a job would complete first, with the ties of [nodes.View.ImproveOrTie].
 //
 // It goes outward from the job's holder, and stops where even an empty node of the fastest kind would be too far away
 // to win. While all the nodes that it finds are busy, that bound stays far off. A plain pass over the candidates costs
@@ -19,7 +19,7 @@ import (
 // It keeps nothing for each node, so every broker of a run can have its own.
 type search struct {
 	grid   *nodes.Grid
-	free   func(clock.ActorID) profile.Profile // a node's free cores, as the broker sees them
+	free   func(clock.ActorID) *nodes.Forecast // what a node has free, as the broker sees it
 	kinds  []*nodes.Spec                       // the fastest first
 	widest func(clock.ActorID) nodes.Bandwidth // no route from the node is wider
 	visit  func(clock.ActorID) bool            // tryOutward, bound once so that a search allocates nothing
@@ -40,6 +40,10 @@ type query struct {
 	holder   clock.ActorID
 	leaves   clock.Time               // when the job can leave its holder
 	excluded func(clock.ActorID) bool // whether a node is not to get the job; nil if every node may
+
+	// These are for choose.
+	placed  bool            // whether the job has a place already
+	minGain *clock.Duration // as in the settings
 }
 
 func (q *query) excludes(node clock.ActorID) bool { return q.excluded != nil && q.excluded(node) }
@@ -52,7 +56,7 @@ type widestLinker interface {
 // outwardShare is how many candidates it takes for a search to try one node on the way outward.
 const outwardShare = 32
 
-func newSearch(grid *nodes.Grid, free func(clock.ActorID) profile.Profile) *search {
+func newSearch(grid *nodes.Grid, free func(clock.ActorID) *nodes.Forecast) *search {
 	s := &search{grid: grid, free: free, kinds: slices.Clone(grid.Kinds)}
 	slices.SortStableFunc(s.kinds, func(a, b *nodes.Spec) int { return cmp.Compare(b.Speed, a.Speed) })
 	s.widest = func(clock.ActorID) nodes.Bandwidth { return math.MaxInt64 }
@@ -61,6 +65,32 @@ func newSearch(grid *nodes.Grid, free func(clock.ActorID) profile.Profile) *sear
 	}
 	s.visit = s.tryOutward
 	return s
+}
+
+// choose is improve with the least gain for a move and the grid's objective. Under an objective every node is a candidate.
+func (s *search) choose(home nodes.Offer, q query, candidates []clock.ActorID) nodes.Offer {
+	toBeat := home
+	if q.placed || s.grid.Objective == nil {
+		toBeat = gain.ToBeat(home, gain.Least(q.minGain, s.grid.Specs[q.holder]))
+	}
+	best := s.improve(toBeat, q, candidates)
+	if s.grid.Objective != nil && best.Finish != clock.Never {
+		choice := nodes.Choice{Job: q.job, Holder: q.holder, Leaves: q.leaves, Home: toBeat, Earliest: best, Placed: q.placed}
+		best = s.grid.Greenest(&choice, s.views)
+	}
+	if best == toBeat {
+		return home
+	}
+	return best
+}
+
+// views yields those of the nodes that may get the job.
+func (s *search) views(yield func(nodes.View) bool) {
+	for node := range s.grid.Broker() {
+		if !s.excludes(node) && !yield(s.grid.View(node, s.free(node))) {
+			return
+		}
+	}
 }
 
 // improve returns the best of the holder's offer and those of the other nodes. The candidates, in any order, must
@@ -127,8 +157,8 @@ func (s *search) try(candidates ...clock.ActorID) {
 			continue
 		}
 		free, limit := s.free(node), s.best.Finish.Add(-length)+1
-		if free.Earliest(s.soonest, limit, length, held) < limit && !s.excludes(node) {
-			s.grid.ImproveOrTie(&s.best, s.job, s.holder, s.leaves, node, free)
+		if free.Free.Earliest(s.soonest, limit, length, held) < limit && !s.excludes(node) {
+			s.grid.View(node, free).ImproveOrTie(&s.best, s.job, s.holder, s.leaves)
 		}
 	}
 }

@@ -20,22 +20,37 @@ var summaryKind = clock.Kind{Name: "summary", Phase: clock.Reply}
 
 func (*summary) Kind() *clock.Kind { return &summaryKind }
 
-// summarise describes the least loaded nodes, and any other that has more cores than all those before it, so that a
-// wide job finds its way too. It reorders the views.
+// summarise describes the least loaded nodes that are in the grid. It adds any other that has more cores, or more of
+// some named resource, than all those before it, so that a large job finds its way too. It reorders the views.
 func summarise(grid *nodes.Grid, now clock.Time, views []*view) *summary {
 	draw := nodes.Key{Submit: now} // With random ties, each summary shows others of the equal nodes.
 	slices.SortFunc(views, func(a, b *view) int {
 		return cmp.Or(cmp.Compare(a.load(), b.load()), cmp.Compare(grid.TieRank(draw, a.node), grid.TieRank(draw, b.node)))
 	})
-	s, largest := new(summary), 0
-	for i, v := range views {
-		if i < summarySize || v.spec.Capacity() > largest {
-			forecast := nodes.Forecast{Free: slices.Clone(v.forecast.Free), InOrder: v.forecast.InOrder}
-			s.Nodes = append(s.Nodes, report{Node: v.node, Demand: v.demand, Forecast: forecast})
-			largest = max(largest, v.spec.Capacity())
+	s := new(summary)
+	var largest sizes
+	for _, v := range views {
+		if grid.Present(v.node) && (largest.raiseTo(v.spec) || len(s.Nodes) < summarySize) {
+			s.Nodes = append(s.Nodes, report{Node: v.node, Demand: v.demand, Forecast: v.forecast.Clone()})
 		}
 	}
 	return s
+}
+
+// sizes has the most cores, and the most of each named resource, of some nodes.
+type sizes struct {
+	cores int
+	named nodes.Needs
+}
+
+// raiseTo counts a further node, and reports whether it has more of anything.
+func (s *sizes) raiseTo(spec *nodes.Spec) bool {
+	before := *s
+	s.cores = max(s.cores, spec.Capacity())
+	for i, own := range spec.Resources {
+		s.named[i] = max(s.named[i], own.Count)
+	}
+	return *s != before
 }
 
 func (s *summary) views(grid *nodes.Grid) []view {

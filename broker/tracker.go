@@ -72,6 +72,7 @@ func (c *capacity) monitor(ctx *nodes.BrokerContext, inbox []clock.Event) {
 		}
 		switch m := e.Message.(type) {
 		case *submission:
+			c.forget(m.Job.Key) // A node may recall a job, and then evict it.
 			t.jobs[m.Job.Key] = &trackedJob{submission: m, node: noNode}
 			t.canPlace = true
 		case *status:

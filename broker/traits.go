@@ -4,4 +4,5 @@ package broker
 func (CapacitySettings) DuplicatesJobs() bool { return true }
 
 // AsCause tells "gridweave explain" why a node that got the order moved a job.
-func (*order) AsCause(string) string { return "on the broker's order" }
+func (*order) AsCause(string) string     { return "on the broker's order" }
+func (*moveOrder) AsCause(string) string { return "on the broker's order" }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/nodes"
-	"github.com/gridweave/gridweave/nodes/profile"
 )
 
 // report is a node's state, as far as its broker needs it.
@@ -38,7 +37,7 @@ type assignment struct {
 // emptyView is the view of a node before its first report.
 func emptyView(grid *nodes.Grid, node clock.ActorID) view {
 	v := view{node: node, spec: grid.Specs[node]}
-	v.update(grid, &report{Node: node, Forecast: nodes.Forecast{Free: profile.New(v.spec.Capacity())}})
+	v.update(grid, &report{Node: node, Forecast: grid.EmptyForecast(node)})
 	return v
 }
 
@@ -49,19 +48,19 @@ func (v *view) update(grid *nodes.Grid, r *report) {
 	v.demand, v.forecast = r.Demand, r.Forecast
 	if grid.Failures != nil {
 		v.report = r
-		v.forecast.Free = slices.Clone(r.Forecast.Free)
+		v.forecast = r.Forecast.Clone()
 	}
 	reported := func(a assignment) bool { return slices.Contains(r.Received, a.job.Key) }
 	v.unreported = slices.DeleteFunc(v.unreported, reported)
 	for _, a := range v.unreported {
-		v.add(a)
+		v.add(grid, a)
 	}
 }
 
 // assign counts a job that has been sent to the node, until a report includes it.
-func (v *view) assign(a assignment) {
+func (v *view) assign(grid *nodes.Grid, a assignment) {
 	v.unreported = append(v.unreported, a)
-	v.add(a)
+	v.add(grid, a)
 }
 
 // unassign takes out a job that an outage has kept from the node.
@@ -71,10 +70,9 @@ func (v *view) unassign(grid *nodes.Grid, job nodes.Key) {
 }
 
 // add counts a job until the next report.
-func (v *view) add(a assignment) {
-	held := v.spec.Held(a.job)
-	v.demand += held
+func (v *view) add(grid *nodes.Grid, a assignment) {
+	v.demand += v.spec.Demand(a.job)
 	if v.forecast.Free != nil {
-		v.forecast.Add(a.ready, v.spec.Length(a.job), held)
+		grid.View(v.node, &v.forecast).Add(a.job, a.ready)
 	}
 }

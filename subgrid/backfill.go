@@ -11,8 +11,9 @@ import (
 
 // Settings are the scenario's keys for [Backfill].
 type Settings struct {
-	Radius int            `key:"radius" default:"1" min:"1"` // in hops
-	Period clock.Duration `key:"period" default:"0"`
+	Radius  int             `key:"radius" default:"1" min:"1"` // in hops
+	Period  clock.Duration  `key:"period" default:"0"`
+	MinGain *clock.Duration `key:"min_gain"`
 }
 
 // Tick promises that an agent sends unprompted only at multiples of the period.
@@ -29,21 +30,22 @@ func (s Settings) Check(grid *nodes.Grid) error {
 
 // NeighbourSettings are the scenario's keys for [Neighbour].
 type NeighbourSettings struct {
-	Radius int `key:"radius" default:"1" min:"1"`
+	Radius  int             `key:"radius" default:"1" min:"1"`
+	MinGain *clock.Duration `key:"min_gain"`
 }
 
 // Backfill returns an agent for distributed backfilling. It places each arriving job where it will
 // complete first in the subgrid, and whenever a job terminates here it places every job waiting in
-// the subgrid again. With a period it does both only at the ticks. Every node must reserve, as
-// conservative backfilling does.
+// the subgrid again. With a period it does both only at the ticks. It plans the reservations of
+// the nodes that reserve for every job. Of the others it takes forecasts, and only moves jobs to and from them.
 func Backfill(s Settings, self clock.ActorID, grid *nodes.Grid) nodes.Agent {
 	if s.Period > 0 {
 		p := &periodic{period: s.Period}
-		p.init(s.Radius, self, grid)
+		p.init(s.Radius, s.MinGain, self, grid)
 		return p
 	}
 	a := new(agent)
-	a.init(s.Radius, self, grid)
+	a.init(s.Radius, s.MinGain, self, grid)
 	a.fullOnTermination = !a.alone
 	return a
 }
@@ -52,7 +54,7 @@ func Backfill(s Settings, self clock.ActorID, grid *nodes.Grid) nodes.Agent {
 // termination only compresses the reservations of its own node.
 func Neighbour(s NeighbourSettings, self clock.ActorID, grid *nodes.Grid) nodes.Agent {
 	a := new(agent)
-	a.init(s.Radius, self, grid)
+	a.init(s.Radius, s.MinGain, self, grid)
 	return a
 }
 
@@ -61,14 +63,14 @@ func Neighbour(s NeighbourSettings, self clock.ActorID, grid *nodes.Grid) nodes.
 type agent struct {
 	fullOnTermination bool // whether a termination opens a full round
 	alone             bool // whether a round would have nobody to ask and take no time, so that none is held
-	betterMember      bool // whether a member may suit a job better even if the centre can start it at once
+	betterMember      bool // whether a job may do better even if the centre can start it at once
 	spansGrid         bool // whether every node is a member, in which case they are listed only while a round is open
 
 	open         bool         // whether a round is open
 	full         bool         // whether the open round places every waiting job again
 	fullRoundDue bool         // whether a full round is to open as soon as it can
-	offerDue     bool         // whether an outage has ended since the last full round opened
-	background   bool         // whether the open round is only to offer the node after an outage: see offerAfterOutage
+	offerDue     bool         // whether the node has joined, or an outage has ended, since the last full round opened
+	background   bool         // whether the open round is only to offer the node: see offerItself
 	awaited      int32        // how many snapshots the open round still lacks
 	unplaced     []*nodes.Job // the jobs submitted here that wait for a round to place them
 
@@ -77,9 +79,10 @@ type agent struct {
 	expires      clock.Time // when the open round stops waiting for snapshots
 	lastClosed   clock.Time // when the round before the open one closed
 	replyTimeout clock.Duration
-	placing      int32  // how many of the unplaced jobs came before the decision began
-	unpaid       int32  // how many jobs the next decision is the first to place
-	rounds       uint64 // how many rounds have been opened
+	minGain      *clock.Duration // as in the settings
+	placing      int32           // how many of the unplaced jobs came before the decision began
+	unpaid       int32           // how many jobs the next decision is the first to place
+	rounds       uint64          // how many rounds have been opened
 
 	members []member  // the centre and then the others in ascending order, which is how ties are broken
 	holds   []hold    // the reservations for incoming jobs; there are too few at a time to need a map
@@ -87,9 +90,10 @@ type agent struct {
 }
 
 // init makes the agent that of an empty node. It points into itself, so it must not be copied afterwards.
-func (a *agent) init(radius int, self clock.ActorID, grid *nodes.Grid) {
+func (a *agent) init(radius int, minGain *clock.Duration, self clock.ActorID, grid *nodes.Grid) {
 	others := newNeighbourhood(grid, self, radius)
-	a.alone = others.size == 0 && !grid.DecisionsTakeTime()
+	a.minGain = minGain
+	a.alone = others.size == 0 && !grid.DecisionsTakeTime() && !defers(grid)
 	a.spansGrid = spansGrid(grid, radius)
 	better := func(s *nodes.Spec) bool { return grid.Objective != nil || s.Speed > grid.Specs[self].Speed }
 	if a.spansGrid {
@@ -98,7 +102,10 @@ func (a *agent) init(radius int, self clock.ActorID, grid *nodes.Grid) {
 		a.betterMember = slices.ContainsFunc(others.listed, func(id clock.ActorID) bool { return better(grid.Specs[id]) })
 		a.seatMembers(grid, self, others.listed)
 	}
+	a.betterMember = a.betterMember || defers(grid)
 }
+
+func defers(grid *nodes.Grid) bool { return grid.Objective != nil && grid.Objective.Defer }
 
 // seatMembers lists the members, and works out how long to wait for them.
 func (a *agent) seatMembers(grid *nodes.Grid, self clock.ActorID, others []clock.ActorID) {
@@ -113,21 +120,25 @@ func (a *agent) Act(n *nodes.Node, due nodes.Instant) {
 	if due.Returned {
 		a.resume(n, &due)
 	}
-	if due.Returned || due.Reconnected {
+	if due.Returned || due.Reconnected || due.Joined {
 		a.offerDue = a.fullOnTermination
 	}
 	if len(due.Ended) > 0 {
 		if a.fullOnTermination {
 			a.fullRoundDue = true
 		} else {
-			n.Compress()
+			compress(n)
 		}
 	}
 	for i := range due.Inbox {
 		a.receive(n, &due.Inbox[i])
 	}
+	takeArrivals(n)
 	for _, u := range due.Undelivered {
 		forward(n, u.Job)
+	}
+	for _, j := range due.Evicted {
+		a.submit(n, j)
 	}
 	for _, j := range due.Submitted {
 		a.submit(n, j)
@@ -137,8 +148,9 @@ func (a *agent) Act(n *nodes.Node, due nodes.Instant) {
 		a.openRound(n, false)
 	}
 	if a.offerDue && !a.open {
-		a.offerAfterOutage(n)
+		a.offerItself(n)
 	}
+	leaveToPolicy(n)
 }
 
 // advanceRound begins the open round's decision once its snapshots are in, and closes the round when
@@ -152,6 +164,9 @@ func (a *agent) advanceRound(n *nodes.Node) {
 		return
 	}
 	if a.decisionEnds == clock.Never {
+		if n.Grid().Churns { // Evicted jobs come out of turn.
+			slices.SortFunc(a.unplaced, func(x, y *nodes.Job) int { return x.Compare(y.Key) })
+		}
 		a.placing = int32(len(a.unplaced))
 		a.decisionEnds = n.Decide(a.work(n))
 		a.unpaid = 0
@@ -163,15 +178,20 @@ func (a *agent) advanceRound(n *nodes.Node) {
 	}
 }
 
-// canHold reports whether any member of the subgrid is large enough for a job.
-func (a *agent) canHold(n *nodes.Node, r *nodes.Request) bool {
+// hasPlaceFor reports whether any member of the subgrid takes a job.
+func (a *agent) hasPlaceFor(n *nodes.Node, j *nodes.Job) bool {
 	switch {
-	case n.Spec().CanHold(r):
+	case takes(n.Grid(), n.ID(), j):
 		return true
 	case a.spansGrid:
-		return n.Grid().CanHold(r)
+		return n.Grid().AnyAdmits(j)
 	}
-	return slices.ContainsFunc(a.members, func(m member) bool { return n.Grid().Specs[m.id].CanHold(r) })
+	return slices.ContainsFunc(a.members, func(m member) bool { return takes(n.Grid(), m.id, j) })
+}
+
+// takes reports whether a round may place a job on a member.
+func takes(grid *nodes.Grid, member clock.ActorID, j *nodes.Job) bool {
+	return grid.Present(member) && grid.Admits(member, j)
 }
 
 func (a *agent) receive(n *nodes.Node, e *clock.Event) {
@@ -187,7 +207,7 @@ func (a *agent) receive(n *nodes.Node, e *clock.Event) {
 	case *transfer:
 		a.redeem(n, m)
 	case *nodes.Transfer:
-		n.Place(m.Job, m.Arrival)
+		keep(n, m.Job, m.Arrival)
 	case withdraw:
 		if hold := a.takeHold(n, m.Ticket); hold != nil {
 			n.Withdraw(hold)
@@ -199,7 +219,7 @@ func (a *agent) receive(n *nodes.Node, e *clock.Event) {
 // noteSnapshot keeps a snapshot for the open round. One from a busy member may have missed its own round, and then
 // serves the next. Otherwise a member that always answers late would never count.
 func (a *agent) noteSnapshot(s *snapshot) {
-	if !a.open {
+	if !a.open || a.members[s.Seat].absent {
 		return
 	}
 	m := &a.members[s.Seat]
@@ -213,10 +233,10 @@ func (a *agent) submit(n *nodes.Node, j *nodes.Job) {
 	// An arrival must not take a hole that a round is about to offer to older jobs.
 	planning := a.open || a.fullRoundDue || len(a.unplaced) > 0
 	switch {
-	case !a.canHold(n, &j.Request):
+	case !a.hasPlaceFor(n, j):
 		forward(n, j)
-	case a.alone, !planning && !a.betterMember && n.FitsNow(&j.Request):
-		n.Place(j, n.Now())
+	case a.alone, !planning && !a.betterMember && startsAtOnce(n, j):
+		keep(n, j, n.Now())
 	default:
 		a.unplaced = append(a.unplaced, j)
 		a.unpaid++
@@ -234,11 +254,16 @@ func (a *agent) openRound(n *nodes.Node, background bool) {
 	a.fullRoundDue = false
 	a.offerDue = a.offerDue && !a.full
 	a.background = background
-	a.awaited = int32(len(a.members) - 1)
+	a.awaited = 0
 	a.decisionEnds = clock.Never
 	a.expires = n.Now().Add(a.replyTimeout)
 	for seat := 1; seat < len(a.members); seat++ {
-		send(n, a.members[seat].id, newAsk(a.full, seat), background)
+		m := &a.members[seat]
+		m.absent = !n.Grid().Present(m.id)
+		if !m.absent {
+			send(n, m.id, newAsk(a.full, seat), background)
+			a.awaited++
+		}
 	}
 	a.advanceRound(n) // With nobody to ask, the decision begins at once.
 }
@@ -247,12 +272,13 @@ func (a *agent) openRound(n *nodes.Node, background bool) {
 // members theirs.
 func (a *agent) closeRound(n *nodes.Node) {
 	a.members[0].snapshot = takeSnapshot(n, a.full)
-	members := a.answered()
-	if a.awaited > 0 {
+	members := a.members
+	if a.awaited > 0 || n.Grid().Churns {
+		members = a.answered()
 		a.setAside(n, members)
 	}
 	placing := a.unplaced[:a.placing]
-	planner{n.Grid(), members}.plan(n.Now(), placing)
+	planner{n.Grid(), members, a.minGain}.plan(n.Now(), placing)
 	for i := range a.members {
 		m := &a.members[i]
 		if m.snapshot == nil {

@@ -30,9 +30,17 @@ func stealTimeout(grid *nodes.Grid, thief, victim clock.ActorID, members int) cl
 func (a *agent) work(n *nodes.Node) nodes.Decision {
 	d := nodes.Decision{Jobs: int(a.unpaid), Candidates: a.candidates(n)}
 	if a.placing > 0 {
-		d.Waited = max(a.lastClosed.Sub(a.unplaced[0].Submit), 0)
+		d.Waited = max(a.lastClosed.Sub(unplacedSince(n, a.unplaced[0])), 0)
 	}
 	return d
+}
+
+// unplacedSince returns when a job was submitted or evicted.
+func unplacedSince(n *nodes.Node, j *nodes.Job) clock.Time {
+	if n.Grid().HasLeft(n.ID()) {
+		return max(j.Submit, j.Arrival, n.Spec().Presence.Leaves)
+	}
+	return j.Submit
 }
 
 // candidates counts the pairs of a job and a member that the open round examines. A job in transit is examined only
@@ -41,7 +49,7 @@ func (a *agent) candidates(n *nodes.Node) int {
 	if n.Grid().Costs.Candidate == 0 {
 		return 0 // This spares most runs the count.
 	}
-	answered := len(a.members) - int(a.awaited)
+	answered := 1 + len(a.answered()) // The centre takes its own snapshot only as the round closes.
 	pairs := int(a.placing) * answered
 	count := func(b *nodes.Booking) {
 		if b.Hold || b.Ready > n.Now() {

@@ -12,7 +12,7 @@ import (
 // on a fresh snapshot the walk gives exactly the planned schedule.
 func (a *agent) follow(n *nodes.Node, centre clock.ActorID, p *plan, unplaced []*nodes.Job) {
 	w := walk{node: n, unplaced: unplaced}
-	if p.Full {
+	if p.Full && !n.Spec().Forecasts {
 		w.own = make([]*nodes.Waiting, 0, 32) // This stays on the stack, unless the queue is long.
 		for entry := range n.Queue() {
 			w.own = append(w.own, entry)
@@ -22,15 +22,32 @@ func (a *agent) follow(n *nodes.Node, centre clock.ActorID, p *plan, unplaced []
 		m := &p.Moves[i]
 		w.keepUntil(m.Job.Key)
 		t := ticket{Centre: centre, Source: m.From, Round: p.Round, Job: m.Job.Key}
-		if m.To == n.ID() {
+		switch {
+		case m.From == m.To:
+			keep(n, w.release(m.Job.Key), m.Arrival)
+		case m.To == n.ID():
 			a.holds = append(a.holds, hold{t, n.Hold(&m.Job, m.Arrival, m.Finish)})
-		} else if j := w.release(m.Job.Key); j != nil {
-			n.Send(m.To, &transfer{n.Depart(j, m.To, m.Finish), t})
-		} else {
-			n.Send(m.To, withdraw{t})
+		default:
+			handOver(n, w.release(m.Job.Key), m, t)
 		}
 	}
 	w.keepUntil(nodes.Key{Submit: clock.Never})
+}
+
+// handOver sends a job where a plan has it go. The job is nil if it can no longer leave.
+func handOver(n *nodes.Node, j *nodes.Job, m *move, t ticket) {
+	switch {
+	case j != nil:
+		message := &transfer{n.Depart(j, m.To, m.Finish), t}
+		if defers(n.Grid()) {
+			message.Arrival = max(message.Arrival, m.Arrival)
+		}
+		n.Send(m.To, message)
+	case n.Grid().Specs[m.To].Forecasts:
+		n.Withdraw(nil) // That node keeps no hold, so it need not be told.
+	default:
+		n.Send(m.To, withdraw{t})
+	}
 }
 
 // A hold is a reservation for a job that a plan has promised to this node.
@@ -57,6 +74,11 @@ func (a *agent) takeHold(n *nodes.Node, t ticket) (entry *nodes.Waiting) {
 // redeem gives an incoming job the reservation of its hold. It reserves afresh for a job that has no
 // hold, or will not come when its hold expects it. An early job thus does not wait out the plan's [messageSlack].
 func (a *agent) redeem(n *nodes.Node, t *transfer) {
+	if n.Spec().Forecasts {
+		n.Expect(&t.Transfer)
+		n.Promise(&t.Transfer)
+		return
+	}
 	hold := a.takeHold(n, t.Ticket)
 	if hold != nil && hold.Booking().Ready == t.Arrival {
 		n.Redeem(hold, t.Job)
@@ -71,7 +93,7 @@ func (a *agent) redeem(n *nodes.Node, t *transfer) {
 // A walk goes through a node's jobs in submit order. It holds those that it has not yet reached.
 type walk struct {
 	node     *nodes.Node
-	own      []*nodes.Waiting // the node's queue, in a full round only
+	own      []*nodes.Waiting // the node's queue, only in a full round on a node that reserves
 	unplaced []*nodes.Job     // the new jobs, at the centre only
 }
 
@@ -79,7 +101,7 @@ type walk struct {
 func (w *walk) keepUntil(key nodes.Key) {
 	for len(w.unplaced) > 0 && w.unplaced[0].Compare(key) < 0 {
 		w.compressUntil(w.unplaced[0].Key)
-		w.node.Place(w.unplaced[0], w.node.Now())
+		keep(w.node, w.unplaced[0], w.node.Now())
 		w.unplaced = w.unplaced[1:]
 	}
 	w.compressUntil(key)

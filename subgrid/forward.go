@@ -7,9 +7,12 @@ import (
 	"github.com/gridweave/gridweave/nodes"
 )
 
-// enqueueOrForward queues a job at its node, unless that node does not admit it.
+// mayStay reports whether a node admits a job, and will not evict it.
+func mayStay(n *nodes.Node, j *nodes.Job) bool { return n.Admits(j) && !n.Grid().HasLeft(n.ID()) }
+
+// enqueueOrForward queues a job at its node, unless it may not stay there.
 func enqueueOrForward(n *nodes.Node, j *nodes.Job) {
-	if n.Admits(j) {
+	if mayStay(n, j) {
 		n.Enqueue(j)
 	} else {
 		forward(n, j)
@@ -19,6 +22,11 @@ func enqueueOrForward(n *nodes.Node, j *nodes.Job) {
 // forward sends a job that cannot run here to the nearest node that admits it, or rejects it if there is none.
 // It passes over the unreached nodes, unless no other admits the job.
 func forward(n *nodes.Node, j *nodes.Job) {
+	if n.Grid().Churns && mayStay(n, j) { // The node has joined meanwhile, or the job must wait for it to.
+		n.Enqueue(j)
+		n.Schedule()
+		return
+	}
 	to, found := nearestBeyond(n, j, n.Unreached())
 	if !found {
 		to, found = nearestBeyond(n, j, nil)

@@ -16,7 +16,7 @@ type KSettings struct {
 
 // KMessages lists one of each message that [KDistributed] sends.
 func KMessages() []clock.Message {
-	return []clock.Message{&poll{}, &answer{}, &propose{}, claim{}, cancel{}, &nodes.Transfer{}}
+	return []clock.Message{&poll{}, &answer{}, &propose{}, claim{}, cancel{}, resignation{}, &nodes.Transfer{}}
 }
 
 // propose queues a stand-in for a job at a member.
@@ -34,15 +34,22 @@ type cancel struct {
 	Job nodes.Key
 }
 
+// resignation says that a member has left the grid, and has dropped its stand-in.
+type resignation struct {
+	Job nodes.Key
+}
+
 var (
-	proposeKind = clock.Kind{Name: "propose", Phase: clock.Command}
-	claimKind   = clock.Kind{Name: "claim", Phase: clock.Query}
-	cancelKind  = clock.Kind{Name: "cancel", Phase: clock.Handover}
+	resignationKind = clock.Kind{Name: "resignation", Phase: clock.Query}
+	proposeKind     = clock.Kind{Name: "propose", Phase: clock.Command}
+	claimKind       = clock.Kind{Name: "claim", Phase: clock.Query}
+	cancelKind      = clock.Kind{Name: "cancel", Phase: clock.Handover}
 )
 
-func (*propose) Kind() *clock.Kind { return &proposeKind }
-func (claim) Kind() *clock.Kind    { return &claimKind }
-func (cancel) Kind() *clock.Kind   { return &cancelKind }
+func (*propose) Kind() *clock.Kind    { return &proposeKind }
+func (resignation) Kind() *clock.Kind { return &resignationKind }
+func (claim) Kind() *clock.Kind       { return &claimKind }
+func (cancel) Kind() *clock.Kind      { return &cancelKind }
 
 // KDistributed returns an agent that queues each job at the k least loaded members of its subgrid.
 // The first that is ready to start it gets it, and keeps the cores idle while it migrates.
@@ -90,6 +97,12 @@ func (a *kDistributed) Act(n *nodes.Node, due nodes.Instant) {
 	for _, u := range due.Undelivered {
 		forward(n, u.Job)
 	}
+	for _, j := range due.Evicted {
+		forward(n, j)
+	}
+	if n.Grid().HasLeft(n.ID()) {
+		a.resign(n)
+	}
 	for _, j := range due.Submitted {
 		a.start(n, j)
 	}
@@ -111,6 +124,8 @@ func (a *kDistributed) receive(n *nodes.Node, e clock.Event) {
 		if a.queuedAt[m.Job] != nil {
 			a.grant(n, m.Job, e.From)
 		}
+	case resignation:
+		a.noteResignation(n, m.Job, e.From)
 	case cancel:
 		if w := a.takeStandIn(m.Job); w != nil {
 			n.Retract(w)
@@ -126,13 +141,18 @@ func (a *kDistributed) receive(n *nodes.Node, e clock.Event) {
 
 // distribute queues a stand-in for a polled job at the k least loaded members.
 func (a *kDistributed) distribute(n *nodes.Node, j *nodes.Job, members []*answer) {
+	members = stillAdmitting(n.Grid(), j, members)
 	if grid := n.Grid(); grid.RandomTies {
 		slices.SortFunc(members, func(x, y *answer) int {
 			return cmp.Compare(grid.TieRank(j.Key, x.Node), grid.TieRank(j.Key, y.Node))
 		})
 	}
-	if n.Spec().CanHold(&j.Request) {
+	if mayStay(n, j) {
 		members = slices.Insert(members, 0, &answer{Node: n.ID(), Demand: n.Demand()})
+	}
+	if len(members) == 0 {
+		forward(n, n.Unpark(j.Key))
+		return
 	}
 	specs := n.Grid().Specs
 	slices.SortStableFunc(members, func(x, y *answer) int {
@@ -140,7 +160,7 @@ func (a *kDistributed) distribute(n *nodes.Node, j *nodes.Job, members []*answer
 	})
 	standIn := j.StandIn()
 	for _, m := range members[:min(a.k, len(members))] {
-		m.Demand += specs[m.Node].Held(&j.Request)
+		m.Demand += specs[m.Node].Demand(&j.Request)
 		a.queuedAt[j.Key] = append(a.queuedAt[j.Key], m.Node)
 		if m.Node == n.ID() {
 			a.standIns[j.Key] = n.Propose(&standIn, 0)
@@ -167,6 +187,33 @@ func (a *kDistributed) grant(n *nodes.Node, key nodes.Key, winner clock.ActorID)
 	delete(a.queuedAt, key)
 }
 
+// resign drops the waiting stand-ins of a node that has left the grid, and tells their origins.
+func (a *kDistributed) resign(n *nodes.Node) {
+	for _, w := range slices.Collect(n.Queue()) {
+		key, origin := w.Booking().Key, w.Job().Origin
+		if a.standIns[key] != w {
+			continue
+		}
+		n.Retract(a.takeStandIn(key))
+		if origin == n.ID() {
+			a.noteResignation(n, key, origin)
+		} else {
+			n.Send(origin, resignation{key})
+		}
+	}
+}
+
+// noteResignation polls afresh for a job that has lost its last stand-in.
+func (a *kDistributed) noteResignation(n *nodes.Node, key nodes.Key, member clock.ActorID) {
+	switch members := a.queuedAt[key]; {
+	case len(members) > 1:
+		a.queuedAt[key] = slices.DeleteFunc(members, func(id clock.ActorID) bool { return id == member })
+	case len(members) == 1:
+		delete(a.queuedAt, key)
+		a.start(n, n.Unpark(key))
+	}
+}
+
 // startGranted starts each job that has arrived on the cores claimed for it. A job whose claim has
 // lapsed joins the queue.
 func (a *kDistributed) startGranted(n *nodes.Node) {
@@ -176,6 +223,9 @@ func (a *kDistributed) startGranted(n *nodes.Node) {
 		case t.Arrival > n.Now():
 			inTransit = append(inTransit, t)
 			n.SetTimer(t.Arrival)
+		case w != nil && n.Grid().HasLeft(n.ID()):
+			n.Retract(a.takeStandIn(t.Job.Key))
+			n.Enqueue(t.Job)
 		case w != nil && n.Now() <= lapses(n, w):
 			n.Confirm(a.takeStandIn(t.Job.Key), t.Job)
 		default:

@@ -17,6 +17,9 @@ func Local() nodes.Agent { return local{} }
 type local struct{}
 
 func (local) Act(n *nodes.Node, due nodes.Instant) {
+	for _, j := range due.Evicted {
+		n.RejectAsTooLarge(j)
+	}
 	for _, j := range due.Submitted {
 		if n.Spec().CanHold(&j.Request) {
 			n.Enqueue(j)

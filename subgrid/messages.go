@@ -5,7 +5,6 @@ import (
 
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/nodes"
-	"github.com/gridweave/gridweave/nodes/profile"
 )
 
 // BackfillMessages lists one of each message that [Backfill] and [Neighbour] send.
@@ -51,10 +50,11 @@ func newAsk(full bool, seat int) *ask {
 	return &usualAsks[seat][0]
 }
 
-// snapshot answers an ask with a copy of the member's schedule, which the centre changes as it plans.
+// snapshot answers an ask with a copy of the member's schedule or forecast, which the centre changes as it plans.
 type snapshot struct {
-	Profile  profile.Profile
+	nodes.Forecast
 	Bookings []nodes.Booking // the waiting jobs in submit order, in a full round only
+	Jobs     []nodes.Job     // a stand-in for each of those, if the grid [needsJobs]
 	Seat     int             // as in the ask
 
 	planningState `wire:"-"`
@@ -76,18 +76,6 @@ func (s *snapshot) recycle() {
 	snapshots.Put(s)
 }
 
-func takeSnapshot(n *nodes.Node, full bool) *snapshot {
-	s := snapshots.Get().(*snapshot)
-	s.Profile = append(s.Profile[:0], n.Profile()...)
-	s.Bookings = s.Bookings[:0]
-	if full {
-		for w := range n.Queue() {
-			s.Bookings = append(s.Bookings, *w.Booking())
-		}
-	}
-	return s
-}
-
 // plan tells a member that its schedule changes.
 type plan struct {
 	Round uint64
@@ -95,11 +83,11 @@ type plan struct {
 	Moves []move // the moves from or to this member, in submit order
 }
 
-// A move is one job's planned migration.
+// A move is one job's planned migration or, if From is To, its deferral at the centre.
 type move struct {
 	Job      nodes.Request
 	From, To clock.ActorID
-	Arrival  clock.Time
+	Arrival  clock.Time // of a deferred job, when it may start
 	Finish   clock.Time // when the job would end by its estimate, if the snapshot is still right
 }
 
@@ -111,7 +99,7 @@ type ticket struct {
 	Job            nodes.Key
 }
 
-// transfer is a [nodes.Transfer] for which a hold is waiting.
+// transfer is a [nodes.Transfer] that a round has planned. On a node that reserves, a hold is waiting for it.
 type transfer struct {
 	nodes.Transfer
 	Ticket ticket

@@ -7,7 +7,7 @@ import (
 	"github.com/gridweave/gridweave/nodes"
 )
 
-// This file is what distributed backfilling needs only in a grid with outages.
+// This file is what distributed backfilling needs only in a grid with outages, or with nodes that join or leave.
 
 // resume restarts a node that has been down. A round that has timed out meanwhile is too stale to plan with, but one
 // whose decision is being paid for goes on. Dropping that would either waive its cost or have it paid twice.
@@ -26,13 +26,10 @@ func (a *agent) resume(n *nodes.Node, due *nodes.Instant) {
 
 // answered returns the members whose snapshots are in.
 func (a *agent) answered() []member {
-	if a.awaited == 0 {
-		return a.members
-	}
 	return slices.DeleteFunc(slices.Clone(a.members), func(m member) bool { return m.snapshot == nil })
 }
 
-// setAside takes out of the round the jobs that no member that has answered can hold.
+// setAside takes out of the round the jobs that no member that has answered takes.
 func (a *agent) setAside(n *nodes.Node, answered []member) {
 	var members []clock.ActorID
 	for _, m := range a.members[1:] {
@@ -40,7 +37,7 @@ func (a *agent) setAside(n *nodes.Node, answered []member) {
 	}
 	var placing, aside []*nodes.Job
 	for _, j := range a.unplaced[:a.placing] {
-		if slices.ContainsFunc(answered, func(m member) bool { return n.Grid().Admits(m.id, j) }) {
+		if slices.ContainsFunc(answered, func(m member) bool { return takes(n.Grid(), m.id, j) }) {
 			placing = append(placing, j)
 		} else if awaitMembers(n, j, members) {
 			aside = append(aside, j)
@@ -58,7 +55,9 @@ func awaitMembers(n *nodes.Node, j *nodes.Job, members []clock.ActorID) bool {
 		return false
 	}
 	grid := n.Grid()
-	mayReturn := func(id clock.ActorID) bool { return grid.Admits(id, j) && grid.Severed(n.ID(), id) > n.Now() }
+	mayReturn := func(id clock.ActorID) bool {
+		return takes(grid, id, j) && (grid.Failures == nil || grid.Severed(n.ID(), id) > n.Now())
+	}
 	if !slices.ContainsFunc(members, mayReturn) {
 		forward(n, j)
 		return false
@@ -66,9 +65,9 @@ func awaitMembers(n *nodes.Node, j *nodes.Job, members []clock.ActorID) bool {
 	return true
 }
 
-// offerAfterOutage opens a full round for a node that has come back, or whose link has, since its neighbours
-// may have jobs that it could not take meanwhile. Random outages never cease, so the round is in the background.
-func (a *agent) offerAfterOutage(n *nodes.Node) {
+// offerItself opens a full round for a node that has joined or come back, or whose link has come back. Its neighbours
+// may have jobs that it could not take until now. Random outages never cease, so the round is in the background.
+func (a *agent) offerItself(n *nodes.Node) {
 	a.fullRoundDue = true
 	a.openRound(n, true)
 }

@@ -7,12 +7,12 @@ import (
 )
 
 // periodic is distributed backfilling whose rounds open only at multiples of a period, on all nodes
-// at once. Between ticks a node is plain conservative backfilling.
+// at once. Between ticks a node is on its own.
 type periodic struct {
 	dirty bool // whether a job was submitted or has ended since the last round opened
 	agent
 	period    clock.Duration
-	oversized []*nodes.Job // the jobs that are too large for the subgrid, and leave at the next tick
+	oversized []*nodes.Job // the jobs that no member takes, and that leave at the next tick
 }
 
 func (p *periodic) Act(n *nodes.Node, due nodes.Instant) {
@@ -20,34 +20,43 @@ func (p *periodic) Act(n *nodes.Node, due nodes.Instant) {
 		p.resume(n, &due)
 		p.dirty = p.dirty || p.fullRoundDue || n.Waiting() > 0
 	}
-	if due.Returned || due.Reconnected {
+	if due.Returned || due.Reconnected || due.Joined {
 		p.offerDue = !p.alone
 	}
 	if len(due.Ended) > 0 {
-		n.Compress()
+		compress(n)
 	}
 	for i := range due.Inbox {
 		p.receive(n, &due.Inbox[i])
 	}
+	takeArrivals(n)
 	for _, u := range due.Undelivered {
 		p.oversized = append(p.oversized, u.Job)
+	}
+	for _, j := range due.Evicted {
+		p.submit(n, j)
 	}
 	for _, j := range due.Submitted {
 		p.submit(n, j)
 	}
 	p.advanceRound(n)
-	p.dirty = p.dirty || len(due.Ended)+len(due.Submitted)+len(due.Undelivered) > 0 || !p.open && len(p.unplaced) > 0
-	if !p.dirty && !p.offerDue {
-		return
+	news := len(due.Ended) + len(due.Submitted) + len(due.Undelivered) + len(due.Evicted)
+	p.dirty = p.dirty || news > 0 || !p.open && len(p.unplaced) > 0
+	if p.dirty || p.offerDue {
+		p.awaitTick(n)
 	}
-	// A tick that finds a round open is put off to the next.
+	leaveToPolicy(n)
+}
+
+// awaitTick opens a round if this is a tick. One that finds a round open is put off to the next.
+func (p *periodic) awaitTick(n *nodes.Node) {
 	ticks := n.Now().RoundUp(p.period) == n.Now() && !p.open
 	nextTick := n.Now().Add(clock.Microsecond).RoundUp(p.period)
 	switch {
 	case ticks && p.dirty:
 		p.tick(n)
 	case ticks:
-		p.offerAfterOutage(n)
+		p.offerItself(n)
 	case p.dirty:
 		n.SetTimer(nextTick)
 	default:
@@ -55,21 +64,22 @@ func (p *periodic) Act(n *nodes.Node, due nodes.Instant) {
 	}
 }
 
-// submit gives a new job a reservation here if it may have one, and otherwise keeps it for the next tick.
+// submit has a new job wait here if it may, and otherwise keeps it for the next tick.
 func (p *periodic) submit(n *nodes.Node, j *nodes.Job) {
 	switch {
-	case n.Spec().CanHold(&j.Request) && (p.alone || n.Grid().Objective == nil):
-		if n.Place(j, n.Now()).Booking().Start > n.Now() {
+	case mayStay(n, j) && (p.alone || n.Grid().Objective == nil):
+		if !startsAtOnce(n, j) {
 			p.unpaid++ // It waits, so a round will look for a better place for it.
 		}
-	case p.canHold(n, &j.Request):
+		keep(n, j, n.Now())
+	case p.hasPlaceFor(n, j):
 		p.unplaced = append(p.unplaced, j)
 		p.unpaid++
 	default:
-		if _, ok := n.Grid().NearestHolder(n.ID(), &j.Request); ok {
+		if _, found := nearestBeyond(n, j, nil); found {
 			p.oversized = append(p.oversized, j)
 		} else {
-			n.RejectAsTooLarge(j)
+			forward(n, j) // This sends nothing.
 		}
 	}
 }

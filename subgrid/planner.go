@@ -1,16 +1,18 @@
 package subgrid
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/simulation/gain"
 	"github.com/gridweave/gridweave/nodes"
-	"github.com/gridweave/gridweave/nodes/profile"
 )
 
 // member is a node of a subgrid, as its centre sees it.
 type member struct {
 	id       clock.ActorID
+	absent   bool           // whether it was out of the grid when the round opened, and so was not asked
 	latency  clock.Duration // from the centre
 	snapshot *snapshot      // nil except from the member's answer until the round closes
 }
@@ -19,7 +21,20 @@ type member struct {
 type planner struct {
 	grid    *nodes.Grid
 	members []member
+	minGain *clock.Duration // as in the settings
 }
+
+// A placement is a job for which the planner is looking for a place.
+type placement struct {
+	request *nodes.Request
+	job     *nodes.Job // nil unless the grid [needsJobs]
+	holder  *member
+	again   bool // whether it has a place already
+}
+
+func (p planner) view(m *member) nodes.View { return p.grid.View(m.id, &m.snapshot.Forecast) }
+
+func (p planner) takes(m *member, j *nodes.Job) bool { return j == nil || takes(p.grid, m.id, j) }
 
 // plan places the snapshots' bookings and the centre's unplaced jobs, one at a time, in submit order.
 func (p planner) plan(now clock.Time, unplaced []*nodes.Job) {
@@ -31,11 +46,11 @@ func (p planner) plan(now clock.Time, unplaced []*nodes.Job) {
 		holder, b := p.oldest()
 		switch {
 		case len(unplaced) > 0 && (b == nil || unplaced[0].Compare(b.Key) < 0):
-			p.placeArrival(&unplaced[0].Request)
+			p.placeArrival(unplaced[0])
 			unplaced = unplaced[1:]
 		case b != nil:
-			holder.snapshot.placed++
 			p.placeAgain(holder, b)
+			holder.snapshot.placed++
 		default:
 			return
 		}
@@ -54,72 +69,99 @@ func (p planner) oldest() (holder *member, oldest *nodes.Booking) {
 	return holder, oldest
 }
 
-func (p planner) placeArrival(r *nodes.Request) {
+func (p planner) placeArrival(j *nodes.Job) {
 	centre := &p.members[0]
-	best := p.grid.OfferAtHome(r, centre.id, centre.snapshot.planArrives, centre.snapshot.Profile)
-	p.accept(&best, centre, p.improve(&best, centre, r, false), r)
+	job, now := placement{request: &j.Request, holder: centre}, centre.snapshot.planArrives
+	if needsJobs(p.grid) {
+		job.job = j
+	}
+	best := nodes.Offer{Finish: clock.Never}
+	if p.takes(centre, job.job) {
+		best = p.view(centre).Offer(&j.Request, now)
+	}
+	to := p.improve(&best, &job)
+	p.accept(&best, centre, to, &j.Request)
+	if deferred := to == centre && best.Ready > now; deferred {
+		centre.snapshot.note(&move{Job: j.Request, From: centre.id, To: centre.id, Arrival: best.Ready, Finish: best.Finish})
+	}
 }
 
-// placeAgain moves a waiting job to where it completes first. A job in transit can only move earlier
+// placeAgain moves a waiting job to where it completes first. A job in transit or deferred can only move earlier
 // on the member to which it is going.
 func (p planner) placeAgain(holder *member, b *nodes.Booking) {
-	if b.Start <= holder.snapshot.planArrives {
-		return // The job will have started by the time that a plan could arrive.
+	s := holder.snapshot
+	if b.Start <= s.planArrives || b.Start == clock.Never {
+		return // The job will have started by the time that a plan could arrive, or has no start to compare with.
 	}
-	best, to := b.Offer(holder.id, holder.snapshot.planArrives, holder.snapshot.Profile), holder
-	if inTransit := b.Hold || b.Ready > holder.snapshot.planArrives; !inTransit {
-		to = p.improve(&best, holder, &b.Request, true)
+	best, to := p.view(holder).OfferAgain(b, s.planArrives), holder
+	if inTransit := b.Hold || b.Ready > s.planArrives; !inTransit {
+		job := placement{request: &b.Request, holder: holder, again: true}
+		if s.Jobs != nil {
+			job.job = &s.Jobs[s.placed]
+		}
+		to = p.improve(&best, &job)
 	}
 	if to != holder || best.Start != b.Start {
-		holder.snapshot.Profile.Give(b.Start, b.Length, b.Held)
-		holder.snapshot.changed = true
+		p.view(holder).Give(b.Key, b.Start, b.Length, b.Held)
+		s.changed = s.changed || !p.grid.Specs[holder.id].Forecasts
 		p.accept(&best, holder, to, &b.Request)
 	}
 }
 
-// improve tries the other members, and returns the one with the best offer. A tie goes to the holder, then to the
+// improve replaces the holder's offer by the best one, and returns its member. A tie goes to the holder, then to the
 // centre, and then by rank. Without random ties that is the order in which they are tried.
-func (p planner) improve(best *nodes.Offer, holder *member, r *nodes.Request, reserved bool) *member {
-	to, home := holder, *best
+func (p planner) improve(best *nodes.Offer, job *placement) *member {
+	holder, home := job.holder, *best
+	if job.again || p.grid.Objective == nil {
+		*best = gain.ToBeat(home, gain.Least(p.minGain, p.grid.Specs[holder.id]))
+	}
+	to, toBeat := holder, *best
 	leaves := holder.snapshot.planArrives.Add(messageSlack(p.grid, len(p.members)))
 	for i := range p.members {
 		m := &p.members[i]
 		improved := false
 		switch {
-		case m == holder:
+		case m == holder || !p.takes(m, job.job):
 		case p.grid.RandomTies && to != &p.members[0]:
-			improved = p.grid.ImproveOrTie(best, r, holder.id, leaves, m.id, m.snapshot.Profile)
+			improved = p.view(m).ImproveOrTie(best, job.request, holder.id, leaves)
 		default:
-			improved = p.grid.Improve(best, r, holder.id, leaves, m.id, m.snapshot.Profile)
+			improved = p.view(m).Improve(best, job.request, holder.id, leaves)
 		}
 		if improved {
 			to = m
 		}
 	}
 	if p.grid.Objective != nil {
-		// Reconsider makes its offer escape to the heap, so only this branch may pay for one.
-		reconsidered := *best
-		p.grid.Reconsider(&reconsidered, home, reserved, r, holder.id, leaves, p.profiles)
-		*best = reconsidered
+		choice := nodes.Choice{Job: job.request, Holder: holder.id, Leaves: leaves, Home: toBeat, Earliest: *best, Placed: job.again}
+		*best = p.grid.Greenest(&choice, p.viewsFor(job.job))
 		to = &p.members[slices.IndexFunc(p.members, func(m member) bool { return m.id == best.Node })]
+	}
+	if *best == toBeat {
+		*best = home
 	}
 	return to
 }
 
-func (p planner) profiles(yield func(clock.ActorID, profile.Profile) bool) {
-	for _, m := range p.members {
-		if !yield(m.id, m.snapshot.Profile) {
-			return
+func (p planner) viewsFor(j *nodes.Job) iter.Seq[nodes.View] {
+	return func(yield func(nodes.View) bool) {
+		for i := range p.members {
+			if m := &p.members[i]; p.takes(m, j) && !yield(p.view(m)) {
+				return
+			}
 		}
 	}
 }
 
-// accept books an offer on its member's snapshot. If the job changes members, both note the move.
+// accept books an offer on its member's snapshot. If the job changes members, both note the move, except for a
+// receiver that forecasts: that one keeps no hold.
 func (p planner) accept(o *nodes.Offer, from, to *member, r *nodes.Request) {
-	to.snapshot.Profile.Take(o.Start, o.Length(), o.Held)
-	if to != from {
-		mv := move{Job: *r, From: from.id, To: to.id, Arrival: o.Ready, Finish: o.Finish}
-		from.snapshot.note(&mv)
+	p.view(to).Take(r.Key, o)
+	if to == from {
+		return
+	}
+	mv := move{Job: *r, From: from.id, To: to.id, Arrival: o.Ready, Finish: o.Finish}
+	from.snapshot.note(&mv)
+	if !p.grid.Specs[to.id].Forecasts {
 		to.snapshot.note(&mv)
 	}
 }

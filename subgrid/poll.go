@@ -78,7 +78,7 @@ func (p *poller) start(n *nodes.Node, j *nodes.Job) {
 	expires := n.Now().Add(answerTimeout(grid, n.ID(), members))
 	able := slices.DeleteFunc(members, func(id clock.ActorID) bool { return !grid.Admits(id, j) })
 	follows := p.latest != nil && p.latest.began == n.Now() && (!p.latest.closed || p.latest.heldBack)
-	if len(able) == 0 && (!follows || !n.Admits(j)) {
+	if len(able) == 0 && (!follows || !n.Admits(j)) || grid.Churns && !grid.AnyAdmits(j) {
 		enqueueOrForward(n, j)
 		return
 	}
@@ -162,6 +162,14 @@ func (p *poller) abandon(n *nodes.Node, s *survey) {
 	if j := n.Unpark(s.job.Key); awaitMembers(n, j, p.members.list()) {
 		p.start(n, j)
 	}
+}
+
+// stillAdmitting drops the answers of the members that have ceased to admit a job since they were polled.
+func stillAdmitting(grid *nodes.Grid, j *nodes.Job, answers []*answer) []*answer {
+	if !grid.Churns {
+		return answers
+	}
+	return slices.DeleteFunc(answers, func(a *answer) bool { return grid.HasLeft(a.Node) || !grid.Admits(a.Node, j) })
 }
 
 // decided returns the surveys whose decision ends now. They share each member's latest answer, to

@@ -46,6 +46,9 @@ func (s *sender) Act(n *nodes.Node, due nodes.Instant) {
 	for _, u := range due.Undelivered {
 		forward(n, u.Job)
 	}
+	for _, j := range due.Evicted {
+		s.start(n, j)
+	}
 	// The arrivals are all taken first, or each would find the later ones ahead of it in the forecast.
 	s.consider(n, append(slices.Collect(n.Arrivals()), due.Submitted...))
 	n.Schedule()
@@ -56,7 +59,7 @@ func predict(n *nodes.Node, j *nodes.Job, f *nodes.Forecast) nodes.Offer {
 	if !n.Admits(j) {
 		return nodes.Offer{Start: clock.Never, Finish: clock.Never}
 	}
-	return n.Grid().OfferAtHome(&j.Request, n.ID(), n.Now(), f.Free)
+	return n.Grid().View(n.ID(), f).Offer(&j.Request, n.Now())
 }
 
 // consider queues each of the jobs that have come together, or polls the subgrid for it.
@@ -81,24 +84,24 @@ func (s *sender) consider(n *nodes.Node, jobs []*nodes.Job) {
 			n.Enqueue(j)
 		}
 		if polling {
-			forecast.Add(n.Now(), n.Spec().Length(&j.Request), n.Spec().Held(&j.Request))
+			n.Grid().View(n.ID(), &forecast).Add(&j.Request, n.Now())
 		}
 	}
 }
 
 // place sends a polled job to the earliest predicted completion, and adds it to that member's forecast.
 func place(n *nodes.Node, j *nodes.Job, answers []*answer) {
-	best := predict(n, j, new(n.Forecast()))
+	grid, best := n.Grid(), predict(n, j, new(n.Forecast()))
 	var chosen *answer
-	for _, a := range answers {
-		if n.Grid().ImproveOrTie(&best, &j.Request, n.ID(), n.Now(), a.Node, a.Forecast.Free) {
+	for _, a := range stillAdmitting(grid, j, answers) {
+		if grid.View(a.Node, &a.Forecast).ImproveOrTie(&best, &j.Request, n.ID(), n.Now()) {
 			chosen = a
 		}
 	}
 	if chosen == nil {
-		n.Enqueue(j)
+		enqueueOrForward(n, j)
 		return
 	}
-	chosen.Forecast.Add(best.Ready, best.Length(), best.Held)
+	grid.View(chosen.Node, &chosen.Forecast).Add(&j.Request, best.Ready)
 	n.Migrate(j, best.Node, best.Finish)
 }

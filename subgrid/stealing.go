@@ -1,10 +1,11 @@
 package subgrid
 
 import (
+	"slices"
+
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/simulation/pace"
 	"github.com/gridweave/gridweave/nodes"
-	"github.com/gridweave/gridweave/nodes/profile"
 )
 
 // StealingSettings are the scenario's keys for [Stealing].
@@ -24,7 +25,7 @@ func StealingMessages() []clock.Message {
 // steal asks for a job that could start on arrival.
 type steal struct {
 	Thief clock.ActorID
-	Free  profile.Profile
+	nodes.Forecast
 }
 
 // refusal answers a steal for which there is no job.
@@ -84,6 +85,9 @@ func (t *thief) Act(n *nodes.Node, due nodes.Instant) {
 	for _, u := range due.Undelivered {
 		forward(n, u.Job)
 	}
+	for _, j := range due.Evicted {
+		forward(n, j)
+	}
 	for _, j := range due.Submitted {
 		enqueueOrForward(n, j)
 	}
@@ -115,16 +119,15 @@ func (t *thief) receive(n *nodes.Node, message clock.Message) {
 
 // answerSteal sends the thief the oldest waiting job that could start there on arrival, or a refusal.
 func answerSteal(n *nodes.Node, s *steal) {
-	spec := n.Grid().Specs[s.Thief]
+	spec, view := n.Grid().Specs[s.Thief], n.Grid().View(s.Thief, &s.Forecast)
 	arrival := n.Now().Add(n.Grid().Transit(n.ID(), s.Thief))
 	for w := range n.Queue() {
 		b := w.Booking()
 		if b.Start <= n.Now() || !n.Grid().Admits(s.Thief, w.Job()) {
 			continue
 		}
-		length := spec.Length(&b.Request)
-		if s.Free.Fits(arrival, length, spec.Held(&b.Request)) {
-			n.Send(s.Thief, &stolenJob{n.Depart(n.Release(w), s.Thief, arrival.Add(length))})
+		if view.Fits(&b.Request, arrival) {
+			n.Send(s.Thief, &stolenJob{n.Depart(n.Release(w), s.Thief, arrival.Add(spec.Length(&b.Request)))})
 			return
 		}
 	}
@@ -136,16 +139,31 @@ func (t *thief) tryToSteal(n *nodes.Node) {
 	switch {
 	case t.asking:
 		n.SetBackgroundTimer(t.expires)
-	case t.victims.size == 0 || n.Profile()[0].Free == 0:
+	case t.victims.size == 0 || n.Profile()[0].Free == 0 || !n.Grid().Present(n.ID()):
 	case t.resumes > n.Now():
 		n.SetBackgroundTimer(t.resumes)
 	default:
-		if free := n.Forecast().Free; free[0].Free > 0 {
-			victim := t.victims.at(t.random.IntN(t.victims.size))
-			t.asking = true
-			t.expires = n.Now().Add(stealTimeout(n.Grid(), n.ID(), victim, t.victims.size+1))
-			n.SendInBackground(victim, &steal{n.ID(), free})
-			n.SetBackgroundTimer(t.expires)
+		if forecast := n.Forecast(); forecast.Free[0].Free > 0 {
+			t.ask(n, forecast)
 		}
 	}
+}
+
+// ask sends a steal to a random member. If none is in the grid, that counts as a refusal.
+func (t *thief) ask(n *nodes.Node, forecast nodes.Forecast) {
+	victims := t.victims
+	if n.Grid().Churns {
+		victims.listed = slices.DeleteFunc(victims.list(), func(id clock.ActorID) bool { return !n.Grid().Present(id) })
+		victims.size = len(victims.listed)
+	}
+	if victims.size == 0 {
+		t.receive(n, refusal{})
+		n.SetBackgroundTimer(t.resumes)
+		return
+	}
+	victim := victims.at(t.random.IntN(victims.size))
+	t.asking = true
+	t.expires = n.Now().Add(stealTimeout(n.Grid(), n.ID(), victim, t.victims.size+1))
+	n.SendInBackground(victim, &steal{n.ID(), forecast})
+	n.SetBackgroundTimer(t.expires)
 }

@@ -47,8 +47,8 @@ func (s *simulation) divide(shards int) (_ *clock.Layout, width float64) {
 		owners = append(owners, owners[broker.At])
 	}
 	tick := s.scenario.Brokering.Scheme.Tick
-	if s.outages != nil {
-		tick = 0 // an actor that comes back may send at once, at no tick
+	if s.outages != nil || s.grid.Churns {
+		tick = 0 // an actor that comes back, joins or leaves may send at once, at no tick
 	}
 	layout := clock.NewLayout(owners, lookahead)
 	layout.Promise(tick)

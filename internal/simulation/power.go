@@ -97,6 +97,8 @@ func (s *simulation) describeObjective() {
 		s.grid.MigrationEnergy = *m.JoulesPerByte * energy.Joules(m.Data)
 	}
 	if b := &s.scenario.Brokering; b.Scheme.Objectives && b.Objective != "completion" {
-		s.grid.Objective = &nodes.Objective{Carbon: b.Objective == "carbon", Allowance: *b.Allowance}
+		s.grid.Objective = &nodes.Objective{
+			Carbon: b.Objective == "carbon", Price: b.Objective == "price", Allowance: *b.Allowance, Defer: b.Defers(),
+		}
 	}
 }

@@ -150,6 +150,8 @@ func (s *simulation) describeGrid() error {
 			spec.Admission = g.Policy.Admission(spec)
 		}
 		s.grid.Kinds = append(s.grid.Kinds, spec)
+		s.grid.Forecasts = s.grid.Forecasts || spec.Forecasts
+		s.grid.Churns = s.grid.Churns || spec.Presence != nil
 		for range g.Members.Count {
 			s.grid.Specs = append(s.grid.Specs, spec)
 			s.groups = append(s.groups, g)

@@ -140,7 +140,7 @@ func (a watchedAgent) finishIfItStays(n *nodes.Node) clock.Time {
 	if !a.predicts || a.central {
 		return clock.Never
 	}
-	return n.Grid().OfferAtHome(&a.job.Request, n.ID(), n.Now(), n.Forecast().Free).Finish
+	return n.Grid().View(n.ID(), new(n.Forecast())).Offer(&a.job.Request, n.Now()).Finish
 }
 
 func finishOf(b *nodes.Booking) clock.Time { return min(b.Start.Add(b.Length), clock.Never) }

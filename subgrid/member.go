@@ -1,0 +1,86 @@
+package subgrid
+
+import (
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+// This file is where the two kinds of node differ under distributed backfilling. On a node that reserves for every job,
+// the scheme makes the reservations in the policy's stead. On a node that forecasts, it only adds jobs to the queue and
+// takes them out, and the policy starts them.
+
+// keep has a job wait on this node, where it may start from ready on.
+func keep(n *nodes.Node, j *nodes.Job, ready clock.Time) {
+	switch {
+	case !n.Spec().Forecasts:
+		n.Place(j, ready)
+	case ready > n.Now():
+		n.Expect(&nodes.Transfer{Job: j, Arrival: ready})
+	default:
+		n.Enqueue(j)
+	}
+}
+
+// startsAtOnce reports whether a new job could start here now, and delay no other.
+func startsAtOnce(n *nodes.Node, j *nodes.Job) bool {
+	if n.Spec().Forecasts {
+		return n.CanStartNow(j)
+	}
+	return n.FitsNow(&j.Request)
+}
+
+func compress(n *nodes.Node) {
+	if !n.Spec().Forecasts {
+		n.Compress()
+	}
+}
+
+func takeArrivals(n *nodes.Node) {
+	if n.Grid().Forecasts {
+		for j := range n.Arrivals() {
+			n.Enqueue(j)
+		}
+	}
+}
+
+// leaveToPolicy ends a step, so that the policy has one pass for all that has happened in it.
+func leaveToPolicy(n *nodes.Node) {
+	if n.Grid().Forecasts && n.Spec().Forecasts {
+		n.Schedule()
+	}
+}
+
+// takeSnapshot copies the node's schedule or its forecast, and in a full round its queue.
+func takeSnapshot(n *nodes.Node, full bool) *snapshot {
+	s, grid := snapshots.Get().(*snapshot), n.Grid()
+	s.Bookings = s.Bookings[:0]
+	s.Jobs = nil
+	switch forecasts := grid.Forecasts && n.Spec().Forecasts; {
+	case forecasts && full:
+		s.Forecast, s.Bookings = n.ForecastQueue()
+	case forecasts:
+		s.Forecast = n.Forecast()
+	default:
+		s.copySchedule(n, full)
+	}
+	if full && needsJobs(grid) {
+		s.Jobs = n.StandIns()
+	}
+	return s
+}
+
+func (s *snapshot) copySchedule(n *nodes.Node, full bool) {
+	s.Free = append(s.Free[:0], n.Profile()...)
+	s.InOrder = false
+	if pools := n.Pools(); pools != nil || s.Pools != nil {
+		s.Pools = pools.CopyOver(s.Pools)
+	}
+	if full {
+		for w := range n.Queue() {
+			s.Bookings = append(s.Bookings, *w.Booking())
+		}
+	}
+}
+
+// needsJobs reports whether a job's request may be too little to tell which members take it.
+func needsJobs(grid *nodes.Grid) bool { return grid.Forecasts || grid.Churns }
