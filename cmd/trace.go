@@ -33,7 +33,8 @@ func (a *app) traceCommand() *cobra.Command {
 type traceFlags struct {
 	settings config.Workload
 	skip     bool
-	cores    int
+	cores    int // of the machine
+	jobCores int // of a job that has none; 0 if not given
 }
 
 func (f *traceFlags) addTo(c *cobra.Command) {
@@ -41,13 +42,17 @@ func (f *traceFlags) addTo(c *cobra.Command) {
 	c.Flags().StringVar(&f.settings.Format, "format", "",
 		"read it as `FORMAT`: swf, gwf, sacct, csv or batsim (default: by its content)")
 	c.Flags().StringSliceVar(&f.settings.Columns, "columns", nil, "the `NAMES` of the columns of a table that has no header")
-	c.Flags().Func("rename", "read the column OLD as NEW, given as `OLD=NEW`; repeat it for each column", f.addRenaming)
+	c.Flags().Func("rename", "read the column OLD as NEW, given as `OLD=NEW`, or scale it too, as in cpu_milli=cores/1000; "+
+		"repeat it for each column", f.addRenaming)
+	c.Flags().Var(wholeFlag[int]{&f.jobCores, 1, 1 << 24}, "default-cores", "give `N` cores to each job of a table that has none")
 	c.Flags().Func("delimiter", "the `TEXT` between a table's cells, or tab or space (default: by its header)",
 		func(text string) error { return f.settings.Delimiter.UnmarshalText([]byte(text)) })
 	c.Flags().Func("date-format", "the `FORMAT` of a table's dates, such as DD/MM/YYYY",
 		func(text string) error { return f.settings.DateFormat.UnmarshalText([]byte(text)) })
-	c.Flags().Func("time-zone", "the `ZONE` of a table's local times, such as Europe/Berlin (default: by its header, or UTC)",
+	c.Flags().Func("time-zone", "the `ZONE` of the trace's local times, such as Europe/Berlin (default: by its header, or UTC)",
 		func(text string) error { return f.settings.TimeZone.UnmarshalText([]byte(text)) })
+	c.Flags().StringVar(&f.settings.TimeZero, "time-zero", "",
+		"the local `DATE`, or the Unix time, of the trace's time 0 (default: by its header)")
 	c.Flags().BoolVar(&f.skip, "skip-errors", false, "skip and count the records that cannot be read")
 	c.Flags().Var(wholeFlag[int]{&f.cores, 0, math.MaxInt}, "cores",
 		"take the load on `N` cores (default: as the file declares)")
@@ -78,6 +83,9 @@ func (f *traceFlags) read(c *cobra.Command, path string) (*workload.Trace, []wor
 			"there is no such format; use swf, gwf, sacct, csv or batsim")
 	}
 	f.settings.Path = path
+	if f.jobCores > 0 {
+		f.settings.Cores = []int{f.jobCores}
+	}
 	if f.skip {
 		f.settings.OnError = "skip"
 	}

@@ -64,7 +64,13 @@ func (a *app) convertCommand() *cobra.Command {
 			if jobs, err = r.apply(c, t, jobs, input.cores); err != nil {
 				return err
 			}
-			return a.writeTrace(&output, traces.List{Jobs: jobs, Sites: t.Sites, Cores: cmp.Or(input.cores, t.Declared)})
+			if r.factor != 1 && t.Calendar != (workload.Calendar{}) {
+				a.printToStderr("notice: at another load the jobs lose their dates, so the trace's start and zone are left out")
+				t.Calendar = workload.Calendar{}
+			}
+			return a.writeTrace(&output, traces.List{
+				Jobs: jobs, Sites: t.Sites, Cores: cmp.Or(input.cores, t.Declared), Resources: t.Resources, Calendar: t.Calendar,
+			})
 		},
 	}
 	input.addTo(c)

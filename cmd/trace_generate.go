@@ -20,10 +20,8 @@ func (a *app) generateCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if len(o.Scenario.ResourceNames) > 0 {
-				a.printToStderr("notice: no format holds the resources that jobs ask for, so they are left out")
-			}
-			return a.writeTrace(&output, traces.List{Jobs: jobs, Sites: o.Scenario.Names, Cores: int(o.Cores)})
+			list := traces.List{Jobs: jobs, Sites: o.Scenario.Names, Cores: int(o.Cores), Resources: o.Scenario.ResourceNames}
+			return a.writeTrace(&output, list)
 		},
 	}
 	input.addTo(c)

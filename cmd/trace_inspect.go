@@ -4,12 +4,16 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/gridweave/gridweave/internal/input/traces"
+	"github.com/gridweave/gridweave/internal/input/workload"
 	"github.com/gridweave/gridweave/internal/numbers/human"
 )
 
@@ -39,6 +43,30 @@ func (a *app) inspectCommand() *cobra.Command {
 	return c
 }
 
+func describeResources(in *traces.Inspection) (lines []string) {
+	for _, r := range in.Resources {
+		title, unit := "Resource "+r.Name, r.Name
+		if r.Name == workload.GPU {
+			title, unit = "GPUs", "GPU"
+		}
+		lines = append(lines, fmt.Sprintf("%s\t%s %s-seconds in %s; at most %d in a job",
+			title, humanize.Commaf(math.Round(r.Seconds)), unit, human.Count(r.Jobs, "job"), r.Most))
+	}
+	return lines
+}
+
+func describeCalendar(in *traces.Inspection) (lines []string) {
+	if zero := in.UnixStartTime; zero != nil {
+		first := time.Unix(int64(*zero+in.First), 0).In(cmp.Or(in.TimeZone.Location(), time.UTC))
+		lines = append(lines, fmt.Sprintf("UnixStartTime\t%.0f, so the first job came on %s",
+			*zero, first.Format("Monday 2006-01-02 at 15:04:05 MST")))
+	}
+	if in.TimeZone != "" {
+		lines = append(lines, "TimeZoneString\t"+string(in.TimeZone))
+	}
+	return lines
+}
+
 func describeTrace(in *traces.Inspection) []string {
 	const most = 12
 	lines := []string{
@@ -59,6 +87,8 @@ func describeTrace(in *traces.Inspection) []string {
 		fmt.Sprintf("Work\t%s core-hours; mean run time %s; the widest job has %s",
 			human.Figure(in.Work/3600), human.Span(in.MeanRunTime), human.Count(in.Widest, "core")),
 		"Offered load\t"+load)
+	lines = append(lines, describeResources(in)...)
+	lines = append(lines, describeCalendar(in)...)
 	list := func(title string, entries []string) {
 		if len(entries) > most {
 			entries = append(entries[:most], fmt.Sprintf("and %d more, which --json lists", len(entries)-most))

@@ -174,10 +174,13 @@ func (s *simulation) specOf(g *config.NodeGroup) *nodes.Spec {
 			own.Count = g.Resources[i].Count
 		}
 		spec.Resources = append(spec.Resources, own)
-		spec.NeedsOf = s.scenario.NeedsOf
+		spec.NeedsOf = s.needsOf
 	}
 	return spec
 }
+
+// needsOf looks the workloads up at each call, because they are opened after the specs are made.
+func (s *simulation) needsOf(job nodes.Key) *nodes.Needs { return s.workloads.NeedsOf(job) }
 
 func graphOf(scenario *config.Resolved) *topology.Graph {
 	t, size := &scenario.Topology, len(scenario.Names)

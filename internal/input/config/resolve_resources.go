@@ -46,12 +46,3 @@ func (r *resolver) needsOf(path string, resources []Resource) (needs *nodes.Need
 	}
 	return needs
 }
-
-// NeedsOf returns the named resources that a job asks for.
-func (r *Resolved) NeedsOf(job nodes.Key) *nodes.Needs {
-	w := &r.Workloads[job.Workload]
-	if w.variant() == "list" && w.Jobs.List[job.Position].Needs != nil {
-		return w.Jobs.List[job.Position].Needs
-	}
-	return &w.Needs
-}

@@ -28,6 +28,7 @@ func (r *resolver) checkWorkloads() {
 			r.reject(path, "a workload is a file, a model or a list of jobs; give exactly one of them")
 		case w.File != "":
 			r.checkTrace(path, w)
+			r.checkTraceTimes(path, w)
 		case w.Model != "":
 			r.checkModel(path, w)
 		default:
@@ -47,6 +48,9 @@ func (r *resolver) checkTrace(path string, w *Workload) {
 	}
 	if w.Jobs != nil {
 		r.reject(path+".jobs", "a trace has its own jobs; remove this key")
+	}
+	if len(w.Cores) > 1 {
+		r.reject(path+".cores", "for a trace, this is the size of each job that has none; write one number")
 	}
 	named := map[string]bool{}
 	for i := range w.Sites {
@@ -71,6 +75,23 @@ func (r *resolver) checkTrace(path string, w *Workload) {
 	}
 }
 
+// checkTraceTimes checks the keys that cut a trace or move it in time.
+func (r *resolver) checkTraceTimes(path string, w *Workload) {
+	if w.From != nil && w.Until != nil && *w.Until <= *w.From {
+		r.reject(path+".until", "like from, it counts from the trace's first submission; write more than %v", *w.From)
+	}
+	if w.Align != "" && w.StartAt != nil {
+		r.reject(path+".start_at", "align already says when the trace begins; keep one of the two")
+	}
+	if w.Align != "" && w.LoadFactor != nil && *w.LoadFactor != 1 && r.sound(path+".load_factor") {
+		r.reject(path+".load_factor", "it would move the jobs from the hours that align keeps; "+
+			"keep one of the two, or change the load by the nodes' speed or size")
+	}
+	if w.Align == "" && w.TimeZero != "" {
+		r.notices = append(r.notices, path+".time_zero: it has no effect without align")
+	}
+}
+
 func (r *resolver) checkModel(path string, w *Workload) {
 	switch {
 	case w.Jobs != nil && w.Jobs.PerNode == nil || w.Jobs != nil && w.Jobs.List != nil:
@@ -79,6 +100,9 @@ func (r *resolver) checkModel(path string, w *Workload) {
 		r.reject(path+".jobs", "a bag needs a number of jobs; add how many each node gets")
 	case (w.Jobs == nil) == (w.Duration == nil) && r.sound(path+".duration"):
 		r.reject(path, "a model ends after a duration or after a number of jobs; give exactly one of the two")
+	}
+	if w.Model != "lublin" && w.Cores == nil {
+		w.Cores = []int{1}
 	}
 	if w.Model == "poisson" && w.Load == nil {
 		r.reject(path+".load", "the poisson model needs a load; add one, such as 0.8")

@@ -249,7 +249,7 @@ func TestEachMistakeGivesOneError(t *testing.T) {
 		"workloads.0.duration=1d":                                    "exactly one of the two",
 		"workloads.0.file=x.swf":                                     "exactly one of them",
 		"workloads.0.model=lubin":                                    `did you mean "lublin"?`,
-		"workloads.0.cores=2":                                        "for poisson or bag, not for lublin",
+		"workloads.0.cores=2":                                        "for poisson or bag or file, not for lublin",
 		"workloads.0.load=[0.5, high]":                               "workloads.0.load.1: ",
 		"workloads.0.estimates={model: exact, factor: 2}":            "not for exact",
 		"workloads.0={jobs: [{run_time: 1}, {run_time: 1}]}":         "any of 6 nodes",

@@ -16,7 +16,7 @@ type Workload struct {
 	Duration *clock.Duration `key:"duration" only:"lublin poisson" min:"1us"`
 	Load     []float64       `key:"load" only:"lublin poisson" min:"0" max:"1000"`
 	Classes  int             `key:"classes" only:"lublin" default:"2" min:"1" max:"2"`
-	Cores    []int           `key:"cores" only:"poisson bag" default:"1" min:"1" max:"16777216"`
+	Cores    []int           `key:"cores" only:"poisson bag file" min:"1" max:"16777216"` // only a model has a default
 	RunTime  *Distribution   `key:"run_time" only:"poisson bag" required:"yes"`
 
 	User      *int32     `key:"user" only:"lublin poisson bag" min:"0"`
@@ -33,6 +33,12 @@ type Workload struct {
 	Estimates Estimates       `key:"estimates" default:"trace"`
 	Shake     *clock.Duration `key:"shake" only:"file list"`
 	StartAt   *clock.Duration `key:"start_at"`
+
+	From       *clock.Duration `key:"from" only:"file"`
+	Until      *clock.Duration `key:"until" only:"file" min:"1us"`
+	LoadFactor *float64        `key:"load_factor" only:"file" min:"0.000001" max:"1000000"`
+	Align      string          `key:"align" only:"file" oneof:"week day"`
+	TimeZero   string          `key:"time_zero" only:"file"`
 
 	Rename     Renames          `key:"rename" only:"file"`
 	Delimiter  sheet.Delimiter  `key:"delimiter" only:"file"`

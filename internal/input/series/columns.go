@@ -30,8 +30,12 @@ func (p *parser) renamedTo(name string) int {
 
 func (p *parser) checkNewNames() error {
 	for i, renamed := range p.header.Renamed {
+		_, scale := sheet.CutScale(p.header.Names[i])
 		switch name := p.newName(i); {
 		case !renamed, name == sheet.Unused:
+		case scale != nil:
+			return fmt.Errorf("%q is renamed to %q, but a series cannot be scaled; give the unit of its numbers instead",
+				p.header.Written[i], p.header.Names[i])
 		case name != "time" && name != "value":
 			return fmt.Errorf("%q is renamed to %q, which is no column of a series; use time, value or %s",
 				p.header.Written[i], p.header.Names[i], sheet.Unused)

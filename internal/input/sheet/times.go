@@ -23,6 +23,7 @@ var ErrVagueZone = errors.New("does not settle its offset")
 type Column struct {
 	Dated    bool // whether it holds dates
 	Relative bool // whether only the differences between its dates matter, so that a vague zone need not be asked for
+	Aligned  bool // whether the user's zone has a use even if no date is read in it
 
 	layout  Layout
 	layouts []dateLayout // those of the format that was given or has been settled; nil for the usual ones
@@ -45,12 +46,12 @@ type Column struct {
 func (l *Layout) Column(headers ...string) Column {
 	c := Column{layout: *l, layouts: l.DateFormat.layouts()}
 	if l.TimeZone != "" {
-		c.given = l.TimeZone.location()
+		c.given = l.TimeZone.Location()
 	}
 	for _, header := range headers {
 		zone, vague := ZoneIn(header)
 		if zone != "" && !vague {
-			c.filed = zone.location()
+			c.filed = zone.Location()
 		}
 		if zone != "" {
 			c.named = zone
@@ -85,6 +86,17 @@ func ShareZone(columns ...*Column) {
 
 // NamesZone reports whether the header leaves no doubt of the zone.
 func (c *Column) NamesZone() bool { return c.filed != nil }
+
+// Zone returns the zone that the header names, unless that is vague.
+func (c *Column) Zone() Zone {
+	if c.filed == nil {
+		return ""
+	}
+	return c.named
+}
+
+// AssumesUTC reports whether some date has been taken as UTC for want of a zone.
+func (c *Column) AssumesUTC() bool { return c.local > 0 && c.given == nil && c.filed == nil }
 
 // IsDate reports whether a text is in the user's format or, if there is none, begins like a date.
 func (c *Column) IsDate(text string) bool {
@@ -250,7 +262,7 @@ func (c *Column) Remarks(others ...*Column) (remarks []string) {
 	for _, column := range append(others, c) {
 		local += column.local
 		repeated += column.repeated
-		assumed = assumed || column.local > 0 && column.given == nil && column.filed == nil
+		assumed = assumed || column.AssumesUTC()
 		if column.inherited && column.local > 0 {
 			inherited = column.named
 		}
@@ -263,7 +275,7 @@ func (c *Column) Remarks(others ...*Column) (remarks []string) {
 	case assumed:
 		remarks = append(remarks, fmt.Sprintf("the file does not settle its dates' time zone, so they are taken as UTC; "+
 			"give the zone, as in %s or %s", c.layout.Key("time_zone", "UTC"), c.layout.Key("time_zone", "Europe/Berlin")))
-	case local == 0 && c.given != nil:
+	case local == 0 && c.given != nil && !c.Aligned:
 		remarks = append(remarks, "the time zone given has no effect, since the times are numbers or have their own offsets")
 	case repeated > 0:
 		remarks = append(remarks, "the clocks go back, and the order of the times decides which hour is meant for "+

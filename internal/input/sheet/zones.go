@@ -14,7 +14,7 @@ type Zone string
 
 // UnmarshalText refuses a zone that is not known.
 func (z *Zone) UnmarshalText(text []byte) error {
-	if Zone(text).location() == nil {
+	if Zone(text).Location() == nil {
 		return fmt.Errorf("%.60q is not a known time zone; write one of IANA's names, such as Europe/Berlin or "+
 			"America/New_York, or UTC, or a fixed offset such as UTC-5", text)
 	}
@@ -30,8 +30,8 @@ var (
 	databaseName = regexp.MustCompile(`^[A-Z][\w+-]*(/[A-Z][\w+-]*)*$`)
 )
 
-// location returns nil if there is no such zone.
-func (z Zone) location() *time.Location {
+// Location returns nil if there is no such zone.
+func (z Zone) Location() *time.Location {
 	name := string(z)
 	if parts := fixedOffset.FindStringSubmatch(name); parts != nil {
 		hours, _ := strconv.Atoi(parts[1] + parts[2])
@@ -72,7 +72,7 @@ const (
 // ZoneIn returns the time zone that a header names, or "". It is vague if the name does not settle the offset.
 func ZoneIn(header string) (zone Zone, vague bool) {
 	for _, name := range append(zonePair.FindAllString(header, 1), ianaName.FindAllString(header, -1)...) {
-		if Zone(name).location() != nil {
+		if Zone(name).Location() != nil {
 			return Zone(name), false
 		}
 	}
@@ -81,7 +81,7 @@ func ZoneIn(header string) (zone Zone, vague bool) {
 	}
 	for _, pattern := range []*regexp.Regexp{utcOffset, utcAlone} {
 		if parts := pattern.FindStringSubmatch(header); parts != nil {
-			return Zone(parts[1]), Zone(parts[1]).location() == nil
+			return Zone(parts[1]), Zone(parts[1]).Location() == nil
 		}
 	}
 	return "", false

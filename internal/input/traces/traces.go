@@ -3,10 +3,10 @@ package traces
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/input/sheet"
 	"github.com/gridweave/gridweave/internal/input/workload"
 )
 
@@ -24,6 +24,10 @@ type Inspection struct {
 	Cores       int      `json:"cores"` // the machine's size; 0 if unknown
 	Load        *float64 `json:"load"`
 
+	UnixStartTime *float64   `json:"unix_start_time,omitempty"` // of the trace's time 0
+	TimeZone      sheet.Zone `json:"time_zone,omitempty"`
+	Resources     []Resource `json:"resources,omitempty"`
+
 	Sites    []Site                     `json:"sites"` // the busiest first
 	Oddities map[workload.Rule]int64    `json:"oddities"`
 	Numbered map[string]workload.Legend `json:"numbered"`
@@ -36,15 +40,56 @@ type Site struct {
 	Work float64 `json:"work"`
 }
 
-func workOf(j *workload.Job) float64 {
-	return float64(float64(j.Cores) * min(j.RunTime, cmp.Or(j.Estimate, j.RunTime)).Seconds())
+// A Resource is what the jobs ask for of one named resource.
+type Resource struct {
+	Name    string  `json:"name"`
+	Jobs    int     `json:"jobs"`    // those that ask for any
+	Seconds float64 `json:"seconds"` // the count times the run time, cut at the estimates
+	Most    int64   `json:"most"`    // in one job
+
+	index int // in a job's needs
 }
+
+// resourcesOf returns the resources that some job asks for.
+func resourcesOf(jobs []workload.Job, names []string) (asked []Resource) {
+	for k, name := range names {
+		r := Resource{Name: name, index: k}
+		for i := range jobs {
+			if count := needOf(&jobs[i], k); count > 0 {
+				r.Jobs++
+				r.Seconds += float64(float64(count) * secondsRun(&jobs[i]))
+				r.Most = max(r.Most, count)
+			}
+		}
+		if r.Jobs > 0 {
+			asked = append(asked, r)
+		}
+	}
+	return asked
+}
+
+func needOf(j *workload.Job, resource int) int64 {
+	if j.Needs == nil {
+		return 0
+	}
+	return j.Needs[resource]
+}
+
+func secondsRun(j *workload.Job) float64 {
+	return min(j.RunTime, cmp.Or(j.Estimate, j.RunTime)).Seconds()
+}
+
+func workOf(j *workload.Job) float64 { return float64(float64(j.Cores) * secondsRun(j)) }
 
 // Inspect describes jobs that are in submit order. Cores is the machine's size, or 0 for the size that the file declares.
 func Inspect(t *workload.Trace, jobs []workload.Job, cores int) *Inspection {
 	in := &Inspection{
 		Format: t.Format, Records: t.Records, Jobs: len(jobs), Cores: cmp.Or(cores, t.Declared),
 		Sites: []Site{}, Oddities: t.Counts, Numbered: t.Numbered,
+		TimeZone: t.Calendar.Zone, Resources: resourcesOf(jobs, t.Resources),
+	}
+	if zero := t.Calendar.Zero; zero != nil {
+		in.UnixStartTime = new(zero.Seconds())
 	}
 	if len(jobs) > 0 {
 		in.First = jobs[0].Submit.Seconds()
@@ -74,28 +119,15 @@ func Inspect(t *workload.Trace, jobs []workload.Job, cores int) *Inspection {
 	return in
 }
 
-// Slice returns the jobs that are submitted at or after from and before until, both counted from the first
-// submission. It keeps no more than most of them.
+func submitOf(j *workload.Job) *clock.Time { return &j.Submit }
+
+// Slice returns the jobs that [workload.Cut] keeps, but no more than most of them.
 func Slice(jobs []workload.Job, from, until clock.Duration, most int) []workload.Job {
-	at := func(d clock.Duration) int {
-		i, _ := slices.BinarySearchFunc(jobs, d, func(j workload.Job, d clock.Duration) int {
-			return cmp.Compare(j.Submit.Sub(jobs[0].Submit), d)
-		})
-		return i
-	}
-	kept := jobs[at(from):at(max(from, until))]
+	kept := workload.Cut(jobs, submitOf, from, until)
 	return kept[:min(most, len(kept))]
 }
 
-// Scale multiplies the load by dividing the times since the first submission. It reports whether they stay in range.
+// Scale is [workload.ScaleLoad] for a list of jobs.
 func Scale(jobs []workload.Job, factor float64) bool {
-	first := jobs[0].Submit
-	for i := range jobs {
-		since := math.Round(float64(jobs[i].Submit.Sub(first)) / factor)
-		if !(float64(first)+since <= float64(clock.MaxInput)) {
-			return false
-		}
-		jobs[i].Submit = first.Add(clock.Duration(since))
-	}
-	return true
+	return workload.ScaleLoad(jobs, submitOf, factor)
 }

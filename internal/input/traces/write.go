@@ -14,6 +14,7 @@ import (
 
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/input/config"
+	"github.com/gridweave/gridweave/internal/input/sheet"
 	"github.com/gridweave/gridweave/internal/input/workload"
 	"github.com/gridweave/gridweave/internal/numbers/quantity"
 	"github.com/gridweave/gridweave/internal/results"
@@ -24,6 +25,38 @@ type List struct {
 	Jobs  []workload.Job
 	Sites []string // in the order of their numbers, for a format that has no names
 	Cores int      // the machine's size; 0 if unknown
+
+	Resources []string // the names of the entries of the jobs' needs
+	Calendar  workload.Calendar
+}
+
+// noticeOfResources is for a format that has no room for them.
+func (l *List) noticeOfResources(format string) []string {
+	var names []string
+	for _, r := range resourcesOf(l.Jobs, l.Resources) {
+		names = append(names, r.Name)
+	}
+	if names == nil {
+		return nil
+	}
+	return []string{fmt.Sprintf("%s has no room for the resources that jobs ask for (%s), so they are left out; .csv keeps them",
+		format, strings.Join(names, ", "))}
+}
+
+// noticeOfCalendar is for a format that has no room for it.
+func (l *List) noticeOfCalendar(format string) []string {
+	var keys []string
+	if l.Calendar.Zero != nil {
+		keys = append(keys, `"time_zero: `+seconds(*l.Calendar.Zero)+`"`)
+	}
+	if l.Calendar.Zone != "" {
+		keys = append(keys, `"time_zone: `+string(l.Calendar.Zone)+`"`)
+	}
+	if keys == nil {
+		return nil
+	}
+	return []string{fmt.Sprintf("%s has no room for the trace's start and zone, which .swf keeps; to align the file, give %s",
+		format, strings.Join(keys, " and "))}
 }
 
 // A Writer writes one format. Its notices say what the format could not hold.
@@ -47,11 +80,13 @@ func WriterFor(path string) (Writer, error) {
 		buffer := bufio.NewWriter(out) // Flush returns the first error, so no single write is checked
 		switch format {
 		case ".swf":
-			notices = writeSWF(buffer, list.Jobs, list.Sites, list.Cores)
+			notices = append(writeSWF(buffer, list), list.noticeOfResources("SWF")...)
 		case ".json":
 			notices = writeBatsim(buffer, list, strings.HasSuffix(name, batsim5Ending))
+			notices = slices.Concat(notices, list.noticeOfResources("Batsim's format"), list.noticeOfCalendar("Batsim's format"))
 		default:
-			writeCSV(buffer, list.Jobs)
+			writeCSV(buffer, list)
+			notices = list.noticeOfCalendar("CSV")
 		}
 		return notices, errors.Join(buffer.Flush(), finish())
 	}, nil
@@ -69,16 +104,33 @@ func orElse(text, unknown string) string {
 	return text
 }
 
-func writeCSV(out *bufio.Writer, jobs []workload.Job) {
+// headerOf names a resource's column so that it is known for one even without a scenario.
+func headerOf(resource string, all []string) string {
+	if resource == workload.GPU && !slices.ContainsFunc(all, func(name string) bool { return sheet.Name(name) == "gpus" }) {
+		return "gpus"
+	}
+	return "gres/" + resource
+}
+
+func writeCSV(out *bufio.Writer, list List) {
 	rows := csv.NewWriter(out)
-	_ = rows.Write(strings.Fields("id submit run_time cores estimate memory user group queue site"))
+	header := strings.Fields("id submit run_time cores estimate memory user group queue site")
+	resources := resourcesOf(list.Jobs, list.Resources)
+	for _, r := range resources {
+		header = append(header, headerOf(r.Name, list.Resources))
+	}
+	_ = rows.Write(header)
 	owner := func(id int32) string { return strings.TrimPrefix(strconv.Itoa(int(max(id, -1))), "-1") }
-	for _, j := range jobs {
-		_ = rows.Write([]string{
+	for _, j := range list.Jobs {
+		row := []string{
 			results.Inert(j.ID), seconds(j.Submit), seconds(j.RunTime), strconv.Itoa(j.Cores),
 			orElse(seconds(j.Estimate), ""), orElse(j.Memory.String(), ""),
 			owner(j.User), owner(j.Group), owner(j.Queue), results.Inert(j.Site),
-		})
+		}
+		for _, r := range resources {
+			row = append(row, strconv.FormatInt(needOf(&j, r.index), 10))
+		}
+		_ = rows.Write(row)
 	}
 	rows.Flush()
 }
@@ -88,10 +140,17 @@ func isNumber(text string) bool {
 	return err == nil && strconv.FormatInt(n, 10) == text
 }
 
-func writeSWF(out *bufio.Writer, jobs []workload.Job, sites []string, cores int) (notices []string) {
+func writeSWF(out *bufio.Writer, list List) (notices []string) {
+	jobs, sites := list.Jobs, list.Sites
 	_, _ = fmt.Fprintf(out, "; Version: 2.2\n%s\n; MaxJobs: %d\n", workload.OwnSWF, len(jobs))
-	if cores > 0 {
-		_, _ = fmt.Fprintf(out, "; MaxProcs: %d\n", cores)
+	if list.Cores > 0 {
+		_, _ = fmt.Fprintf(out, "; MaxProcs: %d\n", list.Cores)
+	}
+	if zero := list.Calendar.Zero; zero != nil {
+		_, _ = fmt.Fprintf(out, "; UnixStartTime: %s\n", seconds(*zero))
+	}
+	if zone := list.Calendar.Zone; zone != "" {
+		_, _ = fmt.Fprintf(out, "; TimeZoneString: %s\n", zone)
 	}
 	partitions := map[string]string{"": "-1"}
 	named := slices.ContainsFunc(sites, func(site string) bool { return site != "" && !isNumber(site) })

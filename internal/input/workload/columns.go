@@ -3,6 +3,7 @@ package workload
 import (
 	"cmp"
 	"math"
+	"math/big"
 	"regexp"
 	"slices"
 	"strings"
@@ -60,11 +61,13 @@ var headers = [roles][]string{
 
 // A column is where a role is found in a table.
 type column struct {
-	index   int     // -1 if the table has no such column
-	header  string  // as it is written
-	name    string  // the header, or what it is renamed to, as [sheet.Name] gives it, without any unit
-	unit    float64 // the seconds in a time that is written as a bare number; 0 if that is not known
-	size    string  // the unit of an amount of memory that is written as a bare number
+	index   int      // -1 if the table has no such column
+	header  string   // as it is written
+	label   string   // the header, or what it is renamed to, without any factor
+	name    string   // the header, or what it is renamed to, as [sheet.Name] gives it, without any unit
+	unit    float64  // the seconds in a time that is written as a bare number; 0 if that is not known
+	size    string   // the unit of an amount of memory that is written as a bare number
+	scale   *big.Rat // the factor for its numbers; nil if there is none
 	renamed bool
 	zoned   bool // whether it names a time zone other than UTC
 }
@@ -78,7 +81,7 @@ func namesATime(name string) bool {
 
 // readHeader takes a unit from a header such as "run time (min)" or run_time_ms.
 func readHeader(header string) column {
-	c := column{header: header, name: sheet.Name(header), unit: 1}
+	c := column{header: header, label: header, name: sheet.Name(header), unit: 1}
 	name, unit := sheet.CutUnit(header)
 	zone, _ := sheet.ZoneIn(unit)
 	switch {
@@ -109,16 +112,21 @@ func sizeIn(unit string) string {
 	return strings.Replace(strings.ToUpper(unit), "I", "i", 1)
 }
 
-// readRenamed keeps the unit of the header as it is written, unless the new name has one.
+// readRenamed keeps the unit of the header as it is written, unless the new name has one. A factor may well be meant to
+// convert from that unit, so a column that is scaled keeps none.
 func readRenamed(written, newName string) column {
+	newName, scale := sheet.CutScale(newName)
 	c, old := readHeader(newName), readHeader(written)
 	c.header = written
+	c.scale = scale
 	c.renamed = true
 	name, unit := sheet.CutUnit(newName)
 	switch {
 	case sheet.UnitOf(unit) > 0:
 		c.name = name
 		c.unit = sheet.UnitOf(unit)
+	case scale != nil && (old.unit != 1 || sheet.UnitUnder(written) != 1 || c.name == "memory"):
+		c.unit = 0
 	case c.name == "memory" && c.size == "":
 		_, size := sheet.CutUnit(written)
 		c.size = sizeIn(sizeUnit.FindString(size))
@@ -192,6 +200,14 @@ func isSacct(h *sheet.Header) bool {
 	is := func(r role, names ...string) bool { return slices.Contains(names, columns[r].name) }
 	return is(idRole, "", "jobid", "jobidraw") && is(runTimeRole, "", "elapsed", "elapsedraw") &&
 		(is(requestedRole, "reqcpus") || is(allocatedRole, "ncpus", "alloccpus"))
+}
+
+// isSacctWithoutCores recognises an export that leaves the cores to a default, whose steps must still not be taken for jobs.
+func isSacctWithoutCores(h *sheet.Header) bool {
+	columns, _ := findColumns(h)
+	return columns[requestedRole].index < 0 && columns[allocatedRole].index < 0 &&
+		slices.Contains([]string{"elapsed", "elapsedraw"}, columns[runTimeRole].name) &&
+		(h.Delimiter == "|" || slices.Contains([]string{"JobID", "JobIDRaw"}, columns[idRole].header))
 }
 
 // hasSWFNames reports whether a job's size has a name that only SWF or GWF gives it, so that a status that is

@@ -89,7 +89,7 @@ func TestTheKeysOfATableAreObeyedOrRefused(t *testing.T) {
 		{config.Workload{}, strings.Replace(overnight, "submit", "submit (Europe/Berlin)", 1), "1 1711843200 3600 1"},
 		{config.Workload{}, strings.Replace(overnight, "end", "end (Europe/Berlin)", 1), "1 1711843200 3600 1"},
 		{config.Workload{}, strings.Replace(overnight, "start,end", "start (UTC),end (UTC+1)", 1), `in "UTC or UTC+1", which`},
-		{config.Workload{TimeZone: "UTC"}, swf, "the file is read as swf, which has no columns to rename"},
+		{config.Workload{DateFormat: "DD/MM/YYYY"}, swf, "the file is read as swf, which has no columns to rename"},
 	} {
 		if got := jobsIn(t, c.text, c.settings); !strings.Contains(got, c.want) {
 			t.Errorf("%q gives %s, want %s", c.text, got, c.want)

@@ -24,7 +24,7 @@ func open(t *testing.T, text string, trace []byte) (*Set, error) {
 	}
 	none := func() any { return new(struct{}) }
 	resolved, err := scenario.Resolve(config.Catalog{
-		Policies: []config.Choice{{Name: "conservative", NewSettings: none}},
+		Policies: []config.Choice{{Name: "conservative", NewSettings: none, Traits: config.Traits{Abilities: nodes.CountsResources}}},
 		Schemes:  []config.Choice{{Name: "subgrid", NewSettings: none}},
 	})
 	if err != nil {

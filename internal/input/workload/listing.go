@@ -17,10 +17,14 @@ type Job struct {
 	Cores              int
 	Memory             nodes.Bytes
 	User, Group, Queue int32
+	Needs              *nodes.Needs // nil if it asks for no named resource
 }
 
-func (r *record) job(id []byte, site string) Job {
-	return Job{string(id), site, r.submit, r.runTime, max(r.estimate, 0), int(r.cores), r.memory, r.user, r.group, r.queue}
+func (r *record) job(id []byte, site string, needs *nodes.Needs) Job {
+	if *needs == (nodes.Needs{}) {
+		needs = nil
+	}
+	return Job{string(id), site, r.submit, r.runTime, max(r.estimate, 0), int(r.cores), r.memory, r.user, r.group, r.queue, needs}
 }
 
 // ReadTrace reads a file with no grid to put it on, and returns its jobs in submit order.
@@ -41,7 +45,7 @@ func ReadTrace(ctx context.Context, settings config.Workload) (*Trace, []Job, er
 	jobs := make([]Job, len(t.jobs.records))
 	for i := range jobs {
 		r := &t.jobs.records[i]
-		jobs[i] = r.job(t.jobs.appendID(nil, r.position), t.Sites[r.node])
+		jobs[i] = r.job(t.jobs.appendID(nil, r.position), t.Sites[r.node], t.jobs.needs.of(r.position))
 	}
 	return t, jobs, nil
 }
@@ -65,7 +69,7 @@ func (s *Set) Jobs(ctx context.Context, names []string) ([]Job, error) {
 					break
 				}
 				key := nodes.Key{Submit: r.submit, Workload: int32(i), Position: r.position}
-				all = append(all, keyed{key, r.job(w.appendID([]byte(prefix), r.position), name)})
+				all = append(all, keyed{key, r.job(w.appendID([]byte(prefix), r.position), name, s.NeedsOf(key))})
 			}
 		}
 	}

@@ -136,6 +136,8 @@ func (m *model) appendID(b []byte, position int64) []byte {
 	return quantity.AppendInt(b, position+1)
 }
 
+func (m *model) needsOfJobs() needsTable { return alike(m.settings.Needs) }
+
 func (m *model) expectedJobs() float64 { return m.expected }
 
 func (m *model) span() (first, last clock.Time) {

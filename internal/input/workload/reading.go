@@ -28,6 +28,13 @@ const (
 	CommentedOut      Rule = "skipped_commented_out"
 	MoreAllocated     Rule = "more_allocated"
 	NamesNumbered     Rule = "names_numbered"
+
+	OutsideWindow          Rule = "skipped_outside_window"
+	RoundedUp              Rule = "rounded_up"
+	DefaultCores           Rule = "default_cores"
+	ResourcesFromAllocated Rule = "resources_from_allocated"
+	MoreResourcesAllocated Rule = "more_resources_allocated"
+	InRepeatedHour         Rule = "in_repeated_hour"
 )
 
 var explanations = []struct {
@@ -40,6 +47,12 @@ var explanations = []struct {
 	{NoRunTime, "skipped: run time unknown, or never started"},
 	{JobStep, "skipped as a step of another job"},
 	{CommentedOut, "skipped for beginning with #"},
+	{OutsideWindow, "skipped: left out by from or until"},
+	{RoundedUp, "with a fraction of a core or of a resource: rounded up"},
+	{DefaultCores, "with no cores: the default stands in"},
+	{ResourcesFromAllocated, "given a resource by Slurm that it did not ask for: what was allocated stands in"},
+	{MoreResourcesAllocated, "given more of a resource by Slurm than it asked for: what it asked for counts"},
+	{InRepeatedHour, "from the hour that the clocks repeat: submitted with the job before it, to keep their order"},
 	{MoreAllocated, "given more cores by Slurm than it asked for: those that it asked for count"},
 	{NamesNumbered, "with a name for a user, group or queue: \"gridweave trace inspect\" lists their numbers"},
 	{SizeFromAllocated, "with no requested processors: the allocated ones stand in"},

@@ -16,9 +16,10 @@ type replay struct {
 	records []record         // in submit order
 	numbers []int64          // by position: the id, unless labels has one; nil if they count from 1
 	labels  map[int64]string // by position
-	byNode  []int32          // indexes of records, node after node
-	starts  []int32          // by node: where its indexes begin; the last entry is their end
-	whole   extent           // of all the jobs, even if only some are held
+	needs   needsTable
+	byNode  []int32 // indexes of records, node after node
+	starts  []int32 // by node: where its indexes begin; the last entry is their end
+	whole   extent  // of all the jobs, even if only some are held
 }
 
 // An extent is how many jobs a workload has, and within which times it submits them.
@@ -48,8 +49,8 @@ func (p *replay) number(position int64) int64 {
 	return p.numbers[position]
 }
 
-// finish applies the rules that every format shares.
-func (p *replay) finish(scenario *config.Resolved, settings *config.Workload, reading *Reading) {
+// finish applies the rules that every format shares. Aligned is nil unless the jobs are to be aligned.
+func (p *replay) finish(scenario *config.Resolved, settings *config.Workload, aligned *alignment, reading *Reading) {
 	if len(p.records) == 0 {
 		return
 	}
@@ -65,6 +66,9 @@ func (p *replay) finish(scenario *config.Resolved, settings *config.Workload, re
 		}
 	}
 	p.tidy(reading)
+	if aligned != nil {
+		aligned.apply(p, reading)
+	}
 	if settings.StartAt != nil {
 		shift := clock.Time(*settings.StartAt).Sub(p.records[0].submit)
 		for i := range p.records {
@@ -110,7 +114,14 @@ func (p *replay) tidy(reading *Reading) {
 		r := &p.records[i]
 		reading.countIf(r.runTime == 0, ZeroRunTime)
 		reading.countIf(r.estimate > 0 && r.runTime > r.estimate, OverEstimate)
-		reading.countIf(i > 0 && r.submit < p.records[i-1].submit, OutOfOrder)
+	}
+	p.order(reading)
+}
+
+// order makes the ids unique and sorts the jobs. A second call changes nothing.
+func (p *replay) order(reading *Reading) {
+	for i := 1; i < len(p.records); i++ {
+		reading.countIf(p.records[i].submit < p.records[i-1].submit, OutOfOrder)
 	}
 	p.makeIDsUnique(reading)
 	if reading.Counts[OutOfOrder] > 0 {
@@ -179,13 +190,17 @@ func (p *replay) appendID(b []byte, position int64) []byte {
 	return quantity.AppendInt(b, p.number(position))
 }
 
+func (p *replay) needsOfJobs() needsTable { return p.needs }
+
 func (p *replay) expectedJobs() float64 { return float64(p.whole.Jobs) }
 
 func (p *replay) span() (first, last clock.Time) { return p.whole.First, p.whole.Last }
 
 func newListed(scenario *config.Resolved, settings *config.Workload, reading *Reading) *replay {
 	p := &replay{labels: map[int64]string{}}
+	needs := newNeedsBuilder(settings.Needs)
 	for i, j := range settings.Jobs.List {
+		needs.add(valueOr(j.Needs, settings.Needs))
 		p.add(&record{
 			submit: clock.Time(j.Submit), runTime: j.RunTime.Duration(), estimate: valueOr(j.Estimate, 0).Duration(),
 			memory: valueOr(j.Memory, 0), cores: int32(j.Cores), node: j.Origin,
@@ -195,8 +210,9 @@ func newListed(scenario *config.Resolved, settings *config.Workload, reading *Re
 			p.labels[int64(i)] = j.ID
 		}
 	}
+	p.needs = needs.needsTable
 	reading.Records = int64(len(p.records))
-	p.finish(scenario, settings, reading)
+	p.finish(scenario, settings, nil, reading)
 	return p
 }
 

@@ -120,6 +120,7 @@ func (p *swfParser) readComment(line []byte) {
 		p.Declared, _ = strconv.Atoi(thousandsMarks.Replace(string(found[2])))
 	}
 	p.parts.readComment(line)
+	p.headers.readComment(line)
 	if string(line) == OwnSWF {
 		p.partitions = map[string]string{}
 	} else if found := namedPartition.FindSubmatch(line); found != nil && p.partitions != nil {

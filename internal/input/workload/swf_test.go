@@ -68,8 +68,11 @@ func TestEveryOddRecordIsCountedAndNoticed(t *testing.T) {
 	for _, e := range explanations {
 		want[e.rule] = 1
 	}
-	for _, onlyInTables := range []Rule{JobStep, NamesNumbered, CommentedOut, MoreAllocated} {
-		delete(want, onlyInTables)
+	for _, onlyInTablesOrByKeys := range []Rule{
+		JobStep, NamesNumbered, CommentedOut, MoreAllocated, RoundedUp, DefaultCores, ResourcesFromAllocated,
+		MoreResourcesAllocated, OutsideWindow, InRepeatedHour,
+	} {
+		delete(want, onlyInTablesOrByKeys)
 	}
 	if r := set.Readings[0]; !maps.Equal(r.Counts, want) || r.Records != 9 || r.Skipped != 4 || len(set.Notices) != len(want) {
 		t.Errorf("reading %+v, notices %q", r, set.Notices)

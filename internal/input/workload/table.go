@@ -27,6 +27,7 @@ type tableParser struct {
 	above   int  // how many lines, up to the header, are yet to be skipped
 	needed  int  // how many cells a row must have to reach the last column that is needed
 
+	resources   *resourceColumns // nil if the table has none
 	end         rowEnd
 	hasSWFNames bool
 
@@ -36,6 +37,7 @@ type tableParser struct {
 
 	cells      []string   // the current row
 	err        error      // the first error in the current row
+	rounded    bool       // whether a count in the current row has been rounded up
 	lastSubmit clock.Time // that of the row before
 }
 
@@ -51,6 +53,7 @@ func (p *tableParser) split(line string) (err error) {
 func (p *tableParser) parse(line []byte) error {
 	if p.Records == 0 {
 		p.parts.readComment(line)
+		p.headers.readComment(line)
 	}
 	p.above--
 	if p.above >= 0 {
@@ -128,6 +131,7 @@ func (p *tableParser) checkWidth() error {
 
 func (p *tableParser) readJob() (err error) {
 	p.err = nil
+	p.rounded = false
 	requested := p.whole(requestedRole)
 	r := record{submit: p.time(submitRole, p.lastSubmit), cores: requested, node: p.settings.Targets.First}
 	p.lastSubmit = r.submit
@@ -137,6 +141,10 @@ func (p *tableParser) readJob() (err error) {
 	}
 	if requested <= 0 {
 		r.cores = allocated
+	}
+	takesDefault := r.cores <= 0 && p.settings.Cores != nil
+	if takesDefault {
+		r.cores = int32(p.settings.Cores[0])
 	}
 	r.runTime = p.runTime(r.submit)
 	r.estimate = p.duration(estimateRole)
@@ -153,6 +161,11 @@ func (p *tableParser) readJob() (err error) {
 				return err
 			}
 		}
+		if p.resources != nil {
+			if err := p.addNeeds(); err != nil {
+				return err
+			}
+		}
 		r.user = p.owner(userRole)
 		r.group = p.owner(groupRole)
 		r.queue = p.owner(queueRole)
@@ -160,7 +173,9 @@ func (p *tableParser) readJob() (err error) {
 		p.noteJob(&r)
 		status := strings.ToLower(p.cell(statusRole))
 		p.countIf(max(r.user, r.group, r.queue) > firstNumbered, NamesNumbered)
-		p.countIf(requested <= 0 && p.has(requestedRole), SizeFromAllocated)
+		p.countIf(requested <= 0 && p.has(requestedRole) && !takesDefault, SizeFromAllocated)
+		p.countIf(takesDefault && (p.has(requestedRole) || p.has(allocatedRole)), DefaultCores)
+		p.countIf(p.rounded, RoundedUp)
 		p.countIf(status != "" && status != "1" && status != "completed" && status != "completed_successfully", StatusIgnored)
 		p.countIf(allocated > r.cores, MoreAllocated)
 	}
@@ -199,6 +214,12 @@ func (p *tableParser) whole(r role) int32 {
 	if text == "" {
 		return -1
 	}
+	if p.columns[r].scale != nil {
+		count, rounded, err := p.columns[r].count(text)
+		p.rounded = p.rounded || rounded
+		p.fail(r, err, "correct it or the factor")
+		return count
+	}
 	x, err := sheet.Number(text)
 	if err == nil && (x != math.Trunc(x) || math.Abs(x) > math.MaxInt32) {
 		err = fmt.Errorf("%v is not a whole number up to %d", x, math.MaxInt32)
@@ -217,7 +238,7 @@ func (p *tableParser) numberOrUnknown(r role) float64 {
 
 // time reads a time. Earliest decides between the two instants of a local time that the clocks show twice.
 func (p *tableParser) time(r role, earliest clock.Time) clock.Time {
-	text := p.cell(r)
+	text := p.measure(r)
 	if text == "" {
 		return -1
 	}
@@ -231,7 +252,7 @@ func (p *tableParser) time(r role, earliest clock.Time) clock.Time {
 }
 
 func (p *tableParser) duration(r role) clock.Duration {
-	text := p.cell(r)
+	text := p.measure(r)
 	if text == "" {
 		return -1
 	}
@@ -253,6 +274,10 @@ func (p *tableParser) askForUnit(r role) string {
 	name := c.name
 	if given := p.header.Names[c.index]; sheet.Name(given) == name {
 		name = given
+	}
+	if c.scale != nil {
+		return "give the unit that the numbers have once they are scaled, as in " +
+			p.layout.Renaming(c.header, c.label+" (s)"+strings.TrimPrefix(p.header.Names[c.index], c.label))
 	}
 	return "give the numbers' unit (ms, s, min, h or d), as in " + p.layout.Renaming(c.header, name+" (min)")
 }
@@ -281,7 +306,7 @@ var slurmMemory = regexp.MustCompile(`^(\d+\.?\d*)([KMGTP]?)([nc?]?)$`)
 
 // memory returns the memory of the whole job, or 0 if it is unknown.
 func (p *tableParser) memory(cores int32) (size nodes.Bytes) {
-	text := p.cell(memoryRole)
+	text := p.measure(memoryRole)
 	if text == "" {
 		return 0
 	}

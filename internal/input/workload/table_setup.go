@@ -16,7 +16,7 @@ type lineParser func(line []byte) error
 
 // newTable returns the parser of the rows below a header.
 func (t *Trace) newTable(h *sheet.Header) (lineParser, error) {
-	if isSacct(h) || isSacct(new(sheet.Layout).NewHeader(h.Delimiter, h.Written)) {
+	if isSacct(h) || isSacctWithoutCores(h) || isSacct(new(sheet.Layout).NewHeader(h.Delimiter, h.Written)) {
 		t.Format = cmp.Or(t.Format, "sacct")
 	}
 	t.Format = cmp.Or(t.Format, "csv")
@@ -27,11 +27,16 @@ func (t *Trace) newTable(h *sheet.Header) (lineParser, error) {
 		return nil, fmt.Errorf("two columns are called %q; keep one, or rename the other to %s. In all, %s",
 			h.Names[twice.index], sheet.Unused, h.Found())
 	}
-	if err := cmp.Or(h.CheckRenaming(), p.checkNewNames(), p.checkMissing()); err != nil {
+	if err := cmp.Or(h.CheckRenaming(), p.checkNewNames(), p.checkMissing(), p.findResources()); err != nil {
 		return nil, err
 	}
 	for _, c := range columns[:nodeListRole] {
 		p.needed = max(p.needed, c.index+1)
+	}
+	for _, index := range p.resources.used() {
+		if !p.resources.optional {
+			p.needed = max(p.needed, index+1)
+		}
 	}
 	if t.settings.NodeFrom == "partition" || !p.has(siteRole) {
 		p.site = partitionRole
@@ -47,9 +52,15 @@ func (p *tableParser) has(r role) bool { return p.columns[r].index >= 0 }
 
 func (p *tableParser) checkNewNames() error {
 	for _, c := range readColumns(p.header) {
-		if c.renamed && !isKnown(c.name) && c.name != sheet.Unused {
+		if !c.renamed {
+			continue
+		}
+		if err := p.checkScale(&c); err != nil {
+			return err
+		}
+		if !isKnown(c.name) && c.name != sheet.Unused && !isTRES(c.name) && !p.namesResource(&c) {
 			return fmt.Errorf("%q is renamed to %q, which is no column of a trace; use submit, run_time, cores, estimate, "+
-				"memory, id, user, group, queue, partition, site, status, start, end or %s",
+				"memory, id, user, group, queue, partition, site, status, start, end or %s, or for a resource gpus or gres/NAME",
 				c.header, p.header.Names[c.index], sheet.Unused)
 		}
 	}
@@ -64,7 +75,7 @@ func (p *tableParser) checkMissing() error {
 	if !p.has(runTimeRole) && (!p.has(startRole) || !p.has(endRole)) {
 		missing = append(missing, "run_time")
 	}
-	if !p.has(requestedRole) && !p.has(allocatedRole) {
+	if !p.has(requestedRole) && !p.has(allocatedRole) && p.settings.Cores == nil {
 		missing = append(missing, "cores")
 	}
 	if from := p.settings.NodeFrom; p.names != nil &&
@@ -77,6 +88,9 @@ func (p *tableParser) checkMissing() error {
 	remedy := "say which is which, as in " + p.layout.Renaming("", missing...)
 	if slices.Contains(missing, "run_time") {
 		remedy += " (start and end may stand in for run_time)"
+	}
+	if slices.Contains(missing, "cores") {
+		remedy += ", or give every job the same cores, as in " + p.keyCores(1)
 	}
 	switch {
 	case p.Format == "sacct" || p.ruler != nil:
@@ -122,7 +136,8 @@ func (p *tableParser) prepareTimes() {
 func (p *tableParser) remarkOnColumns() {
 	var unused []string
 	for i, cell := range p.header.Written {
-		isUsed := slices.ContainsFunc(p.columns[:], func(c column) bool { return c.index == i })
+		isUsed := slices.ContainsFunc(p.columns[:], func(c column) bool { return c.index == i }) ||
+			slices.Contains(p.resources.used(), i)
 		if cell != "" && !isUsed && !p.header.Renamed[i] {
 			unused = append(unused, strconv.Quote(cell))
 		}

@@ -36,6 +36,9 @@ type Trace struct {
 	Declared int               // the size of the machine, if the file gives one
 	Sites    []string          // the sites that the file names, which stand for nodes when there is no grid
 	Numbered map[string]Legend // by column
+	// Resources names the entries of the jobs' needs. They are the grid's, or with no grid those that the file gives.
+	Resources []string
+	Calendar  Calendar
 
 	settings    *config.Workload
 	names       []string      // the names of the grid's nodes; nil when there is no grid
@@ -43,6 +46,7 @@ type Trace struct {
 	layout      sheet.Layout
 	head        []byte // the start of the text, until its format is told
 	jobs        *replay
+	headers     calendarHeaders
 	continued   int                      // how many lines went on with a cell of the row above
 	overfull    int                      // how many rows had more cells than the header
 	times       [roles]sheet.Column      // the state of a table's columns of times
@@ -56,14 +60,23 @@ type Trace struct {
 // A Legend gives the numbers that stand for names.
 type Legend map[string]int32
 
-func openTrace(
-	ctx context.Context, scenario *config.Resolved, settings *config.Workload, specs []*nodes.Spec, reading *Reading,
-) (*replay, error) {
-	t := &Trace{Reading: reading, settings: settings, names: scenario.Names, specs: specs}
+func openTrace(ctx context.Context, scenario *config.Resolved, index int, specs []*nodes.Spec, reading *Reading) (*replay, error) {
+	settings := &scenario.Workloads[index]
+	t := &Trace{Reading: reading, Resources: scenario.ResourceNames, settings: settings, names: scenario.Names, specs: specs}
 	if err := t.readFile(ctx); err != nil {
 		return nil, err
 	}
-	t.jobs.finish(scenario, settings, reading)
+	if err := t.reshape(scenario, pathOf(index)); err != nil {
+		return nil, err
+	}
+	var aligned *alignment
+	if settings.Align != "" && len(t.jobs.records) > 0 {
+		var err error
+		if aligned, err = t.alignment(); err != nil {
+			return nil, scenario.Errorf(pathOf(index)+".align", "%v", err)
+		}
+	}
+	t.jobs.finish(scenario, settings, aligned, reading)
 	return t.jobs, nil
 }
 
@@ -110,7 +123,7 @@ func (t *Trace) read(ctx context.Context, file io.Reader, size int64) error {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return config.Invalidf(t.settings.Path, "%v", err)
 	}
-	t.jobs = &replay{labels: map[int64]string{}, records: make([]record, 0, roomFor(size, head))}
+	t.jobs = &replay{labels: map[int64]string{}, needs: alike(t.settings.Needs), records: make([]record, 0, roomFor(size, head))}
 	t.layout = t.settings.Layout()
 	t.layout.ByFlags = t.names == nil
 	t.head = head
@@ -124,6 +137,10 @@ func (t *Trace) read(ctx context.Context, file io.Reader, size int64) error {
 	} else {
 		err = t.readLines(ctx, text, parse)
 	}
+	if err := t.settleCalendar(); err != nil {
+		t.mistakes = append(t.mistakes, config.Invalidf(t.settings.Path, "%v", err))
+	}
+	t.times[submitRole].Aligned = t.settings.Align != "" || t.settings.TimeZero != ""
 	t.Remarks = append(t.Remarks, t.times[submitRole].Remarks(&t.times[startRole], &t.times[endRole])...)
 	if t.continued > 0 {
 		t.Remarks = append(t.Remarks, human.Count(t.continued, "line")+" taken as more of the free text in the row above")
@@ -148,12 +165,26 @@ func (t *Trace) read(ctx context.Context, file io.Reader, size int64) error {
 // checkLayout refuses what the user says about a table, if the file is none.
 func (t *Trace) checkLayout() error {
 	l := &t.layout
-	if (t.Format == "swf" || t.Format == "batsim") && t.settings.Columns == nil &&
-		(len(l.Rename) > 0 || l.Delimiter != "" || l.DateFormat != "" || l.TimeZone != "") {
+	switch {
+	case t.Format != "swf" && t.Format != "batsim" || t.settings.Columns != nil:
+	case len(l.Rename) > 0 || l.Delimiter != "" || l.DateFormat != "":
 		return fmt.Errorf("the file is read as %s, which has no columns to rename, no delimiter and no dates; "+
 			"remove what you say of them, or if it is a table, give %s", t.Format, l.Key("format", "csv"))
+	case t.settings.Cores != nil:
+		return fmt.Errorf("the file is read as %s, and only a table takes a default for its cores; "+
+			"remove %s, or convert the file to csv", t.Format, t.keyCores(t.settings.Cores[0]))
+	case l.TimeZone != "" && t.settings.Align == "" && !l.ByFlags:
+		t.Remarks = append(t.Remarks, "the time zone given has no effect without align, since the times are numbers")
 	}
 	return nil
+}
+
+// keyCores spells the key that gives jobs their default size, for a message.
+func (t *Trace) keyCores(cores int) string {
+	if t.layout.ByFlags {
+		return t.layout.Key("default_cores", strconv.Itoa(cores))
+	}
+	return t.layout.Key("cores", strconv.Itoa(cores))
 }
 
 func (t *Trace) mapSites() {

@@ -33,6 +33,7 @@ type stream func() *record
 type workload interface {
 	stream(node clock.ActorID) stream // nil if it has no jobs there
 	appendID(b []byte, position int64) []byte
+	needsOfJobs() needsTable
 	expectedJobs() float64
 	span() (first, last clock.Time) // within which it submits
 }
@@ -44,6 +45,7 @@ type Set struct {
 	Notices  []string
 
 	workloads []workload
+	needs     []needsTable // by workload
 	scenario  *config.Resolved
 	specs     []*nodes.Spec
 	bags      []bool // as in an [Outline]; nil unless the set is a worker's share
@@ -72,7 +74,7 @@ func (s *Set) open(ctx context.Context, scenario *config.Resolved, index int) (e
 	*reading = newReading(settings)
 	var w workload
 	if settings.File != "" {
-		w, err = openTrace(ctx, scenario, settings, s.specs, reading)
+		w, err = openTrace(ctx, scenario, index, s.specs, reading)
 	} else {
 		w, err = fromScenario(scenario, index, s.specs, reading)
 	}
@@ -91,8 +93,13 @@ func (s *Set) open(ctx context.Context, scenario *config.Resolved, index int) (e
 		return scenario.Errorf(pathOf(index), "workload %s has no jobs; %s", settings.Name, whyEmpty(settings, reading))
 	}
 	s.Began = min(s.Began, first)
-	s.workloads = append(s.workloads, w)
+	s.add(w)
 	return nil
+}
+
+func (s *Set) add(w workload) {
+	s.workloads = append(s.workloads, w)
+	s.needs = append(s.needs, w.needsOfJobs())
 }
 
 func pathOf(workload int) string { return "workloads." + strconv.Itoa(workload) }
@@ -129,7 +136,8 @@ func (s *Set) noteDisjointTraces() {
 		}
 		for k, other := range s.workloads {
 			if first, last := trace.span(); k != i && !overlaps(other, first, last) && (k < i || s.Readings[k].SHA256 == "") {
-				s.Notices = append(s.Notices, fmt.Sprintf("%s and %s do not overlap in time; start_at shifts a workload",
+				s.Notices = append(s.Notices, fmt.Sprintf("%s and %s do not overlap in time; start_at shifts a workload, "+
+					"and align overlays traces by their weekdays and hours",
 					s.Readings[min(i, k)].Name, s.Readings[max(i, k)].Name))
 			}
 		}
