@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -70,7 +71,7 @@ func newEdgeList(rows []sheet.Row, layout *sheet.Layout) (*edgeList, error) {
 	if len(l.rows) == 0 {
 		return nil, errNoEdges
 	}
-	return l, l.header.CheckRenaming()
+	return l, cmp.Or(l.header.CheckRenaming(), l.header.RefuseScaling())
 }
 
 var errNoEdges = errors.New("the edge list is empty; write two nodes on each line")

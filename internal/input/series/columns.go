@@ -30,12 +30,8 @@ func (p *parser) renamedTo(name string) int {
 
 func (p *parser) checkNewNames() error {
 	for i, renamed := range p.header.Renamed {
-		_, scale := sheet.CutScale(p.header.Names[i])
 		switch name := p.newName(i); {
 		case !renamed, name == sheet.Unused:
-		case scale != nil:
-			return fmt.Errorf("%q is renamed to %q, but a series cannot be scaled; give the unit of its numbers instead",
-				p.header.Written[i], p.header.Names[i])
 		case name != "time" && name != "value":
 			return fmt.Errorf("%q is renamed to %q, which is no column of a series; use time, value or %s",
 				p.header.Written[i], p.header.Names[i], sheet.Unused)
@@ -43,7 +39,7 @@ func (p *parser) checkNewNames() error {
 			return fmt.Errorf("two columns are renamed to %s; keep one. In all, %s", name, p.found())
 		}
 	}
-	return nil
+	return p.header.RefuseScaling()
 }
 
 // chooseValue takes the column that the user names, or else the only one beside the time that holds numbers.

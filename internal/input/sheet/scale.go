@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"fmt"
 	"math/big"
 	"regexp"
 )
@@ -21,4 +22,15 @@ func CutScale(newName string) (name string, scale *big.Rat) {
 		scale.Inv(scale)
 	}
 	return parts[1], scale
+}
+
+// RefuseScaling is for the tables whose columns cannot be scaled, where a factor would be taken for a unit.
+func (h *Header) RefuseScaling() error {
+	for i, renamed := range h.Renamed {
+		if _, scale := CutScale(h.Names[i]); renamed && scale != nil {
+			return fmt.Errorf("%q is renamed to %q, but this table cannot be scaled; give the unit of its numbers instead",
+				h.Written[i], h.Names[i])
+		}
+	}
+	return nil
 }
