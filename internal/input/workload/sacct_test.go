@@ -134,11 +134,15 @@ func TestTheManualsSacctCommandGivesAWholeTrace(t *testing.T) {
 		}
 	}
 	text := strings.ReplaceAll(command[1], ",", "|") + "\n" +
-		"7|1970-01-01T00:01:00|1970-01-01T00:02:00|00:10:00|01:00:00|8|2|1024Mn|n[1-2]|COMPLETED|ann|lab|normal|batch|north\n"
+		"7|1970-01-01T00:01:00|1970-01-01T00:02:00|00:10:00|01:00:00|8|2|1024Mn|cpu=8,gres/gpu=3|" +
+		"n[1-2]|COMPLETED|ann|lab|normal|batch|north\n"
 	got, err := readText(t, []byte(text), config.Workload{TimeZone: "UTC"})
 	const name = firstNumbered + 1
 	want := record{submit: 60e6, runTime: 600e6, estimate: 3600e6, memory: 2 << 30, cores: 8, user: name, group: name, queue: name}
 	if err != nil || got.Format != "sacct" || len(got.jobs.records) != 1 || got.jobs.records[0] != want || got.Remarks != nil {
-		t.Errorf("jobs %+v and remarks %q, %v", got.jobs.records, got.Remarks, err)
+		t.Fatalf("jobs %+v and remarks %q, %v", got.jobs.records, got.Remarks, err)
+	}
+	if gpus := got.jobs.needs.of(0)[0]; gpus != 3 {
+		t.Errorf("the job has %d GPUs", gpus)
 	}
 }

@@ -61,15 +61,18 @@ func (t *Trace) resourceFor(name string) int {
 	return k
 }
 
-// resourceIn returns the resource that a column counts, or "", and how well its name fits; less is better. The whole
-// header must fit, since gpu_hours is no count of GPUs.
+// resourceIn returns the resource that a column counts, or "", and how well its name fits; less is better.
 func (t *Trace) resourceIn(c *column) (name string, rank int) {
 	rank = slices.Index(gpuHeaders, sheet.Name(c.label))
-	if parts := slurmResource.FindStringSubmatch(c.label); parts != nil {
+	// Without its punctuation, gpu_s would read as gpus, although it means GPU-seconds. GPU(s) is a plural.
+	hasUnit := c.name != sheet.Name(c.label) && !strings.EqualFold(c.label, "GPU(s)") && !slices.Contains(t.Resources, c.label)
+	switch parts, k := slurmResource.FindStringSubmatch(c.label), t.resourceNamed(c.label); {
+	case parts != nil:
 		name = parts[1]
-	} else if k := t.resourceNamed(c.label); k >= 0 && t.names != nil && !isKnown(c.name) {
+	case hasUnit, isKnown(c.name):
+	case k >= 0 && t.names != nil:
 		name = t.Resources[k]
-	} else if rank >= 0 {
+	case rank >= 0:
 		name = GPU
 	}
 	if c.renamed {
@@ -193,7 +196,8 @@ func (p *tableParser) addNeeds() error {
 }
 
 func (p *tableParser) resourceError(c *column, err error) error {
-	return fmt.Errorf("%s: %w; correct it, or leave the column out with %s", c.header, err, p.layout.Renaming(c.header, sheet.Unused))
+	return fmt.Errorf("%s: %w; correct it, or leave the column out with %s",
+		c.header, err, p.layout.Renaming(c.header, sheet.Unused))
 }
 
 func (p *tableParser) readCount(c *column) (int32, error) {

@@ -12,6 +12,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 
@@ -60,7 +61,9 @@ type Trace struct {
 // A Legend gives the numbers that stand for names.
 type Legend map[string]int32
 
-func openTrace(ctx context.Context, scenario *config.Resolved, index int, specs []*nodes.Spec, reading *Reading) (*replay, error) {
+func openTrace(
+	ctx context.Context, scenario *config.Resolved, index int, specs []*nodes.Spec, reading *Reading,
+) (*replay, error) {
 	settings := &scenario.Workloads[index]
 	t := &Trace{Reading: reading, Resources: scenario.ResourceNames, settings: settings, names: scenario.Names, specs: specs}
 	if err := t.readFile(ctx); err != nil {
@@ -142,6 +145,7 @@ func (t *Trace) read(ctx context.Context, file io.Reader, size int64) error {
 	}
 	t.times[submitRole].Aligned = t.settings.Align != "" || t.settings.TimeZero != ""
 	t.Remarks = append(t.Remarks, t.times[submitRole].Remarks(&t.times[startRole], &t.times[endRole])...)
+	t.remarkOnTotals()
 	if t.continued > 0 {
 		t.Remarks = append(t.Remarks, human.Count(t.continued, "line")+" taken as more of the free text in the row above")
 	}
@@ -160,6 +164,15 @@ func (t *Trace) read(ctx context.Context, file io.Reader, size int64) error {
 			t.bad-maxMistakesShown, t.Format))
 	}
 	return errors.Join(append(t.mistakes, err)...)
+}
+
+var totalsLabel = regexp.MustCompile(`(?i)^(grand )?(totals?|sum):?$`)
+
+// remarkOnTotals warns of the last row that a spreadsheet may have added, which would be a job as large as all the others.
+func (t *Trace) remarkOnTotals() {
+	if id := t.jobs.labels[int64(len(t.jobs.records)-1)]; totalsLabel.MatchString(id) {
+		t.Remarks = append(t.Remarks, fmt.Sprintf("the last row is read as a job called %q; if it holds totals, remove it", id))
+	}
 }
 
 // checkLayout refuses what the user says about a table, if the file is none.
