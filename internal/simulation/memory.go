@@ -80,7 +80,7 @@ func (s *simulation) estimateParts(workers int, owners []int) []Memory {
 	for node, spec := range s.grid.Specs {
 		own[owners[node]] += ofAnyNode + float64(float64(spec.Hosts)*hostBytes) + float64(float64(spec.Capacity())*coreBytes)
 	}
-	common := float64(size*listedNodeBytes) + float64(s.workloads.NeedsBytes())
+	common := float64(size*listedNodeBytes) + float64(s.workloads.NeedsBytes()+s.workloads.OriginsBytes())
 	parts := make([]Memory, workers)
 	for i := range parts {
 		parts[i] = Memory{Common: toBytes(common), Own: toBytes(own[i])}

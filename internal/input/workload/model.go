@@ -138,6 +138,11 @@ func (m *model) appendID(b []byte, position int64) []byte {
 
 func (m *model) needsOfJobs() needsTable { return alike(m.settings.Needs) }
 
+// originOf undoes the numbering in turn of [model.stream].
+func (m *model) originOf(position int64) clock.ActorID {
+	return m.settings.Targets.First + clock.ActorID(position%int64(m.settings.Targets.Count))
+}
+
 func (m *model) expectedJobs() float64 { return m.expected }
 
 func (m *model) span() (first, last clock.Time) {

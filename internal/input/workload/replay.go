@@ -17,6 +17,7 @@ type replay struct {
 	numbers []int64          // by position: the id, unless labels has one; nil if they count from 1
 	labels  map[int64]string // by position
 	needs   needsTable
+	origins originTable
 	byNode  []int32 // indexes of records, node after node
 	starts  []int32 // by node: where its indexes begin; the last entry is their end
 	whole   extent  // of all the jobs, even if only some are held
@@ -79,6 +80,7 @@ func (p *replay) finish(scenario *config.Resolved, settings *config.Workload, al
 		p.shake(most, clock.NewStream(scenario.Seed, settings.Name, "shake"))
 	}
 	p.whole = extent{int64(len(p.records)), p.records[0].submit, p.records[len(p.records)-1].submit}
+	p.origins = originsOf(p.records, hasGuestRules(scenario))
 	p.indexByNode(len(scenario.Names))
 }
 
@@ -191,6 +193,8 @@ func (p *replay) appendID(b []byte, position int64) []byte {
 }
 
 func (p *replay) needsOfJobs() needsTable { return p.needs }
+
+func (p *replay) originOf(position int64) clock.ActorID { return p.origins.of(position) }
 
 func (p *replay) expectedJobs() float64 { return float64(p.whole.Jobs) }
 

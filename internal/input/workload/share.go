@@ -22,12 +22,13 @@ type Outline struct {
 	Traces []*traceOutline // by workload; nil for one that is no trace
 }
 
-// A traceOutline has the ids and needs of all the jobs, since any of them may migrate to the worker and end there.
+// A traceOutline has the ids, needs and origins of all the jobs, since any of them may migrate to the worker and end there.
 type traceOutline struct {
 	Whole   extent
 	Numbers []int64
 	Labels  map[int64]string
 	Needs   needsTable
+	Origins originTable
 }
 
 // A JobChunk is some of a trace's jobs on their way to a worker.
@@ -50,7 +51,7 @@ func (s *Set) Outline() *Outline {
 	o := &Outline{Began: s.Began, Traces: make([]*traceOutline, len(s.workloads))}
 	for i := range s.workloads {
 		if p := s.trace(i); p != nil {
-			o.Traces[i] = &traceOutline{p.whole, p.numbers, p.labels, p.needs}
+			o.Traces[i] = &traceOutline{p.whole, p.numbers, p.labels, p.needs, p.origins}
 		}
 	}
 	if slices.ContainsFunc(o.Traces, func(t *traceOutline) bool { return t != nil }) {
@@ -96,12 +97,12 @@ func (p *replay) deal(chunks []JobChunk, owners []int, send func(worker int, chu
 	return nil
 }
 
-// DropTraces frees the traces' jobs once the workers have them. Their ids and needs stay.
+// DropTraces frees the traces' jobs once the workers have them. Their ids, needs and origins stay.
 // No [Set.Source] may be used afterwards.
 func (s *Set) DropTraces() {
 	for i := range s.workloads {
 		if p := s.trace(i); p != nil {
-			*p = replay{numbers: p.numbers, labels: p.labels, needs: p.needs, whole: p.whole}
+			*p = replay{numbers: p.numbers, labels: p.labels, needs: p.needs, origins: p.origins, whole: p.whole}
 			s.dropped = true
 		}
 	}
@@ -142,7 +143,9 @@ func (s *Share) Open(_ context.Context, scenario *config.Resolved, specs []*node
 		var w workload
 		var err error
 		if t := s.outline.Traces[i]; t != nil {
-			p := &replay{records: s.records[i], numbers: t.Numbers, labels: t.Labels, needs: t.Needs, whole: t.Whole}
+			p := &replay{
+				records: s.records[i], numbers: t.Numbers, labels: t.Labels, needs: t.Needs, origins: t.Origins, whole: t.Whole,
+			}
 			p.indexByNode(len(specs))
 			w = p
 		} else if w, err = fromScenario(scenario, i, specs, &set.Readings[i]); err != nil {

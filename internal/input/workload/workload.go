@@ -34,6 +34,7 @@ type workload interface {
 	stream(node clock.ActorID) stream // nil if it has no jobs there
 	appendID(b []byte, position int64) []byte
 	needsOfJobs() needsTable
+	originOf(position int64) clock.ActorID
 	expectedJobs() float64
 	span() (first, last clock.Time) // within which it submits
 }
