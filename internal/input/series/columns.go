@@ -39,7 +39,7 @@ func (p *parser) checkNewNames() error {
 			return fmt.Errorf("two columns are renamed to %s; keep one. In all, %s", name, p.found())
 		}
 	}
-	return nil
+	return p.header.RefuseScaling()
 }
 
 // chooseValue takes the column that the user names, or else the only one beside the time that holds numbers.
