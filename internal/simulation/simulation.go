@@ -150,6 +150,8 @@ func (s *simulation) describeGrid() error {
 			spec.Admission = g.Policy.Admission(spec)
 		}
 		s.grid.Kinds = append(s.grid.Kinds, spec)
+		s.grid.Forecasts = s.grid.Forecasts || spec.Forecasts
+		s.grid.Churns = s.grid.Churns || spec.Presence != nil
 		for range g.Members.Count {
 			s.grid.Specs = append(s.grid.Specs, spec)
 			s.groups = append(s.groups, g)
@@ -170,12 +172,15 @@ func (s *simulation) specOf(g *config.NodeGroup) *nodes.Spec {
 	}
 	for _, name := range s.scenario.ResourceNames {
 		spec.Resources = append(spec.Resources, resourceOf(g, name))
-		spec.NeedsOf = s.scenario.NeedsOf
+		spec.NeedsOf = s.needsOf
 	}
 	spec.Guests = guestsOf(g.Guests, spec)
 	spec.Presence = presenceOf(g)
 	return spec
 }
+
+// needsOf looks the workloads up at each call, because they are opened after the specs are made.
+func (s *simulation) needsOf(job nodes.Key) *nodes.Needs { return s.workloads.NeedsOf(job) }
 
 func graphOf(scenario *config.Resolved) *topology.Graph {
 	t, size := &scenario.Topology, len(scenario.Names)
