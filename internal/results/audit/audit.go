@@ -9,6 +9,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/gridweave/gridweave/internal/input/config"
 	"github.com/gridweave/gridweave/internal/results"
@@ -66,6 +67,7 @@ type auditor struct {
 	summary *results.Summary
 	grid    *results.Grid
 
+	checks                                                                   []*Check // all of these:
 	digest, accounted, order, times, cores, moves, energy, figures, scenario *Check
 	resources, guests, presence                                              *Check
 
@@ -85,19 +87,27 @@ type auditor struct {
 }
 
 // Run audits the folder of one run. The error is for files that cannot be read at all.
-func Run(ctx context.Context, stored *results.Stored) (_ *Findings, err error) {
+func Run(ctx context.Context, stored *results.Stored) (*Findings, error) {
 	if stored.Summary == nil {
 		return nil, config.Invalidf(stored.Dir, "this is a comparison or a sweep, which has no rows for jobs; "+
 			"check it with \"gridweave reproduce\", or audit one of the runs that sweep --job-files keeps")
 	}
+	a := newAuditor(stored)
+	if err := a.run(ctx); err != nil {
+		return nil, err
+	}
+	failed := slices.ContainsFunc(a.checks, func(c *Check) bool { return c.Failures > 0 })
+	return &Findings{Passed: !failed, Jobs: a.jobs.rows, Checks: a.checks}, nil
+}
+
+func newAuditor(stored *results.Stored) *auditor {
 	a := &auditor{
 		stored: stored, summary: stored.Summary,
 		journeys: map[string]*journey{}, byJob: map[string][]*attempt{}, queues: map[queueName]queueTotals{},
 	}
-	f := &Findings{Passed: true}
 	add := func(name, claim string) *Check {
-		f.Checks = append(f.Checks, &Check{Name: name, Claim: claim, Examples: []string{}})
-		return f.Checks[len(f.Checks)-1]
+		a.checks = append(a.checks, &Check{Name: name, Claim: claim, Examples: []string{}})
+		return a.checks[len(a.checks)-1]
 	}
 	a.digest = add("digest", "the tables are those that the digest was made from")
 	a.accounted = add("jobs", "every job is accounted for, once")
@@ -115,8 +125,12 @@ func Run(ctx context.Context, stored *results.Stored) (_ *Findings, err error) {
 	for _, damage := range stored.Damage {
 		files.fail(damage.Error())
 	}
-	if a.grid, err = stored.Grid(); err != nil {
-		return nil, err
+	return a
+}
+
+func (a *auditor) run(ctx context.Context) (err error) {
+	if a.grid, err = a.stored.Grid(); err != nil {
+		return err
 	}
 	a.hasCopies = a.grid.Traits.Scheme.Duplicates
 	a.hasNeeds = a.summary.Resources != nil || a.summary.LentCoreHours != nil || !math.IsNaN(a.grid.Nodes[0].PresentTime)
@@ -128,14 +142,10 @@ func Run(ctx context.Context, stored *results.Stored) (_ *Findings, err error) {
 		a.checkSummary, a.checkSchemeTables, a.checkScenario,
 	} {
 		if err := cmp.Or(ctx.Err(), step()); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	f.Jobs = a.jobs.rows
-	for _, c := range f.Checks {
-		f.Passed = f.Passed && c.Failures == 0
-	}
-	return f, nil
+	return nil
 }
 
 func (a *auditor) checkDigest() error {
