@@ -15,8 +15,14 @@ type agent struct {
 }
 
 func (a *agent) bill(n *nodes.Node, j *nodes.Job, ran clock.Duration) {
-	n.Send(n.Grid().BrokerOf(j.Origin), &receipt{j.Key, n.Spec().Charge(j.Cores, a.lost[j.Key]+ran)})
+	n.Send(n.Grid().BrokerOf(j.Origin), &receipt{j.Key, a.settle(n, j, ran)})
+}
+
+// settle returns the charge for a job that is done with this node.
+func (a *agent) settle(n *nodes.Node, j *nodes.Job, ran clock.Duration) nodes.Money {
+	ran += a.lost[j.Key]
 	delete(a.lost, j.Key)
+	return n.Spec().Charge(j.Cores, ran)
 }
 
 func (a *agent) Act(n *nodes.Node, due nodes.Instant) {
@@ -51,11 +57,15 @@ func (a *agent) Act(n *nodes.Node, due nodes.Instant) {
 	n.Schedule()
 	for _, u := range due.Undelivered {
 		n.Park(u.Job)
-		n.Send(n.Grid().BrokerOf(n.ID()), &resubmission{u.Job.Key, u.To})
+		n.Send(n.Grid().BrokerOf(u.Job.Origin), &resubmission{Job: u.Job.Key, From: u.To})
+	}
+	for _, j := range due.Evicted {
+		n.Park(j)
+		n.Send(n.Grid().BrokerOf(j.Origin), &resubmission{j.Key, n.ID(), a.settle(n, j, 0)})
 	}
 	var requests []nodes.Request
 	for _, j := range due.Submitted {
-		if n.Grid().CanHold(&j.Request) {
+		if n.Grid().AnyAdmits(j) {
 			n.Park(j)
 			requests = append(requests, j.Request)
 		} else {

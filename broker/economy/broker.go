@@ -17,7 +17,7 @@ import (
 
 // Broker returns the broker of the user at a node.
 func Broker(s Settings, home clock.ActorID, grid *nodes.Grid) nodes.Broker {
-	b := &broker{settings: s.of(grid.Names[home]), home: home, grid: grid}
+	b := &broker{settings: s.of(grid.Names[home]), home: home, grid: grid, nextJoin: clock.Never}
 	b.news = pace.Merged(b.work)
 	return b
 }
@@ -30,9 +30,10 @@ type broker struct {
 	awaited   int                                           // how many quotes have yet to come
 	expires   clock.Time                                    // when the broker begins with the quotes that it has
 	resources []*resource                                   // the nodes that have quoted a price, in ascending order
+	nextJoin  clock.Time                                    // when a resource next joins the grid, if jobs are unsent; else Never
 	news      pace.Queue[*nodes.BrokerContext, clock.Event] // what awaits the next decision
 
-	unsent           []*job  // the jobs that are still parked at home, in submit order
+	unsent           []*job  // the jobs that are parked at their holders, in submit order
 	backlog          backlog // a summary of those
 	outstanding      int     // how many jobs have been sent and have not come back
 	deadline, budget float64 // each is +Inf if there is none
@@ -71,15 +72,16 @@ func (b *broker) Act(ctx *nodes.BrokerContext, inbox []clock.Event) {
 		}
 		return
 	}
-	if len(ctx.Noticed()) > 0 {
-		// A node has fallen silent or answered again. An empty event is enough to bring about a decision.
+	if len(ctx.Noticed()) > 0 || b.nextJoin <= ctx.Now() {
+		b.nextJoin = clock.Never
+		// A node has joined, fallen silent or answered again. An empty event is enough to bring about a decision.
 		b.news.Add(clock.Event{})
 	}
 	if news := b.news.Decided(ctx); len(news) > 0 {
 		b.schedule(ctx, news)
 	}
 	b.probeOverdue(ctx)
-	ctx.SetTimer(b.news.Next(ctx))
+	ctx.SetTimer(min(b.news.Next(ctx), b.nextJoin))
 }
 
 // work is that of one scheduling event, which plans every job that has not been sent on every resource.
@@ -105,16 +107,8 @@ func (b *broker) discover(ctx *nodes.BrokerContext, began clock.Time) {
 
 func (b *broker) note(node clock.ActorID, q *quote) {
 	if q.Price != nil {
-		spec := b.grid.Specs[node]
 		i, _ := b.search(node)
-		r := &resource{
-			node:      node,
-			spec:      spec,
-			unitPrice: float64(*q.Price) / spec.Speed,
-			width:     spec.Capacity() * b.settings.JobsPerCore,
-			rate:      spec.Speed / float64(b.settings.JobsPerCore),
-			leastHeld: math.MaxInt,
-		}
+		r := newResource(b.grid, b.home, node, *q.Price, b.settings.JobsPerCore)
 		for _, j := range b.unsent {
 			r.expect(j)
 		}
@@ -143,7 +137,10 @@ func (b *broker) schedule(ctx *nodes.BrokerContext, news []clock.Event) {
 		case *receipt:
 			returns = append(returns, e)
 		case *resubmission:
-			_, j := b.takeBack(m.Unreached, m.Job)
+			r, j := b.takeBack(m.From, m.Job)
+			j.holder = e.From
+			r.ledger.expenses += m.Charge
+			b.account.spent += m.Charge
 			i, _ := slices.BinarySearchFunc(b.unsent, j, func(x, y *job) int { return x.Compare(y.Key) })
 			b.suspended.finish() // It shares the list of jobs.
 			b.enter(j)
@@ -160,6 +157,7 @@ func (b *broker) schedule(ctx *nodes.BrokerContext, news []clock.Event) {
 	if len(b.unsent) > 0 {
 		b.place(ctx)
 	}
+	b.nextJoin = b.awaitedJoin(ctx.Now())
 	b.reportLedgers(ctx)
 }
 
@@ -175,7 +173,7 @@ func (b *broker) accept(requests []nodes.Request) {
 	jobs := make([]*job, len(requests))
 	for i, r := range requests {
 		length := max(r.Estimate, clock.Microsecond).Seconds()
-		jobs[i] = &job{Request: r, length: length, work: float64(length * float64(r.Cores))}
+		jobs[i] = &job{Request: r, holder: b.home, length: length, work: float64(length * float64(r.Cores))}
 	}
 	if b.outstanding+len(b.unsent) == 0 {
 		b.spell = requests[0].Key
@@ -209,7 +207,7 @@ func (b *broker) fixTerms(jobs []*job) {
 		// The bounds are those of idle resources, with a job to a core.
 		idle := make([]*resource, len(b.resources))
 		for i, r := range b.resources {
-			idle[i] = &resource{spec: r.spec, unitPrice: r.unitPrice, width: r.spec.Capacity(), rate: r.spec.Speed}
+			idle[i] = newResource(b.grid, b.home, r.node, *r.spec.Price, 1)
 		}
 		if s.DFactor != nil {
 			b.deadline = timeBounds(jobs, idle).at(*s.DFactor)
@@ -227,7 +225,7 @@ func (b *broker) takeBack(node clock.ActorID, key nodes.Key) (*resource, *job) {
 	k := slices.IndexFunc(r.sent, func(j *job) bool { return j.Key == key })
 	j := r.sent[k]
 	r.sent = slices.Delete(r.sent, k, k+1)
-	r.taken -= r.spec.Held(&j.Request)
+	r.taken -= r.lanesFor(j)
 	b.outstanding--
 	return r, j
 }
@@ -251,11 +249,11 @@ func (b *broker) send(ctx *nodes.BrokerContext, j *job, r *resource) {
 	j.sent = true
 	j.sentAt = ctx.Now()
 	r.sent = append(r.sent, j)
-	r.taken += r.spec.Held(&j.Request)
+	r.taken += r.lanesFor(j)
 	b.outstanding++
 	promised := clock.Time(min(math.Round(j.finish*1e6), float64(clock.Never/2)))
 	j.overdue = b.receiptDue(ctx, j, r, promised)
-	ctx.Send(b.home, &dispatch{j.Key, r.node, promised})
+	ctx.Send(j.holder, &dispatch{j.Key, r.node, promised})
 	ctx.Probe(r.node)
 }
 
@@ -266,13 +264,16 @@ func (b *broker) giveUp(ctx *nodes.BrokerContext, j *job, settled bool) bool {
 		return false
 	}
 	canHold := func(r *resource) bool { return r.spec.CanHold(&j.Request) }
+	takes := func(r *resource) bool { return r.lanesFor(j) <= r.cores && !b.grid.HasLeft(r.node) }
 	reason := "out of time: no node was forecast to finish it by its deadline"
 	if j.unaffordable {
 		reason = "out of money: the nodes that could finish it in time cost more than was left"
 	} else if b.awaited == 0 && !slices.ContainsFunc(b.resources, canHold) {
 		reason = "not for sale: no node that can hold it has a price"
+	} else if b.awaited == 0 && !slices.ContainsFunc(b.resources, takes) {
+		reason = "not for sale: the nodes that have a price have left the grid, or do not take such a guest"
 	}
 	b.account.givenUp++
-	ctx.Send(b.home, &surrender{j.Key, reason})
+	ctx.Send(j.holder, &surrender{j.Key, reason})
 	return true
 }

@@ -3,6 +3,7 @@ package economy
 import (
 	"slices"
 
+	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -15,8 +16,9 @@ func (b *broker) place(ctx *nodes.BrokerContext) {
 		}
 	}
 	answering := b.resources
-	if b.grid.Failures != nil {
-		answering = slices.DeleteFunc(slices.Clone(answering), func(r *resource) bool { return ctx.Silent(r.node) })
+	unusable := func(r *resource) bool { return ctx.Silent(r.node) || !b.grid.Present(r.node) }
+	if b.grid.Failures != nil || b.grid.Churns {
+		answering = slices.DeleteFunc(slices.Clone(answering), unusable)
 	}
 	planned := b.dispatch(ctx, b.planner(answering, ctx.Now().Seconds(), money))
 	if b.outstanding == 0 && len(b.unsent) > 0 {
@@ -24,8 +26,23 @@ func (b *broker) place(ctx *nodes.BrokerContext) {
 		b.forgetRates()
 		planned = b.dispatch(ctx, b.planner(answering, ctx.Now().Seconds(), money))
 	}
-	settled := b.outstanding+b.awaited == 0 && len(answering) == len(b.resources)
+	mayBecomeUsable := func(r *resource) bool { return unusable(r) && !b.grid.HasLeft(r.node) }
+	settled := b.outstanding+b.awaited == 0 && !slices.ContainsFunc(b.resources, mayBecomeUsable)
 	b.dropUnsent(planned, func(j *job) bool { return j.on == nil && b.giveUp(ctx, j, settled) })
+}
+
+// awaitedJoin returns when the next resource joins the grid, or Never if no job is waiting for that.
+func (b *broker) awaitedJoin(now clock.Time) clock.Time {
+	next := clock.Never
+	if !b.grid.Churns || len(b.unsent) == 0 {
+		return next
+	}
+	for _, r := range b.resources {
+		if p := r.spec.Presence; p != nil && p.Joins > now {
+			next = min(next, p.Joins)
+		}
+	}
+	return next
 }
 
 // dispatch makes a plan, and sends the committed jobs for which lanes are free. It goes in the order of the plan, so no
@@ -48,7 +65,7 @@ func (b *broker) dispatch(ctx *nodes.BrokerContext, p *planner) int {
 		j.sent = false // A job that an outage has returned was sent before.
 		if r := j.on; r != nil {
 			r.ledger.committed++
-			r.blocked = r.blocked || r.taken+r.spec.Held(&j.Request) > r.width
+			r.blocked = r.blocked || r.taken+r.lanesFor(j) > r.width
 			if !r.blocked {
 				b.send(ctx, j, r)
 			}

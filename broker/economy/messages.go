@@ -22,18 +22,19 @@ type (
 	// quote answers an enquiry. A node with no price is not for sale.
 	quote struct{ Price *nodes.Money }
 
-	// dispatch has the user's node send a job to the node that is to run it.
+	// dispatch has the node that holds a job send it to the node that is to run it.
 	dispatch struct {
 		Job      nodes.Key
 		To       clock.ActorID
 		Promised clock.Time
 	}
-	// resubmission says that a dispatched job did not reach its node, and is parked at the user's again.
+	// resubmission says that a dispatched job did not reach its node or was evicted from it, and is parked at the sender.
 	resubmission struct {
-		Job       nodes.Key
-		Unreached clock.ActorID
+		Job    nodes.Key
+		From   clock.ActorID // the node to which it was dispatched
+		Charge nodes.Money   // for the attempts there that outages ended
 	}
-	// surrender has the user's node give a job up.
+	// surrender has the node that holds a job give it up.
 	surrender struct {
 		Job    nodes.Key
 		Reason string

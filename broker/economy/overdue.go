@@ -18,6 +18,9 @@ func (b *broker) probeOverdue(ctx *nodes.BrokerContext) {
 		}
 		overdue := false
 		for _, j := range r.sent {
+			if j.holder != b.home && b.grid.Severed(ctx.ID(), j.holder) <= now {
+				continue // Its order may never arrive, so no receipt is awaited.
+			}
 			if j.overdue <= now {
 				overdue = true
 				// Doubling the wait keeps the probes few when a job has merely been queued for long.
@@ -44,8 +47,8 @@ func (b *broker) receiptDue(ctx *nodes.BrokerContext, j *job, r *resource, promi
 	if length := r.spec.Length(&j.Request); length < promised.Sub(ctx.Now())/maxSlowdown {
 		finish = ctx.Now().Add(maxSlowdown * length)
 	}
-	if r.node != b.home {
-		finish = finish.Add(b.grid.Transit(b.home, r.node))
+	if r.node != j.holder {
+		finish = finish.Add(b.grid.Transit(j.holder, r.node))
 	}
 	return finish.Add(b.grid.ReplyTimeout(ctx.ID(), r.node))
 }

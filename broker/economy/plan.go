@@ -20,9 +20,10 @@ const (
 // A job is one that the broker has yet to get back.
 type job struct {
 	nodes.Request
-	length   float64 // its estimate, in seconds at speed 1
-	work     float64 // the same times its cores
-	deadline float64 // the time by which it is to be back
+	holder   clock.ActorID // the node at which it is parked while it is not sent: its origin, unless it has been evicted
+	length   float64       // its estimate, in seconds at speed 1
+	work     float64       // the same times its cores
+	deadline float64       // the time by which it is to be back
 
 	on           *resource // the resource to which it is committed or was sent, or nil
 	finish       float64   // its planned finish on that resource
@@ -77,7 +78,7 @@ func (p *planner) compare(a, b *resource) int {
 	case math.Abs(a.unitPrice-b.unitPrice) > unitTolerance:
 		return cmp.Compare(a.unitPrice, b.unitPrice)
 	case p.strategy == "cost-time":
-		return cmp.Compare(float64(b.spec.Capacity())*b.rate, float64(a.spec.Capacity())*a.rate)
+		return cmp.Compare(float64(b.cores)*b.rate, float64(a.cores)*a.rate)
 	}
 	return 0
 }
@@ -121,7 +122,7 @@ func (p *planner) commit(j *job) {
 	}
 	j.unaffordable = false
 	j.finish = j.on.finish
-	j.on.occupy(j.on.spec.Held(&j.Request), j.finish)
+	j.on.occupy(j.on.lanesFor(j), j.finish)
 	p.money -= float64(j.work * j.on.unitPrice)
 }
 
@@ -167,8 +168,8 @@ func (p *planner) breakTie(j *job, resources []*resource, limit float64) (chosen
 // try works out when a job would finish on a resource, and reports whether that is feasible.
 func (p *planner) try(j *job, r *resource) bool {
 	r.finish = math.Inf(1)
-	held := r.spec.Held(&j.Request)
-	if held > r.spec.Capacity() {
+	held := r.lanesFor(j)
+	if held > r.cores {
 		return false
 	}
 	finish := r.start(held) + float64(j.length*r.slowness)

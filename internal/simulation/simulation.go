@@ -3,6 +3,7 @@ package simulation
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"go.uber.org/zap"
 
@@ -71,6 +72,9 @@ func assemble(ctx context.Context, scenario *config.Scenario, options Options, o
 	s.grid.Began = s.workloads.Began
 	s.grid.JobName = s.workloads.JobName
 	s.grid.IsBag = s.workloads.IsBag
+	if slices.ContainsFunc(s.grid.Kinds, func(kind *nodes.Spec) bool { return kind.Guests != nil }) {
+		s.grid.OriginOf = s.workloads.OriginOf
+	}
 	if err := s.fitScheme(); err != nil {
 		return nil, err
 	}

@@ -62,6 +62,7 @@ func (p *policy) admit(c *nodes.Cluster, w *nodes.Waiting) {
 		c.Reject(c.Release(w), t.refusal(c.NodeName()))
 		return
 	}
+	t.guest, _ = c.GuestsShare(w)
 	t.leaf.addWaiting(t, w)
 	if j.Migrations == 0 {
 		p.epoch++

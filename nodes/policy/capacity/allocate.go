@@ -80,10 +80,12 @@ func (p *policy) next(q *queue) *task {
 	return nil
 }
 
-// hasRoom reports whether a job fits both in what is free and in the headroom of its leaf.
+// hasRoom reports whether a job fits in what is free, in the headroom of its leaf, and in the guests' share.
 func (p *policy) hasRoom(t *task, headroom *amount) bool {
-	return t.size.within(&p.free) && t.seen.within(headroom)
+	return t.size.within(&p.free) && t.seen.within(headroom) && !p.exceedsGuestsShare(t)
 }
+
+func (p *policy) exceedsGuestsShare(t *task) bool { return t.guest && !t.size.within(&p.freeToGuests) }
 
 // start runs a job that has been booked.
 func (p *policy) start(c *nodes.Cluster, t *task) {
@@ -105,6 +107,9 @@ func (p *policy) forget(t *task) {
 // occupy counts what a job holds against the node and its queues.
 func (p *policy) occupy(t *task) {
 	p.free = p.free.minus(t.size)
+	if t.guest {
+		p.freeToGuests = p.freeToGuests.minus(t.size)
+	}
 	t.leaf.running = insert(t.leaf.running, t)
 	t.leaf.holds = t.leaf.holds.plus(t.size)
 	for q := t.leaf; q != nil; q = q.parent {
@@ -115,6 +120,9 @@ func (p *policy) occupy(t *task) {
 // vacate undoes occupy.
 func (p *policy) vacate(t *task) {
 	p.free = p.free.plus(t.size)
+	if t.guest {
+		p.freeToGuests = p.freeToGuests.plus(t.size)
+	}
 	t.leaf.running = remove(t.leaf.running, t)
 	t.leaf.holds = t.leaf.holds.minus(t.size)
 	for q := t.leaf; q != nil; q = q.parent {

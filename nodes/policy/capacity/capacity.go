@@ -24,14 +24,15 @@ func newPolicy(s Settings) *policy {
 }
 
 type policy struct {
-	settings    Settings
-	spec        *nodes.Spec
-	single      int // the entry that a single calculator sees
-	root        *queue
-	leaves      []*queue
-	whole, free amount // the node's resources, whether or not the calculator sees them
-	running     map[*nodes.Job]*task
-	booked      []*task // what book returns, kept for its memory
+	settings     Settings
+	spec         *nodes.Spec
+	single       int // the entry that a single calculator sees
+	root         *queue
+	leaves       []*queue
+	whole, free  amount // the node's resources, whether or not the calculator sees them
+	freeToGuests amount // what is left of their share, if they have one
+	running      map[*nodes.Job]*task
+	booked       []*task // what book returns, kept for its memory
 
 	round     round
 	condemned []*task // in the order in which their waits ended
@@ -50,6 +51,10 @@ func (p *policy) open(spec *nodes.Spec) {
 		p.free[firstNamed+i] = r.Count
 	}
 	p.whole = p.free
+	if spec.Guests != nil && spec.Guests.Share != nil {
+		p.freeToGuests = amount{cores: int64(spec.Guests.Share.Cores), memory: p.free[memory]}
+		copy(p.freeToGuests[firstNamed:], spec.Guests.Share.Named[:])
+	}
 	p.single, _ = p.settings.single(spec)
 	p.round.total.dominant = p.settings.Calculator == "dominant"
 	p.round.total.reference = p.asCalculated(p.free)

@@ -50,7 +50,7 @@ func (p *policy) rivalClaim(leaf *queue) claim {
 // fitsBesideItsOwn reports whether only other queues' jobs can be what keeps a job out.
 func (p *policy) fitsBesideItsOwn(t *task) bool {
 	need := t.size.plus(t.leaf.holds)
-	return need.within(&p.whole)
+	return need.within(&p.whole) && !p.exceedsGuestsShare(t)
 }
 
 // headroomBelow returns the headroom of a leaf, leaving out the ancestors that it shares with another.

@@ -32,6 +32,7 @@ type task struct {
 	entry *nodes.Waiting // nil once it has started
 	size  amount         // what it needs of every resource
 	seen  amount         // what the calculator sees of that
+	guest bool           // whether it counts against a share for guests
 
 	warning  *warning
 	selected bool   // whether a round has selected it since it last started
