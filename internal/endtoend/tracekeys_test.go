@@ -96,8 +96,9 @@ func TestOnlyATraceCanBeScaled(t *testing.T) {
 }
 
 func TestJobsTakeTheirGPUsToOtherWorkers(t *testing.T) {
+	path := randomGPUTrace(t, clock.NewStream(1, "test", "trace"))
 	scenario := fmt.Sprintf("{nodes: [{count: 2, cores: 64, policy: capacity, resources: [{name: gpu, count: 4}]}], "+
-		"workloads: [{file: %q, node: 0, from: 20}], brokering: {kind: stealing}}", randomGPUTrace(t, clock.NewStream(1, "test", "trace")))
+		"workloads: [{file: %q, node: 0, from: 20}], brokering: {kind: stealing}}", path)
 	want := simulate(t, scenario)
 	pool := must(remote.NewPool(t.Context(), startCluster(t, 2), 2, time.Minute, func(string) {}))
 	options := simulation.Options{Dir: t.TempDir(), Catalog: catalogWith()}

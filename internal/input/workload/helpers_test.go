@@ -23,7 +23,7 @@ func open(t *testing.T, text string, trace []byte) (*Set, error) {
 		t.Fatal(err)
 	}
 	none := func() any { return new(struct{}) }
-	counting := config.Traits{Abilities: nodes.CountsResources}
+	counting := config.Traits{Abilities: nodes.Reserves | nodes.CountsResources}
 	resolved, err := scenario.Resolve(config.Catalog{
 		Policies: []config.Choice{{Name: "conservative", NewSettings: none, Traits: counting}},
 		Schemes:  []config.Choice{{Name: "subgrid", NewSettings: none}},

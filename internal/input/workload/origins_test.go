@@ -13,14 +13,14 @@ import (
 func openEveryKind(t *testing.T, guests string) *Set {
 	t.Helper()
 	random := clock.NewStream(1, "test", "trace")
-	trace := "submit,run_time,cores,site\n"
+	trace := []byte("submit,run_time,cores,site\n")
 	for range 300 {
-		trace += fmt.Sprintf("%d,9,1,b-%d\n", random.IntN(100), random.IntN(3))
+		trace = fmt.Appendf(trace, "%d,9,1,b-%d\n", random.IntN(100), random.IntN(3))
 	}
 	return mustOpen(t, "{nodes: [{name: a, count: 2, cores: 1}, {name: b, count: 3, cores: 1, "+guests+"}], workloads: ["+
 		"{file: t.swf, node_from: site}, {file: t.swf, node_from: site, from: 10, shake: 5}, {file: t.swf, node: b-1}, "+
 		"{jobs: [{node: a-1, submit: 5, run_time: 1}, {node: b-2, run_time: 1}]}, {node: b-0, jobs: [{run_time: 1}]}, "+
-		"{model: poisson, node: b, duration: 1h, load: [1, 0, 0.2], run_time: {mean: 1m}}]}", []byte(trace))
+		"{model: poisson, node: b, duration: 1h, load: [1, 0, 0.2], run_time: {mean: 1m}}]}", trace)
 }
 
 func TestEveryProcessKnowsTheOriginOfEveryJob(t *testing.T) {
