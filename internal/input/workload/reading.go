@@ -31,6 +31,7 @@ const (
 
 	OutsideWindow          Rule = "skipped_outside_window"
 	RoundedUp              Rule = "rounded_up"
+	ResourceUnknown        Rule = "resource_unknown"
 	DefaultCores           Rule = "default_cores"
 	ResourcesFromAllocated Rule = "resources_from_allocated"
 	MoreResourcesAllocated Rule = "more_resources_allocated"
@@ -49,6 +50,7 @@ var explanations = []struct {
 	{CommentedOut, "skipped for beginning with #"},
 	{OutsideWindow, "skipped: left out by from or until"},
 	{RoundedUp, "with a fraction of a core or of a resource: rounded up"},
+	{ResourceUnknown, "with a word such as N/A, or -1, for the count of a resource: taken as none"},
 	{DefaultCores, "with no cores: the default stands in"},
 	{ResourcesFromAllocated, "given a resource by Slurm that it did not ask for: what was allocated stands in"},
 	{MoreResourcesAllocated, "given more of a resource by Slurm than it asked for: what it asked for counts"},

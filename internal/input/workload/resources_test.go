@@ -51,7 +51,9 @@ func tableOf(header string, rows ...string) string {
 
 func TestAColumnGivesAResource(t *testing.T) {
 	expectSizes(t, []sizeCase{
-		{"gpu", "", tableOf("gpus", "0", "3", "", "N/A", "-1", "4.0"), "<2 [0], 2 [3], 2 [0], 2 [0], 2 [0], 2 [4]>", ""},
+		{"gpu", "", tableOf("gpus", "0", "3", "", "4.0"), "<2 [0], 2 [3], 2 [0], 2 [4]>", ""},
+		{"gpu", "", tableOf("gpus", "0", "", "N/A", "-1"), "<2 [0], 2 [0], 2 [0], 2 [0]>", "2 records with a word such as N/A"},
+		{"gpu", "rename: {cards: gpus}, cores: 1", "\n", "t.swf holds no record", ""},
 		{"gpus", "", tableOf("Num GPU", "3"), "<2 [3]>", ""},
 		{"gpu gpus", "", tableOf("gpus,gpu", "3,4"), "<2 [4 3]>", ""},
 		{"gpu", "", tableOf("gpu,ngpus", "V100,3"), "<2 [3]>", `not used: "gpu"`},

@@ -178,7 +178,7 @@ func (p *tableParser) giveUpResources(err error) error {
 
 // addNeeds reads the resources of the current row, whose job must be added next unless there is an error.
 func (p *tableParser) addNeeds() error {
-	needs := p.settings.Needs
+	needs, unknown := p.settings.Needs, false
 	for i := range p.resources.counts {
 		c := &p.resources.counts[i]
 		count, err := p.readCount(&c.column)
@@ -186,10 +186,12 @@ func (p *tableParser) addNeeds() error {
 			return p.giveUpResources(p.resourceError(&c.column, err))
 		}
 		needs[c.resource] = int64(count)
+		unknown = unknown || saysUnknown(p.cells[c.index])
 	}
 	if err := p.readTRES(&needs); err != nil {
 		return p.giveUpResources(err)
 	}
+	p.countIf(unknown, ResourceUnknown)
 	p.resources.needs.add(needs)
 	p.jobs.needs = p.resources.needs.needsTable
 	return nil
@@ -210,13 +212,18 @@ func (p *tableParser) readCount(c *column) (int32, error) {
 	return count, err
 }
 
+// saysUnknown reports whether a cell marks a missing value. An empty one does not, as exports write that for none.
+func saysUnknown(cell string) bool {
+	return cell != "" && (cell == "-1" || cell == "(null)" || sheet.IsMissing(cell))
+}
+
 // resourceCell returns the current row's text in a column of resources, or "" if the job has none.
 func (p *tableParser) resourceCell(c *column) (string, error) {
 	if c.index >= len(p.cells) {
 		return "", fmt.Errorf("record %d stops before this column", p.Records)
 	}
 	switch text := p.cells[c.index]; {
-	case text == "-1", text == "(null)", sheet.IsMissing(text):
+	case text == "", saysUnknown(text):
 		return "", nil
 	case p.ruler != nil && strings.HasSuffix(text, "+"):
 		return "", fmt.Errorf("%q is cut short, which it is not with sacct --parsable2", text)

@@ -132,7 +132,7 @@ func (t *Trace) read(ctx context.Context, file io.Reader, size int64) error {
 	t.head = head
 	parse, err := t.recognise(head)
 	t.head = nil
-	if err := cmp.Or(err, t.checkLayout()); err != nil {
+	if err := cmp.Or(err, t.checkLayout(head)); err != nil {
 		return config.Invalidf(t.settings.Path, "%v", err)
 	}
 	if parse == nil {
@@ -176,10 +176,11 @@ func (t *Trace) remarkOnTotals() {
 }
 
 // checkLayout refuses what the user says about a table, if the file is none.
-func (t *Trace) checkLayout() error {
+func (t *Trace) checkLayout(head []byte) error {
 	l := &t.layout
 	switch {
 	case t.Format != "swf" && t.Format != "batsim" || t.settings.Columns != nil:
+	case len(bytes.TrimSpace(head)) == 0: // an empty file has no format, and is reported as holding no record
 	case len(l.Rename) > 0 || l.Delimiter != "" || l.DateFormat != "":
 		return fmt.Errorf("the file is read as %s, which has no columns to rename, no delimiter and no dates; "+
 			"remove what you say of them, or if it is a table, give %s", t.Format, l.Key("format", "csv"))
