@@ -57,17 +57,17 @@ func TestTheOutwardSearchFindsWhatAPassOverAllNodesDoes(t *testing.T) {
 	for seed := range uint64(140) {
 		random := clock.NewStream(seed, "test", "search")
 		grid, free := randomPlan(seed, random)
-		s := newSearch(grid, func(node clock.ActorID) profile.Profile { return free[node] })
+		s := newSearch(grid, func(node clock.ActorID) *nodes.Forecast { return &nodes.Forecast{Free: free[node]} })
 		for position := range int64(40) {
 			job := &nodes.Request{Cores: 1 + random.IntN(4), Estimate: clock.Duration(1 + random.IntN(10))}
 			job.Position = position
 			q := query{job: job, holder: clock.ActorID(random.IntN(len(free))), leaves: clock.Time(random.IntN(4))}
 			q.excluded = oneOf(random, nil, func(node clock.ActorID) bool { return node%3 == 0 })
-			home := grid.OfferAtHome(job, q.holder, q.leaves, free[q.holder])
+			home := grid.View(q.holder, s.free(q.holder)).Offer(job, q.leaves)
 			want, all := home, byRank(grid, job.Key)
 			for _, node := range all {
 				if node != q.holder && !q.excludes(node) {
-					grid.Improve(&want, job, q.holder, q.leaves, node, free[node])
+					grid.View(node, s.free(node)).Improve(&want, job, q.holder, q.leaves)
 				}
 			}
 			slices.Reverse(all)
@@ -96,9 +96,9 @@ func TestTheSearchStopsAtTheBound(t *testing.T) {
 			MigrationDelay: clock.Second, MigrationData: 1e9, RandomTies: c.random,
 		}
 		tries := 0
-		s := newSearch(grid, func(clock.ActorID) profile.Profile {
+		s := newSearch(grid, func(clock.ActorID) *nodes.Forecast {
 			tries++
-			return profile.New(1)
+			return new(grid.EmptyForecast(0))
 		})
 		job := &nodes.Request{Cores: 1, Estimate: 60 * clock.Second}
 		s.improve(nodes.Offer{Finish: clock.Never}, query{job: job, holder: 5050}, byRank(grid, job.Key))

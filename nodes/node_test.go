@@ -49,17 +49,18 @@ func TestAJobThatAnOutageInterruptsRunsAgainBeforeOneThatCameMeanwhile(t *testin
 
 func TestAPoolSaysWhatIsOversoldUntilItIsReleased(t *testing.T) {
 	needs := func(key Key) *Needs { return &Needs{key.Position} }
-	pool := &resourcePool{spec: &Spec{Hosts: 2, Memory: 4, Resources: []Resource{{"gpu", 3}}, NeedsOf: needs}}
+	spec := &Spec{Hosts: 2, Memory: 4, Pooled: true, Resources: []Resource{{Name: "gpu", Count: 3}}, NeedsOf: needs}
+	pool := newPoolState(0, &Grid{Specs: []*Spec{spec}})
 	job := func(gpus int64, memory Bytes) *Job {
 		return &Job{Request: Request{Key: Key{Position: gpus}, Memory: memory}}
 	}
-	if oversold := pool.take(job(2, 6)); oversold != "" {
+	if oversold := pool.launch(job(2, 6), 1); oversold != "" {
 		t.Fatalf("the first job oversells %s", oversold)
 	}
 	for want, j := range map[string]*Job{"gpu": job(2, 0), "memory": job(0, 3), "": job(1, 2)} {
-		if got := pool.take(j); got != want {
+		if got := pool.launch(j, 1); got != want {
 			t.Errorf("%+v oversells %q, want %q", j.Request, got, want)
 		}
-		pool.release(j)
+		pool.release(j, 1)
 	}
 }

@@ -27,7 +27,8 @@ func newPlanner(ids ...clock.ActorID) planner {
 	p := planner{grid: &nodes.Grid{Network: oneSecondApart{}}}
 	for _, id := range ids {
 		p.grid.Specs = append(p.grid.Specs, &nodes.Spec{Hosts: 1, Cores: 1, Speed: 1})
-		p.members = append(p.members, member{id: id, latency: clock.Second, snapshot: &snapshot{Profile: profile.New(1)}})
+		idle := &snapshot{Forecast: nodes.Forecast{Free: profile.New(1)}}
+		p.members = append(p.members, member{id: id, latency: clock.Second, snapshot: idle})
 	}
 	p.members[0].latency = 0
 	return p
@@ -40,13 +41,13 @@ func request(number int64) nodes.Request {
 
 func arrival(number int64) []*nodes.Job { return []*nodes.Job{{Request: request(number)}} }
 
-func busyUntil(m member, seconds int) { m.snapshot.Profile.Take(0, at(seconds).Sub(0), 1) }
+func busyUntil(m member, seconds int) { m.snapshot.Free.Take(0, at(seconds).Sub(0), 1) }
 
 // reserve adds a waiting job to a member's snapshot.
 func reserve(m member, number int64, start int) *nodes.Booking {
 	s := m.snapshot
 	b := nodes.Booking{Request: request(number), Start: at(start), Length: 50 * clock.Second, Held: 1}
-	s.Profile.Take(b.Start, b.Length, b.Held)
+	s.Free.Take(b.Start, b.Length, b.Held)
 	s.Bookings = append(s.Bookings, b)
 	return &s.Bookings[len(s.Bookings)-1]
 }
@@ -67,7 +68,7 @@ func expectMoves(t *testing.T, m member, want ...string) {
 func expectSchedule(t *testing.T, m member, changed bool, idleFrom int) {
 	t.Helper()
 	s := m.snapshot
-	if last := s.Profile[len(s.Profile)-1]; s.changed != changed || last.At != at(idleFrom) {
+	if last := s.Free[len(s.Free)-1]; s.changed != changed || last.At != at(idleFrom) {
 		t.Errorf("node %d: changed is %v and it is idle from %v, want %v and %d s", m.id, s.changed, last.At, changed, idleFrom)
 	}
 }
@@ -95,7 +96,7 @@ func TestAnArrivalGoesToTheLowestOfEqualMembers(t *testing.T) {
 func TestAnArrivalGoesToTheOnlyMemberThatCanHoldIt(t *testing.T) {
 	p := newPlanner(0, 1, 2)
 	p.grid.Specs[2].Cores = 2
-	p.members[2].snapshot.Profile = profile.New(2)
+	p.members[2].snapshot.Free = profile.New(2)
 	busyUntil(p.members[2], 500)
 	wide := arrival(1)
 	wide[0].Cores = 2
@@ -183,7 +184,7 @@ func TestJobsArePlacedInSubmitOrderWhereverTheyWait(t *testing.T) {
 func TestALaterJobTakesTheHoleThatAnEarlierOneLeaves(t *testing.T) {
 	// Job 1 leaves for the centre, which is free only for it. Job 2 then moves up from 150 s to 100 s.
 	p := newPlanner(0, 1)
-	p.members[0].snapshot.Profile.Take(at(62), 1000*clock.Second, 1)
+	p.members[0].snapshot.Free.Take(at(62), 1000*clock.Second, 1)
 	busyUntil(p.members[1], 100)
 	reserve(p.members[1], 1, 100)
 	reserve(p.members[1], 2, 150)
