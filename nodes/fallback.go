@@ -16,11 +16,13 @@ func (n *Node) CanStartNow(j *Job) bool {
 	if !n.Admits(j) || held > n.hosts.free || n.attendance.isAbsent() {
 		return false
 	}
-	if n.demand+n.spec.demand(j.Key, held) <= n.spec.Capacity() && n.pool == nil {
+	// Demands that add up to no more than the cores also fit in every named resource.
+	countsAgainstShare := j.Origin != n.id && n.spec.guestShare() != nil
+	if n.demand+n.spec.demand(j.Key, held) <= n.spec.Capacity() && !countsAgainstShare {
 		return true
 	}
 	if _, predicts := n.policy.(Predictor); !predicts {
-		return n.demand+n.spec.demand(j.Key, held) <= n.spec.Capacity() && n.FitsNow(&j.Request)
+		return false
 	}
 	return n.grid.View(n.id, new(n.Forecast())).Fits(&j.Request, n.step.now)
 }

@@ -16,7 +16,7 @@ var unlimited = math.Inf(1)
 // idle returns a resource that has a lane for each core, and no job. The price is for a core and a second.
 func idle(node clock.ActorID, cores int, speed, price float64) *resource {
 	spec := &nodes.Spec{Hosts: 1, Cores: cores, Speed: speed}
-	return &resource{node: node, spec: spec, unitPrice: price / speed, width: cores, rate: speed}
+	return &resource{node: node, spec: spec, unitPrice: price / speed, cores: cores, width: cores, rate: speed}
 }
 
 // cheapAndFast returns node 0, on which a job of 10 s takes 10 s and costs 10, and node 1, on which it takes

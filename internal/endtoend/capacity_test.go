@@ -241,10 +241,10 @@ func TestQueuesThatMakeNoSenseAreRefused(t *testing.T) {
 		"nodes.0.queues.0.name=b":        "used twice",
 		"nodes.0.queues.0.users=null":    "no job can reach queue b",
 		"nodes.0.queues.0.queues=[{name: x, guarantee: 70, groups: 1}, {name: y, guarantee: 40}]": "a.x, a.y add up",
-		"nodes.0.single_resource=memory":                      "does not have",
-		"nodes.0.resources=[{name: gpu}];nodes.0.policy=easy": "the policy easy cannot count gpu; use capacity",
-		"workloads.0.resources=[{name: gpu}]":                 `no node has "gpu"`,
-		"nodes.0.ties=per-event":                              "all the completions of its instant",
-		"brokering.kind=subgrid":                              "cannot work with capacity",
+		"nodes.0.single_resource=memory":                             "does not have",
+		"nodes.0.resources=[{name: gpu}];nodes.0.policy=time-shared": "the policy time-shared cannot count gpu; use fcfs",
+		"workloads.0.resources=[{name: gpu}]":                        `no node has "gpu"`,
+		"nodes.0.ties=per-event":                                     "all the completions of its instant",
+		"brokering.kind=k-distributed":                               "cannot work with capacity",
 	})
 }

@@ -227,8 +227,8 @@ func TestASchemeThatDuplicatesJobsPassesTheAuditUnderAnyName(t *testing.T) {
 func TestTheSummaryStoresTheTraitsUnderTheRunsSettings(t *testing.T) {
 	traits := summarise(t, row3, "brokering.kind=central-push", "nodes.1.depth=5", "nodes.2.policy=capacity",
 		"workloads.0.jobs=[{node: a, run_time: 1}]").Traits
-	const want = "{{central-push [predicts] false 1 false} [{conservative [reserves predicts holds_back runs_once]} " +
-		"{conservative [predicts holds_back runs_once]} {capacity [predicts counts_resources]}]}"
+	const want = "{{central-push [predicts] false 1 false} [{conservative [reserves predicts holds_back runs_once keeps_limits]} " +
+		"{conservative [predicts holds_back runs_once keeps_limits]} {capacity [predicts counts_resources keeps_limits]}]}"
 	if got := fmt.Sprint(*traits); got != want {
 		t.Errorf("traits %s, want %s", got, want)
 	}

@@ -74,7 +74,10 @@ func (r *randomSites) drawSite(i int, churns bool) randomSite {
 		s.hasQueues = true
 		r.nodes[i].hosts += 3
 		r.set("nodes.%d.queues=%s", i, randomQueues(r.Stream))
-		r.set("nodes.%d.preemption={interval: 1, wait: 2, round_limit: 1, checkpoint: %d}", i, pick(r.Stream, 0, 3))
+		r.set("nodes.%d.preemption={interval: 1, wait: 2, round_limit: 1}", i)
+		if r.IntN(2) == 0 && r.kind != "central-capacity" { // That refuses checkpoints if there are outages.
+			r.set("nodes.%d.preemption.checkpoint=3", i)
+		}
 	}
 	if r.IntN(2) == 0 {
 		r.drawGuests(i, &s)
@@ -207,7 +210,8 @@ func TestLimitsThatNeverBindChangeNoSchedule(t *testing.T) {
 	t.Parallel()
 	for seed := range uint64(2 * len(kinds)) {
 		g := newRandomGrid(seed)
-		overrides := []string{"nodes.*.guests={max_share: 100%, max_cores: 100}", "nodes.*.resources=[{name: gpu, count: 4}]"}
+		overrides := []string{"nodes.*.guests={max_share: 100%, max_cores: 100}", "nodes.*.resources=[{name: gpu, count: 1000}]"}
+		overrides = append(overrides, "workloads.0.resources=[{name: gpu}]")
 		if g.kind != "central" { // That only moves jobs once a node may leave.
 			overrides = append(overrides, "nodes.*.leaves_at=1000d")
 		}

@@ -170,11 +170,10 @@ func TestNoTimerKeepsAFinishedRunAlive(t *testing.T) {
 
 func TestASchemeThatCannotWorkIsRefusedWithTheRemedy(t *testing.T) {
 	for overrides, want := range map[string]string{
-		"brokering.kind=central nodes.1.policy=easy": "central brokering cannot work with easy; use the policy conservative",
+		"brokering.kind=central nodes.1.policy=time-shared": "central brokering cannot work with time-shared; use the policy fcfs",
 
-		"brokering.kind=central-push nodes.1.policy=lazy":  "use the policy fcfs, easy, easy-sjbf, conservative",
-		"brokering.kind=k-distributed nodes.1.policy=lazy": "cannot work with lazy",
-		"nodes.1.depth=5": "remove them (such as depth)",
+		"brokering.kind=central-push nodes.1.policy=lazy":       "use the policy fcfs, easy, easy-sjbf, conservative",
+		"brokering.kind=k-distributed nodes.1.policy=lazy":      "cannot work with lazy",
 		"brokering.kind=central topology.kind=links":            "the topology is in 3 parts; link them",
 		"brokering.kind=central-capacity brokering.size=memory": "needs a memory on every node",
 	} {

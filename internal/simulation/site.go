@@ -35,7 +35,7 @@ func guestsOf(settings *config.Guests, spec *nodes.Spec) *nodes.Guests {
 			return slices.ContainsFunc(settings.Origins, func(r config.NodeRange) bool { return r.Contains(origin) })
 		}
 	}
-	if share := settings.MaxShare; share != nil {
+	if share := settings.MaxShare; share != nil && *share < config.WholeShare {
 		guests.Share = &nodes.GuestShare{Cores: int(share.Of(int64(spec.Capacity())))}
 		for i, own := range spec.Resources {
 			guests.Share.Named[i] = share.Of(own.Count)

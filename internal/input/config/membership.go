@@ -22,11 +22,12 @@ type Guests struct {
 // mean 0.3% or 30%.
 type Share int64
 
-const wholeShare = 1_000_000
+// WholeShare is 100%.
+const WholeShare = 1_000_000
 
 var shares = quantity.Scale{
-	What: "a percentage", Examples: "30% or 12.5%", Max: wholeShare,
-	Units: []quantity.Unit{{Size: wholeShare / 100, Names: []string{"%"}}, {Size: 1, Names: []string{"ppm"}}},
+	What: "a percentage", Examples: "30% or 12.5%", Max: WholeShare,
+	Units: []quantity.Unit{{Size: WholeShare / 100, Names: []string{"%"}}, {Size: 1, Names: []string{"ppm"}}},
 }
 
 func (s Share) String() string { return string(quantity.AppendMillionths(nil, int64(s)*100)) + "%" }
@@ -39,7 +40,7 @@ func (s *Share) UnmarshalText(text []byte) error {
 }
 
 // Of returns the share of a count, rounded down.
-func (s Share) Of(count int64) int64 { return count * int64(s) / wholeShare }
+func (s Share) Of(count int64) int64 { return count * int64(s) / WholeShare }
 
 func (r *resolver) checkGuests(path string, g *NodeGroup) {
 	if g.Guests == nil {

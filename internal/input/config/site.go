@@ -39,11 +39,12 @@ func (r *resolver) checkSite(path string, g *NodeGroup) {
 		r.reject(path, "migration.joules_per_byte counts at the node that a job leaves; give every node a power")
 	}
 	if b := &r.Brokering; b.Scheme.Objectives && b.Objective != "completion" && r.sound("brokering.objective") {
-		if g.Power == nil {
+		switch {
+		case g.Power == nil:
 			r.reject(path, "the objective %s needs a power on every node; add it", b.Objective)
-		} else if b.Objective == "carbon" && g.Carbon == nil {
+		case b.Objective == "carbon" && g.Carbon == nil:
 			r.reject(path, "the objective carbon needs a carbon intensity on every node; add one, such as \"carbon: 300\"")
-		} else if b.Objective == "price" && g.ElectricityPrice == nil {
+		case b.Objective == "price" && g.ElectricityPrice == nil:
 			r.reject(path, "the objective price needs an electricity_price on every node; add one, such as 0.2")
 		}
 	}
