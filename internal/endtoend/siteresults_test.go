@@ -3,12 +3,9 @@ package endtoend
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
-	"strings"
 	"testing"
 	"time"
 
-	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/experiment"
 	"github.com/gridweave/gridweave/internal/input/config"
 	"github.com/gridweave/gridweave/internal/machines/remote"
@@ -114,54 +111,28 @@ func TestCheckGivesTheLoadOfEachResourceWhileItIsPresent(t *testing.T) {
 	near(t, "the load of the GPUs", survey.ResourceLoads[0], 200.0/(2*100), 1e-9)
 }
 
-// randomTerms gives the nodes of a grid resources with power, rules for guests and times at which to join or leave. One
-// resource has a name that CSV must quote and a spreadsheet would take for a formula.
-func randomTerms(g *randomGrid, s *clock.Stream) (overrides []string) {
-	set := func(format string, args ...any) { overrides = append(overrides, fmt.Sprintf(format, args...)) }
-	for i := range g.nodes {
-		if i == 0 || s.IntN(2) == 0 {
-			set(`nodes.%d.resources=[{name: "=a,b", count: 2}, {name: gpu, count: %d, power: {idle: %d, busy: 400}}]`,
-				i, 1+s.IntN(4), pick(s, 0, 50))
-		}
-		if s.IntN(2) == 0 {
-			rules := []string{"from: [0, 1, 3]", "max_cores: 3", "max_run_time: 40", "max_share: 50%"}
-			kept := slices.DeleteFunc(rules, func(string) bool { return s.IntN(2) == 0 })
-			set("nodes.%d.guests={%s}", i, strings.Join(kept, ", "))
-		}
-		if s.IntN(4) == 0 {
-			set("nodes.%d.joins_at=%d", i, pick(s, s.IntN(80), s.IntN(80), 0))
-		}
-		if s.IntN(4) == 0 {
-			set("nodes.%d.leaves_at=%d", i, 80+pick(s, s.IntN(100), 5000))
-		}
-	}
-	for i := range g.jobs {
-		if s.IntN(3) == 0 {
-			set("workloads.0.jobs.%d.resources=[{name: gpu, count: %d}%s]", i, 1+s.IntN(2), pick(s, "", `, {name: "=a,b"}`))
-		}
-	}
-	return overrides
+func TestAResourcesNameStaysText(t *testing.T) {
+	r := audited(t, `{nodes: [{cores: 2, resources: [{name: "=a,gpu", count: 2}, {name: gpu, count: 3}]}], workloads: [{jobs: [
+		{run_time: 1, resources: [{name: "=a,gpu", count: 2}]}, {run_time: 2, resources: [{name: gpu, count: 3}, {name: "=a,gpu"}]}]}]}`)
+	jobs := r.jobsByID()
+	jobs["1"].expect(t, "resources", "'=a,gpu=2")
+	jobs["2"].expect(t, "resources", "'=a,gpu=1,gpu=3")
+	r.table("resource-use")[0].expect(t, "resource", "'=a,gpu", "used_seconds", "4")
 }
 
-func TestTheResultsOfRandomSitesPassTheAuditOnShardsAndWorkers(t *testing.T) {
+func TestUnlikeSitesGiveTheSameFilesOnWorkers(t *testing.T) {
 	pool := must(remote.NewPool(t.Context(), startCluster(t, 3), 3, time.Minute, func(string) {}))
-	for seed := range *grids / 2 {
-		g := newRandomGrid(seed)
-		t.Run(fmt.Sprint(seed, ", ", g.kind), func(t *testing.T) {
-			overrides := randomTerms(g, clock.NewStream(seed, "test", "terms"))
-			if g.IntN(2) == 0 {
-				outages, _ := randomOutages(g)
-				overrides = append(overrides, outages...)
+	for seed := range *grids / 4 {
+		r := newRandomSites(seed)
+		t.Run(fmt.Sprint(seed, ", ", r.kind), func(t *testing.T) {
+			if r.IntN(2) == 0 {
+				outages, _ := randomOutages(r.randomGrid)
+				r.overrides = append(r.overrides, outages...)
 			}
-			if g.IntN(3) == 0 {
-				overrides = append(overrides, randomPower(g, false)...)
-			}
-			c := checkByAudit(t, g, overrides)
-			if seed%4 == 0 {
-				options := simulation.Options{Dir: t.TempDir(), Catalog: catalogWith()}
-				summary := must(pool.RunPartitioned(t.Context(), (*config.Scenario)(c.scenario), options))
-				expectSameFiles(t, c.run, result{summary, options.Dir})
-			}
+			scenario := parse(r.String(), r.overrides...)
+			options := simulation.Options{Dir: t.TempDir(), Catalog: catalogWith()}
+			summary := must(pool.RunPartitioned(t.Context(), (*config.Scenario)(scenario), options))
+			expectSameFiles(t, simulate(t, r.String(), r.overrides...), result{summary, options.Dir})
 		})
 	}
 }

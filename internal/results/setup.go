@@ -69,10 +69,22 @@ func (g *NodeGroup) Presence() (joins, leaves clock.Time) {
 
 // GuestRules is part of a [Setup]. A rule that is nil does not apply.
 type GuestRules struct {
-	From       []string
+	From       nameList
 	MaxCores   *int64          `yaml:"max_cores"`
 	MaxRunTime *clock.Duration `yaml:"max_run_time"`
 	MaxShare   *config.Share   `yaml:"max_share"`
+}
+
+// A nameList is stored without brackets if it has only one name.
+type nameList []string
+
+// UnmarshalYAML implements [yaml.Unmarshaler].
+func (l *nameList) UnmarshalYAML(n *yaml.Node) error {
+	if n.Kind == yaml.ScalarNode {
+		*l = nameList{n.Value}
+		return nil
+	}
+	return n.Decode((*[]string)(l))
 }
 
 // A Resource is part of a [Setup].

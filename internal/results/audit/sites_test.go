@@ -46,7 +46,7 @@ func TestEachOfASitesTermsHasItsCheck(t *testing.T) {
 		{results.JobsFile, "gpu=1", "gpu=2", "guests"},
 		{results.JobsFile, "gpu=1", "fpga=1", "unreadable"},
 		{results.JobsFile, ",resources\n", ",other\n", "unreadable"},
-		{results.ScenarioFile, "[home]", "[brief]", "guests"},
+		{results.ScenarioFile, "from: home", "from: brief", "guests"},
 		{results.ScenarioFile, "max_cores: 2", "max_cores: 1", "guests"},
 		{results.ScenarioFile, "max_run_time: 100s", "max_run_time: 99.9s", "guests"},
 		{results.ScenarioFile, "max_share: 50%", "max_share: 49%", "guests"},
@@ -61,7 +61,7 @@ func TestEachOfASitesTermsHasItsCheck(t *testing.T) {
 		}
 	}
 	for _, origins := range []string{"[all]", `["0"]`, "[brief, home]"} {
-		if failed := f.with(results.ScenarioFile, f.replacing("[home]", origins), true); failed != nil {
+		if failed := f.with(results.ScenarioFile, f.replacing("from: home", "from: "+origins), true); failed != nil {
 			t.Errorf("guests from %s fail %v", origins, failed)
 		}
 	}
