@@ -72,6 +72,7 @@ type auditor struct {
 	resources, guests, presence                                              *Check
 
 	hasOutages bool
+	hasLeavers bool // whether any node leaves the grid
 	hasCopies  bool // whether a job could be in two places at once
 	hasNeeds   bool // whether the folder says what jobs held and lent, which the older ones of format 1 do not
 
@@ -116,7 +117,7 @@ func newAuditor(stored *results.Stored) *auditor {
 	a.cores = add("cores", "each job had enough cores of its node while that was up, and no core had two jobs")
 	a.resources = add("resources", "no node's jobs held more of a named resource than it has")
 	a.guests = add("guests", "each node's guests kept to its rules and within their share")
-	a.presence = add("presence", "no job started on a node before that joined or after it left")
+	a.presence = add("presence", "no job started on a node before it joined or after it left")
 	a.moves = add("migrations", "jobs moved only while waiting, and paid for the way")
 	a.energy = add("energy", "the jobs' shares and the rest add up to the total")
 	a.figures = add("figures", "the nodes, the timeline and the summary follow from the jobs")
@@ -133,6 +134,7 @@ func (a *auditor) run(ctx context.Context) (err error) {
 		return err
 	}
 	a.hasCopies = a.grid.Traits.Scheme.Duplicates
+	a.hasLeavers = slices.ContainsFunc(a.grid.Setup.Nodes, func(g results.NodeGroup) bool { return g.LeavesAt != nil })
 	a.hasNeeds = a.summary.Resources != nil || a.summary.LentCoreHours != nil || !math.IsNaN(a.grid.Nodes[0].PresentTime)
 	a.nodes = make([]nodeTotals, len(a.grid.Nodes))
 	for _, step := range []func() error{

@@ -109,7 +109,8 @@ func (a *auditor) checkJob(r *results.Reader) {
 	if !ran {
 		a.checkEnergy(r, j, false)
 		a.checkCost(r, j, false)
-		t.unknownWaits = t.unknownWaits || a.hasOutages || !strings.HasPrefix(r.Text("reason"), "too large")
+		// A job that is too large is rejected at once, unless the node that could hold it goes down or leaves.
+		t.unknownWaits = t.unknownWaits || a.hasOutages || a.hasLeavers || !strings.HasPrefix(r.Text("reason"), "too large")
 		return
 	}
 	j.node = a.grid.In(r, "node")

@@ -100,6 +100,7 @@ func (u *resourceUse) chart() *chart {
 		limit.Dashes = []vg.Length{4, 3}
 		panel := r.timePanel(shorten(name, 16) + " held")
 		panel.Add(held, limit)
+		panel.X.Min = 0
 		panel.Y.Min, panel.Y.Max = 0, max(panel.Y.Max, 1)*1.03
 		c.panels = append(c.panels, panel)
 	}
