@@ -1,6 +1,7 @@
 package endtoend
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/gridweave/gridweave/configs"
@@ -32,6 +33,15 @@ func TestEveryExampleShowsWhatItSays(t *testing.T) {
 		},
 		"green": func(t *testing.T, r result) bool {
 			return *r.Energy.Carbon < 0.7**summarise(t, example("green"), "brokering.objective=completion").Energy.Carbon
+		},
+		"federation": func(t *testing.T, r result) bool {
+			lend := !slices.ContainsFunc(r.table("nodes"), func(n row) bool { return n.number("lent_core_hours") == 0 })
+			return lend && *r.MeanWait < 0.7**summarise(t, example("federation"), "brokering.kind=local").MeanWait
+		},
+		"gpus": func(t *testing.T, r result) bool {
+			moving := *summarise(t, example("gpus"), "brokering.defer=false").Energy.Carbon
+			return *r.Energy.Carbon < 0.97*moving &&
+				moving < 0.9**summarise(t, example("gpus"), "brokering.objective=completion").Energy.Carbon
 		},
 		"outage": func(t *testing.T, r result) bool {
 			central := summarise(t, example("outage"), "brokering.kind=central")
