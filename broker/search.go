@@ -71,7 +71,7 @@ func newSearch(grid *nodes.Grid, free func(clock.ActorID) *nodes.Forecast) *sear
 func (s *search) choose(home nodes.Offer, q query, candidates []clock.ActorID) nodes.Offer {
 	toBeat := home
 	if q.placed || s.grid.Objective == nil {
-		toBeat = gain.ToBeat(home, gain.Least(q.minGain, s.grid.Specs[q.holder]))
+		toBeat = gain.ToBeat(home, gain.Least(q.minGain, s.grid.Specs[q.holder], q.job))
 	}
 	best := s.improve(toBeat, q, candidates)
 	if s.grid.Objective != nil && best.Finish != clock.Never {

@@ -113,7 +113,7 @@ func (p planner) placeAgain(holder *member, b *nodes.Booking) {
 func (p planner) improve(best *nodes.Offer, job *placement) *member {
 	holder, home := job.holder, *best
 	if job.again || p.grid.Objective == nil {
-		*best = gain.ToBeat(home, gain.Least(p.minGain, p.grid.Specs[holder.id]))
+		*best = gain.ToBeat(home, gain.Least(p.minGain, p.grid.Specs[holder.id], job.request))
 	}
 	to, toBeat := holder, *best
 	leaves := holder.snapshot.planArrives.Add(messageSlack(p.grid, len(p.members)))

@@ -6,17 +6,16 @@ import (
 	"github.com/gridweave/gridweave/nodes"
 )
 
-// OnForecasts is the default for a job on a node that forecasts. A forecast changes at every termination, and a job that
-// followed each change would mostly be in transit.
-const OnForecasts = 60 * clock.Second
-
-// Least returns the gain that a move from a node must exceed. The setting is nil if the scenario has none.
-func Least(setting *clock.Duration, holder *nodes.Spec) clock.Duration {
+// Least returns the gain that a job's move from a node must exceed. The setting is nil if the scenario has none.
+//
+// A forecast changes at every termination, so by default a job does not follow small changes. That default shrinks for
+// short jobs, which it would otherwise keep from ever moving.
+func Least(setting *clock.Duration, holder *nodes.Spec, job *nodes.Request) clock.Duration {
 	switch {
 	case setting != nil:
 		return *setting
 	case holder.Forecasts:
-		return OnForecasts
+		return min(60*clock.Second, job.Estimate/10)
 	}
 	return 0
 }
