@@ -73,8 +73,8 @@ func compareCounting(t *testing.T, text, schemes string, seeds int) (o *Outcome,
 func TestCountersEndAComparisonsTables(t *testing.T) {
 	o, dir := compareCounting(t, threeJobs, "counting,local,counting:step=-0.5", 2)
 	expectLastColumns(t, dir, results.RunsFile,
-		"max_busyness,counter_seen,counter_wide", "0,3,1", "0,3,1", "0,,", "0,,", "0,-1.5,1", "0,-1.5,1")
-	header := []string{"max_busyness_significant"}
+		"lent_core_hours,counter_seen,counter_wide", "0,3,1", "0,3,1", "0,,", "0,,", "0,-1.5,1", "0,-1.5,1")
+	header := []string{"lent_core_hours_significant"}
 	for _, name := range []string{"seen", "wide"} {
 		for _, suffix := range []string{"", "_low", "_high", "_diff", "_diff_low", "_diff_high", "_significant"} {
 			header = append(header, "counter_"+name+suffix)
@@ -121,7 +121,7 @@ func TestCountersEndASweepsTablesAlsoWhenItIsResumed(t *testing.T) {
 	const steps = "brokering.step=1,0,2"
 	o := must(trySweep(t.Context(), threeJobs, countingOptions(whole), steps))
 	expectLastColumns(t, whole, results.RunsFile, "counter_seen,counter_wide", "3,1", "3,1", ",", ",", "6,1", "6,1")
-	if got := lastColumns(whole, results.RunsFile, 3)[0]; !strings.HasPrefix(got, "max_busyness,") {
+	if got := lastColumns(whole, results.RunsFile, 3)[0]; !strings.HasPrefix(got, "lent_core_hours,") {
 		t.Errorf("the columns of runs.csv end in %s", got)
 	}
 	if got := lastColumns(whole, results.SettingsFile, 15)[3]; got != ",6,,,3,,,,1,,,0,,," {

@@ -195,7 +195,7 @@ func TestFilesDoNotDependOnTheRunsAtATimeAndMatchSingleRuns(t *testing.T) {
 
 func TestMistakesAreFoundBeforeAnyRun(t *testing.T) {
 	for schemes, want := range map[string]string{
-		"local,stealing,central":     "central brokering cannot work with easy; use the policy conservative",
+		"central:policy=time-shared": "central brokering cannot work with time-shared",
 		"local,centrl":               `--brokering centrl: brokering.kind: "centrl" is not known; did you mean "central"?`,
 		"local,stealing:radius=0":    "--brokering stealing:radius=0: brokering.radius: 0 is too small",
 		"local,stealing:k=3":         "k has no effect under stealing",

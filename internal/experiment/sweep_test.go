@@ -244,8 +244,8 @@ func TestASweepsMistakesAreFoundBeforeAnyRun(t *testing.T) {
 		"migration.delay=0,1;baseline migration.delay=2": "not among the values",
 		"migration.delay=0,1;baseline nodes.0.cores=2":   "is not varied",
 		"migration.delay=0,1;baseline lcoal":             `did you mean "local"?`,
-		"brokering.kind=local,subgrid;nodes.0.policy=conservative,easy": "1 of the 4 cells, " +
-			"the first being brokering.kind=subgrid nodes.0.policy=easy",
+		"brokering.kind=local,subgrid;nodes.0.policy=conservative,time-shared": "1 of the 4 cells, " +
+			"the first being brokering.kind=subgrid nodes.0.policy=time-shared",
 	} {
 		dir := filepath.Join(t.TempDir(), "out")
 		axes := strings.FieldsFunc(vary, func(r rune) bool { return r == ';' })

@@ -119,12 +119,8 @@ func (g *Grid) applySetup() error {
 	for _, group := range g.Setup.Nodes {
 		groups[group.Name] = first
 		first += max(group.Count, 1)
-		for _, own := range group.Resources {
-			if !slices.Contains(g.ResourceNames, own.Name) {
-				g.ResourceNames = append(g.ResourceNames, own.Name)
-			}
-		}
 	}
+	g.ResourceNames = g.resourceNames()
 	if len(g.ResourceNames) > nodes.MaxResources {
 		return fmt.Errorf("it has more than %d named resources", nodes.MaxResources)
 	}

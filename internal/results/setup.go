@@ -43,6 +43,18 @@ type Setup struct {
 	Nodes []NodeGroup
 }
 
+// resourceNames lists the named resources in the order in which the nodes first have them.
+func (s *Setup) resourceNames() (names []string) {
+	for _, group := range s.Nodes {
+		for _, own := range group.Resources {
+			if !slices.Contains(names, own.Name) {
+				names = append(names, own.Name)
+			}
+		}
+	}
+	return names
+}
+
 // A NodeGroup is part of a [Setup].
 type NodeGroup struct {
 	Name         string

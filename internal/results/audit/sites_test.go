@@ -27,12 +27,12 @@ const sites = `{brokering: {kind: subgrid}, nodes: [
 	{node: host, submit: 10, cores: 1, run_time: 20, resources: [{name: gpu, count: 2}]},
 	{node: brief, submit: 290, cores: 9, run_time: 100}]}]}`
 
-func (f forger) replacing(old, new string) func([]byte) []byte {
+func (f forger) replacing(old, forged string) func([]byte) []byte {
 	return func(text []byte) []byte {
 		if !bytes.Contains(text, []byte(old)) {
 			f.Fatalf("there is no %q in\n%s", old, text)
 		}
-		return bytes.Replace(text, []byte(old), []byte(new), 1)
+		return bytes.Replace(text, []byte(old), []byte(forged), 1)
 	}
 }
 
