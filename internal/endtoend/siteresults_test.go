@@ -113,7 +113,8 @@ func TestCheckGivesTheLoadOfEachResourceWhileItIsPresent(t *testing.T) {
 
 func TestAResourcesNameStaysText(t *testing.T) {
 	r := audited(t, `{nodes: [{cores: 2, resources: [{name: "=a,gpu", count: 2}, {name: gpu, count: 3}]}], workloads: [{jobs: [
-		{run_time: 1, resources: [{name: "=a,gpu", count: 2}]}, {run_time: 2, resources: [{name: gpu, count: 3}, {name: "=a,gpu"}]}]}]}`)
+		{run_time: 1, resources: [{name: "=a,gpu", count: 2}]},
+		{run_time: 2, resources: [{name: gpu, count: 3}, {name: "=a,gpu"}]}]}]}`)
 	jobs := r.jobsByID()
 	jobs["1"].expect(t, "resources", "'=a,gpu=2")
 	jobs["2"].expect(t, "resources", "'=a,gpu=1,gpu=3")

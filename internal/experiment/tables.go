@@ -139,8 +139,10 @@ func (r *runner) describeOrigin(row *results.Row, setting, node int) {
 	addEstimate(row, string(BoundedSlowdown), o.Slowdown)
 	addDifference(row, string(BoundedSlowdown), o.Difference)
 	row.Number("ratio", o.Ratio)
-	addEstimate(row, "lent_core_hours", estimate(r.sample(setting, func(one *run) float64 { return one.loan(node).Lent })))
-	addEstimate(row, "borrowed_core_hours", estimate(r.sample(setting, func(one *run) float64 { return one.loan(node).Borrowed })))
+	lent := r.sample(setting, func(one *run) float64 { return one.loan(node).Lent })
+	borrowed := r.sample(setting, func(one *run) float64 { return one.loan(node).Borrowed })
+	addEstimate(row, "lent_core_hours", estimate(lent))
+	addEstimate(row, "borrowed_core_hours", estimate(borrowed))
 }
 
 func addFigures(row *results.Row, f *Finding, m Measure) {

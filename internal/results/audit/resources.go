@@ -50,7 +50,8 @@ type resourceFigures struct {
 func (a *auditor) figuresOf(node clock.ActorID, k int) resourceFigures {
 	n := &a.grid.Nodes[node]
 	own := n.Group.Resource(a.grid.ResourceNames[k])
-	f := resourceFigures{resourceUse: a.resourcesOf(node)[k], count: float64(own.Count), energy: math.NaN(), attributed: math.NaN()}
+	f := resourceFigures{resourceUse: a.resourcesOf(node)[k], energy: math.NaN(), attributed: math.NaN()}
+	f.count = float64(own.Count)
 	f.available = float64(f.count * presentSpan(n, &a.nodes[node], &a.jobs).seconds())
 	if own.Power.Busy > 0 {
 		up, _ := a.upAndDown(node)
@@ -102,7 +103,8 @@ func (a *auditor) checkResourceTotals(k int) {
 	for node := range clock.ActorID(len(a.nodes)) {
 		f := a.figuresOf(node, k)
 		if !f.listed && (f.count > 0 || f.borrowed > 0) {
-			a.figures.failf(a.stored.Path(results.ResourcesFile), "node %s has no row for %s", a.grid.Nodes[node].Name, stated.Name)
+			a.figures.failf(a.stored.Path(results.ResourcesFile),
+				"node %s has no row for %s", a.grid.Nodes[node].Name, stated.Name)
 		}
 		sum.count += f.count
 		sum.used += f.used

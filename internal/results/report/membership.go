@@ -59,7 +59,8 @@ func (r *run) describeLoans(p *page) {
 		t.Note += fmt.Sprintf(" The table stops at %s; %s has all.", human.Count(mostRows, "node"), results.NodesFile)
 	}
 	for _, n := range r.grid.Nodes[:min(len(r.grid.Nodes), mostRows)] {
-		t.addFigures(n.Name, n.Loan.Lent, n.Loan.Borrowed, n.Loan.Borrowed-n.Loan.Lent, n.WeightedLoan.Borrowed-n.WeightedLoan.Lent)
+		t.addFigures(n.Name, n.Loan.Lent, n.Loan.Borrowed,
+			n.Loan.Borrowed-n.Loan.Lent, n.WeightedLoan.Borrowed-n.WeightedLoan.Lent)
 	}
 	p.Sections = append(p.Sections, section{Title: "Lending and borrowing", Tables: []*Table{t}})
 }
