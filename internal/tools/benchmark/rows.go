@@ -40,6 +40,7 @@ var rows = []row{
 		return b.againstYardstick(scenario, "-policy conservative -cores 338", path, 1.5)
 	}},
 	{"grid-100", "100 nodes x 10,000 jobs, `subgrid`", false, func(b *bench) []finding { return b.grid(10, 10_000, 1.7) }},
+	{"gpus", "the same with 8 GPUs on each node, and one for each job", false, (*bench).gpus},
 	{"grid-10k", "10,000 nodes x 100 jobs, `subgrid`", false, func(b *bench) []finding { return b.grid(100, 100, 2.7) }},
 	{"central", "100 nodes x 2,000 jobs at load 0.7", false, func(b *bench) []finding {
 		workload, _ := b.synthetic(100, 2000, 0.7)
@@ -96,6 +97,17 @@ func (b *bench) grid(side, jobsEach int, most float64) []finding {
 	workload, path := b.synthetic(side*side, jobsEach, 0.85)
 	scenario := torus(side*side, "50ms", "", workload)
 	return b.againstYardstick(scenario, fmt.Sprint("-policy subgrid -delay 30 -side ", side), path, most)
+}
+
+// gpus compares the grid of 100 nodes with its twin that has GPUs. They draw power, and now and then run out.
+func (b *bench) gpus() []finding {
+	workload, _ := b.synthetic(100, 10_000, 0.85)
+	scenario := torus(100, "50ms", "", workload)
+	withGPUs := b.command("run", scenario, "--shards", "1", "--set", "workloads.0.resources=[{name: gpu}]",
+		"--set", "nodes.0.resources=[{name: gpu, count: 8, power: {idle: 50, busy: 400}}]")
+	c := b.medians(b.repeats, withGPUs, b.gridweave(scenario, 1))
+	measured := fmt.Sprintf("%.2f s of CPU against %.2f s without: %.2f x", c[0].cpu, c[1].cpu, c[0].cpu/c[1].cpu)
+	return []finding{judge("", measured, "at most 1.5 x", c[0].cpu <= 1.5*c[1].cpu)}
 }
 
 func (b *bench) againstYardstick(scenario, flags, trace string, most float64) []finding {
