@@ -41,7 +41,7 @@ type Scheme[S any] struct {
 	Objectives bool
 	// Defers says that it keeps a job waiting until the Ready of the offer that [nodes.Grid.Greenest] has chosen.
 	Defers bool
-	// HandsOn says that its agents deal with [nodes.Instant.Evicted], so that nodes may leave the grid.
+	// HandsOn says that its agents deal with [nodes.Node.Evicted], so that nodes may leave the grid.
 	HandsOn bool
 	// Agent makes the scheme's side of one node.
 	Agent func(settings S, node clock.ActorID, grid *nodes.Grid) nodes.Agent

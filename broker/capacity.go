@@ -6,14 +6,13 @@ import (
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/simulation/pace"
 	"github.com/gridweave/gridweave/nodes"
-	"github.com/gridweave/gridweave/nodes/profile"
 )
 
 // CapacityMessages lists one of each message of [Capacity] and [CapacityAgent].
 func CapacityMessages() []clock.Message {
 	return []clock.Message{
 		&submission{}, &order{}, &nodes.Transfer{}, announcement{}, noWork{}, &workRequest{},
-		heartbeat{}, &status{}, &dismissal{}, &capacityUpdate{}, &declined{}, nodes.Probe{},
+		heartbeat{}, &status{}, &dismissal{}, &capacityUpdate{}, &declined{}, nodes.Probe{}, &pooledRequest{},
 	}
 }
 
@@ -28,8 +27,7 @@ type noWork struct{}
 type workRequest struct {
 	Node  clock.ActorID
 	Free  int64
-	Taken int64      // the sizes of all the jobs that the node has been given
-	Pools *poolOffer // nil if the node has none
+	Taken int64 // the sizes of all the jobs that the node has been given
 }
 
 // capacityUpdate says that a node has kept jobs of its own, and so has less to offer than it may have said.
@@ -55,7 +53,7 @@ func Capacity(s CapacitySettings, grid *nodes.Grid) nodes.Broker {
 		settings:         s,
 		grid:             grid,
 		sent:             make([]int64, len(grid.Specs)),
-		sentPools:        map[clock.ActorID]profile.Counts{},
+		pools:            poolAccounts{},
 		nextAnnouncement: clock.Never,
 		windowCloses:     clock.Never,
 	}
@@ -74,8 +72,8 @@ type capacity struct {
 
 	// sent has, for each node, the sum of the sizes of all the jobs ever assigned to it. In a grid with
 	// outages it counts only those that the node has confirmed.
-	sent      []int64
-	sentPools map[clock.ActorID]profile.Counts // the same for the nodes that have pools, but always of all jobs
+	sent  []int64
+	pools poolAccounts
 
 	nextAnnouncement clock.Time
 	putOff           bool                                           // whether that announcement has been put off
@@ -100,6 +98,9 @@ func (c *capacity) Act(ctx *nodes.BrokerContext, inbox []clock.Event) {
 		}
 	}
 	for _, e := range inbox {
+		if pooled, ok := e.Message.(*pooledRequest); ok {
+			e.Message = c.pools.note(pooled)
+		}
 		switch m := e.Message.(type) {
 		case *workRequest:
 			c.collect(ctx, m)
@@ -197,10 +198,10 @@ func (c *capacity) pack(ctx *nodes.BrokerContext, requests []*workRequest) {
 			bids[i].free = min(bids[i].free-c.unconfirmed(r.Node), c.room(r.Node))
 		}
 	}
-	pools := c.poolsLeft(requests)
+	c.countPoolsLeft(requests)
 	size := func(s *submission, node clock.ActorID) (int64, bool) {
 		alive := c.tracker == nil || c.tracker.expires[s.Origin] >= c.tracker.heardUntil
-		able := alive && c.suits(s, node) && pools.hold(c.grid, node, &s.Job.Request)
+		able := alive && c.suits(s, node) && (len(c.pools) == 0 || c.pools[node].holds(c.grid, node, &s.Job.Request))
 		return c.settings.sizeOf(&s.Job.Request, c.grid.Specs[node]), able
 	}
 	paid := len(c.backlog)
@@ -210,7 +211,7 @@ func (c *capacity) pack(ctx *nodes.BrokerContext, requests []*workRequest) {
 	ctx.Visited(paid, &walkingBacklog)
 	left := bestFit(c.backlog[:paid], bids, size, randomRank(c.grid), func(s *submission, node clock.ActorID) {
 		ctx.Send(s.Origin, &order{Job: s.Job.Key, To: node, Promised: clock.Never})
-		c.notePoolsSent(pools, node, &s.Job.Request)
+		c.pools[node].assign(c.grid, node, &s.Job.Request)
 		if c.tracker != nil {
 			c.track(ctx, s, node)
 		} else {

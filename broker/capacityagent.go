@@ -10,8 +10,8 @@ import (
 // CapacityAgent returns a node's side of [Capacity]. It asks for work when it hears an
 // announcement, and whenever one of its jobs ends.
 func CapacityAgent(s CapacitySettings, self clock.ActorID, grid *nodes.Grid) nodes.Agent {
-	empty := workRequest{Node: self, Free: s.capacityOf(grid.Specs[self]), Pools: newPoolOffer(grid, self)}
-	p := pullAgent{s, newHomeRule(s.HomeFirst, s.Fallback, grid), empty}
+	empty := workRequest{Node: self, Free: s.capacityOf(grid.Specs[self])}
+	p := pullAgent{s, newHomeRule(s.HomeFirst, s.Fallback, grid), empty, newPoolOffer(grid, self)}
 	if grid.Failures != nil {
 		return &heartbeatAgent{pullAgent: p, copies: map[nodes.Key]bool{}}
 	}
@@ -23,15 +23,23 @@ type pullAgent struct {
 	settings CapacitySettings
 	home     homeRule
 	state    workRequest // what the node would send if it asked for work now
+	pools    *poolOffer  // the same for its pools, or nil if it has none
 }
 
 func (a *pullAgent) Act(n *nodes.Node, due nodes.Instant) {
-	for _, j := range slices.Concat(due.Ended, due.Rejected, due.Evicted) {
+	a.free(n, due.Ended)
+	a.free(n, due.Rejected)
+	a.free(n, n.Evicted())
+	takeAssigned(n, due.Inbox, func(j *nodes.Job) { a.take(n, j) })
+	submitEvicted(n)
+	a.submitAndAsk(n, due, false)
+}
+
+// free counts some jobs that are no longer on the node.
+func (a *pullAgent) free(n *nodes.Node, jobs []*nodes.Job) {
+	for _, j := range jobs {
 		a.count(n, j, +1, 0)
 	}
-	takeAssigned(n, due.Inbox, func(j *nodes.Job) { a.take(n, j) })
-	submitEvicted(n, due.Evicted)
-	a.submitAndAsk(n, due, false)
 }
 
 // take counts a job that the node has been given.
@@ -42,12 +50,25 @@ func (a *pullAgent) count(n *nodes.Node, j *nodes.Job, free, taken int32) {
 	size := a.settings.sizeOf(&j.Request, n.Spec())
 	a.state.Free += int64(free) * size
 	a.state.Taken += int64(taken) * size
-	if a.state.Pools != nil {
-		pools, needs := *a.state.Pools, poolNeeds(n.Grid(), n.ID(), &j.Request) // Requests under way share the old one.
-		pools.Free.Add(needs, free)
-		pools.Taken.Add(needs, taken)
-		a.state.Pools = &pools
+	if a.pools != nil {
+		needs := poolNeeds(n.Grid(), n.ID(), &j.Request)
+		a.pools.Free.Add(needs, free)
+		a.pools.Taken.Add(needs, taken)
 	}
+}
+
+func (a *pullAgent) request() clock.Message {
+	if a.pools != nil {
+		return &pooledRequest{Request: a.state, Pools: *a.pools}
+	}
+	return new(a.state)
+}
+
+func (a *pullAgent) update() clock.Message {
+	if a.pools != nil {
+		return &pooledRequest{Request: a.state, IsUpdate: true, Pools: *a.pools}
+	}
+	return new(capacityUpdate(a.state))
 }
 
 // submitAndAsk tells the broker of the new jobs, and asks for work after a termination or an announcement.
@@ -65,15 +86,15 @@ func (a *pullAgent) submitAndAsk(n *nodes.Node, due nodes.Instant, alone bool) {
 		for _, j := range kept {
 			a.count(n, j, -1, 0)
 		}
-		n.Send(n.Grid().Broker(), new(capacityUpdate(a.state)))
+		n.Send(n.Grid().Broker(), a.update())
 	}
 	i := slices.IndexFunc(due.Inbox, func(e clock.Event) bool { return e.Message.Kind() == &announcementKind })
 	announced := i >= 0
 	switch {
 	case len(due.Ended) > 0 || announced && !due.Inbox[i].Background:
-		n.Send(n.Grid().Broker(), new(a.state))
+		n.Send(n.Grid().Broker(), a.request())
 	case announced:
-		n.SendInBackground(n.Grid().Broker(), new(a.state))
+		n.SendInBackground(n.Grid().Broker(), a.request())
 	}
 }
 
@@ -106,7 +127,7 @@ func (a *heartbeatAgent) Act(n *nodes.Node, due nodes.Instant) {
 			}
 		}
 	}
-	for _, j := range due.Evicted {
+	for _, j := range n.Evicted() {
 		a.handOn(n, j)
 	}
 	a.receive(n, due.Inbox)

@@ -9,9 +9,25 @@ import (
 // This file is how [Capacity] counts a node's pools: its named resources and its guests' share. They decide whether a job
 // fits a node, and the size alone decides which node fits best.
 
-// poolOffer is the part of a work request for a node that has pools. Its fields are like those of the request.
+// A pooledRequest is the work request or the capacity update of a node that has pools.
+type pooledRequest struct {
+	Request  workRequest
+	IsUpdate bool
+	Pools    poolOffer
+}
+
+// A poolOffer has for each pool what a work request has for the size.
 type poolOffer struct {
 	Free, Taken profile.Counts
+}
+
+func (r *pooledRequest) Kind() *clock.Kind { return r.plain().Kind() }
+
+func (r *pooledRequest) plain() clock.Message {
+	if r.IsUpdate {
+		return (*capacityUpdate)(&r.Request)
+	}
+	return &r.Request
 }
 
 // newPoolOffer returns that of an empty node, or nil if it has no pools.
@@ -27,62 +43,65 @@ func poolNeeds(grid *nodes.Grid, node clock.ActorID, r *nodes.Request) *profile.
 	return new(grid.PoolNeeds(node, r.Key, grid.Specs[node].Held(r)))
 }
 
-// poolsLeft is what each node that has pools, and has asked for work, has left of them.
-type poolsLeft map[clock.ActorID]*profile.Counts
+// A poolAccount is the broker's knowledge of one node's pools. It is nil for a node that has none.
+type poolAccount struct {
+	offer poolOffer      // the node's latest
+	sent  profile.Counts // what all the jobs need that were ever assigned to it
+	left  profile.Counts // what the decision that is under way may still assign
+}
 
-func (c *capacity) poolsLeft(requests []*workRequest) poolsLeft {
-	var left poolsLeft
-	for _, r := range requests {
-		if r.Pools == nil {
+type poolAccounts map[clock.ActorID]*poolAccount
+
+// note keeps the pools of a request, and returns the rest of it.
+func (accounts poolAccounts) note(r *pooledRequest) clock.Message {
+	if accounts[r.Request.Node] == nil {
+		accounts[r.Request.Node] = new(poolAccount)
+	}
+	accounts[r.Request.Node].offer = r.Pools
+	return r.plain()
+}
+
+// countPoolsLeft takes from each offer what the jobs need of which its node had not heard.
+func (c *capacity) countPoolsLeft(requests []*workRequest) {
+	for i := 0; len(c.pools) > 0 && i < len(requests); i++ {
+		node := requests[i].Node
+		a := c.pools[node]
+		if a == nil {
 			continue
 		}
-		if left == nil {
-			left = poolsLeft{}
+		a.left = a.offer.Free
+		if c.tracker == nil {
+			a.left.Add(&a.offer.Taken, +1)
+			a.left.Add(&a.sent, -1)
+			continue
 		}
-		left[r.Node] = c.unassignedPools(r)
+		room := newPoolOffer(c.grid, node).Free
+		for _, j := range c.tracker.assigned[node] {
+			room.Add(poolNeeds(c.grid, node, &j.Job.Request), -1)
+		}
+		for pool := range room {
+			a.left[pool] = min(a.left[pool], room[pool])
+		}
 	}
-	return left
 }
 
-// unassignedPools takes from a request what the jobs need of which its node had not heard.
-func (c *capacity) unassignedPools(r *workRequest) *profile.Counts {
-	free := r.Pools.Free
-	if c.tracker == nil {
-		sent := c.sentPools[r.Node]
-		free.Add(&r.Pools.Taken, +1)
-		free.Add(&sent, -1)
-		return &free
-	}
-	room := newPoolOffer(c.grid, r.Node).Free
-	for _, j := range c.tracker.assigned[r.Node] {
-		room.Add(poolNeeds(c.grid, r.Node, &j.Job.Request), -1)
-	}
-	for i := range free {
-		free[i] = min(free[i], room[i])
-	}
-	return &free
-}
-
-// hold reports whether a node has room in every pool that a job needs. A node's own jobs may have overdrawn others.
-func (left poolsLeft) hold(grid *nodes.Grid, node clock.ActorID, r *nodes.Request) bool {
-	if len(left) == 0 || left[node] == nil {
+// holds reports whether there is room in every pool that a job needs. The node's own jobs may have overdrawn others.
+func (a *poolAccount) holds(grid *nodes.Grid, node clock.ActorID, r *nodes.Request) bool {
+	if a == nil {
 		return true
 	}
-	for i, need := range poolNeeds(grid, node, r) {
-		if need > max(left[node][i], 0) {
+	for pool, need := range poolNeeds(grid, node, r) {
+		if need > max(a.left[pool], 0) {
 			return false
 		}
 	}
 	return true
 }
 
-// notePoolsSent counts a job that has been assigned to a node.
-func (c *capacity) notePoolsSent(left poolsLeft, node clock.ActorID, r *nodes.Request) {
-	if left[node] == nil {
-		return
+func (a *poolAccount) assign(grid *nodes.Grid, node clock.ActorID, r *nodes.Request) {
+	if a != nil {
+		needs := poolNeeds(grid, node, r)
+		a.left.Add(needs, -1)
+		a.sent.Add(needs, +1)
 	}
-	needs, sent := poolNeeds(c.grid, node, r), c.sentPools[node]
-	left[node].Add(needs, -1)
-	sent.Add(needs, +1)
-	c.sentPools[node] = sent
 }

@@ -89,7 +89,7 @@ func (p plannedJobs) leaveRoom(n *nodes.Node, r *nodes.Request) bool {
 	if fits := n.FitsNow(r); !fits || len(p) == 0 {
 		return fits
 	}
-	view := n.Grid().View(n.ID(), &nodes.Forecast{Free: slices.Clone(n.Profile()), Pools: n.Pools().CopyOver(nil)})
+	view := n.Grid().View(n.ID(), &nodes.Forecast{Free: slices.Clone(n.Profile()), Pools: n.Pools().Clone()})
 	for i := range p {
 		view.Add(&p[i].Request, p[i].ready)
 	}

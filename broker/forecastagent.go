@@ -46,7 +46,7 @@ func (a *forecastAgent) Act(n *nodes.Node, due nodes.Instant) {
 	alone := a.home.fallsBack(n)
 	freed := len(due.Ended)+len(due.Interrupted) > 0 || due.Joined || due.Returned && n.Waiting() > 0
 	a.news.Freed = a.news.Freed || freed
-	changed := freed || len(due.Rejected)+len(due.Evicted) > 0
+	changed := freed || len(due.Rejected)+len(n.Evicted()) > 0
 
 	notePromises(n, due.Inbox)
 	receiveAssigned(n, due.Inbox, func(j *nodes.Job) {
@@ -68,7 +68,7 @@ func (a *forecastAgent) Act(n *nodes.Node, due nodes.Instant) {
 
 	a.reportChange(n)
 	resubmitUndelivered(n, due.Undelivered)
-	submitEvicted(n, due.Evicted)
+	submitEvicted(n)
 	if kept := a.home.enqueueOrSubmit(n, due.Submitted, alone); changed || kept != nil {
 		a.due = n.Now().RoundUp(a.period)
 	}

@@ -65,8 +65,8 @@ func submit(n *nodes.Node, j *nodes.Job) {
 }
 
 // submitEvicted gives the broker the waiting jobs of a node that has left the grid.
-func submitEvicted(n *nodes.Node, evicted []*nodes.Job) {
-	for _, j := range evicted {
+func submitEvicted(n *nodes.Node) {
+	for _, j := range n.Evicted() {
 		submit(n, j)
 	}
 }

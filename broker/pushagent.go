@@ -56,7 +56,7 @@ func (a *pushAgent) Act(n *nodes.Node, due nodes.Instant) {
 	})
 	a.reportChange(n)
 	resubmitUndelivered(n, due.Undelivered)
-	submitEvicted(n, due.Evicted)
+	submitEvicted(n)
 	kept := a.home.enqueueOrSubmit(n, due.Submitted, alone)
 	if kept != nil || changed && !a.settings.ignoresLoad() {
 		a.due = n.Now().RoundUp(a.settings.ReportPeriod)

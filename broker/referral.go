@@ -76,7 +76,7 @@ func (h *treeBroker) choose(ctx *nodes.BrokerContext, r *referral) choice {
 		best.view = h.viewOf(r.Origin)
 		best.Offer = h.grid.View(r.Origin, &best.view.forecast).Offer(job, leaves)
 		if least := h.settings.MinGain; least != nil {
-			best.Offer = gain.ToBeat(best.Offer, *least)
+			best.Finish = gain.ToBeat(best.Finish, *least)
 		}
 	}
 	for _, b := range h.branches {

@@ -69,17 +69,17 @@ func newSearch(grid *nodes.Grid, free func(clock.ActorID) *nodes.Forecast) *sear
 
 // choose is improve with the least gain for a move and the grid's objective. Under an objective every node is a candidate.
 func (s *search) choose(home nodes.Offer, q query, candidates []clock.ActorID) nodes.Offer {
-	toBeat := home
+	finishAtHome := home.Finish
 	if q.placed || s.grid.Objective == nil {
-		toBeat = gain.ToBeat(home, gain.Least(q.minGain, s.grid.Specs[q.holder], q.job))
+		home.Finish = gain.ToBeat(home.Finish, gain.Least(q.minGain, s.grid.Specs[q.holder], q.job))
 	}
-	best := s.improve(toBeat, q, candidates)
+	best := s.improve(home, q, candidates)
 	if s.grid.Objective != nil && best.Finish != clock.Never {
-		choice := nodes.Choice{Job: q.job, Holder: q.holder, Leaves: q.leaves, Home: toBeat, Earliest: best, Placed: q.placed}
+		choice := nodes.Choice{Job: q.job, Holder: q.holder, Leaves: q.leaves, Home: home, Earliest: best, Placed: q.placed}
 		best = s.grid.Greenest(&choice, s.views)
 	}
-	if best == toBeat {
-		return home
+	if best.Node == home.Node && best.Finish == home.Finish {
+		best.Finish = finishAtHome
 	}
 	return best
 }

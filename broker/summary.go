@@ -45,12 +45,13 @@ type sizes struct {
 
 // raiseTo counts a further node, and reports whether it has more of anything.
 func (s *sizes) raiseTo(spec *nodes.Spec) bool {
-	before := *s
+	raised := spec.Capacity() > s.cores
 	s.cores = max(s.cores, spec.Capacity())
 	for i, own := range spec.Resources {
+		raised = raised || own.Count > s.named[i]
 		s.named[i] = max(s.named[i], own.Count)
 	}
-	return *s != before
+	return raised
 }
 
 func (s *summary) views(grid *nodes.Grid) []view {

@@ -32,6 +32,9 @@ func (s *Spec) admits(j *Job, local bool) bool {
 // only a job that no other will ever admit, and then evicts it. A job that had a place therefore always has one.
 func (g *Grid) Admits(node clock.ActorID, j *Job) bool {
 	spec := g.Specs[node]
+	if spec.Admission == nil && spec.Guests == nil && spec.Presence == nil { // Most nodes have no rules.
+		return spec.CanHold(&j.Request)
+	}
 	return spec.admits(j, node == j.Origin) && (spec.Presence == nil || !g.admittedBefore(g.stageOf(spec), j))
 }
 

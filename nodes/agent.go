@@ -18,13 +18,9 @@ type Instant struct {
 	Claimed   []*Waiting // the tentative entries that the policy has started: see [Node.Propose]
 	Rejected  []*Job     // the jobs that the policy has rejected since the agent last acted
 
-	// Evicted has the waiting jobs of a node that has left the grid, in submit order. The agent owns them again, and
-	// must send them to other nodes or reject them. Any job that is queued there later comes back in the same way.
-	Evicted []*Job
-	Joined  bool // whether the node has been waiting to join the grid until now
-
 	Undelivered []Undelivered // the jobs that [Node.TryMigrate] could not send, which the agent owns again
 	Reconnected bool          // whether one of the node's own links has been down until now
+	Joined      bool          // whether the node has been waiting to join the grid until now
 
 	// Returned says that the node has been down until now. Its holds are gone, and its waiting jobs have lost
 	// their reservations and are news for the policy, which has a pass after the agent if not before. Timers

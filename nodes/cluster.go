@@ -124,7 +124,12 @@ func (c *Cluster) Reserve(w *Waiting) {
 		return // The job is about to be evicted.
 	}
 	b := &w.booking
-	start := c.earlier(b, max(c.step.now, b.Ready))
+	start := max(c.step.now, b.Ready)
+	if c.pool == nil {
+		start = c.free.Earlier(start, b.Start, b.Length, b.Held)
+	} else {
+		start = c.pool.free.Earlier(c.free, start, b.Start, b.Length, b.Held, new(c.pool.needs(b.Key, b.Held)))
+	}
 	if start == b.Start && start != clock.Never {
 		return
 	}
@@ -225,7 +230,10 @@ func (c *Cluster) admit(r *Request, j *Job, ready clock.Time) *Waiting {
 }
 
 func (c *Cluster) book(w *Waiting, start clock.Time) {
-	c.take(w.booking.Key, w.booking.Held, start, w.booking.Length)
+	c.free.Take(start, w.booking.Length, w.booking.Held)
+	if c.pool != nil {
+		c.pool.book(w.booking.Key, w.booking.Held, start, w.booking.Length)
+	}
 	c.decisions++
 	w.booking.Start = start
 	w.decided = c.decisions
@@ -233,7 +241,10 @@ func (c *Cluster) book(w *Waiting, start clock.Time) {
 
 func (c *Cluster) unbook(w *Waiting) {
 	if b := &w.booking; b.Start != clock.Never {
-		c.give(b.Key, b.Held, b.Start, b.Length)
+		c.free.Give(b.Start, b.Length, b.Held)
+		if c.pool != nil {
+			c.pool.unbook(b.Key, b.Held, b.Start, b.Length)
+		}
 		b.Start = clock.Never
 	}
 }

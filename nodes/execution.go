@@ -106,8 +106,10 @@ func (c *Cluster) takeFinished() {
 
 // launch gives cores to a job that has left the queue. It starts when their hosts are ready.
 func (c *Cluster) launch(w *Waiting) {
-	if oversold := c.pool.launch(w.job, w.booking.Held); oversold != "" {
-		c.refuse(w, "start", "too little "+oversold+" is free")
+	if c.pool != nil {
+		if oversold := c.pool.launch(w.job, w.booking.Held); oversold != "" {
+			c.refuse(w, "start", "too little "+oversold+" is free")
+		}
 	}
 	e := c.newExecution(w.job, w.booking.Held)
 	e.limit = w.booking.Start.Add(w.booking.Length)
@@ -171,8 +173,11 @@ func (c *Cluster) vacate(e *execution) (_ energy.Job, slowed clock.Duration) {
 	if e.share != 0 {
 		return c.sharing.leave(e)
 	}
-	c.give(e.job.Key, e.held, c.step.now, e.limit.Sub(c.step.now))
-	c.pool.release(e.job, e.held)
+	c.free.Give(c.step.now, e.limit.Sub(c.step.now), e.held)
+	if c.pool != nil {
+		c.pool.unbook(e.job.Key, e.held, c.step.now, e.limit.Sub(c.step.now))
+		c.pool.release(e.job, e.held)
+	}
 	c.power.releaseCores(e)
 	if e.waking {
 		return energy.Job{}, 0

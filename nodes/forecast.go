@@ -28,7 +28,7 @@ func (g *Grid) EmptyForecast(node clock.ActorID) Forecast {
 
 // Clone returns a copy that shares nothing with the forecast.
 func (f *Forecast) Clone() Forecast {
-	return Forecast{slices.Clone(f.Free), f.Pools.CopyOver(nil), f.InOrder}
+	return Forecast{slices.Clone(f.Free), f.Pools.Clone(), f.InOrder}
 }
 
 // Forget makes the forecast begin at now.
@@ -58,7 +58,7 @@ type forecastStart struct {
 
 // Forecast predicts what the node will have free, counting the jobs that are on their way to it.
 func (n *Node) Forecast() Forecast {
-	f := Forecast{Free: slices.Clone(n.free), Pools: n.Pools().CopyOver(nil)}
+	f := Forecast{Free: slices.Clone(n.free), Pools: n.Pools().Clone()}
 	if predictor, ok := n.policy.(Predictor); ok {
 		predictor.Predict(&n.Cluster, &f)
 	} else if n.spec.Forecasts {

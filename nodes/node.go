@@ -66,7 +66,9 @@ func (n *Node) Step(c *clock.Context, arrived []clock.Event) {
 	step.begin(c)
 	inbox, down := n.beginStep(c, arrived)
 	n.free.Forget(step.now)
-	n.Pools().Forget(step.now)
+	if n.pool != nil {
+		n.pool.free.Forget(step.now)
+	}
 	if n.power.changesBy(step.now) {
 		n.updatePower()
 	}

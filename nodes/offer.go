@@ -37,11 +37,11 @@ func (v View) earliest(job Key, from, limit clock.Time, length clock.Duration, h
 
 // Offer returns the earliest hole, from a time on, for a job that is on the node by then.
 func (v View) Offer(r *Request, from clock.Time) Offer {
-	if !v.grid.Accepts(v.node, r) {
-		return Offer{Finish: clock.Never}
-	}
 	spec := v.grid.Specs[v.node]
 	held, length := spec.Held(r), spec.Length(r)
+	if held > spec.Capacity() || spec.Guests != nil && !v.grid.Accepts(v.node, r) {
+		return Offer{Finish: clock.Never}
+	}
 	start := v.earliest(r.Key, from, clock.Never, length, held)
 	return Offer{v.node, from, start, start.Add(length), held}
 }
@@ -61,7 +61,7 @@ func (v View) OfferAgain(b *Booking, from clock.Time) Offer {
 // Fits reports whether there is room for a job from a start on. The node must accept the job.
 func (v View) Fits(r *Request, start clock.Time) bool {
 	spec := v.grid.Specs[v.node]
-	return v.HasRoom(r.Key, &Offer{Start: start, Finish: start.Add(spec.Length(r)), Held: spec.Held(r)})
+	return v.earliest(r.Key, start, start+1, spec.Length(r), spec.Held(r)) == start
 }
 
 // HasRoom reports whether a job could take an offer.

@@ -69,7 +69,7 @@ func (g *Grid) PoolNeeds(node clock.ActorID, job Key, held int) (needs profile.C
 }
 
 // poolState owns what a node's jobs hold besides cores. It is nil on a node that has no pools, and whose memory is not
-// [Spec.Pooled]. Its methods then do nothing.
+// [Spec.Pooled].
 type poolState struct {
 	grid *Grid
 	node clock.ActorID
@@ -116,9 +116,6 @@ func (p *poolState) shortage(b *Booking, start clock.Time) int {
 
 // launch counts a job that starts. It returns the name of something that is then oversold, or "".
 func (p *poolState) launch(j *Job, held int) (oversold string) {
-	if p == nil {
-		return ""
-	}
 	p.add(j, held, -1)
 	if p.memory < 0 {
 		return "memory"
@@ -130,11 +127,7 @@ func (p *poolState) launch(j *Job, held int) (oversold string) {
 }
 
 // release undoes launch.
-func (p *poolState) release(j *Job, held int) {
-	if p != nil {
-		p.add(j, held, +1)
-	}
-}
+func (p *poolState) release(j *Job, held int) { p.add(j, held, +1) }
 
 func (p *poolState) add(j *Job, held int, sign int32) {
 	if spec := p.grid.Specs[p.node]; spec.Pooled && spec.Memory > 0 {
@@ -167,29 +160,12 @@ func (c *Cluster) GuestsShare(w *Waiting) (counts, exceeds bool) {
 	return needs[first] > 0, !needs.Within(&free)
 }
 
-// take books a job's cores and its pools for a span.
-func (c *Cluster) take(job Key, held int, start clock.Time, length clock.Duration) {
-	c.free.Take(start, length, held)
-	if c.pool != nil {
-		needs := c.pool.needs(job, held)
-		c.pool.free.Take(start, length, &needs)
-	}
+// book is [profile.Pools.Take] for what a job holds of the pools.
+func (p *poolState) book(job Key, held int, start clock.Time, length clock.Duration) {
+	p.free.Take(start, length, new(p.needs(job, held)))
 }
 
-// give undoes take, or the tail of it.
-func (c *Cluster) give(job Key, held int, start clock.Time, length clock.Duration) {
-	c.free.Give(start, length, held)
-	if c.pool != nil {
-		needs := c.pool.needs(job, held)
-		c.pool.free.Give(start, length, &needs)
-	}
-}
-
-// earlier returns the earliest start, from a time on, to which a booking could move.
-func (c *Cluster) earlier(b *Booking, from clock.Time) clock.Time {
-	if c.pool == nil {
-		return c.free.Earlier(from, b.Start, b.Length, b.Held)
-	}
-	needs := c.pool.needs(b.Key, b.Held)
-	return c.pool.free.Earlier(c.free, from, b.Start, b.Length, b.Held, &needs)
+// unbook undoes book, or the tail of it.
+func (p *poolState) unbook(job Key, held int, start clock.Time, length clock.Duration) {
+	p.free.Give(start, length, new(p.needs(job, held)))
 }

@@ -85,6 +85,11 @@ func (n *Node) joinOrLeave() {
 	}
 }
 
+// Evicted returns the jobs that have just been taken out of the queue because the node has left the grid, in submit
+// order. The agent owns them again, and must send them to other nodes or reject them in this call of Act. Any job that
+// is queued here later comes back in the same way.
+func (n *Node) Evicted() []*Job { return n.step.evicted }
+
 // gatherPresence tells the agent that the node has joined, or gives it the jobs of a node that has left.
 func (n *Node) gatherPresence(instant *Instant) {
 	switch {
@@ -96,10 +101,11 @@ func (n *Node) gatherPresence(instant *Instant) {
 		n.step.news.Freed = true
 		n.timer = n.step.now
 	case n.attendance.hasLeft():
+		n.step.evicted = nil
 		for w := range n.Queue() {
 			n.unbook(w)
 			if w.owned() && w.booking.Ready <= n.step.now {
-				instant.Evicted = append(instant.Evicted, n.Release(w))
+				n.step.evicted = append(n.step.evicted, n.Release(w))
 			}
 		}
 	}
@@ -108,6 +114,7 @@ func (n *Node) gatherPresence(instant *Instant) {
 // awaitJoiningOrLeaving ends a step. Neither time keeps the run alive, unless a job waits for it.
 func (n *Node) awaitJoiningOrLeaving() {
 	c, presence := n.step.ctx, n.spec.Presence
+	n.step.evicted = nil
 	switch {
 	case n.attendance == awaited && n.queue.live > 0:
 		c.WakeAt(presence.Joins)

@@ -19,6 +19,7 @@ type stepScratch struct {
 
 	due              []*execution // the executions that finish now
 	ended, submitted []*Job
+	evicted          []*Job
 	claims           []*Waiting // the tentative entries that have started in this step
 
 	notesStarts bool // whether a forecast is to fill starts

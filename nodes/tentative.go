@@ -36,7 +36,11 @@ func (n *Node) Retract(w *Waiting) {
 	if b := &w.booking; w.gone {
 		n.hosts.free += b.Held
 		n.demand -= n.spec.demand(b.Key, b.Held)
-		n.give(b.Key, b.Held, n.step.now, b.Start.Add(b.Length).Sub(n.step.now))
+		rest := b.Start.Add(b.Length).Sub(n.step.now)
+		n.free.Give(n.step.now, rest, b.Held)
+		if n.pool != nil {
+			n.pool.unbook(b.Key, b.Held, n.step.now, rest)
+		}
 		n.step.news.Freed = true
 	} else {
 		n.Release(w)

@@ -133,11 +133,10 @@ func (a *agent) Act(n *nodes.Node, due nodes.Instant) {
 	for i := range due.Inbox {
 		a.receive(n, &due.Inbox[i])
 	}
-	takeArrivals(n)
 	for _, u := range due.Undelivered {
 		forward(n, u.Job)
 	}
-	for _, j := range due.Evicted {
+	for _, j := range n.Evicted() {
 		a.submit(n, j)
 	}
 	for _, j := range due.Submitted {
@@ -150,7 +149,9 @@ func (a *agent) Act(n *nodes.Node, due nodes.Instant) {
 	if a.offerDue && !a.open {
 		a.offerItself(n)
 	}
-	leaveToPolicy(n)
+	if n.Grid().Forecasts {
+		leaveToPolicy(n)
+	}
 }
 
 // advanceRound begins the open round's decision once its snapshots are in, and closes the round when
@@ -278,7 +279,8 @@ func (a *agent) closeRound(n *nodes.Node) {
 		a.setAside(n, members)
 	}
 	placing := a.unplaced[:a.placing]
-	planner{n.Grid(), members, a.minGain}.plan(n.Now(), placing)
+	p := planner{n.Grid(), members, a.minGain}
+	p.plan(n.Now(), placing)
 	for i := range a.members {
 		m := &a.members[i]
 		if m.snapshot == nil {

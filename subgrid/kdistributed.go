@@ -97,7 +97,7 @@ func (a *kDistributed) Act(n *nodes.Node, due nodes.Instant) {
 	for _, u := range due.Undelivered {
 		forward(n, u.Job)
 	}
-	for _, j := range due.Evicted {
+	for _, j := range n.Evicted() {
 		forward(n, j)
 	}
 	if n.Grid().HasLeft(n.ID()) {

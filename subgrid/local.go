@@ -17,7 +17,7 @@ func Local() nodes.Agent { return local{} }
 type local struct{}
 
 func (local) Act(n *nodes.Node, due nodes.Instant) {
-	for _, j := range due.Evicted {
+	for _, j := range n.Evicted() {
 		n.RejectAsTooLarge(j)
 	}
 	for _, j := range due.Submitted {

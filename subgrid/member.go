@@ -35,17 +35,12 @@ func compress(n *nodes.Node) {
 	}
 }
 
-func takeArrivals(n *nodes.Node) {
-	if n.Grid().Forecasts {
+// leaveToPolicy ends a step in a grid with forecasts, so that the policy has one pass for all that has happened in it.
+func leaveToPolicy(n *nodes.Node) {
+	if n.Spec().Forecasts {
 		for j := range n.Arrivals() {
 			n.Enqueue(j)
 		}
-	}
-}
-
-// leaveToPolicy ends a step, so that the policy has one pass for all that has happened in it.
-func leaveToPolicy(n *nodes.Node) {
-	if n.Grid().Forecasts && n.Spec().Forecasts {
 		n.Schedule()
 	}
 }
@@ -53,33 +48,26 @@ func leaveToPolicy(n *nodes.Node) {
 // takeSnapshot copies the node's schedule or its forecast, and in a full round its queue.
 func takeSnapshot(n *nodes.Node, full bool) *snapshot {
 	s, grid := snapshots.Get().(*snapshot), n.Grid()
-	s.Bookings = s.Bookings[:0]
-	s.Jobs = nil
-	switch forecasts := grid.Forecasts && n.Spec().Forecasts; {
-	case forecasts && full:
+	switch {
+	case !grid.Forecasts || !n.Spec().Forecasts:
+		s.Free = append(s.Free[:0], n.Profile()...)
+		if pools := n.Pools(); len(pools)+len(s.Pools) > 0 {
+			s.Pools = pools.CopyOver(s.Pools)
+		}
+		if full {
+			for w := range n.Queue() {
+				s.Bookings = append(s.Bookings, *w.Booking())
+			}
+		}
+	case full:
 		s.Forecast, s.Bookings = n.ForecastQueue()
-	case forecasts:
-		s.Forecast = n.Forecast()
 	default:
-		s.copySchedule(n, full)
+		s.Forecast = n.Forecast()
 	}
 	if full && needsJobs(grid) {
 		s.Jobs = n.StandIns()
 	}
 	return s
-}
-
-func (s *snapshot) copySchedule(n *nodes.Node, full bool) {
-	s.Free = append(s.Free[:0], n.Profile()...)
-	s.InOrder = false
-	if pools := n.Pools(); pools != nil || s.Pools != nil {
-		s.Pools = pools.CopyOver(s.Pools)
-	}
-	if full {
-		for w := range n.Queue() {
-			s.Bookings = append(s.Bookings, *w.Booking())
-		}
-	}
 }
 
 // needsJobs reports whether a job's request may be too little to tell which members take it.

@@ -72,6 +72,9 @@ type planningState struct {
 var snapshots = sync.Pool{New: func() any { return new(snapshot) }}
 
 func (s *snapshot) recycle() {
+	s.InOrder = false
+	s.Bookings = s.Bookings[:0]
+	s.Jobs = nil
 	s.planningState = planningState{}
 	snapshots.Put(s)
 }

@@ -67,3 +67,9 @@ func (h *neighbourhood) list() []clock.ActorID {
 	}
 	return members
 }
+
+// present returns the members that are in the grid now.
+func (h *neighbourhood) present(grid *nodes.Grid) *neighbourhood {
+	listed := slices.DeleteFunc(h.list(), func(id clock.ActorID) bool { return !grid.Present(id) })
+	return &neighbourhood{listed, h.centre, len(listed)}
+}

@@ -29,23 +29,24 @@ func (p *periodic) Act(n *nodes.Node, due nodes.Instant) {
 	for i := range due.Inbox {
 		p.receive(n, &due.Inbox[i])
 	}
-	takeArrivals(n)
 	for _, u := range due.Undelivered {
 		p.oversized = append(p.oversized, u.Job)
 	}
-	for _, j := range due.Evicted {
+	for _, j := range n.Evicted() {
 		p.submit(n, j)
 	}
 	for _, j := range due.Submitted {
 		p.submit(n, j)
 	}
 	p.advanceRound(n)
-	news := len(due.Ended) + len(due.Submitted) + len(due.Undelivered) + len(due.Evicted)
+	news := len(due.Ended) + len(due.Submitted) + len(due.Undelivered) + len(n.Evicted())
 	p.dirty = p.dirty || news > 0 || !p.open && len(p.unplaced) > 0
 	if p.dirty || p.offerDue {
 		p.awaitTick(n)
 	}
-	leaveToPolicy(n)
+	if n.Grid().Forecasts {
+		leaveToPolicy(n)
+	}
 }
 
 // awaitTick opens a round if this is a tick. One that finds a round open is put off to the next.

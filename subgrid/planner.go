@@ -32,12 +32,12 @@ type placement struct {
 	again   bool // whether it has a place already
 }
 
-func (p planner) view(m *member) nodes.View { return p.grid.View(m.id, &m.snapshot.Forecast) }
+func (p *planner) view(m *member) nodes.View { return p.grid.View(m.id, &m.snapshot.Forecast) }
 
-func (p planner) takes(m *member, j *nodes.Job) bool { return j == nil || takes(p.grid, m.id, j) }
+func (p *planner) takes(m *member, j *nodes.Job) bool { return j == nil || takes(p.grid, m.id, j) }
 
 // plan places the snapshots' bookings and the centre's unplaced jobs, one at a time, in submit order.
-func (p planner) plan(now clock.Time, unplaced []*nodes.Job) {
+func (p *planner) plan(now clock.Time, unplaced []*nodes.Job) {
 	for i := range p.members {
 		m := &p.members[i]
 		m.snapshot.planArrives = now.Add(m.latency)
@@ -58,7 +58,7 @@ func (p planner) plan(now clock.Time, unplaced []*nodes.Job) {
 }
 
 // oldest returns the first booking in submit order that has not been placed again, or nil, and its member.
-func (p planner) oldest() (holder *member, oldest *nodes.Booking) {
+func (p *planner) oldest() (holder *member, oldest *nodes.Booking) {
 	for i := range p.members {
 		if m := &p.members[i]; m.snapshot.placed < len(m.snapshot.Bookings) {
 			if b := &m.snapshot.Bookings[m.snapshot.placed]; oldest == nil || b.Compare(oldest.Key) < 0 {
@@ -69,7 +69,7 @@ func (p planner) oldest() (holder *member, oldest *nodes.Booking) {
 	return holder, oldest
 }
 
-func (p planner) placeArrival(j *nodes.Job) {
+func (p *planner) placeArrival(j *nodes.Job) {
 	centre := &p.members[0]
 	job, now := placement{request: &j.Request, holder: centre}, centre.snapshot.planArrives
 	if needsJobs(p.grid) {
@@ -88,7 +88,7 @@ func (p planner) placeArrival(j *nodes.Job) {
 
 // placeAgain moves a waiting job to where it completes first. A job in transit or deferred can only move earlier
 // on the member to which it is going.
-func (p planner) placeAgain(holder *member, b *nodes.Booking) {
+func (p *planner) placeAgain(holder *member, b *nodes.Booking) {
 	s := holder.snapshot
 	if b.Start <= s.planArrives || b.Start == clock.Never {
 		return // The job will have started by the time that a plan could arrive, or has no start to compare with.
@@ -110,12 +110,12 @@ func (p planner) placeAgain(holder *member, b *nodes.Booking) {
 
 // improve replaces the holder's offer by the best one, and returns its member. A tie goes to the holder, then to the
 // centre, and then by rank. Without random ties that is the order in which they are tried.
-func (p planner) improve(best *nodes.Offer, job *placement) *member {
-	holder, home := job.holder, *best
-	if job.again || p.grid.Objective == nil {
-		*best = gain.ToBeat(home, gain.Least(p.minGain, p.grid.Specs[holder.id], job.request))
+func (p *planner) improve(best *nodes.Offer, job *placement) *member {
+	holder, finishAtHome := job.holder, best.Finish
+	if (p.minGain != nil || p.grid.Forecasts) && (job.again || p.grid.Objective == nil) {
+		best.Finish = gain.ToBeat(best.Finish, gain.Least(p.minGain, p.grid.Specs[holder.id], job.request))
 	}
-	to, toBeat := holder, *best
+	to, home := holder, *best
 	leaves := holder.snapshot.planArrives.Add(messageSlack(p.grid, len(p.members)))
 	for i := range p.members {
 		m := &p.members[i]
@@ -132,17 +132,17 @@ func (p planner) improve(best *nodes.Offer, job *placement) *member {
 		}
 	}
 	if p.grid.Objective != nil {
-		choice := nodes.Choice{Job: job.request, Holder: holder.id, Leaves: leaves, Home: toBeat, Earliest: *best, Placed: job.again}
+		choice := nodes.Choice{Job: job.request, Holder: holder.id, Leaves: leaves, Home: home, Earliest: *best, Placed: job.again}
 		*best = p.grid.Greenest(&choice, p.viewsFor(job.job))
 		to = &p.members[slices.IndexFunc(p.members, func(m member) bool { return m.id == best.Node })]
 	}
-	if *best == toBeat {
-		*best = home
+	if to == holder && best.Start == home.Start {
+		best.Finish = finishAtHome
 	}
 	return to
 }
 
-func (p planner) viewsFor(j *nodes.Job) iter.Seq[nodes.View] {
+func (p *planner) viewsFor(j *nodes.Job) iter.Seq[nodes.View] {
 	return func(yield func(nodes.View) bool) {
 		for i := range p.members {
 			if m := &p.members[i]; p.takes(m, j) && !yield(p.view(m)) {
@@ -154,7 +154,7 @@ func (p planner) viewsFor(j *nodes.Job) iter.Seq[nodes.View] {
 
 // accept books an offer on its member's snapshot. If the job changes members, both note the move, except for a
 // receiver that forecasts: that one keeps no hold.
-func (p planner) accept(o *nodes.Offer, from, to *member, r *nodes.Request) {
+func (p *planner) accept(o *nodes.Offer, from, to *member, r *nodes.Request) {
 	p.view(to).Take(r.Key, o)
 	if to == from {
 		return

@@ -46,7 +46,7 @@ func (s *sender) Act(n *nodes.Node, due nodes.Instant) {
 	for _, u := range due.Undelivered {
 		forward(n, u.Job)
 	}
-	for _, j := range due.Evicted {
+	for _, j := range n.Evicted() {
 		s.start(n, j)
 	}
 	// The arrivals are all taken first, or each would find the later ones ahead of it in the forecast.

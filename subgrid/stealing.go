@@ -1,8 +1,6 @@
 package subgrid
 
 import (
-	"slices"
-
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/simulation/pace"
 	"github.com/gridweave/gridweave/nodes"
@@ -85,7 +83,7 @@ func (t *thief) Act(n *nodes.Node, due nodes.Instant) {
 	for _, u := range due.Undelivered {
 		forward(n, u.Job)
 	}
-	for _, j := range due.Evicted {
+	for _, j := range n.Evicted() {
 		forward(n, j)
 	}
 	for _, j := range due.Submitted {
@@ -126,8 +124,9 @@ func answerSteal(n *nodes.Node, s *steal) {
 		if b.Start <= n.Now() || !n.Grid().Admits(s.Thief, w.Job()) {
 			continue
 		}
-		if view.Fits(&b.Request, arrival) {
-			n.Send(s.Thief, &stolenJob{n.Depart(n.Release(w), s.Thief, arrival.Add(spec.Length(&b.Request)))})
+		length := spec.Length(&b.Request)
+		if s.Free.Fits(arrival, length, spec.Held(&b.Request)) && view.Fits(&b.Request, arrival) { // Most lack even the cores.
+			n.Send(s.Thief, &stolenJob{n.Depart(n.Release(w), s.Thief, arrival.Add(length))})
 			return
 		}
 	}
@@ -144,17 +143,16 @@ func (t *thief) tryToSteal(n *nodes.Node) {
 		n.SetBackgroundTimer(t.resumes)
 	default:
 		if forecast := n.Forecast(); forecast.Free[0].Free > 0 {
-			t.ask(n, forecast)
+			t.ask(n, &steal{n.ID(), forecast})
 		}
 	}
 }
 
 // ask sends a steal to a random member. If none is in the grid, that counts as a refusal.
-func (t *thief) ask(n *nodes.Node, forecast nodes.Forecast) {
-	victims := t.victims
+func (t *thief) ask(n *nodes.Node, request *steal) {
+	victims := &t.victims
 	if n.Grid().Churns {
-		victims.listed = slices.DeleteFunc(victims.list(), func(id clock.ActorID) bool { return !n.Grid().Present(id) })
-		victims.size = len(victims.listed)
+		victims = victims.present(n.Grid())
 	}
 	if victims.size == 0 {
 		t.receive(n, refusal{})
@@ -164,6 +162,6 @@ func (t *thief) ask(n *nodes.Node, forecast nodes.Forecast) {
 	victim := victims.at(t.random.IntN(victims.size))
 	t.asking = true
 	t.expires = n.Now().Add(stealTimeout(n.Grid(), n.ID(), victim, t.victims.size+1))
-	n.SendInBackground(victim, &steal{n.ID(), forecast})
+	n.SendInBackground(victim, request)
 	n.SetBackgroundTimer(t.expires)
 }

@@ -59,7 +59,7 @@ func (a *agent) Act(n *nodes.Node, due nodes.Instant) {
 		n.Park(u.Job)
 		n.Send(n.Grid().BrokerOf(u.Job.Origin), &resubmission{Job: u.Job.Key, From: u.To})
 	}
-	for _, j := range due.Evicted {
+	for _, j := range n.Evicted() {
 		n.Park(j)
 		n.Send(n.Grid().BrokerOf(j.Origin), &resubmission{j.Key, n.ID(), a.settle(n, j, 0)})
 	}

@@ -168,7 +168,10 @@ func (p *planner) breakTie(j *job, resources []*resource, limit float64) (chosen
 // try works out when a job would finish on a resource, and reports whether that is feasible.
 func (p *planner) try(j *job, r *resource) bool {
 	r.finish = math.Inf(1)
-	held := r.lanesFor(j)
+	held := r.spec.Held(&j.Request)
+	if r.grid != nil { // This is the innermost loop, so most runs are spared the call.
+		held = r.lanesFor(j)
+	}
 	if held > r.cores {
 		return false
 	}

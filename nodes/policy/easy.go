@@ -32,7 +32,7 @@ func (e *easy) Schedule(c *nodes.Cluster, _ nodes.News) {
 	e.candidates = e.candidates[:0]
 	free := c.Free()
 	for w := range c.Queue() {
-		if s.allows(w.Booking(), free) && s.poolsAllow(c, w) {
+		if s.allows(w.Booking(), free) && (!s.hasPools || s.poolsAllow(c, w)) {
 			e.candidates = append(e.candidates, w)
 		}
 	}
@@ -42,7 +42,7 @@ func (e *easy) Schedule(c *nodes.Cluster, _ nodes.News) {
 		})
 	}
 	for _, w := range e.candidates {
-		if b := w.Booking(); s.allows(b, c.Free()) && s.poolsAllow(c, w) {
+		if b := w.Booking(); s.allows(b, c.Free()) && (!s.hasPools || s.poolsAllow(c, w)) {
 			s.spend(c, w)
 			c.Start(w)
 		}
@@ -97,9 +97,6 @@ func (s *shadow) allows(b *nodes.Booking, free int) bool {
 }
 
 func (s *shadow) poolsAllow(c *nodes.Cluster, w *nodes.Waiting) bool {
-	if !s.hasPools {
-		return true
-	}
 	needs := c.PoolNeeds(w)
 	return needs.Within(&s.freePools) && (w.Booking().Length <= s.left || needs.Within(&s.extraPools))
 }

@@ -93,6 +93,14 @@ func (p Pools) Forget(now clock.Time) {
 	}
 }
 
+// Clone returns a copy.
+func (p Pools) Clone() Pools {
+	if p == nil {
+		return nil
+	}
+	return p.CopyOver(nil)
+}
+
 // CopyOver returns a copy, which reuses the memory of some pools that are no longer needed. Those may be nil.
 func (p Pools) CopyOver(old Pools) Pools {
 	if len(p) != len(old) {

@@ -20,10 +20,10 @@ func Least(setting *clock.Duration, holder *nodes.Spec, job *nodes.Request) cloc
 	return 0
 }
 
-// ToBeat returns the holder's offer as the other nodes must beat it.
-func ToBeat(home nodes.Offer, least clock.Duration) nodes.Offer {
-	if home.Finish != clock.Never {
-		home.Finish = home.Finish.Add(-least)
+// ToBeat returns the finish that another node must beat, given that on the job's holder, which may be Never.
+func ToBeat(atHome clock.Time, least clock.Duration) clock.Time {
+	if atHome == clock.Never {
+		return atHome
 	}
-	return home
+	return atHome.Add(-least)
 }
