@@ -76,7 +76,7 @@ func (g *Grid) Greenest(c *Choice, views iter.Seq[View]) Offer {
 			consider(offer)
 		}
 		if offer.Finish <= latest && g.Objective.Defer && !c.Placed {
-			deferred = append(deferred, v.laterOffers(c.Job, offer, latest)...)
+			deferred = append(deferred, v.laterOffers(c, offer, latest)...)
 		}
 	}
 	byRank = false // A job is never kept waiting for an equal footprint.
@@ -110,9 +110,10 @@ func isLess(a, b float64) bool {
 // laterOffers returns the offers after a node's first among which the best must be. The footprint changes evenly with
 // the start, except where the job's start or end meets a step of the series. So the best start is at such a point, or at
 // an end of a span of possible starts.
-func (v View) laterOffers(r *Request, first Offer, latest clock.Time) (offers []Offer) {
-	spec, length := v.grid.Specs[v.node], first.Length()
-	last := latest.Add(-length)
+func (v View) laterOffers(c *Choice, first Offer, latest clock.Time) (offers []Offer) {
+	r, spec, length := c.Job, v.grid.Specs[v.node], first.Length()
+	// The time that a job must wait anyway counts too. It may be waiting for deferred jobs, and allowances would add up.
+	last := min(latest.Add(-length), c.Leaves.Add(v.grid.Objective.Allowance))
 	if spec.Presence != nil {
 		last = min(last, spec.Presence.Leaves-1)
 	}

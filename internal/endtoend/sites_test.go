@@ -160,6 +160,14 @@ func TestAJobWaitsForACleanerHourWithinItsAllowance(t *testing.T) {
 	expectColumn(t, simulate(t, fallingCarbon, "nodes.0.policy=easy"), "carbon", "20")
 }
 
+// The first job takes the hour from 3 h on. The second comes then, and could start at 4 h. An even cleaner hour begins
+// at 9.5 h, which is within 6 h of that, but not of its submission.
+func TestWaitingForADeferredJobUsesUpTheAllowance(t *testing.T) {
+	got := simulate(t, fallingCarbon, "workloads.0.jobs=[{run_time: 1h}, {submit: 3h, run_time: 1h}]",
+		"nodes.0.carbon=[{at: 0, value: 400}, {at: 3h, value: 100}, {at: 570m, value: 10}]")
+	expectColumn(t, got, "starting_time", "10800|32400")
+}
+
 func TestTermsThatCannotBeKeptAreRefused(t *testing.T) {
 	expectRefusals(t, guestsOnly, map[string]string{
 		"nodes.1.guests={max_share: 0.3}":                                                   "write it like 30%",

@@ -44,6 +44,10 @@ func difference(sample, baseline []float64) Difference {
 	paired := make([]float64, len(sample))
 	for i := range paired {
 		paired[i] = sample[i] - baseline[i]
+		// The same terms in another order, such as the energies of deferred jobs, give a sum that differs in its last bits.
+		if math.Abs(paired[i]) <= 1e-13*math.Abs(baseline[i]) {
+			paired[i] = 0
+		}
 	}
 	d := Difference{Estimate: estimate(paired)}
 	if d.Low != nil {

@@ -81,9 +81,8 @@ func (r *resolver) checkObjective() {
 	case b.Defers() && !b.Scheme.Defers:
 		able := namesOf(r.catalog.Schemes, func(c Choice) bool { return c.Defers })
 		r.reject("brokering.defer", "%s brokering cannot defer a job; use %s, or remove this key", b.Scheme.Name, able)
-	case b.Defer != nil && *b.Defer && !b.Defers():
-		r.notices = append(r.notices, "brokering.defer has no effect; it needs the objective carbon or price, "+
-			"and a scheme that places by objectives")
+	case b.Defer != nil && *b.Defer && !b.Defers() && b.Scheme.Objectives:
+		r.notices = append(r.notices, "brokering.defer has no effect; it needs the objective carbon or price")
 	}
 	if m := r.Migration; m.JoulesPerByte != nil && *m.JoulesPerByte > 0 && m.Data == 0 {
 		r.notices = append(r.notices, "migration.joules_per_byte has no effect, since migration.data is 0")
