@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -99,14 +100,14 @@ func storyLines(s *story.Story, all bool) []string {
 		}
 	}
 	if len(s.WaitedFor) > 0 {
-		lines = append(lines, "", "While it waited on its last node, these jobs held the cores that it got:")
+		lines = append(lines, "", "While it waited on its last node, these jobs held what it got:")
 	}
 	for i, b := range s.WaitedFor {
 		if i == 2*few && !all {
 			return append(lines, "  and "+human.Count(len(s.WaitedFor)-i, "earlier job")+" (--all lists them)")
 		}
 		finish := strconv.FormatFloat(b.Finish, 'f', -1, 64)
-		line := fmt.Sprintf("  %s\t%s\tuntil %ss", b.Job, human.Count(b.Cores, "core"), finish)
+		line := fmt.Sprintf("  %s\t%s\tuntil %ss", b.Job, cmp.Or(b.Resource, human.Count(b.Cores, "core")), finish)
 		if b.Overtook {
 			line += "; it was submitted later"
 		}

@@ -16,6 +16,9 @@ type Objective struct {
 	Allowance clock.Duration
 	Price     bool // whether it is the price of the electricity that counts
 	Defer     bool // whether a job may also start later than it could; only with Carbon or Price
+
+	// OnDefer is for the simulator, which sets it only to explain a job. It is told of each offer that defers one.
+	OnDefer func(now clock.Time, job Key, o Offer)
 }
 
 // series returns what a site's energy is weighed by, or nil.
@@ -80,10 +83,14 @@ func (g *Grid) Greenest(c *Choice, views iter.Seq[View]) Offer {
 		}
 	}
 	byRank = false // A job is never kept waiting for an equal footprint.
+	undeferred := best
 	slices.SortStableFunc(deferred, c.compareDeferred)
 	for _, offer := range deferred {
 		byRank = byRank && offer.Start == best.Start
 		consider(offer)
+	}
+	if best != undeferred && g.Objective.OnDefer != nil {
+		g.Objective.OnDefer(g.now(), c.Job.Key, best)
 	}
 	return best
 }

@@ -30,6 +30,8 @@ const (
 	Advanced    Kind = "advanced" // its reservation came forward
 	Moved       Kind = "moved"
 	Undelivered Kind = "undelivered" // its transfer was lost
+	Deferred    Kind = "deferred"    // an objective had it start later than it could
+	Evicted     Kind = "evicted"     // its node had left the grid
 	Started     Kind = "started"
 	Interrupted Kind = "interrupted"
 	Ended       Kind = "ended"
@@ -46,11 +48,13 @@ type Step struct {
 	Gain  *float64 `json:"gain,omitempty"`  // how much sooner a move or an advance promised it would finish
 }
 
-// A Blocker is a job that held some of the same cores while the job waited on its last node.
+// A Blocker is a job that held some of the same cores, or a named resource, while the job waited on its last node.
 type Blocker struct {
 	Job    string  `json:"job"`
 	Cores  int     `json:"cores"` // how many cores both jobs used
 	Finish float64 `json:"finish"`
+	// Resource names one that both jobs needed, if they had no core in common and this one ended as the other started.
+	Resource string `json:"resource,omitempty"`
 	// Overtook says that it was submitted later.
 	Overtook bool `json:"overtook"`
 }
@@ -77,9 +81,8 @@ func (w *Watch) Story(digest string) *Story {
 			moves = moves[1:]
 			continue
 		}
-		if e.kind == Undelivered {
-			s.Steps = append(s.Steps, w.step(e.kind, e.at, e.node,
-				"Its transfer to %s had been lost to an outage, so it was to be placed again.", w.grid.Names[e.node]))
+		if e.kind == Undelivered || e.kind == Deferred || e.kind == Evicted {
+			s.Steps = append(s.Steps, w.setback(e))
 			continue
 		}
 		if e.kind == Proposed && w.outcome.State.Ran() && e.at > w.outcome.Start {
@@ -142,6 +145,24 @@ func because(cause string) string {
 	return ", " + cause
 }
 
+// setback tells of something that has kept the job from a place or a start.
+func (w *Watch) setback(e event) Step {
+	name := w.grid.Names[e.node]
+	switch e.kind {
+	case Undelivered:
+		return w.step(e.kind, e.at, e.node, "Its transfer to %s had been lost to an outage, so it was to be placed again.", name)
+	case Evicted:
+		return w.step(e.kind, e.at, e.node, "Was taken out of the queue of %s, which had left the grid.", name)
+	}
+	hour := "cleaner"
+	if w.grid.Objective.Price {
+		hour = "cheaper"
+	}
+	s := w.step(e.kind, e.at, e.node, "Was deferred to a %s time on %s: %v, %s away.", hour, name, e.start, span(e.start.Sub(e.at)))
+	s.Start = new(e.start.Seconds())
+	return s
+}
+
 // booking tells of a change in the job's place in a queue. Was is the start that it had reserved there before.
 func (w *Watch) booking(e event, was clock.Time) (s Step) {
 	name := w.grid.Names[e.node]
@@ -171,10 +192,12 @@ func (w *Watch) move(e event, m *nodes.Migration) Step {
 	from := w.grid.Names[m.From]
 	s := w.step(Moved, e.at, m.To, "Left %s for %s%s; the way took %s.",
 		from, w.grid.Names[m.To], because(e.cause), span(m.Arrival.Sub(e.at)))
-	switch {
-	case !w.grid.Specs[m.From].CanHold(&w.job.Request):
+	switch spec := w.grid.Specs[m.From]; {
+	case spec.Presence != nil && (e.at < spec.Presence.Joins || e.at >= spec.Presence.Leaves):
+		s.Text += " At that time " + from + " was not in the grid."
+	case !spec.CanHold(&w.job.Request):
 		s.Text += " It was too large for " + from + "."
-	case !w.grid.Admits(m.From, w.job):
+	case spec.Admission != nil && !spec.Admission.Admits(w.job, m.From == w.job.Origin):
 		s.Text += " The policy of " + from + " would have rejected it."
 	case m.Promised == clock.Never:
 		s.Text += " This scheme promises no finish."
@@ -259,14 +282,29 @@ func (w *Watch) blockers() []Blocker {
 		// A job that ended while this one still awaited a busy broker has not held it up.
 		awaitedBroker := w.grid.Costs.Any() && !w.keeper && o.until <= w.firstPlaced()
 		inTheWay := o.until <= w.outcome.Start && !awaitedBroker
-		if common := overlap(o.cores, w.outcome.Cores); common > 0 && inTheWay {
-			blockers = append(blockers, Blocker{
-				Job: w.grid.JobName(o.job), Cores: common, Finish: o.until.Seconds(),
-				Overtook: o.job.Compare(w.job.Key) > 0,
-			})
+		b := Blocker{
+			Job: w.grid.JobName(o.job), Cores: overlap(o.cores, w.outcome.Cores), Finish: o.until.Seconds(),
+			Overtook: o.job.Compare(w.job.Key) > 0,
+		}
+		if b.Cores == 0 && o.until == w.outcome.Start {
+			b.Resource = w.sharedResource(o.job)
+		}
+		if inTheWay && (b.Cores > 0 || b.Resource != "") {
+			blockers = append(blockers, b)
 		}
 	}
 	return blockers
+}
+
+// sharedResource returns the name of a resource that the job and another both need, or "".
+func (w *Watch) sharedResource(other nodes.Key) string {
+	spec := w.grid.Specs[w.ranOn]
+	for i, r := range spec.Resources {
+		if spec.NeedsOf(other)[i] > 0 && spec.NeedsOf(w.job.Key)[i] > 0 {
+			return r.Name
+		}
+	}
+	return ""
 }
 
 func overlap(these, those []nodes.CoreRange) (cores int) {

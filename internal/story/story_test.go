@@ -128,3 +128,45 @@ func TestAStoryTellsOfALostTransfer(t *testing.T) {
 		t.Errorf("the steps are %q, want %q", steps, want)
 	}
 }
+
+func expectTold(t *testing.T, s *story.Story, wants ...string) {
+	t.Helper()
+	var text string
+	for _, step := range s.Steps {
+		text += step.Text + "\n"
+	}
+	for _, want := range wants {
+		if !strings.Contains(text, want) {
+			t.Errorf("the story lacks %q:\n%s", want, text)
+		}
+	}
+}
+
+func TestAStoryTellsOfADeferralAndAnEviction(t *testing.T) {
+	for _, kind := range []string{"subgrid", "central"} {
+		for _, policy := range []string{"conservative", "easy"} {
+			expectTold(t, explain(t, `{nodes: [{name: a, policy: `+policy+`, power: {idle: 1, full: 2},
+				carbon: [{at: 0, value: 400}, {at: 3h, value: 100}]}], workloads: [{jobs: [{run_time: 1h}]}],
+				brokering: {kind: `+kind+`, objective: carbon, allowance: 6h, defer: true}}`, "w0!1"),
+				"Was deferred to a cleaner time on a: 10800s")
+			expectTold(t, explain(t, `{nodes: [{name: a, policy: `+policy+`, leaves_at: 30}, {name: b}], brokering: {kind: `+kind+`},
+				workloads: [{jobs: [{node: a, run_time: 50}, {node: b, run_time: 100}, {node: a, submit: 1, run_time: 9}]}]}`, "w0!3"),
+				"Was taken out of the queue of a, which had left the grid.", "At that time a was not in the grid.")
+		}
+	}
+}
+
+func TestAMoveFromANodeThatForecastsHasItsGain(t *testing.T) {
+	expectTold(t, explain(t, `{nodes: [{name: a, policy: easy}, {name: b, policy: easy}], topology: {latency: 1s}, workloads: [{jobs: [
+		{node: a, run_time: 100}, {node: b, run_time: 20, estimate: 200}, {node: a, submit: 1, run_time: 50}]}]}`, "w0!3"),
+		"promised a finish at 74s, 76 s sooner")
+}
+
+func TestAJobThatWaitedForAGPUNamesItsHolder(t *testing.T) {
+	s := explain(t, `{nodes: [{cores: 4, resources: [{name: gpu}]}], workloads: [{jobs: [{run_time: 5},
+		{run_time: 10, resources: [{name: gpu}]}, {run_time: 1, resources: [{name: gpu}]}]}]}`, "w0!3")
+	want := []story.Blocker{{Job: "w0!2", Resource: "gpu", Finish: 10}, {Job: "w0!1", Cores: 1, Finish: 5}}
+	if !slices.Equal(s.WaitedFor, want) {
+		t.Errorf("it waited for %+v", s.WaitedFor)
+	}
+}

@@ -1,7 +1,6 @@
 // Package story follows one job through a run, and tells in words why it waited and moved.
 //
-// It watches from outside, by wrapping the agents and the broker of a replay. The model has no hooks
-// for it, so other runs pay nothing.
+// It watches from outside, by wrapping the agents and the broker of a replay, so other runs pay nothing.
 package story
 
 import (
@@ -53,9 +52,19 @@ type event struct {
 
 // NewWatch returns a watch on the job with a name such as "w0!12".
 func NewWatch(grid *nodes.Grid, name string) *Watch {
-	return &Watch{
+	w := &Watch{
 		grid: grid, name: name, seen: map[clock.ActorID]nodes.Booking{},
 		endedWhileWaiting: map[clock.ActorID][]execution{}, proposed: map[clock.ActorID]clock.Time{},
+	}
+	if grid.Objective != nil {
+		grid.Objective.OnDefer = w.noteDeferral
+	}
+	return w
+}
+
+func (w *Watch) noteDeferral(now clock.Time, job nodes.Key, o nodes.Offer) {
+	if w.job != nil && job == w.job.Key {
+		w.events = append(w.events, event{kind: Deferred, at: now, node: o.Node, start: o.Start})
 	}
 }
 
@@ -84,6 +93,9 @@ func (a watchedAgent) Act(n *nodes.Node, due nodes.Instant) {
 		delete(a.seen, n.ID())
 	}
 	a.noteUndelivered(n, due)
+	if slices.Contains(n.Evicted(), a.job) {
+		a.events = append(a.events, event{kind: Evicted, at: n.Now(), node: n.ID()})
+	}
 	stays := a.finishIfItStays(n)
 	a.agent.Act(n, due)
 	if a.job.Migrations > a.hops {
@@ -128,17 +140,22 @@ func (w *Watch) noteUndelivered(n *nodes.Node, due nodes.Instant) {
 	}
 }
 
-// finishIfItStays returns when the job would finish on this node, going by its reservation or else by the first
-// gap that fits it. It is Never if the node cannot tell.
+// finishIfItStays returns when the job would finish on this node, going by its reservation or else by the
+// node's forecast. It is Never if the node cannot tell.
 func (a watchedAgent) finishIfItStays(n *nodes.Node) clock.Time {
 	if n.ID() != a.holder {
 		return clock.Never
 	}
-	if entry := n.Find(a.job.Key); entry != nil {
+	entry := n.Find(a.job.Key)
+	if entry != nil && (entry.Booking().Start != clock.Never || !a.predicts) {
 		return finishOf(entry.Booking())
 	}
-	if !a.predicts || a.central {
+	if !a.predicts || a.central || !n.Grid().Present(n.ID()) {
 		return clock.Never
+	}
+	if entry != nil {
+		_, bookings := n.ForecastQueue()
+		return finishOf(&bookings[slices.IndexFunc(bookings, func(b nodes.Booking) bool { return b.Key == a.job.Key })])
 	}
 	return n.Grid().View(n.ID(), new(n.Forecast())).Offer(&a.job.Request, n.Now()).Finish
 }
