@@ -158,6 +158,9 @@ func (c *capacity) announce(ctx *nodes.BrokerContext) {
 	c.nextAnnouncement = ctx.Now().Add(c.settings.AnnouncePeriod)
 	send := ctx.Send
 	if c.tracker != nil {
+		if c.grid.Churns {
+			c.forgiveMisses()
+		}
 		c.tracker.canPlace = c.canProgress(ctx)
 		if !c.tracker.canPlace {
 			send = ctx.SendInBackground

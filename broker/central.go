@@ -21,7 +21,7 @@ type CentralSettings struct {
 func CentralMessages() []clock.Message {
 	return []clock.Message{
 		&submission{}, &order{}, &nodes.Transfer{}, &startOrder{}, &termination{}, nodes.Probe{}, &unreachedReport{},
-		&homeReport{}, &queueReport{}, &moveOrder{}, &declined{},
+		&homeReport{}, &queueReport{}, &moveOrder{}, &deferral{}, &declined{},
 	}
 }
 

@@ -46,22 +46,23 @@ func (a *forecastAgent) Act(n *nodes.Node, due nodes.Instant) {
 	alone := a.home.fallsBack(n)
 	freed := len(due.Ended)+len(due.Interrupted) > 0 || due.Joined || due.Returned && n.Waiting() > 0
 	a.news.Freed = a.news.Freed || freed
-	changed := freed || len(due.Rejected)+len(n.Evicted()) > 0
-
-	notePromises(n, due.Inbox)
-	receiveAssigned(n, due.Inbox, func(j *nodes.Job) {
-		a.news.Received = append(a.news.Received, j.Key)
-		changed = changed || j.IsAt(n.ID(), n.Now()) // A job in transit cannot be moved, so the report waits for it.
-	})
+	if freed || len(due.Rejected)+len(n.Evicted()) > 0 {
+		a.noteChange(n)
+	}
+	if !n.Spec().Forecasts {
+		n.Schedule() // The jobs that were here have the first pick of the holes.
+	}
+	for _, e := range due.Inbox {
+		a.receive(n, e.Message)
+	}
 	for j := range n.Arrivals() {
 		n.Enqueue(j)
-		changed = true
+		a.noteChange(n)
 	}
-	n.Schedule() // This comes first, so that nothing is sent away that can start here now.
+	n.Schedule() // This comes before the moves, so that nothing is sent away that can start here now.
 	for _, e := range due.Inbox {
 		if m, ok := e.Message.(*moveOrder); ok {
 			a.move(n, m)
-			changed = true
 		}
 	}
 	n.Schedule()
@@ -69,8 +70,8 @@ func (a *forecastAgent) Act(n *nodes.Node, due nodes.Instant) {
 	a.reportChange(n)
 	resubmitUndelivered(n, due.Undelivered)
 	submitEvicted(n)
-	if kept := a.home.enqueueOrSubmit(n, due.Submitted, alone); changed || kept != nil {
-		a.due = n.Now().RoundUp(a.period)
+	if kept := a.home.enqueueOrSubmit(n, due.Submitted, alone); kept != nil {
+		a.noteChange(n)
 	}
 	if a.due <= n.Now() {
 		a.report(n)
@@ -78,9 +79,43 @@ func (a *forecastAgent) Act(n *nodes.Node, due nodes.Instant) {
 	n.SetTimer(a.due)
 }
 
+func (a *forecastAgent) noteChange(n *nodes.Node) { a.due = min(a.due, n.Now().RoundUp(a.period)) }
+
+func (a *forecastAgent) receive(n *nodes.Node, message clock.Message) {
+	switch m := message.(type) {
+	case *nodes.Transfer:
+		n.Promise(m)
+		a.take(n, m.Job, m.Arrival)
+	case *order:
+		a.follow(n, m, 0)
+	case *deferral:
+		a.follow(n, &m.Order, m.Until)
+	}
+}
+
+func (a *forecastAgent) follow(n *nodes.Node, o *order, notBefore clock.Time) {
+	switch {
+	case decline(n, n.Grid().Broker(), o):
+	case o.To == n.ID():
+		a.take(n, n.Unpark(o.Job), max(notBefore, n.Now()))
+	default:
+		n.TryDefer(n.Unpark(o.Job), o.To, o.Promised, notBefore)
+	}
+}
+
+// take keeps a job that has been assigned here. One that is in no queue yet is reported when it joins that.
+func (a *forecastAgent) take(n *nodes.Node, j *nodes.Job, ready clock.Time) {
+	n.Keep(j, max(ready, n.Now()))
+	a.news.Received = append(a.news.Received, j.Key)
+	if ready <= n.Now() || !n.Spec().Forecasts {
+		a.noteChange(n)
+	}
+}
+
 func (a *forecastAgent) move(n *nodes.Node, m *moveOrder) {
 	a.news.Moves++
-	if w := n.Find(m.Job); w != nil && w.Booking().Start > n.Now() {
+	a.noteChange(n)
+	if w := n.Find(m.Job); w != nil && w.Booking().Ready <= n.Now() && w.Booking().Start > n.Now() {
 		n.TryMigrate(n.Release(w), m.To, m.Promised)
 		return
 	}

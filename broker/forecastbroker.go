@@ -2,7 +2,6 @@ package broker
 
 import (
 	"slices"
-	"sort"
 
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/simulation/pace"
@@ -22,17 +21,9 @@ type forecastBroker struct {
 	news      pace.Queue[*nodes.BrokerContext, clock.Event] // the messages that await a decision
 	unreached unreachedNodes
 
-	views    []queueView     // by node
-	changed  []clock.ActorID // the nodes whose views have changed since the waiting jobs were last placed
-	waiting  []*queuedJob    // in submit order; out of date for the changed nodes
-	deferred []deferredOrder // by when they are due
-}
-
-// A deferredOrder is kept back, so that its job joins a queue only when it is meant to start.
-type deferredOrder struct {
-	due    clock.Time
-	holder clock.ActorID
-	order  *order
+	views   []queueView     // by node
+	changed []clock.ActorID // the nodes whose views have changed since the waiting jobs were last placed
+	waiting []*queuedJob    // in submit order; out of date for the changed nodes
 }
 
 func newForecastBroker(s CentralSettings, grid *nodes.Grid) *forecastBroker {
@@ -93,7 +84,7 @@ func (b *forecastBroker) Act(ctx *nodes.BrokerContext, inbox []clock.Event) {
 	for _, s := range submitted {
 		b.placeNew(ctx, s)
 	}
-	ctx.SetTimer(min(b.sendDeferred(ctx), b.news.Next(ctx)))
+	ctx.SetTimer(b.news.Next(ctx))
 }
 
 // learn brings the views up to date with a message, and reports whether there is new room.
@@ -155,26 +146,15 @@ func (b *forecastBroker) placeNew(ctx *nodes.BrokerContext, s *submission) {
 		best = b.search.choose(home, b.query(ctx, &s.Job, s.Origin, c), b.all)
 	}
 	b.assign(&s.Job.Request, &best)
-
-	arrives := leaves
-	if best.Node != s.Origin {
-		arrives = leaves.Add(b.grid.Transit(s.Origin, best.Node))
+	o := order{Job: s.Job.Key, To: best.Node, Promised: best.Finish}
+	if !b.grid.Defers() {
+		sendOrder(ctx, s.Origin, &o)
+		return
 	}
-	d := deferredOrder{ctx.Now().Add(best.Ready.Sub(arrives)), s.Origin, &order{Job: s.Job.Key, To: best.Node, Promised: best.Finish}}
-	i := sort.Search(len(b.deferred), func(i int) bool { return b.deferred[i].due > d.due })
-	b.deferred = slices.Insert(b.deferred, i, d)
-}
-
-// sendDeferred sends the orders that are due, and returns when the next is.
-func (b *forecastBroker) sendDeferred(ctx *nodes.BrokerContext) clock.Time {
-	for ; len(b.deferred) > 0; b.deferred = b.deferred[1:] {
-		d := b.deferred[0]
-		if d.due > ctx.Now() {
-			return d.due
-		}
-		sendOrder(ctx, d.holder, d.order)
+	ctx.Send(s.Origin, &deferral{o, best.Ready})
+	if o.To != s.Origin {
+		ctx.Probe(o.To)
 	}
-	return clock.Never
 }
 
 func (b *forecastBroker) assign(r *nodes.Request, o *nodes.Offer) {
@@ -194,10 +174,10 @@ func (b *forecastBroker) placeAllAgain(ctx *nodes.BrokerContext) {
 		}
 	}
 	ctx.Visited(len(b.waiting), &walkingBacklog)
-	var freed []clock.ActorID
+	var revisit []clock.ActorID
 	for _, j := range b.waiting {
 		if b.placeAgain(ctx, j) {
-			freed = append(freed, j.holder)
+			revisit = append(revisit, j.holder)
 			b.noteChange(j.holder)
 		}
 	}
@@ -205,17 +185,21 @@ func (b *forecastBroker) placeAllAgain(ctx *nodes.BrokerContext) {
 		b.views[node].changed = false
 	}
 	b.changed = b.changed[:0]
-	for _, node := range freed { // The older jobs have yet to see that room.
+	for _, node := range revisit {
 		b.noteChange(node)
 	}
 }
 
-// placeAgain moves a waiting job to where it completes first, and reports whether that has left room on its node.
+// placeAgain moves a waiting job to where it completes first. It reports whether the job's node needs another look next
+// time, since it has new room or the job could not be moved yet.
 func (b *forecastBroker) placeAgain(ctx *nodes.BrokerContext, j *queuedJob) bool {
 	q := b.query(ctx, j.standIn, j.holder, avoidSilent)
 	q.placed = true
-	if j.Start <= q.leaves || ctx.Silent(j.holder) {
-		return false // The job will have started, or no order would reach it.
+	if j.departs || j.Start <= q.leaves || ctx.Silent(j.holder) {
+		return false // The job will have left or started, or no order would reach it.
+	}
+	if inTransit := j.Ready > q.leaves; inTransit {
+		return true
 	}
 	holder := &b.views[j.holder]
 	home := nodes.Offer{Node: j.holder, Ready: j.Ready, Start: j.Start, Finish: j.Start.Add(j.Length), Held: j.Held}
@@ -234,7 +218,7 @@ func (b *forecastBroker) placeAgain(ctx *nodes.BrokerContext, j *queuedJob) bool
 		j.Start = best.Start
 		return true
 	}
-	j.Start = 0 // so that it is passed over until its node's next report
+	j.departs = true
 	holder.departing = append(holder.departing, j.Key)
 	b.assign(&j.standIn.Request, &best)
 	ctx.Send(j.holder, &moveOrder{Job: j.Key, To: best.Node, Promised: best.Finish})

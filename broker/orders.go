@@ -28,6 +28,12 @@ type order struct {
 	Attempt  int32      // under [Central], how many of the job's recalls the broker knows of
 }
 
+// deferral is an order for a job that is not to start before some time.
+type deferral struct {
+	Order order
+	Until clock.Time
+}
+
 // declined tells a broker that its order found no job, since that had been placed without it.
 type declined struct {
 	Job nodes.Key
@@ -43,6 +49,7 @@ var (
 
 func (*submission) Kind() *clock.Kind { return &submissionKind }
 func (*declined) Kind() *clock.Kind   { return &declinedKind }
+func (*deferral) Kind() *clock.Kind   { return &orderKind }
 func (*order) Kind() *clock.Kind      { return &orderKind }
 
 // sendOrder gives an order to the node that holds its job. If the job is to move, a probe will show whether its
@@ -92,15 +99,6 @@ func decline(n *nodes.Node, broker clock.ActorID, o *order) bool {
 // takeAssigned is a node's part in the schemes that assign a job once and leave the rest to the
 // local policy. It calls assigned for each job that the node now knows to be its own.
 func takeAssigned(n *nodes.Node, inbox []clock.Event, assigned func(*nodes.Job)) {
-	receiveAssigned(n, inbox, assigned)
-	for j := range n.Arrivals() {
-		n.Enqueue(j)
-	}
-	n.Schedule()
-}
-
-// receiveAssigned is the part of takeAssigned that reads the messages.
-func receiveAssigned(n *nodes.Node, inbox []clock.Event, assigned func(*nodes.Job)) {
 	for _, e := range inbox {
 		switch m := e.Message.(type) {
 		case *nodes.Transfer:
@@ -118,6 +116,10 @@ func receiveAssigned(n *nodes.Node, inbox []clock.Event, assigned func(*nodes.Jo
 			}
 		}
 	}
+	for j := range n.Arrivals() {
+		n.Enqueue(j)
+	}
+	n.Schedule()
 }
 
 // notePromises has it count as a regret if a job that was sent here on a forecast does worse than that.

@@ -25,6 +25,7 @@ type queuedJob struct {
 	nodes.Booking
 	standIn *nodes.Job
 	holder  clock.ActorID
+	departs bool // whether it has been ordered away since the view was built
 }
 
 // update takes in a report.
@@ -55,7 +56,7 @@ func (v *queueView) rebuild(grid *nodes.Grid, node clock.ActorID) {
 		case slices.Contains(v.departing, b.Key):
 			view.Give(b.Key, b.Start, b.Length, b.Held)
 		default:
-			v.waiting = append(v.waiting, queuedJob{b, &v.report.Jobs[i], node})
+			v.waiting = append(v.waiting, queuedJob{Booking: b, standIn: &v.report.Jobs[i], holder: node})
 		}
 	}
 	for _, a := range v.unreported {

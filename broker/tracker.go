@@ -103,16 +103,31 @@ func (c *capacity) lose(ctx *nodes.BrokerContext, j *trackedJob) {
 	if j.due != clock.Never {
 		// The copy never arrived, so another may go to any node that has not missed one.
 		j.missed = append(j.missed, j.node)
-		again = false
-		for node := clock.ActorID(0); node < c.grid.Broker() && !again; node++ {
-			again = c.suits(j.submission, node)
-		}
+		again = c.anySuits(j.submission)
 	}
 	if again {
 		c.requeue(ctx, j)
 	} else {
 		c.tracker.unassign(j)
 		j.abandoned = true
+	}
+}
+
+func (c *capacity) anySuits(s *submission) bool {
+	for node := range c.grid.Broker() {
+		if c.suits(s, node) {
+			return true
+		}
+	}
+	return false
+}
+
+// forgiveMisses lets a job of the backlog go to a node that has missed a copy of it, if all others have since left.
+func (c *capacity) forgiveMisses() {
+	for _, s := range c.backlog {
+		if j := c.tracker.jobs[s.Job.Key]; j.missed != nil && !c.anySuits(s) {
+			j.missed = nil
+		}
 	}
 }
 

@@ -6,3 +6,4 @@ func (CapacitySettings) DuplicatesJobs() bool { return true }
 // AsCause tells "gridweave explain" why a node that got the order moved a job.
 func (*order) AsCause(string) string     { return "on the broker's order" }
 func (*moveOrder) AsCause(string) string { return "on the broker's order" }
+func (*deferral) AsCause(string) string  { return "on the broker's order" }

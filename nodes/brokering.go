@@ -39,6 +39,19 @@ func (n *Node) Place(j *Job, ready clock.Time) *Waiting {
 	return w
 }
 
+// Keep has a job wait on this node, where it may start from ready on. It is [Node.Place] on a node that reserves for
+// every job. On one that forecasts it is [Node.Enqueue] or, if the job is not ready, [Node.Expect].
+func (n *Node) Keep(j *Job, ready clock.Time) {
+	switch {
+	case !n.spec.Forecasts:
+		n.Place(j, ready)
+	case ready > n.step.now:
+		n.Expect(&Transfer{Job: j, Arrival: ready})
+	default:
+		n.Enqueue(j)
+	}
+}
+
 // Hold reserves the earliest hole for a job that another node is expected to send, and that would be here at
 // ready. If the job would then finish later than promised, that counts as a regret in the results.
 func (n *Node) Hold(r *Request, ready, promised clock.Time) *Waiting {

@@ -1,6 +1,7 @@
 package nodes
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
@@ -20,6 +21,9 @@ type Objective struct {
 	// OnDefer is for the simulator, which sets it only to explain a job. It is told of each offer that defers one.
 	OnDefer func(now clock.Time, job Key, o Offer)
 }
+
+// Defers reports whether the grid's objective may have a job start later than it could.
+func (g *Grid) Defers() bool { return g.Objective != nil && g.Objective.Defer }
 
 // series returns what a site's energy is weighed by, or nil.
 func (o *Objective) series(site *energy.Site) *energy.Series {
@@ -97,15 +101,13 @@ func (g *Grid) Greenest(c *Choice, views iter.Seq[View]) Offer {
 
 // compareDeferred puts the earlier start first, and then the holder's offer.
 func (c *Choice) compareDeferred(a, b Offer) int {
-	switch {
-	case a.Start != b.Start:
-		return int(a.Start - b.Start)
-	case a.Node == c.Holder:
-		return -1
-	case b.Node == c.Holder:
-		return +1
+	isAway := func(o Offer) int {
+		if o.Node == c.Holder {
+			return 0
+		}
+		return 1
 	}
-	return 0
+	return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(isAway(a), isAway(b)))
 }
 
 // isLess allows for rounding, which must not send a job to and fro between equals. Prices may be negative.

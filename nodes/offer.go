@@ -1,6 +1,9 @@
 package nodes
 
-import "github.com/gridweave/gridweave/clock"
+import (
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/nodes/profile"
+)
 
 // An Offer is a hole for a job on one node. Every scheme that places by earliest estimated
 // completion compares offers in the same way, and so pays the same for a migration.
@@ -132,7 +135,7 @@ func (v View) Take(job Key, o *Offer) {
 	}
 	f.Free.Take(o.Start, o.Length(), o.Held)
 	if f.InOrder {
-		f.Free.CloseUntil(o.Start)
+		v.holdUp(&f.Free, o)
 	}
 }
 
@@ -149,7 +152,17 @@ func (v View) takeWithPools(job Key, o *Offer) {
 	f.Free.Take(o.Start, o.Length(), o.Held)
 	f.Pools.Take(o.Start, o.Length(), &needs)
 	if f.InOrder {
-		heldUp.CloseUntil(o.Start)
+		v.holdUp(heldUp, o)
+	}
+}
+
+// holdUp keeps later jobs from overtaking one in a forecast that is in order. A deferred job is in no queue until it is
+// ready, so it holds nobody up before that.
+func (v View) holdUp(free *profile.Profile, o *Offer) {
+	if v.grid != nil && v.grid.Defers() {
+		free.Close(max(o.Ready, (*free)[0].At), o.Start)
+	} else {
+		free.CloseUntil(o.Start)
 	}
 }
 

@@ -21,10 +21,17 @@ type Undelivered struct {
 // is [Node.Unreached] by then, that happens only when one of them answers. A scheme therefore comes to an end even
 // if they are all down for good. If no other node admits the job, it is given for good, as by Migrate.
 func (n *Node) TryMigrate(j *Job, to clock.ActorID, promised clock.Time) {
+	n.TryDefer(j, to, promised, 0)
+}
+
+// TryDefer is [Node.TryMigrate] for a job that must not start before some time. The transfer's Arrival is no earlier.
+func (n *Node) TryDefer(j *Job, to clock.ActorID, promised, notBefore clock.Time) {
 	n.checkSend(to, &transferKind)
 	now := n.step.now
 	if n.departure(to) == now || !n.admittedBeyond(j, []clock.ActorID{to}) {
-		n.Migrate(j, to, promised)
+		t := n.Depart(j, to, promised)
+		t.Arrival = max(t.Arrival, notBefore)
+		n.Send(to, &t)
 		return
 	}
 	n.delivery.lose(n.context, to, new(newTransfer(j, now.Add(n.grid.Transit(n.id, to)), promised)))

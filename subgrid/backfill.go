@@ -93,7 +93,7 @@ type agent struct {
 func (a *agent) init(radius int, minGain *clock.Duration, self clock.ActorID, grid *nodes.Grid) {
 	others := newNeighbourhood(grid, self, radius)
 	a.minGain = minGain
-	a.alone = others.size == 0 && !grid.DecisionsTakeTime() && !defers(grid)
+	a.alone = others.size == 0 && !grid.DecisionsTakeTime() && !grid.Defers()
 	a.spansGrid = spansGrid(grid, radius)
 	better := func(s *nodes.Spec) bool { return grid.Objective != nil || s.Speed > grid.Specs[self].Speed }
 	if a.spansGrid {
@@ -102,10 +102,8 @@ func (a *agent) init(radius int, minGain *clock.Duration, self clock.ActorID, gr
 		a.betterMember = slices.ContainsFunc(others.listed, func(id clock.ActorID) bool { return better(grid.Specs[id]) })
 		a.seatMembers(grid, self, others.listed)
 	}
-	a.betterMember = a.betterMember || defers(grid)
+	a.betterMember = a.betterMember || grid.Defers()
 }
-
-func defers(grid *nodes.Grid) bool { return grid.Objective != nil && grid.Objective.Defer }
 
 // seatMembers lists the members, and works out how long to wait for them.
 func (a *agent) seatMembers(grid *nodes.Grid, self clock.ActorID, others []clock.ActorID) {
@@ -208,7 +206,7 @@ func (a *agent) receive(n *nodes.Node, e *clock.Event) {
 	case *transfer:
 		a.redeem(n, m)
 	case *nodes.Transfer:
-		keep(n, m.Job, m.Arrival)
+		n.Keep(m.Job, m.Arrival)
 	case withdraw:
 		if hold := a.takeHold(n, m.Ticket); hold != nil {
 			n.Withdraw(hold)
@@ -237,7 +235,7 @@ func (a *agent) submit(n *nodes.Node, j *nodes.Job) {
 	case !a.hasPlaceFor(n, j):
 		forward(n, j)
 	case a.alone, !planning && !a.betterMember && startsAtOnce(n, j):
-		keep(n, j, n.Now())
+		n.Keep(j, n.Now())
 	default:
 		a.unplaced = append(a.unplaced, j)
 		a.unpaid++

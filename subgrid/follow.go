@@ -24,7 +24,7 @@ func (a *agent) follow(n *nodes.Node, centre clock.ActorID, p *plan, unplaced []
 		t := ticket{Centre: centre, Source: m.From, Round: p.Round, Job: m.Job.Key}
 		switch {
 		case m.From == m.To:
-			keep(n, w.release(m.Job.Key), m.Arrival)
+			n.Keep(w.release(m.Job.Key), m.Arrival)
 		case m.To == n.ID():
 			a.holds = append(a.holds, hold{t, n.Hold(&m.Job, m.Arrival, m.Finish)})
 		default:
@@ -39,7 +39,7 @@ func handOver(n *nodes.Node, j *nodes.Job, m *move, t ticket) {
 	switch {
 	case j != nil:
 		message := &transfer{n.Depart(j, m.To, m.Finish), t}
-		if defers(n.Grid()) {
+		if n.Grid().Defers() {
 			message.Arrival = max(message.Arrival, m.Arrival)
 		}
 		n.Send(m.To, message)
@@ -101,7 +101,7 @@ type walk struct {
 func (w *walk) keepUntil(key nodes.Key) {
 	for len(w.unplaced) > 0 && w.unplaced[0].Compare(key) < 0 {
 		w.compressUntil(w.unplaced[0].Key)
-		keep(w.node, w.unplaced[0], w.node.Now())
+		w.node.Keep(w.unplaced[0], w.node.Now())
 		w.unplaced = w.unplaced[1:]
 	}
 	w.compressUntil(key)

@@ -1,25 +1,10 @@
 package subgrid
 
-import (
-	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/nodes"
-)
+import "github.com/gridweave/gridweave/nodes"
 
 // This file is where the two kinds of node differ under distributed backfilling. On a node that reserves for every job,
 // the scheme makes the reservations in the policy's stead. On a node that forecasts, it only adds jobs to the queue and
 // takes them out, and the policy starts them.
-
-// keep has a job wait on this node, where it may start from ready on.
-func keep(n *nodes.Node, j *nodes.Job, ready clock.Time) {
-	switch {
-	case !n.Spec().Forecasts:
-		n.Place(j, ready)
-	case ready > n.Now():
-		n.Expect(&nodes.Transfer{Job: j, Arrival: ready})
-	default:
-		n.Enqueue(j)
-	}
-}
 
 // startsAtOnce reports whether a new job could start here now, and delay no other.
 func startsAtOnce(n *nodes.Node, j *nodes.Job) bool {

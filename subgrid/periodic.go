@@ -72,7 +72,7 @@ func (p *periodic) submit(n *nodes.Node, j *nodes.Job) {
 		if !startsAtOnce(n, j) {
 			p.unpaid++ // It waits, so a round will look for a better place for it.
 		}
-		keep(n, j, n.Now())
+		n.Keep(j, n.Now())
 	case p.hasPlaceFor(n, j):
 		p.unplaced = append(p.unplaced, j)
 		p.unpaid++
@@ -80,7 +80,7 @@ func (p *periodic) submit(n *nodes.Node, j *nodes.Job) {
 		if _, found := nearestBeyond(n, j, nil); found {
 			p.oversized = append(p.oversized, j)
 		} else {
-			forward(n, j) // This sends nothing.
+			forward(n, j) // With nowhere to send it, this rejects the job, or queues it until the node joins.
 		}
 	}
 }

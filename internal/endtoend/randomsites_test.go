@@ -68,7 +68,7 @@ func (r *randomSites) drawSite(i int, churns bool) randomSite {
 	s := randomSite{gpus: pick(r.Stream, 0, 2, 3, 8), maxCores: 100, maxRunTime: 1000, share: 100, leaves: math.Inf(1)}
 	if i == 0 || s.gpus > 0 {
 		s.gpus = max(s.gpus, 1)
-		r.set("nodes.%d.resources=[{name: gpu, count: %d%s}]", i, s.gpus, pick(r.Stream, "", ", power: {idle: 5, busy: 40}"))
+		r.set("nodes.%d.resources=[{name: gpu, count: %d, power: {idle: %d, busy: 40}}]", i, s.gpus, pick(r.Stream, 0, 5))
 	}
 	if r.nodes[i].policy == "capacity" && r.IntN(2) == 0 {
 		s.hasQueues = true

@@ -168,6 +168,75 @@ func TestWaitingForADeferredJobUsesUpTheAllowance(t *testing.T) {
 	expectColumn(t, got, "starting_time", "10800|32400")
 }
 
+func TestADeferredJobHoldsUpNoOtherUnderFCFS(t *testing.T) {
+	for _, kind := range []string{"subgrid", "central"} {
+		got := simulate(t, fallingCarbon, "brokering.kind="+kind, "brokering.allowance=4h", "nodes.0.policy=fcfs", "nodes.0.cores=8",
+			"nodes.0.carbon=[{at: 0, value: 400}, {at: 1h, value: 50}, {at: 2h, value: 400}, {at: 4h, value: 100}]",
+			"workloads.0.jobs=[{run_time: 5h}, {submit: 60, run_time: 1h}, {submit: 120, run_time: 10m}]")
+		expectColumn(t, got, "starting_time", "14400|3600|3600")
+	}
+}
+
+// The job would start at 11 h if it were kept at its origin until its time.
+func TestADeferredJobWaitsOnTheNodeThatIsToRunIt(t *testing.T) {
+	const scenario = `{nodes: [{name: a, power: {idle: 1, full: 9}, carbon: 700},
+		{name: b, power: {idle: 1, full: 9}, carbon: [{at: 0, value: 400}, {at: 3h, value: 100}]}],
+		outages: [{node: a, at: 1h, for: 10h}], brokering: {objective: carbon, allowance: 6h, defer: true, at: b},
+		workloads: [{node: a, jobs: [{run_time: 1h}]}]}`
+	for _, kind := range []string{"subgrid", "central"} {
+		for _, policies := range [][2]string{{"easy", "easy"}, {"easy", "conservative"}, {"conservative", "conservative"}} {
+			got := simulate(t, scenario, "brokering.kind="+kind, "nodes.0.policy="+policies[0], "nodes.1.policy="+policies[1])
+			expectColumn(t, got, "starting_time", "10800")
+		}
+	}
+}
+
+// Job 2 is in transit to b from 1 s to 31 s. Job 3 would delay it, and must not take its place.
+func TestANodeThatReservesKeepsAPlaceForAJobInTransitUnderForecasts(t *testing.T) {
+	const scenario = `{nodes: [{name: a, policy: easy}, {name: b, cores: 2}], migration: {delay: 30}, brokering: {home_first: true},
+		workloads: [{jobs: [{node: a, run_time: 9000}, {node: a, submit: 1, cores: 2, run_time: 100},
+		{node: b, submit: 5, run_time: 1000}]}]}`
+	for _, kind := range []string{"subgrid", "central"} {
+		got := simulate(t, scenario, "brokering.kind="+kind)
+		if start := got.jobsByID()["2"].number("starting_time"); start > 32 || got.Regrets > 0 {
+			t.Errorf("%s: job 2 starts at %v, with %d regrets", kind, start, got.Regrets)
+		}
+	}
+}
+
+// The job's copy is late for b, so the broker keeps it for c, which is busy until it leaves.
+func TestACopyGoesAgainToANodeThatMissedOneIfTheOthersHaveLeft(t *testing.T) {
+	got := summarise(t, `{nodes: [{name: a}, {name: b, cores: 2}, {name: c, cores: 2, leaves_at: 500}], topology: {kind: full},
+		brokering: {kind: central-capacity, home_first: true}, migration: {delay: 900},
+		outages: [{node: b, at: 11.5, for: 60}, {node: b, at: 200, for: 900}],
+		workloads: [{jobs: [{node: c, cores: 2, run_time: 1000}, {node: a, submit: 10, cores: 2, run_time: 10}]}]}`)
+	if got.Jobs.Completed != 2 {
+		t.Errorf("jobs %+v", got.Jobs)
+	}
+}
+
+func TestTermsThatAreLikelyMistakesAreNoticed(t *testing.T) {
+	for overrides, want := range map[string]string{
+		"nodes.1.guests={max_share: 5%}":                                  "nodes.1 rounds down to no core",
+		"nodes.1.guests={max_share: 40%};nodes.1.resources=[{name: gpu}]": "nodes.1 rounds down to no gpu",
+		"nodes.1.leaves_at=3d;workloads.0.start_at=9d":                    "nodes.1 leaves before the first submission",
+		"nodes.1.joins_at=3d;workloads.0.start_at=9d":                     "joins_at has no effect",
+		"brokering.defer=true":                                            "defer has no effect under the objective completion",
+	} {
+		if got := simulate(t, guestsOnly, strings.Split(overrides, ";")...); !got.noticed(want) {
+			t.Errorf("%s: the notices are %q", overrides, got.Notices)
+		}
+	}
+}
+
+func TestAPowerThatOnlySomeNodesGiveIsRefused(t *testing.T) {
+	const drawing = "nodes.0.resources=[{name: gpu, power: {idle: 1, busy: 2}}];"
+	expectRefusals(t, guestsOnly, map[string]string{
+		drawing + "nodes.*.power={idle: 1, full: 2};nodes.1.resources=[{name: gpu}]": "nodes.1.resources.0: gpu has a power on another",
+		drawing + "nodes.1.power={idle: 1, full: 2}":                                 "nodes.0: its resources have a power and its hosts have none",
+	})
+}
+
 func TestTermsThatCannotBeKeptAreRefused(t *testing.T) {
 	expectRefusals(t, guestsOnly, map[string]string{
 		"nodes.1.guests={max_share: 0.3}":                                                   "write it like 30%",

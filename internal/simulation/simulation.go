@@ -208,6 +208,7 @@ func (s *simulation) notifyOfInputs() {
 	if parts := s.graph.Components(); parts > 1 {
 		s.notify(fmt.Sprintf("the topology is in %d parts with no link between them; no job can leave its part", parts))
 	}
+	s.notifyOfSites()
 	for _, text := range s.workloads.Notices {
 		s.notify(text)
 	}

@@ -2,6 +2,7 @@ package simulation
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/gridweave/gridweave/clock"
@@ -52,4 +53,37 @@ func presenceOf(g *config.NodeGroup) *nodes.Presence {
 		Joins:  clock.Time(*cmp.Or(g.JoinsAt, new(clock.Duration))),
 		Leaves: clock.Time(*cmp.Or(g.LeavesAt, new(clock.Forever))),
 	}
+}
+
+// notifyOfSites points out the terms that are unlikely to mean what they do.
+func (s *simulation) notifyOfSites() {
+	for i, spec := range s.grid.Kinds {
+		switch p := spec.Presence; {
+		case p != nil && p.Leaves <= s.grid.Began:
+			s.notify(fmt.Sprintf("nodes.%d leaves before the first submission, which is at %v, so it runs no job; "+
+				"\"start_at: 0\" makes a workload begin at 0", i, s.grid.Began))
+		case p != nil && 0 < p.Joins && p.Joins < s.grid.Began:
+			s.notify(fmt.Sprintf("nodes.%d joins before the first submission, which is at %v, so joins_at has no effect; "+
+				"\"start_at: 0\" makes a workload begin at 0", i, s.grid.Began))
+		}
+		if name := lostToRounding(s.scenario.Nodes[i].Guests, spec); name != "" {
+			s.notify(fmt.Sprintf("the max_share of nodes.%d rounds down to no %s, so it takes no guest that needs one", i, name))
+		}
+	}
+}
+
+// lostToRounding names something of which a share above 0 leaves the guests none, or returns "".
+func lostToRounding(settings *config.Guests, spec *nodes.Spec) string {
+	if settings == nil || spec.Guests.Share == nil || *settings.MaxShare == 0 {
+		return ""
+	}
+	if spec.Guests.Share.Cores == 0 {
+		return "core"
+	}
+	for i, own := range spec.Resources {
+		if own.Count > 0 && spec.Guests.Share.Named[i] == 0 {
+			return own.Name
+		}
+	}
+	return ""
 }

@@ -152,3 +152,15 @@ func (p *Profile) CloseUntil(t clock.Time) {
 		p.join(1)
 	}
 }
+
+// Close leaves no core free from one time until another.
+func (p *Profile) Close(from, to clock.Time) {
+	for from < to {
+		i, end := p.locate(from), to
+		if i+1 < len(*p) {
+			end = min(end, (*p)[i+1].At)
+		}
+		p.add(from, end, -(*p)[i].Free)
+		from = end
+	}
+}

@@ -32,6 +32,34 @@ func (r *resolver) checkResources(path string, g *NodeGroup) {
 	}
 }
 
+// checkMeteredAlike refuses a node that is metered but leaves out a power that another gives. What it leaves out would
+// seem to come free, and to save energy whenever a job moved there.
+func (r *resolver) checkMeteredAlike() {
+	drawn, hostsDraw := map[string]bool{}, false
+	hasPower := func(own NodeResource) bool { return own.Power != nil }
+	for _, g := range r.Nodes {
+		hostsDraw = hostsDraw || g.Power != nil
+		for _, own := range g.Resources {
+			drawn[own.Name] = drawn[own.Name] || hasPower(own)
+		}
+	}
+	for i, g := range r.Nodes {
+		path := entry("nodes", i)
+		if g.Power == nil && !slices.ContainsFunc(g.Resources, hasPower) {
+			continue
+		}
+		if g.Power == nil && hostsDraw {
+			r.reject(path, "its resources have a power and its hosts have none, unlike those of another node; give it a power")
+		}
+		for k, own := range g.Resources {
+			if !hasPower(own) && drawn[own.Name] {
+				r.reject(entry(path+".resources", k), "%s has a power on another node, so here it would seem to draw nothing; "+
+					"give it one, such as \"power: {idle: 50, busy: 400}\"", own.Name)
+			}
+		}
+	}
+}
+
 // checkResourcePower has a node metered whose only power is that of its resources.
 func (r *resolver) checkResourcePower(path string, g *NodeGroup, index int) {
 	own, at := &g.Resources[index], entry(path+".resources", index)+".power"

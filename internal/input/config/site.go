@@ -82,7 +82,7 @@ func (r *resolver) checkObjective() {
 		able := namesOf(r.catalog.Schemes, func(c Choice) bool { return c.Defers })
 		r.reject("brokering.defer", "%s brokering cannot defer a job; use %s, or remove this key", b.Scheme.Name, able)
 	case b.Defer != nil && *b.Defer && !b.Defers() && b.Scheme.Objectives:
-		r.notices = append(r.notices, "brokering.defer has no effect; it needs the objective carbon or price")
+		r.notices = append(r.notices, "brokering.defer has no effect under the objective "+b.Objective+"; it needs carbon or price")
 	}
 	if m := r.Migration; m.JoulesPerByte != nil && *m.JoulesPerByte > 0 && m.Data == 0 {
 		r.notices = append(r.notices, "migration.joules_per_byte has no effect, since migration.data is 0")
