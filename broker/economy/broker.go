@@ -266,11 +266,12 @@ func (b *broker) giveUp(ctx *nodes.BrokerContext, j *job, settled bool) bool {
 	canHold := func(r *resource) bool { return r.spec.CanHold(&j.Request) }
 	takes := func(r *resource) bool { return r.lanesFor(j) <= r.cores && !b.grid.HasLeft(r.node) }
 	reason := "out of time: no node was forecast to finish it by its deadline"
-	if j.unaffordable {
+	switch {
+	case j.unaffordable:
 		reason = "out of money: the nodes that could finish it in time cost more than was left"
-	} else if b.awaited == 0 && !slices.ContainsFunc(b.resources, canHold) {
+	case b.awaited == 0 && !slices.ContainsFunc(b.resources, canHold):
 		reason = "not for sale: no node that can hold it has a price"
-	} else if b.awaited == 0 && !slices.ContainsFunc(b.resources, takes) {
+	case b.awaited == 0 && !slices.ContainsFunc(b.resources, takes):
 		reason = "not for sale: the nodes that have a price have left the grid, or do not take such a guest"
 	}
 	b.account.givenUp++

@@ -204,12 +204,12 @@ func TestANodeThatReservesKeepsAPlaceForAJobInTransitUnderForecasts(t *testing.T
 	}
 }
 
-// The job's copy is late for b, so the broker keeps it for c, which is busy until it leaves.
+// The job's copy is late for b, which then loses it. The broker keeps the job for c, which is busy until it leaves.
 func TestACopyGoesAgainToANodeThatMissedOneIfTheOthersHaveLeft(t *testing.T) {
 	got := summarise(t, `{nodes: [{name: a}, {name: b, cores: 2}, {name: c, cores: 2, leaves_at: 500}], topology: {kind: full},
-		brokering: {kind: central-capacity, home_first: true}, migration: {delay: 900},
-		outages: [{node: b, at: 11.5, for: 60}, {node: b, at: 200, for: 900}],
-		workloads: [{jobs: [{node: c, cores: 2, run_time: 1000}, {node: a, submit: 10, cores: 2, run_time: 10}]}]}`)
+		brokering: {kind: central-capacity, home_first: true},
+		outages: [{node: b, at: 11.5, for: 60}, {node: b, at: 200, for: 10}],
+		workloads: [{jobs: [{node: c, cores: 2, run_time: 1000}, {node: a, submit: 10, cores: 2, run_time: 300}]}]}`)
 	if got.Jobs.Completed != 2 {
 		t.Errorf("jobs %+v", got.Jobs)
 	}

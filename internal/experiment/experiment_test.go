@@ -73,6 +73,9 @@ func TestIntervalsAreStudentsAndDifferencesArePaired(t *testing.T) {
 	if d := difference([]float64{90, 905, 380}, baseline); *d.Significant {
 		t.Errorf("an unsteady gain is from %v to %v", *d.Low, *d.High)
 	}
+	if d := difference([]float64{6e10 + 1e-4, 7e10 + 2e-4}, []float64{6e10, 7e10}); *d.Mean != 0 || d.Low != nil {
+		t.Errorf("rounding gives a difference of %v", *d.Mean)
+	}
 	one, same := estimate([]float64{7}), difference([]float64{101, 901, 401}, baseline)
 	if one.Low != nil || same.Low != nil || same.Significant != nil {
 		t.Error("values that do not vary got an interval")

@@ -131,13 +131,9 @@ func TestAStoryTellsOfALostTransfer(t *testing.T) {
 
 func expectTold(t *testing.T, s *story.Story, wants ...string) {
 	t.Helper()
-	var text string
-	for _, step := range s.Steps {
-		text += step.Text + "\n"
-	}
 	for _, want := range wants {
-		if !strings.Contains(text, want) {
-			t.Errorf("the story lacks %q:\n%s", want, text)
+		if !slices.ContainsFunc(s.Steps, func(step story.Step) bool { return strings.Contains(step.Text, want) }) {
+			t.Errorf("the story lacks %q: %+v", want, s.Steps)
 		}
 	}
 }

@@ -57,7 +57,7 @@ func TestPoolsAgreeWithTheirSlowTwin(t *testing.T) {
 			twin = append(twin, slices.Repeat([]int{size}, horizon))
 		}
 		var booked []claim
-		for now := clock.Time(0); now < 80; now++ {
+		for now := range clock.Time(80) {
 			cores.Forget(now)
 			pools.Forget(now)
 			booked = slices.DeleteFunc(booked, func(b claim) bool { return b.start < now })
@@ -99,5 +99,14 @@ func TestPoolsAgreeWithTheirSlowTwin(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestClosingASpanLeavesTheRest(t *testing.T) {
+	p := New(4)
+	p.Take(10, 10, 1)
+	p.Close(5, 15)
+	if want := (Profile{{0, 4}, {5, 0}, {15, 3}, {20, 4}}); !slices.Equal(p, want) {
+		t.Errorf("the profile is %v, want %v", p, want)
 	}
 }
