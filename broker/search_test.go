@@ -35,12 +35,13 @@ func randomPlan(seed uint64, random *clock.Stream) (*nodes.Grid, []profile.Profi
 	bookings := oneOf(random, 2, 5, 20)
 	for range size {
 		spec := oneOf(random, grid.Kinds...)
-		f := nodes.Forecast{Free: profile.New(spec.Cores)}
+		p := profile.New(spec.Cores)
 		for range random.IntN(bookings) + bookings/2 {
-			f.Add(clock.Time(random.IntN(6)), clock.Duration(1+random.IntN(12)), 1+random.IntN(spec.Cores))
+			ready, length, cores := clock.Time(random.IntN(6)), clock.Duration(1+random.IntN(12)), 1+random.IntN(spec.Cores)
+			p.Take(p.Earliest(ready, clock.Never, length, cores), length, cores)
 		}
 		grid.Specs = append(grid.Specs, spec)
-		free = append(free, f.Free)
+		free = append(free, p)
 	}
 	return grid, free
 }
