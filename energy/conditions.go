@@ -33,7 +33,8 @@ type conditions struct {
 	tariff Tariff
 	extra  Node // the parts of the node's energy that are not in a baseEnergy
 
-	resources resourceMeter
+	resources     resourceMeter
+	resourcePower Watts // of all the named resources, as it follows from the above
 
 	site       *Site      // whose tariff an idle meter follows, or nil
 	tariffEnds clock.Time // when the site's tariff is next to be looked up
@@ -78,6 +79,7 @@ func (m *Meter) rewind(to clock.Time) {
 			m.energy = s.energy
 			m.extra = s.extra
 			m.absent = s.absent
+			m.sumResourcePower()
 			m.tariff = s.tariff
 			m.tariffEnds = s.tariffEnds
 		}
@@ -99,7 +101,10 @@ func (m *Meter) followTariff(to clock.Time) {
 }
 
 // SetAbsent says which hosts are asleep, switching or down from now on.
-func (m *Meter) SetAbsent(now clock.Time, a Absent) { m.beforeChange(now).absent = a }
+func (m *Meter) SetAbsent(now clock.Time, a Absent) {
+	m.beforeChange(now).absent = a
+	m.sumResourcePower()
+}
 
 // Retune changes the hosts' power model and the tariff. No job may be on them: end each lease before, and
 // begin it again after.

@@ -51,7 +51,7 @@ func NewMeter(power *Power, hosts, cores int, from clock.Time) *Meter {
 func (m *Meter) Power() Watts {
 	if c := m.conditions; c != nil {
 		a := &c.absent
-		return m.power.Idle.Times(m.hosts-a.Hosts) + m.aboveIdle + a.Asleep + a.Switching + a.Down + c.resourcePower()
+		return m.power.Idle.Times(m.hosts-a.Hosts) + m.aboveIdle + a.Asleep + a.Switching + a.Down + c.resourcePower
 	}
 	return m.power.Idle.Times(m.hosts) + m.aboveIdle
 }

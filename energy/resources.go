@@ -16,7 +16,10 @@ type resourceMeter struct {
 
 // SetResources says what all the node's named resources draw while they are idle. It must come before any lease that
 // has some.
-func (m *Meter) SetResources(now clock.Time, idle Watts) { m.beforeChange(now).resources.idle = idle }
+func (m *Meter) SetResources(now clock.Time, idle Watts) {
+	m.beforeChange(now).resources.idle = idle
+	m.sumResourcePower()
+}
 
 func (m *Meter) holdResources(draw *Draw, sign int) {
 	r := &m.resources
@@ -26,6 +29,7 @@ func (m *Meter) holdResources(draw *Draw, sign int) {
 	if r.holders == 0 {
 		r.held = Draw{} // This drops the rounding errors of the running sums.
 	}
+	m.sumResourcePower()
 }
 
 func (c *conditions) idleResourcePower() Watts {
@@ -35,4 +39,7 @@ func (c *conditions) idleResourcePower() Watts {
 	return c.resources.idle - c.resources.held.Idle
 }
 
-func (c *conditions) resourcePower() Watts { return c.idleResourcePower() + c.resources.held.Busy }
+// sumResourcePower follows every change, so that [Meter.Power] stays small enough to be inlined.
+func (c *conditions) sumResourcePower() {
+	c.resourcePower = c.idleResourcePower() + c.resources.held.Busy
+}

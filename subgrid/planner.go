@@ -38,35 +38,40 @@ func (p *planner) takes(m *member, j *nodes.Job) bool { return j == nil || takes
 
 // plan places the snapshots' bookings and the centre's unplaced jobs, one at a time, in submit order.
 func (p *planner) plan(now clock.Time, unplaced []*nodes.Job) {
+	holders := make([]*member, 0, 8) // This stays on the stack, unless the subgrid is large.
 	for i := range p.members {
 		m := &p.members[i]
 		m.snapshot.planArrives = now.Add(m.latency)
-	}
-	for {
-		holder, b := p.oldest()
-		switch {
-		case len(unplaced) > 0 && (b == nil || unplaced[0].Compare(b.Key) < 0):
-			p.placeArrival(unplaced[0])
-			unplaced = unplaced[1:]
-		case b != nil:
-			p.placeAgain(holder, b)
-			holder.snapshot.placed++
-		default:
-			return
+		if len(m.snapshot.Bookings) > 0 {
+			holders = append(holders, m)
 		}
+	}
+	for len(holders) > 0 {
+		i, b := oldest(holders)
+		for ; len(unplaced) > 0 && unplaced[0].Compare(b.Key) < 0; unplaced = unplaced[1:] {
+			p.placeArrival(unplaced[0])
+		}
+		p.placeAgain(holders[i], b)
+		s := holders[i].snapshot
+		s.placed++
+		if s.placed == len(s.Bookings) {
+			holders = append(holders[:i], holders[i+1:]...)
+		}
+	}
+	for _, j := range unplaced {
+		p.placeArrival(j)
 	}
 }
 
-// oldest returns the first booking in submit order that has not been placed again, or nil, and its member.
-func (p *planner) oldest() (holder *member, oldest *nodes.Booking) {
-	for i := range p.members {
-		if m := &p.members[i]; m.snapshot.placed < len(m.snapshot.Bookings) {
-			if b := &m.snapshot.Bookings[m.snapshot.placed]; oldest == nil || b.Compare(oldest.Key) < 0 {
-				holder, oldest = m, b
-			}
+// oldest returns the first booking in submit order that has not been placed again, and the index of its holder. Each
+// holder must have one left.
+func oldest(holders []*member) (index int, first *nodes.Booking) {
+	for i, m := range holders {
+		if b := &m.snapshot.Bookings[m.snapshot.placed]; i == 0 || b.Compare(first.Key) < 0 {
+			index, first = i, b
 		}
 	}
-	return holder, oldest
+	return index, first
 }
 
 func (p *planner) placeArrival(j *nodes.Job) {
@@ -108,38 +113,53 @@ func (p *planner) placeAgain(holder *member, b *nodes.Booking) {
 	}
 }
 
-// improve replaces the holder's offer by the best one, and returns its member. A tie goes to the holder, then to the
-// centre, and then by rank. Without random ties that is the order in which they are tried.
+// improve replaces the holder's offer by the best one, and returns its member.
 func (p *planner) improve(best *nodes.Offer, job *placement) *member {
 	holder, finishAtHome := job.holder, best.Finish
 	if (p.minGain != nil || p.grid.Forecasts) && (job.again || p.grid.Objective == nil) {
 		best.Finish = gain.ToBeat(best.Finish, gain.Least(p.minGain, p.grid.Specs[holder.id], job.request))
 	}
-	to, home := holder, *best
-	leaves := holder.snapshot.planArrives.Add(messageSlack(p.grid, len(p.members)))
-	for i := range p.members {
-		m := &p.members[i]
+	toBeat, leaves := best.Finish, holder.snapshot.planArrives.Add(messageSlack(p.grid, len(p.members)))
+	var to *member
+	if p.grid.Objective == nil {
+		to = p.earliest(best, job, leaves)
+	} else {
+		to = p.greenest(best, job, leaves)
+	}
+	if to == holder && best.Finish == toBeat {
+		best.Finish = finishAtHome
+	}
+	return to
+}
+
+// earliest is improve by completion alone. A tie goes to the holder, then to the centre, and then by rank. Without
+// random ties that is the order in which they are tried.
+func (p *planner) earliest(best *nodes.Offer, job *placement, leaves clock.Time) *member {
+	grid, members, holder := p.grid, p.members, job.holder
+	to := holder
+	for i := range members {
+		m := &members[i]
 		improved := false
 		switch {
 		case m == holder || !p.takes(m, job.job):
-		case p.grid.RandomTies && to != &p.members[0]:
-			improved = p.view(m).ImproveOrTie(best, job.request, holder.id, leaves)
+		case grid.RandomTies && to != &members[0]:
+			improved = grid.View(m.id, &m.snapshot.Forecast).ImproveOrTie(best, job.request, holder.id, leaves)
 		default:
-			improved = p.view(m).Improve(best, job.request, holder.id, leaves)
+			improved = grid.View(m.id, &m.snapshot.Forecast).Improve(best, job.request, holder.id, leaves)
 		}
 		if improved {
 			to = m
 		}
 	}
-	if p.grid.Objective != nil {
-		choice := nodes.Choice{Job: job.request, Holder: holder.id, Leaves: leaves, Home: home, Earliest: *best, Placed: job.again}
-		*best = p.grid.Greenest(&choice, p.viewsFor(job.job))
-		to = &p.members[slices.IndexFunc(p.members, func(m member) bool { return m.id == best.Node })]
-	}
-	if to == holder && best.Start == home.Start {
-		best.Finish = finishAtHome
-	}
 	return to
+}
+
+// greenest is improve by the grid's objective.
+func (p *planner) greenest(best *nodes.Offer, job *placement, leaves clock.Time) *member {
+	choice := nodes.Choice{Job: job.request, Holder: job.holder.id, Leaves: leaves, Home: *best, Earliest: *best, Placed: job.again}
+	p.earliest(&choice.Earliest, job, leaves)
+	*best = p.grid.Greenest(&choice, p.viewsFor(job.job))
+	return &p.members[slices.IndexFunc(p.members, func(m member) bool { return m.id == best.Node })]
 }
 
 func (p *planner) viewsFor(j *nodes.Job) iter.Seq[nodes.View] {

@@ -121,11 +121,12 @@ func answerSteal(n *nodes.Node, s *steal) {
 	arrival := n.Now().Add(n.Grid().Transit(n.ID(), s.Thief))
 	for w := range n.Queue() {
 		b := w.Booking()
-		if b.Start <= n.Now() || !n.Grid().Admits(s.Thief, w.Job()) {
+		held, length := spec.Held(&b.Request), spec.Length(&b.Request)
+		// Most jobs lack even the cores, which is cheap to see.
+		if b.Start <= n.Now() || held > spec.Capacity() || !s.Free.Fits(arrival, length, held) {
 			continue
 		}
-		length := spec.Length(&b.Request)
-		if s.Free.Fits(arrival, length, spec.Held(&b.Request)) && view.Fits(&b.Request, arrival) { // Most lack even the cores.
+		if n.Grid().Admits(s.Thief, w.Job()) && view.Fits(&b.Request, arrival) {
 			n.Send(s.Thief, &stolenJob{n.Depart(n.Release(w), s.Thief, arrival.Add(length))})
 			return
 		}

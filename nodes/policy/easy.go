@@ -27,12 +27,17 @@ func (e *easy) Schedule(c *nodes.Cluster, _ nodes.News) {
 		return
 	}
 	s := shadowOf(c, head)
+	var pools poolShadow
+	hasPools := c.Pools() != nil
+	if hasPools {
+		s = pools.cast(c, head)
+	}
 
 	// Free and extra cores only shrink during a pass, so a job that is not allowed now never is.
 	e.candidates = e.candidates[:0]
 	free := c.Free()
 	for w := range c.Queue() {
-		if s.allows(w.Booking(), free) && (!s.hasPools || s.poolsAllow(c, w)) {
+		if s.allows(w.Booking(), free) {
 			e.candidates = append(e.candidates, w)
 		}
 	}
@@ -42,10 +47,15 @@ func (e *easy) Schedule(c *nodes.Cluster, _ nodes.News) {
 		})
 	}
 	for _, w := range e.candidates {
-		if b := w.Booking(); s.allows(b, c.Free()) && (!s.hasPools || s.poolsAllow(c, w)) {
-			s.spend(c, w)
-			c.Start(w)
+		b := w.Booking()
+		outlasts := b.Length > s.left
+		if !s.allows(b, c.Free()) || hasPools && !pools.take(c.PoolNeeds(w), outlasts) {
+			continue
 		}
+		if outlasts {
+			s.extra -= b.Held
+		}
+		c.Start(w)
 	}
 }
 
@@ -67,52 +77,44 @@ func (*easy) Predict(c *nodes.Cluster, f *nodes.Forecast) { f.AddWaiting(c) }
 type shadow struct {
 	left  clock.Duration // until the head is expected to fit
 	extra int            // the cores that it will leave free then
-
-	// These are for a node that has pools.
-	hasPools              bool
-	freePools, extraPools profile.Counts // what is free of them now, and what the head will leave
 }
 
-// shadowOf goes by whichever of the cores and the pools is the last to have room. Nothing is reserved, so none has less
-// room later.
-func shadowOf(c *nodes.Cluster, head *nodes.Waiting) (s shadow) {
-	b := head.Booking()
-	fits := c.Profile().FirstWith(b.Held)
-	if pools := c.Pools(); pools != nil {
-		needs := c.PoolNeeds(head)
-		fits.At = pools.Earliest(c.Profile(), fits.At, clock.Never, b.Length, b.Held, &needs)
-		fits.Free = c.Profile().FreeAt(fits.At)
-		s.hasPools = true
-		s.freePools = pools.FreeAt(c.Now())
-		s.extraPools = pools.FreeAt(fits.At)
-		s.extraPools.Add(&needs, -1)
-	}
-	s.left = fits.At.Sub(c.Now())
-	s.extra = fits.Free - b.Held
-	return s
+// shadowOf goes by the cores alone.
+func shadowOf(c *nodes.Cluster, head *nodes.Waiting) shadow {
+	held := head.Booking().Held
+	fits := c.Profile().FirstWith(held)
+	return shadow{fits.At.Sub(c.Now()), fits.Free - held}
 }
 
-func (s *shadow) allows(b *nodes.Booking, free int) bool {
+func (s shadow) allows(b *nodes.Booking, free int) bool {
 	return b.Held <= free && (b.Length <= s.left || b.Held <= s.extra)
 }
 
-func (s *shadow) poolsAllow(c *nodes.Cluster, w *nodes.Waiting) bool {
-	needs := c.PoolNeeds(w)
-	return needs.Within(&s.freePools) && (w.Booking().Length <= s.left || needs.Within(&s.extraPools))
+// A poolShadow is what a node that has pools adds to a shadow.
+type poolShadow struct {
+	free, extra profile.Counts // what is free of each now, and what the head will leave
 }
 
-// spend counts a job that is to backfill. It uses up what is extra only if it outlasts the shadow time.
-func (s *shadow) spend(c *nodes.Cluster, w *nodes.Waiting) {
-	outlasts := w.Booking().Length > s.left
+// cast returns the shadow that goes by whichever of the cores and the pools is the last to have room. Nothing is
+// reserved, so none has less room later.
+func (p *poolShadow) cast(c *nodes.Cluster, head *nodes.Waiting) shadow {
+	b, pools, needs := head.Booking(), c.Pools(), c.PoolNeeds(head)
+	at := pools.Earliest(c.Profile(), c.Now(), clock.Never, b.Length, b.Held, &needs)
+	p.free = pools.FreeAt(c.Now())
+	p.extra = pools.FreeAt(at)
+	p.extra.Add(&needs, -1)
+	return shadow{at.Sub(c.Now()), c.Profile().FreeAt(at) - b.Held}
+}
+
+// take counts a job that is to backfill if the pools allow it, and reports whether they do. The job uses up what is
+// extra only if it outlasts the shadow time.
+func (p *poolShadow) take(needs profile.Counts, outlasts bool) bool {
+	if !needs.Within(&p.free) || outlasts && !needs.Within(&p.extra) {
+		return false
+	}
+	p.free.Add(&needs, -1)
 	if outlasts {
-		s.extra -= w.Booking().Held
+		p.extra.Add(&needs, -1)
 	}
-	if !s.hasPools {
-		return
-	}
-	needs := c.PoolNeeds(w)
-	s.freePools.Add(&needs, -1)
-	if outlasts {
-		s.extraPools.Add(&needs, -1)
-	}
+	return true
 }
