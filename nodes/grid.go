@@ -52,6 +52,8 @@ type Grid struct {
 
 	// OriginOf returns the node at which a job was submitted. It is nil unless some node has [Guests].
 	OriginOf func(Key) clock.ActorID
+	// OnDefer is for the simulator, which sets it only to explain a job. It is told of each offer that defers one.
+	OnDefer func(now clock.Time, job Key, o Offer)
 	// JobName returns the name by which users know a job.
 	JobName func(Key) string
 	// IsBag reports whether all of a node's jobs are submitted at one instant. It is for checking a grid.

@@ -17,9 +17,6 @@ type Objective struct {
 	Allowance clock.Duration
 	Price     bool // whether it is the price of the electricity that counts
 	Defer     bool // whether a job may also start later than it could; only with Carbon or Price
-
-	// OnDefer is for the simulator, which sets it only to explain a job. It is told of each offer that defers one.
-	OnDefer func(now clock.Time, job Key, o Offer)
 }
 
 // Defers reports whether the grid's objective may have a job start later than it could.
@@ -93,8 +90,8 @@ func (g *Grid) Greenest(c *Choice, views iter.Seq[View]) Offer {
 		byRank = byRank && offer.Start == best.Start
 		consider(offer)
 	}
-	if best != undeferred && g.Objective.OnDefer != nil {
-		g.Objective.OnDefer(g.now(), c.Job.Key, best)
+	if best != undeferred && g.OnDefer != nil {
+		g.OnDefer(g.now(), c.Job.Key, best)
 	}
 	return best
 }

@@ -56,9 +56,7 @@ func NewWatch(grid *nodes.Grid, name string) *Watch {
 		grid: grid, name: name, seen: map[clock.ActorID]nodes.Booking{},
 		endedWhileWaiting: map[clock.ActorID][]execution{}, proposed: map[clock.ActorID]clock.Time{},
 	}
-	if grid.Objective != nil {
-		grid.Objective.OnDefer = w.noteDeferral
-	}
+	grid.OnDefer = w.noteDeferral
 	return w
 }
 
