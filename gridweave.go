@@ -90,7 +90,7 @@ type Job = results.Job
 //	Job        string
 //	Headline   string
 //	Steps      []struct{ Time, Start, Gain *float64; Kind Kind; Node, Text string } // a kind is a string
-//	WaitedFor  []struct{ Job string; Cores int; Finish float64; Overtook bool }
+//	WaitedFor  []struct{ Job, Resource string; Cores int; Finish float64; Overtook bool }
 //	Digest     string
 type Story = story.Story
 

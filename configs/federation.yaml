@@ -1,4 +1,4 @@
-# Four unlike EASY sites in three time zones: does it pay each of them to join?
+# Four unlike EASY sites in three time zones, which lend each other cores within limits of their own.
 #
 #     gridweave compare federation.yaml --brokering local,neighbour,subgrid,central,stealing
 #

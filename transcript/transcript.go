@@ -11,7 +11,7 @@
 //	0s   a gets w0!1
 //	0s   a -> b  poll Job=w0!1 (arrives 1s)
 //	1s   b -> a  answer Job=w0!1 Node=b Forecast={Free=[2@1s]} (arrives 2s)
-//	2s   a -> b  transfer Job=w0!1 Arrival=3s (arrives 3s)
+//	2s   a -> b  transfer Job=w0!1 Arrival=3s Promised=13s (arrives 3s)
 //	3s   b starts w0!1
 //	13s  b completes w0!1
 //

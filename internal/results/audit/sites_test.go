@@ -15,7 +15,7 @@ import (
 // 100 s that they ask for there. They fill the guests' share and are as large and as long as a guest may be. Job 4 is
 // the host's own. Job 5 runs on brief from the moment at which that joins until after it has left.
 const sites = `{brokering: {kind: subgrid}, nodes: [
-	{name: home, cores: 2, power: {idle: 10, full: 30}, resources: [{name: gpu, count: 1}]},
+	{name: home, cores: 2, power: {idle: 10, full: 30}, resources: [{name: gpu, count: 1, power: {idle: 0, busy: 0}}]},
 	{name: host, hosts: 2, cores: 4, speed: 2, power: {idle: 10, epsilon: 12, full: 30},
 		resources: [{name: gpu, count: 4, power: {idle: 50, busy: 400}}],
 		guests: {from: [home], max_cores: 2, max_run_time: 100s, max_share: 50%}},
