@@ -63,9 +63,11 @@ func (accounts poolAccounts) note(r *pooledRequest) clock.Message {
 
 // countPoolsLeft takes from each offer what the jobs need of which its node had not heard.
 func (c *capacity) countPoolsLeft(requests []*workRequest) {
-	for i := 0; len(c.pools) > 0 && i < len(requests); i++ {
-		node := requests[i].Node
-		a := c.pools[node]
+	if len(c.pools) == 0 {
+		return
+	}
+	for _, r := range requests {
+		node, a := r.Node, c.pools[r.Node]
 		if a == nil {
 			continue
 		}

@@ -97,7 +97,7 @@ func (a *forecastAgent) follow(n *nodes.Node, o *order, notBefore clock.Time) {
 	switch {
 	case decline(n, n.Grid().Broker(), o):
 	case o.To == n.ID():
-		a.take(n, n.Unpark(o.Job), max(notBefore, n.Now()))
+		a.take(n, n.Unpark(o.Job), notBefore)
 	default:
 		n.TryDefer(n.Unpark(o.Job), o.To, o.Promised, notBefore)
 	}

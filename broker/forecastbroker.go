@@ -147,13 +147,10 @@ func (b *forecastBroker) placeNew(ctx *nodes.BrokerContext, s *submission) {
 	}
 	b.assign(&s.Job.Request, &best)
 	o := order{Job: s.Job.Key, To: best.Node, Promised: best.Finish}
-	if !b.grid.Defers() {
+	if b.grid.Defers() {
+		sendAndProbe(ctx, s.Origin, o.To, &deferral{o, best.Ready})
+	} else {
 		sendOrder(ctx, s.Origin, &o)
-		return
-	}
-	ctx.Send(s.Origin, &deferral{o, best.Ready})
-	if o.To != s.Origin {
-		ctx.Probe(o.To)
 	}
 }
 
@@ -221,7 +218,6 @@ func (b *forecastBroker) placeAgain(ctx *nodes.BrokerContext, j *queuedJob) bool
 	j.departs = true
 	holder.departing = append(holder.departing, j.Key)
 	b.assign(&j.standIn.Request, &best)
-	ctx.Send(j.holder, &moveOrder{Job: j.Key, To: best.Node, Promised: best.Finish})
-	ctx.Probe(best.Node)
+	sendAndProbe(ctx, j.holder, best.Node, &moveOrder{Job: j.Key, To: best.Node, Promised: best.Finish})
 	return true
 }

@@ -55,9 +55,14 @@ func (*order) Kind() *clock.Kind      { return &orderKind }
 // sendOrder gives an order to the node that holds its job. If the job is to move, a probe will show whether its
 // destination is down.
 func sendOrder(ctx *nodes.BrokerContext, holder clock.ActorID, o *order) {
-	ctx.Send(holder, o)
-	if o.To != holder {
-		ctx.Probe(o.To)
+	sendAndProbe(ctx, holder, o.To, o)
+}
+
+// sendAndProbe is sendOrder for any kind of order.
+func sendAndProbe(ctx *nodes.BrokerContext, holder, destination clock.ActorID, m clock.Message) {
+	ctx.Send(holder, m)
+	if destination != holder {
+		ctx.Probe(destination)
 	}
 }
 

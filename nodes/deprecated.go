@@ -116,7 +116,7 @@ func (b *BrokerContext) Emit(r clock.Record) { b.context.Emit(r) }
 // Deprecated: Use [View.Add], which counts the node's pools too.
 func (f *Forecast) Add(ready clock.Time, length clock.Duration, held int) {
 	cores := Forecast{Free: f.Free, InOrder: f.InOrder}
-	View{forecast: &cores}.add(Key{}, ready, length, held)
+	View{grid: new(Grid), forecast: &cores}.add(Key{}, ready, length, held)
 	f.Free = cores.Free
 }
 

@@ -159,7 +159,7 @@ func (v View) takeWithPools(job Key, o *Offer) {
 // holdUp keeps later jobs from overtaking one in a forecast that is in order. A deferred job is in no queue until it is
 // ready, so it holds nobody up before that.
 func (v View) holdUp(free *profile.Profile, o *Offer) {
-	if v.grid != nil && v.grid.Defers() {
+	if v.grid.Defers() {
 		free.Close(max(o.Ready, (*free)[0].At), o.Start)
 	} else {
 		free.CloseUntil(o.Start)

@@ -143,9 +143,9 @@ func (p *planner) earliest(best *nodes.Offer, job *placement, leaves clock.Time)
 		switch {
 		case m == holder || !p.takes(m, job.job):
 		case grid.RandomTies && to != &members[0]:
-			improved = grid.View(m.id, &m.snapshot.Forecast).ImproveOrTie(best, job.request, holder.id, leaves)
+			improved = p.view(m).ImproveOrTie(best, job.request, holder.id, leaves)
 		default:
-			improved = grid.View(m.id, &m.snapshot.Forecast).Improve(best, job.request, holder.id, leaves)
+			improved = p.view(m).Improve(best, job.request, holder.id, leaves)
 		}
 		if improved {
 			to = m

@@ -26,11 +26,13 @@ func (e *easy) Schedule(c *nodes.Cluster, _ nodes.News) {
 	if head == nil || c.Free() == 0 {
 		return
 	}
-	s := shadowOf(c, head)
+	var s shadow
 	var pools poolShadow
 	hasPools := c.Pools() != nil
 	if hasPools {
 		s = pools.cast(c, head)
+	} else {
+		s = shadowOf(c, head)
 	}
 
 	// Free and extra cores only shrink during a pass, so a job that is not allowed now never is.

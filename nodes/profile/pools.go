@@ -104,7 +104,7 @@ func (p Pools) Clone() Pools {
 // CopyOver returns a copy, which reuses the memory of some pools that are no longer needed. Those may be nil.
 func (p Pools) CopyOver(old Pools) Pools {
 	if len(p) != len(old) {
-		old = append(Pools(nil), make(Pools, len(p))...)
+		old = make(Pools, len(p))
 	}
 	for i := range p {
 		old[i] = append(old[i][:0], p[i]...)
