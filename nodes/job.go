@@ -45,6 +45,7 @@ type Job struct {
 	Arrival            clock.Time    // the end of its last migration; 0 if it has had none
 	Destination        clock.ActorID // the node to which that migration led
 	Recalls            int32         // how often its placement was called off, as by [Node.TryMigrate] or [Node.Recall]
+	Bag                Bag           // the zero value unless the job is a task of a bag
 }
 
 // IsAt reports whether the job's submission or its last migration has brought it to a node by the time t.

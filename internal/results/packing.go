@@ -90,6 +90,9 @@ func packJob(p *wire.Packer, j *nodes.Job) {
 	p.Int(int64(j.Arrival))
 	p.Int(int64(j.Destination))
 	p.Int(int64(j.Recalls))
+	p.Int(int64(j.Bag.Number))
+	p.Int(int64(j.Bag.Tasks))
+	p.Int(int64(j.Bag.Estimate))
 }
 
 func unpackJob(u *wire.Unpacker, j *nodes.Job) {
@@ -106,6 +109,9 @@ func unpackJob(u *wire.Unpacker, j *nodes.Job) {
 	j.Arrival = clock.Time(u.Int())
 	j.Destination = clock.ActorID(u.Int())
 	j.Recalls = int32(u.Int())
+	j.Bag.Number = int32(u.Int())
+	j.Bag.Tasks = int32(u.Int())
+	j.Bag.Estimate = clock.Duration(u.Int())
 }
 
 func packKey(p *wire.Packer, k *nodes.Key) {

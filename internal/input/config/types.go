@@ -197,4 +197,6 @@ type Measures struct {
 	TimelineStep  clock.Duration `key:"timeline_step" default:"1s" min:"1us"`
 	WarmUp        clock.Duration `key:"warm_up" default:"0"`
 	CoolDown      clock.Duration `key:"cool_down" default:"0"`
+
+	LongBag *clock.Duration `key:"long_bag"` // a bag with a greater estimate is long; nil if all are short
 }
