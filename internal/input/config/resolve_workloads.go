@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -29,10 +30,14 @@ func (r *resolver) checkWorkloads() {
 		case w.File != "":
 			r.checkTrace(path, w)
 			r.checkTraceTimes(path, w)
+		case w.NodeFrom != "" && !w.HasRandomOrigins():
+			r.reject(path+".node_from", "only the jobs of a file have a %s; write random, or remove this key", w.NodeFrom)
 		case w.Model != "":
 			r.checkModel(path, w)
+			r.checkTasks(path, w)
 		default:
 			r.checkListedJobs(path, w)
+			r.checkListedBags(path, w)
 		}
 	}
 }
@@ -62,17 +67,26 @@ func (r *resolver) checkTrace(path string, w *Workload) {
 		named[s.Name] = true
 	}
 	switch {
-	case len(w.Sites) > 0 && w.NodeFrom == "":
+	case len(w.Sites) > 0 && (w.NodeFrom == "" || w.HasRandomOrigins()):
 		r.reject(path+".sites", "say which column has these names, with \"node_from: site\" or \"node_from: partition\"")
-	case w.Node != "" && w.NodeFrom != "":
+	case w.Node != "" && w.NodeFrom != "" && !w.HasRandomOrigins():
 		r.reject(path+".node_from", "node already says where the jobs are submitted; keep one of the two")
 	case w.Node != "":
-		id, _ := r.findNode(path+".node", w.Node)
-		w.Targets = NodeRange{id, 1}
+		r.findTargets(path, w)
 	case w.NodeFrom == "" && len(r.Names) > 1 && r.sound(path+".node", path+".node_from"):
 		r.reject(path, "the jobs could be submitted at any of %d nodes; "+
-			"add \"node: NAME\" or \"node_from: partition\" (or site)", len(r.Names))
+			"add \"node: NAME\" or \"node_from: partition\" (or site, or random)", len(r.Names))
 	}
+}
+
+// findTargets looks up the node of a trace or a list. It may be a group only if the origins are drawn from it.
+func (r *resolver) findTargets(path string, w *Workload) {
+	if w.HasRandomOrigins() {
+		w.Targets, _ = r.findNodes(path+".node", w.Node)
+		return
+	}
+	id, _ := r.findNode(path+".node", w.Node)
+	w.Targets = NodeRange{id, 1}
 }
 
 // checkTraceTimes checks the keys that cut a trace or move it in time.
@@ -113,11 +127,21 @@ func (r *resolver) checkModel(path string, w *Workload) {
 	if w.Node != "" {
 		w.Targets, _ = r.findNodes(path+".node", w.Node)
 	}
-	if r.byName != nil && w.Targets.Count > 0 && len(w.Load) > w.Targets.Count {
+	if w.HasRandomOrigins() && len(w.Load) > 1 {
+		r.reject(path+".load", "with \"node_from: random\" this is the load of the whole grid; write one number")
+	} else if r.byName != nil && w.Targets.Count > 0 && len(w.Load) > w.Targets.Count {
 		r.notices = append(r.notices, path+".load: there are more loads than nodes; the last ones have no effect")
 	}
-	if w.Estimates.Model == "trace" {
-		w.Estimates.Model = "exact" // models have no estimates of their own
+	if w.Estimates.Model == "trace" && w.Tasks == nil {
+		w.Estimates.Model = "exact" // models have no estimates of their own, except the longest task of a bag
+	}
+}
+
+func (r *resolver) checkTasks(path string, w *Workload) {
+	if w.Tasks != nil {
+		w.TaskTimes = cmp.Or(w.TaskTimes, "per-bag")
+	} else if w.TaskTimes != "" && r.sound(path+".tasks") {
+		r.reject(path+".task_times", "it is for bags; add the number of tasks in each, as in \"tasks: 100\", or remove this key")
 	}
 }
 
@@ -126,8 +150,7 @@ func (r *resolver) checkListedJobs(path string, w *Workload) {
 		r.reject(path+".jobs", "only a model takes a number of jobs; give the list alone")
 	}
 	if w.Node != "" {
-		id, _ := r.findNode(path+".node", w.Node)
-		w.Targets = NodeRange{id, 1}
+		r.findTargets(path, w)
 	}
 	home := w.Targets.First
 	for i := range w.Jobs.List {
@@ -135,11 +158,37 @@ func (r *resolver) checkListedJobs(path string, w *Workload) {
 		j.Needs = r.needsOf(jobPath+".resources", j.Resources)
 		j.Origin = home
 		switch {
+		case j.Node != "" && w.HasRandomOrigins():
+			r.reject(jobPath+".node", "\"node_from: random\" draws the node of every job in this list; "+
+				"remove this key, or put the job in a workload of its own")
+		case w.HasRandomOrigins():
 		case j.Node != "":
 			j.Origin, _ = r.findNode(jobPath+".node", j.Node)
 		case w.Node == "" && len(r.Names) > 1 && r.sound(jobPath+".node"):
 			r.reject(path+".node", "job %d of the list could be submitted at any of %d nodes; "+
-				"give it, or the workload, a node", i+1, len(r.Names))
+				"give it, or the workload, a node, or add \"node_from: random\"", i+1, len(r.Names))
+		}
+	}
+}
+
+// checkListedBags refuses a bag whose tasks are not submitted together.
+func (r *resolver) checkListedBags(path string, w *Workload) {
+	firsts := map[string]int{}
+	for i, j := range w.Jobs.List {
+		jobPath := entry(path+".jobs", i)
+		if j.Bag == "" || !r.sound(path+".node", jobPath+".submit", jobPath+".node") {
+			continue
+		}
+		k, seen := firsts[j.Bag]
+		switch first := &w.Jobs.List[k]; {
+		case !seen:
+			firsts[j.Bag] = i
+		case j.Submit != first.Submit:
+			r.reject(jobPath+".bag", "this task is submitted at %v, and job %d of the same bag at %v; "+
+				"give all the tasks of %q one submit time, or put this one in another bag", j.Submit, k+1, first.Submit, j.Bag)
+		case j.Origin != first.Origin:
+			r.reject(jobPath+".bag", "this task is submitted at another node than job %d of the same bag; "+
+				"give all the tasks of %q one node, or put this one in another bag", k+1, j.Bag)
 		}
 	}
 }

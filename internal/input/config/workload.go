@@ -19,15 +19,18 @@ type Workload struct {
 	Cores    []int           `key:"cores" only:"poisson bag file" min:"1" max:"16777216"` // only a model has a default
 	RunTime  *Distribution   `key:"run_time" only:"poisson bag" required:"yes"`
 
+	Tasks     *int   `key:"tasks" only:"poisson" min:"1" max:"1000000"`
+	TaskTimes string `key:"task_times" only:"poisson" oneof:"per-bag per-task"` // it has a default only beside tasks
+
 	User      *int32     `key:"user" only:"lublin poisson bag" min:"0"`
 	Group     *int32     `key:"group" only:"lublin poisson bag" min:"0"`
 	Queue     *int32     `key:"queue" only:"poisson bag" min:"0"`
 	Resources []Resource `key:"resources" default:"[]"`
 
 	Node      string          `key:"node"`
-	NodeFrom  string          `key:"node_from" only:"file" oneof:"partition site"`
+	NodeFrom  string          `key:"node_from" oneof:"partition site random"`
 	Sites     []Site          `key:"sites" only:"file" default:"[]"`
-	Format    string          `key:"format" only:"file" oneof:"swf gwf sacct csv batsim"`
+	Format    string          `key:"format" only:"file" oneof:"swf gwf sacct csv batsim tasks"`
 	Columns   []string        `key:"columns" only:"file"`
 	OnError   string          `key:"on_error" only:"file" default:"fail" oneof:"fail skip"`
 	Estimates Estimates       `key:"estimates" default:"trace"`
@@ -62,6 +65,9 @@ func (w *Workload) variant() string {
 	return w.Model
 }
 
+// HasRandomOrigins reports whether each bag, and each job outside any bag, is submitted at a node drawn from Targets.
+func (w *Workload) HasRandomOrigins() bool { return w.NodeFrom == "random" }
+
 // A Site says at which node the jobs of a trace's site or partition are submitted.
 type Site struct {
 	Name string `key:"name" required:"yes"`
@@ -70,7 +76,7 @@ type Site struct {
 	Origin clock.ActorID
 }
 
-// Jobs is the number of jobs that a model makes at each node, or a list of jobs.
+// Jobs is a list of jobs, or the number of arrivals in each stream of a model: a node's own, or the one of the whole grid.
 type Jobs struct {
 	PerNode *int  `key:"per_node" bare:"yes" min:"1" max:"1000000000000"`
 	List    []Job `key:"list" bare:"yes"`
@@ -79,6 +85,7 @@ type Jobs struct {
 // A Job is listed in the scenario.
 type Job struct {
 	ID        string         `key:"id"` // its number in the list, from 1, if absent
+	Bag       string         `key:"bag"`
 	Submit    clock.Duration `key:"submit" default:"0"`
 	Cores     int            `key:"cores" default:"1" min:"1" max:"1000000000"`
 	RunTime   Work           `key:"run_time" required:"yes"`

@@ -117,7 +117,7 @@ func (t *Trace) readBatsim(text io.Reader) error {
 	}
 	var file batsimFile
 	err = json.Unmarshal(all, &file)
-	switch {
+	switch targets := t.settings.Targets; {
 	case file.isSlurm():
 		return config.Invalidf(t.settings.Path, "this is Slurm's JSON, which Gridweave does not read; "+
 			"run sacct with --parsable2 in place of --json")
@@ -125,8 +125,11 @@ func (t *Trace) readBatsim(text io.Reader) error {
 		return t.jsonError(all, err)
 	case file.Jobs == nil || file.Profiles == nil:
 		return config.Invalidf(t.settings.Path, "this JSON has no \"jobs\" or no \"profiles\"; give a Batsim workload")
-	case t.names != nil && t.settings.NodeFrom != "":
+	case t.names != nil && t.readsOrigins():
 		return config.Invalidf(t.settings.Path, "a Batsim workload has no sites; give it a node in place of node_from")
+	case t.names != nil && t.specs[targets.First] != t.specs[int(targets.First)+targets.Count-1]:
+		return config.Invalidf(t.settings.Path, "a Batsim job's size and times depend on the hosts of its node; "+
+			"give \"node\" one group of nodes, among which \"node_from: random\" then draws")
 	}
 	if repeated := file.indexProfiles(); repeated != nil {
 		return config.Invalidf(t.settings.Path,

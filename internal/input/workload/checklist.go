@@ -22,7 +22,7 @@ func (s *Set) NewChecklist() *Checklist {
 	for i, w := range s.workloads {
 		sequences := 1
 		if m, ok := w.(*model); ok {
-			sequences = m.settings.Targets.Count
+			sequences = int(m.stride())
 		}
 		c.marked[i] = make([][]uint64, sequences)
 	}

@@ -42,6 +42,32 @@ func (e estimator) of(runTime clock.Duration) clock.Duration {
 	return runTime
 }
 
+// settleEstimates gives every job the estimate that the settings ask for. A task that is left without one gets the longest
+// run time in its bag. That kills nothing, and does not tell a policy which of the tasks are short.
+func (p *replay) settleEstimates(settings *config.Workload, random *clock.Stream) {
+	estimate := newEstimator(settings, random)
+	longest := p.bags.longestTasks(p.records)
+	for i := range p.records {
+		switch r := &p.records[i]; {
+		case settings.Estimates.Model != "trace":
+			r.estimate = estimate.of(r.runTime)
+		case r.estimate <= 0:
+			r.estimate = max(r.runTime, longest[r.bag])
+		}
+	}
+}
+
+func (p *replay) countMissingEstimates(reading *Reading) {
+	if p.bags.Firsts != nil { // a list of tasks has no field for them, so their lack is nothing odd
+		return
+	}
+	for i := range p.records {
+		r := &p.records[i]
+		reading.countIf(r.estimate <= 0 && r.bag == 0, NoEstimate)
+		reading.countIf(r.estimate <= 0 && r.bag > 0, NoTaskEstimate)
+	}
+}
+
 // remarkOnEstimates warns of a trace whose users left their estimates at a default that says nothing of the jobs.
 func (p *replay) remarkOnEstimates(reading *Reading) {
 	const (

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/gridweave/gridweave/internal/input/sheet"
@@ -37,7 +36,16 @@ func (t *Trace) recognise(head []byte) (lineParser, error) {
 	case bytes.Contains(head, []byte{0}):
 		return nil, errors.New("this is not text; save it as UTF-8")
 	}
-	return t.recogniseLines(firstLines(head))
+	first := firstLines(head)
+	if t.Format == "" {
+		if err := t.recogniseTasks(first); err != nil {
+			return nil, err
+		}
+	}
+	if t.Format == "tasks" {
+		return t.newTasksParser(first)
+	}
+	return t.recogniseLines(first)
 }
 
 // A headLine is one of the first lines of a file, from which its format is told.
@@ -86,20 +94,6 @@ func (l headLine) isWorkflowHeader() bool {
 	return len(l.cells) > 0 && sheet.Name(l.cells[0]) == "workflowid"
 }
 
-// isTaskList reports whether the line has a submit time, a number of tasks, their mean duration and then a duration
-// for each task. Such a line may be as long as a record of SWF, but has no -1 for what is unknown.
-func (l headLine) isTaskList() bool {
-	words := strings.Fields(l.text)
-	return len(words) > 3 && words[1] == strconv.Itoa(len(words)-3) &&
-		!slices.Contains(words, "-1") && !slices.ContainsFunc(words, isText)
-}
-
-// areTaskLists looks at a few lines only, because a line can be so long that the head ends within a later one.
-func areTaskLists(first []headLine) bool {
-	first = first[:min(len(first), 3)]
-	return !slices.ContainsFunc(first, func(l headLine) bool { return !l.isTaskList() })
-}
-
 func (l headLine) beginsWithNumbers() bool {
 	return len(l.cells) > 1 && !isText(l.cells[0]) && !isText(l.cells[1])
 }
@@ -120,11 +114,6 @@ func (t *Trace) recogniseLines(first []headLine) (lineParser, error) {
 	record := slices.IndexFunc(first, headLine.isLongRecord)
 	if header := t.findHeader(record >= 0); header != nil {
 		return t.newTable(header)
-	}
-	if t.Format == "" && areTaskLists(first) {
-		return nil, errors.New("each line lists the tasks of a job, as in the traces of Sparrow, Hawk and Eagle; " +
-			"write a table with a row for each task, and the columns submit, run_time and cores, " +
-			"or if it is SWF after all, give " + t.layout.Key("format", "swf"))
 	}
 	if t.Format == "" && t.layout.Delimiter != "" && record < 0 {
 		return nil, t.errNoHeader(first[0].text)

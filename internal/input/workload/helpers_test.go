@@ -52,7 +52,7 @@ func mustOpen(t *testing.T, text string, trace []byte) *Set {
 // recordsAt returns the first workload's jobs at a node.
 func recordsAt(set *Set, node clock.ActorID) (all []record) {
 	if next := set.workloads[0].stream(node); next != nil {
-		for r := next(); r != nil; r = next() {
+		for r, _ := next(); r != nil; r, _ = next() {
 			all = append(all, *r)
 		}
 	}

@@ -37,9 +37,7 @@ func ReadTrace(ctx context.Context, settings config.Workload) (*Trace, []Job, er
 	if len(t.jobs.records) == 0 {
 		return t, nil, nil
 	}
-	for i := range t.jobs.records {
-		t.countIf(t.jobs.records[i].estimate <= 0, NoEstimate)
-	}
+	t.jobs.countMissingEstimates(t.Reading)
 	t.jobs.remarkOnEstimates(t.Reading)
 	t.jobs.tidy(t.Reading)
 	jobs := make([]Job, len(t.jobs.records))
@@ -64,7 +62,7 @@ func (s *Set) Jobs(ctx context.Context, names []string) ([]Job, error) {
 		}
 		for node, name := range names {
 			for next := w.stream(clock.ActorID(node)); next != nil; {
-				r := next()
+				r, _ := next()
 				if r == nil || ctx.Err() != nil {
 					break
 				}

@@ -25,41 +25,66 @@ type draw struct {
 	queue           int32
 }
 
-// model is a workload with an independent stream of jobs at each of its nodes.
+// model is a workload with an independent stream of arrivals at each of its nodes, or with one for the whole grid. An arrival
+// is a job, or else a bag.
 type model struct {
 	scenario  *config.Resolved
 	settings  *config.Workload
 	specs     []*nodes.Spec
-	processes map[int]process // by a node's cores
-	expected  float64         // the mean number of jobs, over all nodes
-	lasts     float64         // how many seconds the submissions last at the slowest node
+	processes map[int]process             // by a node's cores
+	held      *replay                     // the arrivals of the whole grid; nil if each node has a stream of its own
+	taskTime  func(*clock.Stream) float64 // draws seconds; nil unless the arrivals are bags
+	expected  float64                     // the mean number of arrivals, over all streams
+	busiest   float64                     // the same in the stream that has the most
+	lasts     float64                     // how many seconds the slowest stream lasts
 }
 
 func newModel(scenario *config.Resolved, path string, settings *config.Workload, specs []*nodes.Spec) (*model, error) {
 	m := &model{scenario: scenario, settings: settings, specs: specs, processes: map[int]process{}}
-	for i := range settings.Targets.Count {
-		node := settings.Targets.First + clock.ActorID(i)
-		if cores := specs[node].Capacity(); m.processes[cores] == nil {
-			m.processes[cores] = newProcess(settings, cores)
-		}
-		p, stretch := m.at(node)
-		if p == nil {
-			continue
-		}
-		rate, _ := p.rates(m.duration())
-		rate /= stretch
-		if settings.Duration != nil {
-			m.expected += float64(rate * settings.Duration.Seconds())
-			m.lasts = settings.Duration.Seconds()
-		} else {
-			m.expected += float64(*settings.Jobs.PerNode)
-			m.lasts = max(m.lasts, float64(*settings.Jobs.PerNode)/rate)
-		}
+	if m.hasBags() {
+		m.taskTime = newPoisson(settings).runTime
 	}
-	if m.lasts > clock.MaxInput.Seconds() {
+	if !settings.HasRandomOrigins() {
+		m.calibrateNodes()
+	} else if err := m.drawForGrid(path); err != nil {
+		return nil, err
+	}
+	switch {
+	case m.lasts > clock.MaxInput.Seconds():
 		return nil, scenario.Errorf(path+".jobs", "so many jobs would take centuries to arrive; ask for fewer, or raise the load")
+	case m.hasBags() && !m.canNumberBags():
+		return nil, scenario.Errorf(path, "the bags of the busiest node, times the number of nodes, may not exceed %d; "+
+			"ask for fewer bags, or submit them at fewer nodes", math.MaxInt32)
 	}
 	return m, nil
+}
+
+func (m *model) calibrateNodes() {
+	for i := range m.settings.Targets.Count {
+		node := m.settings.Targets.First + clock.ActorID(i)
+		if cores := m.specs[node].Capacity(); m.processes[cores] == nil {
+			m.processes[cores] = newProcess(m.settings, cores)
+		}
+		if p, stretch := m.at(node); p != nil {
+			m.expect(p, stretch)
+		}
+	}
+}
+
+// expect adds a stream to what the model is expected to submit.
+func (m *model) expect(p process, stretch float64) {
+	rate, _ := p.rates(m.duration())
+	rate /= stretch
+	var arrivals float64
+	if m.settings.Duration != nil {
+		m.lasts = m.settings.Duration.Seconds()
+		arrivals = float64(rate * m.lasts)
+	} else {
+		arrivals = float64(*m.settings.Jobs.PerNode)
+		m.lasts = max(m.lasts, arrivals/rate)
+	}
+	m.expected += arrivals
+	m.busiest = max(m.busiest, arrivals)
 }
 
 func newProcess(settings *config.Workload, cores int) process {
@@ -67,7 +92,7 @@ func newProcess(settings *config.Workload, cores int) process {
 	case "lublin":
 		return newLublin(settings.Classes, cores)
 	case "bag":
-		return bag{newPoisson(settings)}
+		return atOnce{newPoisson(settings)}
 	}
 	return newPoisson(settings)
 }
@@ -93,34 +118,58 @@ func (m *model) at(node clock.ActorID) (p process, stretch float64) {
 }
 
 func (m *model) stream(node clock.ActorID) stream {
-	p, stretch := m.at(node)
-	if p == nil {
-		return nil
+	var arrivals stream
+	if m.held != nil {
+		arrivals = m.held.stream(node)
+	} else if p, stretch := m.at(node); p != nil {
+		arrivals = m.draw(node, p, stretch)
 	}
-	// With a stream for each purpose, another load or estimate model leaves the jobs' shapes alone.
-	random := func(purpose string) *clock.Stream {
-		return clock.NewStream(m.scenario.Seed, m.scenario.Names[node], purpose+" of "+m.settings.Name)
+	if arrivals == nil || !m.hasBags() {
+		return arrivals
 	}
-	next := p.start(stretch, random("arrivals"), random("shapes"))
-	estimate := newEstimator(m.settings, random("estimates"))
+	return (&bagStream{model: m, arrivals: arrivals}).next
+}
+
+// random returns a node's random stream, or the grid's. With one for each purpose, another load or estimate model leaves the
+// jobs' shapes alone.
+func (m *model) random(node clock.ActorID, purpose string) *clock.Stream {
+	owner := m.scenario.Names[node]
+	if m.held != nil {
+		owner = ""
+	}
+	return clock.NewStream(m.scenario.Seed, owner, purpose+" of "+m.settings.Name)
+}
+
+// stride returns how many streams of arrivals there are. They number their jobs in turn, so that ids are unique without a
+// shared counter.
+func (m *model) stride() int64 {
+	if m.held != nil {
+		return 1
+	}
+	return int64(m.settings.Targets.Count)
+}
+
+// draw returns the arrivals of a process at a node.
+func (m *model) draw(node clock.ActorID, p process, stretch float64) stream {
+	next := p.start(stretch, m.random(node, "arrivals"), m.random(node, "shapes"))
+	estimate := newEstimator(m.settings, m.random(node, "estimates"))
 	duration := m.duration()
 	jobs := int64(math.MaxInt64)
 	if m.settings.Jobs != nil {
 		jobs = int64(*m.settings.Jobs.PerNode)
 	}
 	start, _ := m.span()
-	// The nodes number their jobs in turn, so that ids are unique without a shared counter.
-	stride := int64(m.settings.Targets.Count)
+	stride := m.stride()
 	r := record{
 		node: node, user: valueOr(m.settings.User, -1), group: valueOr(m.settings.Group, -1),
 		position: int64(node-m.settings.Targets.First) - stride,
 	}
-	return func() *record {
+	return func() (*record, nodes.Bag) {
 		d := next()
 		after := microseconds(d.submit * float64(clock.Second))
 		jobs--
 		if jobs < 0 || after >= duration {
-			return nil
+			return nil, nodes.Bag{}
 		}
 		r.position += stride
 		r.submit = max(r.submit, start.Add(after))
@@ -128,22 +177,29 @@ func (m *model) stream(node clock.ActorID) stream {
 		r.queue = valueOr(m.settings.Queue, d.queue)
 		r.runTime = microseconds(d.runTime * float64(clock.Second))
 		r.estimate = estimate.of(r.runTime)
-		return &r
+		return &r, nodes.Bag{}
 	}
 }
 
 func (m *model) appendID(b []byte, position int64) []byte {
-	return quantity.AppendInt(b, position+1)
+	if !m.hasBags() {
+		return quantity.AppendInt(b, position+1)
+	}
+	bag, index := m.arrivalOf(position)
+	return appendTaskSuffix(m.appendBagID(b, int32(bag)), index)
 }
 
 func (m *model) needsOfJobs() needsTable { return alike(m.settings.Needs) }
 
-// originOf undoes the numbering in turn of [model.stream].
 func (m *model) originOf(position int64) clock.ActorID {
-	return m.settings.Targets.First + clock.ActorID(position%int64(m.settings.Targets.Count))
+	if m.held != nil {
+		arrival, _ := m.arrivalOf(position)
+		return m.held.records[arrival].node
+	}
+	return m.settings.Targets.First + clock.ActorID(position%m.stride())
 }
 
-func (m *model) expectedJobs() float64 { return m.expected }
+func (m *model) expectedJobs() float64 { return float64(m.expected * float64(m.tasks())) }
 
 func (m *model) span() (first, last clock.Time) {
 	first = clock.Time(valueOr(m.settings.StartAt, 0))

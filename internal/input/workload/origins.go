@@ -28,6 +28,16 @@ func originsOf(records []record, wanted bool) originTable {
 	return origins
 }
 
+// scatter submits each bag, and each job outside any bag, at a node that is drawn from the workload's targets.
+func (p *replay) scatter(scenario *config.Resolved, settings *config.Workload) {
+	random := clock.NewStream(scenario.Seed, settings.Name, "origins")
+	draw := p.bags.oncePerBag(func() int { return random.IntN(settings.Targets.Count) })
+	for i := range p.records {
+		r := &p.records[i]
+		r.node = settings.Targets.First + clock.ActorID(draw(r))
+	}
+}
+
 func hasGuestRules(scenario *config.Resolved) bool {
 	return slices.ContainsFunc(scenario.Nodes, func(g config.NodeGroup) bool { return g.Guests != nil })
 }

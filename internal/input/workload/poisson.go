@@ -11,6 +11,7 @@ import (
 // poisson has exponential gaps with a mean of one second, and sizes drawn evenly from a list.
 type poisson struct {
 	cores       []int
+	tasks       int // how many jobs an arrival stands for
 	meanRunTime float64
 	runTime     func(*clock.Stream) float64
 }
@@ -18,7 +19,7 @@ type poisson struct {
 func newPoisson(settings *config.Workload) *poisson {
 	d := settings.RunTime
 	mean := d.Mean.Duration().Seconds()
-	p := &poisson{cores: settings.Cores, meanRunTime: mean}
+	p := &poisson{cores: settings.Cores, tasks: valueOr(settings.Tasks, 1), meanRunTime: mean}
 	switch d.Kind {
 	case "exponential":
 		p.runTime = func(s *clock.Stream) float64 { return mean * s.Exponential() }
@@ -42,7 +43,7 @@ func (p *poisson) rates(clock.Duration) (jobs, work float64) {
 	for _, c := range p.cores {
 		sum += c
 	}
-	return 1, float64(sum) * p.meanRunTime / float64(len(p.cores))
+	return 1, float64(sum) * float64(p.tasks) * p.meanRunTime / float64(len(p.cores))
 }
 
 func (p *poisson) start(stretch float64, arrivals, shapes *clock.Stream) func() draw {

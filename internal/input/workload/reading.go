@@ -36,6 +36,8 @@ const (
 	ResourcesFromAllocated Rule = "resources_from_allocated"
 	MoreResourcesAllocated Rule = "more_resources_allocated"
 	InRepeatedHour         Rule = "in_repeated_hour"
+
+	NoTaskEstimate Rule = "no_task_estimate"
 )
 
 var explanations = []struct {
@@ -60,6 +62,7 @@ var explanations = []struct {
 	{SizeFromAllocated, "with no requested processors: the allocated ones stand in"},
 	{ZeroRunTime, "with run time 0: each waits for its cores and ends as it starts"},
 	{NoEstimate, "with no estimate: the run time stands in"},
+	{NoTaskEstimate, "in a bag, with no estimate: the longest run time in the bag stands in"},
 	{OverEstimate, "with a run time above the estimate: killed at the estimate"},
 	{OutOfOrder, "out of order: sorted by submit time"},
 	{RepeatedID, "with a repeated id: told apart by a suffix such as #2"},

@@ -8,6 +8,7 @@ import (
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/input/config"
 	"github.com/gridweave/gridweave/internal/numbers/quantity"
+	"github.com/gridweave/gridweave/nodes"
 )
 
 // replay is a workload whose jobs are all known: a trace or a list. A job's position is its place
@@ -16,6 +17,7 @@ type replay struct {
 	records []record         // in submit order
 	numbers []int64          // by position: the id, unless labels has one; nil if they count from 1
 	labels  map[int64]string // by position
+	bags    bagTable
 	needs   needsTable
 	origins originTable
 	byNode  []int32 // indexes of records, node after node
@@ -56,15 +58,12 @@ func (p *replay) finish(scenario *config.Resolved, settings *config.Workload, al
 		return
 	}
 	if settings.File != "" && settings.Estimates.Model == "trace" {
+		p.countMissingEstimates(reading)
 		p.remarkOnEstimates(reading)
 	}
-	estimate := newEstimator(settings, clock.NewStream(scenario.Seed, settings.Name, "estimates"))
-	for i := range p.records {
-		r := &p.records[i]
-		if settings.Estimates.Model != "trace" || r.estimate <= 0 {
-			reading.countIf(settings.Estimates.Model == "trace" && settings.File != "", NoEstimate)
-			r.estimate = estimate.of(r.runTime)
-		}
+	p.settleEstimates(settings, clock.NewStream(scenario.Seed, settings.Name, "estimates"))
+	if settings.HasRandomOrigins() {
+		p.scatter(scenario, settings)
 	}
 	p.tidy(reading)
 	if aligned != nil {
@@ -137,11 +136,12 @@ func (p *replay) sort() {
 	})
 }
 
-// shake moves each submission by up to most either way, but not before time 0.
+// shake moves each submission by up to most either way, but not before time 0. A bag moves as a whole.
 func (p *replay) shake(most clock.Duration, random *clock.Stream) {
+	draw := p.bags.oncePerBag(func() int { return random.IntN(int(2*most + 1)) })
 	for i := range p.records {
 		r := &p.records[i]
-		r.submit = max(r.submit.Add(clock.Duration(random.IntN(int(2*most+1)))-most), 0)
+		r.submit = max(r.submit.Add(clock.Duration(draw(r))-most), 0)
 	}
 	p.sort()
 }
@@ -176,12 +176,16 @@ func (p *replay) stream(node clock.ActorID) stream {
 	if len(rest) == 0 {
 		return nil
 	}
-	return func() (r *record) {
-		if len(rest) > 0 {
-			r = &p.records[rest[0]]
-			rest = rest[1:]
+	return func() (*record, nodes.Bag) {
+		if len(rest) == 0 {
+			return nil, nodes.Bag{}
 		}
-		return r
+		r := &p.records[rest[0]]
+		rest = rest[1:]
+		if !p.hasBags() { // the record is then left unread, since it is seldom in the cache yet
+			return r, nodes.Bag{}
+		}
+		return r, p.bags.of(r)
 	}
 }
 
@@ -189,8 +193,15 @@ func (p *replay) appendID(b []byte, position int64) []byte {
 	if label, ok := p.labels[position]; ok {
 		return append(b, label...)
 	}
+	if p.bags.Firsts != nil {
+		return p.bags.appendTaskID(b, position)
+	}
 	return quantity.AppendInt(b, p.number(position))
 }
+
+func (p *replay) hasBags() bool { return len(p.bags.Bags) > 0 }
+
+func (p *replay) appendBagID(b []byte, number int32) []byte { return append(b, p.bags.IDs[number]...) }
 
 func (p *replay) needsOfJobs() needsTable { return p.needs }
 
@@ -203,18 +214,23 @@ func (p *replay) span() (first, last clock.Time) { return p.whole.First, p.whole
 func newListed(scenario *config.Resolved, settings *config.Workload, reading *Reading) *replay {
 	p := &replay{labels: map[int64]string{}}
 	needs := newNeedsBuilder(settings.Needs)
+	bags := map[string]int32{}
 	for i, j := range settings.Jobs.List {
+		if j.Bag != "" && bags[j.Bag] == 0 {
+			bags[j.Bag] = p.bags.add(j.Bag, nodes.Bag{})
+		}
 		needs.add(valueOr(j.Needs, settings.Needs))
 		p.add(&record{
 			submit: clock.Time(j.Submit), runTime: j.RunTime.Duration(), estimate: valueOr(j.Estimate, 0).Duration(),
 			memory: valueOr(j.Memory, 0), cores: int32(j.Cores), node: j.Origin,
-			user: valueOr(j.User, -1), group: valueOr(j.Group, -1), queue: valueOr(j.Queue, -1),
+			user: valueOr(j.User, -1), group: valueOr(j.Group, -1), queue: valueOr(j.Queue, -1), bag: bags[j.Bag],
 		}, int64(i+1))
 		if j.ID != "" {
 			p.labels[int64(i)] = j.ID
 		}
 	}
 	p.needs = needs.needsTable
+	p.bags.measure(p.records)
 	reading.Records = int64(len(p.records))
 	p.finish(scenario, settings, nil, reading)
 	return p

@@ -58,7 +58,7 @@ func (t *Trace) reshape(scenario *config.Resolved, path string) error {
 	return nil
 }
 
-// only returns a workload of some of the records. They keep their ids and needs, and get new positions.
+// only returns a workload of some of the records. They keep their ids, bags and needs, and get new positions.
 func (p *replay) only(records []record) *replay {
 	kept := &replay{records: make([]record, 0, len(records)), labels: map[int64]string{}}
 	needs := newNeedsBuilder(p.needs.Distinct[0])
@@ -70,5 +70,6 @@ func (p *replay) only(records []record) *replay {
 		kept.add(&r, p.number(r.position))
 	}
 	kept.needs = needs.needsTable
+	kept.bags = p.bags.only(kept.records)
 	return kept
 }

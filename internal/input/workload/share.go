@@ -18,15 +18,16 @@ const chunkSize = 64 << 10
 // Models and lists it reads from the scenario.
 type Outline struct {
 	Began  clock.Time
-	Bags   []bool          // by node: what [Set.IsBag] says; nil if there are no traces
+	AtOnce []bool          // by node: what [Set.IsBag] says; nil if there are no traces
 	Traces []*traceOutline // by workload; nil for one that is no trace
 }
 
-// A traceOutline has the ids, needs and origins of all the jobs, since any of them may migrate to the worker and end there.
+// A traceOutline has the ids, bags, needs and origins of all the jobs, since any of them may migrate to the worker and end there.
 type traceOutline struct {
 	Whole   extent
 	Numbers []int64
 	Labels  map[int64]string
+	Bags    bagTable
 	Needs   needsTable
 	Origins originTable
 }
@@ -51,13 +52,13 @@ func (s *Set) Outline() *Outline {
 	o := &Outline{Began: s.Began, Traces: make([]*traceOutline, len(s.workloads))}
 	for i := range s.workloads {
 		if p := s.trace(i); p != nil {
-			o.Traces[i] = &traceOutline{p.whole, p.numbers, p.labels, p.needs, p.origins}
+			o.Traces[i] = &traceOutline{p.whole, p.numbers, p.labels, p.bags, p.needs, p.origins}
 		}
 	}
 	if slices.ContainsFunc(o.Traces, func(t *traceOutline) bool { return t != nil }) {
-		o.Bags = make([]bool, len(s.specs))
-		for node := range o.Bags {
-			o.Bags[node] = s.IsBag(clock.ActorID(node))
+		o.AtOnce = make([]bool, len(s.specs))
+		for node := range o.AtOnce {
+			o.AtOnce[node] = s.IsBag(clock.ActorID(node))
 		}
 	}
 	return o
@@ -97,12 +98,12 @@ func (p *replay) deal(chunks []JobChunk, owners []int, send func(worker int, chu
 	return nil
 }
 
-// DropTraces frees the traces' jobs once the workers have them. Their ids, needs and origins stay.
+// DropTraces frees the traces' jobs once the workers have them. Their ids, bags, needs and origins stay.
 // No [Set.Source] may be used afterwards.
 func (s *Set) DropTraces() {
 	for i := range s.workloads {
 		if p := s.trace(i); p != nil {
-			*p = replay{numbers: p.numbers, labels: p.labels, needs: p.needs, origins: p.origins, whole: p.whole}
+			*p = replay{numbers: p.numbers, labels: p.labels, bags: p.bags, needs: p.needs, origins: p.origins, whole: p.whole}
 			s.dropped = true
 		}
 	}
@@ -136,7 +137,7 @@ func (s *Share) Add(chunk *JobChunk) error {
 
 // Open is [Open] for a worker, and opens no file. The set has the traces' jobs only at the nodes to which they were dealt.
 func (s *Share) Open(_ context.Context, scenario *config.Resolved, specs []*nodes.Spec) (*Set, error) {
-	set := &Set{Began: s.outline.Began, specs: specs, bags: s.outline.Bags}
+	set := &Set{Began: s.outline.Began, specs: specs, atOnce: s.outline.AtOnce}
 	for i := range scenario.Workloads {
 		settings := &scenario.Workloads[i]
 		set.Readings = append(set.Readings, newReading(settings))
@@ -144,7 +145,8 @@ func (s *Share) Open(_ context.Context, scenario *config.Resolved, specs []*node
 		var err error
 		if t := s.outline.Traces[i]; t != nil {
 			p := &replay{
-				records: s.records[i], numbers: t.Numbers, labels: t.Labels, needs: t.Needs, origins: t.Origins, whole: t.Whole,
+				records: s.records[i], numbers: t.Numbers, labels: t.Labels, bags: t.Bags,
+				needs: t.Needs, origins: t.Origins, whole: t.Whole,
 			}
 			p.indexByNode(len(specs))
 			w = p
@@ -167,12 +169,13 @@ func (r *record) pack(p *wire.Packer) {
 	p.Int(int64(r.user))
 	p.Int(int64(r.group))
 	p.Int(int64(r.queue))
+	p.Int(int64(r.bag))
 }
 
 // unpackRecord names no fields, so that it does not compile if a new one is left out.
 func unpackRecord(u *wire.Unpacker) record {
 	return record{
 		clock.Time(u.Int()), clock.Duration(u.Int()), clock.Duration(u.Int()), nodes.Bytes(u.Int()), u.Int(),
-		int32(u.Int()), clock.ActorID(u.Int()), int32(u.Int()), int32(u.Int()), int32(u.Int()),
+		int32(u.Int()), clock.ActorID(u.Int()), int32(u.Int()), int32(u.Int()), int32(u.Int()), int32(u.Int()),
 	}
 }

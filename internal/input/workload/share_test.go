@@ -31,10 +31,11 @@ func jobsAt(set *Set, node clock.ActorID) (jobs []nodes.Job) {
 	return jobs
 }
 
-func TestAShareHasItsOwnJobsAndKnowsOfTheOthers(t *testing.T) {
-	whole, own := openSharedTrace(t), []clock.ActorID{0, 3}
+// shareOf returns what the second of two workers holds. Owners gives each node's worker.
+func shareOf(t *testing.T, whole *Set, owners []int) *Set {
+	t.Helper()
 	share := NewShare(whole.Outline())
-	err := whole.Deal(2, []int{1, 0, 0, 1}, func(worker int, chunk *JobChunk) error {
+	err := whole.Deal(2, owners, func(worker int, chunk *JobChunk) error {
 		if worker == 0 {
 			return nil
 		}
@@ -47,6 +48,12 @@ func TestAShareHasItsOwnJobsAndKnowsOfTheOthers(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	return part
+}
+
+func TestAShareHasItsOwnJobsAndKnowsOfTheOthers(t *testing.T) {
+	whole, own := openSharedTrace(t), []clock.ActorID{0, 3}
+	part := shareOf(t, whole, []int{1, 0, 0, 1})
 	for node := range clock.ActorID(4) {
 		if slices.Contains(own, node) && !reflect.DeepEqual(jobsAt(part, node), jobsAt(whole, node)) {
 			t.Errorf("node %d has other jobs", node)

@@ -11,7 +11,8 @@ func (s *Set) Source(node clock.ActorID) nodes.Source {
 	merged.feeds = merged.room[:0]
 	for i, w := range s.workloads {
 		if next := w.stream(node); next != nil {
-			merged.feeds = append(merged.feeds, feed{int32(i), next, next()})
+			head, bag := next()
+			merged.feeds = append(merged.feeds, feed{int32(i), next, head, bag})
 		}
 	}
 	return merged
@@ -28,6 +29,7 @@ type feed struct {
 	workload int32
 	next     stream
 	head     *record
+	bag      nodes.Bag // that of head
 }
 
 // Prefetch reads the next job into the cache: see [clock.Prefetcher].
@@ -56,8 +58,8 @@ func (s *source) Next() *nodes.Job {
 			Key:   nodes.Key{Submit: r.submit, Workload: first.workload, Position: r.position},
 			Cores: int(r.cores), Memory: r.memory, Estimate: r.estimate,
 		},
-		Origin: r.node, User: r.user, Group: r.group, Queue: r.queue, RunTime: nodes.Seal(r.runTime),
+		Origin: r.node, User: r.user, Group: r.group, Queue: r.queue, RunTime: nodes.Seal(r.runTime), Bag: first.bag,
 	}
-	first.head = first.next()
+	first.head, first.bag = first.next()
 	return job
 }

@@ -31,7 +31,7 @@ func (s *Set) Survey(ctx context.Context, grid *nodes.Grid) (Survey, error) {
 		m, isModel := w.(*model)
 		for node := range s.specs {
 			if next := w.stream(clock.ActorID(node)); next != nil {
-				runsDry[node] = runsDry[node] || isModel && m.settings.Jobs != nil
+				runsDry[node] = runsDry[node] || isModel && m.settings.Jobs != nil && m.held == nil
 				if err := survey.add(ctx, grid, int32(i), next); err != nil {
 					return survey, err
 				}
@@ -47,7 +47,7 @@ func (s *Set) Survey(ctx context.Context, grid *nodes.Grid) (Survey, error) {
 }
 
 func (s *Survey) add(ctx context.Context, grid *nodes.Grid, workload int32, next stream) error {
-	for r := next(); r != nil; r = next() {
+	for r, _ := next(); r != nil; r, _ = next() {
 		s.Jobs++
 		if s.Jobs%(1<<16) == 0 && ctx.Err() != nil {
 			return ctx.Err()
@@ -72,8 +72,8 @@ func (s *Survey) add(ctx context.Context, grid *nodes.Grid, workload int32, next
 
 // IsBag reports whether all of a node's jobs are submitted at one instant.
 func (s *Set) IsBag(node clock.ActorID) bool {
-	if s.bags != nil {
-		return s.bags[node]
+	if s.atOnce != nil {
+		return s.atOnce[node]
 	}
 	jobs := s.Source(node)
 	first := jobs.Next()

@@ -162,7 +162,7 @@ func (p *swfParser) site() string {
 func (p *swfParser) accept(part swfPart, cores float64, extraColumns bool) error {
 	f := &p.fields
 	node := p.settings.Targets.First
-	if p.settings.NodeFrom != "" {
+	if p.readsOrigins() {
 		var err error
 		if node, err = p.origin(); err != nil {
 			return err

@@ -70,7 +70,7 @@ func TestEveryOddRecordIsCountedAndNoticed(t *testing.T) {
 	}
 	for _, onlyInTablesOrByKeys := range []Rule{
 		JobStep, NamesNumbered, CommentedOut, MoreAllocated, RoundedUp, DefaultCores, ResourcesFromAllocated,
-		MoreResourcesAllocated, ResourceUnknown, OutsideWindow, InRepeatedHour,
+		MoreResourcesAllocated, ResourceUnknown, OutsideWindow, InRepeatedHour, NoTaskEstimate,
 	} {
 		delete(want, onlyInTablesOrByKeys)
 	}

@@ -156,7 +156,7 @@ func (p *tableParser) readJob() (err error) {
 		return err
 	}
 	if p.admit(r.submit >= 0, r.cores > 0, r.runTime >= 0) {
-		if p.settings.NodeFrom != "" {
+		if p.readsOrigins() {
 			if r.node, err = p.nodeOf(norm.NFC.String(p.cell(p.site))); err != nil {
 				return err
 			}

@@ -117,7 +117,7 @@ func (t *Trace) read(ctx context.Context, file io.Reader, size int64) error {
 	}
 	t.Numbered = map[string]Legend{}
 	t.origins = map[string]clock.ActorID{}
-	if t.settings.NodeFrom != "" {
+	if t.readsOrigins() {
 		t.mapSites()
 	}
 	const headBytes = 1 << 20
@@ -199,6 +199,11 @@ func (t *Trace) keyCores(cores int) string {
 		return t.layout.Key("default_cores", strconv.Itoa(cores))
 	}
 	return t.layout.Key("cores", strconv.Itoa(cores))
+}
+
+// readsOrigins reports whether the file says where each job is submitted.
+func (t *Trace) readsOrigins() bool {
+	return t.settings.NodeFrom != "" && !t.settings.HasRandomOrigins()
 }
 
 func (t *Trace) mapSites() {

@@ -1,7 +1,8 @@
 // Package workload turns a scenario's workloads into the jobs submitted at each node.
 //
 // Traces are read whole and held compactly. Models make each job when its node asks for it, from
-// random streams of that node's own, so no scheme or shard count can change a workload.
+// random streams of that node's own, or hold the arrivals of one stream for the whole grid. Either way,
+// no scheme or shard count can change a workload.
 package workload
 
 import (
@@ -24,15 +25,18 @@ type record struct {
 	cores              int32
 	node               clock.ActorID
 	user, group, queue int32
+	bag                int32 // in a trace or a list, its bag's number plus 1; 0 if it is in none
 }
 
-// A stream yields one workload's jobs at one node in submit order, and then nil. A record is valid
+// A stream yields one workload's jobs at one node in submit order, each with its bag, and then nil. A record is valid
 // until the next call.
-type stream func() *record
+type stream func() (*record, nodes.Bag)
 
 type workload interface {
 	stream(node clock.ActorID) stream // nil if it has no jobs there
 	appendID(b []byte, position int64) []byte
+	hasBags() bool
+	appendBagID(b []byte, number int32) []byte
 	needsOfJobs() needsTable
 	originOf(position int64) clock.ActorID
 	expectedJobs() float64
@@ -49,7 +53,7 @@ type Set struct {
 	needs     []needsTable // by workload
 	scenario  *config.Resolved
 	specs     []*nodes.Spec
-	bags      []bool // as in an [Outline]; nil unless the set is a worker's share
+	atOnce    []bool // as in an [Outline]; nil unless the set is a worker's share
 	dropped   bool   // whether [Set.DropTraces] has freed any jobs
 }
 
@@ -85,7 +89,7 @@ func (s *Set) open(ctx context.Context, scenario *config.Resolved, index int) (e
 	first := clock.Never
 	for node := range s.specs {
 		if next := w.stream(clock.ActorID(node)); next != nil {
-			if r := next(); r != nil {
+			if r, _ := next(); r != nil {
 				first = min(first, r.submit)
 			}
 		}
