@@ -3,6 +3,7 @@ package gridweave
 import (
 	"github.com/gridweave/gridweave/broker"
 	"github.com/gridweave/gridweave/broker/economy"
+	"github.com/gridweave/gridweave/broker/tasks"
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/simulation/external"
 	"github.com/gridweave/gridweave/nodes"
@@ -70,6 +71,26 @@ var builtIn = []Extension{
 	Scheme[economy.Settings]{
 		Name: "economy", Needs: nodes.RunsOnce, HandsOn: true,
 		Agent: economy.Agent, OwnBroker: economy.Broker, Messages: economy.Messages(),
+	},
+	Scheme[tasks.SparrowSettings]{
+		Name: "sparrow", Needs: nodes.RunsOnce, OneCore: true,
+		Agent: tasks.Sparrow, Messages: tasks.SparrowMessages(),
+	},
+	Scheme[tasks.HawkSettings]{
+		Name: "hawk", Needs: nodes.RunsOnce, OneCore: true,
+		Agent: tasks.Hawk, Broker: tasks.HawkBroker, Messages: tasks.HawkMessages(),
+	},
+	Scheme[tasks.EagleSettings]{
+		Name: "eagle", Needs: nodes.RunsOnce, OneCore: true,
+		Agent: tasks.Eagle, Broker: tasks.EagleBroker, Messages: tasks.EagleMessages(),
+	},
+	Scheme[tasks.PigeonSettings]{
+		Name: "pigeon", Needs: nodes.RunsOnce, OneCore: true,
+		Agent: tasks.Pigeon, Brokers: tasks.PigeonMasters, NewBroker: tasks.PigeonMaster, Messages: tasks.QueueMessages(),
+	},
+	Scheme[tasks.CentralQueueSettings]{
+		Name: "central-queue", Needs: nodes.RunsOnce, OneCore: true,
+		Agent: tasks.CentralQueue, Broker: tasks.CentralQueueBroker, Messages: tasks.QueueMessages(),
 	},
 }
 

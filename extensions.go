@@ -43,6 +43,8 @@ type Scheme[S any] struct {
 	Defers bool
 	// HandsOn says that its agents deal with [nodes.Node.Evicted], so that nodes may leave the grid.
 	HandsOn bool
+	// OneCore says that it gives every job one core. A scenario is refused if some job would take more on some node.
+	OneCore bool
 	// Agent makes the scheme's side of one node.
 	Agent func(settings S, node clock.ActorID, grid *nodes.Grid) nodes.Agent
 
@@ -132,7 +134,7 @@ func (s Scheme[S]) choice(outside bool) config.Choice {
 		Traits: config.Traits{
 			Abilities: s.Needs, Outside: outside, Silent: s.Silent, ListsNoMessages: len(s.Messages) == 0,
 			HasBrokers: s.withRoster().Brokers != nil, Central: s.Broker != nil || s.Central, Objectives: s.Objectives,
-			Defers: s.Defers, HandsOn: s.HandsOn,
+			Defers: s.Defers, HandsOn: s.HandsOn, OneCore: s.OneCore,
 		},
 	}
 }

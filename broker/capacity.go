@@ -65,10 +65,11 @@ func Capacity(s CapacitySettings, grid *nodes.Grid) nodes.Broker {
 }
 
 type capacity struct {
-	settings CapacitySettings
-	grid     *nodes.Grid
-	backlog  []*submission // the jobs that have no node, in order of arrival
-	unpaid   int           // how many jobs at the end of the backlog have come since the last decision began
+	settings   CapacitySettings
+	grid       *nodes.Grid
+	backlog    []*submission // the jobs that have no node, in order of arrival
+	unpaid     int           // how many jobs at the end of the backlog have come since the last decision began
+	unpaidBags int           // how many new bags those jobs are of
 
 	// sent has, for each node, the sum of the sizes of all the jobs ever assigned to it. In a grid with
 	// outages it counts only those that the node has confirmed.
@@ -94,6 +95,7 @@ func (c *capacity) Act(ctx *nodes.BrokerContext, inbox []clock.Event) {
 		if s, ok := e.Message.(*submission); ok {
 			c.backlog = append(c.backlog, s)
 			c.unpaid++
+			c.unpaidBags += ctx.NoteBag(&s.Job)
 			c.nextAnnouncement = min(c.nextAnnouncement, ctx.Now().Add(c.settings.QuietPeriod))
 		}
 	}
@@ -183,8 +185,9 @@ func (c *capacity) work(_ *nodes.BrokerContext, requests []*workRequest) nodes.D
 	for _, r := range requests {
 		asking[r.Node] = true
 	}
-	d := nodes.Decision{Jobs: c.unpaid, Candidates: len(c.backlog) * len(asking)}
+	d := nodes.Decision{Jobs: c.unpaid, Bags: c.unpaidBags, Candidates: len(c.backlog) * len(asking)}
 	c.unpaid = 0
+	c.unpaidBags = 0
 	return d
 }
 

@@ -90,6 +90,7 @@ func (c *central) work(ctx *nodes.BrokerContext, news []clock.Event) nodes.Decis
 		switch m := e.Message.(type) {
 		case *submission:
 			d.Jobs++
+			d.Bags += ctx.NoteBag(&m.Job)
 		case *termination:
 			again = true
 		case *homeReport:

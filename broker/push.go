@@ -147,11 +147,12 @@ func (p *push) Act(ctx *nodes.BrokerContext, inbox []clock.Event) {
 }
 
 // work is that of one message: a submission is a job to place, and a report is none.
-func (p *push) work(_ *nodes.BrokerContext, news []clock.Message) nodes.Decision {
-	if _, isJob := news[0].(*submission); !isJob {
+func (p *push) work(ctx *nodes.BrokerContext, news []clock.Message) nodes.Decision {
+	s, isJob := news[0].(*submission)
+	if !isJob {
 		return nodes.Decision{}
 	}
-	return nodes.Decision{Jobs: 1, Candidates: p.settings.candidates(len(p.views))}
+	return nodes.Decision{Jobs: 1, Bags: ctx.NoteBag(&s.Job), Candidates: p.settings.candidates(len(p.views))}
 }
 
 func (p *push) assign(ctx *nodes.BrokerContext, s *submission) {

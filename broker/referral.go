@@ -44,6 +44,7 @@ func (h *treeBroker) work(ctx *nodes.BrokerContext, news []clock.Event) (d nodes
 	}
 	if !r.Down || ctx.ID() != r.BestAt && ctx.ID() != h.grid.BrokerOf(r.Origin) {
 		d.Jobs = 1
+		d.Bags = ctx.NoteBag(&r.Job)
 	}
 	for _, b := range h.branches {
 		if h.isOpen(ctx, b, &r) {

@@ -7,12 +7,13 @@ type Costs struct {
 	Message   clock.Duration // each message that it takes in
 	Job       clock.Duration // each job that it is asked to place
 	Candidate clock.Duration // each pair of a job and a node that it examines
-	// BrokerSpeed divides these three for a broker. 0 stands for 1.
+	Bag       clock.Duration // each bag of which it is asked to place a task
+	// BrokerSpeed divides these four for a broker. 0 stands for 1.
 	BrokerSpeed float64
 }
 
 // Any reports whether any of the costs is above 0.
-func (c *Costs) Any() bool { return c.Message > 0 || c.Job > 0 || c.Candidate > 0 }
+func (c *Costs) Any() bool { return c.Message > 0 || c.Job > 0 || c.Candidate > 0 || c.Bag > 0 }
 
 // A Decision is the work of placing some jobs. Count what the scheme's rule examines, even if your code finds
 // the same answer by a shortcut.
@@ -25,6 +26,8 @@ type Decision struct {
 	Waited clock.Duration
 	// Continues says that this is a further part of the last decision, or mere bookkeeping, and so takes no decision time.
 	Continues bool
+
+	Bags int // the bags of which this actor places a task for the first time, as NoteBag counts them
 }
 
 // DecisionsTakeTime reports whether a decision can end later than it is called for.
@@ -41,6 +44,15 @@ func (e *endpoint) Decide(d Decision) clock.Time {
 		return e.context.Now()
 	}
 	return e.server.decide(e.context, d)
+}
+
+// NoteBag returns what a job that the actor is to place adds to [Decision.Bags]: 1 for the first task that it notes of
+// each bag, and otherwise 0. It is always 0 if bags cost nothing.
+func (e *endpoint) NoteBag(j *Job) (bags int) {
+	if e.server == nil {
+		return 0
+	}
+	return e.server.noteBag(j)
 }
 
 // BusyUntil returns when the actor will have finished its decisions and taken in the messages that are queued now.

@@ -47,6 +47,9 @@ type Grid struct {
 	Failures        *Failures      // nil if there are no outages
 	Silent          bool           // for the simulator: whether the scheme has promised to send no message
 
+	// LongBag is the estimate above which the results count a bag as long, or nil if the scenario gives none.
+	LongBag *clock.Duration
+
 	// Forecasts says whether that is set in the spec of some node, and Churns whether some node has a [Presence].
 	Forecasts, Churns bool
 

@@ -191,6 +191,7 @@ func (n *Node) gather(instant *Instant, due []*execution) {
 	}
 	if n.outages != nil {
 		instant.Undelivered = n.takeUndelivered()
+		n.outages.expireLostMessages(step.now)
 		instant.Reconnected = n.outages.takeReconnection(step.now)
 	}
 }

@@ -21,7 +21,9 @@ type outageState struct {
 
 	unanswered []Undelivered // the jobs whose transfers were lost, until the timeout
 	stranded   []Undelivered // after that, those that only unreached nodes admit
-	silences   silences      // those of the nodes to which the transfers were to go
+	lost       []LostMessage // until the timeout
+	timedOut   []LostMessage // after that, while the agent acts
+	silences   silences      // those of the nodes to which the transfers and messages were to go
 
 	watch *brokerWatch // nil unless the agent has asked whether its broker is silent
 
@@ -83,6 +85,9 @@ func (n *Node) wakeForOutages() {
 	for _, u := range o.unanswered {
 		c.WakeAt(u.expires)
 	}
+	for _, m := range o.lost {
+		c.WakeAt(m.expires)
+	}
 	if len(o.stranded) > 0 {
 		c.WakeAt(o.silences.nextChange())
 	} else {
@@ -137,7 +142,7 @@ func (n *Node) stayDown() {
 	}
 	m := &n.outages.missed
 	m.submitted = append(m.submitted, n.step.submitted...)
-	unplaced := len(n.outages.unanswered) + len(n.outages.stranded)
+	unplaced := len(n.outages.unanswered) + len(n.outages.stranded) + len(n.outages.lost)
 	if n.outages.watch != nil {
 		unplaced += len(n.unqueued().parked) // Its broker may be gone when it returns.
 	}

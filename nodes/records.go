@@ -129,6 +129,7 @@ type Totals struct {
 // as the run ends, if messages or decisions cost time.
 type ServerTotals struct {
 	Decisions int64          // those that its scheme reported
+	Bags      int64          // those that the decisions counted
 	Busy      clock.Duration // between the first submission and the last
 
 	Started      int64   // the messages and decisions whose turn came

@@ -25,6 +25,7 @@ type server struct {
 	foreground int            // how many of the queued messages keep the run alive
 	taken      [1]clock.Event // the inbox of the present step
 
+	bags  map[BagID]bool // those that have been noted
 	meter serverMeter
 }
 
@@ -109,16 +110,29 @@ func (s *server) caughtUp(now clock.Time) clock.Time {
 	return min(max(now, s.busyUntil).Add(clock.Duration(length)), clock.Never)
 }
 
+func (s *server) noteBag(j *Job) (bags int) {
+	if s.grid.Costs.Bag == 0 || !j.InBag() || s.bags[j.BagID()] {
+		return 0
+	}
+	if s.bags == nil {
+		s.bags = map[BagID]bool{}
+	}
+	s.bags[j.BagID()] = true
+	return 1
+}
+
 func (s *server) decide(c *clock.Context, d Decision) clock.Time {
-	if min(d.Jobs, d.Candidates) < 0 || d.Waited < 0 {
+	if min(d.Jobs, d.Candidates, d.Bags) < 0 || d.Waited < 0 {
 		clock.Failf("reported a decision with a negative number in it: %+v", d)
 	}
 	s.meter.decisions++
+	s.meter.bags += int64(d.Bags)
 	costs, fixed := &s.grid.Costs, s.grid.DecisionTime
 	if d.Continues {
 		fixed = 0
 	}
 	cost := float64(float64(d.Jobs)*float64(costs.Job)) + float64(float64(d.Candidates)*float64(costs.Candidate))
+	cost += float64(float64(d.Bags) * float64(costs.Bag))
 	if cost == 0 && fixed == 0 {
 		return c.Now()
 	}

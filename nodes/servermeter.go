@@ -18,6 +18,7 @@ type serverMeter struct {
 	history     *outage.History // nil if the grid has no outages
 
 	decisions int64
+	bags      int64
 	totals    ServerTotals
 	longWork  work // the piece for which work may have piled up most lately
 }
@@ -150,6 +151,7 @@ func (b *Backlog) coarsen() {
 func (m *serverMeter) close(c *clock.Context) {
 	totals := m.totals
 	totals.Decisions = m.decisions
+	totals.Bags = m.bags
 	for _, longest := range totals.Backlog.Longest {
 		totals.LongestBacklog = max(totals.LongestBacklog, longest)
 	}

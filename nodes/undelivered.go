@@ -36,15 +36,61 @@ func (n *Node) TryDefer(j *Job, to clock.ActorID, promised, notBefore clock.Time
 	}
 	n.delivery.lose(n.context, to, new(newTransfer(j, now.Add(n.grid.Transit(n.id, to)), promised)))
 	j.Recalls++
-	o, expires := n.outages, now.Add(n.grid.ReplyTimeout(n.id, to))
-	o.unanswered = append(o.unanswered, Undelivered{j, to, expires})
-	if !o.silences.covers(to) {
-		o.silences.add(silence{to, expires, n.delivery.probe(n.context, to, expires)})
-	}
+	n.outages.unanswered = append(n.outages.unanswered, Undelivered{j, to, n.missAcknowledgement(to)})
 }
 
-// Unreached lists the nodes to which a transfer from here was lost, and that have not answered since. The agent acts
-// whenever the list changes.
+// missAcknowledgement returns when a message that is lost now times out. Its receiver is unreached from then on, and is
+// probed until it answers.
+func (n *Node) missAcknowledgement(to clock.ActorID) (expires clock.Time) {
+	expires = n.step.now.Add(n.grid.ReplyTimeout(n.id, to))
+	if o := n.outages; !o.silences.covers(to) {
+		o.silences.add(silence{to, expires, n.delivery.probe(n.context, to, expires)})
+	}
+	return expires
+}
+
+// A LostMessage is one that [Node.TrySend] could not get through.
+type LostMessage struct {
+	Message clock.Message
+	To      clock.ActorID
+
+	expires clock.Time // when its sender gives up waiting for an acknowledgement
+}
+
+// TrySend is to [Node.Send] what [Node.TryMigrate] is to Migrate, for a message that carries no job and could as well go
+// to another node. If an outage keeps it from this one, it is not repeated. The agent gets it back from
+// [Node.LostMessages] after the reply timeout.
+func (n *Node) TrySend(to clock.ActorID, m clock.Message) {
+	if n.outages == nil || n.departure(to) == n.step.now {
+		n.Send(to, m)
+		return
+	}
+	n.checkSend(to, m.Kind())
+	n.delivery.lose(n.context, to, m)
+	n.outages.lost = append(n.outages.lost, LostMessage{m, to, n.missAcknowledgement(to)})
+}
+
+// LostMessages returns those that come back to the agent in this call of Act, in the order in which they were sent.
+func (n *Node) LostMessages() []LostMessage {
+	if n.outages == nil {
+		return nil
+	}
+	return n.outages.timedOut
+}
+
+// expireLostMessages moves the messages whose time is up to those that the agent is to hear of.
+func (o *outageState) expireLostMessages(now clock.Time) {
+	o.timedOut = nil
+	o.lost = slices.DeleteFunc(o.lost, func(m LostMessage) bool {
+		if m.expires <= now {
+			o.timedOut = append(o.timedOut, m)
+		}
+		return m.expires <= now
+	})
+}
+
+// Unreached lists the nodes to which a transfer or a tried message was lost, and that have not answered since. The
+// agent acts whenever the list changes.
 func (n *Node) Unreached() []clock.ActorID {
 	if n.outages == nil {
 		return nil

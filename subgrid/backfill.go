@@ -81,7 +81,8 @@ type agent struct {
 	replyTimeout clock.Duration
 	minGain      *clock.Duration // as in the settings
 	placing      int32           // how many of the unplaced jobs came before the decision began
-	unpaid       int32           // how many jobs the next decision is the first to place
+	unpaidJobs   int32           // how many jobs the next decision is the first to place
+	unpaidBags   int32           // likewise for bags
 	rounds       uint64          // how many rounds have been opened
 
 	members []member  // the centre and then the others in ascending order, which is how ties are broken
@@ -168,7 +169,8 @@ func (a *agent) advanceRound(n *nodes.Node) {
 		}
 		a.placing = int32(len(a.unplaced))
 		a.decisionEnds = n.Decide(a.work(n))
-		a.unpaid = 0
+		a.unpaidJobs = 0
+		a.unpaidBags = 0
 	}
 	if a.decisionEnds > n.Now() {
 		a.setRoundTimer(n, a.decisionEnds)
@@ -238,7 +240,7 @@ func (a *agent) submit(n *nodes.Node, j *nodes.Job) {
 		n.Keep(j, n.Now())
 	default:
 		a.unplaced = append(a.unplaced, j)
-		a.unpaid++
+		a.owe(n, j)
 	}
 }
 

@@ -26,9 +26,15 @@ func stealTimeout(grid *nodes.Grid, thief, victim clock.ActorID, members int) cl
 	return min(grid.ReplyTimeout(thief, victim)+2*turn, clock.Forever)
 }
 
+// owe has the next decision pay for placing a job.
+func (a *agent) owe(n *nodes.Node, j *nodes.Job) {
+	a.unpaidJobs++
+	a.unpaidBags += int32(n.NoteBag(j))
+}
+
 // work is that of the open round. It has waited for as long as the round before held up its oldest new job.
 func (a *agent) work(n *nodes.Node) nodes.Decision {
-	d := nodes.Decision{Jobs: int(a.unpaid), Candidates: a.candidates(n)}
+	d := nodes.Decision{Jobs: int(a.unpaidJobs), Bags: int(a.unpaidBags), Candidates: a.candidates(n)}
 	if a.placing > 0 {
 		d.Waited = max(a.lastClosed.Sub(unplacedSince(n, a.unplaced[0])), 0)
 	}
@@ -72,8 +78,8 @@ func (a *agent) candidates(n *nodes.Node) int {
 }
 
 // surveyWork is that of placing one polled job, for which the node itself is a candidate too.
-func surveyWork(_ *nodes.Node, surveys []*survey) nodes.Decision {
-	return nodes.Decision{Jobs: 1, Candidates: 1 + len(surveys[0].answers)}
+func surveyWork(n *nodes.Node, surveys []*survey) nodes.Decision {
+	return nodes.Decision{Jobs: 1, Bags: n.NoteBag(surveys[0].job), Candidates: 1 + len(surveys[0].answers)}
 }
 
 // stealWork is that of looking through the queue for one job that suits a thief.

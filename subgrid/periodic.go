@@ -70,12 +70,12 @@ func (p *periodic) submit(n *nodes.Node, j *nodes.Job) {
 	switch {
 	case mayStay(n, j) && (p.alone || n.Grid().Objective == nil):
 		if !startsAtOnce(n, j) {
-			p.unpaid++ // It waits, so a round will look for a better place for it.
+			p.owe(n, j) // It waits, so a round will look for a better place for it.
 		}
 		n.Keep(j, n.Now())
 	case p.hasPlaceFor(n, j):
 		p.unplaced = append(p.unplaced, j)
-		p.unpaid++
+		p.owe(n, j)
 	default:
 		if _, found := nearestBeyond(n, j, nil); found {
 			p.oversized = append(p.oversized, j)

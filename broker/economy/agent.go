@@ -64,15 +64,17 @@ func (a *agent) Act(n *nodes.Node, due nodes.Instant) {
 		n.Send(n.Grid().BrokerOf(j.Origin), &resubmission{j.Key, n.ID(), a.settle(n, j, 0)})
 	}
 	var requests []nodes.Request
+	bags := 0
 	for _, j := range due.Submitted {
 		if n.Grid().AnyAdmits(j) {
 			n.Park(j)
 			requests = append(requests, j.Request)
+			bags += n.NoteBag(j)
 		} else {
 			n.RejectAsTooLarge(j)
 		}
 	}
 	if requests != nil {
-		n.Send(n.Grid().BrokerOf(n.ID()), &submission{requests})
+		n.Send(n.Grid().BrokerOf(n.ID()), &submission{requests, bags})
 	}
 }

@@ -89,6 +89,7 @@ func (b *broker) work(_ *nodes.BrokerContext, news []clock.Event) (d nodes.Decis
 	for _, e := range news {
 		if s, ok := e.Message.(*submission); ok {
 			d.Jobs += len(s.Jobs)
+			d.Bags += s.Bags
 		}
 	}
 	d.Candidates = (d.Jobs + len(b.unsent)) * len(b.resources)

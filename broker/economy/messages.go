@@ -15,7 +15,10 @@ func Messages() []clock.Message {
 
 type (
 	// submission tells a user's broker of the jobs of one instant, which are parked at the user's node.
-	submission struct{ Jobs []nodes.Request }
+	submission struct {
+		Jobs []nodes.Request
+		Bags int // how many the broker pays for
+	}
 
 	// enquiry asks a node for its price.
 	enquiry struct{}

@@ -17,7 +17,7 @@ var layers = []string{
 	"actors energy nodes/profile internal/outage internal/input/sheet internal/machines/wire internal/machines/gvt",
 	"nodes internal/input/simgrid",
 	"internal/simulation/pace internal/simulation/gain",
-	"subgrid broker broker/economy nodes/policy nodes/policy/capacity",
+	"subgrid broker broker/economy broker/tasks nodes/policy nodes/policy/capacity",
 	"internal/input/config internal/simulation/topology internal/story",
 	"configs internal/input/workload internal/input/series internal/machines/cluster internal/simulation/external",
 	"internal/results",

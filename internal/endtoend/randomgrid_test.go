@@ -43,11 +43,14 @@ type randomJob struct {
 
 func pick[T any](s *clock.Stream, choices ...T) T { return choices[s.IntN(len(choices))] }
 
-// kinds lists every scheme. Those with more cases to cover are listed more than once, so that they get more seeds.
+// kinds lists every scheme that takes jobs of any width. Those with more cases to cover are listed more than once, so that
+// they get more seeds.
 var kinds = func() []string {
 	names := []string{"subgrid", "subgrid", "central", "central-push"}
 	for _, c := range catalogWith().Choices().Schemes {
-		names = append(names, c.Name)
+		if !c.OneCore {
+			names = append(names, c.Name)
+		}
 	}
 	return names
 }()

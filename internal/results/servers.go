@@ -120,12 +120,18 @@ func (w *Writer) compareBacklogs(a, b clock.ActorID) int {
 // notifyOfUnpaidDecisions tells of an outside scheme that has escaped the costs which the built-in ones pay.
 func (w *Writer) notifyOfUnpaidDecisions() {
 	scheme, costs := &w.Scenario.Brokering.Scheme, &w.Grid.Costs
-	if !scheme.Outside || scheme.Silent || max(costs.Job, costs.Candidate, w.Grid.DecisionTime) == 0 {
+	if !scheme.Outside || scheme.Silent {
 		return
 	}
-	if !slices.ContainsFunc(w.servers, func(s *nodes.ServerTotals) bool { return s.Decisions > 0 }) {
+	decided := slices.ContainsFunc(w.servers, func(s *nodes.ServerTotals) bool { return s.Decisions > 0 })
+	if max(costs.Job, costs.Candidate, w.Grid.DecisionTime) > 0 && !decided {
 		w.Notify(scheme.Name + " reported no decision, so it paid nothing of costs.job, costs.candidate or decision_time, " +
 			"and a comparison with a scheme that pays them is unfair; " +
 			"have it call Decide on its Node or BrokerContext for each placement, and act at the time that this returns")
+	}
+	countedBags := slices.ContainsFunc(w.servers, func(s *nodes.ServerTotals) bool { return s.Bags > 0 })
+	if costs.Bag > 0 && w.Workloads.HasBags() && !countedBags {
+		w.Notify(scheme.Name + " reported no bag, so it paid nothing of costs.bag, and a comparison with a scheme " +
+			"that pays it is unfair; have it add what NoteBag returns for each job to the Bags of its Decision")
 	}
 }

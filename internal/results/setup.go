@@ -29,7 +29,7 @@ type Setup struct {
 	Brokering struct {
 		Kind, At     string
 		DecisionTime clock.Duration `yaml:"decision_time"`
-		Costs        struct{ Message, Job, Candidate clock.Duration }
+		Costs        struct{ Message, Job, Candidate, Bag clock.Duration }
 	}
 	Migration struct {
 		Delay clock.Duration

@@ -45,6 +45,9 @@ func prepare(ctx context.Context, scenario *config.Scenario, options Options) (*
 		return nil, err
 	}
 	s.inputs = append(results.InputsOf(s.workloads), s.inputs...)
+	if err := s.checkWidths(ctx); err != nil {
+		return nil, err
+	}
 	s.notifyOfInputs()
 	return s, s.findMeasuredSpan(ctx)
 }
@@ -135,6 +138,7 @@ func (s *simulation) describeGrid() error {
 		Names: s.scenario.Names, Seed: s.scenario.Seed,
 		MigrationDelay: s.scenario.Migration.Delay, MigrationData: s.scenario.Migration.Data,
 		DecisionTime: b.DecisionTime, Costs: nodes.Costs(b.Costs), RandomTies: b.TieBreak == "random", Silent: b.Scheme.Silent,
+		LongBag: s.scenario.Measures.LongBag,
 	}
 	s.describeObjective()
 	for i := range s.scenario.Nodes {

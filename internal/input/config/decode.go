@@ -221,10 +221,24 @@ func (d *decoder) choose(n *yaml.Node, path string, e extensible, fields []field
 	}
 	for _, c := range choices {
 		for _, f := range settingsFields(c.NewSettings()) {
-			if !slices.ContainsFunc(slices.Concat(fields, own, dormant), func(g field) bool { return g.key == f.key }) {
+			sameKey := func(g field) bool { return g.key == f.key }
+			switch earlier := slices.IndexFunc(dormant, sameKey); {
+			case slices.ContainsFunc(slices.Concat(fields, own), sameKey):
+			case earlier < 0:
 				dormant = append(dormant, f)
+			case !d.accepts(n, dormant[earlier]) && d.accepts(n, f): // Choices may give one key different meanings.
+				dormant[earlier] = f
 			}
 		}
 	}
 	return own, dormant
+}
+
+// accepts reports whether the value that an object has for a field, if any, is valid.
+func (d *decoder) accepts(object *yaml.Node, f field) bool {
+	trial := decoder{scenario: d.scenario, catalog: d.catalog, failed: map[string]bool{}}
+	if i := indexOf(object, f.key); i >= 0 {
+		trial.decode(object.Content[i], f.key, f.tag, reflect.New(f.value.Type()).Elem())
+	}
+	return len(trial.problems) == 0
 }

@@ -146,6 +146,7 @@ type Costs struct {
 	Message     clock.Duration `key:"message" default:"0" max:"1h"`
 	Job         clock.Duration `key:"job" default:"0" max:"1h"`
 	Candidate   clock.Duration `key:"candidate" default:"0" max:"1h"`
+	Bag         clock.Duration `key:"bag" default:"0" max:"1h"`
 	BrokerSpeed float64        `key:"broker_speed" default:"1" min:"0.001" max:"1000000"`
 }
 
@@ -166,10 +167,10 @@ func (b *Brokering) Uses(key string) bool {
 		return b.Scheme.Central
 	case "decision_time", "tie_break":
 		return !b.Scheme.ListsNoMessages
-	case "costs", "costs.message", "costs.job", "costs.candidate":
+	case "costs", "costs.message", "costs.job", "costs.candidate", "costs.bag":
 		return !b.Scheme.Silent
 	case "costs.broker_speed":
-		return b.Scheme.HasBrokers && b.Costs.Message+b.Costs.Job+b.Costs.Candidate > 0
+		return b.Scheme.HasBrokers && b.Costs.Message+b.Costs.Job+b.Costs.Candidate+b.Costs.Bag > 0
 	case "objective":
 		return b.Scheme.Objectives
 	case "allowance":

@@ -23,7 +23,7 @@ func serverIn(r *results.Reader) results.Server {
 // checkServers checks that the servers' figures agree with each other. No file lists the work itself.
 func (a *auditor) checkServers() error {
 	s, b := a.summary, &a.grid.Brokering
-	hasCosts := max(b.Costs.Message, b.Costs.Job, b.Costs.Candidate) > 0
+	hasCosts := max(b.Costs.Message, b.Costs.Job, b.Costs.Candidate, b.Costs.Bag) > 0
 	if !a.stored.Has(results.ServersFile) {
 		// A folder of an earlier build has no max_busyness, and may have a decision time without the table.
 		if hasCosts || s.MaxBusyness != nil && (*s.MaxBusyness != 0 || b.DecisionTime > 0) {

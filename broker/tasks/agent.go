@@ -1,0 +1,132 @@
+// Package tasks holds the schemes for bags of short tasks: Sparrow, Hawk, Eagle, Pigeon and a central queue.
+//
+// Their rules are those of their authors' simulators. A task takes one core, which the papers call a slot. A node plays
+// two parts: it is the scheduler of the bags that are submitted there, and a worker for all bags. A job that is in no bag
+// counts as a bag of one.
+package tasks
+
+import (
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/simulation/pace"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+// A protocol is what one scheme does at a node.
+type protocol interface {
+	// work returns what it costs the node to place one of its own bags, and place then places it.
+	work(n *nodes.Node, b *bag) nodes.Decision
+	place(n *nodes.Node, b *bag)
+
+	receive(n *nodes.Node, from clock.ActorID, m clock.Message)
+	// ended says that a task has given its core back for good.
+	ended(n *nodes.Node, j *nodes.Job)
+	// recover deals with what outages have kept from other nodes. It is called only in a grid that has any.
+	recover(n *nodes.Node, undelivered []nodes.Undelivered)
+	// proceed does what follows from all the news of an instant, and sets the timers.
+	proceed(n *nodes.Node)
+}
+
+// An agent tells a protocol what happens at its node, and queues the tasks that are sent there.
+type agent struct {
+	protocol  protocol
+	outbox    *outbox
+	decisions *pace.Queue[*nodes.Node, *bag] // nil until a bag is submitted
+}
+
+func (a *agent) Act(n *nodes.Node, due nodes.Instant) {
+	for _, j := range due.Ended {
+		a.protocol.ended(n, j)
+	}
+	for _, i := range due.Interrupted {
+		if i.Failed {
+			a.protocol.ended(n, i.Job)
+		}
+	}
+	for i := range due.Inbox {
+		a.protocol.receive(n, due.Inbox[i].From, due.Inbox[i].Message)
+	}
+	if n.Grid().Failures != nil {
+		a.protocol.recover(n, due.Undelivered)
+	}
+	if len(due.Submitted) > 0 || a.decisions != nil {
+		a.placeBags(n, due.Submitted)
+	}
+	a.protocol.proceed(n)
+	for len(a.outbox.own) > 0 {
+		for _, m := range a.outbox.takeOwn() {
+			a.protocol.receive(n, n.ID(), m)
+		}
+		a.protocol.proceed(n)
+	}
+	for j := range n.Arrivals() {
+		n.Enqueue(j)
+	}
+	n.Schedule()
+}
+
+// placeBags puts the new bags in line for a decision, and places those whose decision is paid for.
+func (a *agent) placeBags(n *nodes.Node, submitted []*nodes.Job) {
+	if a.decisions == nil {
+		a.decisions = new(pace.OneByOne(func(n *nodes.Node, bags []*bag) nodes.Decision { return a.protocol.work(n, bags[0]) }))
+	}
+	for _, b := range bagsOf(submitted) {
+		a.decisions.Add(b)
+	}
+	for _, b := range a.decisions.Decided(n) {
+		a.protocol.place(n, b)
+	}
+	next := a.decisions.Next(n)
+	n.SetTimer(next)
+	if next == clock.Never {
+		a.decisions = nil
+	}
+}
+
+// An outbox sends a protocol's messages. A node may draw itself as a worker, and what it then tells itself takes no time.
+type outbox struct {
+	own []clock.Message
+}
+
+func (o *outbox) send(n *nodes.Node, to clock.ActorID, m clock.Message) {
+	if to == n.ID() {
+		o.own = append(o.own, m)
+	} else {
+		n.Send(to, m)
+	}
+}
+
+// trySend is send for a message that could as well go to another node: see [nodes.Node.TrySend].
+func (o *outbox) trySend(n *nodes.Node, to clock.ActorID, m clock.Message) {
+	if to == n.ID() {
+		o.own = append(o.own, m)
+	} else {
+		n.TrySend(to, m)
+	}
+}
+
+func (o *outbox) takeOwn() []clock.Message {
+	own := o.own
+	o.own = nil
+	return own
+}
+
+// assign has a task wait on a worker, which may be this node.
+func assign(n *nodes.Node, j *nodes.Job, worker clock.ActorID) {
+	if worker == n.ID() {
+		n.Enqueue(j)
+	} else {
+		n.TryMigrate(j, worker, clock.Never)
+	}
+}
+
+// accept takes in a task that another node has sent.
+func accept(n *nodes.Node, t *nodes.Transfer) {
+	if t.Arrival <= n.Now() {
+		n.Enqueue(t.Job)
+	} else {
+		n.Expect(t)
+	}
+}
+
+// freeCores returns the node's cores less the tasks that are running, queued or in transit there. It may be negative.
+func freeCores(n *nodes.Node) int { return n.Spec().Capacity() - n.Demand() }

@@ -1,0 +1,158 @@
+package tasks
+
+import (
+	"slices"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+// This file is late binding, which Sparrow, Hawk and Eagle share. A scheduler queues reservations at workers, and keeps
+// the tasks. When a reservation gets a core, its worker asks for the bag's next task, and the core waits for the answer.
+
+// A reservation stands for some task of a bag in a worker's queue.
+type reservation struct {
+	Bag      nodes.Key
+	Origin   clock.ActorID
+	Estimate clock.Duration
+	Tasks    int // how many the bag had left when this was sent
+	Long     bool
+}
+
+type (
+	// A request asks for the next task of a reservation's bag.
+	request reservation
+	// noTask answers a request for a bag that has none left.
+	noTask reservation
+	// A launch answers a request with a task.
+	launch struct {
+		nodes.Transfer
+		For *reservation
+	}
+)
+
+var (
+	reservationKind = clock.Kind{Name: "reservation", Phase: clock.Command}
+	requestKind     = clock.Kind{Name: "request", Phase: clock.Query}
+	noTaskKind      = clock.Kind{Name: "no-task", Phase: clock.Handover}
+)
+
+func (*reservation) Kind() *clock.Kind { return &reservationKind }
+func (*request) Kind() *clock.Kind     { return &requestKind }
+func (*noTask) Kind() *clock.Kind      { return &noTaskKind }
+
+// AsCause says, for a task's story, why it left its origin.
+func (*request) AsCause(string) string { return "as a core there had come to a reservation of its bag" }
+
+func lateBindingMessages() []clock.Message { return []clock.Message{&request{}, &noTask{}, &launch{}} }
+
+// lateBinding is both sides of it at one node. The queue of reservations is the scheme's own.
+type lateBinding struct {
+	asking []openRequest // as a worker: the cores that wait for an answer
+	outbox
+	sampler
+	bags map[nodes.Key]*bag // as a scheduler: those that have tasks left
+}
+
+type openRequest struct {
+	*reservation
+	expires clock.Time
+}
+
+// open keeps a bag's tasks until workers ask for them, and returns a reservation for it.
+func (l *lateBinding) open(n *nodes.Node, b *bag) *reservation {
+	if l.bags == nil {
+		l.bags = map[nodes.Key]*bag{}
+	}
+	l.bags[b.key] = b
+	if mayStrandTasks(n) {
+		for _, j := range b.tasks {
+			n.Park(j)
+		}
+	}
+	return b.reservation(n)
+}
+
+func (b *bag) reservation(n *nodes.Node) *reservation {
+	return &reservation{Bag: b.key, Origin: n.ID(), Estimate: b.estimate, Tasks: len(b.tasks)}
+}
+
+// mayStrandTasks reports whether a task may never be asked for. Only then must it be parked, for the node to account for it.
+func mayStrandTasks(n *nodes.Node) bool { return n.Grid().Failures != nil }
+
+// answer sends a worker the next task of a bag, and returns the bag. If there is no task, it says so and returns nil.
+func (l *lateBinding) answer(n *nodes.Node, worker clock.ActorID, r *request) *bag {
+	b := l.bags[r.Bag]
+	if b == nil {
+		l.send(n, worker, (*noTask)(r))
+		return nil
+	}
+	j := b.tasks[0]
+	b.tasks = b.tasks[1:]
+	if len(b.tasks) == 0 {
+		delete(l.bags, b.key)
+	}
+	if mayStrandTasks(n) {
+		n.Unpark(j.Key)
+	}
+	transfer := nodes.Transfer{Job: j}
+	if worker != n.ID() {
+		transfer = n.Depart(j, worker, clock.Never)
+	}
+	l.send(n, worker, &launch{transfer, (*reservation)(r)})
+	return b
+}
+
+// hasFreeCore reports whether some core has no task, and waits for none.
+func (l *lateBinding) hasFreeCore(n *nodes.Node) bool { return freeCores(n) > len(l.asking) }
+
+// ask gives a free core to a reservation.
+func (l *lateBinding) ask(n *nodes.Node, r *reservation) {
+	expires := clock.Never
+	if n.Grid().Failures != nil && r.Origin != n.ID() {
+		expires = n.Now().Add(n.Grid().ReplyTimeout(n.ID(), r.Origin))
+		n.SetTimer(expires)
+	}
+	l.asking = append(l.asking, openRequest{r, expires})
+	l.send(n, r.Origin, (*request)(r))
+}
+
+// answered ends the wait of the core that has asked for a task of a bag, if it still waits.
+func (l *lateBinding) answered(bag nodes.Key) {
+	if i := slices.IndexFunc(l.asking, func(open openRequest) bool { return open.Bag == bag }); i >= 0 {
+		l.asking = slices.Delete(l.asking, i, i+1)
+	}
+}
+
+// take accepts the task that answers a request.
+func (l *lateBinding) take(n *nodes.Node, m *launch) {
+	l.answered(m.For.Bag)
+	accept(n, &m.Transfer)
+}
+
+// giveUpWaiting frees the cores whose answers are overdue, and returns their reservations. The requests still stand, so a
+// task may come later, and then waits in the node's queue.
+func (l *lateBinding) giveUpWaiting(n *nodes.Node) (overdue []*reservation) {
+	waiting := l.asking[:0]
+	for _, open := range l.asking {
+		if open.expires <= n.Now() {
+			overdue = append(overdue, open.reservation)
+		} else {
+			waiting = append(waiting, open)
+			n.SetTimer(open.expires)
+		}
+	}
+	l.asking = waiting
+	return overdue
+}
+
+// takeFirst removes the head of a queue, and keeps the memory of a queue that it empties.
+func takeFirst[T any](queue *[]T) (first T) {
+	first, (*queue)[0] = (*queue)[0], first
+	if len(*queue) == 1 {
+		*queue = (*queue)[:0]
+	} else {
+		*queue = (*queue)[1:]
+	}
+	return first
+}
