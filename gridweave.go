@@ -42,6 +42,8 @@ import (
 //	Loans                   []struct{ Lent, Borrowed float64 } // core-hours by node, from nodes.csv; nil if no guest ran
 //	Percentiles             struct{ RelativeError float64;
 //	                          Wait, Turnaround, BoundedSlowdown *struct{ P50, P90, P95, P99, Max float64 } }
+//	Bags                    *struct{ RelativeError float64; All, Short, Long struct{ Count, Incomplete, Measured int64;
+//	                          MeanResponseTime *float64; Percentiles *struct{ P50, P90, P95, P99, Max float64 } } }
 //	Migrations              int64
 //	JobsMigrated            int64
 //	Regrets                 int64
@@ -83,6 +85,7 @@ type Summary = results.Summary
 //	BoundedSlowdown  float64
 //	Speedup          float64
 //	Cost             float64 // NaN if a node that it used has no price
+//	Bag              nodes.Bag // the zero value unless it is a task of a bag
 type Job = results.Job
 
 // A Story is what happened to one job, and why. docs/checking.md explains it. Its fields are:

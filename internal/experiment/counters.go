@@ -54,16 +54,20 @@ func (r *run) counter(name string) float64 {
 	return r.summary.Counters[name]
 }
 
-// measuresWith returns the built-in measures, and then one for each resource and each counter.
-func measuresWith(resources, counters []string) []measure {
+// measuresWith returns the built-in measures, and then one for each resource and each counter, and those of any bags.
+func measuresWith(resources, counters []string, hasBags bool) []measure {
 	all := slices.Concat(measures, resourceMeasures(resources))
 	for _, name := range counters {
 		all = append(all, measure{name: CounterMeasure(name), of: func(r *run) float64 { return r.counter(name) }})
 	}
+	if hasBags {
+		all = append(all, bagMeasures...)
+	}
 	return all
 }
 
-// describeCounters ends a row of runs.csv. Counters come last, so that no other column moves.
+// describeCounters adds the counters to a row of runs.csv. They follow the columns that every experiment has, so that
+// none of those moves.
 func describeCounters(row *results.Row, one *run, counters []string) {
 	for _, name := range counters {
 		row.Number(string(CounterMeasure(name)), new(one.counter(name)))

@@ -77,8 +77,8 @@ var tailMeasures = []measure{
 	{P99BoundedSlowdown, "paired_p99_bounded_slowdown", true, slowdownAt(p99)},
 }
 
-// The columns of these measures come last but for the resources and the counters, so that scripts find every other
-// column in its place.
+// The columns of these measures come last but for the resources, the counters and the bags, so that scripts find
+// every other column in its place.
 var trailingMeasures = slices.Concat(tailMeasures, []measure{
 	{MaxBusyness, "max_busyness", false, func(r *run) float64 { return results.OrNaN(r.summary.MaxBusyness) }},
 	{LentCoreHours, "lent_core_hours", false, func(r *run) float64 { return results.OrNaN(r.summary.LentCoreHours) }},

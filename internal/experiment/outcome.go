@@ -101,7 +101,7 @@ type Origin struct {
 // measure fills in a finding from its runs and its baseline's, which are by seed. It reports whether
 // the same jobs ran in both. If not, it leaves out the differences in means and tails over jobs, which would
 // reward dropping the hard ones.
-func (f *Finding) measure(own, base []run, resources, counters []string) (paired bool) {
+func (f *Finding) measure(own, base []run, measures []measure) (paired bool) {
 	paired = true
 	f.Measures = map[Measure]Figures{}
 	for seed, r := range own {
@@ -114,7 +114,7 @@ func (f *Finding) measure(own, base []run, resources, counters []string) (paired
 		}
 		paired = paired && (base == nil || base[seed].summary == nil || base[seed].notRunDigest == r.notRunDigest)
 	}
-	for _, m := range measuresWith(resources, counters) {
+	for _, m := range measures {
 		figures := Figures{Estimate: estimate(sample(own, m.of))}
 		if base != nil && (paired || !m.ofJobs) {
 			figures.Difference = new(difference(sample(own, m.of), sample(base, m.of)))
@@ -143,13 +143,14 @@ func (r *runner) analyse() *Outcome {
 		Baseline: r.Settings[r.Baseline].Label, Reference: r.Settings[r.Reference].Label, Labels: r.Labels,
 	}
 	notices := r.notices.forOutcome(o)
+	all := measuresWith(r.resources, r.counters, r.trials[0].runs[0].summary.Bags != nil)
 	for i, s := range r.Settings {
 		f, own := Finding{Label: s.Label, Values: s.Values}, r.runsOf(i)
 		if i == r.Baseline {
-			f.measure(own, nil, r.resources, r.counters)
+			f.measure(own, nil, all)
 		} else {
 			f.Baseline = o.Baseline
-			f.measure(own, r.runsOf(r.Baseline), r.resources, r.counters)
+			f.measure(own, r.runsOf(r.Baseline), all)
 		}
 		f.Distribution = quantilesOf(own)
 		for seed := range own {

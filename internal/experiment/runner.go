@@ -74,7 +74,7 @@ func (r *runner) runOne(ctx context.Context, seed, setting int) error {
 	last := t.pending == 0
 	r.mutex.Unlock()
 	if last {
-		t.pair(len(r.overview.Scenario.Names))
+		t.pair(len(r.overview.Scenario.Names), r.overview.Scenario.Measures.LongBag)
 	}
 	return nil
 }

@@ -16,6 +16,9 @@ func (r *runner) writeTables(files results.Files, o *Outcome) error {
 			describeRun(row, r.seed(seed), one, true)
 			describeTrailing(row, one, r.resources, true)
 			describeCounters(row, one, r.counters)
+			if o.HasBags() {
+				describeBags(row, one, true)
+			}
 		})),
 		writeFindings(files, o),
 		results.WriteRows(files, results.OriginsFile, rows(o, len(r.overview.Scenario.Names), r.describeOrigin)),
@@ -32,6 +35,11 @@ func writeFindings(files results.Files, o *Outcome) error {
 		}
 		for _, name := range counters {
 			addFigures(row, f, CounterMeasure(name))
+		}
+		if o.HasBags() {
+			for _, m := range bagMeasures {
+				addFigures(row, f, m.name)
+			}
 		}
 	}
 	return results.WriteRows(files, results.SettingsFile, rows(o, 1, describe))

@@ -30,7 +30,7 @@ func (w *sweeper) runsOf(cell int) ([]run, error) {
 			summary: s, notRunDigest: s.NotRunDigest, fairness: results.OrNaN(s.JainIndex),
 			wait: results.OrNaN(s.MeanWait), turnaround: results.OrNaN(s.MeanTurnaround),
 			slowdown: results.OrNaN(s.MeanBoundedSlowdown), speedup: results.OrNaN(s.MeanSpeedup),
-			cost: results.OrNaN(s.MeanCost), tails: tailsOfSummary(s),
+			cost: results.OrNaN(s.MeanCost), tails: tailsOfSummary(s), responses: responsesOfSummary(s),
 		}
 	}
 	counters := countersOf(runs)
@@ -50,6 +50,7 @@ type tabulation struct {
 	late          []reach   // by cell: the outages that its runs end too soon to meet
 	unpaired      int       // the number of cells in which other jobs ran than in their baseline
 	partialEnergy bool      // whether some run's energy covers only part of the nodes
+	hasBags       bool      // whether any run has bags
 	resources     []string  // the sorted names of the resources that any run has
 	counters      []string  // the sorted names of the counters that any run has
 }
@@ -103,6 +104,11 @@ func (t *tabulation) survey(cell int) error {
 			note(text)
 		}
 		_, _ = fmt.Fprint(sum, r.summary.Digest, r.summary.JobsMeasured, r.summary.Counters) // fmt sorts a map
+		if bags := r.summary.Bags; bags != nil {
+			// The digest does not tell how the jobs are divided into bags and classes.
+			_, _ = fmt.Fprint(sum, bags.All.Count, bags.Long.Count, results.OrNaN(bags.All.MeanResponseTime))
+			t.hasBags = true
+		}
 		if to := r.summary.Energy.To; to != nil {
 			end := &t.windowEnds[t.baselineOf(cell)*t.Seeds+seed]
 			*end = max(*end, *to)
@@ -137,7 +143,7 @@ func (t *tabulation) analyse(cell int) (own []run, err error) {
 		}
 		f.Baseline = t.Axes.label(other)
 	}
-	if paired := f.measure(own, base, t.resources, t.counters); !paired {
+	if paired := f.measure(own, base, measuresWith(t.resources, t.counters, t.hasBags)); !paired {
 		t.unpaired++
 	}
 	t.outcome.Settings = append(t.outcome.Settings, f)
@@ -151,12 +157,18 @@ func (t *tabulation) row(cell, seed int, r *run) *results.Row {
 	row.Text("error", t.failures[c.key(seed)])
 	describeTrailing(row, r, t.resources, false)
 	describeCounters(row, r, t.counters)
+	if t.hasBags {
+		describeBags(row, r, false)
+	}
 	return row
 }
 
 // verdict says what a reader of the tables must know.
 func (t *tabulation) verdict() []string {
 	sentences, cells := []string{}, len(t.cells)
+	if t.hasBags {
+		sentences = append(sentences, t.bagVerdict()...)
+	}
 	sentences = append(sentences, t.misses...)
 	sentences = append(sentences, tellMisses(t.late, t.nameCells)...)
 	say := func(applies bool, format string, args ...any) {

@@ -11,6 +11,7 @@ import (
 type percentile int
 
 const (
+	p50  percentile = 5000
 	p95  percentile = 9500
 	p99  percentile = 9900
 	p100 percentile = 10000
@@ -18,10 +19,10 @@ const (
 
 // curvePercentiles are the points of a distribution's curve. They lie closer towards the tail, to suit a logarithmic axis.
 var curvePercentiles = []percentile{
-	1000, 2000, 3000, 4000, 5000, 6000, 7000, 8000, 8500, 9000, 9300, p95, 9700, 9800, p99, 9950, 9980, 9990, 9995, 9998, 9999,
+	1000, 2000, 3000, 4000, p50, 6000, 7000, 8000, 8500, 9000, 9300, p95, 9700, 9800, p99, 9950, 9980, 9990, 9995, 9998, 9999,
 }
 
-// A distribution is some percentiles of one figure of a run's jobs.
+// A distribution is some percentiles of one figure of a run's jobs or bags.
 type distribution map[percentile]float64
 
 // at returns NaN if there were no jobs.
@@ -32,14 +33,18 @@ func (d distribution) at(p percentile) float64 {
 	return math.NaN()
 }
 
-// exactDistribution uses the nearest-rank method, as a run's summary does.
 func exactDistribution(jobs []results.Job, figure func(*results.Job) float64) distribution {
-	if len(jobs) == 0 {
-		return nil
-	}
 	values := make([]float64, len(jobs))
 	for i := range jobs {
 		values[i] = figure(&jobs[i])
+	}
+	return distributionOf(values)
+}
+
+// distributionOf sorts the values. It uses the nearest-rank method, as a run's summary does.
+func distributionOf(values []float64) distribution {
+	if len(values) == 0 {
+		return nil
 	}
 	slices.Sort(values)
 	d := distribution{}
@@ -54,7 +59,7 @@ func storedDistribution(stored *results.Percentiles) distribution {
 	if stored == nil {
 		return nil
 	}
-	return distribution{p95: stored.P95, p99: stored.P99}
+	return distribution{p50: stored.P50, p95: stored.P95, p99: stored.P99}
 }
 
 // tails is the distributions of one run.

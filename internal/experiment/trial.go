@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/results"
 	"github.com/gridweave/gridweave/nodes"
 )
@@ -29,6 +30,7 @@ type run struct {
 	slowdownByOrigin                          []float64
 	fairness                                  float64
 	tails                                     tails
+	responses                                 map[string]responses // by class, of the bags that have only such jobs
 
 	energy, carbon, energyCost float64 // up to the last finish of any setting
 }
@@ -43,7 +45,7 @@ func (r *run) observe(j results.Job) {
 
 // pair puts the runs on an equal footing. Otherwise a scheme would gain by dropping hard jobs, and
 // be spared its idle energy by ending sooner.
-func (t *trial) pair(origins int) {
+func (t *trial) pair(origins int, longBag *clock.Duration) {
 	dropped, end := map[nodes.Key]bool{}, 0.0
 	for i := range t.runs {
 		for _, key := range t.runs[i].notRun {
@@ -58,6 +60,7 @@ func (t *trial) pair(origins int) {
 		r.jobs = slices.DeleteFunc(r.jobs, func(j results.Job) bool { return dropped[j.Key] })
 		r.average(origins)
 		r.tails = tailsOfJobs(r.jobs)
+		r.responses = responsesOfJobs(r.jobs, longBag)
 		r.jobs, r.notRun = nil, nil
 		r.extend(end)
 	}

@@ -15,6 +15,9 @@ func (r *runner) verdict(o *Outcome) (sentences []string) {
 	if o.Settings[0].Measures[Turnaround].Mean == nil {
 		return []string{"No measured job ran under every setting, so there is nothing to compare."}
 	}
+	if o.HasBags() {
+		sentences = r.bagVerdict(o)
+	}
 	if len(o.Settings) > 1 {
 		sentences = append(sentences,
 			r.rank(o, "mean turnaround", func(one *run) float64 { return one.turnaround }),

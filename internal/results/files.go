@@ -25,6 +25,10 @@ const (
 	BacklogFile = "server-backlog.csv"
 
 	ResourcesFile = "resource-use.csv" // if the grid has named resources; the hyphen is for the same reason
+
+	// BagsFile is there if the scenario has bags. In any other run a scheme may have a table of this name, so it is not
+	// among resultFiles, and takes its place in a folder as a scheme's table does.
+	BagsFile = "bags.csv"
 )
 
 // The economy's tables. They are a scheme's own like any other, but the report draws them.
@@ -77,7 +81,11 @@ func ownFiles(dir string) []string {
 	if err != nil || json.Unmarshal(text, &run) != nil || run.Build.Program != program {
 		return nil
 	}
-	return withSchemeTables(run.schemeTables())
+	tables := run.schemeTables()
+	if run.Files[BagsFile] != "" && !slices.Contains(tables, BagsFile) {
+		tables = append(tables, BagsFile)
+	}
+	return withSchemeTables(tables)
 }
 
 // Repeatable lists the files of a folder that follow from the scenario alone. The folder need not have them all.

@@ -20,7 +20,7 @@ const (
 )
 
 // These are outside the digest.
-const moreJobsHeader = "service_time,interruptions,cost,queue,carbon,energy_cost,resources"
+const moreJobsHeader = "service_time,interruptions,cost,queue,carbon,energy_cost,resources,bag"
 
 // successAndState gives the cells of the columns success and final_state.
 var successAndState = [...]string{
@@ -140,16 +140,13 @@ func (f *rowFormat) formatJob(t *table, node clock.ActorID, o *nodes.Outcome, m 
 	t.energy(m.energy.metered, m.energy.Attributed, m.energy.Dynamic)
 	t.word(escape(o.Reason))
 	t.endDigest()
-	if ran {
-		t.duration(m.service)
-	} else {
-		t.empty(1)
-	}
+	t.optionalDuration(ran, m.service)
 	t.integer(m.attempts)
 	t.optional(m.price(o) != nil, float64(m.cost))
 	t.word(escape(o.Queue))
 	m.energy.writeFootprint(t)
 	f.writeNeeds(t, j)
+	f.writeBagID(t, j)
 }
 
 // writeExecution writes the cells from starting_time to allocated_resources.

@@ -25,8 +25,21 @@ func TestPercentilesAreWithinTheirStatedError(t *testing.T) {
 	}
 	slices.Sort(values)
 	for p := int64(1); p <= 100; p++ {
-		if got, want := h.percentile(p), values[p*100]; got > want || got < want*(1-percentileError) {
+		if got, want := percentile(h.buckets[:], h.count, p), values[p*100]; got > want || got < want*(1-percentileError) {
 			t.Errorf("percentile %d is %v, want %v", p, got, want)
+		}
+	}
+}
+
+func TestFinePercentilesTellMicrosecondsApartNear100Milliseconds(t *testing.T) {
+	h := new(fineHistogram)
+	for i := range 1000 {
+		h.add((100*clock.Millisecond + clock.Duration(1000-i)).Seconds())
+	}
+	p := h.percentiles()
+	for exact, got := range map[float64]float64{0.1005: p.P50, 0.1009: p.P90, 0.10095: p.P95, 0.10099: p.P99, 0.101: p.Max} {
+		if got > exact || got < exact*(1-finePercentileError) {
+			t.Errorf("the percentile is %v, want %v", got, exact)
 		}
 	}
 }

@@ -26,6 +26,7 @@ func IsSchemeTable(file string) bool {
 // schemeOutput is the counters and the tables that a brokering scheme adds to the results.
 type schemeOutput struct {
 	files    Files
+	hasBags  bool // whether the run writes bags.csv
 	counters map[string]float64
 	tables   map[string]*schemeTable // by name, without the file's ending
 }
@@ -41,8 +42,8 @@ func (t *schemeTable) endRow() error {
 	return t.table.endRow()
 }
 
-func newSchemeOutput(files Files) schemeOutput {
-	return schemeOutput{files: files, counters: map[string]float64{}, tables: map[string]*schemeTable{}}
+func newSchemeOutput(files Files, hasBags bool) schemeOutput {
+	return schemeOutput{files: files, hasBags: hasBags, counters: map[string]float64{}, tables: map[string]*schemeTable{}}
 }
 
 // A misuse is a scheme's own mistake, as opposed to a failure to write.
@@ -99,6 +100,9 @@ func (o *schemeOutput) open(declared *nodes.Table) (*schemeTable, error) {
 	}
 	if !IsSchemeTable(declared.Name + ".csv") {
 		return nil, misusef("the name %s is that of a standard table; choose another", declared.Name)
+	}
+	if o.hasBags && declared.Name+".csv" == BagsFile {
+		return nil, misusef("the name %s is that of a standard table in a scenario with bags of tasks; choose another", declared.Name)
 	}
 	if len(declared.Columns) == 0 {
 		return nil, misusef("the table %s has no columns", declared.Name)

@@ -36,9 +36,10 @@ type Setup struct {
 		Data  nodes.Bytes
 	}
 	Measures struct {
-		SlowdownBound clock.Duration `yaml:"slowdown_bound"`
-		WarmUp        clock.Duration `yaml:"warm_up"`
-		CoolDown      clock.Duration `yaml:"cool_down"`
+		SlowdownBound clock.Duration  `yaml:"slowdown_bound"`
+		WarmUp        clock.Duration  `yaml:"warm_up"`
+		CoolDown      clock.Duration  `yaml:"cool_down"`
+		LongBag       *clock.Duration `yaml:"long_bag"`
 	}
 	Nodes []NodeGroup
 }

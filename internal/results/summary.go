@@ -45,6 +45,7 @@ type Summary struct {
 	Loans []Loan `json:"-"` // by node, as in nodes.csv; nil if no guest ran
 
 	Percentiles Distributions `json:"percentiles"`
+	Bags        *Bags         `json:"bags"` // nil if the scenario has none
 
 	Migrations     int64            `json:"migrations"`    // moves from one node to another
 	JobsMigrated   int64            `json:"jobs_migrated"` // jobs that moved at least once

@@ -120,6 +120,14 @@ func (t *table) optional(exists bool, x float64) {
 	}
 }
 
+func (t *table) optionalDuration(exists bool, d clock.Duration) {
+	if exists {
+		t.duration(d)
+	} else {
+		t.empty(1)
+	}
+}
+
 // ratio leaves the cell empty if the ratio does not exist.
 func (t *table) ratio(sum, count float64) {
 	if count == 0 {

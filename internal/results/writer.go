@@ -47,6 +47,8 @@ type Job struct {
 	Wait, Turnaround         clock.Duration
 	BoundedSlowdown, Speedup float64
 	Cost                     float64 // NaN if a node that it used has no price
+
+	Bag nodes.Bag // the zero value unless it is a task of a bag
 }
 
 // A Writer takes the records of one run.
@@ -55,6 +57,7 @@ type Writer struct {
 	rowFormat
 	files                      Files
 	jobs, migrations, attempts *table
+	bags                       *bagOutput // nil unless the scenario has bags
 	scheme                     schemeOutput
 	accounting                 accounting
 	sawCopies                  bool                       // whether the scheme has duplicated any job
@@ -91,7 +94,7 @@ func NewWriter(files Files, subject Subject) (_ *Writer, err error) {
 	if subject.Grid.DecisionsTakeTime() {
 		w.servers = make([]*nodes.ServerTotals, len(subject.Grid.Specs)+len(subject.Grid.Brokers()))
 	}
-	w.scheme = newSchemeOutput(files)
+	w.scheme = newSchemeOutput(files, subject.Workloads.HasBags())
 	w.accounting = accounting{grid: subject.Grid, ended: subject.Workloads.NewChecklist()}
 	w.totals.byWorkload = make([]int64, len(w.workloadNames))
 	if w.jobs, err = newTable(files, JobsFile, jobsHeader); err != nil {
@@ -100,6 +103,11 @@ func NewWriter(files Files, subject Subject) (_ *Writer, err error) {
 	w.jobs.extend(moreJobsHeader)
 	if w.attempts, err = newTable(files, AttemptsFile, attemptsHeader); err != nil {
 		return nil, err
+	}
+	if subject.Workloads.HasBags() {
+		if w.bags, err = newBagOutput(files); err != nil {
+			return nil, err
+		}
 	}
 	w.migrations, err = newTable(files, MigrationsFile, migrationsHeader)
 	return w, err
@@ -190,11 +198,16 @@ func (w *Writer) takeOutcome(e *clock.Entry, o *nodes.Outcome, formatted *format
 	w.measure(&m, e.Actor, o)
 	w.count(e.Actor, o, &m)
 	w.notePooledMemory(e.Actor, o)
+	if j.InBag() && w.bags != nil {
+		if err := w.countTask(o, &m); err != nil {
+			return err
+		}
+	}
 	if w.Observe != nil {
 		w.Observe(Job{
 			Key: j.Key, Origin: j.Origin, Ran: o.State.Ran(), Measured: m.measured, Migrated: j.Migrations > 0,
 			Wait: m.wait, Turnaround: m.turnaround, BoundedSlowdown: m.slowdown, Speedup: m.speedup,
-			Cost: OrNaN((*float64)(m.price(o))),
+			Cost: OrNaN((*float64)(m.price(o))), Bag: j.Bag,
 		})
 	}
 	if formatted != nil && m.attempts == 0 {
@@ -243,6 +256,9 @@ func (w *Writer) Finish(stats *clock.Stats) (*Summary, error) {
 	summary.Digest = hex.EncodeToString(digest.Sum(nil))
 	lost := w.accounting.checkNoneLost(summary, w.totals.ended)
 	if err := errors.Join(lost, w.scheme.finish(summary)); err != nil {
+		return nil, err
+	}
+	if err := w.finishBags(summary); err != nil {
 		return nil, err
 	}
 	if text := w.accounting.notice(); text != "" {

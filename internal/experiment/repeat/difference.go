@@ -89,6 +89,8 @@ func subject(r *results.Reader) string {
 	switch {
 	case r.Has("job_id") && r.Has("workload_name"):
 		return " (job " + r.JobName() + ")"
+	case r.Has("bag_id") && r.Has("workload_name"):
+		return " (bag " + r.Text("workload_name") + "!" + r.Text("bag_id") + ")"
 	case r.Has("label") && r.Has("seed"):
 		return " (" + r.Text("label") + ", seed " + r.Text("seed") + ")"
 	case r.Has("label"):

@@ -69,7 +69,7 @@ type auditor struct {
 
 	checks                                                                   []*Check // all of these:
 	digest, accounted, order, times, cores, moves, energy, figures, scenario *Check
-	resources, guests, presence                                              *Check
+	resources, guests, presence, bags                                        *Check
 
 	hasOutages bool
 	hasLeavers bool // whether any node leaves the grid
@@ -80,6 +80,7 @@ type auditor struct {
 	attempts        []*attempt            // in order of ending
 	byJob           map[string][]*attempt // until the job's row comes
 	attemptsChecked int                   // how many attempts have had their cores checked
+	byBag           map[bagName]*bag      // until the bag's row comes
 	queues          map[queueName]queueTotals
 	hops            int64
 	jobs            jobTotals
@@ -105,6 +106,7 @@ func newAuditor(stored *results.Stored) *auditor {
 	a := &auditor{
 		stored: stored, summary: stored.Summary,
 		journeys: map[string]*journey{}, byJob: map[string][]*attempt{}, queues: map[queueName]queueTotals{},
+		byBag: map[bagName]*bag{},
 	}
 	add := func(name, claim string) *Check {
 		a.checks = append(a.checks, &Check{Name: name, Claim: claim, Examples: []string{}})
@@ -119,6 +121,7 @@ func newAuditor(stored *results.Stored) *auditor {
 	a.guests = add("guests", "each node's guests kept to its rules and within their share")
 	a.presence = add("presence", "no job started on a node before it joined or after it left")
 	a.moves = add("migrations", "jobs moved only while waiting, and paid for the way")
+	a.bags = add("bags", "each bag's row and the response times follow from the tasks")
 	a.energy = add("energy", "the jobs' shares and the rest add up to the total")
 	a.figures = add("figures", "the nodes, the timeline and the summary follow from the jobs")
 	a.scenario = add("scenario", "the nodes and the measured span are those of the scenario")
@@ -140,7 +143,7 @@ func (a *auditor) run(ctx context.Context) (err error) {
 	for _, step := range []func() error{
 		a.checkDigest, a.readTimeline, a.readOutages, a.readMigrations, a.readAttempts, a.readJobs,
 		a.checkNodes, a.checkParts, a.checkQueues, a.checkOutages, a.checkServers, a.checkTimeline,
-		a.checkPools, a.checkResourceUse, a.checkLoans, a.checkNodePower,
+		a.checkPools, a.checkResourceUse, a.checkLoans, a.checkNodePower, a.checkBags,
 		a.checkSummary, a.checkSchemeTables, a.checkScenario,
 	} {
 		if err := cmp.Or(ctx.Err(), step()); err != nil {

@@ -103,6 +103,7 @@ func (a *auditor) checkJob(r *results.Reader) {
 		return
 	}
 	a.readRequest(r, j, ran)
+	a.countTask(r, j, ran)
 	a.countFootprint(r, j)
 	ready := a.checkJourney(r, j)
 	j.past = a.checkAttempts(r, j)

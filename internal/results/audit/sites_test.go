@@ -42,10 +42,10 @@ func TestEachOfASitesTermsHasItsCheck(t *testing.T) {
 	for _, c := range []struct{ file, old, new, check string }{
 		{results.ScenarioFile, "count: 4", "count: 3", "resources"},
 		{results.JobsFile, "gpu=2", "gpu=3", "resources"},
-		{results.JobsFile, ",\n", ",gpu=1\n", "resources"}, // on brief, which has none
+		{results.JobsFile, ",,\n", ",gpu=1,\n", "resources"}, // on brief, which has none
 		{results.JobsFile, "gpu=1", "gpu=2", "guests"},
 		{results.JobsFile, "gpu=1", "fpga=1", "unreadable"},
-		{results.JobsFile, ",resources\n", ",other\n", "unreadable"},
+		{results.JobsFile, ",resources,", ",other,", "unreadable"},
 		{results.ScenarioFile, "from: home", "from: brief", "guests"},
 		{results.ScenarioFile, "max_cores: 2", "max_cores: 1", "guests"},
 		{results.ScenarioFile, "max_run_time: 100s", "max_run_time: 99.9s", "guests"},

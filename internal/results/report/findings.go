@@ -106,7 +106,11 @@ func ifJudgedByNode(cell func(*experiment.Finding) string) func(*experiment.Find
 // SweepTable has a row for each cell, with the usual measures that a terminal has room for.
 func SweepTable(o *experiment.Outcome) *Table {
 	shown, _ := chooseMeasures(o, nil) // with no names there is no error
-	shown = slices.DeleteFunc(shown, measure.isTail)
+	if o.HasBags() {
+		shown = slices.DeleteFunc(shown, measure.yieldsToResponseTime)
+	} else {
+		shown = slices.DeleteFunc(shown, measure.isTail)
+	}
 	aboutEnergy := slices.ContainsFunc(o.Paths, func(path string) bool {
 		return strings.Contains(path, ".power") || path == "brokering.objective" || path == "brokering.allowance"
 	})
@@ -151,22 +155,25 @@ func (s *sweep) table(shown []measure) *Table {
 }
 
 func (m measure) describeMean(f *experiment.Finding) string {
-	return m.describe(f.Measures[m.name].Estimate)
+	if m.isResponseTime() {
+		return m.describe(f.Measures[m.name].Estimate, preciseFigure)
+	}
+	return m.describe(f.Measures[m.name].Estimate, human.Figure)
 }
 
-// describe gives the mean to three digits, and its margin to two or as a whole number.
-func (m measure) describe(e experiment.Estimate) string {
+// describe gives the mean in a format, and its margin to two digits or as a whole number.
+func (m measure) describe(e experiment.Estimate, format func(float64) string) string {
 	switch {
 	case e.Mean == nil:
 		return ""
 	case e.Low == nil || e.High == nil:
-		return human.Figure(*e.Mean / m.unit)
+		return format(*e.Mean / m.unit)
 	}
 	margin := (*e.High - *e.Low) / 2 / m.unit
 	if margin >= 9.5 {
-		return human.Figure(*e.Mean/m.unit) + " ±" + humanize.Commaf(math.Round(margin))
+		return format(*e.Mean/m.unit) + " ±" + humanize.Commaf(math.Round(margin))
 	}
-	return human.Figure(*e.Mean/m.unit) + " ±" + human.Digits(margin, 2)
+	return format(*e.Mean/m.unit) + " ±" + human.Digits(margin, 2)
 }
 
 func (m measure) describeDifference(f *experiment.Finding) string {
@@ -174,7 +181,7 @@ func (m measure) describeDifference(f *experiment.Finding) string {
 	if d == nil || d.Mean == nil {
 		return ""
 	}
-	text := m.describe(d.Estimate)
+	text := m.describe(d.Estimate, human.Figure)
 	if *d.Mean > 0 {
 		text = "+" + text
 	}

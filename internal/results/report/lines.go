@@ -91,7 +91,11 @@ func (l *lineChart) addLines(c *chart) {
 		c.Caption += fmt.Sprintf(" The lines are for %d of the %d values.", mostLines, len(by.Values))
 	}
 	for style, index := range l.lines {
-		c.key(l.Labels.Setting(by, index), &series{style: style, joined: l.x.amounts != nil})
+		label := l.Labels.Setting(by, index)
+		if l.measure.isResponseTime() && l.lacksBags(l.by, index) {
+			label = shorten(label, 36) + " (some bags incomplete)"
+		}
+		c.key(label, &series{style: style, joined: l.x.amounts != nil})
 	}
 }
 

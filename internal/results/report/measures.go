@@ -31,7 +31,10 @@ func (m measure) fileName() string { return url.QueryEscape(string(m.name)) }
 
 func (m measure) isTail() bool { return strings.HasPrefix(string(m.name), "p9") }
 
-var measures = []measure{
+// The measures of bags lead, since a scenario that has bags is about their response times.
+var measures = slices.Concat(bagMeasures(), jobMeasures)
+
+var jobMeasures = []measure{
 	{experiment.JobsNotRun, "Jobs not run", 1, -1, false, "Rejected, failed or unfinished."},
 	{experiment.Wait, "Wait (s)", 1, -1, true, "The mean time from submission to start."},
 	{experiment.Turnaround, "Turnaround (s)", 1, -1, true, "The mean time from submission to finish."},
@@ -125,8 +128,12 @@ func (m measure) exceeds(o *experiment.Outcome, least float64) bool {
 
 func (m measure) exists(o *experiment.Outcome) bool { return m.exceeds(o, math.Inf(-1)) }
 
-// isWorthARow is false for a measure that most scenarios do not model, where it is 0 throughout.
+// isWorthARow is false for a measure that most scenarios do not model, where it is 0 throughout, and for one of
+// a class of bags where there is only one class.
 func (m measure) isWorthARow(o *experiment.Outcome) bool {
+	if m.isOfOneClass() && !o.HasLongBags() {
+		return false
+	}
 	if m.name == experiment.LostWork || m.name == experiment.MaxBusyness || m.name == experiment.LentCoreHours {
 		return m.exceeds(o, 0)
 	}
@@ -157,8 +164,8 @@ func chooseMeasures(o *experiment.Outcome, names []string) (chosen []measure, _ 
 		}
 		chosen = append(chosen, available[i])
 	}
-	for _, name := range usualMeasures {
-		if m := measureNamed(name); names == nil && m.exceeds(o, 0) {
+	for _, name := range slices.Concat(usualBagMeasures, usualMeasures) {
+		if m := measureNamed(name); names == nil && m.exceeds(o, 0) && m.isWorthARow(o) {
 			chosen = append(chosen, m)
 		}
 	}

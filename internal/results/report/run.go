@@ -55,6 +55,9 @@ func runPage(ctx context.Context, stored *results.Stored, options Options) (_ *p
 	if len(r.steps) == 0 {
 		return p, nil // no job took any time
 	}
+	if err := describeBags(p, stored, r.grid); err != nil {
+		return nil, err
+	}
 	if len(r.grid.Nodes) > 1 {
 		p.add("The grid", "", r.gridChart())
 	}

@@ -18,6 +18,9 @@ func SummaryTable(s *results.Summary) *Table {
 	t := &Table{Name: "summary", Header: []string{"Measure", "Result"}, Labels: 2}
 	add := func(measure, result string) { t.Rows = append(t.Rows, []string{measure, result}) }
 	add("Jobs", describeJobs(s.Jobs))
+	if s.Bags != nil {
+		t.Rows = append(t.Rows, bagRows(s.Bags)...)
+	}
 	if s.Makespan != nil {
 		makespan := human.Span(*s.Makespan)
 		if s.Utilisation != nil {

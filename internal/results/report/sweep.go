@@ -111,9 +111,10 @@ func (s *sweep) restsOnSaturation(cell int) bool {
 	return s.Settings[cell].SaturatedSeeds > 0 || s.baselineOf(cell).SaturatedSeeds > 0
 }
 
-// precisionCaption warns of the error in a sweep's tails, which come from the runs' summaries.
+// precisionCaption warns of the error in a sweep's tails, which come from the runs' summaries. That in
+// response times is too small to matter.
 func precisionCaption(m measure) string {
-	if m.isTail() {
+	if m.isTail() && !m.isResponseTime() {
 		return " A sweep's percentiles may be up to 0.8% too low; use compare to measure a smaller difference."
 	}
 	return ""
