@@ -40,7 +40,7 @@ type traceFlags struct {
 func (f *traceFlags) addTo(c *cobra.Command) {
 	c.Args = cobra.ExactArgs(1)
 	c.Flags().StringVar(&f.settings.Format, "format", "",
-		"read it as `FORMAT`: swf, gwf, sacct, csv or batsim (default: by its content)")
+		"read it as `FORMAT`: swf, gwf, sacct, csv, batsim or tasks (default: by its content)")
 	c.Flags().StringSliceVar(&f.settings.Columns, "columns", nil, "the `NAMES` of the columns of a table that has no header")
 	c.Flags().Func("rename", "read the column OLD as NEW, given as `OLD=NEW`, or scale it too, as in cpu_milli=cores/1000; "+
 		"repeat it for each column", f.addRenaming)
@@ -53,6 +53,7 @@ func (f *traceFlags) addTo(c *cobra.Command) {
 		func(text string) error { return f.settings.TimeZone.UnmarshalText([]byte(text)) })
 	c.Flags().StringVar(&f.settings.TimeZero, "time-zero", "",
 		"the local `DATE`, or the Unix time, of the trace's time 0 (default: by its header)")
+	c.Flags().StringVar(&f.settings.Arrays, "arrays", "", "read Slurm's job arrays as `KIND`: jobs (the default) or bags")
 	c.Flags().BoolVar(&f.skip, "skip-errors", false, "skip and count the records that cannot be read")
 	c.Flags().Var(wholeFlag[int]{&f.cores, 0, math.MaxInt}, "cores",
 		"take the load on `N` cores (default: as the file declares)")
@@ -78,9 +79,12 @@ func (f *traceFlags) addRenaming(text string) error {
 }
 
 func (f *traceFlags) read(c *cobra.Command, path string) (*workload.Trace, []workload.Job, error) {
-	if !slices.Contains([]string{"", "swf", "gwf", "sacct", "csv", "batsim"}, f.settings.Format) {
+	if !slices.Contains([]string{"", "swf", "gwf", "sacct", "csv", "batsim", "tasks"}, f.settings.Format) {
 		return nil, nil, config.Invalidf("--format "+f.settings.Format,
-			"there is no such format; use swf, gwf, sacct, csv or batsim")
+			"there is no such format; use swf, gwf, sacct, csv, batsim or tasks")
+	}
+	if !slices.Contains([]string{"", "jobs", "bags"}, f.settings.Arrays) {
+		return nil, nil, config.Invalidf("--arrays "+f.settings.Arrays, "an array cannot be read so; use jobs or bags")
 	}
 	f.settings.Path = path
 	if f.jobCores > 0 {

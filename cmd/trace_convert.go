@@ -26,7 +26,7 @@ func (r *reshaping) apply(c *cobra.Command, t *workload.Trace, jobs []workload.J
 	jobs = traces.Slice(jobs, r.from, r.until, r.most)
 	if len(jobs) == 0 {
 		return nil, config.Invalidf(t.Name, "no job is left; see what it holds with \"gridweave trace inspect\", "+
-			"and count --from and --until from its first submission")
+			"count --from and --until from its first submission, and let --jobs cover a whole bag")
 	}
 	if c.Flag("load").Changed {
 		present := traces.Inspect(t, jobs, cores).Load
@@ -54,6 +54,7 @@ func (a *app) convertCommand() *cobra.Command {
 				return err
 			}
 			delete(t.Counts, workload.NoEstimate) // missing estimates are written as missing, so they need no notice
+			delete(t.Counts, workload.NoTaskEstimate)
 			if t.Format == "batsim" {
 				a.printToStderr("notice: with no platform, each host is taken as one core of 1 Gflop a second; " +
 					"\"gridweave trace generate\" converts for the nodes of a scenario")
@@ -79,7 +80,7 @@ func (a *app) convertCommand() *cobra.Command {
 		func(text string) error { return r.from.UnmarshalText([]byte(text)) })
 	c.Flags().Func("until", "and before this `TIME` after the first",
 		func(text string) error { return r.until.UnmarshalText([]byte(text)) })
-	c.Flags().Var(wholeFlag[int]{&r.most, 1, math.MaxInt}, "jobs", "keep the first `N` of those")
+	c.Flags().Var(wholeFlag[int]{&r.most, 1, math.MaxInt}, "jobs", "keep the first `N` of those, less any bag that this would cut")
 	c.Flags().Var((*positiveFlag)(&r.factor), "load-factor", "multiply the load by `X`, by dividing the gaps between submissions")
 	c.Flags().Var((*positiveFlag)(&r.load), "load", "or scale the gaps so that the offered load is `X`")
 	c.MarkFlagsMutuallyExclusive("load", "load-factor")

@@ -87,6 +87,10 @@ func describeTrace(in *traces.Inspection) []string {
 		fmt.Sprintf("Work\t%s core-hours; mean run time %s; the widest job has %s",
 			human.Figure(in.Work/3600), human.Span(in.MeanRunTime), human.Count(in.Widest, "core")),
 		"Offered load\t"+load)
+	if b := in.Bags; b != nil {
+		lines = append(lines, fmt.Sprintf("Bags\t%s, with %s in all; the largest has %s",
+			human.Count(b.Count, "bag"), human.Count(b.Tasks, "task"), human.Count(b.Largest, "task")))
+	}
 	lines = append(lines, describeResources(in)...)
 	lines = append(lines, describeCalendar(in)...)
 	list := func(title string, entries []string) {

@@ -58,21 +58,29 @@ func (s *simulation) estimateMemory() Memory {
 // submitted.
 func (s *simulation) estimateParts(workers int, owners []int) []Memory {
 	own := make([]float64, workers)
-	var bagged float64
+	var atOnce float64
 	for _, w := range s.scenario.Workloads {
 		if w.Model != "bag" {
 			continue
 		}
-		for _, worker := range owners[w.Targets.First:][:w.Targets.Count] {
-			bagged += float64(*w.Jobs.PerNode)
-			own[worker] += float64(float64(*w.Jobs.PerNode) * waitingJobBytes)
+		atNode := float64(*w.Jobs.PerNode)
+		if w.HasRandomOrigins() {
+			atNode /= float64(w.Targets.Count)
 		}
+		for _, worker := range owners[w.Targets.First:][:w.Targets.Count] {
+			atOnce += atNode
+			own[worker] += float64(atNode * waitingJobBytes)
+		}
+	}
+	// All the tasks of a bag wait at once, and the largest may come to any worker.
+	for worker := range own {
+		own[worker] += float64(float64(s.workloads.LargestBag()) * waitingJobBytes)
 	}
 	for node, jobs := range s.workloads.HeldJobs() {
 		own[owners[node]] += float64(float64(jobs) * tracedJobBytes)
 	}
 	size := float64(len(s.grid.Specs))
-	running := min(max(s.runningJobs(), size*jobsKeptPerNode), float64(s.workloads.ExpectedJobs())-bagged)
+	running := min(max(s.runningJobs(), size*jobsKeptPerNode), float64(s.workloads.ExpectedJobs())-atOnce)
 	ofAnyNode := nodeBytes + float64(running/size*runningJobBytes)
 	if t := &s.scenario.Topology; t.Kind == "random" || t.Kind == "small-world" {
 		ofAnyNode += float64(float64(t.Degree) * linkBytes)
@@ -80,7 +88,8 @@ func (s *simulation) estimateParts(workers int, owners []int) []Memory {
 	for node, spec := range s.grid.Specs {
 		own[owners[node]] += ofAnyNode + float64(float64(spec.Hosts)*hostBytes) + float64(float64(spec.Capacity())*coreBytes)
 	}
-	common := float64(size*listedNodeBytes) + float64(s.workloads.NeedsBytes()+s.workloads.OriginsBytes())
+	tables := s.workloads.NeedsBytes() + s.workloads.OriginsBytes() + s.workloads.BagsBytes() + s.workloads.ArrivalsBytes()
+	common := float64(size*listedNodeBytes) + float64(tables)
 	parts := make([]Memory, workers)
 	for i := range parts {
 		parts[i] = Memory{Common: toBytes(common), Own: toBytes(own[i])}

@@ -31,6 +31,12 @@ func TestTheEstimateCountsTheJobsThatAreHeldAtOnce(t *testing.T) {
 	if got := own("model: bag, jobs: 1000000000000"); got < 1e14*waitingJobBytes {
 		t.Errorf("the largest bag needs only %v bytes", got)
 	}
+	if got := own("model: bag, jobs: 100, node_from: random") - least; got != 100*waitingJobBytes {
+		t.Errorf("100 jobs in the whole grid need %v bytes", got)
+	}
+	if got := own("model: poisson, load: 1, jobs: 1, tasks: 50000, node: 0") - least; got < 50000*waitingJobBytes {
+		t.Errorf("a bag of 50,000 tasks needs only %v bytes", got)
+	}
 }
 
 func TestOnlyASmallHeapHasRoomForGarbage(t *testing.T) {

@@ -74,7 +74,7 @@ func assemble(ctx context.Context, scenario *config.Scenario, options Options, o
 	}
 	s.grid.Began = s.workloads.Began
 	s.grid.JobName = s.workloads.JobName
-	s.grid.IsBag = s.workloads.IsBag
+	s.grid.IsBag = s.workloads.SubmitsAtOnce
 	if slices.ContainsFunc(s.grid.Kinds, func(kind *nodes.Spec) bool { return kind.Guests != nil }) {
 		s.grid.OriginOf = s.workloads.OriginOf
 	}

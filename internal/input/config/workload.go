@@ -32,6 +32,7 @@ type Workload struct {
 	Sites     []Site          `key:"sites" only:"file" default:"[]"`
 	Format    string          `key:"format" only:"file" oneof:"swf gwf sacct csv batsim tasks"`
 	Columns   []string        `key:"columns" only:"file"`
+	Arrays    string          `key:"arrays" only:"file" oneof:"jobs bags"`
 	OnError   string          `key:"on_error" only:"file" default:"fail" oneof:"fail skip"`
 	Estimates Estimates       `key:"estimates" default:"trace"`
 	Shake     *clock.Duration `key:"shake" only:"file list"`

@@ -27,6 +27,7 @@ type Inspection struct {
 	UnixStartTime *float64   `json:"unix_start_time,omitempty"` // of the trace's time 0
 	TimeZone      sheet.Zone `json:"time_zone,omitempty"`
 	Resources     []Resource `json:"resources,omitempty"`
+	Bags          *Bags      `json:"bags,omitempty"`
 
 	Sites    []Site                     `json:"sites"` // the busiest first
 	Oddities map[workload.Rule]int64    `json:"oddities"`
@@ -86,7 +87,7 @@ func Inspect(t *workload.Trace, jobs []workload.Job, cores int) *Inspection {
 	in := &Inspection{
 		Format: t.Format, Records: t.Records, Jobs: len(jobs), Cores: cmp.Or(cores, t.Declared),
 		Sites: []Site{}, Oddities: t.Counts, Numbered: t.Numbered,
-		TimeZone: t.Calendar.Zone, Resources: resourcesOf(jobs, t.Resources),
+		TimeZone: t.Calendar.Zone, Resources: resourcesOf(jobs, t.Resources), Bags: bagsOf(jobs),
 	}
 	if zero := t.Calendar.Zero; zero != nil {
 		in.UnixStartTime = new(zero.Seconds())
@@ -121,10 +122,9 @@ func Inspect(t *workload.Trace, jobs []workload.Job, cores int) *Inspection {
 
 func submitOf(j *workload.Job) *clock.Time { return &j.Submit }
 
-// Slice returns the jobs that [workload.Cut] keeps, but no more than most of them.
+// Slice returns the jobs that [workload.Cut] keeps, but no more than most of them, and only whole bags.
 func Slice(jobs []workload.Job, from, until clock.Duration, most int) []workload.Job {
-	kept := workload.Cut(jobs, submitOf, from, until)
-	return kept[:min(most, len(kept))]
+	return firstJobs(workload.Cut(jobs, submitOf, from, until), most)
 }
 
 // Scale is [workload.ScaleLoad] for a list of jobs.

@@ -80,13 +80,14 @@ func WriterFor(path string) (Writer, error) {
 		buffer := bufio.NewWriter(out) // Flush returns the first error, so no single write is checked
 		switch format {
 		case ".swf":
-			notices = append(writeSWF(buffer, list), list.noticeOfResources("SWF")...)
+			notices = slices.Concat(writeSWF(buffer, list), list.noticeOfResources("SWF"), list.noticeOfBags("SWF"))
 		case ".json":
 			notices = writeBatsim(buffer, list, strings.HasSuffix(name, batsim5Ending))
-			notices = slices.Concat(notices, list.noticeOfResources("Batsim's format"), list.noticeOfCalendar("Batsim's format"))
+			const batsim = "Batsim's format"
+			notices = slices.Concat(notices, list.noticeOfResources(batsim), list.noticeOfCalendar(batsim), list.noticeOfBags(batsim))
 		default:
 			writeCSV(buffer, list)
-			notices = list.noticeOfCalendar("CSV")
+			notices = append(list.noticeOfCalendar("CSV"), list.noticeOfBagEstimates()...)
 		}
 		return notices, errors.Join(buffer.Flush(), finish())
 	}, nil
@@ -115,6 +116,10 @@ func headerOf(resource string, all []string) string {
 func writeCSV(out *bufio.Writer, list List) {
 	rows := csv.NewWriter(out)
 	header := strings.Fields("id submit run_time cores estimate memory user group queue site")
+	hasBags := bagsOf(list.Jobs) != nil
+	if hasBags {
+		header = append(header, "bag")
+	}
 	resources := resourcesOf(list.Jobs, list.Resources)
 	for _, r := range resources {
 		header = append(header, headerOf(r.Name, list.Resources))
@@ -126,6 +131,9 @@ func writeCSV(out *bufio.Writer, list List) {
 			results.Inert(j.ID), seconds(j.Submit), seconds(j.RunTime), strconv.Itoa(j.Cores),
 			orElse(seconds(j.Estimate), ""), orElse(j.Memory.String(), ""),
 			owner(j.User), owner(j.Group), owner(j.Queue), results.Inert(j.Site),
+		}
+		if hasBags {
+			row = append(row, results.Inert(j.Bag))
 		}
 		for _, r := range resources {
 			row = append(row, strconv.FormatInt(needOf(&j, r.index), 10))

@@ -98,6 +98,31 @@ func (t *bagTable) oncePerBag(draw func() int) func(*record) int {
 	}
 }
 
+// BagsBytes returns the memory that the bags of traces and lists take, in every process of a run.
+func (s *Set) BagsBytes() (bytes int) {
+	const bagBytes = 56 // with an id of a few characters
+	for _, w := range s.workloads {
+		if p, isHeld := w.(*replay); isHeld {
+			bytes += bagBytes * len(p.bags.Bags)
+		}
+	}
+	return bytes
+}
+
+// LargestBag returns the most tasks that any bag has, or 0 if there is none.
+func (s *Set) LargestBag() (tasks int) {
+	for _, w := range s.workloads {
+		if p, isHeld := w.(*replay); isHeld {
+			for _, bag := range p.bags.Bags {
+				tasks = max(tasks, int(bag.Tasks))
+			}
+		} else {
+			tasks = max(tasks, valueOr(w.(*model).settings.Tasks, 0))
+		}
+	}
+	return tasks
+}
+
 // AppendBagID appends a bag's id, which is unique within its workload. It knows every bag, also in a worker's share and
 // after [Set.DropTraces].
 func (s *Set) AppendBagID(b []byte, bag nodes.BagID) []byte {

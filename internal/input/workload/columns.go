@@ -26,6 +26,7 @@ const (
 	userRole
 	groupRole
 	queueRole
+	bagRole
 	partitionRole
 	siteRole
 	statusRole
@@ -51,6 +52,7 @@ var headers = [roles][]string{
 	userRole:      {"uid", "user", "userid"},
 	groupRole:     {"gid", "group", "groupid", "account"},
 	queueRole:     {"queue", "queueid", "qos", "queuenumber"},
+	bagRole:       {"bag"},
 	partitionRole: {"partition", "partitionid", "partitionnumber"},
 	siteRole:      {"site", "origin", "origsiteid", "cluster", "node"},
 	statusRole:    {"status", "state", "finalstate"},

@@ -5,9 +5,12 @@ import (
 	"compress/gzip"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/input/config"
 )
 
@@ -147,8 +150,15 @@ func FuzzTrace(f *testing.F) {
 	for text := range mistakes {
 		f.Add([]byte(text))
 	}
+	for _, text := range slices.Concat(sameBags, slices.Sorted(maps.Keys(tasksMistakes)), []string{tableOfBags, slurmArrays}) {
+		f.Add([]byte(text))
+	}
 	f.Fuzz(func(t *testing.T, text []byte) {
-		got, err := readText(t, text, config.Workload{OnError: "skip"})
+		settings := config.Workload{OnError: "skip"}
+		if bytes.Contains(text, []byte("_[")) {
+			settings.Arrays = "bags"
+		}
+		got, err := readText(t, text, settings)
 		if err != nil {
 			if !errors.Is(err, config.ErrInvalid) {
 				t.Error(err)
@@ -158,9 +168,16 @@ func FuzzTrace(f *testing.F) {
 		if got.Records != got.Skipped+int64(len(got.jobs.records)) {
 			t.Errorf("%d records, %d skipped and %d kept", got.Records, got.Skipped, len(got.jobs.records))
 		}
+		tasks := map[int32][]clock.Time{}
 		for _, r := range got.jobs.records {
 			if r.submit < 0 || r.runTime < 0 || r.cores < 1 || r.memory < 0 {
 				t.Errorf("record %+v", r)
+			}
+			tasks[r.bag] = append(tasks[r.bag], r.submit)
+		}
+		for _, bag := range got.jobs.bags.Bags {
+			if submits := tasks[bag.Number+1]; len(submits) != int(bag.Tasks) || len(slices.Compact(submits)) != 1 {
+				t.Errorf("bag %+v has tasks at %v", bag, submits)
 			}
 		}
 	})

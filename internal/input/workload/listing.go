@@ -18,13 +18,25 @@ type Job struct {
 	Memory             nodes.Bytes
 	User, Group, Queue int32
 	Needs              *nodes.Needs // nil if it asks for no named resource
+	Bag                string       // the id of its bag; empty if it is in none
+	BagEstimate        clock.Duration
 }
 
-func (r *record) job(id []byte, site string, needs *nodes.Needs) Job {
-	if *needs == (nodes.Needs{}) {
-		needs = nil
+// listed describes a job of a workload. Its id and that of its bag begin with the prefix.
+func listed(w workload, r *record, bag nodes.Bag, prefix, site string) Job {
+	j := Job{
+		ID: string(w.appendID([]byte(prefix), r.position)), Site: site,
+		Submit: r.submit, RunTime: r.runTime, Estimate: max(r.estimate, 0), Cores: int(r.cores), Memory: r.memory,
+		User: r.user, Group: r.group, Queue: r.queue, BagEstimate: bag.Estimate,
 	}
-	return Job{string(id), site, r.submit, r.runTime, max(r.estimate, 0), int(r.cores), r.memory, r.user, r.group, r.queue, needs}
+	table := w.needsOfJobs()
+	if needs := table.of(r.position); *needs != (nodes.Needs{}) {
+		j.Needs = needs
+	}
+	if bag.Tasks > 0 {
+		j.Bag = string(w.appendBagID([]byte(prefix), bag.Number))
+	}
+	return j
 }
 
 // ReadTrace reads a file with no grid to put it on, and returns its jobs in submit order.
@@ -43,7 +55,7 @@ func ReadTrace(ctx context.Context, settings config.Workload) (*Trace, []Job, er
 	jobs := make([]Job, len(t.jobs.records))
 	for i := range jobs {
 		r := &t.jobs.records[i]
-		jobs[i] = r.job(t.jobs.appendID(nil, r.position), t.Sites[r.node], t.jobs.needs.of(r.position))
+		jobs[i] = listed(t.jobs, r, t.jobs.bags.of(r), "", t.Sites[r.node])
 	}
 	return t, jobs, nil
 }
@@ -62,12 +74,12 @@ func (s *Set) Jobs(ctx context.Context, names []string) ([]Job, error) {
 		}
 		for node, name := range names {
 			for next := w.stream(clock.ActorID(node)); next != nil; {
-				r, _ := next()
+				r, bag := next()
 				if r == nil || ctx.Err() != nil {
 					break
 				}
 				key := nodes.Key{Submit: r.submit, Workload: int32(i), Position: r.position}
-				all = append(all, keyed{key, r.job(w.appendID([]byte(prefix), r.position), name, s.NeedsOf(key))})
+				all = append(all, keyed{key, listed(w, r, bag, prefix, name)})
 			}
 		}
 	}

@@ -49,3 +49,14 @@ func (m *model) drawForGrid(path string) error {
 	m.held.indexByNode(len(m.specs))
 	return nil
 }
+
+// ArrivalsBytes returns the memory that the models' streams for the whole grid take, in every process of a run.
+func (s *Set) ArrivalsBytes() (bytes int) {
+	const arrivalBytes = 68 // a record and its index
+	for _, w := range s.workloads {
+		if m, isModel := w.(*model); isModel && m.held != nil {
+			bytes += arrivalBytes * len(m.held.records)
+		}
+	}
+	return bytes
+}

@@ -38,6 +38,9 @@ const (
 	InRepeatedHour         Rule = "in_repeated_hour"
 
 	NoTaskEstimate Rule = "no_task_estimate"
+	LostTask       Rule = "lost_task"
+	RequeuedTask   Rule = "requeued_task"
+	MovedTask      Rule = "moved_task"
 )
 
 var explanations = []struct {
@@ -51,6 +54,9 @@ var explanations = []struct {
 	{JobStep, "skipped as a step of another job"},
 	{CommentedOut, "skipped for beginning with #"},
 	{OutsideWindow, "skipped: left out by from or until"},
+	{LostTask, "missing from a bag, or too damaged to tell: a bag that lacks a task may end too soon"},
+	{RequeuedTask, "submitted after the rest of an array, as when requeued: run outside the bag, which may end too soon"},
+	{MovedTask, "in another partition than the first task of its array: submitted with that task"},
 	{RoundedUp, "with a fraction of a core or of a resource: rounded up"},
 	{ResourceUnknown, "with a word such as N/A, or -1, for the count of a resource: taken as none"},
 	{DefaultCores, "with no cores: the default stands in"},

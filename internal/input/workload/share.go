@@ -18,7 +18,7 @@ const chunkSize = 64 << 10
 // Models and lists it reads from the scenario.
 type Outline struct {
 	Began  clock.Time
-	AtOnce []bool          // by node: what [Set.IsBag] says; nil if there are no traces
+	AtOnce []bool          // by node: what [Set.SubmitsAtOnce] says; nil if there are no traces
 	Traces []*traceOutline // by workload; nil for one that is no trace
 }
 
@@ -58,7 +58,7 @@ func (s *Set) Outline() *Outline {
 	if slices.ContainsFunc(o.Traces, func(t *traceOutline) bool { return t != nil }) {
 		o.AtOnce = make([]bool, len(s.specs))
 		for node := range o.AtOnce {
-			o.AtOnce[node] = s.IsBag(clock.ActorID(node))
+			o.AtOnce[node] = s.SubmitsAtOnce(clock.ActorID(node))
 		}
 	}
 	return o

@@ -58,8 +58,8 @@ func TestAShareHasItsOwnJobsAndKnowsOfTheOthers(t *testing.T) {
 		if slices.Contains(own, node) && !reflect.DeepEqual(jobsAt(part, node), jobsAt(whole, node)) {
 			t.Errorf("node %d has other jobs", node)
 		}
-		if got, want := part.IsBag(node), node%2 == 0; got != want {
-			t.Errorf("node %d is a bag: %v", node, got)
+		if got, want := part.SubmitsAtOnce(node), node%2 == 0; got != want {
+			t.Errorf("node %d submits at once: %v", node, got)
 		}
 	}
 	for _, key := range keysInOrder(whole) {

@@ -70,8 +70,8 @@ func (s *Survey) add(ctx context.Context, grid *nodes.Grid, workload int32, next
 	return nil
 }
 
-// IsBag reports whether all of a node's jobs are submitted at one instant.
-func (s *Set) IsBag(node clock.ActorID) bool {
+// SubmitsAtOnce reports whether all of a node's jobs are submitted at one instant.
+func (s *Set) SubmitsAtOnce(node clock.ActorID) bool {
 	if s.atOnce != nil {
 		return s.atOnce[node]
 	}

@@ -70,7 +70,8 @@ func TestEveryOddRecordIsCountedAndNoticed(t *testing.T) {
 	}
 	for _, onlyInTablesOrByKeys := range []Rule{
 		JobStep, NamesNumbered, CommentedOut, MoreAllocated, RoundedUp, DefaultCores, ResourcesFromAllocated,
-		MoreResourcesAllocated, ResourceUnknown, OutsideWindow, InRepeatedHour, NoTaskEstimate,
+		MoreResourcesAllocated, ResourceUnknown, OutsideWindow, InRepeatedHour,
+		NoTaskEstimate, LostTask, RequeuedTask, MovedTask,
 	} {
 		delete(want, onlyInTablesOrByKeys)
 	}

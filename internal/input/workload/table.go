@@ -71,12 +71,17 @@ func (p *tableParser) parse(line []byte) error {
 	p.Records++
 	if commented {
 		p.skip(CommentedOut)
+		p.loseTask()
 		return nil
 	}
 	if err == nil {
 		err = p.readRow()
 	}
-	if err != nil && p.longerDelimiter() != "" {
+	if err == nil {
+		return nil
+	}
+	p.loseTask()
+	if p.longerDelimiter() != "" {
 		return fmt.Errorf("the row cannot be read with %q between its cells, and the header has %q there; give %s",
 			p.header.Delimiter, p.longerDelimiter(), p.layout.Key("delimiter", "'"+p.longerDelimiter()+"'"))
 	}
@@ -129,7 +134,7 @@ func (p *tableParser) checkWidth() error {
 	return fmt.Errorf("%s; %s", cause, remedy)
 }
 
-func (p *tableParser) readJob() (err error) {
+func (p *tableParser) readJob() error {
 	p.err = nil
 	p.rounded = false
 	requested := p.whole(requestedRole)
@@ -155,30 +160,44 @@ func (p *tableParser) readJob() (err error) {
 	if joined, err := p.joinPart(&r); joined || err != nil {
 		return err
 	}
-	if p.admit(r.submit >= 0, r.cores > 0, r.runTime >= 0) {
-		if p.readsOrigins() {
-			if r.node, err = p.nodeOf(norm.NFC.String(p.cell(p.site))); err != nil {
-				return err
-			}
-		}
-		if p.resources != nil {
-			if err := p.addNeeds(); err != nil {
-				return err
-			}
-		}
-		r.user = p.owner(userRole)
-		r.group = p.owner(groupRole)
-		r.queue = p.owner(queueRole)
-		p.add(&r, strings.Clone(p.cell(idRole)))
-		p.noteJob(&r)
-		status := strings.ToLower(p.cell(statusRole))
-		p.countIf(max(r.user, r.group, r.queue) > firstNumbered, NamesNumbered)
-		p.countIf(requested <= 0 && p.has(requestedRole) && !takesDefault, SizeFromAllocated)
-		p.countIf(takesDefault && (p.has(requestedRole) || p.has(allocatedRole)), DefaultCores)
-		p.countIf(p.rounded, RoundedUp)
-		p.countIf(status != "" && status != "1" && status != "completed" && status != "completed_successfully", StatusIgnored)
-		p.countIf(allocated > r.cores, MoreAllocated)
+	if !p.admit(r.submit >= 0, r.cores > 0, r.runTime >= 0) {
+		p.loseTask()
+		return nil
 	}
+	if err := p.accept(&r); err != nil {
+		return err
+	}
+	status := strings.ToLower(p.cell(statusRole))
+	p.countIf(max(r.user, r.group, r.queue) > firstNumbered, NamesNumbered)
+	p.countIf(requested <= 0 && p.has(requestedRole) && !takesDefault, SizeFromAllocated)
+	p.countIf(takesDefault && (p.has(requestedRole) || p.has(allocatedRole)), DefaultCores)
+	p.countIf(p.rounded, RoundedUp)
+	p.countIf(status != "" && status != "1" && status != "completed" && status != "completed_successfully", StatusIgnored)
+	p.countIf(allocated > r.cores, MoreAllocated)
+	return nil
+}
+
+// accept gives a job its node, needs, owners and bag, and adds it.
+func (p *tableParser) accept(r *record) (err error) {
+	if p.readsOrigins() {
+		if r.node, err = p.nodeOf(norm.NFC.String(p.cell(p.site))); err != nil {
+			return err
+		}
+	}
+	if err := p.checkBag(r); err != nil {
+		return err
+	}
+	if p.resources != nil {
+		if err := p.addNeeds(); err != nil {
+			return err
+		}
+	}
+	r.user = p.owner(userRole)
+	r.group = p.owner(groupRole)
+	r.queue = p.owner(queueRole)
+	p.joinBag(r)
+	p.add(r, strings.Clone(p.cell(idRole)))
+	p.noteJob(r)
 	return nil
 }
 

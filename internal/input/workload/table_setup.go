@@ -27,7 +27,7 @@ func (t *Trace) newTable(h *sheet.Header) (lineParser, error) {
 		return nil, fmt.Errorf("two columns are called %q; keep one, or rename the other to %s. In all, %s",
 			h.Names[twice.index], sheet.Unused, h.Found())
 	}
-	if err := cmp.Or(h.CheckRenaming(), p.checkNewNames(), p.checkMissing(), p.findResources()); err != nil {
+	if err := cmp.Or(h.CheckRenaming(), p.checkNewNames(), p.checkMissing(), p.findResources(), p.findBags()); err != nil {
 		return nil, err
 	}
 	for _, c := range columns[:nodeListRole] {
@@ -60,7 +60,7 @@ func (p *tableParser) checkNewNames() error {
 		}
 		if !isKnown(c.name) && c.name != sheet.Unused && !isTRES(c.name) && !p.namesResource(&c) {
 			return fmt.Errorf("%q is renamed to %q, which is no column of a trace; use submit, run_time, cores, estimate, "+
-				"memory, id, user, group, queue, partition, site, status, start, end or %s, or for a resource gpus or gres/NAME",
+				"memory, id, user, group, queue, bag, partition, site, status, start, end or %s, or for a resource gpus or gres/NAME",
 				c.header, p.header.Names[c.index], sheet.Unused)
 		}
 	}

@@ -47,6 +47,7 @@ type Trace struct {
 	layout      sheet.Layout
 	head        []byte // the start of the text, until its format is told
 	jobs        *replay
+	bags        *tableBags // nil unless the file is a table that may have bags
 	headers     calendarHeaders
 	continued   int                      // how many lines went on with a cell of the row above
 	overfull    int                      // how many rows had more cells than the header
@@ -140,6 +141,7 @@ func (t *Trace) read(ctx context.Context, file io.Reader, size int64) error {
 	} else {
 		err = t.readLines(ctx, text, parse)
 	}
+	t.settleBags()
 	if err := t.settleCalendar(); err != nil {
 		t.mistakes = append(t.mistakes, config.Invalidf(t.settings.Path, "%v", err))
 	}
@@ -179,6 +181,8 @@ func (t *Trace) remarkOnTotals() {
 func (t *Trace) checkLayout(head []byte) error {
 	l := &t.layout
 	switch {
+	case t.settings.Arrays == "bags" && t.bags == nil:
+		return fmt.Errorf("the file is read as %s, which has no job arrays; remove %s", t.Format, l.Key("arrays", "bags"))
 	case t.Format != "swf" && t.Format != "batsim" || t.settings.Columns != nil:
 	case len(bytes.TrimSpace(head)) == 0: // an empty file has no format, and is reported as holding no record
 	case len(l.Rename) > 0 || l.Delimiter != "" || l.DateFormat != "":
