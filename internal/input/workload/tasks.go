@@ -124,11 +124,12 @@ func (t *Trace) newTasksParser(first []headLine) (lineParser, error) {
 
 // parse is a [lineParser].
 func (p *tasksParser) parse(line []byte) (err error) {
-	if text := bytes.TrimSpace(line); len(text) == 0 || text[0] == '#' || text[0] == ';' && p.delimiter != ";" {
-		return nil
-	}
 	p.fields, err = p.delimiter.Split(string(line), p.fields)
 	p.fields = sheet.Trimmed(p.fields)
+	if text := bytes.TrimSpace(line); len(text) > 0 && (text[0] == '#' || text[0] == ';' && p.delimiter != ";") {
+		p.readComment()
+		return nil
+	}
 	if len(p.fields) == 0 && err == nil {
 		return nil
 	}
@@ -142,6 +143,16 @@ func (p *tasksParser) parse(line []byte) (err error) {
 	}
 	p.addBag()
 	return nil
+}
+
+// readComment counts a comment that is all numbers after its first field. It is a bag that has been commented out, or whose
+// submit time a spreadsheet has replaced by an error such as #REF!.
+func (p *tasksParser) readComment() {
+	if len(p.fields) > tasksDurations && countFigures(p.fields[1:]) == len(p.fields)-1 {
+		p.lines++
+		p.Records++
+		p.skip(CommentedOut)
+	}
 }
 
 // readFields checks the whole line before any task is added, so that a bag is never left with only some of them.

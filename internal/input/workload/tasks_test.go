@@ -26,6 +26,13 @@ func TestEachLineOfTasksIsABagWithTheEstimateThatItStates(t *testing.T) {
 	}
 }
 
+func TestABagThatIsCommentedOutIsCounted(t *testing.T) {
+	got, err := readText(t, []byte("# seed 1 2 3\n#REF! 1 5 5\n# 2 1 5 5\n3 1 5 5\n"), config.Workload{})
+	if err != nil || describeJobs(got) != "3_1 at 3: 5" || got.Counts[CommentedOut] != 2 {
+		t.Errorf("jobs %s, counts %v; %v", describeJobs(got), got.Counts, err)
+	}
+}
+
 const twoBags = "0 1 1 1\n0 2 1 1 1\n"
 
 var tasksMistakes = map[string]string{
