@@ -16,6 +16,9 @@ import (
 
 const quietly = " --report never"
 
+// asBags turns the mixed scenario into one for the schemes whose tasks have one core.
+const asBags = " --set workloads.0.cores=1 --set workloads.0.tasks=3 --set workloads.1.file=a.tr --set measures.long_bag=1m"
+
 var mixed = map[string]string{
 	"grid.yaml": `{nodes: [
 			{count: 4, hosts: 2, cores: 2, price: 1, power: {idle: 90, full: 240}, carbon: {file: carbon.csv},
@@ -30,6 +33,7 @@ var mixed = map[string]string{
 			{model: poisson, duration: 10m, load: [1.3, 0.3], cores: [1, 2], run_time: {mean: 1m}, estimates: uniform},
 			{file: a.swf, node: 1}]}`,
 	"carbon.csv": "0,100\n5m,300\n",
+	"a.tr":       "0 2 100 90 110\n9 3 20 10 20 30\n",
 	"a.swf":      "1 0 -1 100 1 -1 -1 1 100 -1 1 1 1 1 1 1 -1 -1\n2 9 -1 20 9 -1 -1 9 200 -1 1 1 1 1 1 2 -1 -1\n",
 }
 
@@ -48,7 +52,11 @@ func TestEverySchemeGivesTheSameFilesOnAnyNumberOfWorkers(t *testing.T) {
 		"central-push --set brokering.costs.message=2s --set brokering.costs.job=5s",
 	}
 	for kind := range strings.SplitSeq(refused.says(`use one of (.*)`), ", ") {
-		variants = append(variants, kind, kind+" --set outages.*.under=null")
+		if slices.Contains([]string{"sparrow", "hawk", "eagle", "pigeon", "central-queue"}, kind) {
+			variants = append(variants, kind+" --set outages.*.under=null"+asBags)
+		} else {
+			variants = append(variants, kind, kind+" --set outages.*.under=null")
+		}
 	}
 	policies := s.start("check grid.yaml --set nodes.0.policy=unheard-of").says(`use one of (.*)`)
 	for policy := range strings.SplitSeq(policies, ", ") {

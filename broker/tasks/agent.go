@@ -70,9 +70,11 @@ func (a *agent) placeBags(n *nodes.Node, submitted []*nodes.Job) {
 		a.decisions = new(pace.OneByOne(func(n *nodes.Node, bags []*bag) nodes.Decision { return a.protocol.work(n, bags[0]) }))
 	}
 	for _, b := range bagsOf(submitted) {
+		park(n, b.tasks...)
 		a.decisions.Add(b)
 	}
 	for _, b := range a.decisions.Decided(n) {
+		unpark(n, b.tasks...)
 		a.protocol.place(n, b)
 	}
 	next := a.decisions.Next(n)

@@ -44,3 +44,22 @@ func (b *bag) work(n *nodes.Node, candidates int) nodes.Decision {
 
 // noWork is the decision of a node that leaves the placing to a broker.
 var noWork = nodes.Decision{Continues: true}
+
+// park has the node account for some tasks if they are never placed. Only an outage can cause that, so other grids are
+// spared the work.
+func park(n *nodes.Node, tasks ...*nodes.Job) {
+	if n.Grid().Failures != nil {
+		for _, j := range tasks {
+			n.Park(j)
+		}
+	}
+}
+
+// unpark undoes park.
+func unpark(n *nodes.Node, tasks ...*nodes.Job) {
+	if n.Grid().Failures != nil {
+		for _, j := range tasks {
+			n.Unpark(j.Key)
+		}
+	}
+}

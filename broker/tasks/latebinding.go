@@ -65,20 +65,13 @@ func (l *lateBinding) open(n *nodes.Node, b *bag) *reservation {
 		l.bags = map[nodes.Key]*bag{}
 	}
 	l.bags[b.key] = b
-	if mayStrandTasks(n) {
-		for _, j := range b.tasks {
-			n.Park(j)
-		}
-	}
+	park(n, b.tasks...)
 	return b.reservation(n)
 }
 
 func (b *bag) reservation(n *nodes.Node) *reservation {
 	return &reservation{Bag: b.key, Origin: n.ID(), Estimate: b.estimate, Tasks: len(b.tasks)}
 }
-
-// mayStrandTasks reports whether a task may never be asked for. Only then must it be parked, for the node to account for it.
-func mayStrandTasks(n *nodes.Node) bool { return n.Grid().Failures != nil }
 
 // answer sends a worker the next task of a bag, and returns the bag. If there is no task, it says so and returns nil.
 func (l *lateBinding) answer(n *nodes.Node, worker clock.ActorID, r *request) *bag {
@@ -92,9 +85,7 @@ func (l *lateBinding) answer(n *nodes.Node, worker clock.ActorID, r *request) *b
 	if len(b.tasks) == 0 {
 		delete(l.bags, b.key)
 	}
-	if mayStrandTasks(n) {
-		n.Unpark(j.Key)
-	}
+	unpark(n, j)
 	transfer := nodes.Transfer{Job: j}
 	if worker != n.ID() {
 		transfer = n.Depart(j, worker, clock.Never)

@@ -39,6 +39,7 @@ type randomLink struct {
 
 type randomJob struct {
 	node, submit, cores, runTime, estimate, memory int
+	bag                                            int // 0 for none
 }
 
 func pick[T any](s *clock.Stream, choices ...T) T { return choices[s.IntN(len(choices))] }
@@ -170,8 +171,8 @@ func (g *randomGrid) String() string {
 	}
 	line("  ]}\nworkloads:\n- jobs:")
 	for _, j := range g.jobs {
-		line("  - {node: %d, submit: %d, cores: %d, run_time: %d%s%s}", j.node, j.submit, j.cores, j.runTime,
-			unlessZero(", estimate: %d", j.estimate), unlessZero(", memory: %dGiB", j.memory))
+		line("  - {node: %d, submit: %d, cores: %d, run_time: %d%s%s%s}", j.node, j.submit, j.cores, j.runTime,
+			unlessZero(", estimate: %d", j.estimate), unlessZero(", memory: %dGiB", j.memory), unlessZero(", bag: b%d", j.bag))
 	}
 	return text.String()
 }

@@ -62,8 +62,14 @@ func TestRandomGridsGiveTheSameFilesOnWorkers(t *testing.T) {
 	for _, workers := range counts {
 		pools[workers] = must(remote.NewPool(t.Context(), client, workers, time.Minute, func(string) {}))
 	}
+	var all []*randomGrid
 	for seed := range *grids / 2 {
-		g := newRandomGrid(seed)
+		all = append(all, newRandomGrid(seed))
+	}
+	for seed := range *grids / 4 {
+		all = append(all, newRandomBags(2*seed))
+	}
+	for seed, g := range all {
 		var overrides []string
 		if g.IntN(2) == 0 {
 			overrides, _ = randomOutages(g)
@@ -71,12 +77,12 @@ func TestRandomGridsGiveTheSameFilesOnWorkers(t *testing.T) {
 		if g.IntN(2) == 0 {
 			overrides = append(overrides, randomPower(g, false)...)
 		}
-		if g.IntN(2) == 0 {
+		if g.IntN(2) == 0 && !g.hasBags() {
 			overrides = append(overrides, asTrace(t, g))
 		}
 		want := simulate(t, g.String(), overrides...)
 		for i, workers := range counts {
-			if !*full && i != int(seed)%len(counts) {
+			if !*full && i != seed%len(counts) {
 				continue
 			}
 			t.Run(fmt.Sprintf("%d, %s on %d", seed, g.kind, workers), func(t *testing.T) {
