@@ -45,7 +45,8 @@ func TestEachBagHasItsRowAndItsPartInTheSummary(t *testing.T) {
 	expectAuditPasses(t, got)
 
 	for override, mean := range map[string]float64{"measures.warm_up=1s": 40, "measures.cool_down=201s": 60} {
-		if all := summarise(t, fourBags, override).Bags.All; all.Count != 4 || all.Measured != 1 || *all.MeanResponseTime != mean {
+		all := summarise(t, fourBags, override).Bags.All
+		if all.Count != 4 || all.Measured != 1 || *all.MeanResponseTime != mean {
 			t.Errorf("%s gives %+v", override, all)
 		}
 	}
@@ -67,7 +68,8 @@ func TestATaskCountsOnceWhateverItsCopiesAndAttempts(t *testing.T) {
 }
 
 func TestBagsGiveTheSameFilesOnShardsOnWorkersAndWhenReproduced(t *testing.T) {
-	scenario := parse(`{nodes: [{count: 4, cores: 2}], topology: {kind: full, latency: 1ms}, measures: {long_bag: 1m}, workloads: [
+	scenario := parse(`{nodes: [{count: 4, cores: 2}], topology: {kind: full, latency: 1ms},
+		measures: {long_bag: 1m}, workloads: [
 		{model: poisson, jobs: 12, tasks: 4, load: 0.7, node_from: random, run_time: {mean: 1m}},
 		{node: 3, jobs: [{bag: "=own", run_time: 5}, {bag: "=own", run_time: 9}]}]}`)
 	want := simulateWith(t, gridweave.Options{Shards: 1}, scenario)
@@ -124,7 +126,7 @@ func TestASchemeMayHaveATableCalledBagsOnlyWhereThereAreNone(t *testing.T) {
 	options.Replace = true
 	must(gridweave.Run(t.Context(), parse(twoJobs), options))
 	_, err := gridweave.Run(t.Context(), parse(twoJobs, "workloads.0.jobs.0.bag=x"), options)
-	if err == nil || !strings.Contains(err.Error(), "the name bags is that of a standard table in a scenario with bags of tasks") {
+	if err == nil || !strings.Contains(err.Error(), "the name bags is that of a standard table in a scenario with bags") {
 		t.Errorf("error %v", err)
 	}
 }

@@ -55,8 +55,8 @@ func TestAComparisonCoversOnlyTheBagsThatAreCompleteUnderEveryScheme(t *testing.
 		!o.says("Some bags had a task that did not run under local.") {
 		t.Errorf("the verdict is %q", o.Verdict)
 	}
-	if o := compare(t, threeBags, "local,central", 1, "measures.warm_up=1500s"); !o.says("nothing to compare") &&
-		!o.says("no response times are compared") {
+	o = compare(t, threeBags, "local,central", 1, "measures.warm_up=1500s")
+	if !o.says("no response times are compared") {
 		t.Errorf("the verdict is %q", o.Verdict)
 	}
 }
@@ -90,7 +90,8 @@ func TestTheColumnsOfBagsComeLastAndOnlyWithBags(t *testing.T) {
 	if o := sweep(t, scenario, with, "measures.long_bag=50s,500s"); o.says("no effect") || o.says("changed no") {
 		t.Errorf("the verdict is %q", o.Verdict)
 	}
-	sweep(t, strings.NewReplacer("bag: x,", "", "bag: y,", "", "bag: z,", "").Replace(scenario), without, "measures.long_bag=50s,500s")
+	plain := strings.NewReplacer("bag: x,", "", "bag: y,", "", "bag: z,", "").Replace(scenario)
+	sweep(t, plain, without, "measures.long_bag=50s,500s")
 	for name, first := range map[string]string{results.RunsFile: "bags", results.SettingsFile: "bags_incomplete"} {
 		_, all := rowsOf(with, name)
 		_, usual := rowsOf(without, name)

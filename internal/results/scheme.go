@@ -102,7 +102,7 @@ func (o *schemeOutput) open(declared *nodes.Table) (*schemeTable, error) {
 		return nil, misusef("the name %s is that of a standard table; choose another", declared.Name)
 	}
 	if o.hasBags && declared.Name+".csv" == BagsFile {
-		return nil, misusef("the name %s is that of a standard table in a scenario with bags of tasks; choose another", declared.Name)
+		return nil, misusef("the name %s is that of a standard table in a scenario with bags; choose another", declared.Name)
 	}
 	if len(declared.Columns) == 0 {
 		return nil, misusef("the table %s has no columns", declared.Name)

@@ -55,7 +55,7 @@ func TestASweepsReportLeadsWithResponseTimeAndMarksIncompleteBags(t *testing.T) 
 		sweep.Baseline = "nodes.0.cores=1"
 		must(sweep.Run(t.Context(), options, nil))
 	})
-	c, table := p.Sections[1].Charts[0], p.Sections[2].Tables[0]
+	c, table := p.Sections[0].Charts[0], p.Sections[2].Tables[0]
 	if c.Name != "mean_response_time" || c.legend[0].text != "nodes.0.cores = 1 (some bags incomplete)" ||
 		c.legend[1].text != "nodes.0.cores = 2" {
 		t.Errorf("the first chart is %s, with the keys %v", c.Name, c.legend)

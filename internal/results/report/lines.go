@@ -9,6 +9,8 @@ import (
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
+
+	"github.com/gridweave/gridweave/internal/experiment"
 )
 
 const mostLines = 10
@@ -78,6 +80,9 @@ func (s *sweep) lineChart(m measure) *chart {
 	if l.saturated {
 		c.key("saturated", saturatedKey{})
 		c.Caption += " A hollow mark rests on a saturated run, whose waits grow with its length."
+	}
+	if m.isResponseTime() && measureNamed(experiment.IncompleteBags).exceeds(s.Outcome, 0) {
+		c.Caption += " Some points leave out incomplete bags, and so may look better than they are."
 	}
 	c.stack(means, differences)
 	return c

@@ -25,7 +25,8 @@ func bagMeasures() (all []measure) {
 		add("p99", "p99 "+subject, "The response time that 99% of the "+bags+" do not exceed.")
 	}
 	return append(all, measure{
-		experiment.IncompleteBags, "Incomplete bags", 1, -1, false, "Those with a task that did not run, which have no response time.",
+		experiment.IncompleteBags, "Incomplete bags", 1, -1, false,
+		"Those with a task that did not run, which have no response time.",
 	})
 }
 

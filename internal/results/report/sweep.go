@@ -44,6 +44,9 @@ func describeSweep(p *page, o *experiment.Outcome, shown []measure) {
 	}
 	p.add("Gain over the baseline", "", maps...)
 	p.add("Means and differences", "", lines...)
+	if o.HasBags() {
+		slices.Reverse(p.Sections) // response time against the varied values is the figure that such a study is for
+	}
 	p.Sections = append(p.Sections, section{Title: "All combinations", Tables: []*Table{s.table(shown)}})
 	s.describeCounters(p)
 }
