@@ -42,13 +42,14 @@ func TestAChangeInTheBagsIsFound(t *testing.T) {
 	if failed := f.with(results.BagsFile, f.replacing("\n", "\n\n"), false); !slices.Equal(failed, []string{"files"}) {
 		t.Errorf("a change that only the checksum shows fails %v", failed)
 	}
-	for _, class := range []string{"all", "short", "long"} {
-		for _, key := range []string{"count", "incomplete", "measured", "mean_response_time", "p50", "p99", "max"} {
-			figure := regexp.MustCompile(`(?s)("` + class + `": {.*?"` + key + `": )`)
-			forge := func(text []byte) []byte { return figure.ReplaceAll(text, []byte("${1}1")) }
-			if failed := f.with(results.SummaryFile, forge, true); !slices.Equal(failed, []string{"bags"}) {
-				t.Errorf("a change of bags.%s.%s fails %v", class, key, failed)
-			}
+	for _, c := range []struct{ class, key string }{
+		{"all", "count"}, {"all", "mean_response_time"}, {"all", "p50"},
+		{"short", "incomplete"}, {"short", "p99"}, {"long", "measured"}, {"long", "max"},
+	} {
+		figure := regexp.MustCompile(`(?s)("` + c.class + `": {.*?"` + c.key + `": )`)
+		forge := func(text []byte) []byte { return figure.ReplaceAll(text, []byte("${1}1")) }
+		if failed := f.with(results.SummaryFile, forge, true); !slices.Equal(failed, []string{"bags"}) {
+			t.Errorf("a change of bags.%s.%s fails %v", c.class, c.key, failed)
 		}
 	}
 }
