@@ -73,15 +73,15 @@ var builtIn = []Extension{
 		Agent: economy.Agent, OwnBroker: economy.Broker, Messages: economy.Messages(),
 	},
 	Scheme[tasks.SparrowSettings]{
-		Name: "sparrow", Needs: nodes.RunsOnce, OneCore: true,
+		Name: "sparrow", Needs: nodes.RunsOnce, OneCore: true, RandomTies: true,
 		Agent: tasks.Sparrow, Messages: tasks.SparrowMessages(),
 	},
 	Scheme[tasks.HawkSettings]{
-		Name: "hawk", Needs: nodes.RunsOnce, OneCore: true,
+		Name: "hawk", Needs: nodes.RunsOnce, OneCore: true, RandomTies: true,
 		Agent: tasks.Hawk, Broker: tasks.HawkBroker, Messages: tasks.HawkMessages(),
 	},
 	Scheme[tasks.EagleSettings]{
-		Name: "eagle", Needs: nodes.RunsOnce, OneCore: true,
+		Name: "eagle", Needs: nodes.RunsOnce, OneCore: true, RandomTies: true,
 		Agent: tasks.Eagle, Broker: tasks.EagleBroker, Messages: tasks.EagleMessages(),
 	},
 	Scheme[tasks.PigeonSettings]{

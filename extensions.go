@@ -45,6 +45,9 @@ type Scheme[S any] struct {
 	HandsOn bool
 	// OneCore says that it gives every job one core. A scenario is refused if some job would take more on some node.
 	OneCore bool
+	// RandomTies sets [nodes.Grid.RandomTies] whatever the scenario's tie_break. A scheme needs it if many nodes race for
+	// the same thing, since the lowest-numbered would win every dead heat.
+	RandomTies bool
 	// Agent makes the scheme's side of one node.
 	Agent func(settings S, node clock.ActorID, grid *nodes.Grid) nodes.Agent
 
@@ -134,7 +137,7 @@ func (s Scheme[S]) choice(outside bool) config.Choice {
 		Traits: config.Traits{
 			Abilities: s.Needs, Outside: outside, Silent: s.Silent, ListsNoMessages: len(s.Messages) == 0,
 			HasBrokers: s.withRoster().Brokers != nil, Central: s.Broker != nil || s.Central, Objectives: s.Objectives,
-			Defers: s.Defers, HandsOn: s.HandsOn, OneCore: s.OneCore,
+			Defers: s.Defers, HandsOn: s.HandsOn, OneCore: s.OneCore, RandomTies: s.RandomTies,
 		},
 	}
 }

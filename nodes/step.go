@@ -22,6 +22,9 @@ type stepScratch struct {
 	evicted          []*Job
 	claims           []*Waiting // the tentative entries that have started in this step
 
+	ranked     []rankedEvent // for shuffling the senders
+	unshuffled []clock.Event // likewise
+
 	notesStarts bool // whether a forecast is to fill starts
 	starts      []forecastStart
 

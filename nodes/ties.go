@@ -41,16 +41,40 @@ func (g *Grid) NearestFor(job Key, from clock.ActorID, suitable func(clock.Actor
 // the lowest-numbered would always be served first. The phases keep their order, as do the messages of one sender, and
 // brokers still come after nodes.
 func (g *Grid) shuffleSenders(arrived []clock.Event) {
-	rank := func(e *clock.Event) uint64 {
-		if !g.isNode(e.From) {
-			return math.MaxUint64
+	scratch := g.ensureScratch()
+	ranked := scratch.ranked[:0]
+	for i := range arrived {
+		e := &arrived[i]
+		r := rankedEvent{rank: math.MaxUint64, index: int32(i), phase: e.Phase}
+		if g.isNode(e.From) {
+			// No job has a negative workload, so this order is unrelated to that of any job.
+			r.rank = hashRank(g.Seed, Key{Submit: e.At, Workload: -1, Position: int64(e.To)}, e.From)
 		}
-		// No job has a negative workload, so this order is unrelated to that of any job.
-		return hashRank(g.Seed, Key{Submit: e.At, Workload: -1, Position: int64(e.To)}, e.From)
+		ranked = append(ranked, r)
 	}
-	slices.SortStableFunc(arrived, func(a, b clock.Event) int {
-		return cmp.Or(cmp.Compare(a.Phase, b.Phase), cmp.Compare(rank(&a), rank(&b)))
-	})
+	slices.SortFunc(ranked, rankedEvent.compare)
+	scratch.ranked = ranked
+	scratch.unshuffled = append(scratch.unshuffled[:0], arrived...)
+	for i, r := range ranked {
+		arrived[i] = scratch.unshuffled[r.index]
+	}
+}
+
+// A rankedEvent stands for a message while those of an instant are sorted, so that its rank is worked out only once.
+type rankedEvent struct {
+	rank  uint64
+	index int32
+	phase clock.Phase
+}
+
+func (a rankedEvent) compare(b rankedEvent) int {
+	switch {
+	case a.phase != b.phase:
+		return cmp.Compare(a.phase, b.phase)
+	case a.rank != b.rank:
+		return cmp.Compare(a.rank, b.rank)
+	}
+	return cmp.Compare(a.index, b.index)
 }
 
 func hashRank(seed uint64, job Key, node clock.ActorID) uint64 {

@@ -37,9 +37,7 @@ type longQueue struct {
 	doubled int // how many of the first of those have been placed again
 	running []runningTask
 
-	// These are set for each placement.
-	left float64 // for how many microseconds its work would keep all its cores busy
-	rank uint64  // its place among equals
+	left float64 // during a placement: for how many microseconds its work would keep all its cores busy
 }
 
 type runningTask struct {
@@ -105,10 +103,6 @@ func (b *leastWork) place(ctx *nodes.BrokerContext, p placement) {
 	default:
 		candidates = slices.Clone(b.workers)
 	}
-	for _, q := range candidates {
-		q.rank = ctx.Grid().TieRank(p.Reservation.Bag, q.id)
-	}
-	slices.SortFunc(candidates, byRank)
 	chosen := chooseLeastWork(candidates, p.Reservation, p.count, ctx.Now())
 	message := &longReservation{Reservation: p.Reservation}
 	if b.tellsTaken {
@@ -125,7 +119,7 @@ func (b *leastWork) place(ctx *nodes.BrokerContext, p placement) {
 }
 
 // chooseLeastWork books so many reservations, and returns their workers. The cores that have no long task come first,
-// in the order of the candidates.
+// from the lowest-numbered worker up.
 func chooseLeastWork(candidates byWorkLeft, r *reservation, count int, now clock.Time) (chosen []clock.ActorID) {
 	for _, q := range candidates {
 		for len(chosen) < count && !q.isTaken() {
@@ -176,15 +170,13 @@ func (q *longQueue) measure(now clock.Time) {
 	q.left = left / float64(q.spec.Capacity())
 }
 
-func byRank(a, b *longQueue) int { return cmp.Compare(a.rank, b.rank) }
-
 // byWorkLeft is a heap of workers. It never grows or shrinks.
 type byWorkLeft []*longQueue
 
 func (h byWorkLeft) Len() int      { return len(h) }
 func (h byWorkLeft) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
 func (h byWorkLeft) Less(i, j int) bool {
-	return cmp.Or(cmp.Compare(h[i].left, h[j].left), byRank(h[i], h[j])) < 0
+	return cmp.Or(cmp.Compare(h[i].left, h[j].left), cmp.Compare(h[i].id, h[j].id)) < 0
 }
 func (byWorkLeft) Push(any) { panic("tasks: the heap of workers grew") }
 func (byWorkLeft) Pop() any { panic("tasks: the heap of workers shrank") }

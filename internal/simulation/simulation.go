@@ -137,8 +137,8 @@ func (s *simulation) describeGrid() error {
 	s.grid = nodes.Grid{
 		Names: s.scenario.Names, Seed: s.scenario.Seed,
 		MigrationDelay: s.scenario.Migration.Delay, MigrationData: s.scenario.Migration.Data,
-		DecisionTime: b.DecisionTime, Costs: nodes.Costs(b.Costs), RandomTies: b.TieBreak == "random", Silent: b.Scheme.Silent,
-		LongBag: s.scenario.Measures.LongBag,
+		DecisionTime: b.DecisionTime, Costs: nodes.Costs(b.Costs), Silent: b.Scheme.Silent,
+		RandomTies: b.TieBreak == "random" || b.Scheme.RandomTies, LongBag: s.scenario.Measures.LongBag,
 	}
 	s.describeObjective()
 	for i := range s.scenario.Nodes {

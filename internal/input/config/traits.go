@@ -52,6 +52,7 @@ type Traits struct {
 	Defers          bool           // it can start a job later for the sake of an objective
 	HandsOn         bool           // it deals with the waiting jobs of a node that leaves
 	OneCore         bool           // it cannot place a job that takes more than one core
+	RandomTies      bool           // it breaks ties at random, whatever the scenario says
 	Duplicates      bool           // it meets outages by running a job again, perhaps while that still runs
 	Tick            clock.Duration // unless this is 0, it sends unprompted only at its multiples
 	Ignores         func(key string) bool

@@ -165,8 +165,10 @@ func (b *Brokering) Uses(key string) bool {
 	switch key {
 	case "at":
 		return b.Scheme.Central
-	case "decision_time", "tie_break":
+	case "decision_time":
 		return !b.Scheme.ListsNoMessages
+	case "tie_break":
+		return !b.Scheme.ListsNoMessages && !b.Scheme.RandomTies
 	case "costs", "costs.message", "costs.job", "costs.candidate", "costs.bag":
 		return !b.Scheme.Silent
 	case "costs.broker_speed":
