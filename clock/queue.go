@@ -117,28 +117,25 @@ func (q *eventQueue) take(due []Event) []Event {
 	return q.sortBurst(due)
 }
 
-// sortBurst is for an instant at which many actors get messages, such as after a tick. It does a
-// counting sort by receiver first, and then sorts each receiver's events.
+// sortBurst is for an instant at which many actors get messages, such as after a tick. It does a counting sort into
+// ranges of receivers, of which there are about as many as events, and then sorts each range.
 func (q *eventQueue) sortBurst(events []Event) []Event {
 	low, high := events[0].To, events[0].To
 	for i := range events {
 		low = min(low, events[i].To)
 		high = max(high, events[i].To)
 	}
-	if int(high-low) > 32*len(events) {
-		sortEvents(events)
-		return events
-	}
-	q.starts = append(q.starts[:0], make([]int32, high-low+2)...)
+	shift := bits.Len(uint(high-low) / uint(4*len(events)))
+	q.starts = append(q.starts[:0], make([]int32, (high-low)>>shift+2)...)
 	for i := range events {
-		q.starts[events[i].To-low+1]++
+		q.starts[(events[i].To-low)>>shift+1]++
 	}
 	for i := 1; i < len(q.starts); i++ {
 		q.starts[i] += q.starts[i-1]
 	}
 	sorted := slices.Grow(q.unsorted[:0], len(events))[:len(events)]
 	for i := range events {
-		next := &q.starts[events[i].To-low]
+		next := &q.starts[(events[i].To-low)>>shift]
 		sorted[*next] = events[i]
 		*next++
 	}

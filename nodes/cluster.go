@@ -17,6 +17,7 @@ type Cluster struct {
 	nextStart  clock.Time // no reservation is earlier than this
 	nextFinish clock.Time
 	timer      clock.Time // the policy's
+	demand     int        // the [Spec.Demand] of all entries, claims, running and expected jobs
 	id         clock.ActorID
 	hadPass    bool // whether the policy has ever been called
 	warned     bool // whether the node has emitted LongQueue
@@ -32,7 +33,6 @@ type Cluster struct {
 	pool    *poolState
 
 	decisions uint64 // how many starts have been decided
-	demand    int    // the [Spec.Demand] of all entries, claims, running and expected jobs
 	running   executions
 	hosts     hosts
 	policy    Policy

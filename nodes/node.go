@@ -15,9 +15,10 @@ const longQueue = 2000
 // A Node is the actor for one node, and that node as its agent sees it.
 type Node struct {
 	// What every step reads comes first, to share few cache lines.
-	agent      Agent
-	nextSubmit clock.Time
-	nextOther  clock.Time // when an expected job arrives, or the agent is to hear of claims
+	agent        Agent
+	nextSubmit   clock.Time
+	nextOther    clock.Time // when an expected job arrives, or the agent is to hear of claims
+	startsAtOnce bool       // whether the agent is a promptStarter
 	endpoint
 	Cluster
 
@@ -43,6 +44,7 @@ func New(id clock.ActorID, grid *Grid, parts Parts) *Node {
 		agent: parts.Agent, source: parts.Source, policyName: unique.Make(parts.PolicyName),
 		nextOther: clock.Never, endpoint: newEndpoint(id, grid),
 	}
+	_, n.startsAtOnce = parts.Agent.(promptStarter)
 	n.init(id, grid, parts.Policy)
 	return n
 }

@@ -18,21 +18,43 @@ type prefetcher interface {
 	Prefetch() int
 }
 
+// A promptStarter is an agent of which many messages start a job in the very step that takes them in.
+type promptStarter interface {
+	StartsJobsAtOnce()
+}
+
 // PrefetchStage implements [clock.StagedPrefetcher].
 func (n *Node) PrefetchStage(stage int, alarm clock.Time) (more bool) {
 	if alarm != clock.Never {
 		return n.prefetchForAlarm(stage, alarm)
 	}
-	switch stage {
-	case 0:
+	switch {
+	case stage == 0:
 		prefetch.Head(n, everyStepBytes)
 		return true
-	case 1:
+	case n.startsAtOnce:
+		return n.prefetchForStart(stage)
+	case stage == 1:
 		prefetch.Head(n.agent, prefetch.Line/2)
 		n.prefetchSchedule()
 		return n.queue.live > 0
 	}
 	n.prefetchEntries()
+	return false
+}
+
+// prefetchForStart is the later stages for the messages of a [promptStarter].
+func (n *Node) prefetchForStart(stage int) (more bool) {
+	if stage == 1 {
+		prefetch.Head(n.agent, 2*prefetch.Line)
+		prefetch.Value(&n.hosts)
+		n.prefetchSchedule()
+		return true
+	}
+	prefetch.Slice(n.running)
+	prefetch.Slice(n.hosts.idle)
+	prefetch.Slice(n.hosts.taken)
+	prefetch.Slice(n.queue.entries[:cap(n.queue.entries)])
 	return false
 }
 

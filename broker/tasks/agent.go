@@ -7,6 +7,7 @@ package tasks
 
 import (
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/prefetch"
 	"github.com/gridweave/gridweave/internal/simulation/pace"
 	"github.com/gridweave/gridweave/nodes"
 )
@@ -26,12 +27,28 @@ type protocol interface {
 	proceed(n *nodes.Node)
 }
 
-// An agent tells a protocol what happens at its node, and queues the tasks that are sent there.
+// An agent tells a protocol what happens at its node, and queues the tasks that are sent there. Each protocol begins with
+// its agent, so that both come into the processor's cache together.
 type agent struct {
 	protocol  protocol
-	outbox    *outbox
-	decisions *pace.Queue[*nodes.Node, *bag] // nil until a bag is submitted
+	decisions *pace.Queue[*nodes.Node, *bag] // nil unless some bag awaits one
+	own       []clock.Message                // those that the node has sent to itself
 }
+
+// serving returns the agent, set to serve the protocol that it is part of.
+func (a *agent) serving(p protocol) nodes.Agent {
+	a.protocol = p
+	return a
+}
+
+// Prefetch asks for the agent and the first of its protocol to be brought into the cache: see [clock.StagedPrefetcher].
+func (a *agent) Prefetch() int {
+	prefetch.Head(a, 2*prefetch.Line)
+	return 0
+}
+
+// StartsJobsAtOnce has the node prefetch for a start before each message.
+func (*agent) StartsJobsAtOnce() {}
 
 func (a *agent) Act(n *nodes.Node, due nodes.Instant) {
 	for _, j := range due.Ended {
@@ -52,9 +69,9 @@ func (a *agent) Act(n *nodes.Node, due nodes.Instant) {
 		a.placeBags(n, due.Submitted)
 	}
 	a.protocol.proceed(n)
-	for len(a.outbox.own) > 0 {
-		for _, m := range a.outbox.takeOwn() {
-			a.protocol.receive(n, n.ID(), m)
+	for len(a.own) > 0 {
+		for len(a.own) > 0 {
+			a.protocol.receive(n, n.ID(), takeFirst(&a.own))
 		}
 		a.protocol.proceed(n)
 	}
@@ -84,32 +101,22 @@ func (a *agent) placeBags(n *nodes.Node, submitted []*nodes.Job) {
 	}
 }
 
-// An outbox sends a protocol's messages. A node may draw itself as a worker, and what it then tells itself takes no time.
-type outbox struct {
-	own []clock.Message
-}
-
-func (o *outbox) send(n *nodes.Node, to clock.ActorID, m clock.Message) {
+// send is [nodes.Node.Send] for any node. One may draw itself as a worker, and what it then tells itself takes no time.
+func (a *agent) send(n *nodes.Node, to clock.ActorID, m clock.Message) {
 	if to == n.ID() {
-		o.own = append(o.own, m)
+		a.own = append(a.own, m)
 	} else {
 		n.Send(to, m)
 	}
 }
 
 // trySend is send for a message that could as well go to another node: see [nodes.Node.TrySend].
-func (o *outbox) trySend(n *nodes.Node, to clock.ActorID, m clock.Message) {
+func (a *agent) trySend(n *nodes.Node, to clock.ActorID, m clock.Message) {
 	if to == n.ID() {
-		o.own = append(o.own, m)
+		a.own = append(a.own, m)
 	} else {
 		n.TrySend(to, m)
 	}
-}
-
-func (o *outbox) takeOwn() []clock.Message {
-	own := o.own
-	o.own = nil
-	return own
 }
 
 // assign has a task wait on a worker, which may be this node.

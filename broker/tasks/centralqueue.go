@@ -19,7 +19,8 @@ func CentralQueueBroker(_ CentralQueueSettings, grid *nodes.Grid) nodes.Broker {
 
 // CentralQueue returns an agent that leaves all its bags to the [CentralQueueBroker].
 func CentralQueue(CentralQueueSettings, clock.ActorID, *nodes.Grid) nodes.Agent {
-	return &agent{protocol: &centralQueue{dispatched{cutoff: clock.Forever}}, outbox: new(outbox)}
+	p := &centralQueue{dispatched{cutoff: clock.Forever}}
+	return p.serving(p)
 }
 
 type centralQueue struct{ dispatched }

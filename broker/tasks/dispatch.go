@@ -62,6 +62,7 @@ func QueueMessages() []clock.Message {
 
 // dispatched is a protocol but for the placing of a bag.
 type dispatched struct {
+	agent
 	cutoff clock.Duration
 }
 

@@ -80,7 +80,7 @@ func EagleBroker(s EagleSettings, grid *nodes.Grid) nodes.Broker {
 // After Delgado, Didona, Dinu and Zwaenepoel (SoCC 2016).
 func Eagle(s EagleSettings, _ clock.ActorID, grid *nodes.Grid) nodes.Agent {
 	p := &eagle{hybrid: newHybrid(s.Cutoff, s.Reserved, grid), short: map[nodes.Key]*shortBag{}}
-	return &agent{protocol: p, outbox: &p.outbox}
+	return p.serving(p)
 }
 
 type eagle struct {
@@ -205,7 +205,7 @@ func (e *eagle) receive(n *nodes.Node, from clock.ActorID, message clock.Message
 			e.noteOvertaking(m.For)
 		}
 	case *noTask:
-		e.answered(m.Bag)
+		e.answered(n, (*reservation)(m))
 		e.release(n, m.Estimate)
 		e.setTasksLeft(m.Bag, 0)
 	case *remainder:

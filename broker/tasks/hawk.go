@@ -51,12 +51,12 @@ func HawkBroker(s HawkSettings, grid *nodes.Grid) nodes.Broker { return newLeast
 // (USENIX ATC 2015).
 func Hawk(s HawkSettings, _ clock.ActorID, grid *nodes.Grid) nodes.Agent {
 	p := &hawk{hybrid: newHybrid(s.Cutoff, s.Reserved, grid), attempts: s.StealAttempts}
-	return &agent{protocol: p, outbox: &p.outbox}
+	return p.serving(p)
 }
 
 type hawk struct {
-	queue []*reservation
 	hybrid
+	queue    []*reservation
 	attempts int
 	freed    int // how many cores have come free at this instant
 }
@@ -90,7 +90,7 @@ func (h *hawk) receive(n *nodes.Node, from clock.ActorID, message clock.Message)
 	case *launch:
 		h.take(n, m)
 	case *noTask:
-		h.answered(m.Bag)
+		h.answered(n, (*reservation)(m))
 		h.release(n, m.Estimate)
 		h.freed++
 	case *steal:

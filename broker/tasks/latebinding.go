@@ -48,13 +48,18 @@ func lateBindingMessages() []clock.Message { return []clock.Message{&request{}, 
 
 // lateBinding is both sides of it at one node. The queue of reservations is the scheme's own.
 type lateBinding struct {
-	asking []openRequest // as a worker: the cores that wait for an answer
-	outbox
+	agent
+
+	// These are the worker's.
+	asking int            // how many cores wait for an answer
+	timed  []timedRequest // their requests, if the grid has outages
+
+	// These are the scheduler's.
 	sampler
-	bags map[nodes.Key]*bag // as a scheduler: those that have tasks left
+	bags map[nodes.Key]*bag // those that have tasks left
 }
 
-type openRequest struct {
+type timedRequest struct {
 	*reservation
 	expires clock.Time
 }
@@ -95,45 +100,54 @@ func (l *lateBinding) answer(n *nodes.Node, worker clock.ActorID, r *request) *b
 }
 
 // hasFreeCore reports whether some core has no task, and waits for none.
-func (l *lateBinding) hasFreeCore(n *nodes.Node) bool { return freeCores(n) > len(l.asking) }
+func (l *lateBinding) hasFreeCore(n *nodes.Node) bool { return freeCores(n) > l.asking }
 
 // ask gives a free core to a reservation.
 func (l *lateBinding) ask(n *nodes.Node, r *reservation) {
-	expires := clock.Never
-	if n.Grid().Failures != nil && r.Origin != n.ID() {
-		expires = n.Now().Add(n.Grid().ReplyTimeout(n.ID(), r.Origin))
+	l.asking++
+	l.send(n, r.Origin, (*request)(r))
+	if grid := n.Grid(); grid.Failures != nil {
+		expires := clock.Never
+		if r.Origin != n.ID() {
+			expires = n.Now().Add(grid.ReplyTimeout(n.ID(), r.Origin))
+		}
+		l.timed = append(l.timed, timedRequest{r, expires})
 		n.SetTimer(expires)
 	}
-	l.asking = append(l.asking, openRequest{r, expires})
-	l.send(n, r.Origin, (*request)(r))
 }
 
-// answered ends the wait of the core that has asked for a task of a bag, if it still waits.
-func (l *lateBinding) answered(bag nodes.Key) {
-	if i := slices.IndexFunc(l.asking, func(open openRequest) bool { return open.Bag == bag }); i >= 0 {
-		l.asking = slices.Delete(l.asking, i, i+1)
+// answered ends the wait of the core that has asked for a reservation's task, unless it has given up.
+func (l *lateBinding) answered(n *nodes.Node, r *reservation) {
+	if n.Grid().Failures != nil {
+		i := slices.IndexFunc(l.timed, func(t timedRequest) bool { return t.Bag == r.Bag })
+		if i < 0 {
+			return
+		}
+		l.timed = slices.Delete(l.timed, i, i+1)
 	}
+	l.asking--
 }
 
 // take accepts the task that answers a request.
 func (l *lateBinding) take(n *nodes.Node, m *launch) {
-	l.answered(m.For.Bag)
+	l.answered(n, m.For)
 	accept(n, &m.Transfer)
 }
 
 // giveUpWaiting frees the cores whose answers are overdue, and returns their reservations. The requests still stand, so a
 // task may come later, and then waits in the node's queue.
 func (l *lateBinding) giveUpWaiting(n *nodes.Node) (overdue []*reservation) {
-	waiting := l.asking[:0]
-	for _, open := range l.asking {
-		if open.expires <= n.Now() {
-			overdue = append(overdue, open.reservation)
+	waiting := l.timed[:0]
+	for _, t := range l.timed {
+		if t.expires <= n.Now() {
+			overdue = append(overdue, t.reservation)
 		} else {
-			waiting = append(waiting, open)
-			n.SetTimer(open.expires)
+			waiting = append(waiting, t)
+			n.SetTimer(t.expires)
 		}
 	}
-	l.asking = waiting
+	l.timed = waiting
+	l.asking = len(waiting)
 	return overdue
 }
 

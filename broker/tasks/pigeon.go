@@ -46,7 +46,8 @@ func PigeonMaster(s PigeonSettings, self clock.ActorID, grid *nodes.Grid) nodes.
 // Pigeon returns an agent that deals each bag's tasks evenly to the masters of all groups. A master starts short tasks
 // before long ones, and keeps some workers for them. After Wang, Li, Li, Sun, Rao, Che and Jiang (SoCC 2019).
 func Pigeon(s PigeonSettings, _ clock.ActorID, grid *nodes.Grid) nodes.Agent {
-	return &agent{protocol: &pigeon{dispatched: dispatched{cutoffOf(s.Cutoff, grid)}}, outbox: new(outbox)}
+	p := &pigeon{dispatched: dispatched{cutoff: cutoffOf(s.Cutoff, grid)}}
+	return p.serving(p)
 }
 
 type pigeon struct {

@@ -72,16 +72,16 @@ func (*loadReport) Kind() *clock.Kind   { return &loadReportKind }
 func Sparrow(s SparrowSettings, _ clock.ActorID, _ *nodes.Grid) nodes.Agent {
 	if s.Rule == "late" || s.Rule == "late-cancel" {
 		p := &lateSparrow{settings: s}
-		return &agent{protocol: p, outbox: &p.outbox}
+		return p.serving(p)
 	}
 	p := &earlySparrow{settings: s}
-	return &agent{protocol: p, outbox: &p.outbox}
+	return p.serving(p)
 }
 
 // lateSparrow queues a reservation at each worker of the sample.
 type lateSparrow struct {
-	queue []*reservation
 	lateBinding
+	queue    []*reservation
 	settings SparrowSettings
 	unasked  map[nodes.Key]*holders // by bag; nil unless reservations are cancelled
 }
@@ -113,7 +113,11 @@ func (s *lateSparrow) reserve(n *nodes.Node, worker clock.ActorID, r *reservatio
 func (s *lateSparrow) receive(n *nodes.Node, from clock.ActorID, message clock.Message) {
 	switch m := message.(type) {
 	case *reservation:
-		s.queue = append(s.queue, m)
+		if len(s.queue) == 0 && s.hasFreeCore(n) {
+			s.ask(n, m) // Most are served at once, and the queue's memory would cost each a cache miss.
+		} else {
+			s.queue = append(s.queue, m)
+		}
 	case *request:
 		if b := s.answer(n, from, m); b != nil && s.unasked != nil {
 			s.noteRequest(n, from, b)
@@ -121,7 +125,7 @@ func (s *lateSparrow) receive(n *nodes.Node, from clock.ActorID, message clock.M
 	case *launch:
 		s.take(n, m)
 	case *noTask:
-		s.answered(m.Bag)
+		s.answered(n, (*reservation)(m))
 	case *cancellation:
 		s.queue = slices.DeleteFunc(s.queue, func(r *reservation) bool { return r.Bag == m.Bag })
 	}
@@ -164,7 +168,7 @@ func (s *lateSparrow) proceed(n *nodes.Node) {
 
 // earlySparrow sends the tasks themselves to the workers of the sample: at once, or when those have told their loads.
 type earlySparrow struct {
-	outbox
+	agent
 	sampler
 	settings SparrowSettings
 	polls    []*poll // in the order in which they began

@@ -1,7 +1,6 @@
 package results
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"errors"
 	"hash"
@@ -139,7 +138,8 @@ func (t *table) ratio(sum, count float64) {
 
 // escapeFrom makes a cell of the user's text that was appended from the given offset on.
 func (t *table) escapeFrom(offset int) {
-	if text := t.buffer[offset:]; bytes.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' }) {
+	// Most ids are a number, or two numbers as in 7_3.
+	if text := t.buffer[offset:]; slices.ContainsFunc(text, func(c byte) bool { return (c < '0' || c > '9') && c != '_' }) {
 		t.buffer = append(t.buffer[:offset], escape(string(text))...)
 	}
 	t.buffer = append(t.buffer, ',')

@@ -15,6 +15,7 @@ import (
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/input/config"
 	"github.com/gridweave/gridweave/internal/input/workload"
+	"github.com/gridweave/gridweave/internal/prefetch"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -184,6 +185,7 @@ func (w *Writer) countMigration(at clock.Time, m *nodes.Migration) {
 // attempts, since those may have been on other workers.
 func (w *Writer) takeOutcome(e *clock.Entry, o *nodes.Outcome, formatted *formattedRow) error {
 	j := o.Job
+	w.prefetch(e.Actor, j)
 	if len(w.copies) > 0 && w.countCopies(j.Key, -1, true) {
 		return w.supersede(e.Actor, o)
 	}
@@ -215,6 +217,16 @@ func (w *Writer) takeOutcome(e *clock.Entry, o *nodes.Outcome, formatted *format
 	}
 	w.formatJob(w.jobs, e.Actor, o, &m)
 	return w.jobs.endRow()
+}
+
+// prefetch asks at once for what an outcome will need. On a large grid each of these is a cache miss.
+func (w *Writer) prefetch(node clock.ActorID, j *nodes.Job) {
+	if w.loans != nil {
+		prefetch.Value(j)
+		prefetch.Value(&w.labels[node])
+		prefetch.Value(&w.nodes[node].busy)
+		prefetch.Value(&w.loans[node])
+	}
 }
 
 // locate names the actor and the time in an error that is a scheme's own mistake.
