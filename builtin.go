@@ -1,6 +1,8 @@
 package gridweave
 
 import (
+	"slices"
+
 	"github.com/gridweave/gridweave/broker"
 	"github.com/gridweave/gridweave/broker/economy"
 	"github.com/gridweave/gridweave/broker/tasks"
@@ -92,6 +94,20 @@ var builtIn = []Extension{
 		Name: "central-queue", Needs: nodes.RunsOnce, OneCore: true,
 		Agent: tasks.CentralQueue, Broker: tasks.CentralQueueBroker, Messages: tasks.QueueMessages(),
 	},
+}
+
+// yielding lists the built-in schemes whose names an extension may take. They are newer than the first release, and a
+// program written against that may have its own Sparrow.
+var yielding = []string{"hierarchical", "sparrow", "hawk", "eagle", "pigeon", "central-queue"}
+
+// builtInBeside returns the built-in policies and schemes, but for those that yield their names to some extensions.
+func builtInBeside(extensions []Extension) []Extension {
+	var taken []string
+	for _, e := range extensions {
+		taken = append(taken, e.schemeNames()...)
+	}
+	yields := func(name string) bool { return slices.Contains(yielding, name) && slices.Contains(taken, name) }
+	return slices.DeleteFunc(slices.Clone(builtIn), func(e Extension) bool { return slices.ContainsFunc(e.schemeNames(), yields) })
 }
 
 func withoutSettings(policy func() nodes.Policy) func(NoSettings) nodes.Policy {

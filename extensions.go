@@ -15,6 +15,7 @@ import (
 // An Extension is a [Policy] or a [Scheme] that scenarios may name.
 type Extension interface {
 	addTo(c *simulation.Catalog, outside bool) error
+	schemeNames() []string
 }
 
 // NoSettings is the settings type of a policy or scheme that has none.
@@ -76,8 +77,9 @@ type Catalog simulation.Catalog
 // that is taken, and a method that has the name of one that Gridweave calls but another signature.
 func NewCatalog(extensions ...Extension) (*Catalog, error) {
 	c := simulation.NewCatalog()
-	for i, e := range slices.Concat(builtIn, extensions) {
-		if err := e.addTo(c, i >= len(builtIn)); err != nil {
+	own := builtInBeside(extensions)
+	for i, e := range slices.Concat(own, extensions) {
+		if err := e.addTo(c, i >= len(own)); err != nil {
 			return nil, err
 		}
 	}
@@ -86,6 +88,9 @@ func NewCatalog(extensions ...Extension) (*Catalog, error) {
 
 // Schema returns a JSON Schema of scenarios, for editors.
 func (c *Catalog) Schema() ([]byte, error) { return (*simulation.Catalog)(c).Choices().Schema() }
+
+func (Policy[S]) schemeNames() []string   { return nil }
+func (s Scheme[S]) schemeNames() []string { return append([]string{s.Name}, s.Aliases...) }
 
 func (p Policy[S]) addTo(c *simulation.Catalog, _ bool) error {
 	err := checkSettings[S](policyInterfaces)

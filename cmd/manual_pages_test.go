@@ -156,6 +156,7 @@ func schemeWorksWith(t *testing.T, scheme, policy string) string {
 	text := fmt.Sprintf(`
 nodes: [{count: 2, cores: 2, price: 1, policy: %s}]
 workloads: [{node: 0, jobs: [{run_time: 10}]}]
+measures: {long_bag: 1m}
 brokering: {kind: %s}`, policy, scheme)
 	err := gridweave.Check(t.Context(), must(configs.Parse("pair.yaml", []byte(text))), gridweave.Options{})
 	if err == nil {

@@ -51,7 +51,8 @@ func TestEveryExampleShowsWhatItSays(t *testing.T) {
 		"scaling": func(t *testing.T, r result) bool {
 			return r.BusiestActor.Broker && *summarise(t, example("scaling"), "brokering.home_first=true").MeanWait < *r.MeanWait
 		},
-		"crossover": func(_ *testing.T, r result) bool { return *r.MaxBusyness > 0 }, // the crossing is an experiment's test
+		"crossover": func(_ *testing.T, r result) bool { return *r.MaxBusyness > 0 },   // the crossing is an experiment's test
+		"sparrow":   func(_ *testing.T, r result) bool { return r.Bags.All.Count > 0 }, // its rules are tested against their peer
 		"two-sites": func(_ *testing.T, r result) bool { return r.Migrations == 1 },
 	}
 	for _, e := range configs.Examples() {

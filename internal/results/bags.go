@@ -107,6 +107,9 @@ func (w *Writer) countTask(o *nodes.Outcome, m *measures) error {
 		return nil
 	}
 	delete(w.bags.open, id)
+	if o.State.Ran() {
+		w.addToTrend(o.Job, m.wait)
+	}
 	return w.writeBag(o.Job, bag, m.measured)
 }
 

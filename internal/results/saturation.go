@@ -9,6 +9,7 @@ import (
 
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/numbers/human"
+	"github.com/gridweave/gridweave/nodes"
 )
 
 // fewJobs is the number below which neither a load nor a trend says anything.
@@ -185,6 +186,10 @@ func (w *Writer) gridSaturation(s *Summary, serverIsSaturated bool) string {
 type trend struct {
 	n, submit, wait float64 // the count and the means
 	xx, xy, yy      float64 // sums of products of deviations, with x the submit time and y the wait
+}
+
+func (w *Writer) addToTrend(j *nodes.Job, wait clock.Duration) {
+	w.nodes[j.Origin].trend.add(j.Submit.Sub(w.Workloads.Began).Seconds(), wait.Seconds())
 }
 
 func (t *trend) add(submit, wait float64) {

@@ -74,7 +74,9 @@ func (w *Writer) count(node clock.ActorID, o *nodes.Outcome, m *measures) {
 	}
 	origin.offered += float64(float64(o.Job.Cores) * m.atOrigin.Seconds())
 	origin.lastSubmit = max(origin.lastSubmit, o.Job.Submit)
-	origin.trend.add(o.Job.Submit.Sub(w.Workloads.Began).Seconds(), m.wait.Seconds())
+	if !o.Job.InBag() { // The tasks of a bag wait alike, so they count as one.
+		w.addToTrend(o.Job, m.wait)
+	}
 	if !m.measured {
 		return
 	}

@@ -15,26 +15,26 @@ func (s *simulation) checkWidths(ctx context.Context) error {
 	if !b.Scheme.OneCore {
 		return nil
 	}
-	for node := range s.grid.Broker() {
-		source := s.workloads.Source(node)
-		for j := source.Next(); j != nil && ctx.Err() == nil; j = source.Next() {
-			if fault := s.whyTooWide(j); fault != "" {
-				return s.scenario.Errorf(fmt.Sprint("workloads.", j.Workload),
-					"%s gives each task one core, but job %s %s, or use another brokering.kind", b.Kind, s.grid.JobName(j.Key), fault)
-			}
+	for r := range s.workloads.Requests {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if fault := s.whyTooWide(r); fault != "" {
+			return s.scenario.Errorf(fmt.Sprint("workloads.", r.Workload),
+				"%s gives each task one core, but job %s %s, or use another brokering.kind", b.Kind, s.grid.JobName(r.Key), fault)
 		}
 	}
-	return ctx.Err()
+	return nil
 }
 
 // whyTooWide returns the cause and its remedy, or "" if the job takes one core on every node.
-func (s *simulation) whyTooWide(j *nodes.Job) string {
-	if j.Cores > 1 {
-		return "asks for " + human.Count(j.Cores, "core") + "; give every job one"
+func (s *simulation) whyTooWide(r *nodes.Request) string {
+	if r.Cores > 1 {
+		return "asks for " + human.Count(r.Cores, "core") + "; give every job one"
 	}
 	for i, spec := range s.grid.Kinds {
 		switch {
-		case spec.Demand(&j.Request) == 1:
+		case spec.Demand(r) == 1:
 		case spec.Allocation == nodes.Exclusive && spec.Cores > 1:
 			return fmt.Sprintf("would hold a whole host of nodes.%d; change their allocation", i)
 		default:

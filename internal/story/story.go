@@ -68,7 +68,11 @@ func (w *Watch) Story(digest string) *Story {
 	s := &Story{Job: w.name, Headline: w.headline(), WaitedFor: w.blockers(), Digest: digest}
 	s.Steps = []Step{w.step(Submitted, j.Submit, j.Origin, "Submitted at %s, for %s and at most %s.",
 		w.grid.Names[j.Origin], human.Count(j.Cores, "core"), span(w.estimate))}
-	if wait := w.firstPlaced().Sub(j.Submit); wait > 0 && w.grid.Costs.Any() && w.outcome.State.Ran() {
+	if j.InBag() {
+		s.Steps[0].Text += fmt.Sprintf(" Its bag has %s, and an estimate of %s.",
+			human.Count(int(j.Bag.Tasks), "task"), span(j.Bag.Estimate))
+	}
+	if wait := w.firstPlaced().Sub(j.Submit); wait > 0 && (w.grid.Costs.Any() || j.InBag()) && w.outcome.State.Ran() {
 		s.Steps[0].Text += fmt.Sprintf(" It took %s to be placed.", span(wait))
 	}
 	moves := w.migrations                    // those that have no step yet

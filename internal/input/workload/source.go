@@ -54,12 +54,35 @@ func (s *source) Next() *nodes.Job {
 	}
 	r := first.head
 	job := &nodes.Job{
-		Request: nodes.Request{
-			Key:   nodes.Key{Submit: r.submit, Workload: first.workload, Position: r.position},
-			Cores: int(r.cores), Memory: r.memory, Estimate: r.estimate,
-		},
-		Origin: r.node, User: r.user, Group: r.group, Queue: r.queue, RunTime: nodes.Seal(r.runTime), Bag: first.bag,
+		Request: r.request(first.workload),
+		Origin:  r.node, User: r.user, Group: r.group, Queue: r.queue, RunTime: nodes.Seal(r.runTime), Bag: first.bag,
 	}
 	first.head, first.bag = first.next()
 	return job
+}
+
+// Requests yields what every job asks for, workload after workload and node after node. Each is valid until the next.
+func (s *Set) Requests(yield func(*nodes.Request) bool) {
+	var request nodes.Request
+	for i, w := range s.workloads {
+		for node := range s.specs {
+			next := w.stream(clock.ActorID(node))
+			if next == nil {
+				continue
+			}
+			for r, _ := next(); r != nil; r, _ = next() {
+				request = r.request(int32(i))
+				if !yield(&request) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (r *record) request(workload int32) nodes.Request {
+	return nodes.Request{
+		Key:   nodes.Key{Submit: r.submit, Workload: workload, Position: r.position},
+		Cores: int(r.cores), Memory: r.memory, Estimate: r.estimate,
+	}
 }

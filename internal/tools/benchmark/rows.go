@@ -74,6 +74,7 @@ var rows = []row{
 	{"shards-thin", "10,000 nodes, 50 ms links", false, func(b *bench) []finding { return b.shards("50ms", "", 0) }},
 	{"length", "100 nodes, Lublin at load 0.7, 1 and 10 million jobs", false, (*bench).length},
 	{"reading", "reading 100,000 and 1,000,000 jobs", false, (*bench).reading},
+	{"sparrow", "10,000 nodes of 4 cores, 1,000,000 tasks under `sparrow`", false, (*bench).sparrow},
 	{"economy", "100 users x 1,000 jobs on the World-Wide Grid", false, (*bench).economy},
 	{"capacity", "200,000 jobs in two queues, with preemption", false, (*bench).capacity},
 	{"growth", "a size and ten times that", false, (*bench).growth},
@@ -99,6 +100,16 @@ func (b *bench) grid(side, jobsEach int, most float64) []finding {
 	return b.againstYardstick(scenario, fmt.Sprint("-policy subgrid -delay 30 -side ", side), path, most)
 }
 
+// sparrow has the size of its authors' own study. The yardstick has no tasks, so it replays as many jobs on one node.
+func (b *bench) sparrow() []finding {
+	product := b.example("sparrow", "nodes.0.count=10000 workloads.0.duration=null workloads.0.jobs=10000 workloads.0.load=0.8")
+	product.args = append(product.args, "--shards", "1")
+	_, trace := b.synthetic(1, 1_000_000, 0.85)
+	c := b.besideYardstick(product, "-policy easy", trace)
+	memory := judge("; memory", fmt.Sprintf("%.0f MB", c[0].memory), "under 400 MB", c[0].memory < 400)
+	return []finding{judgeCPU(c, 3), memory}
+}
+
 // gpus compares the grid of 100 nodes with its twin that has GPUs. They draw power, and now and then run out.
 func (b *bench) gpus() []finding {
 	workload, _ := b.synthetic(100, 10_000, 0.85)
@@ -111,14 +122,25 @@ func (b *bench) gpus() []finding {
 }
 
 func (b *bench) againstYardstick(scenario, flags, trace string, most float64) []finding {
-	product, target := b.gridweave(scenario, 1), fmt.Sprintf("at most %v x", most)
+	return []finding{judgeCPU(b.besideYardstick(b.gridweave(scenario, 1), flags, trace), most)}
+}
+
+// besideYardstick returns the cost of a command and, if the yardstick is at hand, that of the yardstick on a trace.
+func (b *bench) besideYardstick(product command, flags, trace string) []cost {
 	if b.yardstick == "" {
-		return []finding{{measured: fmt.Sprintf("%.2f s of CPU", b.medians(b.repeats, product)[0].cpu), target: target}}
+		return b.medians(b.repeats, product)
 	}
 	yardstick := command{args: append(append([]string{b.yardstick, "run"}, strings.Fields(flags)...), trace)}
-	c := b.medians(b.repeats, product, yardstick)
+	return b.medians(b.repeats, product, yardstick)
+}
+
+func judgeCPU(c []cost, most float64) finding {
+	target := fmt.Sprintf("at most %v x", most)
+	if len(c) == 1 {
+		return finding{measured: fmt.Sprintf("%.2f s of CPU", c[0].cpu), target: target}
+	}
 	measured := fmt.Sprintf("%.2f s of CPU against %.2f s: %.2f x", c[0].cpu, c[1].cpu, c[0].cpu/c[1].cpu)
-	return []finding{judge("", measured, target, c[0].cpu <= most*c[1].cpu)}
+	return judge("", measured, target, c[0].cpu <= most*c[1].cpu)
 }
 
 // shards compares one shard on one core with the automatic number of shards on two cores. It measures on a quiet
