@@ -74,7 +74,8 @@ type Scheme[S any] struct {
 type Catalog simulation.Catalog
 
 // NewCatalog returns the built-in policies and schemes, and the given ones. It refuses a name or an alias
-// that is taken, and a method that has the name of one that Gridweave calls but another signature.
+// that is taken, and a method that has the name of one that Gridweave calls but another signature. A given
+// scheme replaces a built-in one of its name that is newer than the first release.
 func NewCatalog(extensions ...Extension) (*Catalog, error) {
 	c := simulation.NewCatalog()
 	own := builtInBeside(extensions)
