@@ -116,10 +116,12 @@ func (d *dispatcher) queueOf(long bool) *[]queuedTask {
 	return &d.short
 }
 
-// putBack returns a task to the head of its queue.
-func (d *dispatcher) putBack(t queuedTask) {
-	queue := d.queueOf(t.long)
-	*queue = slices.Insert(*queue, 0, t)
+// putBack returns some tasks to the heads of their queues, in their order.
+func (d *dispatcher) putBack(tasks ...queuedTask) {
+	for _, long := range []bool{false, true} {
+		ofClass := slices.DeleteFunc(slices.Clone(tasks), func(t queuedTask) bool { return t.long != long })
+		*d.queueOf(long) = slices.Insert(*d.queueOf(long), 0, ofClass...)
+	}
 }
 
 // free adds to a worker's free cores, and puts it in line for a task.
@@ -190,8 +192,6 @@ func (d *dispatcher) noteSilence(ctx *nodes.BrokerContext, id clock.ActorID) {
 	for _, sent := range o.reclaimed {
 		sent.to.free--
 	}
-	for _, t := range slices.Backward(o.setAside) {
-		d.putBack(t)
-	}
+	d.putBack(o.setAside...)
 	o.reclaimed, o.setAside = nil, nil
 }

@@ -171,7 +171,8 @@ type earlySparrow struct {
 	agent
 	sampler
 	settings SparrowSettings
-	polls    []*poll // in the order in which they began
+	polls    map[nodes.Key]*poll
+	timed    []*poll // those that may time out, in the order in which they began
 }
 
 // A poll is a bag that waits for the answers to its probes.
@@ -210,7 +211,13 @@ func (s *earlySparrow) place(n *nodes.Node, b *bag) {
 		p.sample = append(p.sample, candidate{worker, unknownLoad})
 		s.send(n, worker, &probe{b.key, i})
 	}
-	s.polls = append(s.polls, p)
+	if s.polls == nil {
+		s.polls = map[nodes.Key]*poll{}
+	}
+	s.polls[b.key] = p
+	if p.expires < clock.Never {
+		s.timed = append(s.timed, p)
+	}
 }
 
 func (s *earlySparrow) receive(n *nodes.Node, from clock.ActorID, message clock.Message) {
@@ -218,9 +225,12 @@ func (s *earlySparrow) receive(n *nodes.Node, from clock.ActorID, message clock.
 	case *probe:
 		s.send(n, from, &loadReport{*m, -freeCores(n)})
 	case *loadReport:
-		if i := slices.IndexFunc(s.polls, func(p *poll) bool { return p.key == m.Probe.Bag }); i >= 0 {
-			s.polls[i].sample[m.Probe.Number].load = m.Load
-			s.polls[i].awaited--
+		if p := s.polls[m.Probe.Bag]; p != nil {
+			p.sample[m.Probe.Number].load = m.Load
+			p.awaited--
+			if p.awaited == 0 {
+				s.close(n, p)
+			}
 		}
 	case *nodes.Transfer:
 		accept(n, m)
@@ -236,19 +246,26 @@ func (s *earlySparrow) recover(n *nodes.Node, undelivered []nodes.Undelivered) {
 }
 
 func (s *earlySparrow) proceed(n *nodes.Node) {
-	open := s.polls[:0]
-	for _, p := range s.polls {
-		if p.awaited > 0 && p.expires > n.Now() {
+	open := s.timed[:0]
+	for _, p := range s.timed {
+		switch {
+		case p.awaited == 0:
+		case p.expires <= n.Now():
+			s.close(n, p)
+		default:
 			open = append(open, p)
 			n.SetTimer(p.expires)
-			continue
-		}
-		for i, c := range s.choose(p, len(n.Grid().Specs)) {
-			assign(n, p.tasks[i], c.worker)
 		}
 	}
-	clear(s.polls[len(open):])
-	s.polls = open
+	s.timed = open
+}
+
+// close ends a poll, and sends its tasks.
+func (s *earlySparrow) close(n *nodes.Node, p *poll) {
+	delete(s.polls, p.key)
+	for i, c := range s.choose(p, len(n.Grid().Specs)) {
+		assign(n, p.tasks[i], c.worker)
+	}
 }
 
 // choose returns a worker for each task. The sample is in random order, so the first of equals is a random one.

@@ -105,8 +105,8 @@ func meanAndDeviation(sample []float64) (mean, deviation float64) {
 
 func TestSparrowAgreesWithItsAuthorsSimulator(t *testing.T) {
 	for _, s := range peerSettings(t, "sparrow") {
-		usual := s.parameter("W") == 250 && s.parameter("load") == 0.8
-		if *peerSeeds == 0 && !(usual && (*full || s.scheme == "late")) {
+		usual := s.parameter("W") == 250 && s.parameter("load") == 0.8 && (*full || s.scheme == "late")
+		if *peerSeeds == 0 && !usual {
 			continue
 		}
 		t.Run(s.String(), func(t *testing.T) {
@@ -133,7 +133,8 @@ func TestSparrowAgreesWithItsAuthorsSimulator(t *testing.T) {
 
 func TestHawkEagleAndPigeonAgreeWithTheirAuthorsSimulators(t *testing.T) {
 	for _, s := range peerSettings(t, "hawk", "pigeon") {
-		if *peerSeeds == 0 && !*full && !(s.workload == "mixed-a.tr" && s.scheme == "eagle") {
+		usual := *full || s.workload == "mixed-a.tr" && s.scheme == "eagle"
+		if *peerSeeds == 0 && !usual {
 			continue
 		}
 		t.Run(s.String(), func(t *testing.T) {
