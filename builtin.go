@@ -80,14 +80,14 @@ var builtIn = []Extension{
 	},
 	Scheme[tasks.HawkSettings]{
 		Name: "hawk", Needs: nodes.RunsOnce, OneCore: true, RandomTies: true,
-		Agent: tasks.Hawk, Broker: tasks.HawkBroker, Messages: tasks.HawkMessages(),
+		Agent: tasks.Hawk, Broker: tasks.HawkBroker, Messages: tasks.HawkMessages(), Notice: tasks.HawkSettings.Notice,
 	},
 	Scheme[tasks.EagleSettings]{
 		Name: "eagle", Needs: nodes.RunsOnce, OneCore: true, RandomTies: true,
-		Agent: tasks.Eagle, Broker: tasks.EagleBroker, Messages: tasks.EagleMessages(),
+		Agent: tasks.Eagle, Broker: tasks.EagleBroker, Messages: tasks.EagleMessages(), Notice: tasks.EagleSettings.Notice,
 	},
 	Scheme[tasks.PigeonSettings]{
-		Name: "pigeon", Needs: nodes.RunsOnce, OneCore: true,
+		Name: "pigeon", Needs: nodes.RunsOnce, OneCore: true, Notice: tasks.PigeonSettings.Notice,
 		Agent: tasks.Pigeon, Brokers: tasks.PigeonMasters, NewBroker: tasks.PigeonMaster, Messages: tasks.QueueMessages(),
 	},
 	Scheme[tasks.CentralQueueSettings]{

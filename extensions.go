@@ -49,6 +49,8 @@ type Scheme[S any] struct {
 	// RandomTies sets [nodes.Grid.RandomTies] whatever the scenario's tie_break. A scheme needs it if many nodes race for
 	// the same thing, since the lowest-numbered would win every dead heat.
 	RandomTies bool
+	// Notice returns something that the user should know of the settings on a grid, or "". It is called after their Check.
+	Notice func(settings S, grid *nodes.Grid) string
 	// Agent makes the scheme's side of one node.
 	Agent func(settings S, node clock.ActorID, grid *nodes.Grid) nodes.Agent
 
@@ -173,6 +175,9 @@ func (s Scheme[S]) erased() simulation.Scheme {
 	row := simulation.Scheme{Messages: s.Messages}
 	row.Agent = func(settings any, node clock.ActorID, grid *nodes.Grid) nodes.Agent {
 		return s.Agent(*settings.(*S), node, grid)
+	}
+	if s.Notice != nil {
+		row.Notice = func(settings any, grid *nodes.Grid) string { return s.Notice(*settings.(*S), grid) }
 	}
 	if s.Brokers != nil {
 		row.Brokers = func(settings any, grid *nodes.Grid) []nodes.BrokerSpec { return s.Brokers(*settings.(*S), grid) }

@@ -59,7 +59,8 @@ type Grid struct {
 	OnDefer func(now clock.Time, job Key, o Offer)
 	// JobName returns the name by which users know a job.
 	JobName func(Key) string
-	// IsBag reports whether all of a node's jobs are submitted at one instant. It is for checking a grid.
+	// IsBag reports whether all of a node's jobs are submitted at one instant, as under the model "bag". It is for
+	// checking a grid, and says nothing of whether they are tasks of a [Bag].
 	IsBag func(node clock.ActorID) bool
 
 	roster  *roster

@@ -46,6 +46,9 @@ func New(id clock.ActorID, grid *Grid, parts Parts) *Node {
 	}
 	_, n.startsAtOnce = parts.Agent.(promptStarter)
 	n.init(id, grid, parts.Policy)
+	if n.startsAtOnce {
+		n.keepPartsTogether()
+	}
 	return n
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/prefetch"
+	"github.com/gridweave/gridweave/nodes/profile"
 )
 
 // everyStepBytes is the size of the fields that every step reads, which come first in a node.
@@ -122,4 +123,29 @@ func (c *Cluster) prefetchEntries() {
 	for _, w := range entries[:min(len(entries), prefetchedEntries)] {
 		prefetch.Value(w)
 	}
+}
+
+// smallParts is the first memory of the lists that a start reads and writes on a node of a few cores.
+type smallParts struct {
+	steps   [6]profile.Step
+	bitsets [3]uint64
+	taken   [2]int32
+	entries [4]*Waiting
+	running [4]completion
+}
+
+// keepPartsTogether moves the lists of a new, small node into one allocation. Each would otherwise lie in a page of its
+// own, and on a large grid finding the pages costs as much as reading them.
+func (c *Cluster) keepPartsTogether() {
+	h, parts := &c.hosts, new(smallParts)
+	if c.spec.Capacity() > len(parts.running) {
+		return
+	}
+	c.free = append(parts.steps[:0], c.free...)
+	c.queue.entries = parts.entries[:0]
+	c.running = parts.running[:0]
+	h.idle = append(parts.bitsets[0:0:1], h.idle...)
+	h.empty = append(parts.bitsets[1:1:2], h.empty...)
+	h.partial = append(parts.bitsets[2:2:3], h.partial...)
+	h.taken = append(parts.taken[:0], h.taken...)
 }

@@ -21,8 +21,8 @@ type protocol interface {
 	receive(n *nodes.Node, from clock.ActorID, m clock.Message)
 	// ended says that a task has given its core back for good.
 	ended(n *nodes.Node, j *nodes.Job)
-	// recover deals with what outages have kept from other nodes. It is called only in a grid that has any.
-	recover(n *nodes.Node, undelivered []nodes.Undelivered)
+	// meetOutages deals with what outages have kept from other nodes. It is called only in a grid that has any.
+	meetOutages(n *nodes.Node, undelivered []nodes.Undelivered)
 	// proceed does what follows from all the news of an instant, and sets the timers.
 	proceed(n *nodes.Node)
 }
@@ -63,7 +63,7 @@ func (a *agent) Act(n *nodes.Node, due nodes.Instant) {
 		a.protocol.receive(n, due.Inbox[i].From, due.Inbox[i].Message)
 	}
 	if n.Grid().Failures != nil {
-		a.protocol.recover(n, due.Undelivered)
+		a.protocol.meetOutages(n, due.Undelivered)
 	}
 	if len(due.Submitted) > 0 || a.decisions != nil {
 		a.placeBags(n, due.Submitted)

@@ -14,13 +14,16 @@ type dispatcher struct {
 	first   clock.ActorID
 	workers []worker
 
-	// These list the workers that may have a free core. They take turns, so that tasks spread over multicore nodes.
+	// These list the workers that have a free core. They take turns, so that tasks spread over multicore nodes.
 	general, reserved []*worker
 
 	short, long []queuedTask
 	submissions pace.Queue[*nodes.BrokerContext, clock.Event]
 
-	origins map[clock.ActorID]*origin // nil if the grid has no outages
+	orders  map[clock.ActorID]*order // those of this instant, by origin
+	ordered []clock.ActorID          // their origins, in the order of their first tasks
+
+	origins map[clock.ActorID]*origin // only in a grid with outages
 }
 
 type worker struct {
@@ -37,27 +40,15 @@ type queuedTask struct {
 	long   bool
 }
 
-// An origin is what a dispatcher keeps so that a node which is out of reach holds no cores idle.
-type origin struct {
-	recent    []sentOrder  // the orders that it may not have acknowledged yet
-	reclaimed []sentOrder  // those that will reach it only when it answers again
-	setAside  []queuedTask // its tasks whose turn has come meanwhile
-}
-
-type sentOrder struct {
-	to      *worker
-	overdue clock.Time // when its acknowledgement is
-}
-
 func newDispatcher(grid *nodes.Grid, first clock.ActorID, count, reserved int) *dispatcher {
-	d := &dispatcher{first: first, workers: make([]worker, count), submissions: pace.OneByOne(dispatchWork)}
+	d := &dispatcher{
+		first: first, workers: make([]worker, count), submissions: pace.OneByOne(dispatchWork),
+		orders: map[clock.ActorID]*order{}, origins: map[clock.ActorID]*origin{},
+	}
 	for i := range d.workers {
 		id := first + clock.ActorID(i)
-		d.workers[i] = worker{id: id, reserved: i < reserved}
-		d.free(&d.workers[i], grid.Specs[id].Capacity())
-	}
-	if grid.Failures != nil {
-		d.origins = map[clock.ActorID]*origin{}
+		d.workers[i] = worker{id: id, free: grid.Specs[id].Capacity(), reserved: i < reserved}
+		d.relist(&d.workers[i])
 	}
 	return d
 }
@@ -73,7 +64,14 @@ func (d *dispatcher) Act(ctx *nodes.BrokerContext, inbox []clock.Event) {
 		d.noteSilence(ctx, id)
 	}
 	for _, e := range inbox {
-		d.receive(ctx, e)
+		switch e.Message.(type) {
+		case *submission:
+			d.submissions.Add(e)
+		case termination:
+			d.addFreeCores(d.worker(e.From), +1)
+		default:
+			d.noteReach(ctx, e)
+		}
 	}
 	for _, e := range d.submissions.Decided(ctx) {
 		s := e.Message.(*submission)
@@ -85,29 +83,11 @@ func (d *dispatcher) Act(ctx *nodes.BrokerContext, inbox []clock.Event) {
 	d.dispatch(ctx, &d.short, &d.general)
 	d.dispatch(ctx, &d.short, &d.reserved)
 	d.dispatch(ctx, &d.long, &d.general)
+	d.sendOrders(ctx)
 	ctx.SetTimer(d.submissions.Next(ctx))
 }
 
-func (d *dispatcher) receive(ctx *nodes.BrokerContext, e clock.Event) {
-	switch m := e.Message.(type) {
-	case *submission:
-		d.submissions.Add(e)
-	case termination:
-		d.free(&d.workers[e.From-d.first], 1)
-	case *resubmission:
-		d.putBack(queuedTask{m.Task, e.From, m.Long})
-		w := &d.workers[m.To-d.first]
-		w.free++
-		if !w.absent {
-			w.absent = true
-			ctx.Send(w.id, rollCall{})
-		}
-	case rollAnswer:
-		w := &d.workers[e.From-d.first]
-		w.absent = false
-		d.free(w, 0)
-	}
-}
+func (d *dispatcher) worker(id clock.ActorID) *worker { return &d.workers[id-d.first] }
 
 func (d *dispatcher) queueOf(long bool) *[]queuedTask {
 	if long {
@@ -116,82 +96,66 @@ func (d *dispatcher) queueOf(long bool) *[]queuedTask {
 	return &d.short
 }
 
-// putBack returns some tasks to the heads of their queues, in their order.
-func (d *dispatcher) putBack(tasks ...queuedTask) {
-	for _, long := range []bool{false, true} {
-		ofClass := slices.DeleteFunc(slices.Clone(tasks), func(t queuedTask) bool { return t.long != long })
-		*d.queueOf(long) = slices.Insert(*d.queueOf(long), 0, ofClass...)
-	}
+func (d *dispatcher) addFreeCores(w *worker, change int) {
+	w.free += change
+	d.relist(w)
 }
 
-// free adds to a worker's free cores, and puts it in line for a task.
-func (d *dispatcher) free(w *worker, cores int) {
-	w.free += cores
-	if w.listed || w.free <= 0 {
-		return
-	}
-	w.listed = true
+// relist puts a worker at the end of its list if it can now take a task, and takes it out if it no longer can.
+func (d *dispatcher) relist(w *worker) {
+	list := &d.general
 	if w.reserved {
-		d.reserved = append(d.reserved, w)
-	} else {
-		d.general = append(d.general, w)
+		list = &d.reserved
 	}
+	available := w.free > 0 && !w.absent
+	switch {
+	case available && !w.listed:
+		*list = append(*list, w)
+	case !available && w.listed:
+		*list = slices.DeleteFunc(*list, func(other *worker) bool { return other == w })
+	}
+	w.listed = available
 }
 
-// dispatch gives the tasks of a queue to the workers of a list, until either runs out.
+// dispatch gives the tasks of a queue to the workers of a list, until the first task finds none.
 func (d *dispatcher) dispatch(ctx *nodes.BrokerContext, queue *[]queuedTask, list *[]*worker) {
 	for len(*queue) > 0 && len(*list) > 0 {
-		if id := (*queue)[0].origin; ctx.Silent(id) {
-			d.origin(id).setAside = append(d.origin(id).setAside, takeFirst(queue))
+		t := (*queue)[0]
+		if ctx.Silent(t.origin) {
+			o := d.origin(t.origin)
+			o.setAside = append(o.setAside, takeFirst(queue))
 			continue
 		}
+		i := d.firstInReach(t, *list)
+		if i < 0 {
+			return
+		}
+		(*list)[0], (*list)[i] = (*list)[i], (*list)[0]
 		w := takeFirst(list)
 		w.listed = false
-		if w.free > 0 && !w.absent {
-			d.order(ctx, takeFirst(queue), w)
-			d.free(w, -1)
-		}
+		d.addFreeCores(w, -1)
+		d.assign(ctx, takeFirst(queue), w)
 	}
 }
 
-func (d *dispatcher) order(ctx *nodes.BrokerContext, t queuedTask, w *worker) {
-	ctx.Send(t.origin, &order{t.key, w.id})
-	if d.origins != nil {
-		o := d.origin(t.origin)
-		o.forgetAcknowledged(ctx.Now())
-		o.recent = append(o.recent, sentOrder{w, ctx.Now().Add(ctx.Grid().ReplyTimeout(ctx.ID(), t.origin))})
+// assign adds a task to the order for its origin.
+func (d *dispatcher) assign(ctx *nodes.BrokerContext, t queuedTask, w *worker) {
+	o := d.orders[t.origin]
+	if o == nil {
+		o = new(order)
+		d.orders[t.origin] = o
+		d.ordered = append(d.ordered, t.origin)
+	}
+	o.Assignments = append(o.Assignments, assignment{t.key, w.id})
+	if grid := ctx.Grid(); grid.Failures != nil {
+		d.origin(t.origin).noteOrder(w, ctx.Now(), grid.ReplyTimeout(ctx.ID(), t.origin))
 	}
 }
 
-func (d *dispatcher) origin(id clock.ActorID) *origin {
-	if d.origins[id] == nil {
-		d.origins[id] = new(origin)
+func (d *dispatcher) sendOrders(ctx *nodes.BrokerContext) {
+	for _, id := range d.ordered {
+		ctx.Send(id, d.orders[id])
+		delete(d.orders, id)
 	}
-	return d.origins[id]
-}
-
-// forgetAcknowledged drops the orders whose time has passed. Had one been lost, the node would have fallen silent by now.
-func (o *origin) forgetAcknowledged(now clock.Time) {
-	for len(o.recent) > 0 && o.recent[0].overdue < now {
-		takeFirst(&o.recent)
-	}
-}
-
-// noteSilence gives the cores that wait for a silent node's tasks to others. The orders reach the node when it answers
-// again, so their tasks count once more, and may then have to wait at their workers.
-func (d *dispatcher) noteSilence(ctx *nodes.BrokerContext, id clock.ActorID) {
-	o := d.origin(id)
-	if ctx.Silent(id) {
-		o.forgetAcknowledged(ctx.Now())
-		o.reclaimed, o.recent = o.recent, nil
-		for _, sent := range o.reclaimed {
-			d.free(sent.to, 1)
-		}
-		return
-	}
-	for _, sent := range o.reclaimed {
-		sent.to.free--
-	}
-	d.putBack(o.setAside...)
-	o.reclaimed, o.setAside = nil, nil
+	d.ordered = d.ordered[:0]
 }

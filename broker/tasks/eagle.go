@@ -19,6 +19,11 @@ func (s EagleSettings) Check(grid *nodes.Grid) error {
 	return cmp.Or(checkClasses(s.Cutoff, grid), checkReserved(s.Reserved, len(grid.Specs)))
 }
 
+// Notice points out if no node is reserved although some were asked for.
+func (s EagleSettings) Notice(grid *nodes.Grid) string {
+	return noticeOfReserved(s.Reserved, len(grid.Specs))
+}
+
 const (
 	// fewestProbes is how many workers are drawn for even the smallest short bag.
 	fewestProbes = 20
@@ -132,10 +137,11 @@ func (e *eagle) place(n *nodes.Node, b *bag) {
 	s := &shortBag{bag: b, holders: newHolders(), told: len(b.tasks)}
 	s.redraws[amongAll] = e.probes(b)
 	e.short[b.key] = s
-	e.noteChange(s)
+	e.scheduleUpdate(s)
 }
 
-func (e *eagle) noteChange(s *shortBag) {
+// scheduleUpdate has a bag updated once, when all the news of this instant is in.
+func (e *eagle) scheduleUpdate(s *shortBag) {
 	if !slices.Contains(e.changed, s) {
 		e.changed = append(e.changed, s)
 	}
@@ -147,7 +153,7 @@ func (e *eagle) redraw(key nodes.Key, worker clock.ActorID, next round, taken *t
 		s.holders.remove(worker)
 		s.redraws[next]++
 		s.taken = newer(s.taken, taken)
-		e.noteChange(s)
+		e.scheduleUpdate(s)
 	}
 }
 
@@ -189,7 +195,7 @@ func (e *eagle) receive(n *nodes.Node, from clock.ActorID, message clock.Message
 	switch m := message.(type) {
 	case *request:
 		if e.answer(n, from, m) != nil && !m.Long {
-			e.noteChange(e.short[m.Bag])
+			e.scheduleUpdate(e.short[m.Bag])
 		}
 	case *refusal:
 		e.redraw(m.Bag, from, m.Round+1, m.Taken)
@@ -200,13 +206,12 @@ func (e *eagle) receive(n *nodes.Node, from clock.ActorID, message clock.Message
 		e.longQueued++
 		e.taken = m.Taken
 	case *launch:
-		e.take(n, m)
+		e.takeTask(n, m)
 		if !m.For.Long {
 			e.noteOvertaking(m.For)
 		}
 	case *noTask:
-		e.answered(n, (*reservation)(m))
-		e.release(n, m.Estimate)
+		e.takeNoTask(n, m)
 		e.setTasksLeft(m.Bag, 0)
 	case *remainder:
 		e.setTasksLeft(m.Bag, m.Tasks)
@@ -258,8 +263,8 @@ func (e *eagle) setTasksLeft(bag nodes.Key, tasks int) {
 
 func (e *eagle) ended(n *nodes.Node, j *nodes.Job) { e.release(n, estimateOf(j)) }
 
-func (e *eagle) recover(n *nodes.Node, _ []nodes.Undelivered) {
-	for _, r := range e.giveUpWaiting(n) {
+func (e *eagle) meetOutages(n *nodes.Node, _ []nodes.Undelivered) {
+	for _, r := range e.giveUpRequests(n) {
 		e.setTasksLeft(r.Bag, 0) // Otherwise the core would go to the same silent scheduler again.
 	}
 	for _, lost := range n.LostMessages() {

@@ -20,6 +20,11 @@ func (s HawkSettings) Check(grid *nodes.Grid) error {
 	return cmp.Or(checkClasses(s.Cutoff, grid), checkReserved(s.Reserved, len(grid.Specs)))
 }
 
+// Notice points out if no node is reserved although some were asked for.
+func (s HawkSettings) Notice(grid *nodes.Grid) string {
+	return noticeOfReserved(s.Reserved, len(grid.Specs))
+}
+
 // HawkMessages lists one of each message of [Hawk] and [HawkBroker].
 func HawkMessages() []clock.Message {
 	return append(hybridMessages(), &reservation{}, &steal{}, &stolen{})
@@ -88,10 +93,9 @@ func (h *hawk) receive(n *nodes.Node, from clock.ActorID, message clock.Message)
 	case *request:
 		h.answer(n, from, m)
 	case *launch:
-		h.take(n, m)
+		h.takeTask(n, m)
 	case *noTask:
-		h.answered(n, (*reservation)(m))
-		h.release(n, m.Estimate)
+		h.takeNoTask(n, m)
 		h.freed++
 	case *steal:
 		h.trySend(n, from, &stolen{h.takeBlocked(), m.Attempts})
@@ -133,8 +137,8 @@ func (h *hawk) ended(n *nodes.Node, j *nodes.Job) {
 	h.freed++
 }
 
-func (h *hawk) recover(n *nodes.Node, _ []nodes.Undelivered) {
-	h.freed += len(h.giveUpWaiting(n))
+func (h *hawk) meetOutages(n *nodes.Node, _ []nodes.Undelivered) {
+	h.freed += len(h.giveUpRequests(n))
 	for _, lost := range n.LostMessages() {
 		switch m := lost.Message.(type) {
 		case *reservation:

@@ -23,21 +23,29 @@ type (
 	longStart struct{}
 	// longEnd tells it that a long task has ended, or that a long reservation has got none.
 	longEnd struct{ Estimate clock.Duration }
+
+	// longStuck tells it that a worker has given up waiting for the origin of a long reservation.
+	longStuck struct{ Reservation *reservation }
+	// longLate tells it that such a task has come after all.
+	longLate struct{ Estimate clock.Duration }
 )
 
 var (
 	longBagKind   = clock.Kind{Name: "submission", Phase: clock.Query}
 	longStartKind = clock.Kind{Name: "start", Phase: clock.Reply}
 	longEndKind   = clock.Kind{Name: "termination", Phase: clock.Reply}
+	longStuckKind = clock.Kind{Name: "resubmission", Phase: clock.Reply}
 )
 
 func (*longBag) Kind() *clock.Kind         { return &longBagKind }
 func (*longReservation) Kind() *clock.Kind { return &reservationKind }
 func (longStart) Kind() *clock.Kind        { return &longStartKind }
 func (*longEnd) Kind() *clock.Kind         { return &longEndKind }
+func (*longStuck) Kind() *clock.Kind       { return &longStuckKind }
+func (*longLate) Kind() *clock.Kind        { return &longStartKind }
 
 func hybridMessages() []clock.Message {
-	return append(lateBindingMessages(), &longBag{}, &longReservation{}, longStart{}, &longEnd{})
+	return append(lateBindingMessages(), &longBag{}, &longReservation{}, longStart{}, &longEnd{}, &longStuck{}, &longLate{})
 }
 
 // shortProbeRatio is how many workers are drawn for each task of a short bag.
@@ -82,4 +90,33 @@ func (h *hybrid) release(n *nodes.Node, estimate clock.Duration) {
 		h.longOnCores--
 		n.Send(n.Grid().Broker(), &longEnd{estimate})
 	}
+}
+
+// takeTask accepts the task that answers a request.
+func (h *hybrid) takeTask(n *nodes.Node, m *launch) {
+	if inTime := h.answered(n, m.For); !inTime && m.For.Long {
+		h.longOnCores++
+		n.Send(n.Grid().Broker(), &longLate{m.For.Estimate})
+	}
+	accept(n, &m.Transfer)
+}
+
+// takeNoTask frees the core whose request has found its bag empty.
+func (h *hybrid) takeNoTask(n *nodes.Node, m *noTask) {
+	if h.answered(n, (*reservation)(m)) {
+		h.release(n, m.Estimate)
+	}
+}
+
+// giveUpRequests is [lateBinding.giveUpWaiting], but hands the long reservations back to the broker. A long bag has none
+// to spare, so it would otherwise lose a task to every worker that is cut off from its origin.
+func (h *hybrid) giveUpRequests(n *nodes.Node) (overdue []*reservation) {
+	overdue = h.giveUpWaiting(n)
+	for _, r := range overdue {
+		if r.Long {
+			h.longOnCores--
+			n.Send(n.Grid().Broker(), &longStuck{r})
+		}
+	}
+	return overdue
 }

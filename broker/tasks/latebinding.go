@@ -17,6 +17,7 @@ type reservation struct {
 	Estimate clock.Duration
 	Tasks    int // how many the bag had left when this was sent
 	Long     bool
+	Stuck    []clock.ActorID // the workers at which a long one has waited in vain for its origin
 }
 
 type (
@@ -116,22 +117,17 @@ func (l *lateBinding) ask(n *nodes.Node, r *reservation) {
 	}
 }
 
-// answered ends the wait of the core that has asked for a reservation's task, unless it has given up.
-func (l *lateBinding) answered(n *nodes.Node, r *reservation) {
+// answered ends the wait of the core that has asked for a reservation's task. It reports whether that was still waiting.
+func (l *lateBinding) answered(n *nodes.Node, r *reservation) (inTime bool) {
 	if n.Grid().Failures != nil {
 		i := slices.IndexFunc(l.timed, func(t timedRequest) bool { return t.Bag == r.Bag })
 		if i < 0 {
-			return
+			return false
 		}
 		l.timed = slices.Delete(l.timed, i, i+1)
 	}
 	l.asking--
-}
-
-// take accepts the task that answers a request.
-func (l *lateBinding) take(n *nodes.Node, m *launch) {
-	l.answered(n, m.For)
-	accept(n, &m.Transfer)
+	return true
 }
 
 // giveUpWaiting frees the cores whose answers are overdue, and returns their reservations. The requests still stand, so a
@@ -149,15 +145,4 @@ func (l *lateBinding) giveUpWaiting(n *nodes.Node) (overdue []*reservation) {
 	l.timed = waiting
 	l.asking = len(waiting)
 	return overdue
-}
-
-// takeFirst removes the head of a queue, and keeps the memory of a queue that it empties.
-func takeFirst[T any](queue *[]T) (first T) {
-	first, (*queue)[0] = (*queue)[0], first
-	if len(*queue) == 1 {
-		*queue = (*queue)[:0]
-	} else {
-		*queue = (*queue)[1:]
-	}
-	return first
 }

@@ -23,7 +23,7 @@ type leastWork struct {
 type placement struct {
 	*longBag
 	count int
-	again bool // whether they were first sent to a worker that has fallen silent
+	again bool // whether they were first sent to another worker, which an outage has held up
 }
 
 // A longQueue is the broker's view of one worker.
@@ -73,6 +73,10 @@ func (b *leastWork) Act(ctx *nodes.BrokerContext, inbox []clock.Event) {
 			b.workers[e.From-b.firstGeneral].start(ctx.Now())
 		case *longEnd:
 			b.workers[e.From-b.firstGeneral].end(m.Estimate)
+		case *longStuck:
+			b.placeElsewhere(b.workers[e.From-b.firstGeneral], *m.Reservation)
+		case *longLate:
+			b.workers[e.From-b.firstGeneral].startUnbooked(m.Estimate, ctx.Now())
 		}
 	}
 	for _, id := range ctx.Noticed() {
@@ -94,8 +98,20 @@ func (b *leastWork) placeAgain(q *longQueue) {
 	q.doubled = len(q.waiting)
 }
 
+// placeElsewhere deals with a reservation whose worker could not reach its origin. If several could not, the origin itself
+// is taken to be down. Their requests still stand, and are answered when it is back.
+func (b *leastWork) placeElsewhere(q *longQueue, r reservation) {
+	const mostWorkers = 4
+	q.end(r.Estimate)
+	r.Stuck = append(slices.Clone(r.Stuck), q.id)
+	if len(r.Stuck) < mostWorkers {
+		b.placements.Add(placement{longBag: &longBag{Reservation: &r}, count: 1, again: true})
+	}
+}
+
 func (b *leastWork) place(ctx *nodes.BrokerContext, p placement) {
-	candidates := slices.DeleteFunc(slices.Clone(b.workers), func(q *longQueue) bool { return ctx.Silent(q.id) })
+	unsuitable := func(q *longQueue) bool { return ctx.Silent(q.id) || slices.Contains(p.Reservation.Stuck, q.id) }
+	candidates := slices.DeleteFunc(slices.Clone(b.workers), unsuitable)
 	switch {
 	case len(candidates) > 0:
 	case p.again:
@@ -152,6 +168,13 @@ func (q *longQueue) book(r *reservation) {
 func (q *longQueue) start(now clock.Time) {
 	q.running = append(q.running, runningTask{takeFirst(&q.waiting).Estimate, now})
 	q.doubled = max(q.doubled-1, 0)
+}
+
+// startUnbooked notes a task whose reservation had been written off.
+func (q *longQueue) startUnbooked(estimate clock.Duration, now clock.Time) {
+	q.tasks++
+	q.work += estimate
+	q.running = append(q.running, runningTask{estimate, now})
 }
 
 func (q *longQueue) end(estimate clock.Duration) {

@@ -20,8 +20,15 @@ func (s PigeonSettings) Check(grid *nodes.Grid) error {
 	if s.Groups != nil && *s.Groups > len(grid.Specs) {
 		return fmt.Errorf("there are %d groups for %d nodes; lower groups to at most that", *s.Groups, len(grid.Specs))
 	}
-	return cmp.Or(checkClasses(s.Cutoff, grid), checkReserved(s.Reserved, len(grid.Specs)/len(grid.Brokers())))
+	return cmp.Or(checkClasses(s.Cutoff, grid), checkReserved(s.Reserved, smallestGroup(grid)))
 }
+
+// Notice points out if some group has no reserved node although some were asked for.
+func (s PigeonSettings) Notice(grid *nodes.Grid) string {
+	return noticeOfReserved(s.Reserved, smallestGroup(grid))
+}
+
+func smallestGroup(grid *nodes.Grid) int { return len(grid.Specs) / len(grid.Brokers()) }
 
 // PigeonMasters divides the nodes into groups of consecutive numbers, each with a broker, its master, at its first node.
 func PigeonMasters(s PigeonSettings, grid *nodes.Grid) []nodes.BrokerSpec {

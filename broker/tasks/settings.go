@@ -49,3 +49,12 @@ func checkReserved(percent float64, count int) error {
 	}
 	return nil
 }
+
+// noticeOfReserved points out a percentage that comes to none of some nodes, or returns "".
+func noticeOfReserved(percent float64, count int) string {
+	if percent == 0 || percentOf(percent, count) > 0 {
+		return ""
+	}
+	return fmt.Sprintf("%v%% of %d nodes rounds down to none, so no node is kept for short bags; "+
+		"raise brokering.reserved, or make it 0", percent, count)
+}

@@ -123,7 +123,8 @@ func (s *lateSparrow) receive(n *nodes.Node, from clock.ActorID, message clock.M
 			s.noteRequest(n, from, b)
 		}
 	case *launch:
-		s.take(n, m)
+		s.answered(n, m.For)
+		accept(n, &m.Transfer)
 	case *noTask:
 		s.answered(n, (*reservation)(m))
 	case *cancellation:
@@ -147,7 +148,7 @@ func (s *lateSparrow) noteRequest(n *nodes.Node, worker clock.ActorID, b *bag) {
 
 func (*lateSparrow) ended(*nodes.Node, *nodes.Job) {}
 
-func (s *lateSparrow) recover(n *nodes.Node, _ []nodes.Undelivered) {
+func (s *lateSparrow) meetOutages(n *nodes.Node, _ []nodes.Undelivered) {
 	s.giveUpWaiting(n)
 	for _, lost := range n.LostMessages() {
 		r := lost.Message.(*reservation)
@@ -209,7 +210,7 @@ func (s *earlySparrow) place(n *nodes.Node, b *bag) {
 	p := &poll{bag: b, awaited: len(workers), expires: n.Now().Add(n.Grid().ReplyTimeout(n.ID(), others...))}
 	for i, worker := range workers {
 		p.sample = append(p.sample, candidate{worker, unknownLoad})
-		s.send(n, worker, &probe{b.key, i})
+		s.trySend(n, worker, &probe{b.key, i})
 	}
 	if s.polls == nil {
 		s.polls = map[nodes.Key]*poll{}
@@ -239,7 +240,7 @@ func (s *earlySparrow) receive(n *nodes.Node, from clock.ActorID, message clock.
 
 func (*earlySparrow) ended(*nodes.Node, *nodes.Job) {}
 
-func (s *earlySparrow) recover(n *nodes.Node, undelivered []nodes.Undelivered) {
+func (s *earlySparrow) meetOutages(n *nodes.Node, undelivered []nodes.Undelivered) {
 	for _, u := range undelivered {
 		assign(n, u.Job, s.anyWorker(n))
 	}

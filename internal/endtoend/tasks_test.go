@@ -36,9 +36,9 @@ func TestWhatABagCostsOnAnIdleGrid(t *testing.T) {
 		},
 		"eagle":                    {3, counts{"reservation": 20, "request": 20, "transfer": 10, "no-task": 10, "remainder": 20}},
 		"eagle, cutoff: 0":         {4, long},
-		"pigeon, groups: 2":        {3, counts{"submission": 2, "order": 10, "transfer": 10, "termination": 10}},
-		"central-queue":            {3, counts{"submission": 1, "order": 10, "transfer": 10, "termination": 10}},
-		"central-queue, at: n-999": {1, counts{"submission": 1, "order": 10, "transfer": 10, "termination": 10}},
+		"pigeon, groups: 2":        {3, counts{"submission": 2, "order": 2, "transfer": 10, "termination": 10}},
+		"central-queue":            {3, counts{"submission": 1, "order": 1, "transfer": 10, "termination": 10}},
+		"central-queue, at: n-999": {1, counts{"submission": 1, "order": 1, "transfer": 10, "termination": 10}},
 	} {
 		got := summarise(t, oneBag, "brokering={kind: "+settings+"}")
 		maps.DeleteFunc(got.MessagesByType, func(_ string, count int64) bool { return count == 0 })
@@ -153,5 +153,55 @@ func TestAFewBagsAreNoSignOfSaturation(t *testing.T) {
 		workloads: [{node: 0, file: %q}]}`, writeFile(t, "five.tr", trace.String())))
 	if got.noticed("each job waits longer") {
 		t.Errorf("the notices are %q", got.Notices)
+	}
+}
+
+func TestOneCutLinkCostsNoTaskAndLittleTime(t *testing.T) {
+	t.Parallel()
+	const scenario = `{nodes: [{name: n, count: 10, cores: 2}], topology: {kind: full, latency: 500us}, measures: {long_bag: 20s},
+		workloads: [{model: poisson, tasks: 10, jobs: 200, load: 0.7, run_time: {mean: 10s}, node_from: random}]}`
+	for _, kind := range []string{"sparrow", "hawk", "eagle", "pigeon", "central-queue"} {
+		whole := summarise(t, scenario, "brokering.kind="+kind).Bags.All
+		cut := summarise(t, scenario, "brokering.kind="+kind, "outages=[{link: [n-4, n-7], at: 0}]").Bags.All
+		if cut.Incomplete > 0 || *cut.MeanResponseTime > 1.2**whole.MeanResponseTime {
+			t.Errorf("%s: %d bags are incomplete, and the others take %v s, against %v s with the link",
+				kind, cut.Incomplete, *cut.MeanResponseTime, *whole.MeanResponseTime)
+		}
+	}
+}
+
+// Each bag probes every worker. Only the first may have to wait for the one that is down.
+func TestASchedulerStopsProbingAWorkerThatIsDown(t *testing.T) {
+	const scenario = `{nodes: [{name: n, count: 4}], topology: {kind: full, latency: 1s}, outages: [{node: n-3, at: 0}],
+		brokering: {kind: sparrow, rule: batch, probe_ratio: 4}, recovery: {timeout: 10s},
+		workloads: [{node: n-0, jobs: [{bag: a, run_time: 1}, {bag: b, submit: 20, run_time: 1}]}]}`
+	bags := simulate(t, scenario).table("bags")
+	if first, second := bags[0].number("response_time"), bags[1].number("response_time"); first < 13 || second > 4 {
+		t.Errorf("the bags take %v s and %v s", first, second)
+	}
+}
+
+func TestLongBagsThatOverloadTheGeneralNodesGetANotice(t *testing.T) {
+	t.Parallel()
+	const scenario = `{nodes: [{count: 20}], topology: {kind: full, latency: 500us}, measures: {long_bag: 10s}, workloads: [
+		{model: poisson, tasks: 20, duration: 1500s, load: 0.15, run_time: {distribution: constant, mean: 1s}, node_from: random},
+		{model: poisson, duration: 1500s, tasks: 1, load: 0.7, run_time: {distribution: constant, mean: 50s}, node_from: random}]}`
+	for reserved, want := range map[int]bool{5: false, 45: true} {
+		got := simulate(t, scenario, fmt.Sprintf("brokering={kind: pigeon, reserved: %d}", reserved))
+		if got.Saturated != want || got.noticed("each long bag waits longer") != want {
+			t.Errorf("with %d%% reserved the notices are %q", reserved, got.Notices)
+		}
+	}
+}
+
+func TestAReserveThatRoundsToNoNodeGetsANotice(t *testing.T) {
+	for brokering, want := range map[string]bool{
+		"hawk, reserved: 0.09": true, "eagle, reserved: 0.09": true, "pigeon, groups: 25": true,
+		"hawk, reserved: 0.1": false, "eagle, reserved: 0": false, "pigeon": false,
+	} {
+		got := result{Summary: summarise(t, oneBag, "brokering={kind: "+brokering+"}")}
+		if got.noticed("no node is kept for short bags") != want {
+			t.Errorf("%s: the notices are %q", brokering, got.Notices)
+		}
 	}
 }

@@ -55,6 +55,7 @@ type bagTotals struct {
 	count, incomplete int64
 	seconds           float64 // the sum of the measured response times
 	responseTimes     fineHistogram
+	trend             trend // of the time by which each complete bag took longer than its longest task
 }
 
 func (t *bagTotals) add(responseTime clock.Duration, complete, measured bool) {
@@ -122,6 +123,9 @@ func (w *Writer) writeBag(last *nodes.Job, bag *openBag, measured bool) error {
 		ofClass = &w.bags.long
 	}
 	ofClass.add(bag.responseTime, complete, measured)
+	if complete {
+		ofClass.trend.add(last.Submit.Sub(w.Workloads.Began).Seconds(), (bag.responseTime - bag.longest).Seconds())
+	}
 	w.bags.all.add(bag.responseTime, complete, measured)
 
 	t := w.bags.table

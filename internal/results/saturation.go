@@ -165,9 +165,9 @@ func (w *Writer) gridSaturation(s *Summary, serverIsSaturated bool) string {
 	if text := w.overload(s, last); text != "" {
 		return text
 	}
-	growing := 0
+	span, growing := last.Sub(w.Workloads.Began).Seconds(), 0
 	for i := range w.nodes {
-		if w.nodes[i].trend.rises(last.Sub(w.Workloads.Began).Seconds()) {
+		if w.nodes[i].trend.rises(span, 5*fewJobs) {
 			growing++
 		}
 	}
@@ -178,6 +178,11 @@ func (w *Writer) gridSaturation(s *Summary, serverIsSaturated bool) string {
 	case growing > 0:
 		return fmt.Sprintf("the grid is saturated in part: at %d of its %d nodes each job waits longer than the last%s",
 			growing, len(w.Grid.Specs), consequence)
+	// One class may be overloaded alone, as long bags are if too many nodes are reserved. Its tasks may be few.
+	case w.bags != nil && w.bags.long.trend.rises(span, fewJobs):
+		return "the grid is saturated in part: each long bag waits longer than the last" + consequence
+	case w.bags != nil && w.bags.short.trend.rises(span, fewJobs):
+		return "the grid is saturated in part: each short bag waits longer than the last" + consequence
 	}
 	return ""
 }
@@ -203,9 +208,9 @@ func (t *trend) add(submit, wait float64) {
 }
 
 // rises reports whether the waits grow by at least 1% of the time that passes, with a correlation
-// above 0.9, among jobs that are spread over the span and not one burst.
-func (t *trend) rises(span float64) bool {
-	return t.n >= 5*fewJobs && t.xx/t.n > span*span/48 && t.xy > t.xx/100 && t.xy*t.xy > 0.81*t.xx*t.yy
+// above 0.9, among at least so many jobs that are spread over the span and not one burst.
+func (t *trend) rises(span, least float64) bool {
+	return t.n >= least && t.xx/t.n > span*span/48 && t.xy > t.xx/100 && t.xy*t.xy > 0.81*t.xx*t.yy
 }
 
 // keepsGrowing reports whether the mean number of waiting jobs rose in every quarter up to the given

@@ -22,6 +22,7 @@ type Catalog struct {
 type Scheme struct {
 	Messages []clock.Message
 	Agent    func(settings any, node clock.ActorID, grid *nodes.Grid) nodes.Agent
+	Notice   func(settings any, grid *nodes.Grid) string // may be nil
 
 	// Both are nil if it has no brokers.
 	Brokers   func(settings any, grid *nodes.Grid) []nodes.BrokerSpec

@@ -21,6 +21,14 @@ func (s *simulation) fitScheme() error {
 	return nil
 }
 
+func (s *simulation) notifyOfScheme() {
+	if b := &s.scenario.Brokering; s.scheme.Notice != nil {
+		if text := s.scheme.Notice(b.Scheme.Settings, s.shardGrid()); text != "" {
+			s.notify(b.Kind + ": " + text)
+		}
+	}
+}
+
 func (s *simulation) fillRoster() error {
 	// The scheme sees an empty roster while it declares its brokers.
 	if err := s.grid.SetBrokers(nil); err != nil || s.scheme.Brokers == nil {
