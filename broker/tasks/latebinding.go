@@ -17,7 +17,7 @@ type reservation struct {
 	Estimate clock.Duration
 	Tasks    int // how many the bag had left when this was sent
 	Long     bool
-	Stuck    []clock.ActorID // the workers at which a long one has waited in vain for its origin
+	Tried    []clock.ActorID // the workers at which outages have held up a long one
 }
 
 type (

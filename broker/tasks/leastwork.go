@@ -54,6 +54,8 @@ func newLeastWork(reserved float64, grid *nodes.Grid) *leastWork {
 	return b
 }
 
+func (b *leastWork) worker(id clock.ActorID) *longQueue { return b.workers[id-b.firstGeneral] }
+
 func (b *leastWork) work(_ *nodes.BrokerContext, next []placement) nodes.Decision {
 	p := next[0]
 	d := nodes.Decision{Candidates: p.count * len(b.workers)}
@@ -70,18 +72,19 @@ func (b *leastWork) Act(ctx *nodes.BrokerContext, inbox []clock.Event) {
 		case *longBag:
 			b.placements.Add(placement{longBag: m, count: m.Reservation.Tasks})
 		case longStart:
-			b.workers[e.From-b.firstGeneral].start(ctx.Now())
+			b.worker(e.From).start(ctx.Now())
 		case *longEnd:
-			b.workers[e.From-b.firstGeneral].end(m.Estimate)
+			b.worker(e.From).end(m.Estimate)
 		case *longStuck:
-			b.placeElsewhere(b.workers[e.From-b.firstGeneral], *m.Reservation)
+			b.worker(e.From).end(m.Reservation.Estimate)
+			b.placeAgain(*m.Reservation, e.From)
 		case *longLate:
-			b.workers[e.From-b.firstGeneral].startUnbooked(m.Estimate, ctx.Now())
+			b.worker(e.From).startUnbooked(m.Estimate, ctx.Now())
 		}
 	}
 	for _, id := range ctx.Noticed() {
 		if ctx.Silent(id) {
-			b.placeAgain(b.workers[id-b.firstGeneral])
+			b.doubleWaiting(b.worker(id))
 		}
 	}
 	for _, p := range b.placements.Decided(ctx) {
@@ -90,27 +93,26 @@ func (b *leastWork) Act(ctx *nodes.BrokerContext, inbox []clock.Event) {
 	ctx.SetTimer(b.placements.Next(ctx))
 }
 
-// placeAgain doubles the reservations that wait at a silent worker. Whichever asks too late gets no task.
-func (b *leastWork) placeAgain(q *longQueue) {
+// doubleWaiting sends the reservations that wait at a silent worker to others too. Whichever asks too late gets no task.
+func (b *leastWork) doubleWaiting(q *longQueue) {
 	for _, r := range q.waiting[q.doubled:] {
-		b.placements.Add(placement{longBag: &longBag{Reservation: r}, count: 1, again: true})
+		b.placeAgain(*r, q.id)
 	}
 	q.doubled = len(q.waiting)
 }
 
-// placeElsewhere deals with a reservation whose worker could not reach its origin. If several could not, the origin itself
-// is taken to be down. Their requests still stand, and are answered when it is back.
-func (b *leastWork) placeElsewhere(q *longQueue, r reservation) {
+// placeAgain finds another worker for a reservation that an outage has held up. It gives up after a few, since the origin
+// itself is then likely to be down. Their requests still stand, and are answered when it is back.
+func (b *leastWork) placeAgain(r reservation, heldUpAt clock.ActorID) {
 	const mostWorkers = 4
-	q.end(r.Estimate)
-	r.Stuck = append(slices.Clone(r.Stuck), q.id)
-	if len(r.Stuck) < mostWorkers {
+	r.Tried = append(slices.Clone(r.Tried), heldUpAt)
+	if len(r.Tried) < mostWorkers {
 		b.placements.Add(placement{longBag: &longBag{Reservation: &r}, count: 1, again: true})
 	}
 }
 
 func (b *leastWork) place(ctx *nodes.BrokerContext, p placement) {
-	unsuitable := func(q *longQueue) bool { return ctx.Silent(q.id) || slices.Contains(p.Reservation.Stuck, q.id) }
+	unsuitable := func(q *longQueue) bool { return ctx.Silent(q.id) || slices.Contains(p.Reservation.Tried, q.id) }
 	candidates := slices.DeleteFunc(slices.Clone(b.workers), unsuitable)
 	switch {
 	case len(candidates) > 0:

@@ -94,7 +94,7 @@ func TestGuaranteesWithBags(t *testing.T) {
 
 // TestGuaranteesWithBagsAndOutages also compares shards, and messages that are serialised as between workers.
 func TestGuaranteesWithBagsAndOutages(t *testing.T) {
-	for _, seed := range seedsAnd(326) {
+	for _, seed := range seedsAnd(326, 388) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			g := newRandomBags(seed)
