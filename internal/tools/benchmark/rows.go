@@ -102,7 +102,8 @@ func (b *bench) grid(side, jobsEach int, most float64) []finding {
 
 // sparrow has the size of its authors' own study. The yardstick has no tasks, so it replays as many jobs on one node.
 func (b *bench) sparrow() []finding {
-	product := b.example("sparrow", "nodes.0.count=10000 workloads.0.duration=null workloads.0.jobs=10000 workloads.0.load=0.8")
+	product := b.example("sparrow",
+		"nodes.0.count=10000 workloads.0.duration=null workloads.0.jobs=10000 workloads.0.load=0.8 measures.warm_up=0")
 	product.args = append(product.args, "--shards", "1")
 	_, trace := b.synthetic(1, 1_000_000, 0.85)
 	c := b.besideYardstick(product, "-policy easy", trace)
