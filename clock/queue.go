@@ -141,7 +141,9 @@ func (q *eventQueue) sortBurst(events []Event) []Event {
 	}
 	from := int32(0)
 	for _, to := range q.starts {
-		sortEvents(sorted[from:to])
+		if to-from > 1 {
+			sortEvents(sorted[from:to])
+		}
 		from = to
 	}
 	q.unsorted = events

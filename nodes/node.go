@@ -15,10 +15,10 @@ const longQueue = 2000
 // A Node is the actor for one node, and that node as its agent sees it.
 type Node struct {
 	// What every step reads comes first, to share few cache lines.
-	agent        Agent
-	nextSubmit   clock.Time
-	nextOther    clock.Time // when an expected job arrives, or the agent is to hear of claims
-	startsAtOnce bool       // whether the agent is a promptStarter
+	agent      Agent
+	nextSubmit clock.Time
+	nextOther  clock.Time  // when an expected job arrives, or the agent is to hear of claims
+	small      *smallParts // nil unless the node has them
 	endpoint
 	Cluster
 
@@ -44,10 +44,9 @@ func New(id clock.ActorID, grid *Grid, parts Parts) *Node {
 		agent: parts.Agent, source: parts.Source, policyName: unique.Make(parts.PolicyName),
 		nextOther: clock.Never, endpoint: newEndpoint(id, grid),
 	}
-	_, n.startsAtOnce = parts.Agent.(promptStarter)
 	n.init(id, grid, parts.Policy)
-	if n.startsAtOnce {
-		n.keepPartsTogether()
+	if _, ok := parts.Agent.(promptStarter); ok && n.spec.Capacity() <= smallCores {
+		n.small = n.keepPartsTogether()
 	}
 	return n
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/prefetch"
-	"github.com/gridweave/gridweave/nodes/profile"
 )
 
 // everyStepBytes is the size of the fields that every step reads, which come first in a node.
@@ -19,11 +18,6 @@ type prefetcher interface {
 	Prefetch() int
 }
 
-// A promptStarter is an agent of which many messages start a job in the very step that takes them in.
-type promptStarter interface {
-	StartsJobsAtOnce()
-}
-
 // PrefetchStage implements [clock.StagedPrefetcher].
 func (n *Node) PrefetchStage(stage int, alarm clock.Time) (more bool) {
 	if alarm != clock.Never {
@@ -33,29 +27,17 @@ func (n *Node) PrefetchStage(stage int, alarm clock.Time) (more bool) {
 	case stage == 0:
 		prefetch.Head(n, everyStepBytes)
 		return true
-	case n.startsAtOnce:
-		return n.prefetchForStart(stage)
+	case n.small != nil:
+		prefetch.Head(n.agent, 3*prefetch.Line)
+		prefetch.Value(&n.hosts)
+		prefetch.Value(n.small)
+		return false
 	case stage == 1:
 		prefetch.Head(n.agent, prefetch.Line/2)
 		n.prefetchSchedule()
 		return n.queue.live > 0
 	}
 	n.prefetchEntries()
-	return false
-}
-
-// prefetchForStart is the later stages for the messages of a [promptStarter].
-func (n *Node) prefetchForStart(stage int) (more bool) {
-	if stage == 1 {
-		prefetch.Head(n.agent, 2*prefetch.Line)
-		prefetch.Value(&n.hosts)
-		n.prefetchSchedule()
-		return true
-	}
-	prefetch.Slice(n.running)
-	prefetch.Slice(n.hosts.idle)
-	prefetch.Slice(n.hosts.taken)
-	prefetch.Slice(n.queue.entries[:cap(n.queue.entries)])
 	return false
 }
 
@@ -100,10 +82,14 @@ func (n *Node) prefetchParts(at clock.Time) {
 	if agent, ok := n.agent.(prefetcher); ok {
 		agent.Prefetch()
 	}
-	n.prefetchSchedule()
-	prefetch.Slice(n.running)
-	prefetch.Slice(n.hosts.idle)
-	prefetch.Slice(n.hosts.taken)
+	if n.small != nil {
+		prefetch.Value(n.small)
+	} else {
+		n.prefetchSchedule()
+		prefetch.Slice(n.running)
+		prefetch.Slice(n.hosts.idle)
+		prefetch.Slice(n.hosts.taken)
+	}
 	if n.power.meter != nil {
 		prefetch.Value(n.power.meter)
 	}
@@ -123,29 +109,4 @@ func (c *Cluster) prefetchEntries() {
 	for _, w := range entries[:min(len(entries), prefetchedEntries)] {
 		prefetch.Value(w)
 	}
-}
-
-// smallParts is the first memory of the lists that a start reads and writes on a node of a few cores.
-type smallParts struct {
-	steps   [6]profile.Step
-	bitsets [3]uint64
-	taken   [2]int32
-	entries [4]*Waiting
-	running [4]completion
-}
-
-// keepPartsTogether moves the lists of a new, small node into one allocation. Each would otherwise lie in a page of its
-// own, and on a large grid finding the pages costs as much as reading them.
-func (c *Cluster) keepPartsTogether() {
-	h, parts := &c.hosts, new(smallParts)
-	if c.spec.Capacity() > len(parts.running) {
-		return
-	}
-	c.free = append(parts.steps[:0], c.free...)
-	c.queue.entries = parts.entries[:0]
-	c.running = parts.running[:0]
-	h.idle = append(parts.bitsets[0:0:1], h.idle...)
-	h.empty = append(parts.bitsets[1:1:2], h.empty...)
-	h.partial = append(parts.bitsets[2:2:3], h.partial...)
-	h.taken = append(parts.taken[:0], h.taken...)
 }

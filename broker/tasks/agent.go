@@ -43,11 +43,11 @@ func (a *agent) serving(p protocol) nodes.Agent {
 
 // Prefetch asks for the agent and the first of its protocol to be brought into the cache: see [clock.StagedPrefetcher].
 func (a *agent) Prefetch() int {
-	prefetch.Head(a, 2*prefetch.Line)
+	prefetch.Head(a, 3*prefetch.Line)
 	return 0
 }
 
-// StartsJobsAtOnce has the node prefetch for a start before each message.
+// StartsJobsAtOnce has a small node prefetch all that a start needs before each message.
 func (*agent) StartsJobsAtOnce() {}
 
 func (a *agent) Act(n *nodes.Node, due nodes.Instant) {

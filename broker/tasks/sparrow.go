@@ -72,6 +72,7 @@ func (*loadReport) Kind() *clock.Kind   { return &loadReportKind }
 func Sparrow(s SparrowSettings, _ clock.ActorID, _ *nodes.Grid) nodes.Agent {
 	if s.Rule == "late" || s.Rule == "late-cancel" {
 		p := &lateSparrow{settings: s}
+		p.queue = p.room[:0]
 		return p.serving(p)
 	}
 	p := &earlySparrow{settings: s}
@@ -82,6 +83,7 @@ func Sparrow(s SparrowSettings, _ clock.ActorID, _ *nodes.Grid) nodes.Agent {
 type lateSparrow struct {
 	lateBinding
 	queue    []*reservation
+	room     [8]*reservation // backs a short queue, so that it costs no cache miss of its own
 	settings SparrowSettings
 	unasked  map[nodes.Key]*holders // by bag; nil unless reservations are cancelled
 }
@@ -113,11 +115,7 @@ func (s *lateSparrow) reserve(n *nodes.Node, worker clock.ActorID, r *reservatio
 func (s *lateSparrow) receive(n *nodes.Node, from clock.ActorID, message clock.Message) {
 	switch m := message.(type) {
 	case *reservation:
-		if len(s.queue) == 0 && s.hasFreeCore(n) {
-			s.ask(n, m) // Most are served at once, and the queue's memory would cost each a cache miss.
-		} else {
-			s.queue = append(s.queue, m)
-		}
+		s.queue = append(s.queue, m)
 	case *request:
 		if b := s.answer(n, from, m); b != nil && s.unasked != nil {
 			s.noteRequest(n, from, b)
@@ -164,6 +162,9 @@ func (s *lateSparrow) meetOutages(n *nodes.Node, _ []nodes.Undelivered) {
 func (s *lateSparrow) proceed(n *nodes.Node) {
 	for len(s.queue) > 0 && s.hasFreeCore(n) {
 		s.ask(n, takeFirst(&s.queue))
+	}
+	if len(s.queue) == 0 {
+		s.queue = s.room[:0]
 	}
 }
 
