@@ -66,7 +66,7 @@ func TestRandomGridsGiveTheSameFilesOnWorkers(t *testing.T) {
 	for seed := range *grids / 2 {
 		all = append(all, newRandomGrid(seed))
 	}
-	for seed := range *grids / 4 {
+	for seed := range max(*grids/4, uint64(len(taskSchemes))) {
 		all = append(all, newRandomBags(2*seed))
 	}
 	for seed, g := range all {

@@ -106,6 +106,7 @@ brokering:
     message: 0
     job: 0
     candidate: 0
+    bag: 0
     broker_speed: 1
   tie_break: lowest
   objective: completion
