@@ -17,7 +17,10 @@ import (
 
 // These tests compare the schemes for bags of tasks with their authors' simulators, the peers.
 
-var peerSeeds = flag.Int("peers", 0, "compare every result of the task schedulers' simulators, over so many seeds")
+var allPeers = flag.Bool("peers", false, "compare every result of the task schedulers' simulators, which takes ten minutes")
+
+// peerSeeds is how many runs give each of our figures, and their spread.
+const peerSeeds = 5
 
 // A peerSetting is the rows of a peer's results that one scenario gives.
 type peerSetting struct {
@@ -51,9 +54,9 @@ func peerSettings(t *testing.T, simulators ...string) (settings []*peerSetting) 
 }
 
 // compare runs a scenario for each seed, and has every row judged with our figures for it. The first bags are left out.
-func (s *peerSetting) compare(t *testing.T, scenario string, skip int, judge func(peer row, ours []float64)) {
+func (s *peerSetting) compare(t *testing.T, scenario string, seeds, skip int, judge func(peer row, ours []float64)) {
 	ours := make([][]float64, len(s.rows))
-	for seed := range max(*peerSeeds, 1) {
+	for seed := range seeds {
 		run := simulate(t, scenario, fmt.Sprint("seed=", seed+1))
 		bags := slices.DeleteFunc(run.table("bags"), func(b row) bool { return b.index("bag_id") <= skip })
 		for i, r := range s.rows {
@@ -104,9 +107,12 @@ func meanAndDeviation(sample []float64) (mean, deviation float64) {
 }
 
 func TestSparrowAgreesWithItsAuthorsSimulator(t *testing.T) {
+	if !*full && !*allPeers {
+		t.Skip("each setting takes a million tasks; give -full or -peers")
+	}
 	for _, s := range peerSettings(t, "sparrow") {
-		usual := s.parameter("W") == 250 && s.parameter("load") == 0.8 && (*full || s.scheme == "late")
-		if *peerSeeds == 0 && !usual {
+		usual := s.parameter("W") == 250 && s.parameter("load") == 0.8
+		if !*allPeers && !usual {
 			continue
 		}
 		t.Run(s.String(), func(t *testing.T) {
@@ -119,12 +125,9 @@ func TestSparrowAgreesWithItsAuthorsSimulator(t *testing.T) {
 				workloads: [{model: poisson, jobs: %v, tasks: %v, load: %v, run_time: {mean: %vms}, node_from: random%s}],
 				brokering: %s}`, s.parameter("W"), s.parameter("c"), s.parameter("d"),
 				s.parameter("jobs"), s.parameter("m"), s.parameter("load"), s.parameter("T"), origins, brokering)
-			s.compare(t, scenario, int(s.parameter("skip")), func(peer row, ours []float64) {
+			s.compare(t, scenario, peerSeeds, int(s.parameter("skip")), func(peer row, ours []float64) {
 				mean, deviation := meanAndDeviation(ours)
-				if len(ours) < 3 { // So few say little of their own spread.
-					deviation = peer.number("sd")
-				}
-				standardError := math.Hypot(peer.number("sd")/math.Sqrt(peer.number("seeds")), deviation/math.Sqrt(float64(len(ours))))
+				standardError := math.Hypot(peer.number("sd")/math.Sqrt(peer.number("seeds")), deviation/math.Sqrt(peerSeeds))
 				near(t, peer.text("measure"), mean, peer.number("value"), max(3*standardError, 0.03*peer.number("value")))
 			})
 		})
@@ -132,9 +135,13 @@ func TestSparrowAgreesWithItsAuthorsSimulator(t *testing.T) {
 }
 
 func TestHawkEagleAndPigeonAgreeWithTheirAuthorsSimulators(t *testing.T) {
+	seeds := 1 // The traces are fixed, so one run comes close to the mean.
+	if *allPeers {
+		seeds = peerSeeds
+	}
 	for _, s := range peerSettings(t, "hawk", "pigeon") {
 		usual := *full || s.workload == "mixed-a.tr" && s.scheme == "eagle"
-		if *peerSeeds == 0 && !usual {
+		if !*allPeers && !usual {
 			continue
 		}
 		t.Run(s.String(), func(t *testing.T) {
@@ -149,7 +156,7 @@ func TestHawkEagleAndPigeonAgreeWithTheirAuthorsSimulators(t *testing.T) {
 			scenario := fmt.Sprintf(`{nodes: [{count: %v}], topology: {kind: full, latency: 500us}, measures: {long_bag: %v},
 				workloads: [{file: %q, node_from: random}], brokering: {%s}}`,
 				s.parameter("W"), s.parameter("cutoff"), trace, s.brokering())
-			s.compare(t, scenario, 0, func(peer row, ours []float64) {
+			s.compare(t, scenario, seeds, 0, func(peer row, ours []float64) {
 				if mean, _ := meanAndDeviation(ours); peer.text("measure") == "mean" {
 					near(t, "the mean of "+peer.text("class")+" bags", mean, peer.number("value"), 0.05*peer.number("value"))
 				}

@@ -12,8 +12,8 @@ import (
 
 // taskSchemes lists every scheme for tasks of one core, with each of Sparrow's rules.
 var taskSchemes = []string{
-	"sparrow, rule: late", "sparrow, rule: late-cancel", "sparrow, rule: batch", "sparrow, rule: per-task", "sparrow, rule: random",
-	"hawk", "eagle", "pigeon", "central-queue",
+	"sparrow, rule: late", "sparrow, rule: late-cancel", "sparrow, rule: batch", "sparrow, rule: per-task",
+	"sparrow, rule: random", "hawk", "eagle", "pigeon", "central-queue",
 }
 
 // newRandomBags returns a random grid in which most jobs are tasks of bags. Even seeds get the schemes for tasks in turn,

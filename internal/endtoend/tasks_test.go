@@ -24,13 +24,15 @@ func TestWhatABagCostsOnAnIdleGrid(t *testing.T) {
 		trips    float64
 		messages counts
 	}{
-		"sparrow, rule: random":      {1, counts{"transfer": 10}},
-		"sparrow, rule: per-task":    {3, counts{"load-probe": 20, "load": 20, "transfer": 10}},
-		"sparrow, rule: batch":       {3, counts{"load-probe": 20, "load": 20, "transfer": 10}},
-		"sparrow":                    {3, counts{"reservation": 20, "request": 20, "transfer": 10, "no-task": 10}},
-		"sparrow, probe_ratio: 1.1":  {3, counts{"reservation": 11, "request": 11, "transfer": 10, "no-task": 1}},
-		"sparrow, rule: late-cancel": {3, counts{"reservation": 20, "request": 20, "transfer": 10, "no-task": 10, "cancellation": 10}},
-		"hawk, steal_attempts: 0":    {3, counts{"reservation": 20, "request": 20, "transfer": 10, "no-task": 10}},
+		"sparrow, rule: random":     {1, counts{"transfer": 10}},
+		"sparrow, rule: per-task":   {3, counts{"load-probe": 20, "load": 20, "transfer": 10}},
+		"sparrow, rule: batch":      {3, counts{"load-probe": 20, "load": 20, "transfer": 10}},
+		"sparrow":                   {3, counts{"reservation": 20, "request": 20, "transfer": 10, "no-task": 10}},
+		"sparrow, probe_ratio: 1.1": {3, counts{"reservation": 11, "request": 11, "transfer": 10, "no-task": 1}},
+		"sparrow, rule: late-cancel": {
+			3, counts{"reservation": 20, "request": 20, "transfer": 10, "no-task": 10, "cancellation": 10},
+		},
+		"hawk, steal_attempts: 0": {3, counts{"reservation": 20, "request": 20, "transfer": 10, "no-task": 10}},
 		"hawk": {
 			3, counts{"reservation": 20, "request": 20, "transfer": 10, "no-task": 10, "steal": 200, "stolen": 200},
 		},
@@ -75,7 +77,8 @@ func TestASchemeThatReportsNoBagGetsANotice(t *testing.T) {
 		Agent: func(gridweave.NoSettings, clock.ActorID, *nodes.Grid) nodes.Agent { return subgrid.Local() },
 	}
 	scenario := parse(oneBag, "brokering={kind: own, costs: {bag: 1s}}")
-	if got := simulateWith(t, gridweave.Options{Extensions: []gridweave.Extension{own}}, scenario); !got.noticed("reported no bag") {
+	got := simulateWith(t, gridweave.Options{Extensions: []gridweave.Extension{own}}, scenario)
+	if !got.noticed("reported no bag") {
 		t.Errorf("the notices are %q", got.Notices)
 	}
 }
@@ -114,7 +117,8 @@ func TestWhatATaskSchemeCannotRunIsRefused(t *testing.T) {
 		"workloads=[{model: lublin, jobs: 50, load: 0.5}]":     "sparrow gives each task one core",
 	}
 	for _, kind := range []string{"sparrow", "hawk", "eagle", "pigeon", "central-queue"} {
-		wants["workloads.0.jobs.1.cores=2;brokering.kind="+kind] = kind + " gives each task one core, but job w0!wide asks for 2 cores"
+		overrides := "workloads.0.jobs.1.cores=2;brokering.kind=" + kind
+		wants[overrides] = kind + " gives each task one core, but job w0!wide asks for 2 cores"
 	}
 	expectRefusals(t, scenario, wants)
 }
@@ -132,7 +136,8 @@ func TestNodesThatAreDownHoldUpNoOtherBag(t *testing.T) {
 	const scenario = `{nodes: [{name: up, count: 8}, {name: down, count: 2}], topology: {kind: full, latency: 1ms},
 		measures: {long_bag: 2s}, recovery: {timeout: 100ms}, outages: [{node: down, at: 1.5ms}], workloads: [
 		{name: lost, node: down-0, jobs: [%s]},
-		{name: later, model: poisson, node: up, node_from: random, jobs: 20, load: 0.3, tasks: 5, run_time: {mean: 2s}, start_at: 1}]}`
+		{name: later, model: poisson, node: up, node_from: random, jobs: 20, load: 0.3, tasks: 5,
+			run_time: {mean: 2s}, start_at: 1}]}`
 	for _, scheme := range taskSchemes {
 		got := simulate(t, fmt.Sprintf(scenario, strings.Repeat("{bag: a, run_time: 1},", 30)), "brokering={kind: "+scheme+"}")
 		for _, b := range got.table("bags") {
