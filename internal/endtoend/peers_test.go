@@ -17,7 +17,7 @@ import (
 
 // These tests compare the schemes for bags of tasks with their authors' simulators, the peers.
 
-var allPeers = flag.Bool("peers", false, "compare every result of the task schedulers' simulators, which takes ten minutes")
+var allPeers = flag.Bool("peers", false, "compare every result of the task schedulers' simulators, which takes minutes")
 
 // peerSeeds is how many runs give each of our figures, and their spread.
 const peerSeeds = 5
