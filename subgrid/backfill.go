@@ -6,6 +6,7 @@ import (
 
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/prefetch"
+	"github.com/gridweave/gridweave/internal/simulation/forwarding"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -133,7 +134,7 @@ func (a *agent) Act(n *nodes.Node, due nodes.Instant) {
 		a.receive(n, &due.Inbox[i])
 	}
 	for _, u := range due.Undelivered {
-		forward(n, u.Job)
+		forwarding.Forward(n, u.Job)
 	}
 	for _, j := range n.Evicted() {
 		a.submit(n, j)
@@ -235,7 +236,7 @@ func (a *agent) submit(n *nodes.Node, j *nodes.Job) {
 	planning := a.open || a.fullRoundDue || len(a.unplaced) > 0
 	switch {
 	case !a.hasPlaceFor(n, j):
-		forward(n, j)
+		forwarding.Forward(n, j)
 	case a.alone, !planning && !a.betterMember && startsAtOnce(n, j):
 		n.Keep(j, n.Now())
 	default:

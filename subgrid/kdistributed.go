@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/simulation/forwarding"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -95,10 +96,10 @@ func (a *kDistributed) Act(n *nodes.Node, due nodes.Instant) {
 	a.startGranted(n)
 	a.expireClaims(n)
 	for _, u := range due.Undelivered {
-		forward(n, u.Job)
+		forwarding.Forward(n, u.Job)
 	}
 	for _, j := range n.Evicted() {
-		forward(n, j)
+		forwarding.Forward(n, j)
 	}
 	if n.Grid().HasLeft(n.ID()) {
 		a.resign(n)
@@ -147,11 +148,11 @@ func (a *kDistributed) distribute(n *nodes.Node, j *nodes.Job, members []*answer
 			return cmp.Compare(grid.TieRank(j.Key, x.Node), grid.TieRank(j.Key, y.Node))
 		})
 	}
-	if mayStay(n, j) {
+	if forwarding.MayStay(n, j) {
 		members = slices.Insert(members, 0, &answer{Node: n.ID(), Demand: n.Demand()})
 	}
 	if len(members) == 0 {
-		forward(n, n.Unpark(j.Key))
+		forwarding.Forward(n, n.Unpark(j.Key))
 		return
 	}
 	specs := n.Grid().Specs

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/simulation/forwarding"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -50,7 +51,7 @@ func (a *agent) setAside(n *nodes.Node, answered []member) {
 // awaitMembers deals with a job that only silent members of the subgrid admit, and reports whether to ask them
 // again. It does not if the job can go to a node outside the subgrid, or if those members are gone for good.
 func awaitMembers(n *nodes.Node, j *nodes.Job, members []clock.ActorID) bool {
-	if to, found := nearestBeyond(n, j, slices.Concat(members, n.Unreached())); found {
+	if to, found := forwarding.NearestBeyond(n, j, slices.Concat(members, n.Unreached())); found {
 		n.TryMigrate(j, to, clock.Never)
 		return false
 	}
@@ -59,7 +60,7 @@ func awaitMembers(n *nodes.Node, j *nodes.Job, members []clock.ActorID) bool {
 		return takes(grid, id, j) && (grid.Failures == nil || grid.Severed(n.ID(), id) > n.Now())
 	}
 	if !slices.ContainsFunc(members, mayReturn) {
-		forward(n, j)
+		forwarding.Forward(n, j)
 		return false
 	}
 	return true

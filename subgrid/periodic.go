@@ -3,6 +3,7 @@ package subgrid
 import (
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/prefetch"
+	"github.com/gridweave/gridweave/internal/simulation/forwarding"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -68,7 +69,7 @@ func (p *periodic) awaitTick(n *nodes.Node) {
 // submit has a new job wait here if it may, and otherwise keeps it for the next tick.
 func (p *periodic) submit(n *nodes.Node, j *nodes.Job) {
 	switch {
-	case mayStay(n, j) && (p.alone || n.Grid().Objective == nil):
+	case forwarding.MayStay(n, j) && (p.alone || n.Grid().Objective == nil):
 		if !startsAtOnce(n, j) {
 			p.owe(n, j) // It waits, so a round will look for a better place for it.
 		}
@@ -77,10 +78,10 @@ func (p *periodic) submit(n *nodes.Node, j *nodes.Job) {
 		p.unplaced = append(p.unplaced, j)
 		p.owe(n, j)
 	default:
-		if _, found := nearestBeyond(n, j, nil); found {
+		if _, found := forwarding.NearestBeyond(n, j, nil); found {
 			p.oversized = append(p.oversized, j)
 		} else {
-			forward(n, j) // With nowhere to send it, this rejects the job, or queues it until the node joins.
+			forwarding.Forward(n, j) // With nowhere to send it, this rejects the job, or queues it until the node joins.
 		}
 	}
 }
@@ -93,7 +94,7 @@ func (p *periodic) Prefetch() int {
 
 func (p *periodic) tick(n *nodes.Node) {
 	for _, j := range p.oversized {
-		forward(n, j)
+		forwarding.Forward(n, j)
 	}
 	p.oversized = nil
 	p.dirty = false

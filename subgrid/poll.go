@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/simulation/forwarding"
 	"github.com/gridweave/gridweave/internal/simulation/pace"
 	"github.com/gridweave/gridweave/nodes"
 )
@@ -79,7 +80,7 @@ func (p *poller) start(n *nodes.Node, j *nodes.Job) {
 	able := slices.DeleteFunc(members, func(id clock.ActorID) bool { return !grid.Admits(id, j) })
 	follows := p.latest != nil && p.latest.began == n.Now() && (!p.latest.closed || p.latest.heldBack)
 	if len(able) == 0 && (!follows || !n.Admits(j)) || grid.Churns && !grid.AnyAdmits(j) {
-		enqueueOrForward(n, j)
+		forwarding.EnqueueOrForward(n, j)
 		return
 	}
 	question := &poll{j.Key}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/simulation/forwarding"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -44,7 +45,7 @@ func (s *sender) Act(n *nodes.Node, due nodes.Instant) {
 		place(n, n.Unpark(survey.job.Key), survey.takeAnswers())
 	}
 	for _, u := range due.Undelivered {
-		forward(n, u.Job)
+		forwarding.Forward(n, u.Job)
 	}
 	for _, j := range n.Evicted() {
 		s.start(n, j)
@@ -99,7 +100,7 @@ func place(n *nodes.Node, j *nodes.Job, answers []*answer) {
 		}
 	}
 	if chosen == nil {
-		enqueueOrForward(n, j)
+		forwarding.EnqueueOrForward(n, j)
 		return
 	}
 	grid.View(chosen.Node, &chosen.Forecast).Add(&j.Request, best.Ready)

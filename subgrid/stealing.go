@@ -2,6 +2,7 @@ package subgrid
 
 import (
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/simulation/forwarding"
 	"github.com/gridweave/gridweave/internal/simulation/pace"
 	"github.com/gridweave/gridweave/nodes"
 )
@@ -81,13 +82,13 @@ func (t *thief) Act(n *nodes.Node, due nodes.Instant) {
 		n.Enqueue(j)
 	}
 	for _, u := range due.Undelivered {
-		forward(n, u.Job)
+		forwarding.Forward(n, u.Job)
 	}
 	for _, j := range n.Evicted() {
-		forward(n, j)
+		forwarding.Forward(n, j)
 	}
 	for _, j := range due.Submitted {
-		enqueueOrForward(n, j)
+		forwarding.EnqueueOrForward(n, j)
 	}
 	n.Schedule() // This comes first, so that nothing is given away that can start here now.
 	for _, s := range t.requests.Decided(n) {
