@@ -7,6 +7,7 @@ import (
 	"github.com/gridweave/gridweave/broker/economy"
 	"github.com/gridweave/gridweave/broker/tasks"
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/script"
 	"github.com/gridweave/gridweave/internal/simulation/external"
 	"github.com/gridweave/gridweave/nodes"
 	"github.com/gridweave/gridweave/nodes/policy"
@@ -94,11 +95,15 @@ var builtIn = []Extension{
 		Name: "central-queue", Needs: nodes.RunsOnce, OneCore: true,
 		Agent: tasks.CentralQueue, Broker: tasks.CentralQueueBroker, Messages: tasks.QueueMessages(),
 	},
+	Scheme[script.Settings]{
+		Name: "script", HandsOn: true,
+		Agent: script.Agent, Brokers: script.Brokers, NewBroker: script.Broker, Messages: script.Messages(),
+	},
 }
 
 // yielding lists the built-in schemes whose names an extension may take. They are newer than the first release, and a
 // program written against that may have its own Sparrow.
-var yielding = []string{"hierarchical", "sparrow", "hawk", "eagle", "pigeon", "central-queue"}
+var yielding = []string{"hierarchical", "sparrow", "hawk", "eagle", "pigeon", "central-queue", "script"}
 
 // builtInBeside returns the built-in policies and schemes, but for those that yield their names to some extensions.
 func builtInBeside(extensions []Extension) []Extension {

@@ -56,6 +56,9 @@ var internalPackage = regexp.MustCompile(`(results|story|workload)\.`)
 // fieldsOf gives a struct's fields as listedFields does, with those of each internal struct within it.
 func fieldsOf(t reflect.Type) (fields []string) {
 	for field := range t.Fields() {
+		if !field.IsExported() {
+			continue
+		}
 		inner, prefix := field.Type, ""
 		switch inner.Kind() {
 		case reflect.Pointer:

@@ -69,7 +69,7 @@ import (
 //
 //	Engine                  *struct{ Shards int; Events, Windows, CrossShardMessages int64;
 //	                          EventsPerWindow, ParallelShare float64 }
-//	Inputs                  []struct{ Workload, File, Path, SHA256 string }
+//	Inputs                  []struct{ Workload, File, Path, SHA256, Copy string }
 //	Workers                 int
 type Summary = results.Summary
 

@@ -76,19 +76,16 @@ func (w *sweeper) checkCells(ctx context.Context) error {
 	if err := w.idleSettings(); err != nil {
 		return err
 	}
-	w.inputs = []results.Input{}
+	inputs := make([][]results.Input, len(w.cells))
 	for i := range w.cells {
 		c := &w.cells[i]
 		for _, text := range c.notices {
 			w.notices.noteInput(text)
 		}
-		for _, input := range c.inputs {
-			if !slices.Contains(w.inputs, input) {
-				w.inputs = append(w.inputs, input)
-			}
-		}
+		inputs[i] = c.inputs
 		c.notices, c.uses = nil, nil
 	}
+	w.inputs = distinctInputs(inputs...)
 	w.noteMisses()
 	return nil
 }

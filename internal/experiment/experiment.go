@@ -65,7 +65,7 @@ func Run(ctx context.Context, e Experiment, options Options) (_ *Outcome, err er
 		outcome = r.analyse()
 		tablesErr := r.writeTables(files, outcome)
 		scenario, scenarioErr := r.Scenario.YAML()
-		record := results.NewRun(started, time.Since(started), r.overview.Inputs, options.Workers.Used())
+		record := results.NewRun(started, time.Since(started), distinctInputs(r.inputs...), options.Workers.Used())
 		return errors.Join(tablesErr, scenarioErr, results.WriteExperiment(files, scenario, outcome, record), ctx.Err())
 	})
 	if err != nil {
@@ -86,6 +86,7 @@ func (r *runner) check(ctx context.Context) error {
 		}
 		if err == nil {
 			reaches[i] = reachOf(overview)
+			r.inputs = append(r.inputs, overview.Inputs)
 			if overview.Scenario.Brokering.Scheme.Central {
 				r.central = i
 			}
@@ -103,6 +104,19 @@ func (r *runner) check(ctx context.Context) error {
 		r.noteMisses(reaches)
 	}
 	return errors.Join(mistakes...)
+}
+
+// distinctInputs joins the inputs of several scenarios, and keeps each once.
+func distinctInputs(lists ...[]results.Input) []results.Input {
+	all := []results.Input{}
+	for _, inputs := range lists {
+		for _, input := range inputs {
+			if !slices.Contains(all, input) {
+				all = append(all, input)
+			}
+		}
+	}
+	return all
 }
 
 func addDistinct(all []error, err error) []error {

@@ -3,6 +3,7 @@ package experiment
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/gridweave/gridweave/internal/input/config"
 	"github.com/gridweave/gridweave/internal/machines/remote"
@@ -40,11 +41,16 @@ func (o *Options) runsAtATime(runs int, label string, largest simulation.Memory,
 	return min(o.Parallel, fitting), nil
 }
 
+// simulate fails if the run reads other inputs than those that were checked, as when a script is edited meanwhile.
 func (o *Options) simulate(
 	ctx context.Context, scenario *config.Scenario, inputs []results.Input, options simulation.Options,
 ) (*results.Summary, error) {
 	if o.Workers != nil {
 		return o.Workers.RunWhole(ctx, scenario, inputs, options)
 	}
-	return simulation.Run(ctx, scenario, options)
+	summary, err := simulation.Run(ctx, scenario, options)
+	if err == nil && !slices.Equal(summary.Inputs, inputs) {
+		return nil, remote.ErrChanged
+	}
+	return summary, err
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/results"
 	"github.com/gridweave/gridweave/internal/simulation"
 	"github.com/gridweave/gridweave/nodes"
 )
@@ -15,6 +16,7 @@ type runner struct {
 	Experiment
 	options   Options
 	overview  *simulation.Overview // of the baseline
+	inputs    [][]results.Input    // by setting
 	shake     clock.Duration
 	central   int      // a setting that has a broker, or -1
 	trials    []trial  // by seed
@@ -66,7 +68,7 @@ func (r *runner) runOne(ctx context.Context, seed, setting int) error {
 		defer r.mutex.Unlock()
 		r.notices.noteRun(s.Label, s.Label, r.seed(seed), text)
 	}
-	if one.summary, err = r.options.simulate(ctx, scenario, r.overview.Inputs, options); err != nil {
+	if one.summary, err = r.options.simulate(ctx, scenario, r.inputs[setting], options); err != nil {
 		return fmt.Errorf("%s, seed %d: %w", s.Label, r.seed(seed), err)
 	}
 	r.mutex.Lock()

@@ -91,10 +91,14 @@ func (s *scheme) verify(r *config.Resolved) error {
 	return nil
 }
 
-// uses reports whether a key under brokering has an effect. The scenario knows that of each cost, but of a scheme's own
-// block of settings only as a whole.
+// uses reports whether a key under brokering has an effect. The scenario knows that of each cost and of each of a
+// script's parameters, but of any other block of settings only as a whole.
 func uses(b *config.Brokering, key string) bool {
-	if block, _, _ := strings.Cut(key, "."); block != "costs" {
+	block, name, _ := strings.Cut(key, ".")
+	if block == "params" && name != "" && b.Scheme.Params != nil {
+		return slices.Contains(b.Scheme.Params, name)
+	}
+	if block != "costs" {
 		key = block
 	}
 	return b.Uses(key)

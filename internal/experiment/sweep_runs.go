@@ -118,12 +118,5 @@ func (w *sweeper) simulate(ctx context.Context, index, seed int, notice func(str
 		options.Dir = w.store.Folder(c.key(seed))
 		options.Replace = true
 	}
-	summary, err := w.options.simulate(ctx, scenario, c.inputs, options)
-	if err != nil {
-		return nil, err
-	}
-	if !slices.Equal(summary.Inputs, c.inputs) {
-		return nil, remote.ErrChanged
-	}
-	return summary, nil
+	return w.options.simulate(ctx, scenario, c.inputs, options)
 }

@@ -67,9 +67,9 @@ var resultFiles = []string{
 	SummaryFile, ExperimentFile, ReportFile,
 }
 
-// withSchemeTables returns resultFiles with a scheme's tables in their place, after the standard tables of a run.
+// withSchemeTables returns resultFiles with a scheme's tables and scripts in their place, after the standard tables of a run.
 func withSchemeTables(names []string) []string {
-	tables := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !IsSchemeTable(name) })
+	tables := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !IsSchemeTable(name) && !isCopy(name) })
 	slices.Sort(tables)
 	return slices.Insert(slices.Clone(resultFiles), slices.Index(resultFiles, RunsFile), tables...)
 }
@@ -85,13 +85,13 @@ func ownFiles(dir string) []string {
 	if run.Files[BagsFile] != "" && !slices.Contains(tables, BagsFile) {
 		tables = append(tables, BagsFile)
 	}
-	return withSchemeTables(tables)
+	return withSchemeTables(slices.Concat(tables, run.copies()))
 }
 
 // Repeatable lists the files of a folder that follow from the scenario alone. The folder need not have them all.
 func Repeatable(dir string) []string {
 	return slices.DeleteFunc(ownFiles(dir), func(name string) bool {
-		return name == RunFile || name == ScenarioFile || name == ReportFile
+		return name == RunFile || name == ScenarioFile || name == ReportFile || isCopy(name)
 	})
 }
 

@@ -180,7 +180,7 @@ func foreignIn(dir string) string {
 
 // Create implements [Files].
 func (f *folder) Create(name string) (io.WriteCloser, error) {
-	if !slices.Contains(resultFiles, name) && !IsSchemeTable(name) {
+	if !slices.Contains(resultFiles, name) && !IsSchemeTable(name) && !isCopy(name) {
 		return nil, fmt.Errorf("%q is not a file of a results folder", name)
 	}
 	staged := new(stagedFile)
@@ -221,6 +221,14 @@ func (f *folder) recordChecksums() error {
 		if name != RunFile {
 			run.Files[name] = staged.sum.String()
 		}
+	}
+	// A script may have a byte order mark, which the check passes over.
+	for _, name := range run.copies() {
+		sum, err := checksumOfFile(filepath.Join(f.staging, name))
+		if err != nil {
+			return err
+		}
+		run.Files[name] = sum
 	}
 	text, err := json.MarshalIndent(run, "", "  ")
 	if err != nil {

@@ -49,6 +49,9 @@ type Input struct {
 	File     string `json:"file"`     // as the scenario gives it
 	Path     string `json:"path"`     // where the file was found
 	SHA256   string `json:"sha256"`
+	Copy     string `json:"copy,omitempty"` // the name under which the results keep it; empty unless it is a script
+
+	content string `wire:"-"` // of a script, as it was read
 }
 
 // InputsOf lists the traces among some workloads.
@@ -56,7 +59,7 @@ func InputsOf(workloads *workload.Set) []Input {
 	inputs := []Input{}
 	for _, r := range workloads.Readings {
 		if r.Path != "" {
-			inputs = append(inputs, Input{r.Name, r.File, r.Path, r.SHA256})
+			inputs = append(inputs, Input{Workload: r.Name, File: r.File, Path: r.Path, SHA256: r.SHA256})
 		}
 	}
 	return inputs
@@ -88,7 +91,7 @@ func WriteExperiment[T any](files Files, scenario []byte, outcome *T, run *Run) 
 }
 
 func writeCommon(files Files, scenario []byte, run *Run) error {
-	return errors.Join(writeFile(files, ScenarioFile, scenario), writeJSON(files, RunFile, run))
+	return errors.Join(writeFile(files, ScenarioFile, scenario), writeCopies(files, run), writeJSON(files, RunFile, run))
 }
 
 func writeJSON[T any](files Files, name string, value *T) error {

@@ -53,18 +53,29 @@ func (m misuse) Error() string { return string(m) }
 
 func misusef(format string, args ...any) error { return misuse(fmt.Sprintf(format, args...)) }
 
+// CheckCount refuses to begin a counter with a name or an amount that the results cannot have.
+func CheckCount(name string, amount float64) error {
+	if !plainName.MatchString(name) {
+		return misusef("%q is no name for a counter; %s", name, plainNameRule)
+	}
+	return checkSum(name, amount, amount)
+}
+
+func checkSum(name string, amount, sum float64) error {
+	const most = 1e300 // so that rounding it cannot overflow
+	if !(math.Abs(sum) < most) {
+		return misusef("adding %v leaves the counter %s with no finite value", amount, name)
+	}
+	return nil
+}
+
 func (o *schemeOutput) count(i *nodes.Increment) error {
 	sum, known := o.counters[i.Counter]
-	if !known && !plainName.MatchString(i.Counter) {
-		return misusef("%q is no name for a counter; %s", i.Counter, plainNameRule)
+	o.counters[i.Counter] = sum + i.Amount
+	if !known {
+		return CheckCount(i.Counter, i.Amount)
 	}
-	const most = 1e300 // so that rounding it cannot overflow
-	sum += i.Amount
-	if !(math.Abs(sum) < most) {
-		return misusef("adding %v leaves the counter %s with no finite value", i.Amount, i.Counter)
-	}
-	o.counters[i.Counter] = sum
-	return nil
+	return checkSum(i.Counter, i.Amount, sum+i.Amount)
 }
 
 func (o *schemeOutput) addRow(row *nodes.Row) error {

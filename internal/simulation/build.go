@@ -23,6 +23,7 @@ func (s *simulation) build(ids []clock.ActorID) []clock.Actor {
 		} else {
 			built[i] = s.buildBroker(id, grid)
 		}
+		built[i] = s.script.Reporting(built[i], grid)
 		if s.transcript != nil {
 			built[i] = s.transcript.Actor(id, built[i])
 		}

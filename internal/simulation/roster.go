@@ -22,6 +22,9 @@ func (s *simulation) fitScheme() error {
 }
 
 func (s *simulation) notifyOfScheme() {
+	for _, text := range s.script.Notices() {
+		s.notify(text)
+	}
 	if b := &s.scenario.Brokering; s.scheme.Notice != nil {
 		if text := s.scheme.Notice(b.Scheme.Settings, s.shardGrid()); text != "" {
 			s.notify(b.Kind + ": " + text)
@@ -31,10 +34,10 @@ func (s *simulation) notifyOfScheme() {
 
 func (s *simulation) fillRoster() error {
 	// The scheme sees an empty roster while it declares its brokers.
-	if err := s.grid.SetBrokers(nil); err != nil || s.scheme.Brokers == nil {
+	b := &s.scenario.Brokering
+	if err := s.grid.SetBrokers(nil); err != nil || !b.Scheme.HasBrokers {
 		return err
 	}
-	b := &s.scenario.Brokering
 	if parts := s.graph.Components(); parts > 1 {
 		return s.scenario.Errorf("topology",
 			"a broker of %s must reach every node, but the topology is in %d parts; link them", b.Kind, parts)

@@ -14,6 +14,7 @@ import (
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/input/config"
 	"github.com/gridweave/gridweave/internal/results"
+	"github.com/gridweave/gridweave/internal/script"
 )
 
 // Options are the options of the library, which documents them, with the addition of a memory limit and an engine.
@@ -69,7 +70,7 @@ func (s *simulation) run(ctx context.Context, files results.Files, started time.
 	if err != nil {
 		return nil, err
 	}
-	model.Sink = s.watch.Sink(s.sink(writer))
+	model.Sink = s.script.Watch(&s.grid, s.watch.Sink(s.sink(writer)))
 	if s.transcript != nil {
 		model.Sink = s.transcript.Sink(model.Sink)
 	}
@@ -84,7 +85,9 @@ func (s *simulation) run(ctx context.Context, files results.Files, started time.
 		return nil, err
 	}
 	for _, m := range s.scheme.Messages {
-		stats.Messages[m.Kind().Name] += 0 // listed even if none was sent
+		if name := m.Kind().Name; name != "" || s.script == nil { // A script's kinds are known only as it sends them.
+			stats.Messages[name] += 0 // listed even if none was sent
+		}
 	}
 	summary, err := writer.Finish(&stats.Stats.Stats)
 	if err != nil {
@@ -111,7 +114,7 @@ func (s *simulation) model() Model {
 
 // wireTypes has a value of each type of record and message.
 func (s *simulation) wireTypes() []any {
-	types := slices.Clone(results.Records)
+	types := append(slices.Clone(results.Records), &script.Activity{})
 	for _, message := range s.scheme.Messages {
 		types = append(types, message)
 	}

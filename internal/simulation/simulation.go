@@ -12,6 +12,7 @@ import (
 	"github.com/gridweave/gridweave/internal/input/workload"
 	"github.com/gridweave/gridweave/internal/outage"
 	"github.com/gridweave/gridweave/internal/results"
+	"github.com/gridweave/gridweave/internal/script"
 	"github.com/gridweave/gridweave/internal/simulation/external"
 	"github.com/gridweave/gridweave/internal/simulation/topology"
 	"github.com/gridweave/gridweave/internal/story"
@@ -23,6 +24,7 @@ type simulation struct {
 	options    Options
 	scenario   *config.Resolved
 	scheme     Scheme
+	script     *script.Program // nil unless the scheme is a script
 	graph      *topology.Graph
 	grid       nodes.Grid          // has no network, since each shard has its own view of that
 	groups     []*config.NodeGroup // by node
@@ -65,6 +67,8 @@ func assemble(ctx context.Context, scenario *config.Scenario, options Options, o
 		return nil, err
 	}
 	s.scheme = options.Catalog.schemes[s.scenario.Brokering.Kind]
+	s.script = script.Of(s.scenario)
+	s.inputs = slices.Clone(s.script.Inputs())
 	s.graph = graphOf(s.scenario)
 	if err := s.describeGrid(); err != nil {
 		return nil, err

@@ -52,6 +52,9 @@ func (s *searcher) find(stored *results.Stored, input results.Input) (string, er
 	usual := []string{
 		input.Path, stored.Path(input.File), stored.Path(name), stored.Path(filepath.Join("..", name)), input.File,
 	}
+	if input.Copy != "" {
+		usual = slices.Insert(usual, 0, stored.Path(input.Copy))
+	}
 	if i := slices.IndexFunc(usual, matches); i >= 0 {
 		return usual[i], nil
 	}

@@ -50,6 +50,8 @@ func (d *decoder) err() error {
 
 func (d *decoder) decode(n *yaml.Node, path string, tag reflect.StructTag, into reflect.Value) {
 	switch {
+	case into.Type() == reflect.TypeFor[Params]():
+		into.Set(reflect.ValueOf(d.params(n, path)))
 	case isNull(n) && tag.Get("default") == "[]":
 	case isNull(n) && into.Kind() == reflect.Struct && path != "":
 		// All the keys of a block may have been commented out.
@@ -148,8 +150,8 @@ func (d *decoder) checkKeys(n *yaml.Node, path string, fields []field) {
 				"the comma in %s,%s ends the value; write a point for decimals, and no mark for thousands",
 				n.Content[i-1].Value, key.Value)
 		} else if !slices.Contains(keys, key.Value) {
-			d.fail(key, join(path, key.Value), "unknown key; %s", suggest(key.Value, keys))
-			if meant := closest(key.Value, keys); meant != "" && indexOf(n, meant) < 0 {
+			d.fail(key, join(path, key.Value), "unknown key; %s", Suggest(key.Value, keys))
+			if meant := Closest(key.Value, keys); meant != "" && indexOf(n, meant) < 0 {
 				d.failed[join(path, meant)] = true
 			}
 		} else if first := indexOf(n, key.Value) - 1; first < i {
@@ -217,7 +219,7 @@ func (d *decoder) choose(n *yaml.Node, path string, e extensible, fields []field
 		}
 	}
 	if chosen.Name == "" && name != "" {
-		d.fail(written, join(path, key), "%q is not known; %s", name, suggest(name, names))
+		d.fail(written, join(path, key), "%q is not known; %s", name, Suggest(name, names))
 	}
 	for _, c := range choices {
 		for _, f := range settingsFields(c.NewSettings()) {

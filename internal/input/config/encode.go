@@ -36,6 +36,9 @@ func encode(v reflect.Value) *yaml.Node {
 	if renames, ok := reflect.TypeAssert[Renames](v); ok {
 		return encodeRenames(renames)
 	}
+	if params, ok := reflect.TypeAssert[Params](v); ok {
+		return encodeParams(params)
+	}
 	switch v.Kind() {
 	case reflect.Pointer:
 		if v.IsNil() {

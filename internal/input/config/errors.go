@@ -22,8 +22,8 @@ type invalid string
 func (e invalid) Error() string        { return string(e) }
 func (e invalid) Is(target error) bool { return target == ErrInvalid }
 
-// closest returns the choice of which a word is likely to be a misspelling, or "".
-func closest(word string, choices []string) (best string) {
+// Closest returns the choice of which a word is likely to be a misspelling, or "".
+func Closest(word string, choices []string) (best string) {
 	word = strings.ToLower(word)
 	least := min(3, 2+len(word)/4)
 	for _, c := range choices {
@@ -34,20 +34,20 @@ func closest(word string, choices []string) (best string) {
 	return best
 }
 
-// suggest returns the remedy for a word that is none of the choices.
-func suggest(word string, choices []string) string {
-	if c := closest(word, choices); c != "" {
+// Suggest returns the remedy for a word that is none of the choices.
+func Suggest(word string, choices []string) string {
+	if c := Closest(word, choices); c != "" {
 		return "did you mean " + strconv.Quote(c) + "?"
 	}
 	return "use one of " + strings.Join(choices, ", ")
 }
 
-// suggestNode is suggest for the names of nodes, of which there may be millions.
+// suggestNode is Suggest for the names of nodes, of which there may be millions.
 func suggestNode(word string, names []string) string {
 	const mostListed, mostSearched = 16, 1000
 	searched := names[:min(len(names), mostSearched)]
-	if len(names) <= mostListed || closest(word, searched) != "" {
-		return suggest(word, searched)
+	if len(names) <= mostListed || Closest(word, searched) != "" {
+		return Suggest(word, searched)
 	}
 	return fmt.Sprintf("use one of %s, ... %s", strings.Join(names[:3], ", "), names[len(names)-1])
 }

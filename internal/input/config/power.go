@@ -89,7 +89,7 @@ func (r *resolver) checkPower(path string, g *NodeGroup) {
 	enter := func(path, name string, at clock.Duration) {
 		i := slices.Index(names, name)
 		if i < 0 {
-			r.reject(path, "there is no state %q; %s", name, suggest(name, names))
+			r.reject(path, "there is no state %q; %s", name, Suggest(name, names))
 			return
 		}
 		p.Script = slices.DeleteFunc(p.Script, func(f nodes.Frequency) bool { return f.From == clock.Time(at) })

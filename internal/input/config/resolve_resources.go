@@ -87,7 +87,7 @@ func (r *resolver) needsOf(path string, resources []Resource) (needs *nodes.Need
 		case r.ResourceNames == nil:
 			r.reject(entry(path, i), "no node has %q; add it to the resources of a node", asked.Name)
 		default:
-			r.reject(entry(path, i), "no node has %q; %s", asked.Name, suggest(asked.Name, r.ResourceNames))
+			r.reject(entry(path, i), "no node has %q; %s", asked.Name, Suggest(asked.Name, r.ResourceNames))
 		}
 	}
 	return needs

@@ -34,7 +34,7 @@ func setScalar(into reflect.Value, text string, tag reflect.StructTag) error {
 		return err
 	}
 	if allowed := strings.Fields(tag.Get("oneof")); len(allowed) > 0 && !slices.Contains(allowed, text) {
-		return fmt.Errorf("%q is not known; %s", text, suggest(text, allowed))
+		return fmt.Errorf("%q is not known; %s", text, Suggest(text, allowed))
 	}
 	if least := tag.Get("min"); least != "" && compareTo(value, least) < 0 {
 		return fmt.Errorf("%s is too small; write at least %s", text, least)

@@ -40,6 +40,9 @@ func scalarSchema(t reflect.Type, tag reflect.StructTag) schema {
 	case t == reflect.TypeFor[Renames]():
 		const hint = "The name by which to read a column, by its header in the file."
 		return schema{"type": "object", "additionalProperties": schema{"type": anyScalar}, "description": hint}
+	case t == reflect.TypeFor[Params]():
+		const hint = "The values of the parameters that the script declares."
+		return schema{"type": []string{"object", "null"}, "additionalProperties": schema{"type": anyScalar}, "description": hint}
 	case textHints[t] != "":
 		return schema{"type": "string", "minLength": 1, "description": textHints[t]}
 	case amountHints[t] != "":

@@ -55,6 +55,7 @@ type Traits struct {
 	RandomTies      bool           // it breaks ties at random, whatever the scenario says
 	Duplicates      bool           // it meets outages by running a job again, perhaps while that still runs
 	Tick            clock.Duration // unless this is 0, it sends unprompted only at its multiples
+	Params          []string       // the parameters that its script declares; nil unless it is a script
 	Ignores         func(key string) bool
 	CheckGrid       func(*nodes.Grid) error
 }
@@ -82,6 +83,7 @@ func (r *resolver) resolveTraits(path string, c *Chosen) {
 			}
 		}
 	}
+	r.load(path, c)
 	c.Refine(&c.Traits, c.Settings)
 }
 

@@ -20,7 +20,7 @@ type file struct {
 // readDocuments returns all that goes with the program. Each keeps its path, so the README's links hold.
 func readDocuments(checkout fs.FS) (files []file, err error) {
 	roots := []string{"README.md", "docs"}
-	for _, pattern := range []string{"LICEN[CS]E*", "configs/*.yaml"} {
+	for _, pattern := range []string{"LICEN[CS]E*", "configs/*.yaml", "configs/*.star"} {
 		found, _ := fs.Glob(checkout, pattern) // only a malformed pattern fails
 		roots = append(roots, found...)
 	}

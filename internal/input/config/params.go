@@ -1,0 +1,52 @@
+package config
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Params is a block whose keys a script declares. It holds each value's text, since only the script knows its type.
+type Params map[string]string
+
+// ParseValue reads one value as a scenario's key of that type is read.
+func ParseValue[T any](text string) (value T, err error) {
+	err = setScalar(reflect.ValueOf(&value).Elem(), text, "")
+	return value, err
+}
+
+func (d *decoder) params(n *yaml.Node, path string) Params {
+	params := Params{}
+	if n.Kind != yaml.MappingNode && !isNull(n) {
+		d.fail(n, path, "this must be a block of names and values, such as {margin: 0.25}")
+		return params
+	}
+	var fields []field
+	for i := 0; i < len(n.Content); i += 2 {
+		fields = append(fields, field{key: n.Content[i].Value})
+	}
+	d.checkKeys(n, path, fields)
+	for pair := range slices.Chunk(n.Content, 2) {
+		var text string
+		d.decode(pair[1], join(path, pair[0].Value), "", reflect.ValueOf(&text).Elem())
+		params[pair[0].Value] = text
+	}
+	return params
+}
+
+func encodeParams(params Params) *yaml.Node {
+	if len(params) == 0 {
+		return nil
+	}
+	block := &yaml.Node{Kind: yaml.MappingNode}
+	for _, name := range slices.Sorted(maps.Keys(params)) {
+		value := textNode(params[name])
+		if decimal.MatchString(value.Value) || value.Value == "true" || value.Value == "false" {
+			value.Tag = "" // These need no quotes, since values are read from their text.
+		}
+		block.Content = append(block.Content, textNode(name), value)
+	}
+	return block
+}

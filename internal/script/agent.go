@@ -1,0 +1,132 @@
+package script
+
+import (
+	"fmt"
+	"slices"
+
+	"go.starlark.net/starlark"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/simulation/forwarding"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+// An agent is a script's side of one node.
+type agent struct {
+	actor
+	node    *nodes.Node
+	offered *nodes.Job // the job that the running handler has yet to place, or nil
+	held    heldJobs
+	demand  int // as it was when on_load_change was last due
+}
+
+// Agent returns a script's side of one node.
+func Agent(s Settings, id clock.ActorID, grid *nodes.Grid) nodes.Agent {
+	a := &agent{actor: s.program.interpreterOf(grid).newActor(id)}
+	a.agent = a
+	return a
+}
+
+// Act calls the handlers in the order that docs/scripts.md promises.
+func (a *agent) Act(n *nodes.Node, due nodes.Instant) {
+	a.node = n
+	a.begin(n, due.Returned, onStart, onReturn)
+	if due.Reconnected {
+		a.noteOutage()
+	}
+	for _, e := range due.Inbox {
+		if t, ok := e.Message.(*nodes.Transfer); ok {
+			n.Expect(t)
+			n.Promise(t)
+		} else {
+			a.receive(e, onMessage)
+		}
+	}
+	// The arrivals are all taken first, or each would find the later ones ahead of it in a forecast.
+	for _, j := range slices.Collect(n.Arrivals()) {
+		a.offer(onArrival, j, nil)
+	}
+	for _, u := range due.Undelivered {
+		a.offer(onUndelivered, u.Job, a.in.peer(u.To))
+	}
+	for _, j := range n.Evicted() {
+		a.offer(onSubmit, j, nil)
+	}
+	for _, j := range due.Submitted {
+		a.offer(onSubmit, j, nil)
+	}
+	a.fireTimers()
+	a.settle()
+	if function := a.in.handlers[onEnd]; function != nil {
+		for _, j := range due.Ended {
+			a.in.run(&a.actor, function, a.self(), a.in.job(j))
+			a.settle()
+		}
+	}
+	for function := a.in.handlers[onLoadChange]; function != nil && a.demand != n.Demand(); a.settle() {
+		a.demand = n.Demand()
+		a.noteCall(function)
+		a.in.run(&a.actor, function, a.self())
+	}
+	a.awaitHeldJobs()
+	a.finish()
+}
+
+// settle carries out the decisions that are done, and lets the policy start what it can.
+func (a *agent) settle() {
+	a.carryOutDecisions()
+	a.node.Schedule()
+}
+
+// offer has a handler place a job, or queues the job if the script has no such handler. To may be nil.
+func (a *agent) offer(h handler, j *nodes.Job, to *peer) {
+	function := a.in.handlers[h]
+	if function == nil {
+		forwarding.EnqueueOrForward(a.node, j)
+		return
+	}
+	args := append(make([]starlark.Value, 0, 3), a.self(), a.in.job(j))
+	if to != nil {
+		args = append(args, to)
+	}
+	a.runToPlace(j, function, args)
+}
+
+// runToPlace calls a function that must place a job.
+func (a *agent) runToPlace(j *nodes.Job, function *starlark.Function, args starlark.Tuple) {
+	a.offered = j
+	a.in.run(&a.actor, function, args...)
+	if a.offered != nil {
+		a.fail(place(function.Position()), fmt.Sprintf("%s has lost job %s; on every path it must give the job to "+
+			"queue, move, reject, hold or decide", function.Name(), a.in.grid.JobName(j.Key)))
+	}
+}
+
+// attr returns one of the fields that only the node itself knows.
+func (a *agent) attr(name string) starlark.Value {
+	n := a.node
+	switch name {
+	case "demand":
+		return starlark.MakeInt(n.Demand())
+	case "load_factor":
+		return starlark.Float(n.Spec().Load(n.Demand()))
+	case "held":
+		return a.heldList()
+	}
+	a.in.charge(n.Waiting())
+	free, waiting := n.Free(), []starlark.Value{}
+	for w := range n.Queue() {
+		if a.startsNow(w) {
+			free -= w.Booking().Held
+		} else if name == "waiting" {
+			waiting = append(waiting, a.in.job(w.Job()))
+		}
+	}
+	if name == "waiting" {
+		return starlark.NewList(waiting)
+	}
+	return starlark.MakeInt(max(free, 0))
+}
+
+// startsNow reports whether a job's reservation has come. It starts only after Act, but to a script it has started.
+func (a *agent) startsNow(w *nodes.Waiting) bool { return w.Booking().Start <= a.node.Now() }

@@ -1,0 +1,114 @@
+package script
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.starlark.net/resolve"
+	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+
+	"github.com/gridweave/gridweave/internal/input/config"
+)
+
+func place(at syntax.Position) string { return fmt.Sprintf("%s:%d", at.Filename(), at.Line) }
+
+// A hint is the remedy for a habit from Python that Starlark does not share.
+type hint struct {
+	habit  *regexp.Regexp
+	remedy string
+}
+
+// syntaxHints go by the line that could not be parsed.
+var syntaxHints = []hint{
+	{regexp.MustCompile(`^\s*(import|from)\b`), "a script has math and random without import, and reads another file with load"},
+	{regexp.MustCompile(`^\s*(global|nonlocal)\b`), "keep what changes in the actor's state"},
+	{regexp.MustCompile(`^[^#"]*\bload\b\s*[^(\s]|\bload$`), "load is a keyword of Starlark; choose another name, such as load_factor"},
+	{regexp.MustCompile(`^\s*(class|try|except|raise|assert|with|del|yield)\b`),
+		"Starlark lacks this statement; it has dicts and tuples for data, pop to remove an entry, and fail to stop the run"},
+	{regexp.MustCompile(`\bf["']`), "Starlark has no f-strings; use % or format"},
+	{regexp.MustCompile(`\bis\s+(not\s+)?(None|True|False)\b`), "write == or != in place of is"},
+	{regexp.MustCompile(`[\w)]\s*\*\*\s*[\w(]`), "write math.pow(x, y) in place of x ** y"},
+	{regexp.MustCompile(`\([^\[{]*\bfor\b.*\bin\b`), "put a comprehension in square brackets, as in sum([x for x in xs])"},
+	{regexp.MustCompile(`[“”‘’–\x{A0}]`), "the line has a curly quote, a dash or a no-break space; retype it in a plain text editor"},
+}
+
+// runtimeHints go by the interpreter's message.
+var runtimeHints = []hint{
+	{regexp.MustCompile(`frozen`),
+		"the script's globals and the grid's lists cannot change, so copy it, or keep it in the actor's state"},
+	{regexp.MustCompile(`during iteration`), "loop over a copy, such as list(x)"},
+	{regexp.MustCompile(`unknown conversion %`), "Starlark's % has no widths or precisions, so use round(x, digits)"},
+}
+
+func withHint(message, subject string, hints []hint) string {
+	if i := slices.IndexFunc(hints, func(h hint) bool { return h.habit.MatchString(subject) }); i >= 0 {
+		return message + "; " + hints[i].remedy
+	}
+	return message
+}
+
+// compileError words a syntax error, or each unknown name.
+func compileError(file *source, err error) error {
+	if mistake, ok := errors.AsType[syntax.Error](err); ok {
+		lines := strings.Split(string(file.text), "\n")
+		line := lines[min(max(int(mistake.Pos.Line), 1), len(lines))-1]
+		return config.Invalidf(mistake.Pos.String(), "syntax error: %s", withHint(mistake.Msg, line, syntaxHints))
+	}
+	list, ok := errors.AsType[resolve.ErrorList](err)
+	if !ok {
+		return config.Invalidf(file.input.File, "%v", err)
+	}
+	var all []error
+	for _, mistake := range list {
+		all = append(all, config.Invalidf(mistake.Pos.String(), "%s", withNearestWord(mistake.Msg)))
+	}
+	return errors.Join(all...)
+}
+
+// withNearestWord adds a suggestion to the message about an unknown name. The resolver suggests only the script's own names.
+func withNearestWord(message string) string {
+	name, undefined := strings.CutPrefix(message, "undefined: ")
+	if !undefined || strings.Contains(name, " ") {
+		return message
+	}
+	if meant := config.Closest(name, slices.Concat(wordNames(), starlark.Universe.Keys())); meant != "" {
+		return fmt.Sprintf("%s (did you mean %s?)", message, meant)
+	}
+	return message + "; define it, or correct the name"
+}
+
+// describe returns where the interpreter failed, and why, followed by the calls that led there.
+func describe(err error) (where, why string) {
+	const mostCallers = 8
+	failure, ok := errors.AsType[*starlark.EvalError](err)
+	if !ok {
+		return "the script", err.Error()
+	}
+	if inner, ok := errors.AsType[*starlark.EvalError](failure.Unwrap()); ok {
+		return describe(inner) // It comes from a file that was being loaded, or from a key function.
+	}
+	frames := slices.DeleteFunc(slices.Clone(failure.CallStack), func(f starlark.CallFrame) bool { return f.Pos.Line == 0 })
+	if len(frames) == 0 {
+		return "the script", failure.Msg
+	}
+	slices.Reverse(frames)
+	why = strings.TrimPrefix(failure.Msg, "Starlark computation cancelled: ")
+	why = withHint(why, why, runtimeHints)
+	if name := frames[0].Name; name != "<toplevel>" {
+		why = "in " + name + ": " + why
+	}
+	for _, f := range frames[1:min(len(frames), 1+mostCallers)] {
+		why += fmt.Sprintf("\n  called from %s, in %s", place(f.Pos), f.Name)
+	}
+	return place(frames[0].Pos), why
+}
+
+// invalid turns a failure before the run into an error of the input.
+func invalid(err error) error {
+	where, why := describe(err)
+	return config.Invalidf(where, "%s", why)
+}

@@ -1,0 +1,106 @@
+package script
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/numbers/human"
+	"github.com/gridweave/gridweave/nodes"
+)
+
+// A watchdog stops a run in which the script stays busy while no job is submitted, starts or ends. It reads the run's
+// records, whose order does not depend on shards or workers, so neither does its verdict.
+type watchdog struct {
+	main  string
+	grid  *nodes.Grid
+	limit int64
+
+	now           clock.Time
+	busy, waiting int // cores and jobs in the whole grid
+	progressed    bool
+
+	// These cover the present span, which begins again after any progress.
+	since  clock.Time
+	events int64
+	place  string // of the latest event
+	actor  clock.ActorID
+	held   *Activity // the latest that tells of a held job, or nil
+	holder clock.ActorID
+}
+
+// Watch returns a sink that takes the script's records, and passes on all others. A nil Program returns the sink as it is.
+func (p *Program) Watch(grid *nodes.Grid, next clock.Sink) clock.Sink {
+	if p == nil {
+		return next
+	}
+	w := &watchdog{main: p.main, grid: grid, limit: p.eventLimit(grid), since: grid.Began}
+	return func(e *clock.Entry) error {
+		if e.At > w.now {
+			w.advance(e.At)
+		}
+		switch r := e.Record.(type) {
+		case *Activity:
+			return w.note(e.Actor, r)
+		case *nodes.Change:
+			w.busy += r.Busy
+			w.waiting += r.Waiting
+			w.progressed = w.progressed || r.Busy != 0 || r.Waiting != 0
+		}
+		return next(e)
+	}
+}
+
+// isStalled reports whether nothing but the script can bring the run nearer to its end.
+func (w *watchdog) isStalled() bool { return w.busy == 0 && w.waiting > 0 }
+
+// advance begins a new span after progress. A script may go on for as long as a job runs or is yet to come, so in that
+// case each hour begins one too.
+func (w *watchdog) advance(now clock.Time) {
+	switch {
+	case w.progressed:
+		w.since = w.now
+	case !w.isStalled() && now.Sub(w.since) >= clock.Hour:
+		w.since = now
+	default:
+		w.now = now
+		return
+	}
+	w.now = now
+	w.progressed = false
+	w.events = 0
+	w.place = ""
+	w.held = nil
+}
+
+func (w *watchdog) note(actor clock.ActorID, a *Activity) error {
+	w.events += eventsPerReport
+	if a.Place != "" || w.place == "" {
+		w.place, w.actor = a.Place, actor
+	}
+	if a.HeldPlace != "" {
+		w.held, w.holder = a, actor
+	}
+	if w.events <= w.limit && w.now.Sub(w.since) <= clock.MaxInput {
+		return nil
+	}
+	if w.held != nil && w.isStalled() {
+		return w.neverPlaced()
+	}
+	return &clock.Failure{Actor: w.grid.ActorName(w.actor), At: w.now, Cause: fmt.Sprintf(
+		"%s: the script has caused more than %d messages, moves, timers and decisions in %s, in which no job was submitted, "+
+			"started or ended, so it may never stop; look for a loop through this line, or raise brokering.max_events",
+		cmp.Or(w.place, w.main), w.limit, human.Span(w.now.Sub(w.since).Seconds()))}
+}
+
+func (w *watchdog) neverPlaced() error {
+	cause := fmt.Sprintf("%s: job %s is held here and never placed, so the run would not end", w.held.HeldPlace, w.grid.JobName(w.held.Held))
+	if w.place != "" {
+		cause += fmt.Sprintf(": %s goes on and on while no job runs", w.place)
+	}
+	cause += "; queue, move or reject every job that is held, also if an answer never comes"
+	if w.place != "" {
+		cause += ", or raise brokering.max_events if it would be in the end"
+	}
+	return &clock.Failure{Actor: w.grid.ActorName(w.holder), At: w.held.HeldSince, Cause: cause}
+}
