@@ -38,6 +38,10 @@ func buildExamples(t *testing.T) string {
 func TestAnotherModuleGetsTheWholeCommandLine(t *testing.T) {
 	t.Parallel()
 	programs := buildExamples(t)
+	t.Run("the gossip script gives the same schedule", func(t *testing.T) {
+		t.Parallel()
+		expectGossipsAgree(t, filepath.Join(programs, "gossip"))
+	})
 	for _, example := range []struct{ name, key, turnedOff, builtIn string }{
 		{"shortest", "overtakes", "nodes.0.overtakes=0", "nodes.0.policy=fcfs"},
 		{"balancer", "interval", "brokering.interval=1000d", "brokering.kind=local"},
@@ -90,5 +94,32 @@ func TestAnotherModuleGetsTheWholeCommandLine(t *testing.T) {
 				t.Errorf("its schema lacks %s or %s", example.name, example.key)
 			}
 		})
+	}
+}
+
+// expectGossipsAgree runs the shipped script and the scheme in Go, on the example's grid and on an uneven one.
+func expectGossipsAgree(t *testing.T, program string) {
+	uneven := []string{
+		"--set=nodes=[{count: 5, hosts: 16, cores: 4}, {count: 4, hosts: 5, cores: 8, speed: 1.7, allocation: exclusive}]",
+		"--set=nodes.*.policy=easy", "--set=topology.kind=mesh", "--set=brokering.costs.message=10ms",
+	}
+	schedule := func(scenario string, flags ...string) string {
+		dir := t.TempDir()
+		args := []string{"run", scenario, "--set", "workloads.0.duration=18h", "--report", "never", "--settings", os.DevNull, "-o", dir}
+		if out, err := exec.CommandContext(t.Context(), program, append(args, flags...)...).CombinedOutput(); err != nil {
+			t.Fatalf("%q: %v: %s", flags, err, out)
+		}
+		read := func(name string) string { return string(must(os.ReadFile(filepath.Join(dir, name)))) }
+		return read("jobs.csv") + read("migrations.csv")
+	}
+	const inGo, script = "../examples/gossip/scenario.yaml", "../configs/script.yaml"
+	want := schedule(inGo)
+	for _, flag := range []string{"--shards=1", "--shards=3", "--workers=2"} {
+		if schedule(script, flag) != want {
+			t.Errorf("with %s the script gives another schedule", flag)
+		}
+	}
+	if schedule(script, uneven...) != schedule(inGo, uneven...) {
+		t.Error("on the uneven grid the script gives another schedule")
 	}
 }

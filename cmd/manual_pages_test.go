@@ -153,6 +153,9 @@ func schemeWorksWith(t *testing.T, scheme, policy string) string {
 	if policy == "external" {
 		policy += `, endpoint: "tcp://127.0.0.1:28000"` // Check does not connect to it
 	}
+	if scheme == "script" {
+		scheme += ", file: ../configs/gossip.star"
+	}
 	text := fmt.Sprintf(`
 nodes: [{count: 2, cores: 2, price: 1, policy: %s}]
 workloads: [{node: 0, jobs: [{run_time: 10}]}]

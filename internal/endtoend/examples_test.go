@@ -56,8 +56,8 @@ func TestEveryExampleShowsWhatItSays(t *testing.T) {
 		"two-sites": func(_ *testing.T, r result) bool { return r.Migrations == 1 },
 	}
 	for _, e := range configs.Examples() {
-		if e.Name == "lcg" {
-			continue // it needs its trace, and has a test of its own
+		if e.Name == "lcg" || e.Name == "script" {
+			continue // each needs a further file, and has a test of its own
 		}
 		t.Run(e.Name, func(t *testing.T) {
 			t.Parallel()

@@ -49,7 +49,7 @@ func pick[T any](s *clock.Stream, choices ...T) T { return choices[s.IntN(len(ch
 var kinds = func() []string {
 	names := []string{"subgrid", "subgrid", "central", "central-push"}
 	for _, c := range catalogWith().Choices().Schemes {
-		if !c.OneCore {
+		if !c.OneCore && c.Name != "script" { // Scripts need a file, and have a test of their own.
 			names = append(names, c.Name)
 		}
 	}

@@ -32,7 +32,12 @@ func validator(extensions ...gridweave.Extension) func(scenario []byte) error {
 
 // withoutFiles lets one file stand for all that a scenario names, since resolving only looks for them.
 func withoutFiles(text string) *config.Scenario {
-	return (*config.Scenario)(parse(text)).WithFiles(func(string) string { return "../../go.mod" })
+	return (*config.Scenario)(parse(text)).WithFiles(func(file string) string {
+		if strings.HasSuffix(file, ".star") { // A script decides the scheme's traits, so it is read at once.
+			return "../../configs/" + file
+		}
+		return "../../go.mod"
+	})
 }
 
 func TestTheCommittedSchemaIsCurrent(t *testing.T) {

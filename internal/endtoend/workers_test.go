@@ -69,6 +69,12 @@ func TestRandomGridsGiveTheSameFilesOnWorkers(t *testing.T) {
 	for seed := range max(*grids/4, uint64(len(taskSchemes))) {
 		all = append(all, newRandomBags(2*seed))
 	}
+	scripted := map[*randomGrid]string{}
+	for seed := range max(*grids/8, 2) {
+		r, _ := newRandomScript(seed)
+		all = append(all, r.randomGrid)
+		scripted[r.randomGrid] = scriptFiles[seed%uint64(len(scriptFiles))]
+	}
 	for seed, g := range all {
 		var overrides []string
 		if g.IntN(2) == 0 {
@@ -79,6 +85,9 @@ func TestRandomGridsGiveTheSameFilesOnWorkers(t *testing.T) {
 		}
 		if g.IntN(2) == 0 && !g.hasBags() {
 			overrides = append(overrides, asTrace(t, g))
+		}
+		if file := scripted[g]; file != "" {
+			overrides = append(overrides, "brokering.kind=script", "brokering.file="+file)
 		}
 		want := simulate(t, g.String(), overrides...)
 		for i, workers := range counts {

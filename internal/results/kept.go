@@ -31,6 +31,9 @@ func KeptInput(file, path string, content []byte) Input {
 
 func isCopy(name string) bool { return copyName.MatchString(name) }
 
+// HasScript reports whether a script was among the inputs.
+func (r *Run) HasScript() bool { return len(r.copies()) > 0 }
+
 // copies lists the scripts that a folder keeps, each once.
 func (r *Run) copies() (names []string) {
 	for _, input := range r.Inputs {

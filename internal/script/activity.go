@@ -71,8 +71,7 @@ func (a *actor) noteEvent() (reportIsDue bool, _ error) {
 		return false, fmt.Errorf("the script has caused more than %d messages, timers and decisions in one instant, "+
 			"so it may never stop; if it does, raise brokering.max_events", limit)
 	}
-	a.events = (a.events + 1) % eventsPerReport
-	return a.events == 0, nil
+	return a.countEvent(), nil
 }
 
 // noteWord counts an event that the running word has caused.
@@ -95,8 +94,17 @@ func (a *actor) noteCall(function *starlark.Function) {
 	}
 }
 
-// noteOutage counts the end of an outage as a whole report, since nothing else may be going on.
-func (a *actor) noteOutage() { a.report("") }
+// noteOutage counts the end of an outage, since random ones go on for as long as a job is held.
+func (a *actor) noteOutage() {
+	if a.countEvent() {
+		a.report("")
+	}
+}
+
+func (a *actor) countEvent() (reportIsDue bool) {
+	a.events = (a.events + 1) % eventsPerReport
+	return a.events == 0
+}
 
 func (a *actor) report(where string) {
 	record := &Activity{Place: where}

@@ -67,7 +67,7 @@ func load(s *Settings, from config.Block) (*Program, error) {
 	if err := p.compile(files, main, nil); err != nil {
 		return nil, err
 	}
-	if err := p.usage.checkFields(); err != nil {
+	if err := errors.Join(append(p.usage.mistakes, p.usage.checkFields())...); err != nil {
 		return nil, err
 	}
 	globals, err := newInterpreter(p, nil).runModule(p.main)

@@ -20,6 +20,7 @@ type usage struct {
 	given    map[string]bool // the names that it assigns to a field, or gives as a keyword and so perhaps to a message
 	texts    map[string]bool // its strings
 	spreads  bool            // whether some call takes its keywords from a dict, which could give any name
+	mistakes []error
 }
 
 func newUsage() usage {
@@ -31,6 +32,8 @@ func (u *usage) add(file *syntax.File) {
 		switch n := n.(type) {
 		case *syntax.Ident:
 			u.addName(n)
+		case *syntax.DefStmt:
+			u.addDefinition(n)
 		case *syntax.Literal:
 			if text, ok := n.Value.(string); ok {
 				u.texts[text] = true
@@ -56,6 +59,15 @@ func (u *usage) addName(name *syntax.Ident) {
 		u.words[name.Name] = true
 	case binding.Scope == resolve.Global:
 		u.mentions[name.Name]++
+	}
+}
+
+// addDefinition notes a second definition of a handler, which would silently replace the first.
+func (u *usage) addDefinition(def *syntax.DefStmt) {
+	binding, _ := def.Name.Binding.(*resolve.Binding)
+	if name := def.Name.Name; binding != nil && binding.First != def.Name && slices.Contains(handlerNames[:], name) {
+		u.mistakes = append(u.mistakes, config.Invalidf(place(def.Def),
+			"%s is also defined at %s; keep one of the two", name, place(binding.First.NamePos)))
 	}
 }
 

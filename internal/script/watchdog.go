@@ -1,7 +1,6 @@
 package script
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/gridweave/gridweave/clock"
@@ -12,7 +11,6 @@ import (
 // A watchdog stops a run in which the script stays busy while no job is submitted, starts or ends. It reads the run's
 // records, whose order does not depend on shards or workers, so neither does its verdict.
 type watchdog struct {
-	main  string
 	grid  *nodes.Grid
 	limit int64
 
@@ -34,7 +32,7 @@ func (p *Program) Watch(grid *nodes.Grid, next clock.Sink) clock.Sink {
 	if p == nil {
 		return next
 	}
-	w := &watchdog{main: p.main, grid: grid, limit: p.eventLimit(grid), since: grid.Began}
+	w := &watchdog{grid: grid, limit: p.eventLimit(grid), since: grid.Began}
 	return func(e *clock.Entry) error {
 		if e.At > w.now {
 			w.advance(e.At)
@@ -75,7 +73,7 @@ func (w *watchdog) advance(now clock.Time) {
 
 func (w *watchdog) note(actor clock.ActorID, a *Activity) error {
 	w.events += eventsPerReport
-	if a.Place != "" || w.place == "" {
+	if a.Place != "" {
 		w.place, w.actor = a.Place, actor
 	}
 	if a.HeldPlace != "" {
@@ -87,20 +85,21 @@ func (w *watchdog) note(actor clock.ActorID, a *Activity) error {
 	if w.held != nil && w.isStalled() {
 		return w.neverPlaced()
 	}
+	if w.place == "" {
+		return nil // The events are all outages, so the script is not to blame.
+	}
 	return &clock.Failure{Actor: w.grid.ActorName(w.actor), At: w.now, Cause: fmt.Sprintf(
 		"%s: the script has caused more than %d messages, moves, timers and decisions in %s, in which no job was submitted, "+
 			"started or ended, so it may never stop; look for a loop through this line, or raise brokering.max_events",
-		cmp.Or(w.place, w.main), w.limit, human.Span(w.now.Sub(w.since).Seconds()))}
+		w.place, w.limit, human.Span(w.now.Sub(w.since).Seconds()))}
 }
 
 func (w *watchdog) neverPlaced() error {
-	cause := fmt.Sprintf("%s: job %s is held here and never placed, so the run would not end", w.held.HeldPlace, w.grid.JobName(w.held.Held))
+	cause := fmt.Sprintf("%s: job %s is held here and never placed, so the run would not end; "+
+		"queue, move or reject every job that is held, also if an answer never comes", w.held.HeldPlace, w.grid.JobName(w.held.Held))
 	if w.place != "" {
-		cause += fmt.Sprintf(": %s goes on and on while no job runs", w.place)
-	}
-	cause += "; queue, move or reject every job that is held, also if an answer never comes"
-	if w.place != "" {
-		cause += ", or raise brokering.max_events if it would be in the end"
+		cause += fmt.Sprintf("\n  meanwhile no job runs, and %s goes on and on; "+
+			"if that would place the job in the end, raise brokering.max_events", w.place)
 	}
 	return &clock.Failure{Actor: w.grid.ActorName(w.holder), At: w.held.HeldSince, Cause: cause}
 }

@@ -110,8 +110,10 @@ func (a *auditor) checkJob(r *results.Reader) {
 	if !ran {
 		a.checkEnergy(r, j, false)
 		a.checkCost(r, j, false)
-		// A job that is too large is rejected at once, unless the node that could hold it goes down or leaves.
-		t.unknownWaits = t.unknownWaits || a.hasOutages || a.hasLeavers || !strings.HasPrefix(r.Text("reason"), "too large")
+		// A job that is too large is rejected at once, unless the node that could hold it goes down or leaves, or a
+		// script holds it first.
+		mayWait := a.hasOutages || a.hasLeavers || a.stored.Run.HasScript()
+		t.unknownWaits = t.unknownWaits || mayWait || !strings.HasPrefix(r.Text("reason"), "too large")
 		return
 	}
 	j.node = a.grid.In(r, "node")

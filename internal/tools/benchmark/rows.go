@@ -75,6 +75,7 @@ var rows = []row{
 	{"length", "100 nodes, Lublin at load 0.7, 1 and 10 million jobs", false, (*bench).length},
 	{"reading", "reading 100,000 and 1,000,000 jobs", false, (*bench).reading},
 	{"sparrow", "10,000 nodes of 4 cores, 1,000,000 tasks under `sparrow`", false, (*bench).sparrow},
+	{"script", "`gossip.star`", false, (*bench).scripts},
 	{"economy", "100 users x 1,000 jobs on the World-Wide Grid", false, (*bench).economy},
 	{"capacity", "200,000 jobs in two queues, with preemption", false, (*bench).capacity},
 	{"growth", "a size and ten times that", false, (*bench).growth},

@@ -1,0 +1,66 @@
+package endtoend
+
+import (
+	"bytes"
+	"fmt"
+	"path/filepath"
+	"testing"
+
+	"github.com/gridweave/gridweave/configs"
+)
+
+var scriptFiles = []string{
+	"testdata/erratic.star", "../../configs/auction.star", "../../configs/polling.star", "../../configs/gossip.star",
+}
+
+// newRandomScript returns a connected grid of unlike sites under one of the scripts.
+func newRandomScript(seed uint64) (r *randomSites, file string) {
+	r = newRandomSites(uint64(len(kinds))*seed + 2) // Its kind is central, so it is connected.
+	file = scriptFiles[seed%uint64(len(scriptFiles))]
+	r.set("brokering.kind=script")
+	r.set("brokering.file=%q", must(filepath.Abs(file)))
+	return r, filepath.Base(file)
+}
+
+func TestGuaranteesUnderScripts(t *testing.T) {
+	for seed := range *grids / 2 {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			r, file := newRandomScript(seed)
+			hasOutages, allRecover := r.IntN(2) == 0, true
+			if hasOutages {
+				var outages []string
+				outages, allRecover = randomOutages(r.randomGrid)
+				r.overrides = append(r.overrides, outages...)
+			}
+			run := checkByAudit(t, r.randomGrid, r.overrides).run
+			if allRecover && run.Jobs.Unfinished > 0 {
+				t.Errorf("everything came back, but the jobs are %+v", run.Jobs)
+			}
+			if hasOutages {
+				return
+			}
+			r.expectLimitsKept(t, run.table("jobs"))
+			if file != "gossip.star" { // That rejects a job which no neighbour admits.
+				r.expectNoNeedlessLoss(t, run.table("jobs"))
+			}
+		})
+	}
+}
+
+func TestTheShippedScriptsAreShortAndBeatWorkingAlone(t *testing.T) {
+	t.Parallel()
+	const short = "workloads.0.duration=1d"
+	alone := summarise(t, example("script"), short, "brokering.kind=local")
+	if len(configs.Scripts()) != 3 {
+		t.Errorf("there are %d scripts", len(configs.Scripts()))
+	}
+	for _, s := range configs.Scripts() {
+		got := summarise(t, example("script"), short, "brokering.params=null", "brokering.file=../../configs/"+s.Name+".star")
+		lines := bytes.Count(s.Text, []byte("\n"))
+		if lines >= 60 || got.Jobs.Completed != got.Jobs.Read || len(got.Notices) > 0 || *got.MeanWait > 0.7**alone.MeanWait {
+			t.Errorf("%s has %d lines, and a mean wait of %v against %v; jobs %+v, notices %q",
+				s.Name, lines, *got.MeanWait, *alone.MeanWait, got.Jobs, got.Notices)
+		}
+	}
+}
