@@ -54,9 +54,13 @@ func withHint(message, subject string, hints []hint) string {
 // compileError words a syntax error, or each unknown name.
 func compileError(file *source, err error) error {
 	if mistake, ok := errors.AsType[syntax.Error](err); ok {
-		lines := strings.Split(string(file.text), "\n")
-		line := lines[min(max(int(mistake.Pos.Line), 1), len(lines))-1]
-		return config.Invalidf(mistake.Pos.String(), "syntax error: %s", withHint(mistake.Msg, line, syntaxHints))
+		at, lines := mistake.Pos, strings.Split(string(file.text), "\n")
+		if strings.HasPrefix(mistake.Msg, "got newline") && at.Col == 1 && at.Line > 1 { // The parser has gone past it.
+			at.Line--
+			at.Col = 0
+		}
+		line := lines[min(max(int(at.Line), 1), len(lines))-1]
+		return config.Invalidf(at.String(), "syntax error: %s", withHint(mistake.Msg, line, syntaxHints))
 	}
 	list, ok := errors.AsType[resolve.ErrorList](err)
 	if !ok {
@@ -96,6 +100,7 @@ func describe(err error) (where, why string) {
 		return "the script", failure.Msg
 	}
 	slices.Reverse(frames)
+	frames = slices.Compact(frames) // Recursion repeats a line.
 	why = strings.TrimPrefix(failure.Msg, "Starlark computation cancelled: ")
 	why = withHint(why, why, runtimeHints)
 	if name := frames[0].Name; name != "<toplevel>" {

@@ -38,7 +38,8 @@ const (
 
 func TestCheckFindsMistakesWithoutARun(t *testing.T) {
 	for _, m := range []mistake{
-		{"def on_start(node)\n    pass", "", "mine.star:2:1: syntax error: got newline, want ':'"},
+		{"def on_start(node)\n    pass", "", "mine.star:1: syntax error: got newline, want ':'"},
+		{idle + "\x00" + onSubmit + "reject(job)", "", "line 3 has a NUL character"},
 		{"import math", "", "mine.star:1:...without import"},
 		{onStart + "load = 1", "", "mine.star:2:...load is a keyword"},
 		{onStart + "print(node.load)", "", "mine.star:2:...load is a keyword"},
@@ -139,6 +140,8 @@ func TestAFailingRunNamesTheActorTheTimeAndTheLine(t *testing.T) {
 		{onStart + "after(0, on_start)", "", "mine.star:2: the script has caused more than 5000 ...raise brokering.max_events"},
 		{onSubmit + "hold(job)\n    every(60, retry)\ndef retry(node):\n    pass", "",
 			atStart + "mine.star:2: job w0!1 is held here and never placed, ...mine.star:4 goes on"},
+		{onSubmit + "hold(job)\n    every(1, lambda node: None)", "workloads=[{model: lublin, duration: 1000d, load: 0.5}]",
+			"is held here and never placed"},
 		{onSubmit + "decide(on_submit, job, candidates=0)", "", atStart + "mine.star:2: ...in one instant"},
 		{onStart + `send(node.neighbours * 2, "m")` + "\ndef on_message(node, message):\n    on_start(node)", "",
 			"mine.star:2: ...the script has caused more than 5000"},

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -30,7 +31,7 @@ func (s sources) readMain() (*source, error) {
 	path := s.scenario.Locate(s.main)
 	main, err := readSource(s.main, path, os.Open)
 	if err != nil {
-		return nil, s.scenario.Errorf("file", "cannot read %s: %v; correct the path, which is relative to the scenario", path, err)
+		return nil, s.scenario.Errorf("file", "cannot read %s: %v; name a script, by a path relative to the scenario", path, err)
 	}
 	return main, nil
 }
@@ -62,6 +63,9 @@ func readSource(name, path string, open func(string) (*os.File, error)) (*source
 	text, err := sheet.ReadAll(decoded, maxSourceMebibytes)
 	if err != nil {
 		return nil, err
+	}
+	if i := bytes.IndexByte(text, 0); i >= 0 { // Starlark would take it for the end of the file.
+		return nil, fmt.Errorf("line %d has a NUL character, so this is not plain text", 1+bytes.Count(text[:i], []byte("\n")))
 	}
 	absolute, err := filepath.Abs(path)
 	return &source{results.KeptInput(name, absolute, stored), text}, err

@@ -8,8 +8,8 @@ import (
 	"github.com/gridweave/gridweave/nodes"
 )
 
-// A watchdog stops a run in which the script stays busy while no job is submitted, starts or ends. It reads the run's
-// records, whose order does not depend on shards or workers, so neither does its verdict.
+// A watchdog stops a run in which the script stays busy while no job starts or ends. It reads the run's records, whose
+// order does not depend on shards or workers, so neither does its verdict.
 type watchdog struct {
 	grid  *nodes.Grid
 	limit int64
@@ -43,7 +43,7 @@ func (p *Program) Watch(grid *nodes.Grid, next clock.Sink) clock.Sink {
 		case *nodes.Change:
 			w.busy += r.Busy
 			w.waiting += r.Waiting
-			w.progressed = w.progressed || r.Busy != 0 || r.Waiting != 0
+			w.progressed = w.progressed || r.Busy != 0 || r.Waiting < 0
 		}
 		return next(e)
 	}
@@ -89,8 +89,8 @@ func (w *watchdog) note(actor clock.ActorID, a *Activity) error {
 		return nil // The events are all outages, so the script is not to blame.
 	}
 	return &clock.Failure{Actor: w.grid.ActorName(w.actor), At: w.now, Cause: fmt.Sprintf(
-		"%s: the script has caused more than %d messages, moves, timers and decisions in %s, in which no job was submitted, "+
-			"started or ended, so it may never stop; look for a loop through this line, or raise brokering.max_events",
+		"%s: the script has caused more than %d messages, moves, timers and decisions in %s, in which no job started or "+
+			"ended, so it may never stop; look for a loop through this line, or raise brokering.max_events",
 		w.place, w.limit, human.Span(w.now.Sub(w.since).Seconds()))}
 }
 

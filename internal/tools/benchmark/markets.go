@@ -14,7 +14,11 @@ func (b *bench) underTenSeconds(variant string, c command) finding {
 func (b *bench) example(name, overrides string) command {
 	text, err := os.ReadFile("configs/" + name + ".yaml")
 	b.fail(err)
-	return b.command("run", string(text), strings.Fields(strings.ReplaceAll(" "+overrides, " ", " --set "))...)
+	var flags []string
+	for override := range strings.FieldsSeq(overrides) {
+		flags = append(flags, "--set", override)
+	}
+	return b.command("run", string(text), flags...)
 }
 
 // economy has limits so loose that every job runs, and is planned again until it does.
