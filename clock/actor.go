@@ -67,8 +67,13 @@ func (c *Context) SendInBackground(to ActorID, delay Duration, m Message) {
 
 // Tally counts messages as sent, although they become no events.
 func (c *Context) Tally(kind *Kind, messages uint64) {
-	c.shard.slots[c.slot].sent += messages
-	c.shard.count(kind, int64(messages))
+	s := c.shard
+	s.slots[c.slot].sent += messages
+	at := s.now
+	if at == Never {
+		at = s.final // The actor is being closed.
+	}
+	s.sent.count(kind, at, int64(messages))
 }
 
 // Sent returns how many messages the actor has sent.

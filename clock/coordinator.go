@@ -3,6 +3,8 @@ package clock
 import (
 	"context"
 	"slices"
+
+	"github.com/gridweave/gridweave/internal/traffic"
 )
 
 // maxUnreleased is the number of records at which a shard pauses until GVT catches up.
@@ -22,6 +24,7 @@ type Stats struct {
 	Final    Time
 	Events   int64
 	Messages map[string]int64 // by kind
+	Traffic  traffic.Timeline // the same messages by when they were sent
 
 	// These depend on the layout.
 	Windows    int64
@@ -147,6 +150,9 @@ func (c *coordinator) exchange() error {
 		c.stats.Events += int64(r.Events)
 		for kind, n := range r.Messages {
 			c.stats.Messages[kind] += n
+		}
+		if r.Traffic != nil {
+			c.stats.Traffic.Merge(r.Traffic)
 		}
 	}
 	for _, w := range c.granted {

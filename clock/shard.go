@@ -19,7 +19,7 @@ type Shard struct {
 	alarms     alarmQueue
 	events     eventQueue
 	foreground int // pending alarms and events that keep the run alive
-	sent       []tally
+	sent       messageCounter
 
 	now, until, final Time
 	report            Report // written here and then copied, so as to share no cache line with other shards
@@ -45,18 +45,13 @@ type slot struct {
 	alive      bool // whether it has a foreground alarm
 }
 
-type tally struct {
-	kind  *Kind
-	count int64
-}
-
 // NewShard makes one shard of a layout from its actors, given in the order of [Layout.Actors].
 func NewShard(layout *Layout, index int, actors []Actor) *Shard {
 	s := &Shard{index: int32(index), layout: layout, alarms: newAlarmQueue(len(actors))}
 	s.context.shard = s
 	s.slots = make([]slot, len(actors))
-	s.sent = make([]tally, 0, 16)    // the capacity fills whole cache lines, which no other shard then shares
-	s.fetches = make([]fetch, 0, 64) // likewise
+	s.sent = newMessageCounter()
+	s.fetches = make([]fetch, 0, 64) // the capacity fills whole cache lines, which no other shard then shares
 	s.prefetching = len(layout.owner) >= minPrefetchActors
 	for i, id := range layout.Actors(index) {
 		p, ok := PrefetcherOf(actors[i])
@@ -123,14 +118,15 @@ func (s *Shard) open() {
 
 func (s *Shard) close(final Time) {
 	s.now = Never
+	s.final = final
+	s.sent.flush()                                                 // What is tallied from here on counts at the final time, which may be before the last message.
 	s.report.Entries = slices.Grow(s.report.Entries, len(s.slots)) // Most actors have a last record.
 	for i := range s.slots {
 		s.enter(int32(i)).Close(&s.context, final)
 	}
-	s.report.Messages = map[string]int64{}
-	for _, t := range s.sent {
-		s.report.Messages[t.kind.Name] += t.count
-	}
+	s.sent.flush()
+	s.report.Messages = s.sent.totals
+	s.report.Traffic = &s.sent.timeline
 }
 
 func (s *Shard) advance(g *Grant, cancel <-chan struct{}) {
@@ -287,7 +283,7 @@ func (s *Shard) send(to ActorID, delay Duration, m Message, background bool) {
 	e.Background = background
 	e.Message = m
 	sender.sent++
-	s.count(kind, 1)
+	s.sent.count(kind, s.now, 1)
 }
 
 func (s *Shard) enqueue(e *Event) {
@@ -295,14 +291,4 @@ func (s *Shard) enqueue(e *Event) {
 	if !e.Background {
 		s.foreground++
 	}
-}
-
-func (s *Shard) count(kind *Kind, messages int64) {
-	for i := range s.sent {
-		if s.sent[i].kind == kind {
-			s.sent[i].count += messages
-			return
-		}
-	}
-	s.sent = append(s.sent, tally{kind, messages})
 }

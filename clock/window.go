@@ -1,6 +1,10 @@
 package clock
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/gridweave/gridweave/internal/traffic"
+)
 
 // A Layout divides actors among shards.
 type Layout struct {
@@ -85,12 +89,13 @@ type Grant struct {
 type Report struct {
 	Outbox   []Event // to other shards
 	Entries  []Entry
-	Events   int              // steps by alarm, and messages delivered
-	Last     Time             // its latest instant
-	Next     Time             // its earliest pending event
-	NextSend Time             // it sends nothing before this, unless a message from another shard prompts it
-	Alive    bool             // whether it has a pending event that is not background
-	Final    Time             // the latest instant that one of its actors has marked as final
-	Messages map[string]int64 // sent in the whole run, by kind; set only when closing
+	Events   int               // steps by alarm, and messages delivered
+	Last     Time              // its latest instant
+	Next     Time              // its earliest pending event
+	NextSend Time              // it sends nothing before this, unless a message from another shard prompts it
+	Alive    bool              // whether it has a pending event that is not background
+	Final    Time              // the latest instant that one of its actors has marked as final
+	Messages map[string]int64  // sent in the whole run, by kind; set only when closing
+	Traffic  *traffic.Timeline // the same messages by when they were sent; nil unless closing
 	Failure  *Failure
 }

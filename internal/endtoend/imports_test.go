@@ -11,7 +11,7 @@ import (
 
 // layers lists the packages from the lowest up. One may import only those of the layers below its own.
 var layers = []string{
-	"internal/prefetch internal/garbage",
+	"internal/prefetch internal/garbage internal/traffic",
 	"internal/numbers/human internal/numbers/portable internal/numbers/quantity internal/machines/cluster/frame",
 	"clock internal/numbers/column internal/shutdown",
 	"actors energy nodes/profile internal/outage internal/input/sheet internal/machines/wire internal/machines/gvt",

@@ -41,7 +41,8 @@ func (s *Stored) checkListedFiles() (found []error) {
 		}
 	}
 	// Readers take these files if they are there, so one of another run would change what they tell.
-	for _, name := range []string{SummaryFile, QueuesFile, OutagesFile, ServersFile, BacklogFile, ResourcesFile} {
+	optional := []string{SummaryFile, QueuesFile, OutagesFile, ServersFile, BacklogFile, ResourcesFile, MessageTimelineFile}
+	for _, name := range optional {
 		if s.Has(name) && s.Run.Files[name] == "" {
 			found = append(found, damaged(s.Path(name), errUnlisted))
 		}

@@ -26,6 +26,8 @@ const (
 
 	ResourcesFile = "resource-use.csv" // if the grid has named resources; the hyphen is for the same reason
 
+	MessageTimelineFile = "message-timeline.csv" // in every run but those of earlier builds; the hyphen likewise
+
 	// BagsFile is there if the scenario has bags. In any other run a scheme may have a table of this name, so it is not
 	// among resultFiles, and takes its place in a folder as a scheme's table does.
 	BagsFile = "bags.csv"
@@ -62,7 +64,7 @@ const (
 // as ours, and the summary or the experiment marks it as finished.
 var resultFiles = []string{
 	RunFile, ScenarioFile, JobsFile, AttemptsFile, MigrationsFile, NodesFile, TimelineFile, QueuesFile, OutagesFile,
-	ServersFile, BacklogFile, ResourcesFile,
+	ServersFile, BacklogFile, ResourcesFile, MessageTimelineFile,
 	RunsFile, SettingsFile, OriginsFile,
 	SummaryFile, ExperimentFile, ReportFile,
 }

@@ -252,7 +252,7 @@ func (w *Writer) Finish(stats *clock.Stats) (*Summary, error) {
 	if err := errors.Join(
 		w.jobs.close(), w.migrations.close(), w.attempts.close(),
 		w.timeline.write(w.files, stats.Final), w.writeQueues(stats.Final),
-		w.writeServers(), w.writeBacklogs(), w.writeResources(stats.Final),
+		w.writeServers(), w.writeBacklogs(), w.writeResources(stats.Final), writeMessageTimeline(w.files, &stats.Traffic),
 	); err != nil {
 		return nil, err
 	}

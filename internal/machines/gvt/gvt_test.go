@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -148,7 +149,8 @@ func expectSameAsOneProcess(t *testing.T, layout *clock.Layout, build builder, w
 		t.Fatalf("%d workers gave %d records that differ from the %d of one process", workers, len(got), len(want))
 	}
 	if stats.Events != wantStats.Events || stats.Final != wantStats.Final || stats.CrossShard != wantStats.CrossShard ||
-		!maps.Equal(stats.Messages, wantStats.Messages) || stats.Windows > wantStats.Windows {
+		!maps.Equal(stats.Messages, wantStats.Messages) || stats.Windows > wantStats.Windows ||
+		!reflect.DeepEqual(stats.Traffic, wantStats.Traffic) {
 		t.Fatalf("%d workers: %+v, want %+v", workers, stats, wantStats)
 	}
 	return all

@@ -82,4 +82,5 @@ func AddStats(sum, part *clock.Stats) {
 	for kind, n := range part.Messages {
 		sum.Messages[kind] += n
 	}
+	sum.Traffic.Merge(&part.Traffic)
 }

@@ -79,6 +79,9 @@ func (s *state) takeReport(w *clock.Window) {
 	for kind, n := range r.Messages {
 		s.stats.Messages[kind] += n
 	}
+	if r.Traffic != nil {
+		s.stats.Traffic.Merge(r.Traffic)
+	}
 }
 
 // route delivers the events that the windows have sent to other shards.

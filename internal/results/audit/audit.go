@@ -144,7 +144,7 @@ func (a *auditor) run(ctx context.Context) (err error) {
 		a.checkDigest, a.readTimeline, a.readOutages, a.readMigrations, a.readAttempts, a.readJobs,
 		a.checkNodes, a.checkParts, a.checkQueues, a.checkOutages, a.checkServers, a.checkTimeline,
 		a.checkPools, a.checkResourceUse, a.checkLoans, a.checkNodePower, a.checkBags,
-		a.checkSummary, a.checkSchemeTables, a.checkScenario,
+		a.checkSummary, a.checkMessageTimeline, a.checkSchemeTables, a.checkScenario,
 	} {
 		if err := cmp.Or(ctx.Err(), step()); err != nil {
 			return err

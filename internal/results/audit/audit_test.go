@@ -96,6 +96,7 @@ func TestEveryChangedCellIsFound(t *testing.T) {
 	free := []string{"profile", "metadata", "reason", "promised_finish", "consumed_energy", "dynamic_energy"}
 	rowToChange := map[string]int{
 		results.JobsFile: 3, results.NodesFile: 2, results.MigrationsFile: 1, results.TimelineFile: 2,
+		results.MessageTimelineFile: 2,
 	}
 	for name, row := range rowToChange {
 		r := f.Read(name)
@@ -164,6 +165,9 @@ func TestEachGuaranteeHasItsCheck(t *testing.T) {
 			rows[1][2], rows[3][2] = rows[3][2], rows[1][2]
 			return rows
 		})},
+		{results.MessageTimelineFile, "figures", inRows(func(rows [][]string) [][]string { return rows[:1] })},
+		{results.MessageTimelineFile, "figures", replace(",plan,", ",plot,")},
+		{results.MessageTimelineFile, "order", inRows(func(rows [][]string) [][]string { slices.Reverse(rows[1:]); return rows })},
 		{results.MigrationsFile, "migrations", inRows(func(rows [][]string) [][]string { return rows[:1] })},
 		{results.NodesFile, "energy", inRows(func(rows [][]string) [][]string { rows[1][13] = "5"; return rows })},
 	} {
