@@ -24,7 +24,7 @@ func (r *run) gridChart() *chart {
 	l, flows := r.layout, r.layout.flows()
 	c := &chart{
 		Name: "grid", Title: "Load and migration", columns: 2, panelHeight: 3.7 * vg.Inch,
-		scale: &scale{"Share of the node's capacity (%)", 0, 100, sequential},
+		scale: &scale{label: "Share of the node's capacity (%)", high: 100, colours: sequential},
 		Caption: "On the left is the work submitted at each node, over what it can do until the grid's last submission. " +
 			"On the right is how busy it was until the last finish.",
 	}

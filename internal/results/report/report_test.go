@@ -50,7 +50,17 @@ func torus(nodes int) string {
 // write makes a folder and its report: of a run, or with schemes a comparison, or with axes a sweep.
 func write(t *testing.T, text string, what ...string) *results.Stored {
 	t.Helper()
-	catalog := (*simulation.Catalog)(must(gridweave.NewCatalog(countingScheme)))
+	stored := simulate(t, text, what...)
+	if err := Write(t.Context(), stored, Options{}); err != nil {
+		t.Fatal(err)
+	}
+	return stored
+}
+
+// simulate is [write] without the report.
+func simulate(t *testing.T, text string, what ...string) *results.Stored {
+	t.Helper()
+	catalog := (*simulation.Catalog)(must(gridweave.NewCatalog(countingScheme, bouncingScheme)))
 	scenario := must(config.Parse("test.yaml", []byte(text)))
 	options := experiment.Options{Options: simulation.Options{Dir: t.TempDir(), Catalog: catalog}, Parallel: 2}
 	switch {
@@ -65,11 +75,13 @@ func write(t *testing.T, text string, what ...string) *results.Stored {
 		}
 		must(sweep.Run(t.Context(), options, nil))
 	}
-	stored := must(results.Open(options.Dir))
-	if err := Write(t.Context(), stored, Options{}); err != nil {
-		t.Fatal(err)
-	}
-	return stored
+	return must(results.Open(options.Dir))
+}
+
+func readRun(t *testing.T, stored *results.Stored) *run {
+	r := &run{summary: stored.Summary}
+	must(0, r.read(t.Context(), stored, Options{}))
+	return r
 }
 
 func read(s *results.Stored, name string) string { return string(must(os.ReadFile(s.Path(name)))) }
@@ -93,14 +105,14 @@ func TestABrowserShowsEveryKindOfReportAndLoadsNothing(t *testing.T) {
 		says   string
 	}{
 		{write(t, torus(1)), 6, "Energy by node"},
-		{write(t, torus(16)), 22, "net migration"},
-		{write(t, strings.Replace(torus(10_000), "1h", "5m", 1)), 22, "Arrows join squares of 10 x 10"},
-		{write(t, hostile), 9, script},
-		{write(t, toEconomy.Replace(hostile)), 10, "The brokers' schedules"},
-		{write(t, costly), 10, "Longest backlog"},
+		{write(t, torus(16)), 25, "net migration"},
+		{write(t, strings.Replace(torus(10_000), "1h", "5m", 1)), 26, "Arrows join squares of 10 x 10"},
+		{write(t, hostile), 12, script},
+		{write(t, toEconomy.Replace(hostile)), 13, "The brokers' schedules"},
+		{write(t, costly), 13, "Longest backlog"},
 		{write(t, queued), 5, "Cores by queue"},
 		{write(t, hostile, "local,subgrid,central"), 6, script},
-		{write(t, counting), 6, "The scheme's own tables"},
+		{write(t, counting), 7, "The scheme's own tables"},
 		{write(t, counting, "counting,local"), 6, "counter_credit"},
 		{write(t, torus(49), "local,subgrid"), 7, "Quality against messages"},
 		{write(t, torus(4), sevenSchemes), 8, "Max busyness"},
@@ -123,6 +135,8 @@ func TestUsersTextStaysText(t *testing.T) {
 	if strings.Contains(page, "<script") {
 		t.Error("the page has a script")
 	}
+	expectText(t, stored, "figures/node-queues.svg", "&lt;script", `[a]_b%\&amp;é日`)
+	expectText(t, stored, "figures/migration.svg", "&lt;script", `[a]_b%\&amp;é日`)
 	var texts []string
 	for _, path := range must(filepath.Glob(stored.Path("figures/*.svg"))) {
 		svg := must(os.ReadFile(path))

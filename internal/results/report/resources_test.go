@@ -29,8 +29,7 @@ func TestARunsReportShowsResourcesAndLoans(t *testing.T) {
 	if page := read(stored, "report.html"); strings.Contains(page, "<script") || !strings.Contains(page, "gpu held") {
 		t.Error("the page has a script, or no chart of the GPUs")
 	}
-	r := &run{summary: stored.Summary}
-	must(0, r.read(t.Context(), stored, Options{}))
+	r := readRun(t, stored)
 	held, last := &r.resources.held[0], len(r.steps)-2
 	for what, c := range map[string][2]float64{
 		"GPUs held early": {held[10], 2}, "GPUs held late": {held[timeBins-10], 5},

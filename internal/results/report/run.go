@@ -21,7 +21,7 @@ type run struct {
 	grid    *results.Grid
 	cores   int64
 
-	began              clock.Time
+	began, ended       clock.Time // the first submission and the last finish
 	steps              []step
 	offered            []float64 // by origin: core-seconds at its speed
 	lastSubmit         clock.Time
@@ -30,6 +30,8 @@ type run struct {
 	layout             *layout
 	queues             *queues
 	resources          *resourceUse
+	nodeQueues         *nodeQueues
+	migration          *migration
 }
 
 // A step is a row of the timeline.
@@ -62,6 +64,11 @@ func runPage(ctx context.Context, stored *results.Stored, options Options) (_ *p
 		p.add("The grid", "", r.gridChart())
 	}
 	p.add("Over time", "", r.timelineCharts()...)
+	r.nodeQueues.describe(p)
+	r.migration.describe(p)
+	if err := describeMessages(p, stored, r); err != nil {
+		return nil, err
+	}
 	if r.all.jobs > 0 {
 		p.add("Slowdown", "", r.slowdownChart())
 	}
@@ -100,6 +107,7 @@ func (r *run) read(ctx context.Context, stored *results.Stored, options Options)
 		if r.steps == nil {
 			r.began = row.Time("time")
 		}
+		r.ended = row.Time("time").Add(row.Duration("duration"))
 		r.steps = append(r.steps, step{
 			from: row.Time("time").Sub(r.began).Seconds(), length: row.Duration("duration").Seconds(),
 			busy: row.Number("busy_cores"), waiting: row.Number("waiting_jobs"), power: row.Number("power"),
@@ -118,16 +126,21 @@ func (r *run) read(ctx context.Context, stored *results.Stored, options Options)
 	if r.queues, err = readQueues(stored, r); err != nil {
 		return err
 	}
-	jobs := stored.Read(results.JobsFile)
+	r.nodeQueues = newNodeQueues(r)
+	r.migration = newMigration(r)
+	jobs, journeys := stored.Read(results.JobsFile), openJourneys(stored, r.grid, r.countMove)
 	for jobs.Next() && ctx.Err() == nil {
 		r.readJob(jobs)
+		j := journeys.of(jobs)
+		r.nodeQueues.add(j)
+		r.migration.addJourney(j)
 	}
-	return cmp.Or(jobs.Close(), ctx.Err(),
-		stored.Each(results.MigrationsFile, r.readMigration), stored.Each(results.AttemptsFile, r.readAttempt))
+	return cmp.Or(jobs.Close(), journeys.close(ctx), ctx.Err(), stored.Each(results.AttemptsFile, r.readAttempt))
 }
 
-func (r *run) readMigration(row *results.Reader) {
-	r.layout.addMove(r.grid.In(row, "from"), r.grid.In(row, "to"))
+func (r *run) countMove(from, to clock.ActorID) {
+	r.layout.addMove(from, to)
+	r.migration.addMove(from, to)
 }
 
 func (r *run) readAttempt(row *results.Reader) {

@@ -98,6 +98,7 @@ type scale struct {
 	label     string
 	low, high float64
 	colours   []color.NRGBA
+	ticks     plot.Ticker // nil for round numbers
 }
 
 func (s *scale) at(x float64) color.NRGBA {
@@ -115,6 +116,9 @@ func (s *scale) panel() *plot.Plot {
 	p.Add(plotter.NewImage(raster(steps, 1, 1, 1, colour), s.low, 0, s.high, 1))
 	p.HideY()
 	p.X.Padding = 0
+	if s.ticks != nil {
+		p.X.Tick.Marker = s.ticks
+	}
 	return p
 }
 
