@@ -119,7 +119,8 @@ func (s *Shard) open() {
 func (s *Shard) close(final Time) {
 	s.now = Never
 	s.final = final
-	s.sent.flush()                                                 // What is tallied from here on counts at the final time, which may be before the last message.
+	// What is tallied from here on counts at the final time, which may be before the last message.
+	s.sent.flush()
 	s.report.Entries = slices.Grow(s.report.Entries, len(s.slots)) // Most actors have a last record.
 	for i := range s.slots {
 		s.enter(int32(i)).Close(&s.context, final)

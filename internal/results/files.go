@@ -26,7 +26,7 @@ const (
 
 	ResourcesFile = "resource-use.csv" // if the grid has named resources; the hyphen is for the same reason
 
-	MessageTimelineFile = "message-timeline.csv" // in every run but those of earlier builds; the hyphen likewise
+	MessageTimelineFile = "message-timeline.csv" // unless an earlier build wrote the folder; it too needs its hyphen
 
 	// BagsFile is there if the scenario has bags. In any other run a scheme may have a table of this name, so it is not
 	// among resultFiles, and takes its place in a folder as a scheme's table does.

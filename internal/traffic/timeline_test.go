@@ -1,9 +1,11 @@
-package traffic
+package traffic_test
 
 import (
-	"math/rand/v2"
 	"reflect"
 	"testing"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/traffic"
 )
 
 type message struct {
@@ -12,14 +14,14 @@ type message struct {
 }
 
 // slowTimeline sees all the messages before it chooses a step.
-func slowTimeline(messages []message) Timeline {
+func slowTimeline(messages []message) traffic.Timeline {
 	first, last := messages[0].atMicros, messages[0].atMicros
 	for _, m := range messages {
 		first = min(first, m.atMicros)
 		last = max(last, m.atMicros)
 	}
-	t, step := Timeline{Counts: map[string][]int64{}}, int64(15_625)
-	for last/step-first/step+1 > MaxSteps {
+	t, step := traffic.Timeline{Counts: map[string][]int64{}}, int64(15_625)
+	for last/step-first/step+1 > traffic.MaxSteps {
 		step *= 2
 		t.Doublings++
 	}
@@ -27,7 +29,7 @@ func slowTimeline(messages []message) Timeline {
 	t.Last = last / step
 	for _, m := range messages {
 		if t.Counts[m.kind] == nil {
-			t.Counts[m.kind] = make([]int64, MaxSteps)
+			t.Counts[m.kind] = make([]int64, traffic.MaxSteps)
 		}
 		t.Counts[m.kind][m.atMicros/step-t.First]++
 	}
@@ -36,16 +38,17 @@ func slowTimeline(messages []message) Timeline {
 
 func TestPartsAddUpToTheSameTimelineHoweverTheyAreDivided(t *testing.T) {
 	for seed := range uint64(500) {
-		random := rand.New(rand.NewPCG(seed, 0))
-		began, span := random.Int64N(1<<random.IntN(61)), int64(1)<<random.IntN(61)
+		random := clock.NewStream(seed, "test", "messages")
+		below := func(n int64) int64 { return int64(random.Float64() * float64(n)) }
+		began, span := below(1<<random.IntN(61)), int64(1)<<random.IntN(61)
 		messages := make([]message, 1+random.IntN(100))
-		parts := make([]Timeline, 1+random.IntN(6))
+		parts := make([]traffic.Timeline, 1+random.IntN(6))
 		for i := range messages {
-			m := message{string(rune('a' + random.IntN(3))), began + random.Int64N(max(span>>random.IntN(12), 1))}
+			m := message{string(rune('a' + random.IntN(3))), began + below(max(span>>random.IntN(12), 1))}
 			messages[i] = m
 			parts[random.IntN(len(parts))].Add(m.kind, m.atMicros, 1)
 		}
-		var whole Timeline
+		var whole traffic.Timeline
 		for i := range parts {
 			parts[i].Add("none", 0, 0)
 			whole.Merge(&parts[i])
@@ -58,8 +61,8 @@ func TestPartsAddUpToTheSameTimelineHoweverTheyAreDivided(t *testing.T) {
 
 func TestTheStepDoublesOnlyWhenTheStepsRunOut(t *testing.T) {
 	const second, began = 1_000_000, 1_700_000_000
-	for last, want := range map[int64]int64{MaxSteps*second - 1: second, MaxSteps * second: 2 * second} {
-		var timeline Timeline
+	for last, want := range map[int64]int64{traffic.MaxSteps*second - 1: second, traffic.MaxSteps * second: 2 * second} {
+		var timeline traffic.Timeline
 		timeline.Add("a", began*second, 1)
 		timeline.Add("a", began*second+last, 1)
 		if got := timeline.StepMicros(); got != want {

@@ -167,7 +167,7 @@ func TestEachGuaranteeHasItsCheck(t *testing.T) {
 		})},
 		{results.MessageTimelineFile, "figures", inRows(func(rows [][]string) [][]string { return rows[:1] })},
 		{results.MessageTimelineFile, "figures", replace(",plan,", ",plot,")},
-		{results.MessageTimelineFile, "order", inRows(func(rows [][]string) [][]string { slices.Reverse(rows[1:]); return rows })},
+		{results.MessageTimelineFile, "order", inRows(func(rows [][]string) [][]string { return append(rows, rows[1]) })},
 		{results.MigrationsFile, "migrations", inRows(func(rows [][]string) [][]string { return rows[:1] })},
 		{results.NodesFile, "energy", inRows(func(rows [][]string) [][]string { rows[1][13] = "5"; return rows })},
 	} {

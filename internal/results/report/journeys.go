@@ -24,6 +24,10 @@ type leg struct {
 
 func (l leg) isMove() bool { return l.from != l.to }
 
+func compareLegs(a, b leg) int {
+	return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.end, b.end))
+}
+
 // journeys joins the rows of a run's moves and attempts to those of its jobs. All three tables are in order of time, so it
 // holds only the rows of the jobs that were under way at one time.
 type journeys struct {
@@ -58,7 +62,7 @@ func (all *journeys) of(row *results.Reader) *journey {
 		name := row.JobName()
 		j.legs = append(j.legs, all.takeMoves(name, moves, last.end)...)
 		j.legs = append(j.legs, all.takeAttempts(name, attempts)...)
-		slices.SortStableFunc(j.legs, func(a, b leg) int { return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.end, b.end)) })
+		slices.SortStableFunc(j.legs, compareLegs)
 	}
 	if j.ran {
 		j.legs = append(j.legs, last)

@@ -44,14 +44,14 @@ func TestRareTypesOfMessageShareAPanel(t *testing.T) {
 		summary: &results.Summary{MessagesByType: map[string]int64{"unused": 0}},
 		began:   clock.Time(clock.Second), ended: clock.Time(3 * clock.Second), steps: []step{{length: 2}},
 	}
-	text := "time,duration,type,messages\n"
+	text := []byte("time,duration,type,messages\n")
 	for i := range int64(64) {
 		name := fmt.Sprint("<&é-", i)
-		text += fmt.Sprintf("%d,1,%s,%d\n", i%4, name, i+1)
+		text = fmt.Appendf(text, "%d,1,%s,%d\n", i%4, name, i+1)
 		r.summary.MessagesByType[name] = i + 1
 		r.summary.Messages += i + 1
 	}
-	must(0, os.WriteFile(stored.Path(results.MessageTimelineFile), []byte(text), 0o666))
+	must(0, os.WriteFile(stored.Path(results.MessageTimelineFile), text, 0o666))
 	p := new(page)
 	must(0, describeMessages(p, stored, r))
 	c := p.Sections[0].Charts[0]

@@ -71,7 +71,8 @@ func TestTheQueuesAndTheJobsInTransitAddUpToTheTimeline(t *testing.T) {
 		"brokering: {kind: subgrid}", "brokering: {kind: central}", "brokering: {kind: bouncing, moves: 3}",
 		"brokering: {kind: subgrid}, outages: [{node: all, mtbf: 3h, mttr: 10m}]",
 	} {
-		stored := simulate(t, `{nodes: [{count: 4, cores: 4}], migration: {delay: 1m}, measures: {timeline_step: 1h}, `+settings+`,
+		stored := simulate(t, `{nodes: [{count: 4, cores: 4}], migration: {delay: 1m}, measures: {timeline_step: 1h},
+			`+settings+`,
 			workloads: [{model: poisson, start_at: 9d, duration: 1d, load: [1.2, 0.4], cores: [1, 4], run_time: {mean: 5m}}]}`)
 		r := readRun(t, stored)
 		q, waited := r.nodeQueues, 0.0
