@@ -62,7 +62,9 @@ func (d *delivery) follow(c *clock.Context, to clock.ActorID, m clock.Message) o
 	d.losses.Lost += course.Lost
 	d.losses.Retries += course.Copies - 1
 	if course.Leaves == clock.Never {
-		d.showLoss(c, to, m)
+		d.show(d.grid.Failures.Outages.OnLoss, c, to, m)
+	} else if course.Leaves > now {
+		d.show(d.grid.Failures.Outages.OnDelay, c, to, m)
 	}
 	return course
 }
@@ -70,7 +72,7 @@ func (d *delivery) follow(c *clock.Context, to clock.ActorID, m clock.Message) o
 // lose counts a message that cannot get through now, and is not repeated.
 func (d *delivery) lose(c *clock.Context, to clock.ActorID, m clock.Message) {
 	d.losses.Lost++
-	d.showLoss(c, to, m)
+	d.show(d.grid.Failures.Outages.OnLoss, c, to, m)
 	c.Tally(m.Kind(), 1)
 }
 
@@ -87,9 +89,10 @@ func (d *delivery) probe(c *clock.Context, to clock.ActorID, from clock.Time) cl
 	return course.Acknowledged
 }
 
-func (d *delivery) showLoss(c *clock.Context, to clock.ActorID, m clock.Message) {
-	if onLoss := d.grid.Failures.Outages.OnLoss; onLoss != nil {
-		onLoss(clock.Event{At: c.Now(), To: to, From: d.self, Counter: c.Sent(), Message: m})
+// show tells a transcript, if there is one, of a message that is being sent.
+func (d *delivery) show(tell func(clock.Event), c *clock.Context, to clock.ActorID, m clock.Message) {
+	if tell != nil {
+		tell(clock.Event{At: c.Now(), To: to, From: d.self, Counter: c.Sent(), Message: m})
 	}
 }
 

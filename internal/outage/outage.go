@@ -47,6 +47,8 @@ type Plan struct {
 
 	// OnLoss, if set, is told of each message that will never arrive, with the time when it was sent.
 	OnLoss func(clock.Event)
+	// OnDelay, if set, is told likewise of each message that will leave later than it is sent.
+	OnDelay func(clock.Event)
 }
 
 // Covers reports whether some rule is for a part.

@@ -23,10 +23,7 @@ func (s *simulation) build(ids []clock.ActorID) []clock.Actor {
 		} else {
 			built[i] = s.buildBroker(id, grid)
 		}
-		built[i] = s.script.Reporting(built[i], grid)
-		if s.transcript != nil {
-			built[i] = s.transcript.Actor(id, built[i])
-		}
+		built[i] = s.transcript.Actor(s.script.Reporting(built[i], grid), grid)
 	}
 	return built
 }
@@ -40,7 +37,7 @@ func (s *simulation) buildNode(id clock.ActorID, grid *nodes.Grid) clock.Actor {
 		Policy:     s.external.Attach(id, newPolicy(group.Policy.Settings)),
 		PolicyName: group.Policy.Name,
 	}
-	node := nodes.New(id, grid, s.watch.Node(parts))
+	node := nodes.New(id, grid, s.transcript.Node(s.watch.Node(parts)))
 	if id != group.Members.First {
 		return node
 	}
@@ -49,5 +46,6 @@ func (s *simulation) buildNode(id clock.ActorID, grid *nodes.Grid) clock.Actor {
 
 func (s *simulation) buildBroker(id clock.ActorID, grid *nodes.Grid) clock.Actor {
 	broker := s.scheme.NewBroker(s.scenario.Brokering.Scheme.Settings, id, grid)
-	return noteMistypedMethods(nodes.NewBrokerContext(id, grid, s.watch.Broker(broker)), broker, brokerInterfaces)
+	watched := s.transcript.Broker(s.watch.Broker(broker))
+	return noteMistypedMethods(nodes.NewBrokerContext(id, grid, watched), broker, brokerInterfaces)
 }

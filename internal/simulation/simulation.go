@@ -38,7 +38,7 @@ type simulation struct {
 	measured   results.MeasuredSpan
 	notices    []string
 	watch      *story.Watch      // set only by Explain
-	transcript *story.Transcript // set only by Transcribe
+	transcript *story.Transcript // set only by Transcribe and Messages
 }
 
 func prepare(ctx context.Context, scenario *config.Scenario, options Options) (*simulation, error) {

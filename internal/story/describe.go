@@ -15,20 +15,25 @@ import (
 type describer struct {
 	jobName   func(nodes.Key) string
 	actorName func(clock.ActorID) string
+	outer     []reference // those that have led to the value that is being described
 }
 
-// message gives the message's kind, followed by what its String method says or, if it has none, by its fields.
-func (d describer) message(m clock.Message) string {
-	content := reflect.Indirect(reflect.ValueOf(m))
-	words := []string{m.Kind().Name}
-	if own, ok := m.(fmt.Stringer); ok {
-		words = append(words, own.String())
-	} else if content.Kind() == reflect.Struct {
-		words = append(words, d.fields(content)...)
-	} else if content.IsValid() {
-		words = append(words, d.value(content))
+// content gives what a message's Describe or String method says or, if it has neither, its fields.
+func (d describer) content(m clock.Message) string {
+	switch own := m.(type) {
+	case Describer:
+		return OneLine(own.Describe(d.jobName, d.actorName))
+	case fmt.Stringer:
+		return own.String()
 	}
-	return strings.TrimSpace(strings.Join(words, " "))
+	switch content := reflect.Indirect(reflect.ValueOf(m)); content.Kind() {
+	case reflect.Invalid:
+		return ""
+	case reflect.Struct:
+		return strings.Join(d.fields(content), " ")
+	default:
+		return d.value(content)
+	}
 }
 
 // fields gives each field that travels as name=value. It leaves out the empty and the zero ones, which say nothing.
@@ -61,6 +66,12 @@ func isEmpty(v reflect.Value) bool {
 }
 
 func (d describer) value(v reflect.Value) string {
+	if r, ok := referenceOf(v); ok {
+		if slices.Contains(d.outer, r) { // A message that stays in one process may refer to itself.
+			return "..."
+		}
+		d.outer = append(d.outer, r)
+	}
 	if v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface {
 		if v.IsNil() {
 			return "nil"

@@ -2,6 +2,7 @@ package story
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/gridweave/gridweave/clock"
@@ -80,7 +81,7 @@ func TestMessagesAreDescribedByTheirFields(t *testing.T) {
 		{"a String method replaces the fields", selfDescribed{3}, "note in round 3"},
 		{"a message that is no struct", number(12), "note 12"},
 	} {
-		if got := d.message(c.message); got != c.want {
+		if got := strings.TrimSpace("note " + d.content(c.message)); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
 		}
 	}

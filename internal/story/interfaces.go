@@ -18,6 +18,13 @@ type (
 		AsCause(sender string) string
 	}
 
+	// A Describer is a message that puts itself into text, because its fields are known only at run time.
+	Describer interface {
+		// Describe returns the text that follows the kind's name. The two functions give names, and the message counts
+		// as mentioning each job whose name it asks for.
+		Describe(job func(nodes.Key) string, actor func(clock.ActorID) string) string
+	}
+
 	// A Planner is a broker that keeps the reservations itself.
 	Planner interface {
 		nodes.Broker

@@ -1,10 +1,10 @@
 package story
 
 import (
-	"cmp"
 	"fmt"
+	"iter"
+	"regexp"
 	"slices"
-	"sort"
 	"strings"
 	"text/tabwriter"
 
@@ -13,93 +13,142 @@ import (
 	"github.com/gridweave/gridweave/nodes"
 )
 
-// A Transcript lists all the messages, starts and ends of a run. All actors share it, so the run must
-// have one shard. It changes nothing.
+// A Transcript gathers the selected messages, starts and ends of a run. It selects as the run goes, and keeps nothing
+// of the rest. All actors share it, so the run must have one shard. It changes nothing.
 type Transcript struct {
+	// Check, if set, sees every message. One that fails it stops the run.
+	Check func(clock.Message) error
+
 	describer
-	check func(clock.Message) error
-	lines []line
-	steps map[clock.ActorID][]step
+	selection Selection
+	listing   *Listing
+	job       *jobFinder     // nil unless a job is selected
+	jobWord   *regexp.Regexp // likewise
+
+	began     clock.Time
+	step      *clock.Context           // that of the actor whose turn it is; nil between turns
+	delayed   map[messageID]clock.Time // when each message was sent that an outage delays, until it arrives
+	unhandled map[messageID]*Line      // the messages that have arrived, until they are handled
 }
 
-// A line is one thing that happened.
-type line struct {
-	at      clock.Time
-	actor   clock.ActorID
-	stage   stage
-	counter uint64 // orders the messages that an actor sends at one instant
-	text    string
+type messageID struct {
+	sender  clock.ActorID
+	counter uint64
 }
 
-// A stage orders what one actor does at one instant.
-type stage int
+func idOf(e clock.Event) messageID { return messageID{e.From, e.Counter} }
 
-const (
-	endStage stage = iota
-	submitStage
-	sendStage
-	startStage
-	instantEndStage // a job that ends as it starts must come after its start
-)
-
-// noActor stands for the actor in a line that comes before all others of its instant.
-const noActor clock.ActorID = -1
-
-// A step is an instant at which an actor sent messages, with how many it had sent in all by then. An
-// event carries its sender's count, so the steps tell when it was sent.
-type step struct {
-	at   clock.Time
-	sent uint64
-}
-
-// NewTranscript returns an empty one for a grid whose actors have these names. A message that fails the
-// check stops the run.
-func NewTranscript(grid *nodes.Grid, actorName func(clock.ActorID) string, check func(clock.Message) error) *Transcript {
-	return &Transcript{describer: describer{grid.JobName, actorName}, check: check, steps: map[clock.ActorID][]step{}}
-}
-
-// Actor wraps an actor, to see the messages that reach it.
-func (t *Transcript) Actor(id clock.ActorID, a clock.Actor) clock.Actor {
-	return transcribedActor{a, id, t}
-}
-
-type transcribedActor struct {
-	clock.Actor
-	id         clock.ActorID
-	transcript *Transcript
-}
-
-func (a transcribedActor) Step(c *clock.Context, inbox []clock.Event) {
-	t := a.transcript
-	for _, e := range inbox { // before the step, in which the receiver may change them
-		steps := t.steps[e.From]
-		i := sort.Search(len(steps), func(i int) bool { return steps[i].sent > e.Counter })
-		t.addMessage(steps[i].at, e, "arrives "+e.At.String())
+// NewTranscript returns an empty one for a grid whose actors have these names.
+func NewTranscript(grid *nodes.Grid, actorName func(clock.ActorID) string, selection Selection, room Room) *Transcript {
+	t := &Transcript{
+		describer: describer{jobName: grid.JobName, actorName: actorName},
+		selection: selection, listing: newListing(actorName, room), began: grid.Began,
+		delayed: map[messageID]clock.Time{}, unhandled: map[messageID]*Line{},
 	}
-	a.Actor.Step(c, inbox)
-	t.steps[a.id] = append(t.steps[a.id], step{c.Now(), c.Sent()})
+	if selection.Job != "" {
+		t.job = newJobFinder()
+		t.jobWord = wholeWord(selection.Job)
+	}
+	return t
 }
+
+// Delayed notes a message that an outage keeps from leaving at once. The event's time is when it was sent.
+func (t *Transcript) Delayed(e clock.Event) { t.delayed[idOf(e)] = e.At }
 
 // Lost notes a message that will never arrive. The event's time is when it was sent.
-func (t *Transcript) Lost(e clock.Event) { t.addMessage(e.At, e, "lost") }
+func (t *Transcript) Lost(e clock.Event) { t.addMessage(Line{At: e.At, Kind: LostLine}, e) }
 
-func (t *Transcript) addMessage(sent clock.Time, e clock.Event, fate string) {
-	if err := t.check(e.Message); err != nil {
-		clock.Failf("%v", err)
+// arrive notes a message that has reached its receiver, after the latency of its route.
+func (t *Transcript) arrive(e clock.Event, latency clock.Duration) {
+	left := e.At.Add(-latency)
+	sent, wasDelayed := t.delayed[idOf(e)]
+	if wasDelayed {
+		delete(t.delayed, idOf(e))
+	} else {
+		sent = left
 	}
-	text := fmt.Sprintf("%s -> %s  %s (%s)", t.actorName(e.From), t.actorName(e.To), t.message(e.Message), fate)
-	t.lines = append(t.lines, line{sent, e.From, sendStage, e.Counter, text})
+	if kept := t.addMessage(Line{At: sent, Kind: MessageLine, Left: left, Arrived: e.At, Handled: clock.Never}, e); kept != nil {
+		t.unhandled[idOf(e)] = kept
+	}
 }
 
-// Outage notes that a node, a broker or a link was down for a span.
-func (t *Transcript) Outage(part outage.Part, span outage.Span) {
-	name := t.actorName(part[0])
-	if part.IsLink() {
-		name = "link " + name + " " + t.actorName(part[1])
+// handle notes the messages that a scheme gets now.
+func (t *Transcript) handle(inbox []clock.Event) {
+	for _, e := range inbox {
+		if l := t.unhandled[idOf(e)]; l != nil {
+			l.Handled = t.step.Now()
+			delete(t.unhandled, idOf(e))
+		}
 	}
-	t.lines = append(t.lines, line{at: span.From, actor: noActor, text: name + " goes down"})
-	if span.To != clock.Never {
-		t.lines = append(t.lines, line{at: span.To, actor: noActor, text: name + " is back"})
+}
+
+// addMessage completes a line that has only its kind and times. It returns nil if the line is not kept.
+func (t *Transcript) addMessage(l Line, e clock.Event) *Line {
+	if t.Check != nil {
+		if err := t.Check(e.Message); err != nil {
+			clock.Failf("%v", err)
+		}
+	}
+	l.Actor, l.Peer = e.From, e.To
+	l.stage, l.counter = sendStage, e.Counter
+	if !t.covers(&l) || t.job != nil && !t.job.isMentionedBy(e.Message, t.describer) || !t.listing.count(&l) {
+		return nil
+	}
+	kept := new(l)
+	kept.Subject = e.Message.Kind().Name
+	kept.Detail = t.content(e.Message)
+	t.listing.keep(kept)
+	return kept
+}
+
+// covers reports whether a line's time and actors are selected.
+func (t *Transcript) covers(l *Line) bool {
+	t.listing.noteTime(l.At)
+	return t.selection.covers(l)
+}
+
+// add is for a line that is selected.
+func (t *Transcript) add(l Line) {
+	if t.listing.count(&l) {
+		t.listing.keep(new(l))
+	}
+}
+
+// Print adds what an actor prints during its step, in its place among the messages that it sends. What it prints while
+// it is being built stands at the grid's beginning. A nil Transcript does nothing.
+func (t *Transcript) Print(actor clock.ActorID, text string) {
+	if t == nil {
+		return
+	}
+	l := Line{At: t.began, Kind: PrintLine, Actor: actor, Peer: actor, Detail: text, stage: sendStage}
+	if t.step != nil {
+		l.At = t.step.Now()
+		l.counter = t.step.Sent()
+	}
+	if t.covers(&l) && (t.job == nil || t.jobWord.MatchString(text)) {
+		t.add(l)
+	}
+}
+
+// Outages adds the times when nodes, brokers and links were down, up to the run's last line. It is for when the run is over.
+func (t *Transcript) Outages(schedule *outage.Schedule, parts iter.Seq[outage.Part]) {
+	last := t.listing.Last // The outages' own lines must not move it.
+	for part := range parts {
+		for span := range schedule.Within(part, t.began, last) {
+			t.addOutageLine(part, span.From, DownLine)
+			if span.To != clock.Never {
+				t.addOutageLine(part, span.To, UpLine)
+			}
+		}
+	}
+	for actor := range t.listing.Actors {
+		t.listing.Down[actor] = slices.Collect(schedule.Within(outage.Actor(actor), t.selection.From, min(t.selection.To, last)))
+	}
+}
+
+func (t *Transcript) addOutageLine(part outage.Part, at clock.Time, kind LineKind) {
+	if l := (Line{At: at, Kind: kind, Actor: part[0], Peer: part[1]}); t.covers(&l) && t.job == nil {
+		t.add(l)
 	}
 }
 
@@ -109,11 +158,11 @@ func (t *Transcript) Sink(next clock.Sink) clock.Sink {
 	return func(e *clock.Entry) error {
 		switch r := e.Record.(type) {
 		case *nodes.Attempt:
-			t.addExecution(e, r.Job, r.Start, "interrupts %s ("+r.Cause+")")
+			t.addExecution(e, r.Job, r.Start, InterruptLine, r.Cause)
 		case *nodes.Outcome:
-			if !submitted[r.Job.Key] {
+			submission := Line{At: r.Job.Submit, Kind: SubmitLine, Actor: r.Job.Origin, stage: submitStage}
+			if !submitted[r.Job.Key] && t.addJobLine(submission, r.Job.Key) {
 				submitted[r.Job.Key] = true
-				t.addJobLine(r.Job.Submit, r.Job.Origin, submitStage, "gets "+t.jobName(r.Job.Key))
 			}
 			t.addOutcome(e, r)
 		}
@@ -124,54 +173,50 @@ func (t *Transcript) Sink(next clock.Sink) clock.Sink {
 func (t *Transcript) addOutcome(e *clock.Entry, o *nodes.Outcome) {
 	switch o.State {
 	case nodes.Completed:
-		t.addExecution(e, o.Job.Key, o.Start, "completes %s")
+		t.addExecution(e, o.Job.Key, o.Start, CompleteLine, "")
 	case nodes.Killed:
-		t.addExecution(e, o.Job.Key, o.Start, "kills %s at its estimate")
+		t.addExecution(e, o.Job.Key, o.Start, KillLine, "")
 	default:
-		t.addJobLine(e.At, e.Actor, instantEndStage, fmt.Sprintf("gives up %s (%s)", t.jobName(o.Job.Key), o.Reason))
+		t.addJobLine(Line{At: e.At, Kind: GiveUpLine, Actor: e.Actor, Detail: o.Reason, stage: instantEndStage}, o.Job.Key)
 	}
 }
 
-// addExecution adds a start, and the end that the entry records. Ending is a format for the job's name.
-func (t *Transcript) addExecution(e *clock.Entry, job nodes.Key, start clock.Time, ending string) {
+// addExecution adds a start, and the end that the entry records.
+func (t *Transcript) addExecution(e *clock.Entry, job nodes.Key, start clock.Time, ending LineKind, cause string) {
 	stage := endStage
 	if start == e.At {
 		stage = instantEndStage
 	}
-	t.addJobLine(start, e.Actor, startStage, "starts "+t.jobName(job))
-	t.addJobLine(e.At, e.Actor, stage, fmt.Sprintf(ending, t.jobName(job)))
+	t.addJobLine(Line{At: start, Kind: StartLine, Actor: e.Actor, stage: startStage}, job)
+	t.addJobLine(Line{At: e.At, Kind: ending, Actor: e.Actor, Detail: cause, stage: stage}, job)
 }
 
-func (t *Transcript) addJobLine(at clock.Time, node clock.ActorID, stage stage, text string) {
-	t.lines = append(t.lines, line{at: at, actor: node, stage: stage, text: t.actorName(node) + " " + text})
-}
-
-// Last returns the time of the latest line so far, not counting the jobs that were left over at the end.
-func (t *Transcript) Last() (last clock.Time) {
-	for _, l := range t.lines {
-		if l.at != clock.Never {
-			last = max(last, l.at)
-		}
+// addJobLine reports whether the line is selected.
+func (t *Transcript) addJobLine(l Line, job nodes.Key) bool {
+	l.Peer = l.Actor
+	if !t.covers(&l) {
+		return false
 	}
-	return last
+	l.Subject = t.jobName(job)
+	if t.job != nil && l.Subject != t.selection.Job {
+		return false
+	}
+	t.add(l)
+	return true
 }
 
-// String gives the lines in order of time, then of actor. A message stands at the time when it was sent.
+// Listing returns the lines in order of time, then of actor. A message stands at the time when it was sent.
+func (t *Transcript) Listing() *Listing {
+	t.listing.sort()
+	return t.listing
+}
+
+// String gives the lines as a transcript file has them.
 func (t *Transcript) String() string {
-	slices.SortStableFunc(t.lines, func(a, b line) int {
-		return cmp.Or(
-			cmp.Compare(a.at, b.at), cmp.Compare(a.actor, b.actor), cmp.Compare(a.stage, b.stage),
-			cmp.Compare(a.counter, b.counter), cmp.Compare(a.text, b.text),
-		)
-	})
 	var text strings.Builder
 	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	for _, l := range t.lines {
-		when := l.at.String()
-		if l.at == clock.Never {
-			when = "end"
-		}
-		_, _ = fmt.Fprintf(columns, "%s\t%s\n", when, l.text) // a strings.Builder never fails
+	for _, l := range t.Listing().Lines {
+		_, _ = fmt.Fprintf(columns, "%s\t%s\n", l.when(), l.text(t.actorName, (*Line).arrival)) // a strings.Builder never fails
 	}
 	_ = columns.Flush()
 	return text.String()

@@ -1,6 +1,7 @@
-// Package story follows one job through a run, and tells in words why it waited and moved.
+// Package story follows one job through a run, and tells in words why it waited and moved. It also lists a run's
+// messages, starts and ends.
 //
-// It watches from outside, by wrapping the agents and the broker of a replay, so other runs pay nothing.
+// It watches from outside, by wrapping the agents and the brokers of a replay, so other runs pay nothing.
 package story
 
 import (
