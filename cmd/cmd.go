@@ -131,7 +131,7 @@ Flags can also come from GRIDWEAVE_* variables (GRIDWEAVE_SHARDS=2) and from a s
 	}
 	root.AddCommand(
 		a.runCommand(), a.compareCommand(), a.sweepCommand(), a.checkCommand(), a.initCommand(), a.versionCommand(),
-		a.reportCommand(), a.explainCommand(), a.auditCommand(), a.reproduceCommand(),
+		a.reportCommand(), a.explainCommand(), a.messagesCommand(), a.auditCommand(), a.reproduceCommand(),
 		a.traceCommand(), a.schemaCommand(), a.workerCommand(), a.membersCommand(), a.secretCommand(),
 	)
 	root.InitDefaultCompletionCmd()

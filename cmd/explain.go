@@ -9,10 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gridweave/gridweave/internal/experiment/repeat"
 	"github.com/gridweave/gridweave/internal/input/config"
 	"github.com/gridweave/gridweave/internal/numbers/human"
-	"github.com/gridweave/gridweave/internal/results"
 	"github.com/gridweave/gridweave/internal/simulation"
 	"github.com/gridweave/gridweave/internal/story"
 )
@@ -25,7 +23,7 @@ func (a *app) explainCommand() *cobra.Command {
 		Short:   "Replay a run, and tell why one job waited, moved and ran where it did",
 		Example: "  gridweave explain out 1207\n  gridweave explain out 'lcg!1207'   # if several workloads have that id",
 		RunE: func(c *cobra.Command, args []string) error {
-			stored, err := results.Open(args[0])
+			stored, err := openRun(args[0])
 			if err != nil {
 				return err
 			}
@@ -33,22 +31,15 @@ func (a *app) explainCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			scenario, err := repeat.Scenario(stored, flags.data)
+			var explained *story.Story
+			err = a.replay(stored, flags, func(scenario *config.Scenario, options simulation.Options) (string, error) {
+				if explained, err = simulation.Explain(c.Context(), scenario, job, options); err != nil {
+					return "", err
+				}
+				return explained.Digest, nil
+			})
 			if err != nil {
 				return err
-			}
-			status := a.newStatus(flags.quiet)
-			options := a.options(status, "replaying", flags.memoryFlags)
-			options.Notice = nil // the folder already holds the notices
-			explained, err := simulation.Explain(c.Context(), scenario, job, options)
-			status.clear()
-			if err != nil {
-				return repeat.WithAdvice(stored, err)
-			}
-			if explained.Digest != stored.Summary.Digest {
-				return fmt.Errorf("%s: the replay is not the run that the folder holds, so its story would be another's; "+
-					"use the build that wrote it (%s), or see \"gridweave reproduce\"",
-					stored.Dir, stored.Run.Build.Version)
 			}
 			return show(a, flags.outputFlags, explained, func() []string { return storyLines(explained, all) })
 		},
@@ -56,32 +47,6 @@ func (a *app) explainCommand() *cobra.Command {
 	flags.addTo(c)
 	c.Flags().BoolVar(&all, "all", false, "list every change of reservation, and every job that it waited for")
 	return c
-}
-
-// findJob returns the full name of the job that has an id or a name.
-func findJob(stored *results.Stored, wanted string) (string, error) {
-	if stored.Summary == nil {
-		return "", config.Invalidf(stored.Dir,
-			"this is a comparison or a sweep; name the folder of one run, such as those that sweep --job-files keeps")
-	}
-	var names []string
-	err := stored.Each(results.JobsFile, func(r *results.Reader) {
-		if r.Text("job_id") == wanted || r.JobName() == wanted {
-			names = append(names, r.JobName())
-		}
-	})
-	switch {
-	case err != nil:
-		return "", err
-	case slices.Contains(names, wanted):
-		return wanted, nil
-	case len(names) == 0:
-		return "", config.Invalidf(wanted, "there is no such job; give a job_id from %s", stored.Path(results.JobsFile))
-	case len(names) > 1:
-		return "", config.Invalidf(wanted,
-			"several workloads have this id; give one of %s, in single quotes", strings.Join(names, ", "))
-	}
-	return names[0], nil
 }
 
 func storyLines(s *story.Story, all bool) []string {

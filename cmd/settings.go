@@ -47,7 +47,7 @@ func (a *app) applySettings(c *cobra.Command) error {
 	a.secret = v.GetString("secret") // it has no flag, because other users could read one in the list of processes
 	for _, name := range settable {
 		isOwnFlag := c.Annotations[ownFlags] != "" && c.InheritedFlags().Lookup(name) == nil
-		if c.Flag(name) == nil || !v.IsSet(name) || isOwnFlag {
+		if c.Flag(name) == nil || !v.IsSet(name) || isOwnFlag || c.Flag(name).Annotations[ownFlags] != nil {
 			continue
 		}
 		source := envPrefix + "_" + strings.ToUpper(strings.ReplaceAll(name, "-", "_"))
@@ -109,7 +109,7 @@ func setFlag(c *cobra.Command, name, value string) error {
 }
 
 // ownFlags annotates a command whose flags mean something else than those of a run, and so take
-// no settings.
+// no settings. It may also annotate one such flag.
 const ownFlags = "own-flags"
 
 func readSettingsFile(v *viper.Viper, path string) error {

@@ -20,7 +20,7 @@ var layers = []string{
 	"subgrid broker broker/economy broker/tasks nodes/policy nodes/policy/capacity",
 	"internal/input/config internal/simulation/topology internal/story",
 	"configs internal/input/workload internal/input/series internal/machines/cluster internal/simulation/external",
-	"internal/results",
+	"internal/results internal/story/diagram",
 	"internal/script",
 	"internal/simulation internal/input/traces internal/results/audit",
 	". internal/machines/remote",
