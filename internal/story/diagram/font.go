@@ -86,10 +86,13 @@ func (s style) wrap(words string, width, most int) (lines []string) {
 	return lines
 }
 
-// wordEnd moves a break back to a space, so that a number is not cut into another number.
+// wordEnd moves a break back to a space or else a bracket, so that a number is not cut into another number.
 func wordEnd(words string, end int) int {
 	if space := strings.LastIndexByte(words[:end+1], ' '); space > 0 {
 		return space
+	}
+	if bracket := strings.LastIndexAny(words[:end], "[{="); bracket > 0 {
+		return bracket + 1
 	}
 	return end
 }

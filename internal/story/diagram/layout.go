@@ -4,6 +4,7 @@ import (
 	"image"
 	"image/color"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/gridweave/gridweave/clock"
@@ -32,11 +33,26 @@ type drawing struct {
 
 	// Each lifeline, and each gap between two, is taken down to some y. Gap i lies to the left of lifeline i.
 	lifelines, gaps []int
-	left, right     int                   // how far the labels reach
-	tails           map[*story.Line]point // where each message has got to
+	left, right     int                    // how far the labels reach
+	tails           map[*story.Line]point  // where each message has got to
+	bends           map[*story.Line]int    // how far an arrow runs level before it turns, to pass above other labels
+	fresh           map[side][]*story.Line // the arrows that start in the present band
 
 	arrows, backings, markers []shape
 	texts                     []text
+}
+
+// A side is the left or the right of a lifeline.
+type side struct {
+	column    int
+	direction int // -1 for the left, and 1 for the right
+}
+
+func sideOf(column int, isLeft bool) side {
+	if isLeft {
+		return side{column, -1}
+	}
+	return side{column, 1}
 }
 
 func draw(s *story.Listing, spell func(string) string) *picture {
@@ -44,11 +60,13 @@ func draw(s *story.Listing, spell func(string) string) *picture {
 	events := eventsOf(s.Lines)
 	d := &drawing{
 		Listing: s, spell: spell, actors: actors, instants: instantsOf(events), tops: []int{margin + headerHeight + bandPadding},
-		lifelines: make([]int, len(actors)), gaps: make([]int, len(actors)+1), tails: map[*story.Line]point{},
+		lifelines: make([]int, len(actors)), gaps: make([]int, len(actors)+1),
+		tails: map[*story.Line]point{}, bends: map[*story.Line]int{},
 	}
 	d.chooseSpacing()
 	for band, instant := range d.instants {
 		d.paper = paperOf(band)
+		d.fresh = map[side][]*story.Line{}
 		for i := range d.lifelines {
 			d.lifelines[i] = d.tops[band] + bandPadding
 		}
@@ -69,7 +87,7 @@ func paperOf(band int) color.RGBA {
 
 // chooseSpacing keeps a diagram of up to four actors at about the width of a page.
 func (d *drawing) chooseSpacing() {
-	d.spacing = min(max(440/len(d.actors), 110), 220)
+	d.spacing = min(max(440/len(d.actors), 120), 220)
 	for _, actor := range d.actors {
 		d.spacing = max(d.spacing, nameStyle.width(d.heading(actor))+3*labelInset)
 	}
@@ -92,7 +110,7 @@ func (d *drawing) place(e event) {
 // placeNote writes outside the first lifeline, and to the right of any other.
 func (d *drawing) placeNote(e event, column int) {
 	l, mark, colour := d.note(e)
-	top := d.placeLabel(l, column, column == 0 && len(d.actors) > 1, 0)
+	top := d.placeLabel(l, sideOf(column, column == 0 && len(d.actors) > 1), 0)
 	x, y := column*d.spacing, top+leading/2
 	d.markers = append(d.markers, mark(x, y, colour)...)
 	if e.role == handling {
@@ -109,28 +127,31 @@ func (d *drawing) placeSending(e event, column int) {
 	if e.role == leaving {
 		l = d.messageLabel(m.Subject+" leaves", "", blue)
 	}
-	toLeft := m.Peer < m.Actor
-	direction := 1
-	if toLeft {
-		direction = -1
-	}
+	s := sideOf(column, m.Peer < m.Actor)
 	x := column * d.spacing
-	y := d.placeLabel(l, column, toLeft, roomForTail) + l.lines*leading + 2
+	y := d.placeLabel(l, s, roomForTail) + l.lines*leading + 2
 	switch {
 	case m.Kind == story.LostLine:
-		end := x + direction*d.spacing*3/4
+		end := x + s.direction*d.spacing*3/4
 		d.arrows = append(d.arrows, dashed(vermilion, at(x, y), at(end, y+3)))
 		d.markers = append(d.markers, cross(end, y+3, vermilion)...)
 		d.right = max(d.right, end+labelInset)
 	case e.role == leaving:
-		waiting, aside := d.tails[m], float64(x+direction*labelInset/2)
+		waiting, aside := d.tails[m], float64(x+s.direction*labelInset/2)
 		d.arrows = append(d.arrows, dashed(blue, waiting, point{aside, waiting.y}, point{aside, float64(y)}))
 	}
 	d.tails[m] = at(x, y)
+	if e.at == m.Left {
+		d.fresh[s] = append(d.fresh[s], m)
+	}
 }
 
 // placeLabel writes beside a lifeline, below all that is on it and in that gap. It returns the label's top.
-func (d *drawing) placeLabel(l label, column int, toLeft bool, roomBelow int) int {
+func (d *drawing) placeLabel(l label, s side, roomBelow int) int {
+	for _, above := range d.fresh[s] {
+		d.bends[above] = max(d.bends[above], min(labelInset+l.width+2, d.spacing*3/4))
+	}
+	column, toLeft := s.column, s.direction < 0
 	gap, x := column+1, column*d.spacing+labelInset
 	if toLeft {
 		gap, x = column, column*d.spacing-labelInset-l.width
@@ -156,9 +177,12 @@ func (d *drawing) placeLabel(l label, column int, toLeft bool, roomBelow int) in
 func (d *drawing) placeArrival(m *story.Line, column int) {
 	tip := at(column*d.spacing, d.lifelines[column]+arrivalStep/2)
 	d.lifelines[column] += arrivalStep
-	way := []point{d.tails[m], tip}
+	tail := d.tails[m]
+	way := []point{tail, tip}
 	if m.Actor == m.Peer {
-		way = []point{way[0], {tip.x + loopWidth, way[0].y}, {tip.x + loopWidth, tip.y}, tip}
+		way = []point{tail, {tip.x + loopWidth, tail.y}, {tip.x + loopWidth, tip.y}, tip}
+	} else if bend := d.bends[m]; bend > 0 {
+		way = []point{tail, {tail.x + math.Copysign(float64(bend), tip.x-tail.x), tail.y}, tip}
 	}
 	d.arrows = append(d.arrows, line(blue, way...))
 	d.markers = append(d.markers, arrowhead(way[len(way)-2], tip, blue))

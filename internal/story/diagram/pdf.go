@@ -15,7 +15,10 @@ import (
 // have only the letters of western Europe.
 func WritePDF(w io.Writer, s *story.Listing) error {
 	p := draw(s, spellForPDF)
-	page := fpdf.NewCustom(&fpdf.InitType{UnitStr: "pt", Size: fpdf.SizeType{Wd: float64(p.size.X), Ht: float64(p.size.Y)}})
+	const tallestPage = 14400 // Some viewers cut a page there, so a taller picture is shrunk.
+	scale := min(1, tallestPage/float64(p.size.Y))
+	size := fpdf.SizeType{Wd: scale * float64(p.size.X), Ht: scale * float64(p.size.Y)}
+	page := fpdf.NewCustom(&fpdf.InitType{UnitStr: "pt", Size: size})
 	// These three make the file the same every time.
 	page.SetCatalogSort(true)
 	page.SetCreationDate(time.Unix(0, 0).UTC())
@@ -26,6 +29,8 @@ func WritePDF(w io.Writer, s *story.Listing) error {
 		page.AddUTF8FontFromBytes(family, weights[bold], style{bold: bold}.fontFile())
 	}
 	page.AddPage()
+	page.TransformBegin()
+	page.TransformScaleXY(100*scale, 0, 0)
 	for _, s := range p.shapes {
 		s.drawOn(page)
 	}
@@ -34,6 +39,7 @@ func WritePDF(w io.Writer, s *story.Listing) error {
 		page.SetTextColor(int(t.colour.R), int(t.colour.G), int(t.colour.B))
 		page.Text(float64(t.x), float64(t.y), t.words)
 	}
+	page.TransformEnd()
 	return page.Output(w)
 }
 

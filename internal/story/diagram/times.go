@@ -34,7 +34,7 @@ func elapsed(from, to clock.Time) string {
 		return ""
 	case span < clock.Millisecond:
 		return "+" + human.Figure(float64(span)) + " µs"
-	case span < clock.Second:
+	case span < clock.Second-clock.Millisecond/2: // Any longer span rounds to a second.
 		return "+" + human.Figure(float64(span)/float64(clock.Millisecond)) + " ms"
 	default:
 		return "+" + human.Span(span.Seconds())
