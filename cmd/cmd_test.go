@@ -21,6 +21,7 @@ func TestMain(m *testing.M) {
 		"gridweave": func() { Main() },
 		"extended":  func() { Main(countingScheme) },
 		"stuck":     func() { Main(stuckScheme) },
+		"boasting":  func() { Main(boastingScheme) },
 		"small":     func() { mainWithMemory(1e6) },
 	})
 }

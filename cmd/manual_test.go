@@ -20,13 +20,15 @@ var (
 	seeds        = regexp.MustCompile(`seeds: \d+`)
 )
 
-// TestTheManualsCommands runs every gridweave command that the README and the tutorial show, in
-// order and as written. Unless it is to be full, the scenarios are cut to some hours, a few nodes and two seeds first.
+// TestTheManualsCommands runs every gridweave command that some pages show, in order and as written. Unless it is to be
+// full, the scenarios are cut to some hours, a few nodes and two seeds first, which changes the figures of studies.
 func TestTheManualsCommands(t *testing.T) {
 	scripts, root := t.TempDir(), must(filepath.Abs(".."))
 	for page, figure := range map[string]struct{ made, shown string }{
-		"README.md":        {"mean_wait.svg", "crossover.svg"},
-		"docs/tutorial.md": {"gain-mean_turnaround.svg", "break-even.svg"},
+		"README.md":        {"study/figures/mean_wait.svg", "crossover.svg"},
+		"docs/tutorial.md": {"study/figures/gain-mean_turnaround.svg", "break-even.svg"},
+		"docs/concepts.md": {"round.svg", "round.svg"},
+		"docs/messages.md": {"round.svg", "round.svg"},
 	} {
 		script, commands := "", shownCommand.FindAllStringSubmatch(string(must(os.ReadFile(filepath.Join(root, page)))), -1)
 		for _, command := range commands {
@@ -35,8 +37,8 @@ func TestTheManualsCommands(t *testing.T) {
 		if len(commands) < 2 {
 			t.Errorf("%s shows no commands", page)
 		}
-		if *full {
-			script += "cmp study/figures/" + figure.made + " '" + filepath.Join(root, "docs", figure.shown) + "'\n"
+		if *full || !strings.HasPrefix(figure.made, "study/") {
+			script += "cmp " + figure.made + " '" + filepath.Join(root, "docs", figure.shown) + "'\n"
 		}
 		must(0, os.WriteFile(filepath.Join(scripts, filepath.Base(page)+".txt"), []byte(script), 0o666))
 	}
