@@ -155,6 +155,9 @@ func checkSize(dir string, s *story.Listing, q *simulation.Query, format fileFor
 
 // emptyAdvice names the flags that have left nothing.
 func emptyAdvice(s *story.Listing, q *simulation.Query) string {
+	if s.First == clock.Never {
+		return "the run has no job and no message"
+	}
 	var remedies []string
 	if q.From > 0 || q.To < clock.Never {
 		remedies = append(remedies, fmt.Sprintf("widen --from and --to (the run's lines are from %v to %v)", s.First, s.Last))

@@ -18,7 +18,8 @@ import (
 func listMessages(t *testing.T, scenario *configs.Scenario, selection story.Selection, names ...string) *story.Listing {
 	t.Helper()
 	query := simulation.Query{Selection: selection, Names: names}
-	return must(simulation.Messages(t.Context(), (*config.Scenario)(scenario), query, simulation.Options{Catalog: catalogWith()}))
+	options := simulation.Options{Catalog: catalogWith()}
+	return must(simulation.Messages(t.Context(), (*config.Scenario)(scenario), query, options))
 }
 
 // TestSelectingDuringAReplayIsLikeFilteringAfterIt covers every scheme, with outages and costs.
@@ -74,7 +75,8 @@ func TestWithoutOutagesEveryMessageOfTheSummaryIsListed(t *testing.T) {
 		scenario := parse(example("two-sites"), "brokering.kind="+kind)
 		var text strings.Builder
 		must(0, listMessages(t, scenario, story.Everything).WriteText(&text))
-		transcript := must(simulation.Transcribe(t.Context(), (*config.Scenario)(scenario), simulation.Options{Catalog: catalogWith()}))
+		options := simulation.Options{Catalog: catalogWith()}
+		transcript := must(simulation.Transcribe(t.Context(), (*config.Scenario)(scenario), options))
 		if text.String() != transcript {
 			t.Errorf("%s: the listing is\n%sand the transcript\n%s", kind, &text, transcript)
 		}

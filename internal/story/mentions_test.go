@@ -44,7 +44,7 @@ func TestAJobIsFoundInAnyMessage(t *testing.T) {
 	finder := newJobFinder()
 	finder.keys = []nodes.Key{job}
 	for name, holding := range map[string]func(nodes.Key) clock.Message{
-		"a field": func(k nodes.Key) clock.Message { return noteOf(k) },
+		"a field": noteOf[nodes.Key],
 		"a transfer": func(k nodes.Key) clock.Message {
 			return &nodes.Transfer{Job: &nodes.Job{Request: nodes.Request{Key: k}}}
 		},

@@ -31,7 +31,8 @@ func (d *drawing) frame() *picture {
 	for band := 0; band < len(d.instants); band += 2 {
 		shapes = append(shapes, box(image.Rect(left, d.tops[band], right, d.tops[band+1]), paperOf(band)))
 	}
-	p := &picture{size: page.Size(), shapes: slices.Concat(shapes, outages, lifelines, d.arrows, d.backings, d.markers), texts: d.texts}
+	shapes = slices.Concat(shapes, outages, lifelines, d.arrows, d.backings, d.markers)
+	p := &picture{size: page.Size(), shapes: shapes, texts: d.texts}
 	for _, s := range p.shapes {
 		for i := range s.points {
 			s.points[i].x -= float64(left)

@@ -41,7 +41,8 @@ func (s shape) svg() string {
 	if s.dashed {
 		dashes = ` stroke-dasharray="3 2"`
 	}
-	return fmt.Sprintf(`<polyline points="%s" fill="none" stroke="%s" stroke-width="%g"%s/>`, points, hex(s.colour), s.width, dashes)
+	return fmt.Sprintf(`<polyline points="%s" fill="none" stroke="%s" stroke-width="%g"%s/>`,
+		points, hex(s.colour), s.width, dashes)
 }
 
 func (t text) svg() string {
