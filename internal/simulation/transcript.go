@@ -70,6 +70,9 @@ func Messages(ctx context.Context, scenario *config.Scenario, query Query, optio
 
 // transcribe runs a simulation whose transcript has been set.
 func (s *simulation) transcribe(ctx context.Context) (*results.Summary, error) {
+	if s.script != nil {
+		s.script.OnPrint = s.transcript.Print
+	}
 	if s.outages != nil {
 		s.outages.OnLoss = s.transcript.Lost
 		s.outages.OnDelay = s.transcript.Delayed
