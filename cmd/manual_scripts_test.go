@@ -20,22 +20,20 @@ var (
 )
 
 // TestTheTutorialOnScripts runs the page's script and commands, and expects each line of the output that it shows. Unless it
-// is to be full, the scenario is cut to some hours, which changes the figures of the comparison.
+// is to be full, the scenario is cut to some hours before the comparison, whose figures then differ.
 func TestTheTutorialOnScripts(t *testing.T) {
 	page := string(must(os.ReadFile("../docs/script-tutorial.md")))
 	script, outputs := "", 0
 	for _, step := range shownStep.FindAllStringSubmatch(page, -1) {
 		command, output := step[1], step[2]
-		script += "exec " + command + "\n"
-		if strings.HasPrefix(command, "gridweave init") && !*full {
-			script += "replace script.yaml 14d 7h\n"
-		}
 		if output != "" {
 			outputs++
 		}
 		if strings.HasPrefix(command, "gridweave compare") && !*full {
-			continue
+			script += "replace script.yaml 14d 4h\n"
+			output = ""
 		}
+		script += "exec " + command + "\n"
 		for line := range strings.Lines(output) {
 			script += "stdout '^" + regexp.QuoteMeta(strings.TrimSuffix(line, "\n")) + "$'\n"
 		}
