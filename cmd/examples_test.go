@@ -105,7 +105,7 @@ func expectGossipsAgree(t *testing.T, program string) {
 	}
 	schedule := func(scenario string, flags ...string) string {
 		dir := t.TempDir()
-		args := []string{"run", scenario, "--set", "workloads.0.duration=18h", "--report", "never", "--settings", os.DevNull, "-o", dir}
+		args := []string{"run", scenario, "--set=workloads.0.duration=18h", "--report=never", "--settings", os.DevNull, "-o", dir}
 		if out, err := exec.CommandContext(t.Context(), program, append(args, flags...)...).CombinedOutput(); err != nil {
 			t.Fatalf("%q: %v: %s", flags, err, out)
 		}

@@ -26,14 +26,16 @@ type hint struct {
 var syntaxHints = []hint{
 	{regexp.MustCompile(`^\s*(import|from)\b`), "a script has math and random without import, and reads another file with load"},
 	{regexp.MustCompile(`^\s*(global|nonlocal)\b`), "keep what changes in the actor's state"},
-	{regexp.MustCompile(`^[^#"]*\bload\b\s*[^(\s]|\bload$`), "load is a keyword of Starlark; choose another name, such as load_factor"},
+	{regexp.MustCompile(`^[^#"]*\bload\b\s*[^(\s]|\bload$`),
+		"load is a keyword of Starlark; choose another name, such as load_factor"},
 	{regexp.MustCompile(`^\s*(class|try|except|raise|assert|with|del|yield)\b`),
 		"Starlark lacks this statement; it has dicts and tuples for data, pop to remove an entry, and fail to stop the run"},
 	{regexp.MustCompile(`\bf["']`), "Starlark has no f-strings; use % or format"},
 	{regexp.MustCompile(`\bis\s+(not\s+)?(None|True|False)\b`), "write == or != in place of is"},
 	{regexp.MustCompile(`[\w)]\s*\*\*\s*[\w(]`), "write math.pow(x, y) in place of x ** y"},
 	{regexp.MustCompile(`\([^\[{]*\bfor\b.*\bin\b`), "put a comprehension in square brackets, as in sum([x for x in xs])"},
-	{regexp.MustCompile(`[“”‘’–\x{A0}]`), "the line has a curly quote, a dash or a no-break space; retype it in a plain text editor"},
+	{regexp.MustCompile(`[“”‘’–\x{A0}]`),
+		"the line has a curly quote, a dash or a no-break space; retype it in a plain text editor"},
 }
 
 // runtimeHints go by the interpreter's message.

@@ -64,8 +64,8 @@ func readSource(name, path string, open func(string) (*os.File, error)) (*source
 	if err != nil {
 		return nil, err
 	}
-	if i := bytes.IndexByte(text, 0); i >= 0 { // Starlark would take it for the end of the file.
-		return nil, fmt.Errorf("line %d has a NUL character, so this is not plain text", 1+bytes.Count(text[:i], []byte("\n")))
+	if before, _, found := bytes.Cut(text, []byte{0}); found { // Starlark would take it for the end of the file.
+		return nil, fmt.Errorf("line %d has a NUL character, so this is not plain text", 1+bytes.Count(before, []byte("\n")))
 	}
 	absolute, err := filepath.Abs(path)
 	return &source{results.KeptInput(name, absolute, stored), text}, err

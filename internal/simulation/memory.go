@@ -19,6 +19,7 @@ const (
 
 	// These are divided among its workers.
 	nodeBytes       = 1900 // a node that gets no job
+	scriptBytes     = 1800 // what a script like the shipped ones keeps for a node
 	linkBytes       = 90   // one end of a link in a random topology; the other shapes have few, or do not list them
 	hostBytes       = 1
 	coreBytes       = 0.125
@@ -84,6 +85,9 @@ func (s *simulation) estimateParts(workers int, owners []int) []Memory {
 	ofAnyNode := nodeBytes + float64(running/size*runningJobBytes)
 	if t := &s.scenario.Topology; t.Kind == "random" || t.Kind == "small-world" {
 		ofAnyNode += float64(float64(t.Degree) * linkBytes)
+	}
+	if s.script != nil {
+		ofAnyNode += scriptBytes
 	}
 	for node, spec := range s.grid.Specs {
 		own[owners[node]] += ofAnyNode + float64(float64(spec.Hosts)*hostBytes) + float64(float64(spec.Capacity())*coreBytes)
