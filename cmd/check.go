@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gridweave/gridweave/internal/numbers/human"
+	"github.com/gridweave/gridweave/internal/results"
 	"github.com/gridweave/gridweave/internal/simulation"
 )
 
@@ -91,7 +92,7 @@ func (a *app) checkLines(path string, o *simulation.Overview, survey *simulation
 		fmt.Sprintf("Grid\t%s, %s, %s",
 			human.Count(len(o.Scenario.Names), "node"), human.Count(o.Hosts, "host"), human.Count(o.Cores, "core")),
 		"Topology\t" + o.Scenario.Topology.Kind,
-		"Brokering\t" + o.Scenario.Brokering.Kind,
+		"Brokering\t" + results.SchemeTitle(o.Scenario.Brokering.Kind, o.Inputs),
 		fmt.Sprintf("Workload\t%s, submitted over %s", human.Count(survey.Jobs, "job"), human.Span(survey.Span.Seconds())),
 		"Offered load\t" + describeLoad(survey, o.Scenario.Names),
 	}

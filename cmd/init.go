@@ -15,10 +15,7 @@ import (
 	"github.com/gridweave/gridweave/internal/input/config"
 )
 
-const (
-	scriptEnding = ".star"
-	forceRemedy  = "add --force to replace it"
-)
+const scriptEnding = ".star"
 
 // startingPoints returns the shipped scenarios, and then the scripts under the names of their files.
 func startingPoints() []configs.Example {
@@ -65,7 +62,7 @@ func (a *app) initCommand() *cobra.Command {
 }
 
 func (a *app) initScript(path string, text []byte, force bool) error {
-	if err := writeNew(path, text, 0o666, force, forceRemedy); err != nil {
+	if err := writeNew(path, text, 0o666, force, addForce); err != nil {
 		return err
 	}
 	return a.print([]string{fmt.Sprintf("Wrote %s. Name it in a scenario, as in \"brokering: {kind: script, file: %s}\".",
@@ -77,9 +74,9 @@ func (a *app) initScenario(path string, text []byte, force bool) error {
 	scriptPath, script := scriptBeside(path, text)
 	if old, err := os.ReadFile(scriptPath); err == nil && !force && !bytes.Equal(old, script) {
 		return config.Invalidf(scriptPath, "this exists already, and is not the shipped script; %s, "+
-			"or name a file in another folder with -o", forceRemedy)
+			"or name a file in another folder with -o", addForce)
 	}
-	if err := writeNew(path, text, 0o666, force, forceRemedy); err != nil {
+	if err := writeNew(path, text, 0o666, force, addForce); err != nil {
 		return err
 	}
 	written := path

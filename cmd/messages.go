@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -18,6 +19,7 @@ import (
 
 type messagesFlags struct {
 	replayFlags
+	input scenarioFlags // for a scenario in place of a folder
 	query simulation.Query
 	path  string
 	force bool
@@ -25,6 +27,7 @@ type messagesFlags struct {
 
 func (f *messagesFlags) addTo(c *cobra.Command) {
 	f.replayFlags.addTo(c)
+	f.input.addTo(c)
 	f.query.Selection = story.Everything
 	instant := func(into *clock.Time) func(string) error {
 		return func(text string) error { return (*clock.Duration)(into).UnmarshalText([]byte(text)) }
@@ -34,6 +37,8 @@ func (f *messagesFlags) addTo(c *cobra.Command) {
 		"keep what these `NAMES` do, send and get: nodes, groups, ranges such as 4..7, and brokers such as broker@north")
 	flags.BoolVar(&f.query.Between, "between", false, "keep a message only if both its ends are among --nodes")
 	flags.StringVar(&f.query.Job, "job", "", "keep this `JOB`'s own lines, and the messages that mention it")
+	flags.StringSliceVar(&f.query.Kinds, "kind", nil,
+		"keep the messages of these `KINDS`, and the other lines of these events, such as print, lost or started")
 	flags.Func("from", "keep the lines from this virtual `TIME` on, as in 90 or 1.5h", instant(&f.query.From))
 	flags.Func("to", "and up to and including this `TIME`", instant(&f.query.To))
 	flags.StringVarP(&f.path, "output", "o", "", "write to `FILE`: a table if it ends in .csv, a diagram if in .svg or .pdf")
@@ -62,11 +67,12 @@ func (f *messagesFlags) check() (fileFormat, error) {
 
 func (a *app) messagesCommand() *cobra.Command {
 	var flags messagesFlags
-	c := takesFolder(&cobra.Command{
+	c := &cobra.Command{
 		Use:   "messages DIR",
 		Short: "Replay a run, and list or draw who sent what to whom",
 		Example: "  gridweave messages out --job 1207\n  gridweave messages out --nodes site-0,site-5 -o messages.csv\n" +
-			"  gridweave messages out --from 2h --to 2.1h -o round.svg",
+			"  gridweave messages out --from 2h --to 2.1h -o round.svg\n" +
+			"  gridweave messages script.yaml --to 1h   # a scenario in place of a folder, for a run that fails",
 		RunE: func(c *cobra.Command, args []string) error {
 			format, err := flags.check()
 			if err != nil {
@@ -76,20 +82,49 @@ func (a *app) messagesCommand() *cobra.Command {
 				flags.query.MostLines = 4 * diagram.MostLines // At least half of these remain, to show what would fit.
 			}
 			listing, err := a.listMessages(c, args[0], &flags)
-			if err != nil {
+			if listing == nil {
 				return err
 			}
-			if err := checkSize(args[0], listing, &flags.query, format); err != nil {
-				return err
+			if tooLarge := checkSize(args[0], listing, &flags.query, format); tooLarge != nil {
+				return errors.Join(err, tooLarge)
 			}
-			return a.writeListing(listing, &flags, format)
+			return errors.Join(a.writeListing(listing, &flags, format), err)
 		},
-	})
+	}
 	flags.addTo(c)
-	return c
+	return takesFolder(c)
 }
 
-func (a *app) listMessages(c *cobra.Command, dir string, flags *messagesFlags) (listing *story.Listing, _ error) {
+// listMessages returns a listing as well as an error if a scenario's run has failed.
+func (a *app) listMessages(c *cobra.Command, path string, flags *messagesFlags) (listing *story.Listing, err error) {
+	if info, statErr := os.Stat(path); statErr == nil && !info.IsDir() {
+		listing, err = a.messagesOfScenario(c, path, flags)
+	} else {
+		listing, err = a.messagesOfFolder(c, path, flags)
+	}
+	if errors.Is(err, simulation.ErrNoSuchActor) {
+		return nil, config.Invalidf("--nodes", "%v", err)
+	}
+	return listing, err
+}
+
+func (a *app) messagesOfScenario(c *cobra.Command, path string, flags *messagesFlags) (*story.Listing, error) {
+	if job := flags.query.Job; c.Flag("job").Changed && !strings.Contains(job, "!") {
+		return nil, config.Invalidf("--job", "with a scenario, name the job's workload too, as in 'w0!%s'", job)
+	}
+	status := a.newStatus(flags.quiet)
+	defer status.clear()
+	scenario, err := flags.input.load(c, path, status)
+	if err != nil {
+		return nil, err
+	}
+	return simulation.Messages(c.Context(), scenario, flags.query, a.options(status, "simulating", flags.memoryFlags))
+}
+
+func (a *app) messagesOfFolder(c *cobra.Command, dir string, flags *messagesFlags) (listing *story.Listing, _ error) {
+	if c.Flag("set").Changed || c.Flag("seed").Changed {
+		return nil, config.Invalidf(dir, "a folder is replayed as it was run; remove --set and --seed, or name a scenario file")
+	}
 	stored, err := openRun(dir)
 	if err != nil {
 		return nil, err
@@ -105,10 +140,10 @@ func (a *app) listMessages(c *cobra.Command, dir string, flags *messagesFlags) (
 		}
 		return listing.Digest, nil
 	})
-	if errors.Is(err, simulation.ErrNoSuchActor) {
-		return nil, config.Invalidf("--nodes", "%v", err)
+	if err != nil {
+		return nil, err
 	}
-	return listing, err
+	return listing, nil
 }
 
 func (a *app) writeListing(listing *story.Listing, flags *messagesFlags, format fileFormat) error {
@@ -131,7 +166,7 @@ func (a *app) writeListing(listing *story.Listing, flags *messagesFlags, format 
 // checkSize refuses a listing that is empty, or too large for its use.
 func checkSize(dir string, s *story.Listing, q *simulation.Query, format fileFormat) error {
 	size := human.Count(s.Selected, "line") + " and " + human.Count(len(s.Actors), "actor")
-	const narrow = "narrow it with --from, --to, --job, --nodes or --between"
+	const narrow = "narrow it with --from, --to, --job, --kind, --nodes or --between"
 	switch {
 	case s.Selected == 0:
 		return config.Invalidf(dir, "nothing is selected; %s", emptyAdvice(s, q))
@@ -167,6 +202,9 @@ func emptyAdvice(s *story.Listing, q *simulation.Query) string {
 	}
 	if q.Names != nil {
 		remedies = append(remedies, "name more --nodes")
+	}
+	if q.Kinds != nil {
+		remedies = append(remedies, "correct or leave out --kind")
 	}
 	if q.Job != "" {
 		remedies = append(remedies, "leave out --job")

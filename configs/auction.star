@@ -7,7 +7,7 @@ margin = param("margin", seconds=60)  # by how much a bid must beat the seller's
 max_moves = param("max_moves", 3)
 
 def on_start(node):
-    node.state.bids = {}  # for each open auction, the bids of each neighbour that has answered
+    node.state.lots = {}  # for each open auction, its jobs and the bids of each neighbour that has answered
     node.state.opened = 0
     count("awards", 0)
     every(period, lambda node: auction(node, [job for job in node.waiting if job.moves < max_moves]))
@@ -22,7 +22,7 @@ def auction(node, jobs):
         return
     own, lot = forecast(), node.state.opened
     node.state.opened += 1
-    node.state.bids[lot] = {}
+    node.state.lots[lot] = (jobs, {})
     send_once(node.neighbours, "call", lot=lot, asking={job: own.finish(job) - margin for job in jobs})
     after(reply_timeout(node.neighbours), close, lot)
 
@@ -34,20 +34,22 @@ def on_message(node, message):
                 bids[job] = own.finish(job)
                 own.add(job)  # so that no hole is promised twice
         send_once(message.sender, "bids", lot=message.lot, bids=bids)
-    elif message.lot in node.state.bids:
-        node.state.bids[message.lot][message.sender] = message.bids
-        if len(node.state.bids[message.lot]) == len(node.neighbours):
+    elif message.lot in node.state.lots:
+        _, answers = node.state.lots[message.lot]
+        answers[message.sender] = message.bids
+        if len(answers) == len(node.neighbours):
             close(node, message.lot)
 
 def close(node, lot):
-    offers = {}  # for each job, the pairs of a finish and its bidder
-    for bidder, bids in node.state.bids.pop(lot, {}).items():
-        for job, finish in bids.items():
-            offers.setdefault(job, []).append((finish, bidder))
-    for job in sorted(offers):
-        decide(award, job, min(offers[job]), candidates=1 + len(node.neighbours))
+    if lot in node.state.lots:
+        jobs, answers = node.state.lots.pop(lot)
+        # Every job has been tried here and on each neighbour that answered, whether that made a bid or not.
+        decide(award, jobs, answers, candidates=len(jobs) * (1 + len(answers)))
 
-def award(node, job, offer):
-    finish, bidder = offer
-    if move(job, bidder, promised=finish):  # False if the job has started or left meanwhile
-        count("awards")
+def award(node, jobs, answers):
+    for job in jobs:
+        offers = [(bids[job], bidder) for bidder, bids in answers.items() if job in bids]
+        if offers:
+            finish, bidder = min(offers)
+            if move(job, bidder, promised=finish):  # False if the job has started or left meanwhile
+                count("awards")

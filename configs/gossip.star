@@ -30,10 +30,8 @@ def place(node, job):
         if (best == None or factor < least) and other.admits(job):
             best, least = other, factor
 
-    if best == None:
-        reject(job)
-    elif best == node:
-        queue(job)
+    if best == None or best == node:
+        queue(job)  # which sends a job that is too large on to the nearest node that admits it
     else:
         heard[best] += best.cores_for(job)  # or a burst would all go to one neighbour
         move(job, best)

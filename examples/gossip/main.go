@@ -79,6 +79,9 @@ func (a *agent) place(n *nodes.Node, j *nodes.Job) {
 			found = true
 		}
 	}
+	if !found {
+		best, found = n.Grid().NearestFor(j.Key, n.ID(), func(id clock.ActorID) bool { return n.Grid().Admits(id, j) })
+	}
 	switch {
 	case !found:
 		n.RejectAsTooLarge(j)

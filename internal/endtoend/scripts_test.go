@@ -14,19 +14,19 @@ var scriptFiles = []string{
 }
 
 // newRandomScript returns a connected grid of unlike sites under one of the scripts.
-func newRandomScript(seed uint64) (r *randomSites, file string) {
-	r = newRandomSites(uint64(len(kinds))*seed + 2) // Its kind is central, so it is connected.
-	file = scriptFiles[seed%uint64(len(scriptFiles))]
+func newRandomScript(seed uint64) *randomSites {
+	r := newRandomSites(uint64(len(kinds))*seed + 2) // Its kind is central, so it is connected.
+	file := scriptFiles[seed%uint64(len(scriptFiles))]
 	r.set("brokering.kind=script")
 	r.set("brokering.file=%q", must(filepath.Abs(file)))
-	return r, filepath.Base(file)
+	return r
 }
 
 func TestGuaranteesUnderScripts(t *testing.T) {
 	for seed := range *grids / 2 {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			r, file := newRandomScript(seed)
+			r := newRandomScript(seed)
 			hasOutages, allRecover := r.IntN(2) == 0, true
 			if hasOutages {
 				var outages []string
@@ -41,9 +41,7 @@ func TestGuaranteesUnderScripts(t *testing.T) {
 				return
 			}
 			r.expectLimitsKept(t, run.table("jobs"))
-			if file != "gossip.star" { // That rejects a job which no neighbour admits.
-				r.expectNoNeedlessLoss(t, run.table("jobs"))
-			}
+			r.expectNoNeedlessLoss(t, run.table("jobs"))
 		})
 	}
 }
@@ -62,5 +60,24 @@ func TestTheShippedScriptsAreShortAndBeatWorkingAlone(t *testing.T) {
 			t.Errorf("%s has %d lines, and a mean wait of %v against %v; jobs %+v, notices %q",
 				s.Name, lines, *got.MeanWait, *alone.MeanWait, got.Jobs, got.Notices)
 		}
+	}
+}
+
+func TestTheAuctionPaysForAJobThatGetsNoBid(t *testing.T) {
+	got := simulate(t, `{nodes: [{count: 2}], workloads: [{jobs: [{node: 0, run_time: 100}, {node: 1, run_time: 100},
+		{node: 0, submit: 1, run_time: 1}, {node: 1, submit: 90, run_time: 1}]}],
+		brokering: {kind: script, file: ../../configs/auction.star, costs: {job: 10s, candidate: 3s}}}`)
+	if got.Migrations != 0 {
+		t.Errorf("%d migrations", got.Migrations)
+	}
+	got.table("server-load")[0].expect(t, "busy_time", "16")
+}
+
+func TestThePollingBrokerIsNotTakenForDeadWhenItIsBusy(t *testing.T) {
+	busy := []string{"workloads.0.duration=3h", "brokering={kind: script, file: ../../configs/polling.star, decision_time: 90s}"}
+	plain := summarise(t, example("script"), busy...)
+	withOutage := summarise(t, example("script"), append(busy, "outages=[{node: site-5, at: 300d, for: 1s}]")...)
+	if plain.Migrations == 0 || withOutage.Digest != plain.Digest {
+		t.Errorf("%d migrations, and %d with an outage that never comes", plain.Migrations, withOutage.Migrations)
 	}
 }

@@ -71,7 +71,7 @@ func TestRandomGridsGiveTheSameFilesOnWorkers(t *testing.T) {
 	}
 	scripted := map[*randomGrid]string{}
 	for seed := range max(*grids/8, 2) {
-		r, _ := newRandomScript(seed)
+		r := newRandomScript(seed)
 		all = append(all, r.randomGrid)
 		scripted[r.randomGrid] = scriptFiles[seed%uint64(len(scriptFiles))]
 	}

@@ -56,6 +56,9 @@ func parseScheme(source, text string) (scheme, error) {
 	if s.kind == "" || strings.Contains(s.kind, "=") {
 		return s, malformed
 	}
+	if strings.HasSuffix(s.kind, ".star") {
+		return s, config.Invalidf(source, "this is a script's file, and no scheme; write script:file=%s", text)
+	}
 	for _, part := range parts[1:] {
 		key, value, ok := strings.Cut(part, "=")
 		if !ok {

@@ -31,6 +31,14 @@ func KeptInput(file, path string, content []byte) Input {
 
 func isCopy(name string) bool { return copyName.MatchString(name) }
 
+// SchemeTitle returns the kind of a run's scheme, followed by its script's main file if it has one.
+func SchemeTitle(kind string, inputs []Input) string {
+	if i := slices.IndexFunc(inputs, func(in Input) bool { return in.Copy != "" }); i >= 0 {
+		return kind + " " + inputs[i].File
+	}
+	return kind
+}
+
 // HasScript reports whether a script was among the inputs.
 func (r *Run) HasScript() bool { return len(r.copies()) > 0 }
 

@@ -71,11 +71,15 @@ func checkSum(name string, amount, sum float64) error {
 
 func (o *schemeOutput) count(i *nodes.Increment) error {
 	sum, known := o.counters[i.Counter]
-	o.counters[i.Counter] = sum + i.Amount
+	sum += i.Amount
+	err := checkSum(i.Counter, i.Amount, sum)
 	if !known {
-		return CheckCount(i.Counter, i.Amount)
+		err = CheckCount(i.Counter, i.Amount)
 	}
-	return checkSum(i.Counter, i.Amount, sum+i.Amount)
+	if err == nil {
+		o.counters[i.Counter] = sum
+	}
+	return err
 }
 
 func (o *schemeOutput) addRow(row *nodes.Row) error {

@@ -18,6 +18,7 @@ const eventsPerReport = 64
 // An Activity is the record that an actor has caused eventsPerReport more events.
 type Activity struct {
 	Place string // the line that caused the last of them; empty if none did
+	Moves int    // how many of them were moves
 
 	// These describe the job that the actor has held longest, if it holds any.
 	Held      nodes.Key
@@ -74,8 +75,8 @@ func (a *actor) noteEvent() (reportIsDue bool, _ error) {
 	return a.countEvent(), nil
 }
 
-// noteWord counts an event that the running word has caused.
-func (a *actor) noteWord() error {
+// noteBuiltin counts an event that the running builtin has caused.
+func (a *actor) noteBuiltin() error {
 	due, err := a.noteEvent()
 	if due {
 		a.report(place(a.in.caller()))
@@ -83,7 +84,7 @@ func (a *actor) noteWord() error {
 	return err
 }
 
-// noteCall counts a call of a function that no word has been counted for.
+// noteCall counts a call of a function that no builtin has been counted for.
 func (a *actor) noteCall(function *starlark.Function) {
 	due, err := a.noteEvent()
 	if err != nil {
@@ -107,8 +108,15 @@ func (a *actor) countEvent() (reportIsDue bool) {
 }
 
 func (a *actor) report(where string) {
-	record := &Activity{Place: where}
+	record := &Activity{Place: where, Moves: a.moves}
+	a.moves = 0
 	if a.agent != nil {
+		// A job that goes from one decision to the next is on offer, and not held, while their functions run.
+		if j := a.agent.offered; j != nil {
+			record.Held = j.Key
+			record.HeldPlace = where
+			record.HeldSince = a.endpoint.Now()
+		}
 		if held := a.agent.held.oldest(); held != nil {
 			record.Held = held.job.Key
 			record.HeldPlace = place(held.at)

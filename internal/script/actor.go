@@ -33,6 +33,7 @@ type actor struct {
 	draws     *clock.Stream // nil until it first draws
 	printed   []printed     // its last few lines, for an error
 	events    int           // those that it has yet to report
+	moves     int           // likewise
 }
 
 type printed struct {

@@ -17,7 +17,9 @@ type agent struct {
 	node    *nodes.Node
 	offered *nodes.Job // the job that the running handler has yet to place, or nil
 	held    heldJobs
-	demand  int // as it was when on_load_change was last due
+	// promises has the finish that its last move promised, for each job that is here or on its way.
+	promises map[nodes.Key]clock.Time
+	demand   int // as it was when on_load_change was last due
 }
 
 // Agent returns a script's side of one node.
@@ -30,14 +32,19 @@ func Agent(s Settings, id clock.ActorID, grid *nodes.Grid) nodes.Agent {
 // Act calls the handlers in the order that docs/scripts.md promises.
 func (a *agent) Act(n *nodes.Node, due nodes.Instant) {
 	a.node = n
+	if len(due.Ended) > 0 && a.in.program.usage.builtins["forecast"] {
+		n.Schedule() // Reservations come forward only in the policy's pass, and a forecast must not have the old ones.
+	}
+	for _, j := range due.Ended {
+		delete(a.promises, j.Key)
+	}
 	a.begin(n, due.Returned, onStart, onReturn)
 	if due.Reconnected {
 		a.noteOutage()
 	}
 	for _, e := range due.Inbox {
 		if t, ok := e.Message.(*nodes.Transfer); ok {
-			n.Expect(t)
-			n.Promise(t)
+			a.expect(t)
 		} else {
 			a.receive(e, onMessage)
 		}
@@ -57,19 +64,50 @@ func (a *agent) Act(n *nodes.Node, due nodes.Instant) {
 	}
 	a.fireTimers()
 	a.settle()
+	a.tellEnded(due.Ended)
+	a.tellLoadChanges()
+	a.awaitHeldJobs()
+	a.finish()
+}
+
+func (a *agent) tellEnded(ended []*nodes.Job) {
 	if function := a.in.handlers[onEnd]; function != nil {
-		for _, j := range due.Ended {
+		for _, j := range ended {
 			a.in.run(&a.actor, function, a.self(), a.in.job(j))
 			a.settle()
 		}
 	}
-	for function := a.in.handlers[onLoadChange]; function != nil && a.demand != n.Demand(); a.settle() {
-		a.demand = n.Demand()
+}
+
+// tellLoadChanges repeats, since the handler itself may change the demand.
+func (a *agent) tellLoadChanges() {
+	function := a.in.handlers[onLoadChange]
+	for function != nil && a.demand != a.node.Demand() {
+		a.demand = a.node.Demand()
 		a.noteCall(function)
 		a.in.run(&a.actor, function, a.self())
+		a.settle()
 	}
-	a.awaitHeldJobs()
-	a.finish()
+}
+
+func (a *agent) expect(t *nodes.Transfer) {
+	a.node.Expect(t)
+	delete(a.promises, t.Job.Key)
+	if t.Promised == 0 {
+		return
+	}
+	if a.promises == nil {
+		a.promises = map[nodes.Key]clock.Time{}
+	}
+	a.promises[t.Job.Key] = t.Promised
+}
+
+// enqueue tells the node of a promise only now, since the node would keep it even if the job moved on.
+func (a *agent) enqueue(j *nodes.Job) {
+	if promised, ok := a.promises[j.Key]; ok && forwarding.MayStay(a.node, j) {
+		a.node.Promise(&nodes.Transfer{Job: j, Promised: promised})
+	}
+	forwarding.EnqueueOrForward(a.node, j)
 }
 
 // settle carries out the decisions that are done, and lets the policy start what it can.
@@ -82,7 +120,7 @@ func (a *agent) settle() {
 func (a *agent) offer(h handler, j *nodes.Job, to *peer) {
 	function := a.in.handlers[h]
 	if function == nil {
-		forwarding.EnqueueOrForward(a.node, j)
+		a.enqueue(j)
 		return
 	}
 	args := append(make([]starlark.Value, 0, 3), a.self(), a.in.job(j))

@@ -12,13 +12,13 @@ import (
 	"github.com/gridweave/gridweave/internal/numbers/portable"
 )
 
-// mathWords stand in for Starlark's own math module, whose results differ between processors.
-var mathWords = map[string]word{
+// mathFunctions stand in for Starlark's own math module, whose results differ between processors.
+var mathFunctions = map[string]builtin{
 	"sqrt": ofNumber(math.Sqrt), "exp": ofNumber(portable.Exp), "log": ofNumber(logarithm), "pow": pow,
 	"floor": toWhole(math.Floor), "ceil": toWhole(math.Ceil),
 }
 
-func ofNumber(f func(float64) float64) word {
+func ofNumber(f func(float64) float64) builtin {
 	return func(_ *interpreter, c call) (starlark.Value, error) {
 		var x number
 		if err := c.unpack("x", &x); err != nil {
@@ -79,7 +79,7 @@ func wholePower(x float64, n int) float64 {
 	return result
 }
 
-func toWhole(f func(float64) float64) word {
+func toWhole(f func(float64) float64) builtin {
 	return func(_ *interpreter, c call) (starlark.Value, error) {
 		var x number
 		if err := c.unpack("x", &x); err != nil {
@@ -119,16 +119,4 @@ func sum(in *interpreter, c call) (total starlark.Value, err error) {
 		}
 	}
 	return total, nil
-}
-
-// boundedRange is Starlark's range, within the step limit. A built-in such as list or max takes no steps to go through one.
-func boundedRange(in *interpreter, c call) (starlark.Value, error) {
-	numbers, err := starlark.Universe["range"].(*starlark.Builtin).CallInternal(in.thread, c.args, c.keywords)
-	if err != nil {
-		return nil, misfit{err}
-	}
-	if uint64(starlark.Len(numbers)) > in.program.maxSteps {
-		return nil, in.tooManySteps()
-	}
-	return numbers, nil
 }

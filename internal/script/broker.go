@@ -34,6 +34,7 @@ func Brokers(s Settings, grid *nodes.Grid) (specs []nodes.BrokerSpec) {
 		return []nodes.BrokerSpec{{At: grid.BrokerAt}}
 	}
 	in := p.start(grid)
+	in.beforeRun = true
 	function := in.handlers[placeBrokers]
 	placed, err := starlark.Call(in.thread, function, starlark.Tuple{in.nodeList()}, nil)
 	if err != nil {

@@ -51,7 +51,7 @@ func (a *actor) decide(c call) (starlark.Value, error) {
 		a.addJob(d, &j.standIn)
 	}
 	a.decisions.queue.Add(d)
-	return starlark.None, a.noteWord()
+	return starlark.None, a.noteBuiltin()
 }
 
 // addJob charges a decision for a job, unless the actor has decided on it before, and holds the job if it is on offer.

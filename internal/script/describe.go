@@ -40,7 +40,7 @@ func (d *describer) text() string {
 		return d.jobName(d.Jobs[d.take().Number].Key)
 	case forecastTag:
 		var steps []string
-		for _, step := range d.Outlooks[d.take().Number].Forecast.Free {
+		for _, step := range d.Forecasts[d.take().Number].Forecast.Free {
 			steps = append(steps, fmt.Sprint(step.Free, "@", step.At))
 		}
 		return "{Free=[" + strings.Join(steps, " ") + "]}"

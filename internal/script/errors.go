@@ -26,11 +26,13 @@ type hint struct {
 var syntaxHints = []hint{
 	{regexp.MustCompile(`^\s*(import|from)\b`), "a script has math and random without import, and reads another file with load"},
 	{regexp.MustCompile(`^\s*(global|nonlocal)\b`), "keep what changes in the actor's state"},
-	{regexp.MustCompile(`^[^#"]*\bload\b\s*[^(\s]|\bload$`),
+	{regexp.MustCompile(`[.\s(,]load\b\s*([^(\s]|$)|^load\s*=`),
 		"load is a keyword of Starlark; choose another name, such as load_factor"},
+	{regexp.MustCompile(`^\s*def\b.*(->|\w\s*:\s*\w.*\):)`), "Starlark has no type annotations; remove them"},
+	{regexp.MustCompile(`\[\s*\*\w|,\s*\*\w+\s*\]`), "join lists with +, as in xs + [x]"},
 	{regexp.MustCompile(`^\s*(class|try|except|raise|assert|with|del|yield)\b`),
 		"Starlark lacks this statement; it has dicts and tuples for data, pop to remove an entry, and fail to stop the run"},
-	{regexp.MustCompile(`\bf["']`), "Starlark has no f-strings; use % or format"},
+	{regexp.MustCompile(`\bf["']`), `Starlark has no f-strings; write "%s of %s" % (a, round(b, 2))`},
 	{regexp.MustCompile(`\bis\s+(not\s+)?(None|True|False)\b`), "write == or != in place of is"},
 	{regexp.MustCompile(`[\w)]\s*\*\*\s*[\w(]`), "write math.pow(x, y) in place of x ** y"},
 	{regexp.MustCompile(`\([^\[{]*\bfor\b.*\bin\b`), "put a comprehension in square brackets, as in sum([x for x in xs])"},
@@ -42,8 +44,9 @@ var syntaxHints = []hint{
 var runtimeHints = []hint{
 	{regexp.MustCompile(`frozen`),
 		"the script's globals and the grid's lists cannot change, so copy it, or keep it in the actor's state"},
+	{regexp.MustCompile(`index operation (message|state|job|node)\[`), "read a field after a dot, as in message.demand"},
 	{regexp.MustCompile(`during iteration`), "loop over a copy, such as list(x)"},
-	{regexp.MustCompile(`unknown conversion %`), "Starlark's % has no widths or precisions, so use round(x, digits)"},
+	{regexp.MustCompile(`unknown conversion %|format spec features`), "Starlark's formats have no widths or precisions, so use round(x, digits)"},
 }
 
 func withHint(message, subject string, hints []hint) string {
@@ -70,32 +73,43 @@ func compileError(file *source, err error) error {
 	}
 	var all []error
 	for _, mistake := range list {
-		all = append(all, config.Invalidf(mistake.Pos.String(), "%s", withNearestWord(mistake.Msg)))
+		all = append(all, config.Invalidf(mistake.Pos.String(), "%s", withSuggestion(mistake.Msg)))
 	}
 	return errors.Join(all...)
 }
 
-// withNearestWord adds a suggestion to the message about an unknown name. The resolver suggests only the script's own names.
-func withNearestWord(message string) string {
+// nameRemedies are for the names that a writer of Python expects to find.
+var nameRemedies = map[string]string{
+	"time": "now() gives the simulated time", "next": "take the first of a list with [0]", "self": "a handler is given its node",
+	"isinstance": `compare type(x) with a name, such as "list"`, "map": "use a comprehension", "filter": "use a comprehension",
+	"open": "a script reads no files; give it values with param", "pow": "use math.pow", "inf": "use math.inf",
+}
+
+// withSuggestion adds a suggestion to the message about an unknown name. The resolver suggests only the script's own names.
+func withSuggestion(message string) string {
 	name, undefined := strings.CutPrefix(message, "undefined: ")
-	if !undefined || strings.Contains(name, " ") {
+	name, _, hasSuggestion := strings.Cut(name, " ")
+	if undefined && nameRemedies[name] != "" {
+		return "undefined: " + name + "; " + nameRemedies[name]
+	}
+	if !undefined || hasSuggestion {
 		return message
 	}
-	if meant := config.Closest(name, slices.Concat(wordNames(), starlark.Universe.Keys())); meant != "" {
+	if meant := config.Closest(name, slices.Concat(builtinNames(), starlark.Universe.Keys())); meant != "" {
 		return fmt.Sprintf("%s (did you mean %s?)", message, meant)
 	}
 	return message + "; define it, or correct the name"
 }
 
-// describe returns where the interpreter failed, and why, followed by the calls that led there.
-func describe(err error) (where, why string) {
+// locate returns where the interpreter failed, and why, followed by the calls that led there.
+func locate(err error) (where, why string) {
 	const mostCallers = 8
 	failure, ok := errors.AsType[*starlark.EvalError](err)
 	if !ok {
 		return "the script", err.Error()
 	}
 	if inner, ok := errors.AsType[*starlark.EvalError](failure.Unwrap()); ok {
-		return describe(inner) // It comes from a file that was being loaded, or from a key function.
+		return locate(inner) // It comes from a file that was being loaded, or from a key function.
 	}
 	frames := slices.DeleteFunc(slices.Clone(failure.CallStack), func(f starlark.CallFrame) bool { return f.Pos.Line == 0 })
 	if len(frames) == 0 {
@@ -116,6 +130,9 @@ func describe(err error) (where, why string) {
 
 // invalid turns a failure before the run into an error of the input.
 func invalid(err error) error {
-	where, why := describe(err)
+	if _, fromScript := errors.AsType[*starlark.EvalError](err); !fromScript {
+		return err // It already names its place.
+	}
+	where, why := locate(err)
 	return config.Invalidf(where, "%s", why)
 }

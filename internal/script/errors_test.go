@@ -50,6 +50,19 @@ func TestCheckFindsMistakesWithoutARun(t *testing.T) {
 		{onSubmit + "qeueu(job)\n    xyzzy()", "", "mine.star:2:5: undefined: qeueu (did you mean queue?)\nmine.star:3:5: undefined: xyzzy"},
 		{onStart + "print(node.neighbors)", "", `mine.star:2:16: nothing has a field "neighbors"; did you mean "neighbours"?`},
 		{onStart + "node.state.heard = 1\n    node.state.herd += 1", "", `mine.star:3:16: ...did you mean "heard"?`},
+		{onStart + "send(node.neighbours, 'm', load=1)", "", "mine.star:2:...load is a keyword"},
+		{"def on_start(node) -> None:\n    pass", "", "no type annotations"},
+		{onStart + "x = [*node.neighbours, node]", "", "join lists with +"},
+		{onStart + "node.neighbours.sort()", "", "use x = sorted(x)"},
+		{onStart + "time.time()", "", "undefined: time; now() gives"},
+		{onStart + "random.gauss(0, 1)", "", `random has no "gauss"; use one of choice`},
+		{onStart + `count("Polls")`, "", `mine.star:2: "Polls" is no name for a counter`},
+		{onStart + `send(node.neighbours, "transfer")` + listens, "", "mine.star:2: the simulator has a message of its own"},
+		{onStart + `send(node.neighbours, "=A1")` + listens, "", "is no kind for a message"},
+		{onStart + "send(node.neighbours, 'grant')\ndef on_message(node, m):\n    m.kind in ('grant', 'granted')", "",
+			`mine.star:4:...nothing sends a message of the kind "granted"; did you mean "grant"?`},
+		{"def make():\n    def f():\n        f()\n    return f\ng = [{1: make()}]\n" + idle, "",
+			"mine.star:2: the inner function f refers to itself"},
 		{"def on_sumbit(node, job):\n    queue(job)", "", `mine.star:1: on_sumbit is no handler, and nothing calls it; did you mean "on_submit"?`},
 		{"def submit(node, job):\n    queue(job)", "", `did you mean "on_submit"?`},
 		{"def on_job_ended(node, job):\n    pass", "", "use one of on_start, on_submit"},
@@ -72,6 +85,8 @@ func TestCheckFindsMistakesWithoutARun(t *testing.T) {
 		{`n = param("n", 1)` + "\n" + idle, "brokering.params.n=1.5", "brokering.params.n: 1.5 is not a whole number"},
 		{`n = param("n", seconds=1)` + "\n" + idle, "brokering.params.n=soon", "brokering.params.n: ...duration"},
 		{`m = param("margin", 0.5)` + "\n" + idle, "brokering.params.margn=1", `brokering.params.margn: ...did you mean "margin"?`},
+		{`m = param("cap", 1)` + "\n" + idle, "brokering.params.CAP=1", `did you mean "cap"?`},
+		{idle, "brokering.cap=1", "a script's own parameter is written params.cap"},
 		{`m = param("margin")`, "", "mine.star:1: param: give one default"},
 		{idle, "brokering.params=[1]", "brokering.params: this must be a block"},
 		{idle, "brokering.params={a: [1]}", "brokering.params.a: a list or a block of keys is not allowed"},
@@ -102,9 +117,9 @@ func TestAFailingRunNamesTheActorTheTimeAndTheLine(t *testing.T) {
 		{"seen = []\n" + onStart + "seen.append(1)", "", atStart + "mine.star:3: ...frozen list; the script's globals"},
 		{onStart + "node.neighbours[0].demand", "", atStart + "mine.star:2: in on_start: only b itself knows its .demand"},
 		{onStart + "node.neighbours[0].state", "", "only b itself knows its .state"},
+		{onStart + `"{:.1f}".format(1.0)`, "", "use round(x, digits)"},
 		{onStart + "node.heard = 1", "", "as in node.state.heard"},
 		{onStart + `param("late", 1)`, "", "declare parameters at the top"},
-		{onStart + `count("Polls")`, "", atStart + `mine.star:2: in on_start: count: "Polls" is no name for a counter`},
 		{onStart + "math.log(0)", "", "log: it is not defined for 0"},
 		{onStart + "after(-1, on_start)", "", "after: -1 is no span of time"},
 		{onStart + "every(0, on_start)", "", "every: the period is 0"},
@@ -122,8 +137,6 @@ func TestAFailingRunNamesTheActorTheTimeAndTheLine(t *testing.T) {
 		{onStart + `send(node.neighbours, "m")`, "", `nothing would handle this message to b; write "def on_message(node, message):"`},
 		{onStart + `send(node.neighbours, "m", 3)` + listens, "", "any fields by name"},
 		{onStart + `send(node.neighbours, "m", kind=3)` + listens, "", "already has a field kind"},
-		{onStart + `send(node.neighbours, "transfer")` + listens, "", "a message of its own"},
-		{onStart + `send(node.neighbours, "=A1")` + listens, "", "is no kind for a message"},
 		{onStart + `send(node.neighbours, "m" + node.name)` + listens, "", "the kind ma is made up"},
 
 		// These lose a job.
@@ -134,7 +147,7 @@ func TestAFailingRunNamesTheActorTheTimeAndTheLine(t *testing.T) {
 		{onSubmit + "hold(job)", "outages=[{node: c, mtbf: 1m, mttr: 1m}]", atStart + "mine.star:2: job w0!1 is held here"},
 
 		// These would never end.
-		{onStart + "while True:\n        pass", "", atStart + "mine.star:...in on_start: this takes more than 100000 steps"},
+		{onStart + "x = []\n    while True:\n        x = x + [1]", "", atStart + "mine.star:3: in on_start: while: this takes more than 100000 steps"},
 		{onStart + "on_start(node)", "", atStart + "mine.star:2: in on_start: this takes more than 100000 steps"},
 		{onStart + "max(range(1 << 50))", "", "mine.star:2: in on_start: range: this takes more than"},
 		{onStart + "after(0, on_start)", "", "mine.star:2: the script has caused more than 5000 ...raise brokering.max_events"},
@@ -142,6 +155,9 @@ func TestAFailingRunNamesTheActorTheTimeAndTheLine(t *testing.T) {
 			atStart + "mine.star:2: job w0!1 is held here and never placed, ...mine.star:4 goes on"},
 		{onSubmit + "hold(job)\n    every(1, lambda node: None)", "workloads=[{model: lublin, duration: 1000d, load: 0.5}]",
 			"is held here and never placed"},
+		{onSubmit + "send(node.neighbours, 'm')\n    decide(on_submit, job, candidates=0)" + listens, "brokering.decision_time=1h",
+			"is held here and never placed"},
+		{onSubmit + "move(job, node.neighbours[0])\non_arrival = on_submit", "migration.delay=1h", "the script has caused more than"},
 		{onSubmit + "decide(on_submit, job, candidates=0)", "", atStart + "mine.star:2: ...in one instant"},
 		{onStart + `send(node.neighbours * 2, "m")` + "\ndef on_message(node, message):\n    on_start(node)", "",
 			"mine.star:2: ...the script has caused more than 5000"},
@@ -170,10 +186,21 @@ func TestALinkCannotLeadALoadOutOfTheFolder(t *testing.T) {
 }
 
 func TestWhatMayBeAMistakeGetsANotice(t *testing.T) {
-	got := run(t, "print(1 + 1)\ndef helper():\n    pass\n"+idle, "brokering.params.margin=1").Notices
-	want := "mine.star:1 prints: 2|mine.star:2: helper is no handler, and nothing calls it|" +
-		"mine.star declares no parameter margin, so that part of brokering.params has no effect"
-	if strings.Join(got, "|") != want {
-		t.Errorf("the notices are %q", got)
+	for _, m := range []mistake{
+		{"print(1 + 1)\n" + idle, "", "mine.star:1 prints: 2"},
+		{"def place_brokers(nodes):\n    print(nodes)\n    return broker_at(nodes[0])", "", "mine.star:2 prints: [a, b, c]"},
+		{"def helper():\n    pass\n" + idle, "", "mine.star:1: helper is no handler, and nothing calls it"},
+		{onSubmit + "on_arrive(node, job)\ndef on_arrive(node, job):\n    queue(job)", "", "mine.star:3: ...if you meant on_arrival"},
+		{"load('lib.star', 'on_start')", "", "lib.star:3: on_end is not used as a handler"},
+		{`n = param("n", 1)` + "\n" + idle, "brokering.params.margin=1", "mine.star has no parameter margin, ...; it has n"},
+		{idle, "brokering.kind=null", "the scheme is subgrid, so mine.star is not run"},
+	} {
+		scenario, dir := m.scenario(t)
+		must(0, os.WriteFile(filepath.Join(dir, "lib.star"), []byte(idle+"def on_end(node, job):\n    pass"), 0o666))
+		notices := must(gridweave.Run(t.Context(), scenario, gridweave.Options{})).Notices
+		if len(notices) != 1 {
+			t.Fatalf("%s\ngives the notices %q", m.script, notices)
+		}
+		m.expect(t, errors.New(notices[0]))
 	}
 }

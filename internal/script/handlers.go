@@ -69,6 +69,8 @@ func (p *Program) checkHandlers(globals starlark.StringDict) error {
 				"%s has the wrong number of parameters; write \"def %v:\"", name, h))
 		case h < 0 && isFunction && p.usage.mentions[name] == 1:
 			mistakes = append(mistakes, p.checkUncalled(name, function))
+		case h < 0 && isFunction && strings.HasPrefix(name, "on_"):
+			p.noteLookalike(name, function, globals)
 		}
 	}
 	defined := handlersOf(globals)
@@ -109,4 +111,24 @@ func (p *Program) checkUncalled(name string, f *starlark.Function) error {
 	}
 	p.notices = append(p.notices, fmt.Sprintf("%s: %s is no handler, and nothing calls it", where, name))
 	return nil
+}
+
+// noteLookalike tells of a function that the script calls itself, but whose name is nearly that of a missing handler.
+func (p *Program) noteLookalike(name string, f *starlark.Function, globals starlark.StringDict) {
+	if meant := config.Closest(name, handlerNames[:]); meant != "" && !globals.Has(meant) {
+		p.notices = append(p.notices, fmt.Sprintf("%s: %s is no handler, so only the script calls it; "+
+			"if you meant %s, correct it, and otherwise give it another name", place(f.Position()), name, meant))
+	}
+}
+
+// noteUnloadedHandlers tells of a handler in a loaded file that the main file neither loads nor replaces.
+func (p *Program) noteUnloadedHandlers(modules map[string]starlark.StringDict) {
+	for _, input := range p.inputs {
+		for h, f := range handlersOf(modules[input.File]) {
+			if name := handlerNames[h]; f != nil && !modules[p.main].Has(name) {
+				p.notices = append(p.notices, fmt.Sprintf("%s: %s is not used as a handler, since %s does not name it in its load",
+					place(f.Position()), name, p.main))
+			}
+		}
+	}
 }

@@ -20,7 +20,7 @@ type heldJob struct {
 type heldJobs struct {
 	byKey    map[nodes.Key]*heldJob
 	inOrder  []*heldJob // in the order in which they were held, with some that have been placed since
-	reminder clock.Time // when the node next reports that it still holds jobs
+	reminder clock.Time // when the node next reports that it still holds jobs; 0 if it holds none
 }
 
 func (h *heldJobs) add(held *heldJob) {
@@ -71,12 +71,13 @@ func (a *agent) heldList() *starlark.List {
 // nothing else happens.
 func (a *agent) awaitHeldJobs() {
 	h, now := &a.held, a.node.Now()
-	oldest := h.oldest()
-	if oldest == nil {
+	switch {
+	case h.oldest() == nil:
+		h.reminder = 0
 		return
-	}
-	h.reminder = max(h.reminder, oldest.since.Add(clock.Day))
-	if h.reminder <= now {
+	case h.reminder == 0:
+		h.reminder = now.Add(clock.Day)
+	case h.reminder <= now:
 		a.report("")
 		h.reminder = now.Add(clock.Day)
 	}

@@ -1,7 +1,6 @@
 package script
 
 import (
-	"fmt"
 	"slices"
 
 	"go.starlark.net/starlark"
@@ -16,9 +15,11 @@ type interpreter struct {
 	program  *Program
 	grid     *nodes.Grid // nil while the script is only checked
 	thread   *starlark.Thread
-	words    starlark.StringDict
+	builtins starlark.StringDict
 	modules  map[string]starlark.StringDict
 	handlers handlers
+	// beforeRun is set if no actor will run here. What the script prints then becomes a notice.
+	beforeRun bool
 
 	peers      []peer // by actor
 	allNodes   *starlark.List
@@ -32,8 +33,8 @@ type interpreter struct {
 }
 
 func newInterpreter(p *Program, grid *nodes.Grid) *interpreter {
-	in := &interpreter{program: p, grid: grid, modules: map[string]starlark.StringDict{}}
-	in.words = in.bindWords()
+	in := &interpreter{program: p, grid: grid, beforeRun: grid == nil, modules: map[string]starlark.StringDict{}}
+	in.builtins = in.bindBuiltins()
 	in.thread = &starlark.Thread{
 		Print: func(_ *starlark.Thread, text string) { in.print(text) },
 		Load: func(_ *starlark.Thread, written string) (starlark.StringDict, error) {
@@ -50,14 +51,16 @@ func newInterpreter(p *Program, grid *nodes.Grid) *interpreter {
 
 func (in *interpreter) isChecking() bool { return in.grid == nil }
 
-// runModule runs a file's top level once, and freezes its globals, since all the actors of the shard see them.
+// runModule runs a file's top level once, and returns its globals.
 func (in *interpreter) runModule(name string) (starlark.StringDict, error) {
 	if in.modules[name] == nil {
-		globals, err := in.program.modules[name].Init(in.thread, in.words)
+		globals, err := in.program.modules[name].Init(in.thread, in.builtins)
 		if err != nil {
 			return nil, err
 		}
-		globals.Freeze()
+		if err := freeze(globals); err != nil {
+			return nil, err
+		}
 		in.modules[name] = globals
 	}
 	return in.modules[name], nil
@@ -68,12 +71,12 @@ func (in *interpreter) run(a *actor, function *starlark.Function, args ...starla
 	in.actor = a
 	in.thread.Steps = 0
 	if _, err := starlark.Call(in.thread, function, args, nil); err != nil {
-		a.fail(describe(err))
+		a.fail(locate(err))
 	}
 	in.actor = nil
 }
 
-// caller returns the line that has called the running word of the vocabulary.
+// caller returns the line that has called the running builtin of the vocabulary.
 func (in *interpreter) caller() syntax.Position {
 	for depth := range in.thread.CallStackDepth() {
 		if at := in.thread.CallFrame(depth).Pos; at.Line > 0 {
@@ -86,15 +89,10 @@ func (in *interpreter) caller() syntax.Position {
 // charge counts work that is done outside the interpreter as so many steps, so that a loop around it is stopped as soon.
 func (in *interpreter) charge(steps int) { in.thread.Steps += uint64(steps) }
 
-func (in *interpreter) tooManySteps() error {
-	return fmt.Errorf("this takes more than %d steps, so it may loop for ever; if it does not, raise brokering.max_steps",
-		in.program.maxSteps)
-}
-
 func (in *interpreter) print(text string) {
 	const mostKept, mostNotices = 5, 20
 	p, a := in.program, in.actor
-	if in.isChecking() && len(p.notices) < mostNotices {
+	if in.beforeRun && len(p.notices) < mostNotices {
 		p.notices = append(p.notices, place(in.caller())+" prints: "+text)
 	}
 	if a == nil {

@@ -18,7 +18,7 @@ type job struct {
 	standIn nodes.Job
 }
 
-var jobFields = []string{"name", "cores", "memory", "estimate", "submitted", "origin", "node", "moves", "user", "bag"}
+var jobFields = []string{"name", "cores", "memory", "resources", "estimate", "submitted", "origin", "node", "moves", "user", "bag"}
 
 func (in *interpreter) job(j *nodes.Job) *job { return &job{in: in, standIn: j.StandIn()} }
 
@@ -51,6 +51,9 @@ func (j *job) Attr(name string) (starlark.Value, error) {
 		return starlark.MakeInt(described.Cores), nil
 	case "memory":
 		return starlark.MakeInt64(int64(described.Memory)), nil
+	case "resources":
+		spec := j.in.grid.Specs[described.Origin]
+		return resourceCounts(spec, func(i int) int64 { return spec.NeedsOf(described.Key)[i] }), nil
 	case "estimate":
 		return inSeconds(described.Estimate), nil
 	case "submitted":
@@ -75,6 +78,15 @@ func (j *job) Attr(name string) (starlark.Value, error) {
 	return nil, nil
 }
 
+// resourceCounts returns a dict with a count for the name of each of the grid's resources.
+func resourceCounts(spec *nodes.Spec, count func(resource int) int64) *starlark.Dict {
+	counts := starlark.NewDict(len(spec.Resources))
+	for i, r := range spec.Resources {
+		_ = counts.SetKey(starlark.String(r.Name), starlark.MakeInt64(count(i))) // A string is always a valid key.
+	}
+	return counts
+}
+
 // A jobArg is an argument that must be a job.
 type jobArg struct{ *nodes.Job }
 
@@ -90,7 +102,7 @@ func (a *jobArg) Unpack(v starlark.Value) error {
 
 // ofJob makes a method that takes one job.
 func ofJob(name string, do func(*nodes.Job) starlark.Value) *starlark.Builtin {
-	return builtin(name, func(c call) (starlark.Value, error) {
+	return newBuiltin(name, func(c call) (starlark.Value, error) {
 		var j jobArg
 		if err := c.unpack("job", &j); err != nil {
 			return nil, err

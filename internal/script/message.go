@@ -19,7 +19,7 @@ type message struct {
 	Perishable bool
 	Items      []item // for each field its name, and then its value, depth first
 	Jobs       []nodes.Job
-	Outlooks   []outlook
+	Forecasts  []forecastData
 
 	kind *clock.Kind `wire:"-"`
 }
@@ -39,7 +39,7 @@ func newKind(name string, perishable bool) *clock.Kind {
 // An item is one value, or the head of a collection whose elements follow it.
 type item struct {
 	Tag    tag
-	Number int64 // the value or its bits, the number of elements, or an index into the message's jobs or outlooks
+	Number int64 // the value or its bits, the number of elements, or an index into the message's jobs or forecasts
 	Text   string
 }
 
@@ -117,9 +117,9 @@ func (e encoder) add(value starlark.Value, depth int) error {
 		e.put(jobTag, int64(len(e.Jobs)))
 		e.Jobs = append(e.Jobs, v.standIn)
 	case *forecast:
-		e.in.charge(v.outlook.size())
-		e.put(forecastTag, int64(len(e.Outlooks)))
-		e.Outlooks = append(e.Outlooks, v.outlook.clone())
+		e.in.charge(v.data.size())
+		e.put(forecastTag, int64(len(e.Forecasts)))
+		e.Forecasts = append(e.Forecasts, v.data.clone())
 	case *starlark.List:
 		return e.addElements(listTag, v, depth)
 	case starlark.Tuple:
@@ -187,7 +187,7 @@ func (d *decoder) value() starlark.Value {
 	case jobTag:
 		return d.in.job(&d.Jobs[it.Number])
 	case forecastTag:
-		return &forecast{in: d.in, outlook: d.Outlooks[it.Number].clone()}
+		return &forecast{in: d.in, data: d.Forecasts[it.Number].clone()}
 	default:
 		return d.collection(it)
 	}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"go.starlark.net/starlark"
 
@@ -102,13 +103,23 @@ func (p *parameters) unused() []string {
 
 // checkSpelling refuses an unused parameter that is spelt nearly like one which has been left at its default.
 func (p *parameters) checkSpelling() error {
-	const shortest = 4 // Any two shorter names look alike.
 	unset := slices.DeleteFunc(slices.Clone(p.declared), func(name string) bool { return p.given[name] != "" })
 	var mistakes []error
 	for _, name := range p.unused() {
-		if meant := config.Closest(name, unset); meant != "" && len(meant) >= shortest {
+		if meant := misspelt(name, unset); meant != "" {
 			mistakes = append(mistakes, p.scenario.Errorf("params."+name, "the script has no such parameter; did you mean %q?", meant))
 		}
 	}
 	return errors.Join(mistakes...)
+}
+
+// misspelt returns the one of some names that a name is likely to stand for, or "".
+func misspelt(name string, names []string) string {
+	const shortest = 4 // Any two shorter names look alike, so those must have the same letters.
+	letters := func(text string) []byte { return slices.Sorted(slices.Values([]byte(strings.ToLower(text)))) }
+	meant := config.Closest(name, names)
+	if len(meant) < shortest && !slices.Equal(letters(name), letters(meant)) {
+		return ""
+	}
+	return meant
 }

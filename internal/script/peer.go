@@ -24,7 +24,8 @@ type peer struct {
 var (
 	privateFields = []string{"state", "demand", "load_factor", "free_cores", "waiting", "held"}
 	nodeFields    = append([]string{
-		"name", "number", "latency", "cores", "speed", "present", "neighbours", "within", "broker", "admits", "cores_for", "transit",
+		"name", "number", "latency", "cores", "speed", "resources", "present", "neighbours", "within", "broker",
+		"admits", "cores_for", "transit",
 	}, privateFields...)
 	brokerFields = []string{"name", "number", "latency", "at", "nodes", "state"}
 )
@@ -113,7 +114,7 @@ func (p *peer) Attr(name string) (starlark.Value, error) {
 	case "number":
 		return starlark.MakeInt(int(p.id)), nil
 	case "latency":
-		return builtin(name, p.latency), nil
+		return newBuiltin(name, p.latency), nil
 	case "state", "demand", "load_factor", "free_cores", "waiting", "held":
 		return p.privateAttr(name)
 	}
@@ -143,6 +144,8 @@ func (p *peer) nodeAttr(name string) (starlark.Value, error) {
 		return starlark.MakeInt(p.spec().Capacity()), nil
 	case "speed":
 		return starlark.Float(p.spec().Speed), nil
+	case "resources":
+		return resourceCounts(p.spec(), func(i int) int64 { return p.spec().Resources[i].Count }), nil
 	case "present":
 		return starlark.Bool(grid.Present(p.id)), nil
 	case "neighbours":
@@ -163,9 +166,9 @@ func (p *peer) nodeAttr(name string) (starlark.Value, error) {
 	case "cores_for":
 		return ofJob(name, func(j *nodes.Job) starlark.Value { return starlark.MakeInt(p.spec().Held(&j.Request)) }), nil
 	case "within":
-		return builtin(name, p.within), nil
+		return newBuiltin(name, p.within), nil
 	case "transit":
-		return builtin(name, p.transit), nil
+		return newBuiltin(name, p.transit), nil
 	}
 	return nil, nil
 }

@@ -8,11 +8,10 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/gridweave/gridweave/clock"
-	"github.com/gridweave/gridweave/internal/simulation/forwarding"
 	"github.com/gridweave/gridweave/nodes"
 )
 
-// This file has the words that place a job. Each returns False, and does nothing, if the job is no longer the node's to
+// This file has the builtins that place a job. Each returns False, and does nothing, if the job is no longer the node's to
 // place. An order may well come after its job has started or left.
 
 // take returns a job that is offered, held or waiting here, which the caller must then place. It is nil for any other.
@@ -51,7 +50,7 @@ func (a *agent) keep(key nodes.Key) starlark.Bool {
 	}
 	j := a.take(key)
 	if j != nil {
-		forwarding.EnqueueOrForward(a.node, j)
+		a.enqueue(j)
 	}
 	return j != nil
 }
@@ -77,8 +76,10 @@ func (a *agent) move(c call) (starlark.Value, error) {
 	if j == nil {
 		return starlark.False, nil
 	}
+	delete(a.promises, j.Key)
+	a.moves++
 	a.node.TryMigrate(j, to.id, clock.Time(finish))
-	return starlark.True, a.noteWord()
+	return starlark.True, a.noteBuiltin()
 }
 
 // neverAdmits overlooks that a node has left or is yet to join, since that may have changed after the script asked. Such
@@ -113,7 +114,7 @@ func (a *agent) reject(c call) (starlark.Value, error) {
 		return starlark.False, nil
 	case reason != "":
 		a.node.Reject(j, "script: "+reason)
-	case forwarding.MayStay(a.node, j):
+	case a.in.grid.AnyAdmits(j):
 		a.node.Reject(j, "script: it gave no reason")
 	default:
 		a.node.RejectAsTooLarge(j)

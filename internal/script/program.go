@@ -67,13 +67,15 @@ func load(s *Settings, from config.Block) (*Program, error) {
 	if err := p.compile(files, main, nil); err != nil {
 		return nil, err
 	}
-	if err := errors.Join(append(p.usage.mistakes, p.usage.checkFields())...); err != nil {
+	if err := p.usage.checkSpelling(); err != nil {
 		return nil, err
 	}
-	globals, err := newInterpreter(p, nil).runModule(p.main)
+	in := newInterpreter(p, nil)
+	globals, err := in.runModule(p.main)
 	if err != nil {
 		return nil, invalid(err)
 	}
+	p.noteUnloadedHandlers(in.modules)
 	if err := errors.Join(p.checkHandlers(globals), p.params.checkSpelling()); err != nil {
 		return nil, err
 	}
@@ -83,7 +85,12 @@ func load(s *Settings, from config.Block) (*Program, error) {
 // compile compiles a file and all that it loads. Loading lists the files whose loads have led to it.
 func (p *Program) compile(files sources, file *source, loading []string) error {
 	name := file.input.File
-	tree, module, err := starlark.SourceProgramOptions(dialect, name, file.text, isWord)
+	tree, err := dialect.Parse(name, file.text, 0)
+	if err != nil {
+		return compileError(file, err)
+	}
+	meterLoops(tree)
+	module, err := starlark.FileProgram(tree, isBuiltin)
 	if err != nil {
 		return compileError(file, err)
 	}

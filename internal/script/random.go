@@ -1,6 +1,7 @@
 package script
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,10 +11,11 @@ import (
 	"github.com/gridweave/gridweave/clock"
 )
 
-// randomWords have the names and the arguments of Python's.
-var randomWords = map[string]word{
+// randomFunctions have the names and the arguments of Python's.
+var randomFunctions = map[string]builtin{
 	"random": ofActor((*actor).random), "uniform": ofActor((*actor).uniform), "randint": ofActor((*actor).randint),
 	"expovariate": ofActor((*actor).expovariate), "choice": ofActor((*actor).choice), "sample": ofActor((*actor).sample),
+	"shuffle": ofActor((*actor).shuffle),
 }
 
 // stream returns the actor's own random numbers.
@@ -96,6 +98,22 @@ func (a *actor) sample(c call) (starlark.Value, error) {
 		swapped[place] = indexAt(i)
 	}
 	return starlark.NewList(drawn), nil
+}
+
+func (a *actor) shuffle(c call) (starlark.Value, error) {
+	var list *starlark.List
+	if err := c.unpack("list", &list); err != nil {
+		return nil, err
+	}
+	a.in.charge(list.Len())
+	for i := list.Len() - 1; i > 0; i-- {
+		k := a.stream().IntN(i + 1)
+		x, y := list.Index(i), list.Index(k)
+		if err := cmp.Or(list.SetIndex(i, y), list.SetIndex(k, x)); err != nil {
+			return nil, err
+		}
+	}
+	return starlark.None, nil
 }
 
 func (in *interpreter) indexable(collection starlark.Iterable) starlark.Indexable {

@@ -12,10 +12,10 @@ import (
 	"github.com/gridweave/gridweave/clock"
 )
 
-func (a *actor) send(c call) (starlark.Value, error)     { return a.post(c, false) }
-func (a *actor) sendOnce(c call) (starlark.Value, error) { return a.post(c, true) }
+func (a *actor) send(c call) (starlark.Value, error)     { return a.sendAs(c, false) }
+func (a *actor) sendOnce(c call) (starlark.Value, error) { return a.sendAs(c, true) }
 
-func (a *actor) post(c call, perishable bool) (starlark.Value, error) {
+func (a *actor) sendAs(c call, perishable bool) (starlark.Value, error) {
 	in := a.in
 	name, isText := starlark.String(""), false
 	if len(c.args) == 2 {
@@ -41,7 +41,7 @@ func (a *actor) post(c call, perishable bool) (starlark.Value, error) {
 			return nil, err
 		}
 		a.endpoint.SendInBackground(to.id, m)
-		if err := a.noteWord(); err != nil {
+		if err := a.noteBuiltin(); err != nil {
 			return nil, err
 		}
 	}
@@ -62,7 +62,7 @@ func (a *actor) checkReceiver(to *peer) error {
 	return nil
 }
 
-// replyTimeout allows for the question and the answers to queue, as the built-in schemes do.
+// replyTimeout allows for the question and the answers to queue, as subgrid does.
 func (a *actor) replyTimeout(c call) (starlark.Value, error) {
 	var from starlark.Value
 	if err := c.unpack("from", &from); err != nil {
@@ -130,19 +130,27 @@ const plainNameRule = "use up to 64 lower-case letters, digits, hyphens and unde
 // reservedKinds are counted by the simulator itself.
 var reservedKinds = []string{"transfer", "ack", "probe"}
 
+func checkKind(name string) error {
+	if !plainName.MatchString(name) {
+		return fmt.Errorf("%q is no kind for a message; %s", name, plainNameRule)
+	}
+	if slices.Contains(reservedKinds, name) {
+		return fmt.Errorf("the simulator has a message of its own that is called %q; choose another kind", name)
+	}
+	return nil
+}
+
 func (k *messageKinds) intern(name string, perishable bool, p *Program) (*clock.Kind, error) {
 	for _, kind := range *k {
 		if kind.Name == name && kind.Perishable == perishable {
 			return kind, nil
 		}
 	}
-	switch {
-	case !plainName.MatchString(name):
-		return nil, fmt.Errorf("%q is no kind for a message; %s", name, plainNameRule)
-	case slices.Contains(reservedKinds, name):
-		return nil, fmt.Errorf("the simulator has a message of its own that is called %q; choose another kind", name)
-	case !p.usage.texts[name]:
-		// Each kind is a line of the summary, so they must be few. A limit on their number would depend on the shards.
+	if err := checkKind(name); err != nil {
+		return nil, err
+	}
+	// Each kind is a line of the summary, so they must be few. A limit on their number would depend on the shards.
+	if p.usage.texts[name] == 0 {
 		return nil, errors.New("the kind " + name + " is made up as the script runs; write each kind out in quotes, " +
 			"and put what varies in a field")
 	}

@@ -6,6 +6,7 @@
 package script
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -44,7 +45,7 @@ func (s *Settings) Load(from config.Block, t *config.Traits) (err error) {
 	t.Central = p.hasBrokers && !p.placesBrokers
 	t.Params = p.params.declared
 	t.CheckGrid = p.checkGrid
-	if p.usage.words["forecast"] || p.usage.reads("waiting") {
+	if p.usage.builtins["forecast"] || p.usage.reads("waiting") {
 		t.Abilities |= nodes.Predicts
 	}
 	return nil
@@ -52,11 +53,11 @@ func (s *Settings) Load(from config.Block, t *config.Traits) (err error) {
 
 func (p *Program) checkGrid(grid *nodes.Grid) error {
 	costs := &grid.Costs
-	if max(costs.Job, costs.Candidate, costs.Bag, grid.DecisionTime) > 0 && !p.usage.words["decide"] {
+	if max(costs.Job, costs.Candidate, costs.Bag, grid.DecisionTime) > 0 && !p.usage.builtins["decide"] {
 		return errors.New(p.main + " never calls decide, so it would pay nothing of costs.job, costs.candidate, costs.bag " +
 			"or decision_time; have it place jobs through decide, or remove those keys")
 	}
-	if size := len(grid.Specs); p.usage.words["all_nodes"] && len(grid.Within(0, size)) < size-1 {
+	if size := len(grid.Specs); p.usage.builtins["all_nodes"] && len(grid.Within(0, size)) < size-1 {
 		return errors.New(p.main + " uses all_nodes, but the topology is in several parts; link them")
 	}
 	return p.brokersErr
@@ -69,8 +70,8 @@ func (p *Program) Notices() []string {
 	}
 	notices := slices.Clone(p.notices)
 	if unused := p.params.unused(); len(unused) > 0 {
-		notices = append(notices, fmt.Sprintf("%s declares no parameter %s, so that part of brokering.params has no effect",
-			p.main, strings.Join(unused, " or ")))
+		notices = append(notices, fmt.Sprintf("%s has no parameter %s, so that part of brokering.params has no effect; it has %s",
+			p.main, strings.Join(unused, " or "), cmp.Or(strings.Join(p.params.declared, ", "), "none")))
 	}
 	return notices
 }

@@ -33,7 +33,7 @@ func (t *timer) Attr(name string) (starlark.Value, error) {
 	if name != "cancel" {
 		return nil, nil
 	}
-	return builtin(name, func(c call) (starlark.Value, error) {
+	return newBuiltin(name, func(c call) (starlark.Value, error) {
 		t.cancelled = true
 		return starlark.None, c.unpack()
 	}), nil
@@ -101,7 +101,7 @@ func (a *actor) setTimer(c call, repeats bool) (starlark.Value, error) {
 		a.timers.set++
 		heap.Push(&a.timers, t)
 	}
-	return t, a.noteWord()
+	return t, a.noteBuiltin()
 }
 
 // fireTimers calls the functions of the timers that are due. One that repeats makes up for none that an outage has cost it.

@@ -1,30 +1,34 @@
 package script
 
 import (
-	"errors"
-	"maps"
 	"slices"
 
 	"go.starlark.net/resolve"
-	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
 	"github.com/gridweave/gridweave/internal/input/config"
+	"github.com/gridweave/gridweave/internal/results"
 )
 
 // usage is what the text of a script shows without being run.
 type usage struct {
-	words    map[string]bool // those of the vocabulary that it uses
-	mentions map[string]int  // how often each of its global names appears, counting its definition
-	dots     []*syntax.Ident // each name that follows a dot
-	given    map[string]bool // the names that it assigns to a field, or gives as a keyword and so perhaps to a message
-	texts    map[string]bool // its strings
-	spreads  bool            // whether some call takes its keywords from a dict, which could give any name
-	mistakes []error
+	builtins map[string]bool   // those of the vocabulary that it uses
+	mentions map[string]int    // how often each of its global names appears, counting its definition
+	texts    map[string]int    // how often each string appears
+	dots     []*syntax.DotExpr // each use of a field or a method
+	given    map[string]bool   // the names that it assigns to a field, or gives as a keyword and so perhaps to a message
+	spreads  bool              // whether some call takes its keywords from a dict, which could give any name
+
+	sentKinds   map[string]bool   // those that stand in a call of send
+	testedKinds []*syntax.Literal // the strings with which it compares a message's kind
+	mistakes    []error
 }
 
 func newUsage() usage {
-	return usage{words: map[string]bool{}, mentions: map[string]int{}, given: map[string]bool{}, texts: map[string]bool{}}
+	return usage{
+		builtins: map[string]bool{}, mentions: map[string]int{}, texts: map[string]int{}, given: map[string]bool{},
+		sentKinds: map[string]bool{},
+	}
 }
 
 func (u *usage) add(file *syntax.File) {
@@ -36,16 +40,20 @@ func (u *usage) add(file *syntax.File) {
 			u.addDefinition(n)
 		case *syntax.Literal:
 			if text, ok := n.Value.(string); ok {
-				u.texts[text] = true
+				u.texts[text]++
 			}
 		case *syntax.DotExpr:
-			u.dots = append(u.dots, n.Name)
+			u.dots = append(u.dots, n)
+		case *syntax.BinaryExpr:
+			u.addKindTest(n.X, n.Y)
+			u.addKindTest(n.Y, n.X)
 		case *syntax.AssignStmt:
 			if n.Op == syntax.EQ {
 				u.addTargets(n.LHS)
 			}
 		case *syntax.CallExpr:
 			u.addKeywords(n)
+			u.addNamingCall(n)
 		}
 		return true
 	})
@@ -56,7 +64,7 @@ func (u *usage) addName(name *syntax.Ident) {
 	switch {
 	case binding == nil:
 	case binding.Scope == resolve.Predeclared:
-		u.words[name.Name] = true
+		u.builtins[name.Name] = true
 	case binding.Scope == resolve.Global:
 		u.mentions[name.Name]++
 	}
@@ -99,32 +107,62 @@ func (u *usage) addKeywords(call *syntax.CallExpr) {
 	}
 }
 
-func (u *usage) reads(field string) bool {
-	return slices.ContainsFunc(u.dots, func(name *syntax.Ident) bool { return name.Name == field })
+// addKindTest notes the strings on one side of an operator if the other side is a message's kind.
+func (u *usage) addKindTest(side, other syntax.Expr) {
+	if dot, ok := side.(*syntax.DotExpr); !ok || dot.Name.Name != "kind" {
+		return
+	}
+	syntax.Walk(other, func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.Literal:
+			if _, isText := n.Value.(string); isText {
+				u.testedKinds = append(u.testedKinds, n)
+			}
+		case *syntax.ParenExpr, *syntax.TupleExpr, *syntax.ListExpr:
+			return true
+		}
+		return false
+	})
 }
 
-// checkFields refuses a name after a dot that no value can have. It would otherwise fail only when its line is reached,
-// which may be late in a long run.
-func (u *usage) checkFields() error {
-	if u.spreads {
-		return nil
-	}
-	known := slices.Concat(
-		slices.Sorted(maps.Keys(u.given)), nodeFields, brokerFields, jobFields, forecastFields, messageFields, timerFields,
-		slices.Sorted(maps.Keys(mathWords)), slices.Sorted(maps.Keys(randomWords)), []string{"inf"},
-		starlark.String("").AttrNames(), starlark.Bytes("").AttrNames(), new(starlark.List).AttrNames(),
-		new(starlark.Dict).AttrNames(), new(starlark.Set).AttrNames(),
-	)
-	var mistakes []error
-	for _, name := range u.dots {
-		if slices.Contains(known, name.Name) {
-			continue
+// addNamingCall checks the name of a counter or the kind of a message, if it is written in the call.
+func (u *usage) addNamingCall(call *syntax.CallExpr) {
+	var err error
+	switch builtinName(call.Fn) {
+	case "count":
+		if name, ok := textArgument(call, 0); ok {
+			err = results.CheckCount(name, 0)
 		}
-		remedy := "correct the name, or first set it in the actor's state or send it in a message"
-		if config.Closest(name.Name, known) != "" {
-			remedy = config.Suggest(name.Name, known)
+	case "send", "send_once":
+		if kind, ok := textArgument(call, 1); ok {
+			u.sentKinds[kind] = true
+			err = checkKind(kind)
 		}
-		mistakes = append(mistakes, config.Invalidf(name.NamePos.String(), "nothing has a field %q; %s", name.Name, remedy))
 	}
-	return errors.Join(mistakes...)
+	if err != nil {
+		u.mistakes = append(u.mistakes, config.Invalidf(place(call.Lparen), "%v", err))
+	}
+}
+
+func textArgument(call *syntax.CallExpr, index int) (text string, ok bool) {
+	if index < len(call.Args) {
+		if literal, isLiteral := call.Args[index].(*syntax.Literal); isLiteral {
+			text, ok = literal.Value.(string)
+		}
+	}
+	return text, ok
+}
+
+// builtinName returns "" unless an expression is a name of the vocabulary.
+func builtinName(e syntax.Expr) string {
+	if name, ok := e.(*syntax.Ident); ok {
+		if binding, _ := name.Binding.(*resolve.Binding); binding != nil && binding.Scope == resolve.Predeclared {
+			return name.Name
+		}
+	}
+	return ""
+}
+
+func (u *usage) reads(field string) bool {
+	return slices.ContainsFunc(u.dots, func(dot *syntax.DotExpr) bool { return dot.Name.Name == field })
 }

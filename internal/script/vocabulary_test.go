@@ -217,12 +217,15 @@ def on_start(node):
         count("choice", random.choice({1: 0, 2: 0, 6: 0}))
         drawn = random.sample(range(5), 3)
         count("sample", drawn[2])
+        shuffled = [0, 1, 2]
+        random.shuffle(shuffled)
+        count("shuffle", shuffled[2])
         count("distinct", len(set(drawn)))
     count("at_" + node.name, random.random())
 `
 	got := run(t, script).Counters
 	for name, mean := range map[string]float64{
-		"random": 0.5, "uniform": 3, "randint": 0.5, "expovariate": 0.25, "choice": 3, "sample": 2,
+		"random": 0.5, "uniform": 3, "randint": 0.5, "expovariate": 0.25, "choice": 3, "sample": 2, "shuffle": 1,
 	} {
 		if math.Abs(got[name]/9000-mean) > 0.06*mean {
 			t.Errorf("the mean of %s is %v, want about %v", name, got[name]/9000, mean)
@@ -235,7 +238,8 @@ def on_start(node):
 }
 
 func TestAJobThatCannotStayIsForwardedOrRejected(t *testing.T) {
-	summary := run(t, "def on_submit(node, job):\n    queue(job)", "workloads.0.jobs=[{cores: 2, run_time: 8}, {cores: 3, run_time: 8}]")
+	summary := run(t, "def on_submit(node, job):\n    queue(job)",
+		"workloads.0.jobs=[{cores: 2, run_time: 8}, {cores: 3, run_time: 8}]")
 	if summary.Jobs.Completed != 1 || summary.Jobs.Rejected != 1 || summary.Migrations != 1 {
 		t.Errorf("jobs %+v, migrations %d", summary.Jobs, summary.Migrations)
 	}
@@ -267,4 +271,65 @@ func TestAHeartbeatMayGoOnBesideALongJob(t *testing.T) {
 	if summary.Counters["beats"] != 3*3*1440 {
 		t.Errorf("counters %v", summary.Counters)
 	}
+}
+
+func TestAHeartbeatMayGoOnWhileTheOnlyJobWaitsForItsNode(t *testing.T) {
+	summary := run(t, "def on_start(node):\n    every(60, lambda node: None)",
+		"brokering.max_events=1000", "workloads.0.jobs=[{run_time: 10}]", "outages=[{node: a, at: 5, for: 2d}]")
+	if summary.Jobs.Completed != 1 {
+		t.Errorf("jobs %+v", summary.Jobs)
+	}
+}
+
+func TestAForecastIsUpToDateAsAJobEndsEarly(t *testing.T) {
+	expectChecks(t, 1, `
+def on_submit(node, job):
+    if now() == 100:
+        expect((forecast().start(job), forecast().taken), (3100, 100))
+    queue(job)
+`, "workloads.0.jobs=[{run_time: 100, estimate: 5000}, {submit: 1, run_time: 3000}, {submit: 100, run_time: 10}]")
+}
+
+func TestABrokersForecastAllowsForItsOrder(t *testing.T) {
+	summary := expectChecks(t, 1, `
+def on_submit(node, job):
+    hold(job)
+    send(node.neighbours, "ask", job=job)
+
+def on_message(node, message):
+    if message.kind == "ask":
+        send(node.broker, "offer", job=message.job, own=forecast())
+    else:
+        move(message.job, message.to, promised=message.finish)
+
+def on_broker_message(broker, message):
+    send(message.job.node, "order", job=message.job, to=message.sender, finish=message.own.finish(message.job))
+
+def on_end(node, job):
+    expect(now(), 58.000002)
+`, "brokering.at=c", "workloads.0.jobs=[{run_time: 98}]")
+	if summary.Migrations != 1 || summary.Regrets != 0 {
+		t.Errorf("%d migrations, %d regrets", summary.Migrations, summary.Regrets)
+	}
+}
+
+func TestARegretIsABrokenPromiseOfTheLastMove(t *testing.T) {
+	for onArrival, want := range map[string]int64{
+		"queue(job)": 0,
+		"hold(job)\n    after(9, lambda node: queue(job))":                 1,
+		"queue(job)\n    hold(job)\n    after(9, lambda node: queue(job))": 1,
+		"move(job, node.neighbours[-1] if job.moves < 3 else node)":        0,
+	} {
+		summary := run(t, onSubmit+"move(job, node.neighbours[0], promised=55)\ndef on_arrival(node, job):\n    "+onArrival,
+			"workloads.0.jobs=[{run_time: 100}]")
+		if summary.Regrets != want {
+			t.Errorf("%s gives %d regrets, want %d", onArrival, summary.Regrets, want)
+		}
+	}
+}
+
+func TestNamedResources(t *testing.T) {
+	expectChecks(t, 1, onSubmit+`expect([job.resources, node.resources, node.neighbours[0].resources], [{"gpu": n} for n in (2, 0, 4)])
+    queue(job)
+`, "nodes.1.resources=[{name: gpu, count: 4}]", "workloads.0.jobs=[{run_time: 1, resources: [{name: gpu, count: 2}]}]")
 }

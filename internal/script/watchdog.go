@@ -18,14 +18,20 @@ type watchdog struct {
 	busy, waiting int // cores and jobs in the whole grid
 	progressed    bool
 
-	// These cover the present span, which begins again after any progress.
+	// These are since the last progress.
+	moves  int
+	held   *Activity // the latest that tells of a held job, or nil
+	holder clock.ActorID
+
+	// These cover the present span.
 	since  clock.Time
 	events int64
 	place  string // of the latest event
 	actor  clock.ActorID
-	held   *Activity // the latest that tells of a held job, or nil
-	holder clock.ActorID
 }
+
+// longestSpan is how long events add up unless the run is stalled.
+const longestSpan = 10 * clock.Minute
 
 // Watch returns a sink that takes the script's records, and passes on all others. A nil Program returns the sink as it is.
 func (p *Program) Watch(grid *nodes.Grid, next clock.Sink) clock.Sink {
@@ -49,35 +55,44 @@ func (p *Program) Watch(grid *nodes.Grid, next clock.Sink) clock.Sink {
 	}
 }
 
-// isStalled reports whether nothing but the script can bring the run nearer to its end.
-func (w *watchdog) isStalled() bool { return w.busy == 0 && w.waiting > 0 }
+// isStalled reports whether no job runs, and the script keeps those that wait from starting: it holds them, or moves them
+// on and on. Jobs that only wait for a node to come back or to join will start by themselves.
+func (w *watchdog) isStalled() bool {
+	const mostMovesPerJob = 100
+	return w.busy == 0 && w.waiting > 0 && (w.held != nil || w.moves > mostMovesPerJob*w.waiting)
+}
 
-// advance begins a new span after progress. A script may go on for as long as a job runs or is yet to come, so in that
-// case each hour begins one too.
+// advance begins a new span after progress. A run that is not stalled will progress in time, however much the script does
+// meanwhile, so only the rate of its events is limited.
 func (w *watchdog) advance(now clock.Time) {
-	switch {
-	case w.progressed:
-		w.since = w.now
-	case !w.isStalled() && now.Sub(w.since) >= clock.Hour:
-		w.since = now
-	default:
-		w.now = now
-		return
+	if w.progressed {
+		w.progressed = false
+		w.moves = 0
+		w.held = nil
+		w.beginSpan(w.now)
+	}
+	if !w.isStalled() && now.Sub(w.since) >= longestSpan {
+		w.beginSpan(now)
 	}
 	w.now = now
-	w.progressed = false
+}
+
+func (w *watchdog) beginSpan(at clock.Time) {
+	w.since = at
 	w.events = 0
 	w.place = ""
-	w.held = nil
 }
 
 func (w *watchdog) note(actor clock.ActorID, a *Activity) error {
 	w.events += eventsPerReport
+	w.moves += a.Moves
 	if a.Place != "" {
 		w.place, w.actor = a.Place, actor
 	}
 	if a.HeldPlace != "" {
 		w.held, w.holder = a, actor
+	} else if actor == w.holder {
+		w.held = nil
 	}
 	if w.events <= w.limit && w.now.Sub(w.since) <= clock.MaxInput {
 		return nil

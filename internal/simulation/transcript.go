@@ -2,6 +2,7 @@ package simulation
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/gridweave/gridweave/clock"
@@ -41,7 +42,8 @@ type Query struct {
 	MostLines int      // how many are worth keeping; 0 for as many as fit in memory
 }
 
-// Messages runs a scenario and lists what a query selects. It keeps no files.
+// Messages runs a scenario and lists what a query selects. It keeps no files. If an actor fails, the error comes with
+// the listing of the run until then.
 func Messages(ctx context.Context, scenario *config.Scenario, query Query, options Options) (*story.Listing, error) {
 	s, release, err := prepareWatched(ctx, "messages", scenario, options)
 	if err != nil {
@@ -60,7 +62,9 @@ func Messages(ctx context.Context, scenario *config.Scenario, query Query, optio
 	}
 	s.transcript = story.NewTranscript(&s.grid, s.transcriptName, query.Selection, room)
 	summary, err := s.transcribe(ctx)
-	if err != nil {
+	if _, failed := errors.AsType[*clock.Failure](err); failed {
+		return s.transcript.Listing(), err
+	} else if err != nil {
 		return nil, err
 	}
 	listing := s.transcript.Listing()
@@ -78,7 +82,7 @@ func (s *simulation) transcribe(ctx context.Context) (*results.Summary, error) {
 		s.outages.OnDelay = s.transcript.Delayed
 	}
 	summary, err := s.run(ctx, results.Discard{}, time.Now())
-	if err == nil && s.outages != nil {
+	if s.outages != nil && ctx.Err() == nil {
 		s.transcript.Outages(s.failures(nil).Outages, s.parts)
 	}
 	return summary, err

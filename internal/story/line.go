@@ -75,8 +75,8 @@ func (l *Line) IsOutage() bool { return l.Kind == DownLine || l.Kind == UpLine }
 // IsOfLink reports whether the line is of a link's outage.
 func (l *Line) IsOfLink() bool { return l.IsOutage() && l.Peer != l.Actor }
 
-// Deed says what the actor or the link did, in a line that is not of a message.
-func (l *Line) Deed() string {
+// Action says what the actor or the link did, in a line that is not of a message.
+func (l *Line) Action() string {
 	switch l.Kind {
 	case PrintLine:
 		return "prints: " + OneLine(l.Detail)
@@ -102,9 +102,9 @@ func (l *Line) Deed() string {
 func (l *Line) text(name func(clock.ActorID) string, fate func(*Line) string) string {
 	switch {
 	case l.IsOfLink():
-		return "link " + name(l.Actor) + " " + name(l.Peer) + " " + l.Deed()
+		return "link " + name(l.Actor) + " " + name(l.Peer) + " " + l.Action()
 	case !l.IsMessage():
-		return name(l.Actor) + " " + l.Deed()
+		return name(l.Actor) + " " + l.Action()
 	}
 	message := name(l.Actor) + " -> " + name(l.Peer) + "  " + strings.TrimSpace(l.Subject+" "+l.Detail)
 	if l.Kind == LostLine {

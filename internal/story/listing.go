@@ -15,7 +15,7 @@ import (
 
 // A Listing is the selected lines of a run.
 type Listing struct {
-	// Lines is in order of time. If the selection outgrew its room, it has only the earliest instants, each of them whole.
+	// Lines is in order of time. If the selection outgrew its limit, it has only the earliest instants, each of them whole.
 	Lines []*Line
 	// Selected and Actors describe the whole selection, even then.
 	Selected int
@@ -26,28 +26,28 @@ type Listing struct {
 	Digest      string                          // the run's digest
 	Name        func(clock.ActorID) string
 
-	room    Room
+	limit   Limit
 	bytes   nodes.Bytes // what the lines take
 	horizon clock.Time  // no line is kept from this time on
 }
 
-// Room is the most that a listing may hold.
-type Room struct {
+// A Limit is the most that a listing may hold.
+type Limit struct {
 	Lines int
 	Bytes nodes.Bytes
 }
 
-// Unlimited is room for any listing.
-var Unlimited = Room{math.MaxInt, math.MaxInt64}
+// Unlimited is limit for any listing.
+var Unlimited = Limit{math.MaxInt, math.MaxInt64}
 
-func newListing(name func(clock.ActorID) string, room Room) *Listing {
+func newListing(name func(clock.ActorID) string, limit Limit) *Listing {
 	return &Listing{
 		Actors: map[clock.ActorID]bool{}, Down: map[clock.ActorID][]outage.Span{}, First: clock.Never, Name: name,
-		room: room, horizon: clock.Never + 1,
+		limit: limit, horizon: clock.Never + 1,
 	}
 }
 
-// IsWhole reports whether all the selected lines had room.
+// IsWhole reports whether all the selected lines had limit.
 func (s *Listing) IsWhole() bool { return len(s.Lines) == s.Selected }
 
 // noteTime is for every line of the run, selected or not.
@@ -66,11 +66,11 @@ func (s *Listing) count(l *Line) bool {
 	return l.At < s.horizon
 }
 
-// keep adds a line. If that leaves no room it drops the later half, so that what remains can show what would fit.
+// keep adds a line. If that leaves no limit it drops the later half, so that what remains can show what would fit.
 func (s *Listing) keep(l *Line) {
 	s.Lines = append(s.Lines, l)
 	s.bytes += l.size()
-	if len(s.Lines) <= s.room.Lines && s.bytes <= s.room.Bytes {
+	if len(s.Lines) <= s.limit.Lines && s.bytes <= s.limit.Bytes {
 		return
 	}
 	s.sort()

@@ -2,6 +2,7 @@ package story
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/gridweave/gridweave/clock"
@@ -12,6 +13,9 @@ type Selection struct {
 	From, To clock.Time // both are included
 	Job      string     // a name such as "w0!12", or "" for the lines of all jobs and of none
 
+	// Kinds keeps only the messages of these kinds and the other lines of these events, such as "print". It is nil for all.
+	Kinds []string
+
 	// Actors says, for each actor, whether its lines are wanted. It is nil if all are.
 	Actors []bool
 	// Between asks for both ends of a message or a link to be among the actors, and not only one.
@@ -21,10 +25,12 @@ type Selection struct {
 // Everything selects all lines.
 var Everything = Selection{To: clock.Never}
 
-// covers checks a line's time and actors, which needs no text.
+// covers checks a line's time, kind and actors, which needs no text.
 func (s *Selection) covers(l *Line) bool {
 	switch {
 	case l.At < s.From || l.At > s.To:
+		return false
+	case s.Kinds != nil && !s.hasKindOf(l):
 		return false
 	case s.Actors == nil:
 		return true
@@ -32,6 +38,11 @@ func (s *Selection) covers(l *Line) bool {
 		return s.Actors[l.Actor] && s.Actors[l.Peer]
 	}
 	return s.Actors[l.Actor] || s.Actors[l.Peer]
+}
+
+func (s *Selection) hasKindOf(l *Line) bool {
+	isMessage := l.Kind == MessageLine || l.Kind == LostLine
+	return slices.Contains(s.Kinds, l.Kind.String()) || isMessage && slices.Contains(s.Kinds, l.Subject)
 }
 
 // wholeWord matches text in which a name stands by itself. Ids such as 7_3, 7.1 and job-2 are one word each, but a

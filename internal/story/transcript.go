@@ -26,7 +26,7 @@ type Transcript struct {
 	jobWord   *regexp.Regexp // likewise
 
 	began     clock.Time
-	step      *clock.Context           // that of the actor whose turn it is; nil between turns
+	step      *clock.Context           // that of the actor that is taking a step; nil between steps
 	delayed   map[messageID]clock.Time // when each message was sent that an outage delays, until it arrives
 	unhandled map[messageID]*Line      // the messages that have arrived, until they are handled
 }
@@ -39,10 +39,10 @@ type messageID struct {
 func idOf(e clock.Event) messageID { return messageID{e.From, e.Counter} }
 
 // NewTranscript returns an empty one for a grid whose actors have these names.
-func NewTranscript(grid *nodes.Grid, actorName func(clock.ActorID) string, selection Selection, room Room) *Transcript {
+func NewTranscript(grid *nodes.Grid, actorName func(clock.ActorID) string, selection Selection, limit Limit) *Transcript {
 	t := &Transcript{
 		describer: describer{jobName: grid.JobName, actorName: actorName},
-		selection: selection, listing: newListing(actorName, room), began: grid.Began,
+		selection: selection, listing: newListing(actorName, limit), began: grid.Began,
 		delayed: map[messageID]clock.Time{}, unhandled: map[messageID]*Line{},
 	}
 	if selection.Job != "" {
@@ -90,18 +90,18 @@ func (t *Transcript) addMessage(l Line, e clock.Event) *Line {
 		}
 	}
 	l.Actor, l.Peer = e.From, e.To
+	l.Subject = e.Message.Kind().Name
 	l.stage, l.counter = sendStage, e.Counter
 	if !t.covers(&l) || t.job != nil && !t.job.isMentionedBy(e.Message, t.describer) || !t.listing.count(&l) {
 		return nil
 	}
 	kept := new(l)
-	kept.Subject = e.Message.Kind().Name
 	kept.Detail = t.content(e.Message)
 	t.listing.keep(kept)
 	return kept
 }
 
-// covers reports whether a line's time and actors are selected.
+// covers reports whether a line's time, kind and actors are selected.
 func (t *Transcript) covers(l *Line) bool {
 	t.listing.noteTime(l.At)
 	return t.selection.covers(l)

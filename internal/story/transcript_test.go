@@ -125,18 +125,18 @@ func TestAMessageIsDescribedBeforeItsReceiverChangesIt(t *testing.T) {
 }
 
 func TestAListingThatOutgrowsItsRoomKeepsItsFirstInstantsWhole(t *testing.T) {
-	for _, room := range []Room{{Lines: 20, Bytes: Unlimited.Bytes}, {Lines: Unlimited.Lines, Bytes: 2000}} {
-		transcript := NewTranscript(twoNodes, compassName, Everything, room)
+	for _, limit := range []Limit{{Lines: 20, Bytes: Unlimited.Bytes}, {Lines: Unlimited.Lines, Bytes: 2000}} {
+		transcript := NewTranscript(twoNodes, compassName, Everything, limit)
 		for i := range 300 { // Each of 100 instants gets three lines, out of order.
 			transcript.Lost(clock.Event{At: clock.Time(i * 7 % 100), To: 1, Message: number(i)})
 		}
 		s := transcript.Listing()
 		if s.IsWhole() || s.Selected != 300 || len(s.Lines) == 0 || len(s.Lines) > 20 || len(s.Lines)%3 != 0 {
-			t.Errorf("%+v: %d lines are kept of %d", room, len(s.Lines), s.Selected)
+			t.Errorf("%+v: %d lines are kept of %d", limit, len(s.Lines), s.Selected)
 		}
 		for i, l := range s.Lines {
 			if l.At != clock.Time(i/3) {
-				t.Errorf("%+v: line %d is at %v", room, i, l.At)
+				t.Errorf("%+v: line %d is at %v", limit, i, l.At)
 			}
 		}
 	}

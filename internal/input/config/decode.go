@@ -150,7 +150,7 @@ func (d *decoder) checkKeys(n *yaml.Node, path string, fields []field) {
 				"the comma in %s,%s ends the value; write a point for decimals, and no mark for thousands",
 				n.Content[i-1].Value, key.Value)
 		} else if !slices.Contains(keys, key.Value) {
-			d.fail(key, join(path, key.Value), "unknown key; %s", Suggest(key.Value, keys))
+			d.fail(key, join(path, key.Value), "unknown key; %s%s", Suggest(key.Value, keys), paramsHint(n, path, key.Value))
 			if meant := Closest(key.Value, keys); meant != "" && indexOf(n, meant) < 0 {
 				d.failed[join(path, meant)] = true
 			}

@@ -50,3 +50,11 @@ func encodeParams(params Params) *yaml.Node {
 	}
 	return block
 }
+
+// paramsHint returns the end of the error for an unknown key that may be meant for a script, or "".
+func paramsHint(block *yaml.Node, path, key string) string {
+	if kind, ok := nearest(block, "kind"); !ok || path != "brokering" || kind.Value != "script" {
+		return ""
+	}
+	return " (a script's own parameter is written params." + key + ")"
+}

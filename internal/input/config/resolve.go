@@ -35,6 +35,7 @@ func (s *Scenario) Resolve(catalog Catalog) (*Resolved, error) {
 	}
 	r.nameNodes()
 	r.resolveTraits("brokering", &r.Brokering.Scheme)
+	r.noteIdleScript()
 	r.checkMeteredAlike()
 	for i := range r.Nodes {
 		r.checkGroup(entry("nodes", i), &r.Nodes[i])

@@ -26,8 +26,8 @@ type stay struct{ from, to clock.Duration }
 
 // A nodeQueue lists its stays until their sums would take less memory. Neither many jobs nor many nodes then cost much.
 type nodeQueue struct {
-	stays []stay
-	rises []float64 // by column: how many more job-microseconds it has than the one before; nil while the stays are listed
+	stays       []stay
+	differences []float64 // by column: how many more job-microseconds it has than the one before; nil while the stays are listed
 }
 
 // mostStays take as much memory as the sums do.
@@ -73,28 +73,28 @@ func (q *nodeQueues) addStay(node clock.ActorID, s stay) {
 	}
 	q.atNodes += (s.to - s.from).Seconds()
 	own := &q.byNode[node]
-	if own.rises != nil {
-		q.addRises(own.rises, s)
+	if own.differences != nil {
+		q.addDifferences(own.differences, s)
 		return
 	}
 	own.stays = append(own.stays, s)
 	if len(own.stays) == mostStays {
-		own.rises = make([]float64, q.columns)
-		q.addRises(own.rises, own.stays...)
+		own.differences = make([]float64, q.columns)
+		q.addDifferences(own.differences, own.stays...)
 		own.stays = nil
 	}
 }
 
-// addRises touches only the columns at the ends of a stay, so a long one costs no more than a short one. The amounts are
+// addDifferences touches only the columns at the ends of a stay, so a long one costs no more than a short one. The amounts are
 // whole numbers, so they cancel exactly.
-func (q *nodeQueues) addRises(rises []float64, stays ...stay) {
+func (q *nodeQueues) addDifferences(differences []float64, stays ...stay) {
 	edge := func(at, jobs clock.Duration) {
 		column, into := int(at/q.step), at%q.step
 		if column < q.columns {
-			rises[column] += float64(jobs * (q.step - into))
+			differences[column] += float64(jobs * (q.step - into))
 		}
 		if column+1 < q.columns {
-			rises[column+1] += float64(jobs * into)
+			differences[column+1] += float64(jobs * into)
 		}
 	}
 	for _, s := range stays {
@@ -107,8 +107,8 @@ func (q *nodeQueues) addRises(rises []float64, stays ...stay) {
 func (q *nodeQueues) means(node int, buffer []float64) []float64 {
 	own, means := &q.byNode[node], slices.Grow(buffer[:0], q.columns)[:q.columns]
 	clear(means)
-	copy(means, own.rises)
-	q.addRises(means, own.stays...)
+	copy(means, own.differences)
+	q.addDifferences(means, own.stays...)
 	sum := 0.0
 	for column, rise := range means {
 		sum += rise
@@ -118,4 +118,4 @@ func (q *nodeQueues) means(node int, buffer []float64) []float64 {
 }
 
 // isEmpty reports whether no job ever waited at a node.
-func (n *nodeQueue) isEmpty() bool { return n.stays == nil && n.rises == nil }
+func (n *nodeQueue) isEmpty() bool { return n.stays == nil && n.differences == nil }

@@ -46,8 +46,9 @@ func runPage(ctx context.Context, stored *results.Stored, options Options) (_ *p
 	if err := r.read(ctx, stored, options); err != nil {
 		return nil, err
 	}
+	scheme := results.SchemeTitle(r.grid.Brokering.Kind, stored.Run.Inputs)
 	p := &page{
-		Title: fmt.Sprintf("A run of %s on %s", r.grid.Brokering.Kind, human.Count(len(r.grid.Nodes), "node")),
+		Title: fmt.Sprintf("A run of %s on %s", scheme, human.Count(len(r.grid.Nodes), "node")),
 		Subtitle: fmt.Sprintf("%s; %s topology; seed %d; digest %.16s",
 			human.Count(r.cores, "core"), r.grid.Topology.Kind, r.grid.Seed, r.summary.Digest),
 		Notices:  r.summary.Notices,

@@ -63,7 +63,7 @@ func (d *drawing) sendingLabel(l *story.Line) label {
 
 // note returns the label and the marker of an event from which no arrow starts.
 func (d *drawing) note(e event) (l label, mark marker, colour color.RGBA) {
-	words := e.line.Deed()
+	words := e.line.Action()
 	switch e.line.Kind {
 	case story.MessageLine:
 		words, mark, colour = "handles "+e.line.Subject+" from "+d.Name(e.line.Actor), diamond, blue

@@ -13,14 +13,14 @@ import (
 	"github.com/gridweave/gridweave/clock"
 )
 
-// A word is a function of the vocabulary, which is all that a script can use beyond Starlark's own built-ins.
-type word func(*interpreter, call) (starlark.Value, error)
+// A builtin is a function of the vocabulary, which is all that a script can use beyond Starlark's own built-ins.
+type builtin func(*interpreter, call) (starlark.Value, error)
 
-// vocabulary is a function, since a variable would depend on itself by way of the errors that list the words.
-func vocabulary() map[string]word {
-	return map[string]word{
+// vocabulary is a function, since a variable would depend on itself by way of the errors that list the builtins.
+func vocabulary() map[string]builtin {
+	return map[string]builtin{
 		"param": (*interpreter).param, "broker_at": (*interpreter).brokerAt,
-		"sum": sum, "round": round, "range": boundedRange,
+		"sum": sum, "round": round, "range": boundedRange, meterName: meterPass,
 
 		"queue": ofNode((*agent).queue), "move": ofNode((*agent).move), "hold": ofNode((*agent).hold),
 		"reject": ofNode((*agent).reject), "forecast": ofNode((*agent).forecast),
@@ -32,28 +32,28 @@ func vocabulary() map[string]word {
 	}
 }
 
-func wordNames() []string { return append(slices.Sorted(maps.Keys(vocabulary())), "math", "random") }
+func builtinNames() []string { return append(slices.Sorted(maps.Keys(vocabulary())), "math", "random") }
 
-func isWord(name string) bool { return slices.Contains(wordNames(), name) }
+func isBuiltin(name string) bool { return slices.Contains(builtinNames(), name) }
 
-func (in *interpreter) bindWords() starlark.StringDict {
-	words, functions := in.bind(vocabulary()), in.bind(mathWords)
+func (in *interpreter) bindBuiltins() starlark.StringDict {
+	builtins, functions := in.bind(vocabulary()), in.bind(mathFunctions)
 	functions["inf"] = starlark.Float(math.Inf(1))
-	words["math"] = &starlarkstruct.Module{Name: "math", Members: functions}
-	words["random"] = &starlarkstruct.Module{Name: "random", Members: in.bind(randomWords)}
-	return words
+	builtins["math"] = &starlarkstruct.Module{Name: "math", Members: functions}
+	builtins["random"] = &starlarkstruct.Module{Name: "random", Members: in.bind(randomFunctions)}
+	return builtins
 }
 
-func (in *interpreter) bind(words map[string]word) starlark.StringDict {
+func (in *interpreter) bind(builtins map[string]builtin) starlark.StringDict {
 	bound := starlark.StringDict{}
-	for name, w := range words {
-		bound[name] = builtin(name, func(c call) (starlark.Value, error) { return w(in, c) })
+	for name, w := range builtins {
+		bound[name] = newBuiltin(name, func(c call) (starlark.Value, error) { return w(in, c) })
 	}
 	return bound
 }
 
-// ofActor makes a word of what needs a running handler.
-func ofActor(do func(*actor, call) (starlark.Value, error)) word {
+// ofActor makes a builtin of what needs a running handler.
+func ofActor(do func(*actor, call) (starlark.Value, error)) builtin {
 	return func(in *interpreter, c call) (starlark.Value, error) {
 		if in.actor == nil {
 			return nil, errors.New("no node or broker is acting yet; call this from a handler, such as on_start")
@@ -62,8 +62,8 @@ func ofActor(do func(*actor, call) (starlark.Value, error)) word {
 	}
 }
 
-// ofNode makes a word of what only a node can do.
-func ofNode(do func(*agent, call) (starlark.Value, error)) word {
+// ofNode makes a builtin of what only a node can do.
+func ofNode(do func(*agent, call) (starlark.Value, error)) builtin {
 	return ofActor(func(a *actor, c call) (starlark.Value, error) {
 		if a.agent == nil {
 			return nil, errors.New("a broker has no jobs and no queue; send a message to a node, and let that do it")
@@ -72,19 +72,19 @@ func ofNode(do func(*agent, call) (starlark.Value, error)) word {
 	})
 }
 
-// A call is the arguments that a script has given to a word or a method.
+// A call is the arguments that a script has given to a builtin or a method.
 type call struct {
 	name     string
 	args     starlark.Tuple
 	keywords []starlark.Tuple
 }
 
-// A misfit is an error about the arguments, which already names the word.
-type misfit struct{ error }
+// An argumentError is an error about the arguments, which already names the builtin.
+type argumentError struct{ error }
 
 func (c call) unpack(pairs ...any) error {
 	if err := starlark.UnpackArgs(c.name, c.args, c.keywords, pairs...); err != nil {
-		return misfit{err}
+		return argumentError{err}
 	}
 	return nil
 }
@@ -95,13 +95,13 @@ func (c call) splitAt(count int) (first call, rest starlark.Tuple) {
 	return call{c.name, c.args[:count], c.keywords}, c.args[count:]
 }
 
-// builtin makes a Starlark function whose errors begin with its name.
-func builtin(name string, do func(call) (starlark.Value, error)) *starlark.Builtin {
+// newBuiltin makes a Starlark function whose errors begin with its name.
+func newBuiltin(name string, do func(call) (starlark.Value, error)) *starlark.Builtin {
 	return starlark.NewBuiltin(name, func(
 		_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, keywords []starlark.Tuple,
 	) (starlark.Value, error) {
 		value, err := do(call{name, args, keywords})
-		if _, named := errors.AsType[misfit](err); err != nil && !named {
+		if _, named := errors.AsType[argumentError](err); err != nil && !named {
 			err = fmt.Errorf("%s: %w", name, err)
 		}
 		return value, err
