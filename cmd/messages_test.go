@@ -36,7 +36,7 @@ func (boastingAgent) Act(n *nodes.Node, due nodes.Instant) {
 	n.Schedule()
 }
 
-func printed(text string, room story.Room) *story.Listing {
+func printed(text string, room story.Limit) *story.Listing {
 	transcript := story.NewTranscript(&nodes.Grid{}, func(clock.ActorID) string { return "north" }, story.Everything, room)
 	transcript.Print(0, text)
 	return transcript.Listing()
@@ -58,7 +58,7 @@ func TestAPrintIsInEveryFormat(t *testing.T) {
 }
 
 func TestAListingThatDoesNotFitInMemoryIsRefused(t *testing.T) {
-	err := checkSize("out", printed("long", story.Room{Lines: 1, Bytes: 1}), &simulation.Query{}, fileFormat{})
+	err := checkSize("out", printed("long", story.Limit{Lines: 1, Bytes: 1}), &simulation.Query{}, fileFormat{})
 	if err == nil || !strings.Contains(err.Error(), "1 line and 1 actor, which is too much for") {
 		t.Error(err)
 	}

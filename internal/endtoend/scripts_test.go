@@ -75,9 +75,9 @@ func TestTheAuctionPaysForAJobThatGetsNoBid(t *testing.T) {
 
 func TestThePollingBrokerIsNotTakenForDeadWhenItIsBusy(t *testing.T) {
 	busy := []string{"workloads.0.duration=3h", "brokering={kind: script, file: ../../configs/polling.star, decision_time: 90s}"}
-	plain := summarise(t, example("script"), busy...)
-	withOutage := summarise(t, example("script"), append(busy, "outages=[{node: site-5, at: 300d, for: 1s}]")...)
-	if plain.Migrations == 0 || withOutage.Digest != plain.Digest {
+	plain := simulate(t, example("script"), busy...)
+	withOutage := simulate(t, example("script"), append(busy, "outages=[{node: site-5, at: 300d, for: 1s}]")...)
+	if plain.Migrations == 0 || !bytes.Equal(withOutage.file("jobs.csv"), plain.file("jobs.csv")) {
 		t.Errorf("%d migrations, and %d with an outage that never comes", plain.Migrations, withOutage.Migrations)
 	}
 }

@@ -76,7 +76,7 @@ func TestTheQueuesAndTheJobsInTransitAddUpToTheTimeline(t *testing.T) {
 			workloads: [{model: poisson, start_at: 9d, duration: 1d, load: [1.2, 0.4], cores: [1, 4], run_time: {mean: 5m}}]}`)
 		r := readRun(t, stored)
 		q, waited := r.nodeQueues, 0.0
-		if q.neverRan > 0 || q.inTransit == 0 || q.byNode[0].rises == nil {
+		if q.neverRan > 0 || q.inTransit == 0 || q.byNode[0].differences == nil {
 			t.Fatalf("%s: the run does not test what it should: %s", settings, q.introduction())
 		}
 		// With the timeline's own steps as columns, the two can be compared step by step.
