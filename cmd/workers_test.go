@@ -54,6 +54,9 @@ func TestEverySchemeGivesTheSameFilesOnAnyNumberOfWorkers(t *testing.T) {
 	for kind := range strings.SplitSeq(refused.says(`use one of (.*)`), ", ") {
 		if slices.Contains([]string{"sparrow", "hawk", "eagle", "pigeon", "central-queue"}, kind) {
 			variants = append(variants, kind+" --set outages.*.under=null"+asBags)
+		} else if kind == "script" {
+			file := " --set brokering.file=" + must(filepath.Abs("../internal/endtoend/testdata/erratic.star"))
+			variants = append(variants, kind+file+" --set outages.*.under=null")
 		} else {
 			variants = append(variants, kind, kind+" --set outages.*.under=null")
 		}
