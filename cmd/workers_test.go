@@ -52,12 +52,13 @@ func TestEverySchemeGivesTheSameFilesOnAnyNumberOfWorkers(t *testing.T) {
 		"central-push --set brokering.costs.message=2s --set brokering.costs.job=5s",
 	}
 	for kind := range strings.SplitSeq(refused.says(`use one of (.*)`), ", ") {
-		if slices.Contains([]string{"sparrow", "hawk", "eagle", "pigeon", "central-queue"}, kind) {
+		switch kind {
+		case "sparrow", "hawk", "eagle", "pigeon", "central-queue":
 			variants = append(variants, kind+" --set outages.*.under=null"+asBags)
-		} else if kind == "script" {
+		case "script":
 			file := " --set brokering.file=" + must(filepath.Abs("../internal/endtoend/testdata/erratic.star"))
 			variants = append(variants, kind+file+" --set outages.*.under=null")
-		} else {
+		default:
 			variants = append(variants, kind, kind+" --set outages.*.under=null")
 		}
 	}
