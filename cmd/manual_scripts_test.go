@@ -20,10 +20,13 @@ var (
 )
 
 // TestTheTutorialOnScripts runs the page's script and commands, and expects each line of the output that it shows. Unless it
-// is to be full, the scenario is cut to some hours before the comparison, whose figures then differ.
+// is to be full, no report is written, and the scenario is cut to some hours before the comparison, whose figures then differ.
 func TestTheTutorialOnScripts(t *testing.T) {
 	page := string(must(os.ReadFile("../docs/script-tutorial.md")))
 	script, outputs := "", 0
+	if !*full {
+		script = "env GRIDWEAVE_REPORT=never\n"
+	}
 	for _, step := range shownStep.FindAllStringSubmatch(page, -1) {
 		command, output := step[1], step[2]
 		if output != "" {

@@ -59,7 +59,10 @@ func TestEverySchemeGivesTheSameFilesOnAnyNumberOfWorkers(t *testing.T) {
 			file := " --set brokering.file=" + must(filepath.Abs("../internal/endtoend/testdata/erratic.star"))
 			variants = append(variants, kind+file+" --set outages.*.under=null")
 		default:
-			variants = append(variants, kind, kind+" --set outages.*.under=null")
+			variants = append(variants, kind+" --set outages.*.under=null")
+			if *full {
+				variants = append(variants, kind)
+			}
 		}
 	}
 	policies := s.start("check grid.yaml --set nodes.0.policy=unheard-of").says(`use one of (.*)`)

@@ -32,6 +32,9 @@ func TestABrokerIsAnMD1Queue(t *testing.T) {
 		{"message", 1, 50_000, 0.5, 2}, {"message", 1, 200_000, 0.8, 2},
 	} {
 		t.Run(fmt.Sprint(c.cost, c.load), func(t *testing.T) {
+			if c.jobs > 200_000 && !*full {
+				t.Skip("it takes many jobs; give -full")
+			}
 			t.Parallel()
 			service := c.load / 100
 			got := summarise(t, emptyGrid(c.nodes, c.jobs), fmt.Sprintf("brokering.costs.%s=%.3f", c.cost, service))

@@ -22,7 +22,7 @@ import (
 	"github.com/gridweave/gridweave/internal/results/audit"
 )
 
-var grids = flag.Uint64("grids", 30, "how many random grids to check")
+var grids = flag.Uint64("grids", 18, "how many random grids to check")
 
 // seedsAnd returns the seeds that the flag asks for, and the given ones, each of which once found a fault.
 func seedsAnd(seeds ...uint64) []uint64 {

@@ -63,6 +63,9 @@ func TestEachPolicyCountsGPUs(t *testing.T) {
 }
 
 func TestATraceOnGPUsHasTheScheduleThatItHasOnCores(t *testing.T) {
+	if !*full {
+		t.Skip("it replays a whole trace many times; give -full")
+	}
 	for _, policy := range []string{"fcfs", "easy", "conservative"} {
 		t.Run(policy, func(t *testing.T) {
 			t.Parallel()

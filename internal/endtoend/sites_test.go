@@ -268,6 +268,9 @@ func TestASchemeIsRefusedWhatItDoesNotDeclare(t *testing.T) {
 }
 
 func TestFourRealSitesLoseNoJobAndKeepTheirGuestsWithinAFifth(t *testing.T) {
+	if !*full {
+		t.Skip("it replays four whole traces; give -full")
+	}
 	trace := func(name string) string { return outside.Path(t, filepath.Join("traces", name+".swf.gz")) }
 	scenario := fmt.Sprintf(`{nodes: [{name: kth, cores: 100}, {name: ctc, cores: 338}, {name: sp2, cores: 128},
 		{name: blue, cores: 1152}], topology: {kind: full}, migration: {delay: 60s}, workloads: [

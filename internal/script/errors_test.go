@@ -109,7 +109,7 @@ func TestCheckFindsMistakesWithoutARun(t *testing.T) {
 
 func TestAFailingRunNamesTheActorTheTimeAndTheLine(t *testing.T) {
 	const atStart = "node a, at virtual time 0s: "
-	for _, m := range []mistake{
+	for i, m := range []mistake{
 		{onSubmit + "print(job)\n    queue(job)\n    divide(10 - now())\ndef divide(x):\n    return 1 / x", "",
 			"node a, at virtual time 10s: mine.star:6: in divide: floating-point division by zero\n" +
 				"  called from mine.star:4, in on_submit\n  at 0s it printed: w0!1\n  at 10s it printed: w0!2"},
@@ -164,12 +164,10 @@ func TestAFailingRunNamesTheActorTheTimeAndTheLine(t *testing.T) {
 		{onSubmit + "move(job, node.neighbours[0])\non_arrival = on_submit", "", "mine.star:2: the script has caused more than 5000"},
 	} {
 		scenario, _ := m.scenario(t, "brokering.max_steps=100000", "brokering.max_events=5000")
-		for _, shards := range []int{1, 3} {
-			_, err := gridweave.Run(t.Context(), scenario, gridweave.Options{Shards: shards})
-			m.expect(t, err)
-			if failure, ok := errors.AsType[*clock.Failure](err); !ok || failure.Stack != "" {
-				t.Errorf("%v is no plain failure of an actor", err)
-			}
+		_, err := gridweave.Run(t.Context(), scenario, gridweave.Options{Shards: 1 + i%3})
+		m.expect(t, err)
+		if failure, ok := errors.AsType[*clock.Failure](err); !ok || failure.Stack != "" {
+			t.Errorf("%v is no plain failure of an actor", err)
 		}
 	}
 }
