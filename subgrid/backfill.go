@@ -7,6 +7,7 @@ import (
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/prefetch"
 	"github.com/gridweave/gridweave/internal/simulation/forwarding"
+	"github.com/gridweave/gridweave/internal/simulation/pace"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -109,7 +110,7 @@ func (a *agent) init(radius int, minGain *clock.Duration, self clock.ActorID, gr
 
 // seatMembers lists the members, and works out how long to wait for them.
 func (a *agent) seatMembers(grid *nodes.Grid, self clock.ActorID, others []clock.ActorID) {
-	a.replyTimeout = answerTimeout(grid, self, others)
+	a.replyTimeout = pace.AnswerTimeout(grid, self, others)
 	a.members = append(slices.Grow(a.room[:0], 1+len(others)), member{id: self})
 	for _, id := range others {
 		a.members = append(a.members, member{id: id, latency: grid.Route(self, id).Latency + grid.Costs.Message})

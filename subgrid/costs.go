@@ -2,27 +2,16 @@ package subgrid
 
 import (
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/simulation/pace"
 	"github.com/gridweave/gridweave/nodes"
 )
 
 // This file says what the schemes pay for a decision, and what they allow for messages.
 
-// messageSlack is what a plan allows for a job's messages to queue on their way: one ahead of them from each member of a
-// subgrid, and their own turn. A job that is a microsecond late for its reservation may otherwise lose it.
-func messageSlack(grid *nodes.Grid, members int) clock.Duration {
-	return clock.Duration(members+1) * grid.Costs.Message
-}
-
-// answerTimeout returns how long a node waits for the other members of its subgrid. It allows for the question and the
-// answers to queue. A node that gave up sooner would ask more often than its subgrid can answer.
-func answerTimeout(grid *nodes.Grid, self clock.ActorID, others []clock.ActorID) clock.Duration {
-	return min(grid.ReplyTimeout(self, others...)+2*messageSlack(grid, len(others)+1), clock.Forever)
-}
-
 // stealTimeout returns how long a thief waits for its victim. The steal may have to wait for one decision there, and
 // then takes one itself. It cannot allow for candidates, since the thief does not know the victim's queue.
 func stealTimeout(grid *nodes.Grid, thief, victim clock.ActorID, members int) clock.Duration {
-	turn := grid.DecisionTime + grid.Costs.Job + messageSlack(grid, members)
+	turn := grid.DecisionTime + grid.Costs.Job + pace.MessageSlack(grid, members)
 	return min(grid.ReplyTimeout(thief, victim)+2*turn, clock.Forever)
 }
 

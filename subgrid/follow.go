@@ -72,7 +72,7 @@ func (a *agent) takeHold(n *nodes.Node, t ticket) (entry *nodes.Waiting) {
 }
 
 // redeem gives an incoming job the reservation of its hold. It reserves afresh for a job that has no
-// hold, or will not come when its hold expects it. An early job thus does not wait out the plan's [messageSlack].
+// hold, or will not come when its hold expects it. An early job thus does not wait out the plan's [pace.MessageSlack].
 func (a *agent) redeem(n *nodes.Node, t *transfer) {
 	if n.Spec().Forecasts {
 		n.Expect(&t.Transfer)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/simulation/gain"
+	"github.com/gridweave/gridweave/internal/simulation/pace"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -119,7 +120,7 @@ func (p *planner) improve(best *nodes.Offer, job *placement) *member {
 	if (p.minGain != nil || p.grid.Forecasts) && (job.again || p.grid.Objective == nil) {
 		best.Finish = gain.ToBeat(best.Finish, gain.Least(p.minGain, p.grid.Specs[holder.id], job.request))
 	}
-	toBeat, leaves := best.Finish, holder.snapshot.planArrives.Add(messageSlack(p.grid, len(p.members)))
+	toBeat, leaves := best.Finish, holder.snapshot.planArrives.Add(pace.MessageSlack(p.grid, len(p.members)))
 	var to *member
 	if p.grid.Objective == nil {
 		to = p.earliest(best, job, leaves)

@@ -76,7 +76,7 @@ func newPoller(radius int, self clock.ActorID, grid *nodes.Grid) poller {
 func (p *poller) start(n *nodes.Node, j *nodes.Job) {
 	grid := n.Grid()
 	members := p.members.list()
-	expires := n.Now().Add(answerTimeout(grid, n.ID(), members))
+	expires := n.Now().Add(pace.AnswerTimeout(grid, n.ID(), members))
 	able := slices.DeleteFunc(members, func(id clock.ActorID) bool { return !grid.Admits(id, j) })
 	follows := p.latest != nil && p.latest.began == n.Now() && (!p.latest.closed || p.latest.heldBack)
 	if len(able) == 0 && (!follows || !n.Admits(j)) || grid.Churns && !grid.AnyAdmits(j) {

@@ -1,6 +1,7 @@
 package results
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -55,10 +56,14 @@ func misusef(format string, args ...any) error { return misuse(fmt.Sprintf(forma
 
 // CheckCount refuses to begin a counter with a name or an amount that the results cannot have.
 func CheckCount(name string, amount float64) error {
+	return cmp.Or(checkCounterName(name), checkSum(name, amount, amount))
+}
+
+func checkCounterName(name string) error {
 	if !plainName.MatchString(name) {
 		return misusef("%q is no name for a counter; %s", name, plainNameRule)
 	}
-	return checkSum(name, amount, amount)
+	return nil
 }
 
 func checkSum(name string, amount, sum float64) error {
@@ -71,15 +76,17 @@ func checkSum(name string, amount, sum float64) error {
 
 func (o *schemeOutput) count(i *nodes.Increment) error {
 	sum, known := o.counters[i.Counter]
-	sum += i.Amount
-	err := checkSum(i.Counter, i.Amount, sum)
 	if !known {
-		err = CheckCount(i.Counter, i.Amount)
+		if err := checkCounterName(i.Counter); err != nil {
+			return err
+		}
 	}
-	if err == nil {
-		o.counters[i.Counter] = sum
+	sum += i.Amount
+	if err := checkSum(i.Counter, i.Amount, sum); err != nil {
+		return err
 	}
-	return err
+	o.counters[i.Counter] = sum
+	return nil
 }
 
 func (o *schemeOutput) addRow(row *nodes.Row) error {

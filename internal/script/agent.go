@@ -150,20 +150,32 @@ func (a *agent) attr(name string) starlark.Value {
 		return starlark.Float(n.Spec().Load(n.Demand()))
 	case "held":
 		return a.heldList()
+	case "waiting":
+		return a.waitingList()
 	}
-	a.in.charge(n.Waiting())
-	free, waiting := n.Free(), []starlark.Value{}
-	for w := range n.Queue() {
-		if a.startsNow(w) {
-			free -= w.Booking().Held
-		} else if name == "waiting" {
+	return starlark.MakeInt(a.freeCores())
+}
+
+func (a *agent) waitingList() *starlark.List {
+	a.in.charge(a.node.Waiting())
+	var waiting []starlark.Value
+	for w := range a.node.Queue() {
+		if !a.startsNow(w) {
 			waiting = append(waiting, a.in.job(w.Job()))
 		}
 	}
-	if name == "waiting" {
-		return starlark.NewList(waiting)
+	return starlark.NewList(waiting)
+}
+
+func (a *agent) freeCores() int {
+	a.in.charge(a.node.Waiting())
+	free := a.node.Free()
+	for w := range a.node.Queue() {
+		if a.startsNow(w) {
+			free -= w.Booking().Held
+		}
 	}
-	return starlark.MakeInt(max(free, 0))
+	return max(free, 0)
 }
 
 // startsNow reports whether a job's reservation has come. It starts only after Act, but to a script it has started.

@@ -34,8 +34,6 @@ func vocabulary() map[string]builtin {
 
 func builtinNames() []string { return append(slices.Sorted(maps.Keys(vocabulary())), "math", "random") }
 
-func isBuiltin(name string) bool { return slices.Contains(builtinNames(), name) }
-
 func (in *interpreter) bindBuiltins() starlark.StringDict {
 	builtins, functions := in.bind(vocabulary()), in.bind(mathFunctions)
 	functions["inf"] = starlark.Float(math.Inf(1))

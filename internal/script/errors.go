@@ -18,40 +18,42 @@ func place(at syntax.Position) string { return fmt.Sprintf("%s:%d", at.Filename(
 
 // A hint is the remedy for a habit from Python that Starlark does not share.
 type hint struct {
-	habit  *regexp.Regexp
+	habit  string // a regular expression, compiled only for an error, so that no other command waits for it
 	remedy string
 }
 
 // syntaxHints go by the line that could not be parsed.
 var syntaxHints = []hint{
-	{regexp.MustCompile(`^\s*(import|from)\b`), "a script has math and random without import, and reads another file with load"},
-	{regexp.MustCompile(`^\s*(global|nonlocal)\b`), "keep what changes in the actor's state"},
-	{regexp.MustCompile(`[.\s(,]load\b\s*([^(\s]|$)|^load\s*=`),
+	{`^\s*(import|from)\b`, "a script has math and random without import, and reads another file with load"},
+	{`^\s*(global|nonlocal)\b`, "keep what changes in the actor's state"},
+	{`[.\s(,]load\b\s*([^(\s]|$)|^load\s*=`,
 		"load is a keyword of Starlark; choose another name, such as load_factor"},
-	{regexp.MustCompile(`^\s*def\b.*(->|\w\s*:\s*\w.*\):)`), "Starlark has no type annotations; remove them"},
-	{regexp.MustCompile(`\[\s*\*\w|,\s*\*\w+\s*\]`), "join lists with +, as in xs + [x]"},
-	{regexp.MustCompile(`^\s*(class|try|except|raise|assert|with|del|yield)\b`),
+	{`^\s*def\b.*(->|\w\s*:\s*\w.*\):)`, "Starlark has no type annotations; remove them"},
+	{`\[\s*\*\w|,\s*\*\w+\s*\]`, "join lists with +, as in xs + [x]"},
+	{`^\s*(class|try|except|raise|assert|with|del|yield)\b`,
 		"Starlark lacks this statement; it has dicts and tuples for data, pop to remove an entry, and fail to stop the run"},
-	{regexp.MustCompile(`\bf["']`), `Starlark has no f-strings; write "%s of %s" % (a, round(b, 2))`},
-	{regexp.MustCompile(`\bis\s+(not\s+)?(None|True|False)\b`), "write == or != in place of is"},
-	{regexp.MustCompile(`[\w)]\s*\*\*\s*[\w(]`), "write math.pow(x, y) in place of x ** y"},
-	{regexp.MustCompile(`\([^\[{]*\bfor\b.*\bin\b`), "put a comprehension in square brackets, as in sum([x for x in xs])"},
-	{regexp.MustCompile(`[“”‘’–\x{A0}]`),
+	{`\bf["']`, `Starlark has no f-strings; write "%s of %s" % (a, round(b, 2))`},
+	{`\bis\s+(not\s+)?(None|True|False)\b`, "write == or != in place of is"},
+	{`[\w)]\s*\*\*\s*[\w(]`, "write math.pow(x, y) in place of x ** y"},
+	{`\([^\[{]*\bfor\b.*\bin\b`, "put a comprehension in square brackets, as in sum([x for x in xs])"},
+	{`[“”‘’–\x{A0}]`,
 		"the line has a curly quote, a dash or a no-break space; retype it in a plain text editor"},
 }
 
 // runtimeHints go by the interpreter's message.
 var runtimeHints = []hint{
-	{regexp.MustCompile(`frozen`),
+	{`frozen`,
 		"the script's globals and the grid's lists cannot change, so copy it, or keep it in the actor's state"},
-	{regexp.MustCompile(`index operation (message|state|job|node)\[`), "read a field after a dot, as in message.demand"},
-	{regexp.MustCompile(`during iteration`), "loop over a copy, such as list(x)"},
-	{regexp.MustCompile(`unknown conversion %|format spec features`), "Starlark's formats have no widths or precisions, so use round(x, digits)"},
+	{`index operation (message|state|job|node)\[`, "read a field after a dot, as in message.demand"},
+	{`during iteration`, "loop over a copy, such as list(x)"},
+	{`unknown conversion %|format spec features`, "Starlark's formats have no widths or precisions, so use round(x, digits)"},
 }
 
 func withHint(message, subject string, hints []hint) string {
-	if i := slices.IndexFunc(hints, func(h hint) bool { return h.habit.MatchString(subject) }); i >= 0 {
-		return message + "; " + hints[i].remedy
+	for _, h := range hints {
+		if regexp.MustCompile(h.habit).MatchString(subject) {
+			return message + "; " + h.remedy
+		}
 	}
 	return message
 }

@@ -49,8 +49,6 @@ func newInterpreter(p *Program, grid *nodes.Grid) *interpreter {
 	return in
 }
 
-func (in *interpreter) isChecking() bool { return in.grid == nil }
-
 // runModule runs a file's top level once, and returns its globals.
 func (in *interpreter) runModule(name string) (starlark.StringDict, error) {
 	if in.modules[name] == nil {

@@ -34,7 +34,7 @@ func (in *interpreter) param(c call) (starlark.Value, error) {
 		return nil, err
 	}
 	switch {
-	case in.handlers != handlers{} || in.actor != nil:
+	case in.handlers != handlers{}: // They are known once the top level has run.
 		return nil, errors.New("declare parameters at the top of the script, outside any handler")
 	case !parameterName.MatchString(name):
 		return nil, fmt.Errorf("%q is no name for a parameter; use letters, digits and underscores", name)
@@ -42,7 +42,8 @@ func (in *interpreter) param(c call) (starlark.Value, error) {
 		return nil, errors.New(`give one default, as in param("margin", 0.25) or param("period", seconds = 60)`)
 	}
 	params := &in.program.params
-	if in.isChecking() && !slices.Contains(params.declared, name) {
+	// The check has declared every name, so the shards, which run the same top level, only read the list.
+	if !slices.Contains(params.declared, name) {
 		params.declared = append(params.declared, name)
 	}
 	if seconds != nil {

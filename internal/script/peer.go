@@ -8,6 +8,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/story"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -89,12 +90,7 @@ func (p *peer) Type() string {
 	return "broker"
 }
 
-func (p *peer) String() string {
-	if p.isNode() {
-		return p.in.grid.Names[p.id]
-	}
-	return cmp.Or(p.brokerSpec().Name, "broker") + "@" + p.in.grid.Names[p.brokerSpec().At]
-}
+func (p *peer) String() string { return story.ShortName(p.in.grid, p.id) }
 
 func (p *peer) AttrNames() []string {
 	if p.isNode() {
@@ -115,7 +111,8 @@ func (p *peer) Attr(name string) (starlark.Value, error) {
 		return starlark.MakeInt(int(p.id)), nil
 	case "latency":
 		return newBuiltin(name, p.latency), nil
-	case "state", "demand", "load_factor", "free_cores", "waiting", "held":
+	}
+	if slices.Contains(privateFields, name) {
 		return p.privateAttr(name)
 	}
 	if p.isNode() {
@@ -222,9 +219,11 @@ type peerArg struct{ *peer }
 
 // Unpack implements [starlark.Unpacker].
 func (a *peerArg) Unpack(v starlark.Value) error {
-	if a.peer, _ = v.(*peer); a.peer == nil {
+	p, ok := v.(*peer)
+	if !ok {
 		return fmt.Errorf("got %s, want a node or a broker", v.Type())
 	}
+	a.peer = p
 	return nil
 }
 
@@ -233,8 +232,10 @@ type nodeArg struct{ *peer }
 
 // Unpack implements [starlark.Unpacker].
 func (a *nodeArg) Unpack(v starlark.Value) error {
-	if a.peer, _ = v.(*peer); a.peer == nil || !a.isNode() {
+	p, ok := v.(*peer)
+	if !ok || !p.isNode() {
 		return fmt.Errorf("got %s, want a node", v.Type())
 	}
+	a.peer = p
 	return nil
 }

@@ -90,7 +90,8 @@ func (p *Program) compile(files sources, file *source, loading []string) error {
 		return compileError(file, err)
 	}
 	meterLoops(tree)
-	module, err := starlark.FileProgram(tree, isBuiltin)
+	builtins := builtinNames()
+	module, err := starlark.FileProgram(tree, func(name string) bool { return slices.Contains(builtins, name) })
 	if err != nil {
 		return compileError(file, err)
 	}

@@ -10,6 +10,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/simulation/pace"
 )
 
 func (a *actor) send(c call) (starlark.Value, error)     { return a.sendAs(c, false) }
@@ -62,7 +63,6 @@ func (a *actor) checkReceiver(to *peer) error {
 	return nil
 }
 
-// replyTimeout allows for the question and the answers to queue, as subgrid does.
 func (a *actor) replyTimeout(c call) (starlark.Value, error) {
 	var from starlark.Value
 	if err := c.unpack("from", &from); err != nil {
@@ -78,9 +78,7 @@ func (a *actor) replyTimeout(c call) (starlark.Value, error) {
 			ids = append(ids, other.id)
 		}
 	}
-	grid := a.in.grid
-	queueing := clock.Duration(2*(len(ids)+2)) * grid.Costs.Message
-	return inSeconds(grid.ReplyTimeout(a.id, ids...) + queueing), nil
+	return inSeconds(pace.AnswerTimeout(a.in.grid, a.id, ids)), nil
 }
 
 // receive hands a copy of a message to its handler.

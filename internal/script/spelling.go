@@ -30,11 +30,9 @@ func (u *usage) unknownFields() (mistakes []error) {
 	if u.spreads {
 		return nil
 	}
-	own := slices.Concat(
-		slices.Sorted(maps.Keys(u.given)), nodeFields, brokerFields, jobFields, forecastFields, messageFields, timerFields,
-	)
 	known := slices.Concat(
-		own, starlark.String("").AttrNames(), starlark.Bytes("").AttrNames(), new(starlark.List).AttrNames(),
+		slices.Sorted(maps.Keys(u.given)), nodeFields, brokerFields, jobFields, forecastFields, messageFields, timerFields,
+		starlark.String("").AttrNames(), starlark.Bytes("").AttrNames(), new(starlark.List).AttrNames(),
 		new(starlark.Dict).AttrNames(), new(starlark.Set).AttrNames(),
 	)
 	for _, dot := range u.dots {
@@ -52,7 +50,8 @@ func (u *usage) unknownFields() (mistakes []error) {
 
 // moduleOf returns no members unless a dot follows math or random.
 func moduleOf(dot *syntax.DotExpr) (name string, members []string) {
-	switch name = builtinName(dot.X); name {
+	name = builtinName(dot.X)
+	switch name {
 	case "math":
 		return name, append(slices.Sorted(maps.Keys(mathFunctions)), "inf")
 	case "random":

@@ -122,9 +122,11 @@ type functionArg struct{ *starlark.Function }
 
 // Unpack implements [starlark.Unpacker].
 func (f *functionArg) Unpack(v starlark.Value) error {
-	if f.Function, _ = v.(*starlark.Function); f.Function == nil {
+	function, ok := v.(*starlark.Function)
+	if !ok {
 		return fmt.Errorf("got %s, want the name of one of the script's functions, without brackets", v.Type())
 	}
+	f.Function = function
 	return nil
 }
 

@@ -1,10 +1,9 @@
 package simulation
 
 import (
-	"cmp"
-
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/outage"
+	"github.com/gridweave/gridweave/internal/story"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -37,16 +36,12 @@ func (s *simulation) summaryName(broker clock.ActorID) string {
 	return s.grid.ActorName(broker)
 }
 
-// transcriptName gives a node its own name, and a broker one such as "broker@north".
+// transcriptName allows for a field of a message that holds no actor.
 func (s *simulation) transcriptName(id clock.ActorID) string {
-	switch {
-	case id < 0 || id >= s.actorCount():
+	if id < 0 || id >= s.actorCount() {
 		return "nobody"
-	case id < s.grid.Broker():
-		return s.grid.Names[id]
 	}
-	spec := s.brokerSpec(id)
-	return cmp.Or(spec.Name, "broker") + "@" + s.grid.Names[spec.At]
+	return story.ShortName(&s.grid, id)
 }
 
 func (s *simulation) brokerSpec(broker clock.ActorID) nodes.BrokerSpec {

@@ -1,6 +1,7 @@
 package story
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -10,6 +11,15 @@ import (
 	"github.com/gridweave/gridweave/nodes"
 	"github.com/gridweave/gridweave/nodes/profile"
 )
+
+// ShortName gives a node its own name, and a broker one such as "broker@north".
+func ShortName(grid *nodes.Grid, id clock.ActorID) string {
+	if id < grid.Broker() {
+		return grid.Names[id]
+	}
+	spec := grid.Brokers()[id-grid.Broker()]
+	return cmp.Or(spec.Name, "broker") + "@" + grid.Names[spec.At]
+}
 
 // A describer puts messages into text, with names in place of the numbers of jobs and actors.
 type describer struct {

@@ -37,7 +37,7 @@ type Limit struct {
 	Bytes nodes.Bytes
 }
 
-// Unlimited is limit for any listing.
+// Unlimited lets a listing be of any size.
 var Unlimited = Limit{math.MaxInt, math.MaxInt64}
 
 func newListing(name func(clock.ActorID) string, limit Limit) *Listing {
@@ -47,7 +47,7 @@ func newListing(name func(clock.ActorID) string, limit Limit) *Listing {
 	}
 }
 
-// IsWhole reports whether all the selected lines had limit.
+// IsWhole reports whether all the selected lines have been kept.
 func (s *Listing) IsWhole() bool { return len(s.Lines) == s.Selected }
 
 // noteTime is for every line of the run, selected or not.
@@ -66,7 +66,7 @@ func (s *Listing) count(l *Line) bool {
 	return l.At < s.horizon
 }
 
-// keep adds a line. If that leaves no limit it drops the later half, so that what remains can show what would fit.
+// keep adds a line. If that goes over the limit it drops the later half, so that what remains can show what would fit.
 func (s *Listing) keep(l *Line) {
 	s.Lines = append(s.Lines, l)
 	s.bytes += l.size()

@@ -41,8 +41,7 @@ func (s *Selection) covers(l *Line) bool {
 }
 
 func (s *Selection) hasKindOf(l *Line) bool {
-	isMessage := l.Kind == MessageLine || l.Kind == LostLine
-	return slices.Contains(s.Kinds, l.Kind.String()) || isMessage && slices.Contains(s.Kinds, l.Subject)
+	return slices.Contains(s.Kinds, l.Kind.String()) || l.IsMessage() && slices.Contains(s.Kinds, l.Subject)
 }
 
 // wholeWord matches text in which a name stands by itself. Ids such as 7_3, 7.1 and job-2 are one word each, but a

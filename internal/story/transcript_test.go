@@ -67,7 +67,8 @@ func play(t *testing.T, transcript *Transcript, north, south playedActor) {
 
 func expectText(t *testing.T, got, want string) {
 	t.Helper()
-	if want = strings.TrimPrefix(want, "\n"); got != want {
+	want = strings.TrimPrefix(want, "\n")
+	if got != want {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
 }

@@ -34,10 +34,10 @@ func marshal(root *yaml.Node) ([]byte, error) {
 // encode returns nil for a value that is absent.
 func encode(v reflect.Value) *yaml.Node {
 	if renames, ok := reflect.TypeAssert[Renames](v); ok {
-		return encodeRenames(renames)
+		return encodeTexts(renames, textNode)
 	}
 	if params, ok := reflect.TypeAssert[Params](v); ok {
-		return encodeParams(params)
+		return encodeTexts(params, paramNode)
 	}
 	switch v.Kind() {
 	case reflect.Pointer:
@@ -61,13 +61,13 @@ func encode(v reflect.Value) *yaml.Node {
 	}
 }
 
-func encodeRenames(renames Renames) *yaml.Node {
-	if len(renames) == 0 {
+func encodeTexts(texts map[string]string, valueNode func(string) *yaml.Node) *yaml.Node {
+	if len(texts) == 0 {
 		return nil
 	}
 	block := &yaml.Node{Kind: yaml.MappingNode}
-	for _, header := range slices.Sorted(maps.Keys(renames)) {
-		block.Content = append(block.Content, textNode(header), textNode(renames[header]))
+	for _, key := range slices.Sorted(maps.Keys(texts)) {
+		block.Content = append(block.Content, textNode(key), valueNode(texts[key]))
 	}
 	return block
 }

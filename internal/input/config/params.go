@@ -1,7 +1,6 @@
 package config
 
 import (
-	"maps"
 	"reflect"
 	"slices"
 
@@ -36,19 +35,12 @@ func (d *decoder) params(n *yaml.Node, path string) Params {
 	return params
 }
 
-func encodeParams(params Params) *yaml.Node {
-	if len(params) == 0 {
-		return nil
+// paramNode writes a number or a truth value without quotes, which it does not need, since it is read from its text.
+func paramNode(text string) *yaml.Node {
+	if decimal.MatchString(text) || text == "true" || text == "false" {
+		return &yaml.Node{Kind: yaml.ScalarNode, Value: text}
 	}
-	block := &yaml.Node{Kind: yaml.MappingNode}
-	for _, name := range slices.Sorted(maps.Keys(params)) {
-		value := textNode(params[name])
-		if decimal.MatchString(value.Value) || value.Value == "true" || value.Value == "false" {
-			value.Tag = "" // These need no quotes, since values are read from their text.
-		}
-		block.Content = append(block.Content, textNode(name), value)
-	}
-	return block
+	return textNode(text)
 }
 
 // paramsHint returns the end of the error for an unknown key that may be meant for a script, or "".

@@ -1,4 +1,5 @@
-// Package pace keeps what awaits an actor's decision, and hands it back when the actor has paid for that.
+// Package pace keeps what awaits an actor's decision, and hands it back when the actor has paid for that. It
+// also says how long to allow for messages that queue.
 package pace
 
 import (
