@@ -161,7 +161,7 @@ func (g *Grid) applySetup() error {
 			return errors.New("a link is incomplete")
 		}
 		route := nodes.Route{Latency: l.Latency, Bandwidth: l.Bandwidth}
-		links = append(links, topology.Link{A: ends[0], B: ends[1], Route: route})
+		links = append(links, topology.Link{A: ends[0], B: ends[1], Route: route, Delay: l.Delay})
 	}
 	g.Graph = topology.New(t.Shape(first, g.Seed), nodes.Route{Latency: t.Latency, Bandwidth: t.Bandwidth}, links)
 	return nil

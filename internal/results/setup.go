@@ -20,10 +20,12 @@ type Setup struct {
 		topology.Pattern `yaml:",inline"`
 		Latency          clock.Duration
 		Bandwidth        nodes.Bandwidth
+		Sharing          string
 		Links            []struct {
 			Between   [2]string
 			Latency   clock.Duration
 			Bandwidth nodes.Bandwidth
+			Delay     *clock.Duration
 		}
 	}
 	Brokering struct {

@@ -94,10 +94,8 @@ func (s *simulation) failures(network nodes.Network) *nodes.Failures {
 		if !s.outages.LinksFail {
 			return nil
 		}
-		from, to := s.grid.NodeOf(a), s.grid.NodeOf(b)
-		path := s.graph.Path(network, min(from, to), max(from, to))
-		for i, id := range path[1:] {
-			links = append(links, outage.Part{min(path[i], id), max(path[i], id)})
+		for _, l := range s.graph.AppendPath(nil, network, s.grid.NodeOf(a), s.grid.NodeOf(b)) {
+			links = append(links, outage.Part{min(l.A, l.B), max(l.A, l.B)})
 		}
 		return links
 	}

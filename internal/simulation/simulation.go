@@ -203,7 +203,7 @@ func graphOf(scenario *config.Resolved) *topology.Graph {
 	var links []topology.Link
 	for _, l := range t.Links {
 		route := nodes.Route{Latency: *l.Latency, Bandwidth: *l.Bandwidth}
-		links = append(links, topology.Link{A: l.Ends[0], B: l.Ends[1], Route: route})
+		links = append(links, topology.Link{A: l.Ends[0], B: l.Ends[1], Route: route, Delay: l.Delay})
 	}
 	usual := nodes.Route{Latency: t.Latency, Bandwidth: t.Bandwidth}
 	return topology.New(pattern.Shape(size, scenario.Seed), usual, links)

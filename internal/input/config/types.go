@@ -109,19 +109,33 @@ type Topology struct {
 	Rewire    float64         `key:"rewire" only:"small-world" default:"0.1" min:"0" max:"1"`
 	Latency   clock.Duration  `key:"latency" default:"50ms" min:"1us" max:"1d"`
 	Bandwidth nodes.Bandwidth `key:"bandwidth" default:"1Gbit/s" min:"1bit/s"`
+	Sharing   string          `key:"sharing" default:"none" oneof:"none max-min"`
 	File      string          `key:"file" verbatim:"yes"` // empty once resolved: see inline
 	Rename    Renames         `key:"rename"`              // for the file, and so also empty
 	Delimiter sheet.Delimiter `key:"delimiter"`           // likewise
+	Vertices  []Vertex        `key:"vertices" default:"[]"`
 	Links     []Link          `key:"links" default:"[]"`
+}
+
+// SharesLinks reports whether the transfers on a link share its bandwidth.
+func (t *Topology) SharesLinks() bool { return t.Sharing == "max-min" }
+
+// A Vertex is a point of the network. One that has a node's name gives that node its coordinates. Any other is a relay,
+// which only passes messages and data on.
+type Vertex struct {
+	Name      string   `key:"name" bare:"yes" required:"yes"`
+	Latitude  *float64 `key:"latitude" min:"-90" max:"90"`
+	Longitude *float64 `key:"longitude" min:"-180" max:"180"`
 }
 
 func (t *Topology) variant() string { return t.Kind }
 
-// A Link is added to the topology's own, or replaces one. Nothing is nil once it is resolved.
+// A Link is added to the topology's own, or replaces one. Only Delay may be nil once it is resolved.
 type Link struct {
 	Between   []string         `key:"between" required:"yes"`
 	Latency   *clock.Duration  `key:"latency" min:"1us" max:"1d"`
 	Bandwidth *nodes.Bandwidth `key:"bandwidth" min:"1bit/s"`
+	Delay     *clock.Duration  `key:"delay"`
 
 	Ends [2]clock.ActorID
 }

@@ -28,7 +28,7 @@ func newFullRouter(whole *router) *fullRouter {
 	for _, a := range r.touched {
 		for _, l := range g.extra[a] {
 			if a < l.B {
-				links = append(links, Link{r.inSmall(a, 0), r.inSmall(l.B, 0), l.Route})
+				links = append(links, Link{A: r.inSmall(a, 0), B: r.inSmall(l.B, 0), Route: l.Route})
 			}
 		}
 	}

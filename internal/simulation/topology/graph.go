@@ -27,6 +27,7 @@ type Shape struct {
 type Link struct {
 	A, B clock.ActorID
 	nodes.Route
+	Delay *clock.Duration // what a move over it pays; nil if that is the scenario's usual delay
 }
 
 // A Graph is a shape and the links that are added to it. It never changes.
@@ -40,7 +41,7 @@ type Graph struct {
 func New(shape Shape, regular nodes.Route, links []Link) *Graph {
 	g := &Graph{shape: shape, regular: regular, extra: map[clock.ActorID][]Link{}}
 	for _, l := range links {
-		for _, way := range []Link{l, {l.B, l.A, l.Route}} {
+		for _, way := range []Link{l, {l.B, l.A, l.Route, l.Delay}} {
 			i, _ := findLink(g.extra[way.A], way.B)
 			g.extra[way.A] = slices.Insert(g.extra[way.A], i, way)
 		}
@@ -72,14 +73,15 @@ func (g *Graph) Links(from clock.ActorID) iter.Seq2[clock.ActorID, nodes.Route] 
 }
 
 // link returns the link between two different nodes, if there is one.
-func (g *Graph) link(a, b clock.ActorID) (_ nodes.Route, found bool) {
+func (g *Graph) link(a, b clock.ActorID) (_ Link, found bool) {
 	if i, ok := findLink(g.extra[a], b); ok {
-		return g.extra[a][i].Route, true
+		return g.extra[a][i], true
 	}
+	regular := Link{A: a, B: b, Route: g.regular}
 	if g.shape.hops != nil {
-		return g.regular, g.shape.hops(int(a), int(b)) == 1
+		return regular, g.shape.hops(int(a), int(b)) == 1
 	}
-	return g.regular, slices.Contains(g.shape.neighbours(int(a)), int(b))
+	return regular, slices.Contains(g.shape.neighbours(int(a)), int(b))
 }
 
 // Components returns the number of parts that no link joins.

@@ -15,7 +15,7 @@ var regular = nodes.Route{Latency: 10, Bandwidth: 100}
 func stream(seed uint64) *clock.Stream { return clock.NewStream(seed, "test", "topology") }
 
 func link(a, b clock.ActorID, latency clock.Duration, bandwidth nodes.Bandwidth) Link {
-	return Link{a, b, nodes.Route{Latency: latency, Bandwidth: bandwidth}}
+	return Link{A: a, B: b, Route: nodes.Route{Latency: latency, Bandwidth: bandwidth}}
 }
 
 func TestNeighbourhoods(t *testing.T) {
@@ -159,13 +159,19 @@ func TestAPathIsItsRoute(t *testing.T) {
 		}
 		g := New(Pattern{Kind: []string{"ring", "full"}[seed%2]}.Shape(12, seed), nodes.Route{Latency: 2, Bandwidth: 2}, links)
 		for to := clock.ActorID(1); to < 12; to++ {
-			path, sum := g.Path(g.Router(), 0, to), nodes.Route{Bandwidth: 9}
-			for i, id := range path[1:] {
-				link := maps.Collect(g.Links(path[i]))[id]
+			path, at, sum := g.AppendPath(nil, g.Router(), 0, to), clock.ActorID(0), nodes.Route{Bandwidth: 9}
+			for _, l := range path {
+				link := maps.Collect(g.Links(at))[l.B]
 				sum = nodes.Route{Latency: sum.Latency + link.Latency, Bandwidth: min(sum.Bandwidth, link.Bandwidth)}
+				at = l.B
 			}
-			if path[len(path)-1] != to || sum != g.Router().Route(0, to) {
+			if at != to || sum != g.Router().Route(0, to) {
 				t.Errorf("seed %d: the path %v has %+v", seed, path, sum)
+			}
+			back := g.AppendPath(nil, g.Router(), to, 0)
+			slices.Reverse(back)
+			if !slices.EqualFunc(path, back, func(l, m Link) bool { return l.A == m.B && l.B == m.A }) {
+				t.Errorf("seed %d: the path is %v, but the way back %v", seed, path, back)
 			}
 		}
 	}
