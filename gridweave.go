@@ -39,6 +39,8 @@ import (
 //	Resources               []struct{ Name string; Count int64; UsedSeconds, LentHours float64;
 //	                          Utilisation, Energy, AttributedEnergy *float64 }
 //	LentCoreHours           *float64
+//	Network                 *struct{ Bytes float64; MeanTransit, MeanCongestion *float64; LateMoves int64;
+//	                          BusiestLink *struct{ From, To string; Utilisation float64 } }
 //	Loans                   []struct{ Lent, Borrowed float64 } // core-hours by node, from nodes.csv; nil if no guest ran
 //	Percentiles             struct{ RelativeError float64;
 //	                          Wait, Turnaround, BoundedSlowdown *struct{ P50, P90, P95, P99, Max float64 } }

@@ -78,6 +78,7 @@ type centralAgent struct {
 	deferred map[nodes.Key][]clock.Message // the orders that wait for their jobs, the oldest first
 	planned  plannedJobs                   // kept only if jobs may start at home
 	resubmit []*nodes.Job                  // the jobs to submit again at this instant
+	late     lateJobs
 	reporter centralReporter
 	unreachedReporter
 }
@@ -88,6 +89,7 @@ func (a *centralAgent) Act(n *nodes.Node, due nodes.Instant) {
 	for _, key := range a.receive(n, due.Inbox) {
 		a.carryOut(n, key)
 	}
+	a.giveBackMissedStarts(n)
 	// The broker must have taken a job out of its plan before it is given the job again.
 	a.reporter.send(n, a.resubmit != nil)
 	a.reportChange(n)
@@ -131,6 +133,7 @@ func (a *centralAgent) receive(n *nodes.Node, inbox []clock.Event) (touched []no
 		switch m := e.Message.(type) {
 		case *nodes.Transfer:
 			n.Expect(m)
+			a.late.expect(n, m)
 			if a.home.first {
 				a.planned.add(&m.Job.Request, m.Arrival)
 			}
@@ -179,6 +182,8 @@ func (a *centralAgent) follow(n *nodes.Node, j *nodes.Job, instruction clock.Mes
 		a.planned.add(&j.Request, n.Now())
 	case *startOrder:
 		switch late := n.Now().Sub(m.At); {
+		case a.late.takeMissed(j.Key):
+			a.resubmit = append(a.resubmit, j)
 		case late == 0:
 			start(n, j)
 		case !a.startsLate:

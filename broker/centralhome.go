@@ -46,7 +46,7 @@ func (r *centralReporter) noteEnd(n *nodes.Node, job nodes.Key) {
 
 // send sends the news if they are due, or urgent.
 func (r *centralReporter) send(n *nodes.Node, urgent bool) {
-	if r.due > n.Now() && !urgent {
+	if r.due == clock.Never || r.due > n.Now() && !urgent {
 		return
 	}
 	if r.hasStarts {

@@ -98,7 +98,8 @@ func (s *search) views(yield func(nodes.View) bool) {
 func (s *search) improve(home nodes.Offer, q query, candidates []clock.ActorID) nodes.Offer {
 	s.query = q
 	s.best = home
-	s.soonest = q.leaves.Add(s.grid.MigrationDelay)
+	s.sending = s.grid.LeastTransit(q.job, s.widest(q.holder))
+	s.soonest = q.leaves.Add(s.sending)
 	s.budget = len(candidates) / outwardShare
 	if s.budget == 0 || !s.goOutward() {
 		s.try(candidates...)
@@ -109,7 +110,6 @@ func (s *search) improve(home nodes.Offer, q query, candidates []clock.ActorID) 
 // goOutward tries the nearest nodes, and reports whether that has settled the search.
 func (s *search) goOutward() bool {
 	s.shortest = s.shortestLength()
-	s.sending = s.grid.TransitOver(nodes.Route{Bandwidth: s.widest(s.holder)})
 	if s.best.Finish <= s.leaves.Add(s.sending+s.shortest) {
 		return true
 	}

@@ -58,12 +58,18 @@ func (c *Context) allowSending(t Time) {
 func (c *Context) WakeInBackground(t Time) { c.background = min(c.background, t) }
 
 // Send delivers a message after a delay of at least a microsecond.
-func (c *Context) Send(to ActorID, delay Duration, m Message) { c.shard.send(to, delay, m, false) }
+func (c *Context) Send(to ActorID, delay Duration, m Message) {
+	c.shard.send(to, delay, m, inForeground)
+}
 
 // SendInBackground is Send for a message that does not keep the run alive.
 func (c *Context) SendInBackground(to ActorID, delay Duration, m Message) {
-	c.shard.send(to, delay, m, true)
+	c.shard.send(to, delay, m, inBackground)
 }
+
+// Signal is Send for news of the simulated world itself, which no protocol pays for. It counts as no message. Signals
+// keep their order among themselves only, so an actor must not both signal and send to one receiver.
+func (c *Context) Signal(to ActorID, delay Duration, m Message) { c.shard.send(to, delay, m, asSignal) }
 
 // Tally counts messages as sent, although they become no events.
 func (c *Context) Tally(kind *Kind, messages uint64) {

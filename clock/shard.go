@@ -20,6 +20,7 @@ type Shard struct {
 	events     eventQueue
 	foreground int // pending alarms and events that keep the run alive
 	sent       messageCounter
+	signals    uint64 // how many its actors have sent
 
 	now, until, final Time
 	report            Report // written here and then copied, so as to share no cache line with other shards
@@ -246,8 +247,17 @@ func (s *Shard) leave() {
 	}
 }
 
-func (s *Shard) send(to ActorID, delay Duration, m Message, background bool) {
-	kind, sender := m.Kind(), &s.slots[s.context.slot]
+// A manner is how a message is sent.
+type manner uint8
+
+const (
+	inForeground manner = iota
+	inBackground
+	asSignal
+)
+
+func (s *Shard) send(to ActorID, delay Duration, m Message, how manner) {
+	kind, sender, background := m.Kind(), &s.slots[s.context.slot], how == inBackground
 	switch {
 	case to < 0 || int(to) >= len(s.layout.owner):
 		Failf("sent a %s to actor %d, which does not exist", kind.Name, to)
@@ -283,6 +293,12 @@ func (s *Shard) send(to ActorID, delay Duration, m Message, background bool) {
 	e.Phase = kind.Phase
 	e.Background = background
 	e.Message = m
+	if how == asSignal {
+		// The number depends on the layout, but the order that it gives one sender's signals does not.
+		e.Counter = s.signals
+		s.signals++
+		return
+	}
 	sender.sent++
 	s.sent.count(kind, s.now, 1)
 }

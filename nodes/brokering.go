@@ -59,6 +59,7 @@ func (n *Node) Hold(r *Request, ready, promised clock.Time) *Waiting {
 	n.Reserve(w)
 	if w.booking.Start.Add(w.booking.Length) > promised {
 		n.regrets++
+		w.regretted = true
 	}
 	return w
 }

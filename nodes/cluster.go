@@ -124,6 +124,9 @@ func (c *Cluster) Reserve(w *Waiting) {
 		return // The job is about to be evicted.
 	}
 	b := &w.booking
+	if b.Ready == clock.Never {
+		return // The job is late, and gets its reservation when it arrives.
+	}
 	start := max(c.step.now, b.Ready)
 	if c.pool == nil {
 		start = c.free.Earlier(start, b.Start, b.Length, b.Held)
@@ -208,8 +211,16 @@ func (c *Cluster) abandon(j *Job, state State, reason string) {
 	if c.step.policy != "" {
 		c.rejected = append(c.rejected, j)
 	}
-	c.outages.disown(j)
+	c.disown(j)
 	c.step.ctx.Emit(&Outcome{Job: j, State: state, Reason: reason})
+}
+
+// disown notes that a job has ended or left.
+func (c *Cluster) disown(j *Job) {
+	c.outages.disown(j)
+	if c.unqueuedOrNil != nil && j.Arrival > c.step.now {
+		c.unqueuedOrNil.inflows.forget(j)
+	}
 }
 
 // admit adds an entry to the queue, with no reservation. The job is nil for a hold.

@@ -30,7 +30,7 @@ func (n *Node) Forget(key Key) {
 
 // Discard drops a copy that the agent owns.
 func (n *Node) Discard(j *Job) {
-	n.outages.disown(j)
+	n.disown(j)
 	n.step.change.Waiting--
 	n.step.ctx.Emit(Copies{j.Key, -1})
 }

@@ -34,8 +34,11 @@ type Decision struct {
 func (g *Grid) DecisionsTakeTime() bool { return g.DecisionTime > 0 || g.Costs.Any() }
 
 // MayBeLate reports whether a message can be handled later than its latency says, because of an outage or because
-// its receiver is busy. A protocol must then not count on an answer or an order coming on the dot.
-func (g *Grid) MayBeLate() bool { return g.Failures != nil || g.Costs.Message > 0 }
+// its receiver is busy, or whether a job can arrive later than planned, because transfers share the links. A protocol must
+// then not count on an answer, an order or a job coming on the dot.
+func (g *Grid) MayBeLate() bool {
+	return g.Failures != nil || g.Costs.Message > 0 || g.Moves.Sharing != nil
+}
 
 // Decide charges the actor for a decision, and returns when it will be done. Set a timer for that time, and only
 // then carry the decision out. It is the present instant if the decision costs nothing.

@@ -74,6 +74,13 @@ func (g *Grid) Patience(self clock.ActorID, others ...clock.ActorID) clock.Durat
 	return g.ReplyTimeout(self, others...)
 }
 
+// Transit is [Grid.TransitOf] for a job that has no data of its own.
+//
+// Deprecated: Use [Grid.TransitOf].
+func (g *Grid) Transit(from, to clock.ActorID) clock.Duration {
+	return g.transit(g.MigrationData, from, to)
+}
+
 // impliedRoster serves the programs that build a Grid themselves and never call SetBrokers. Their brokers
 // sit beside consecutive nodes, from BrokerAt on.
 func (g *Grid) impliedRoster() *roster {

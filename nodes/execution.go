@@ -190,7 +190,7 @@ func (c *Cluster) vacate(e *execution) (_ energy.Job, slowed clock.Duration) {
 func (c *Cluster) finish(e *execution) {
 	j := e.job
 	e.finished = true
-	c.outages.disown(j)
+	c.disown(j)
 	outcome := c.step.outcomes.one()
 	outcome.Job = j
 	outcome.Start = e.start

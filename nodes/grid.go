@@ -13,7 +13,7 @@ type Route struct {
 	Bandwidth Bandwidth // of its narrowest link
 }
 
-// A Network answers questions about the links between nodes. Links do not congest.
+// A Network answers questions about the links between nodes.
 type Network interface {
 	// Route returns the route between two different, connected nodes.
 	Route(a, b clock.ActorID) Route
@@ -36,16 +36,18 @@ type Grid struct {
 	// LastSubmit is for the simulator, which sets it only if decisions take time. A scheme must not look ahead by it.
 	LastSubmit clock.Time
 
-	MigrationDelay  clock.Duration
-	MigrationData   Bytes
-	MigrationEnergy energy.Joules  // for each move, at its sender
-	DecisionTime    clock.Duration // what each brokering decision takes, on top of its Costs
-	Costs           Costs          // what messages and decisions cost those who handle them
-	RandomTies      bool           // whether equally good nodes are chosen at random, and not by their numbers
-	BrokerAt        clock.ActorID  // the node beside which the first broker sits
-	Objective       *Objective     // nil for the earliest completion
-	Failures        *Failures      // nil if there are no outages
-	Silent          bool           // for the simulator: whether the scheme has promised to send no message
+	MigrationDelay  clock.Duration // of a link that has none of its own
+	MigrationData   Bytes          // of a job that has none of its own
+	MigrationEnergy energy.Joules  // for moving that much, at the sender
+	Moves           Moves
+
+	DecisionTime clock.Duration // what each brokering decision takes, on top of its Costs
+	Costs        Costs          // what messages and decisions cost those who handle them
+	RandomTies   bool           // whether equally good nodes are chosen at random, and not by their numbers
+	BrokerAt     clock.ActorID  // the node beside which the first broker sits
+	Objective    *Objective     // nil for the earliest completion
+	Failures     *Failures      // nil if there are no outages
+	Silent       bool           // for the simulator: whether the scheme has promised to send no message
 
 	// LongBag is the estimate above which the results count a bag as long, or nil if the scenario gives none.
 	LongBag *clock.Duration
@@ -80,22 +82,6 @@ func (g *Grid) now() clock.Time {
 		return g.Began
 	}
 	return max(g.scratch.now, g.Began)
-}
-
-// Transit returns how long a job takes to migrate between two nodes.
-func (g *Grid) Transit(from, to clock.ActorID) clock.Duration {
-	return g.TransitOver(g.Route(from, to))
-}
-
-// TransitOver returns how long a job takes to migrate over a route.
-func (g *Grid) TransitOver(route Route) clock.Duration {
-	transit := route.Latency + g.MigrationDelay
-	if g.MigrationData > 0 {
-		const bitMicroseconds = 8 * int64(clock.Second)
-		sending := scaleUp(int64(g.MigrationData), bitMicroseconds, int64(route.Bandwidth), int64(clock.Forever/4))
-		transit += clock.Duration(sending)
-	}
-	return transit
 }
 
 // CanHold reports whether any node can hold the job.

@@ -10,6 +10,10 @@ import (
 
 // A Transfer is the message that hands a job to another node for good. It takes one latency like any other,
 // but the job itself is in transit until Arrival, since its data must follow.
+//
+// If transfers share the links, the job may be late. The receiving node then changes Arrival to Never when that time comes,
+// and to the real time when the job does, and the agent acts at both. [Node.Expect], [Node.Keep] and [Node.Place] need
+// nothing more. An agent that keeps the job elsewhere must keep the transfer itself, and not a copy.
 type Transfer struct {
 	Job      *Job
 	Arrival  clock.Time
@@ -23,6 +27,8 @@ func (*Transfer) Kind() *clock.Kind { return &transferKind }
 
 // Carries returns the job. A message that embeds a Transfer is known by this method.
 func (t *Transfer) Carries() *Job { return t.Job }
+
+func (t *Transfer) transfer() *Transfer { return t }
 
 // A carrier is a message with a job in it, which must be accounted for if the message never arrives.
 type carrier interface{ Carries() *Job }
@@ -54,18 +60,19 @@ func (n *Node) Depart(j *Job, to clock.ActorID, promised clock.Time) Transfer {
 	if !n.grid.isNode(to) {
 		clock.Failf("sent job %s to %s, but jobs stay on nodes", n.grid.JobName(j.Key), n.grid.ActorName(to))
 	}
-	n.outages.disown(j)
+	n.disown(j)
 	leaves := n.departure(to)
 	if leaves == clock.Never {
 		return Transfer{Job: j, Arrival: clock.Never}
 	}
-	early := !j.IsAt(n.id, n.step.now)
-	n.power.addMigration(n.grid.MigrationEnergy)
+	early, data := !j.IsAt(n.id, n.step.now), n.grid.DataOf(&j.Request)
+	n.power.addMigration(n.grid.migrationEnergy(&j.Request))
 	j.Migrations++
 	j.Destination = to
-	j.Arrival = leaves.Add(n.grid.Transit(n.id, to))
+	j.Arrival = leaves.Add(n.grid.transit(data, n.id, to))
+	n.beginFlow(j, data)
 	record := n.step.migrations.one()
-	*record = Migration{Job: j.Key, From: n.id, To: to, Arrival: j.Arrival, Promised: promised, Early: early}
+	*record = Migration{Job: j.Key, From: n.id, To: to, Arrival: j.Arrival, Promised: promised, Early: early, Data: data}
 	n.step.ctx.Emit(record)
 	return newTransfer(j, j.Arrival, promised)
 }
@@ -86,13 +93,17 @@ type expected struct {
 // Expect keeps a job that is in transit, and counts it in the node's load and forecast. The agent
 // acts again when it arrives, and must then take it from [Node.Arrivals].
 func (n *Node) Expect(t *Transfer) {
+	n.listExpected(t)
+	n.demand += n.spec.Demand(&t.Job.Request)
+}
+
+func (n *Node) listExpected(t *Transfer) {
 	u := n.ensureUnqueued()
 	i := len(u.expected)
 	for i > 0 && u.expected[i-1].arrival > t.Arrival {
 		i--
 	}
 	u.expected = slices.Insert(u.expected, i, expected{t.Job, t.Arrival})
-	n.demand += n.spec.Demand(&t.Job.Request)
 	n.nextOther = min(n.nextOther, t.Arrival)
 }
 

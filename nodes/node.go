@@ -68,6 +68,10 @@ func (n *Node) Open(c *clock.Context) {
 func (n *Node) Step(c *clock.Context, arrived []clock.Event) {
 	step := n.step
 	step.begin(c)
+	sharesLinks := n.grid.Moves.Sharing != nil
+	if sharesLinks {
+		arrived = n.takeSignals(arrived)
+	}
 	inbox, down := n.beginStep(c, arrived)
 	n.free.Forget(step.now)
 	if n.pool != nil {
@@ -86,6 +90,9 @@ func (n *Node) Step(c *clock.Context, arrived []clock.Event) {
 		n.takeSubmissions()
 	}
 	n.outages.ownNewcomers(step.submitted, arrived)
+	if sharesLinks {
+		n.followFlows(arrived, down)
+	}
 	if down {
 		n.stayDown()
 	} else {

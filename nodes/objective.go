@@ -160,7 +160,7 @@ func (g *Grid) footprint(c *Choice, o *Offer) float64 {
 	lasts := spec.lasts(o.Start, c.Job.Estimate)
 	footprint := weigh(spec, watts.Over(lasts), o.Start, o.Start.Add(lasts))
 	if o.Node != c.Holder {
-		footprint += weigh(g.Specs[c.Holder], g.MigrationEnergy, c.Leaves, c.Leaves)
+		footprint += weigh(g.Specs[c.Holder], g.migrationEnergy(c.Job), c.Leaves, c.Leaves)
 	}
 	return footprint
 }

@@ -82,11 +82,11 @@ func (v View) Improve(best *Offer, r *Request, holder clock.ActorID, leaves cloc
 	}
 	// Most candidates lose by their cores alone, even if the route costs nothing. It then need not be looked up.
 	limit := best.Finish.Add(-length)
-	start := v.forecast.Free.Earliest(leaves.Add(g.MigrationDelay), limit, length, held)
+	start := v.forecast.Free.Earliest(leaves.Add(g.leastDelay()), limit, length, held)
 	if start >= limit || spec.Guests != nil && !g.Accepts(v.node, r) {
 		return false
 	}
-	arrival := leaves.Add(g.Transit(holder, v.node))
+	arrival := leaves.Add(g.TransitOf(r, holder, v.node))
 	if start < arrival || len(v.forecast.Pools) > 0 {
 		start = v.earliest(r.Key, max(start, arrival), limit, length, held)
 		if start >= limit {
@@ -114,8 +114,11 @@ func (v View) ImproveOrTie(best *Offer, r *Request, holder clock.ActorID, leaves
 	return true
 }
 
-// Add gives a job its earliest hole from ready on.
+// Add gives a job its earliest hole from ready on. That is Never for a job that is late, which may come at any moment.
 func (v View) Add(r *Request, ready clock.Time) {
+	if ready == clock.Never {
+		ready = v.grid.now()
+	}
 	spec := v.grid.Specs[v.node]
 	v.add(r.Key, ready, spec.Length(r), spec.Held(r))
 }

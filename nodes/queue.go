@@ -11,7 +11,7 @@ type Booking struct {
 	Request
 	Held   int            // the cores that it would hold on this node
 	Length clock.Duration // its estimate at this node's speed
-	Ready  clock.Time     // the job is in transit until then
+	Ready  clock.Time     // the job is in transit until then; Never if it is late
 	Start  clock.Time     // its reservation, or Never
 	Hold   bool           // whether it only keeps a place for a job that is expected
 }
@@ -24,6 +24,7 @@ type Waiting struct {
 	gone    bool   // whether it has left the queue
 	// tentative marks a stand-in for a job that another node owns.
 	tentative bool
+	regretted bool // whether its move has counted as a regret
 }
 
 func (w *Waiting) reserved() bool { return !w.gone && w.booking.Start != clock.Never }

@@ -78,9 +78,10 @@ type Row struct {
 type Migration struct {
 	Job      Key
 	From, To clock.ActorID
-	Arrival  clock.Time
+	Arrival  clock.Time // on an empty network
 	Promised clock.Time // the estimated finish that justified the move, or Never
 	Early    bool       // whether the job left before it was at From, which is a fault of the scheme
+	Data     Bytes
 }
 
 // A Change is the record of what one step did to the grid's totals. A job counts as waiting from

@@ -22,6 +22,8 @@ type stepScratch struct {
 	evicted          []*Job
 	claims           []*Waiting // the tentative entries that have started in this step
 
+	signals []clock.Message // from the network
+
 	ranked     []rankedEvent // for shuffling the senders
 	unshuffled []clock.Event // likewise
 

@@ -34,7 +34,7 @@ func (n *Node) TryDefer(j *Job, to clock.ActorID, promised, notBefore clock.Time
 		n.Send(to, &t)
 		return
 	}
-	n.delivery.lose(n.context, to, new(newTransfer(j, now.Add(n.grid.Transit(n.id, to)), promised)))
+	n.delivery.lose(n.context, to, new(newTransfer(j, now.Add(n.grid.TransitOf(&j.Request, n.id, to)), promised)))
 	j.Recalls++
 	n.outages.unanswered = append(n.outages.unanswered, Undelivered{j, to, n.missAcknowledgement(to)})
 }

@@ -9,6 +9,7 @@ type unqueuedJobs struct {
 	parked     map[Key]*Job
 	duplicated map[Key]bool // the parked jobs of which copies have been made
 	expected   []expected   // in order of arrival
+	inflows    inflows      // empty unless transfers share the links
 
 	promises       map[Key]clock.Time // as given to [Node.Promise], until each job starts or leaves
 	brokenPromises int64

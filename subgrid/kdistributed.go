@@ -120,7 +120,8 @@ func (a *kDistributed) receive(n *nodes.Node, e clock.Event) {
 	case *propose:
 		// The cores will stand idle while the claim goes to the origin and the job comes back.
 		grid := n.Grid()
-		lead := grid.Latency(n.ID(), e.From) + grid.Transit(e.From, n.ID()) + 2*pace.MessageSlack(grid, a.members.size+1)
+		transit := grid.TransitOf(&m.StandIn.Request, e.From, n.ID())
+		lead := grid.Latency(n.ID(), e.From) + transit + 2*pace.MessageSlack(grid, a.members.size+1)
 		a.standIns[m.StandIn.Key] = n.Propose(m.StandIn, lead)
 	case claim:
 		if a.queuedAt[m.Job] != nil {

@@ -119,15 +119,18 @@ func (t *thief) receive(n *nodes.Node, message clock.Message) {
 // answerSteal sends the thief the oldest waiting job that could start there on arrival, or a refusal.
 func answerSteal(n *nodes.Node, s *steal) {
 	spec, view := n.Grid().Specs[s.Thief], n.Grid().View(s.Thief, &s.Forecast)
-	arrival := n.Now().Add(n.Grid().Transit(n.ID(), s.Thief))
+	lastData, arrival := nodes.Bytes(-1), clock.Never // Jobs with the same data arrive at the same time.
 	for w := range n.Queue() {
 		b := w.Booking()
 		held, length := spec.Held(&b.Request), spec.Length(&b.Request)
-		// Most jobs lack even the cores, which is cheap to see.
-		if b.Start <= n.Now() || held > spec.Capacity() || !s.Free.Fits(arrival, length, held) {
+		if b.Start <= n.Now() || held > spec.Capacity() {
 			continue
 		}
-		if n.Grid().Admits(s.Thief, w.Job()) && view.Fits(&b.Request, arrival) {
+		if data := n.Grid().DataOf(&b.Request); data != lastData {
+			lastData, arrival = data, n.Now().Add(n.Grid().TransitOf(&b.Request, n.ID(), s.Thief))
+		}
+		// Most jobs lack even the cores, which is cheap to see.
+		if s.Free.Fits(arrival, length, held) && n.Grid().Admits(s.Thief, w.Job()) && view.Fits(&b.Request, arrival) {
 			n.Send(s.Thief, &stolenJob{n.Depart(n.Release(w), s.Thief, arrival.Add(length))})
 			return
 		}

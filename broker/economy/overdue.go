@@ -48,7 +48,7 @@ func (b *broker) receiptDue(ctx *nodes.BrokerContext, j *job, r *resource, promi
 		finish = ctx.Now().Add(maxSlowdown * length)
 	}
 	if r.node != j.holder {
-		finish = finish.Add(b.grid.Transit(j.holder, r.node))
+		finish = finish.Add(b.grid.TransitOf(&j.Request, j.holder, r.node))
 	}
 	return finish.Add(b.grid.ReplyTimeout(ctx.ID(), r.node))
 }

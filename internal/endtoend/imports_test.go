@@ -11,10 +11,10 @@ import (
 
 // layers lists the packages from the lowest up. One may import only those of the layers below its own.
 var layers = []string{
-	"internal/prefetch internal/garbage internal/traffic",
+	"internal/prefetch internal/garbage internal/traffic internal/minheap",
 	"internal/numbers/human internal/numbers/portable internal/numbers/quantity internal/machines/cluster/frame",
 	"clock internal/numbers/column internal/shutdown",
-	"actors energy nodes/profile internal/outage internal/input/sheet internal/machines/wire internal/machines/gvt",
+	"actors energy nodes/profile internal/outage internal/flows internal/input/sheet internal/machines/wire internal/machines/gvt",
 	"nodes internal/input/simgrid",
 	"internal/simulation/pace internal/simulation/gain internal/simulation/forwarding",
 	"subgrid broker broker/economy broker/tasks nodes/policy nodes/policy/capacity",

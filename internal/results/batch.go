@@ -65,10 +65,11 @@ func (b *Batcher) Add(e *clock.Entry) (err error) {
 		b.batch.Bytes(b.scratch.buffer)
 		b.batch.Int(int64(b.scratch.extra))
 	case *nodes.Migration:
-		b.format.formatMigration(&b.scratch, e.At, r)
+		b.format.formatMove(&b.scratch, &move{*r, e.At, r.Arrival})
 		b.batch.Int(migrationTag)
 		packMigration(&b.batch, r)
 		b.batch.Bytes(b.scratch.buffer)
+		b.batch.Int(int64(b.scratch.extra))
 	default:
 		b.scratch.buffer, err = b.codec.Append(b.scratch.buffer, r)
 		b.batch.Int(otherTag)
@@ -162,7 +163,7 @@ func (m *merger) read(u *wire.Unpacker) (clock.Record, error) {
 		return &m.outcome, u.Err()
 	case migrationTag:
 		unpackMigration(u, &m.migration.Migration)
-		m.migration.row = formattedRow{cells: u.Bytes()}
+		m.migration.row = formattedRow{cells: u.Bytes(), extra: int(u.Int())}
 		return &m.migration, u.Err()
 	}
 	return m.codec.Decode(u.Bytes())

@@ -41,7 +41,7 @@ func (s *Stored) checkListedFiles() (found []error) {
 		}
 	}
 	// Readers take these files if they are there, so one of another run would change what they tell.
-	optional := []string{SummaryFile, QueuesFile, OutagesFile, ServersFile, BacklogFile, ResourcesFile, MessageTimelineFile}
+	optional := append([]string{SummaryFile, QueuesFile, OutagesFile}, AddedFiles...)
 	for _, name := range optional {
 		if s.Has(name) && s.Run.Files[name] == "" {
 			found = append(found, damaged(s.Path(name), errUnlisted))

@@ -25,6 +25,7 @@ const (
 	BacklogFile = "server-backlog.csv"
 
 	ResourcesFile = "resource-use.csv" // if the grid has named resources; the hyphen is for the same reason
+	LinksFile     = "link-load.csv"    // if jobs have data; likewise
 
 	MessageTimelineFile = "message-timeline.csv" // unless an earlier build wrote the folder; it too needs its hyphen
 
@@ -64,10 +65,13 @@ const (
 // as ours, and the summary or the experiment marks it as finished.
 var resultFiles = []string{
 	RunFile, ScenarioFile, JobsFile, AttemptsFile, MigrationsFile, NodesFile, TimelineFile, QueuesFile, OutagesFile,
-	ServersFile, BacklogFile, ResourcesFile, MessageTimelineFile,
+	ServersFile, BacklogFile, ResourcesFile, LinksFile, MessageTimelineFile,
 	RunsFile, SettingsFile, OriginsFile,
 	SummaryFile, ExperimentFile, ReportFile,
 }
+
+// AddedFiles is the tables that the first builds of format 1 did not write.
+var AddedFiles = []string{ServersFile, BacklogFile, ResourcesFile, LinksFile, MessageTimelineFile}
 
 // withSchemeTables returns resultFiles with a scheme's tables and scripts in their place, after the standard tables of a run.
 func withSchemeTables(names []string) []string {

@@ -16,7 +16,6 @@ const (
 		"success,final_state,starting_time,execution_time,finish_time,waiting_time,turnaround_time,stretch," +
 		"allocated_resources,consumed_energy,metadata," +
 		"origin,node,migrations,bounded_slowdown,speedup,attributed_energy,dynamic_energy,reason"
-	migrationsHeader = "time,workload_name,job_id,from,to,arrival,promised_finish"
 )
 
 // These are outside the digest.
@@ -180,18 +179,4 @@ func (f *rowFormat) writeID(t *table, job nodes.Key) {
 	offset := len(t.buffer)
 	t.buffer = f.workloads.AppendID(t.buffer, job)
 	t.escapeFrom(offset)
-}
-
-func (f *rowFormat) formatMigration(t *table, at clock.Time, m *nodes.Migration) {
-	t.time(at)
-	t.word(f.workloadNames[m.Job.Workload])
-	f.writeID(t, m.Job)
-	t.word(f.labels[m.From].name)
-	t.word(f.labels[m.To].name)
-	t.time(m.Arrival)
-	if m.Promised == clock.Never {
-		t.empty(1)
-	} else {
-		t.time(m.Promised)
-	}
 }

@@ -30,6 +30,7 @@ func packMigration(p *wire.Packer, m *nodes.Migration) {
 	p.Int(int64(m.Arrival))
 	p.Int(int64(m.Promised))
 	p.Bool(m.Early)
+	p.Int(int64(m.Data))
 }
 
 func unpackMigration(u *wire.Unpacker, m *nodes.Migration) {
@@ -39,6 +40,7 @@ func unpackMigration(u *wire.Unpacker, m *nodes.Migration) {
 	m.Arrival = clock.Time(u.Int())
 	m.Promised = clock.Time(u.Int())
 	m.Early = u.Bool()
+	m.Data = nodes.Bytes(u.Int())
 }
 
 func packOutcome(p *wire.Packer, o *nodes.Outcome) {

@@ -41,6 +41,7 @@ type Summary struct {
 	// These are nil in the older folders of format 1.
 	Resources     []ResourceUse `json:"resources"`
 	LentCoreHours *float64      `json:"lent_core_hours"` // what jobs held on other nodes than their origins
+	Network       *Network      `json:"network"`
 
 	Loans []Loan `json:"-"` // by node, as in nodes.csv; nil if no guest ran
 
@@ -49,7 +50,7 @@ type Summary struct {
 
 	Migrations     int64            `json:"migrations"`    // moves from one node to another
 	JobsMigrated   int64            `json:"jobs_migrated"` // jobs that moved at least once
-	Regrets        int64            `json:"regrets"`       // holds that came out later than their plan promised
+	Regrets        int64            `json:"regrets"`       // moves that came out later than their plan promised
 	Withdrawals    int64            `json:"withdrawals"`   // holds that were called off
 	Messages       int64            `json:"messages"`
 	MessagesByType map[string]int64 `json:"messages_by_type"`

@@ -12,16 +12,16 @@ import (
 )
 
 type jobTotals struct {
-	ended, migrations, migrated int64
-	rejectedAway                int64 // the jobs that a node other than their origin has rejected
-	byState                     [len(successAndState)]int64
-	firstReason                 [len(successAndState)]string
-	lost                        lostTotals
-	cost, measuredCost          float64
-	unpriced                    bool // whether any job has used a node with no price
-	byWorkload                  []int64
-	lastSubmit                  clock.Time
-	notRun                      [16]byte // the XOR of a hash of each job that did not run, so their order does not matter
+	ended, migrated    int64
+	rejectedAway       int64 // the jobs that a node other than their origin has rejected
+	byState            [len(successAndState)]int64
+	firstReason        [len(successAndState)]string
+	lost               lostTotals
+	cost, measuredCost float64
+	unpriced           bool // whether any job has used a node with no price
+	byWorkload         []int64
+	lastSubmit         clock.Time
+	notRun             [16]byte // the XOR of a hash of each job that did not run, so their order does not matter
 
 	turnaround, speedup, area, weightedTurnaround float64
 	waits, turnarounds, slowdowns                 histogram
@@ -101,7 +101,7 @@ func (w *Writer) count(node clock.ActorID, o *nodes.Outcome, m *measures) {
 func (w *Writer) summarise(stats *clock.Stats) *Summary {
 	t := &w.totals
 	s := &Summary{
-		Format: summaryFormat, Migrations: t.migrations, JobsMigrated: t.migrated, MessagesByType: stats.Messages,
+		Format: summaryFormat, Migrations: w.moves.count, JobsMigrated: t.migrated, MessagesByType: stats.Messages,
 		Jobs: JobCounts{
 			Completed: t.byState[nodes.Completed], Killed: t.byState[nodes.Killed],
 			Rejected: t.byState[nodes.Rejected], Failed: t.byState[nodes.Failed],

@@ -13,9 +13,11 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/flows"
 	"github.com/gridweave/gridweave/internal/input/config"
 	"github.com/gridweave/gridweave/internal/input/workload"
 	"github.com/gridweave/gridweave/internal/prefetch"
+	"github.com/gridweave/gridweave/internal/simulation/topology"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -23,6 +25,7 @@ import (
 type Subject struct {
 	Scenario   *config.Resolved
 	Grid       *nodes.Grid
+	Graph      *topology.Graph
 	Workloads  *workload.Set
 	Series     []Series
 	Failures   *Failures // nil if there are no outages
@@ -56,28 +59,29 @@ type Job struct {
 type Writer struct {
 	Subject
 	rowFormat
-	files                      Files
-	jobs, migrations, attempts *table
-	bags                       *bagOutput // nil unless the scenario has bags
-	scheme                     schemeOutput
-	accounting                 accounting
-	sawCopies                  bool                       // whether the scheme has duplicated any job
-	noticePercents             map[string]int             // by their texts, of the notices that come as records
-	pasts                      map[nodes.Key]pastAttempts // of the jobs that are yet to end
-	copies                     map[nodes.Key]copyCount
-	outages                    map[outageKey]outageTotals
-	losses                     nodes.Losses
-	queues                     map[queueKey]*queueTotals
-	nodes                      []nodeTotals
-	loans                      []loanTotals                 // by node; nil until a guest has run
-	resources                  []resourceTotals             // by node, and then by resource
-	lastEnds                   map[clock.ActorID]clock.Time // of the nodes that ran jobs beyond the time at which they left
-	servers                    []*nodes.ServerTotals        // by actor; nil unless messages or decisions cost time
-	busiestBroker              Actor
-	totals                     jobTotals
-	timeline                   *timeline
-	pooled                     pooledMemory
-	toldOfLongQueue            bool
+	files           Files
+	jobs, attempts  *table
+	moves           moveOutput
+	bags            *bagOutput // nil unless the scenario has bags
+	scheme          schemeOutput
+	accounting      accounting
+	sawCopies       bool                       // whether the scheme has duplicated any job
+	noticePercents  map[string]int             // by their texts, of the notices that come as records
+	pasts           map[nodes.Key]pastAttempts // of the jobs that are yet to end
+	copies          map[nodes.Key]copyCount
+	outages         map[outageKey]outageTotals
+	losses          nodes.Losses
+	queues          map[queueKey]*queueTotals
+	nodes           []nodeTotals
+	loans           []loanTotals                 // by node; nil until a guest has run
+	resources       []resourceTotals             // by node, and then by resource
+	lastEnds        map[clock.ActorID]clock.Time // of the nodes that ran jobs beyond the time at which they left
+	servers         []*nodes.ServerTotals        // by actor; nil unless messages or decisions cost time
+	busiestBroker   Actor
+	totals          jobTotals
+	timeline        *timeline
+	pooled          pooledMemory
+	toldOfLongQueue bool
 }
 
 // NewWriter begins the files that are written as the run goes.
@@ -110,7 +114,7 @@ func NewWriter(files Files, subject Subject) (_ *Writer, err error) {
 			return nil, err
 		}
 	}
-	w.migrations, err = newTable(files, MigrationsFile, migrationsHeader)
+	w.moves, err = newMoveOutput(files, &subject)
 	return w, err
 }
 
@@ -118,7 +122,7 @@ func NewWriter(files Files, subject Subject) (_ *Writer, err error) {
 var Records = []any{
 	&nodes.Change{}, &nodes.Outcome{}, &nodes.Migration{}, &nodes.Totals{}, nodes.Traffic{}, nodes.LongQueue{},
 	&nodes.Attempt{}, &nodes.Increment{}, &nodes.Row{}, nodes.Copies{}, Notice{}, &ledger{}, &account{}, &nodes.ServerTotals{},
-	nodes.Effort{},
+	nodes.Effort{}, &flows.Arrival{},
 }
 
 // A Notice is the record of something that the user is to be told. It is told once, however many actors emit it.
@@ -134,12 +138,11 @@ func (w *Writer) Take(e *clock.Entry) error {
 	case *formattedOutcome:
 		return w.takeOutcome(e, &r.Outcome, &r.row)
 	case *nodes.Migration:
-		w.countMigration(e.At, r)
-		w.formatMigration(w.migrations, e.At, r)
-		return w.migrations.endRow()
+		return w.takeMigration(e.At, r, nil)
 	case *formattedMigration:
-		w.countMigration(e.At, &r.Migration)
-		return w.migrations.copyRow(&r.row)
+		return w.takeMigration(e.At, &r.Migration, &r.row)
+	case *flows.Arrival:
+		return w.takeArrival(r)
 	case *nodes.Totals:
 		w.nodes[e.Actor].Totals = r
 		w.noteLosses(r.Losses)
@@ -175,11 +178,6 @@ func (w *Writer) Take(e *clock.Entry) error {
 
 // Ended returns how many jobs have been accounted for.
 func (w *Writer) Ended() int64 { return w.totals.ended }
-
-func (w *Writer) countMigration(at clock.Time, m *nodes.Migration) {
-	w.totals.migrations++
-	w.accounting.migrate(at, m)
-}
 
 // takeOutcome accounts for a job and writes its row. A row that a worker has formatted serves only if the job has no past
 // attempts, since those may have been on other workers.
@@ -250,19 +248,22 @@ func (w *Writer) Finish(stats *clock.Stats) (*Summary, error) {
 		return nil, err
 	}
 	if err := errors.Join(
-		w.jobs.close(), w.migrations.close(), w.attempts.close(),
+		w.jobs.close(), w.attempts.close(),
 		w.timeline.write(w.files, stats.Final), w.writeQueues(stats.Final),
 		w.writeServers(), w.writeBacklogs(), w.writeResources(stats.Final), writeMessageTimeline(w.files, &stats.Traffic),
 	); err != nil {
 		return nil, err
 	}
 	summary := w.summarise(stats)
+	if summary.Network, err = w.finishMoves(stats.Final); err != nil {
+		return nil, err
+	}
 	if summary.Outages, err = w.writeOutages(stats.Final); err != nil {
 		return nil, err
 	}
 	w.notifyOfSeries(stats.Final)
 	digest := sha256.New()
-	for _, t := range []*table{w.jobs, nodesTable, w.migrations} {
+	for _, t := range []*table{w.jobs, nodesTable, w.moves.table} {
 		digest.Write(t.digest.Sum(nil))
 	}
 	summary.Digest = hex.EncodeToString(digest.Sum(nil))
@@ -280,6 +281,7 @@ func (w *Writer) Finish(stats *clock.Stats) (*Summary, error) {
 		summary.Saturated = true
 		w.Notify(text)
 	}
+	w.notifyOfOverloadedLink(summary.Network.BusiestLink)
 	w.notifyOfUnpaidDecisions()
 	w.notifyOfPooledMemory()
 	w.notifyOfState(nodes.Rejected, "rejected")

@@ -17,8 +17,8 @@ type agent struct {
 	node    *nodes.Node
 	offered *nodes.Job // the job that the running handler has yet to place, or nil
 	held    heldJobs
-	// promises has the finish that its last move promised, for each job that is here or on its way.
-	promises map[nodes.Key]clock.Time
+	// promises has the last transfer of each job that is here or on its way, if that promised a finish.
+	promises map[nodes.Key]*nodes.Transfer
 	demand   int // as it was when on_load_change was last due
 }
 
@@ -97,15 +97,15 @@ func (a *agent) expect(t *nodes.Transfer) {
 		return
 	}
 	if a.promises == nil {
-		a.promises = map[nodes.Key]clock.Time{}
+		a.promises = map[nodes.Key]*nodes.Transfer{}
 	}
-	a.promises[t.Job.Key] = t.Promised
+	a.promises[t.Job.Key] = t
 }
 
 // enqueue tells the node of a promise only now, since the node would keep it even if the job moved on.
 func (a *agent) enqueue(j *nodes.Job) {
-	if promised, ok := a.promises[j.Key]; ok && forwarding.MayStay(a.node, j) {
-		a.node.Promise(&nodes.Transfer{Job: j, Promised: promised})
+	if t := a.promises[j.Key]; t != nil && forwarding.MayStay(a.node, j) {
+		a.node.Promise(t)
 	}
 	forwarding.EnqueueOrForward(a.node, j)
 }

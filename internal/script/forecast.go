@@ -99,7 +99,7 @@ func (f *forecast) offer(j *nodes.Job) nodes.Offer {
 	}
 	ready = max(ready, j.Arrival)
 	if holder != node {
-		ready = ready.Add(grid.Transit(holder, node))
+		ready = ready.Add(grid.TransitOf(&j.Request, holder, node))
 	}
 	f.data.Forecast.Forget(now)
 	return f.view().Offer(&j.Request, ready)

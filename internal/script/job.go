@@ -18,7 +18,9 @@ type job struct {
 	standIn nodes.Job
 }
 
-var jobFields = []string{"name", "cores", "memory", "resources", "estimate", "submitted", "origin", "node", "moves", "user", "bag"}
+var jobFields = []string{
+	"name", "cores", "memory", "data", "resources", "estimate", "submitted", "origin", "node", "moves", "user", "bag",
+}
 
 func (in *interpreter) job(j *nodes.Job) *job { return &job{in: in, standIn: j.StandIn()} }
 
@@ -51,6 +53,8 @@ func (j *job) Attr(name string) (starlark.Value, error) {
 		return starlark.MakeInt(described.Cores), nil
 	case "memory":
 		return starlark.MakeInt64(int64(described.Memory)), nil
+	case "data":
+		return starlark.MakeInt64(int64(j.in.grid.DataOf(&described.Request))), nil
 	case "resources":
 		spec := j.in.grid.Specs[described.Origin]
 		return resourceCounts(spec, func(i int) int64 { return spec.NeedsOf(described.Key)[i] }), nil

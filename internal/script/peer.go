@@ -2,6 +2,7 @@ package script
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -208,10 +209,17 @@ func (p *peer) latency(c call) (starlark.Value, error) {
 
 func (p *peer) transit(c call) (starlark.Value, error) {
 	var to nodeArg
-	if err := c.unpack("to", &to); err != nil || to.peer == p {
+	var moved jobArg
+	if err := c.unpack("to", &to, "job?", &moved); err != nil || to.peer == p {
 		return starlark.Float(0), err
 	}
-	return inSeconds(p.in.grid.Transit(p.id, to.id)), nil
+	if moved.Job == nil {
+		if p.in.grid.Moves.Data != nil {
+			return nil, errors.New("the jobs of this scenario have data of their own, so say which is to move: transit(to, job)")
+		}
+		moved.Job = new(nodes.Job)
+	}
+	return inSeconds(p.in.grid.TransitOf(&moved.Request, p.id, to.id)), nil
 }
 
 // A peerArg is an argument that must be a node or a broker.

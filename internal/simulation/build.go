@@ -9,6 +9,7 @@ import (
 func (s *simulation) shardGrid() *nodes.Grid {
 	grid := s.grid
 	grid.Network = s.graph.Router()
+	grid.Moves = s.shardMoves(grid.Network)
 	grid.Failures = s.failures(grid.Network)
 	return &grid
 }
@@ -18,10 +19,14 @@ func (s *simulation) build(ids []clock.ActorID) []clock.Actor {
 	grid := s.shardGrid()
 	built := make([]clock.Actor, len(ids))
 	for i, id := range ids {
-		if id < grid.Broker() {
+		switch {
+		case id < grid.Broker():
 			built[i] = s.buildNode(id, grid)
-		} else {
+		case id < s.actorCount():
 			built[i] = s.buildBroker(id, grid)
+		default:
+			built[i] = s.buildNetwork(grid)
+			continue
 		}
 		built[i] = s.transcript.Actor(s.script.Reporting(built[i], grid), grid)
 	}

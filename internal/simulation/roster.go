@@ -10,6 +10,7 @@ func (s *simulation) fitScheme() error {
 	if err := s.fillRoster(); err != nil {
 		return err
 	}
+	s.describeMoves()
 	if err := s.planOutages(); err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/gridweave/gridweave/actors"
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/flows"
 	"github.com/gridweave/gridweave/internal/input/config"
 	"github.com/gridweave/gridweave/internal/results"
 	"github.com/gridweave/gridweave/internal/script"
@@ -114,7 +115,7 @@ func (s *simulation) model() Model {
 
 // wireTypes has a value of each type of record and message.
 func (s *simulation) wireTypes() []any {
-	types := append(slices.Clone(results.Records), &script.Activity{})
+	types := append(slices.Clone(results.Records), &script.Activity{}, &flows.Departure{}, &flows.Overdue{})
 	for _, message := range s.scheme.Messages {
 		types = append(types, message)
 	}
@@ -132,7 +133,7 @@ func (s *simulation) runHere(ctx context.Context, model Model) (stats Stats, err
 
 func (s *simulation) subject() results.Subject {
 	subject := results.Subject{
-		Scenario: s.scenario, Grid: &s.grid, Workloads: s.workloads, Series: s.series, Measured: s.measured,
+		Scenario: s.scenario, Grid: &s.grid, Graph: s.graph, Workloads: s.workloads, Series: s.series, Measured: s.measured,
 		BrokerName: s.summaryName, Notify: s.notify, Observe: s.options.Observe,
 	}
 	if f := s.failures(nil); f != nil {

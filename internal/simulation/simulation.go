@@ -217,6 +217,7 @@ func (s *simulation) notifyOfInputs() {
 		s.notify(fmt.Sprintf("the topology is in %d parts with no link between them; no job can leave its part", parts))
 	}
 	s.notifyOfSites()
+	s.notifyOfMoves()
 	s.notifyOfScheme()
 	for _, text := range s.workloads.Notices {
 		s.notify(text)

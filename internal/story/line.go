@@ -19,7 +19,7 @@ type Line struct {
 	Actor, Peer clock.ActorID
 
 	Subject string // a message's kind or a job's name
-	Detail  string // a message's content, what was printed, or why a job was interrupted or given up
+	Detail  string // a message's content, what was printed, how late a job is, or why a job was interrupted or given up
 
 	// These times are set only in a MessageLine. Handled is Never if the receiver did not get to the message.
 	Left, Arrived, Handled clock.Time
@@ -37,6 +37,8 @@ const (
 	LostLine
 	PrintLine
 	SubmitLine
+	OverdueLine
+	LateLine
 	StartLine
 	CompleteLine
 	KillLine
@@ -51,7 +53,7 @@ func (k LineKind) String() string {
 	return [...]string{
 		MessageLine: "message", LostLine: "lost", PrintLine: "print", SubmitLine: "submitted", StartLine: "started",
 		CompleteLine: "completed", KillLine: "killed", InterruptLine: "interrupted", GiveUpLine: "given_up",
-		DownLine: "down", UpLine: "up",
+		OverdueLine: "overdue", LateLine: "arrived_late", DownLine: "down", UpLine: "up",
 	}[k]
 }
 
@@ -82,6 +84,10 @@ func (l *Line) Action() string {
 		return "prints: " + OneLine(l.Detail)
 	case SubmitLine:
 		return "gets " + l.Subject
+	case OverdueLine:
+		return "finds " + l.Subject + " overdue"
+	case LateLine:
+		return "gets " + l.Subject + ", " + l.Detail + " late"
 	case StartLine:
 		return "starts " + l.Subject
 	case CompleteLine:

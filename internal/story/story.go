@@ -30,6 +30,7 @@ const (
 	Advanced    Kind = "advanced" // its reservation came forward
 	Moved       Kind = "moved"
 	Undelivered Kind = "undelivered" // its transfer was lost
+	Missed      Kind = "missed"      // it was still in transit when its start was due
 	Deferred    Kind = "deferred"    // an objective had it start later than it could
 	Evicted     Kind = "evicted"     // its node had left the grid
 	Started     Kind = "started"
@@ -80,12 +81,12 @@ func (w *Watch) Story(digest string) *Story {
 	promised := clock.Never                  // the finish that the previous step promised, if that was a move
 	for _, e := range w.events {
 		if e.kind == Moved {
-			s.Steps = append(s.Steps, w.move(e, &moves[0].Migration))
+			s.Steps = append(s.Steps, w.move(e, &moves[0]))
 			promised = moves[0].Promised
 			moves = moves[1:]
 			continue
 		}
-		if e.kind == Undelivered || e.kind == Deferred || e.kind == Evicted {
+		if e.kind == Undelivered || e.kind == Missed || e.kind == Deferred || e.kind == Evicted {
 			s.Steps = append(s.Steps, w.setback(e))
 			continue
 		}
@@ -102,7 +103,7 @@ func (w *Watch) Story(digest string) *Story {
 	}
 	var recorded []Step       // the steps that are known only from the run's records
 	for _, m := range moves { // these are moves of copies, which the watch cannot follow
-		recorded = append(recorded, w.move(event{at: m.left, finish: clock.Never}, &m.Migration))
+		recorded = append(recorded, w.move(event{at: m.left, finish: clock.Never}, &m))
 	}
 	for _, a := range w.attempts {
 		recorded = append(recorded, w.interruption(a)...)
@@ -155,6 +156,8 @@ func (w *Watch) setback(e event) Step {
 	switch e.kind {
 	case Undelivered:
 		return w.step(e.kind, e.at, e.node, "Its transfer to %s had been lost to an outage, so it was to be placed again.", name)
+	case Missed:
+		return w.step(e.kind, e.at, e.node, "Lost its reservation on %s, since it was still in transit.", name)
 	case Evicted:
 		return w.step(e.kind, e.at, e.node, "Was taken out of the queue of %s, which had left the grid.", name)
 	}
@@ -192,10 +195,13 @@ func (w *Watch) booking(e event, was clock.Time) (s Step) {
 	return s
 }
 
-func (w *Watch) move(e event, m *nodes.Migration) Step {
+func (w *Watch) move(e event, m *hop) Step {
 	from := w.grid.Names[m.From]
 	s := w.step(Moved, e.at, m.To, "Left %s for %s%s; the way took %s.",
 		from, w.grid.Names[m.To], because(e.cause), span(m.Arrival.Sub(e.at)))
+	if m.congestion > 0 {
+		s.Text += " Of that, " + span(m.congestion) + " was lost to other transfers on its links."
+	}
 	switch spec := w.grid.Specs[m.From]; {
 	case spec.Presence != nil && (e.at < spec.Presence.Joins || e.at >= spec.Presence.Leaves):
 		s.Text += " At that time " + from + " was not in the grid."

@@ -2,6 +2,7 @@ package story
 
 import (
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/flows"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -23,7 +24,14 @@ type transcribedActor struct {
 
 func (a transcribedActor) Step(c *clock.Context, inbox []clock.Event) {
 	for _, e := range inbox { // before the step, in which the receiver may change them
-		a.transcript.arrive(e, a.grid.Latency(e.From, e.To))
+		switch m := e.Message.(type) {
+		case *flows.Overdue:
+			a.transcript.addFlowLine(Line{At: e.At, Kind: OverdueLine}, m.Move)
+		case *flows.Arrival:
+			a.transcript.addFlowLine(Line{At: e.At, Kind: LateLine, Detail: clock.Time(e.At.Sub(m.Due)).String()}, m.Move)
+		default:
+			a.transcript.arrive(e, a.grid.Latency(e.From, e.To))
+		}
 	}
 	a.transcript.step = c
 	a.Actor.Step(c, inbox)

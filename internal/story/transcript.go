@@ -9,6 +9,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/flows"
 	"github.com/gridweave/gridweave/internal/outage"
 	"github.com/gridweave/gridweave/nodes"
 )
@@ -189,6 +190,12 @@ func (t *Transcript) addExecution(e *clock.Entry, job nodes.Key, start clock.Tim
 	}
 	t.addJobLine(Line{At: start, Kind: StartLine, Actor: e.Actor, stage: startStage}, job)
 	t.addJobLine(Line{At: e.At, Kind: ending, Actor: e.Actor, Detail: cause, stage: stage}, job)
+}
+
+// addFlowLine adds what a node hears of a move that shared links make late.
+func (t *Transcript) addFlowLine(l Line, m flows.Move) {
+	l.Actor, l.stage = m.To, submitStage
+	t.addJobLine(l, nodes.Key{Workload: m.Workload, Position: m.Position})
 }
 
 // addJobLine reports whether the line is selected.

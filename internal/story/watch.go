@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/flows"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -179,10 +180,14 @@ func (w *Watch) readQueue(n *nodes.Node, due nodes.Instant) {
 		case !known && n.Find(b.Key) == nil:
 			e.kind = Proposed
 			w.proposed[n.ID()] = n.Now()
+		case !known && b.Ready == clock.Never:
+			return // It is late, and has no place yet.
 		case !known && b.Start == clock.Never:
 			e.kind = Queued
 		case !known || old.Start == clock.Never && b.Start != clock.Never:
 			e.kind = Reserved
+		case b.Ready == clock.Never && b.Start != old.Start:
+			e.kind = Missed
 		case b.Start > old.Start:
 			e.kind = Reserved
 		case b.Start != old.Start:
@@ -284,9 +289,11 @@ func (w *Watch) take(e *clock.Entry) {
 	switch r := e.Record.(type) {
 	case *nodes.Migration:
 		if r.Job == w.job.Key {
-			w.migrations = append(w.migrations, hop{*r, e.At})
+			w.migrations = append(w.migrations, hop{Migration: *r, left: e.At})
 			delete(w.endedWhileWaiting, r.From)
 		}
+	case *flows.Arrival:
+		w.noteArrival(r)
 	case *nodes.Attempt:
 		if r.Job == w.job.Key {
 			w.attempts = append(w.attempts, attempt{r, e.Actor, e.At})
@@ -305,7 +312,19 @@ func (w *Watch) take(e *clock.Entry) {
 
 type hop struct {
 	nodes.Migration
-	left clock.Time
+	left       clock.Time
+	congestion clock.Duration // by which its Arrival has been put off
+}
+
+// noteArrival corrects a move of the job that shared links have made late.
+func (w *Watch) noteArrival(a *flows.Arrival) {
+	if a.Workload != w.job.Workload || a.Position != w.job.Position {
+		return
+	}
+	if i := slices.IndexFunc(w.migrations, func(h hop) bool { return h.To == a.To && h.Arrival == a.Due }); i >= 0 {
+		w.migrations[i].Arrival = a.At
+		w.migrations[i].congestion = a.At.Sub(a.Due)
+	}
 }
 
 type attempt struct {

@@ -69,8 +69,7 @@ func Run(ctx context.Context, stored *results.Stored, data []string, options exp
 	c := comparer{otherBuild: MayBeOfAnotherBuild(stored)}
 	for _, name := range results.Repeatable(again.Dir) {
 		// An earlier build may not have written these tables. One that has been lost counts as damage.
-		added := []string{results.ServersFile, results.BacklogFile, results.ResourcesFile, results.MessageTimelineFile}
-		isNew := c.otherBuild && !stored.Has(name) && slices.Contains(added, name)
+		isNew := c.otherBuild && !stored.Has(name) && slices.Contains(results.AddedFiles, name)
 		if !again.Has(name) || isNew {
 			continue
 		}

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/minheap"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -11,7 +12,7 @@ import (
 type finder struct {
 	graph *Graph
 	best  []nodes.Route // by node: the best route so far, and zero between searches
-	open  minHeap[destination]
+	open  minheap.Heap[destination]
 	found []destination
 }
 
@@ -26,7 +27,7 @@ func (f *finder) find(source clock.ActorID, count int, target clock.ActorID) (_ 
 	passed := false
 	whole = true
 	for len(f.open) > 0 {
-		d := f.open.pop()
+		d := f.open.Pop()
 		if d.Route != f.best[d.node] {
 			continue // A better route was found after this one.
 		}
@@ -68,7 +69,7 @@ func (f *finder) reach(node clock.ActorID, route nodes.Route) {
 	old := f.best[node]
 	if old == (nodes.Route{}) || route.Latency < old.Latency || route.Latency == old.Latency && route.Bandwidth > old.Bandwidth {
 		f.best[node] = route
-		f.open.push(destination{node, route})
+		f.open.Push(destination{node, route})
 	}
 }
 

@@ -1,6 +1,9 @@
 package topology
 
-import "github.com/gridweave/gridweave/clock"
+import (
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/minheap"
+)
 
 // Partition divides the nodes among shards of about equal size, so that few and slow links cross.
 // It returns each node's shard.
@@ -51,9 +54,9 @@ func (g *Graph) primOrder() (line []candidate) {
 		step = -1
 	}
 	for root := range joined {
-		open := minHeap[candidate]{{clock.ActorID(root), clock.Forever, 0}}
+		open := minheap.Heap[candidate]{{clock.ActorID(root), clock.Forever, 0}}
 		for len(open) > 0 {
-			next := open.pop()
+			next := open.Pop()
 			if joined[next.node] {
 				continue
 			}
@@ -62,7 +65,7 @@ func (g *Graph) primOrder() (line []candidate) {
 			for to, link := range g.Links(next.node) {
 				found += step
 				if !joined[to] {
-					open.push(candidate{to, link.Latency, found})
+					open.Push(candidate{to, link.Latency, found})
 				}
 			}
 		}

@@ -1,9 +1,11 @@
-package topology
+// Package minheap has a binary heap of values. It is written out, since container/heap would allocate for every push.
+package minheap
 
-// A minHeap is a binary heap. It is written out, since container/heap would allocate for every push.
-type minHeap[T interface{ Before(T) bool }] []T
+// A Heap has its least value at index 0.
+type Heap[T interface{ Before(T) bool }] []T
 
-func (h *minHeap[T]) push(d T) {
+// Push adds a value.
+func (h *Heap[T]) Push(d T) {
 	*h = append(*h, d)
 	s := *h
 	for i := len(s) - 1; i > 0 && s[i].Before(s[(i-1)/2]); i = (i - 1) / 2 {
@@ -11,7 +13,8 @@ func (h *minHeap[T]) push(d T) {
 	}
 }
 
-func (h *minHeap[T]) pop() T {
+// Pop removes the least value, and returns it.
+func (h *Heap[T]) Pop() T {
 	s := *h
 	first := s[0]
 	s[0] = s[len(s)-1]

@@ -1,0 +1,181 @@
+package nodes
+
+import (
+	"slices"
+
+	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/flows"
+)
+
+// This file is what a node does if transfers share the links. A transfer says when its job would arrive on an empty
+// network, and the node believes that until the time comes and the job does not. It then puts the job off, wherever the
+// agent has put it, so that every scheme meets congestion in the same way and none needs code for it.
+
+// inflows is the jobs whose data is flowing to a node.
+type inflows struct {
+	coming []inflow // those that are not yet due, in order of that time
+	late   []inflow
+}
+
+type inflow struct {
+	flows.Move
+	transfer *Transfer  // nil once the node has given the job up
+	promised clock.Time // the transfer's first Arrival, which is later than the move is due if the job is deferred
+	awaited  clock.Time // when the node next counts on the job being here, or Never
+}
+
+func moveOf(j *Job) flows.Move {
+	return flows.Move{Workload: j.Workload, Position: j.Position, To: j.Destination, Due: j.Arrival}
+}
+
+// beginFlow tells the network of a job that is leaving.
+func (n *Node) beginFlow(j *Job, data Bytes) {
+	network := n.grid.Moves.Sharing
+	if network == nil || data == 0 {
+		return
+	}
+	begins := j.Arrival.Add(-sendingTime(data, n.grid.Route(n.id, j.Destination).Bandwidth))
+	n.step.ctx.Signal(network.ID, network.Lead, &flows.Departure{Move: moveOf(j), Begins: begins, Bytes: int64(data)})
+}
+
+// takeSignals moves the network's signals from the events of an instant to the step's list, and returns the messages.
+func (n *Node) takeSignals(arrived []clock.Event) []clock.Event {
+	n.step.signals = n.step.signals[:0]
+	return slices.DeleteFunc(arrived, func(e clock.Event) bool {
+		isSignal := e.From == n.grid.Moves.Sharing.ID
+		if isSignal {
+			n.step.signals = append(n.step.signals, e.Message)
+		}
+		return isSignal
+	})
+}
+
+// followFlows comes before the agent acts, whether the node is up or down.
+func (n *Node) followFlows(arrived []clock.Event, down bool) {
+	now := n.step.now
+	for _, e := range arrived {
+		if m, ok := e.Message.(interface{ transfer() *Transfer }); ok && m.transfer().Job.Arrival > now {
+			n.ensureUnqueued().inflows.add(m.transfer())
+		}
+	}
+	for _, signal := range n.step.signals {
+		switch m := signal.(type) {
+		case *flows.Overdue:
+			n.ensureUnqueued().inflows.markLate(m.Move)
+		case *flows.Arrival:
+			n.takeLateArrival(m.Move, down)
+		}
+	}
+	if n.unqueuedOrNil == nil {
+		return
+	}
+	in := &n.unqueuedOrNil.inflows
+	for len(in.coming) > 0 && in.coming[0].Due <= now {
+		in.coming = in.coming[1:]
+	}
+	for i := range in.late {
+		if f := &in.late[i]; f.awaited <= now && f.transfer != nil {
+			f.awaited = n.putOff(f.transfer)
+		}
+	}
+}
+
+func (in *inflows) add(t *Transfer) {
+	i := len(in.coming)
+	for i > 0 && in.coming[i-1].Due > t.Job.Arrival {
+		i--
+	}
+	in.coming = slices.Insert(in.coming, i, inflow{moveOf(t.Job), t, t.Arrival, t.Arrival})
+}
+
+// take removes a move from a list, and returns it.
+func take(list *[]inflow, m flows.Move) inflow {
+	i := slices.IndexFunc(*list, func(f inflow) bool { return f.Move == m })
+	if i < 0 {
+		clock.Failf("a job's data has come without its transfer; send the transfer in the same step as Node.Depart returns it")
+	}
+	f := (*list)[i]
+	*list = slices.Delete(*list, i, i+1)
+	return f
+}
+
+func (in *inflows) markLate(m flows.Move) {
+	f := take(&in.coming, m)
+	if f.transfer != nil {
+		f.transfer.Job.Arrival = clock.Never
+	}
+	in.late = append(in.late, f)
+}
+
+// forget keeps the node from changing a job that it no longer owns.
+func (in *inflows) forget(j *Job) {
+	for _, list := range [...][]inflow{in.coming, in.late} {
+		for i := range list {
+			if t := list[i].transfer; t != nil && t.Job == j {
+				list[i].transfer = nil
+			}
+		}
+	}
+}
+
+// putOff is for a job that should be here by now. It returns when to look at the job again.
+//
+// The job keeps a reservation until that falls due, since it may yet arrive in time. Only then do others get the cores.
+func (n *Node) putOff(t *Transfer) clock.Time {
+	n.changeArrival(t, clock.Never)
+	w := n.Find(t.Job.Key)
+	if w == nil || w.job != t.Job {
+		return clock.Never
+	}
+	if w.booking.Start <= n.step.now {
+		n.unbook(w)
+		n.step.news.Freed = true
+		n.Compress()
+	}
+	w.booking.Ready = w.booking.Start
+	return w.booking.Ready
+}
+
+// takeLateArrival counts a regret for a job that has come later than its transfer said, and has it reserved afresh.
+func (n *Node) takeLateArrival(m flows.Move, down bool) {
+	f, now := take(&n.ensureUnqueued().inflows.late, m), n.step.now
+	if f.transfer == nil {
+		return
+	}
+	j := f.transfer.Job
+	j.Arrival = now
+	if now <= f.promised {
+		return
+	}
+	n.changeArrival(f.transfer, now)
+	if down { // The agent may hold the job where the node cannot see it.
+		n.awaitReturn()
+		n.step.ctx.WakeAt(n.downUntil())
+	}
+	w := n.Find(j.Key)
+	if w == nil || !w.regretted {
+		n.regrets++
+	}
+	if w == nil || w.job != j {
+		return
+	}
+	w.booking.Ready = now
+	if n.outages.isDown() {
+		n.outages.missed.unreserved = append(n.outages.missed.unreserved, w)
+	} else {
+		n.Reserve(w)
+	}
+}
+
+// changeArrival corrects a transfer, and the list of expected jobs. It voids the transfer's promise, so that the move does
+// not count as a second regret.
+func (n *Node) changeArrival(t *Transfer, arrival clock.Time) {
+	t.Arrival = arrival
+	t.Promised = 0
+	n.takePromise(t.Job.Key)
+	u := n.unqueuedOrNil
+	if i := slices.IndexFunc(u.expected, func(e expected) bool { return e.job == t.Job }); i >= 0 {
+		u.expected = slices.Delete(u.expected, i, i+1)
+		n.listExpected(t)
+	}
+}
