@@ -17,7 +17,7 @@ type Route struct {
 type Network interface {
 	// Route returns the route between two different, connected nodes.
 	Route(a, b clock.ActorID) Route
-	// Within returns the other nodes at most so many hops away, in ascending order.
+	// Within returns the other nodes at most so many hops away, in ascending order. Relays add no hops.
 	Within(centre clock.ActorID, hops int) []clock.ActorID
 	// Nearest returns the suitable other node of least latency, then of lowest number.
 	Nearest(from clock.ActorID, suitable func(clock.ActorID) bool) (clock.ActorID, bool)

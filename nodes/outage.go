@@ -48,8 +48,8 @@ func newOutageState(id clock.ActorID, grid *Grid) *outageState {
 		o.owned = map[*Job]bool{}
 	}
 	if outages.LinksFail {
-		for _, other := range grid.Within(id, 1) {
-			if link := (outage.Part{min(id, other), max(id, other)}); outages.Covers(link) {
+		for _, link := range outages.LinksAt(id) {
+			if outages.Covers(link) {
 				o.links = append(o.links, outages.Of(link))
 			}
 		}

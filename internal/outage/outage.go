@@ -13,11 +13,15 @@ import (
 	"github.com/gridweave/gridweave/clock"
 )
 
-// A Part is something that can go down. A link is its two nodes, the lower first, and an actor is its id twice.
+// A Part is something that can go down. A link is its two ends, the lower first, and an actor is its id twice. A number
+// beyond the nodes is a relay in a link, and a broker in an actor.
 type Part [2]clock.ActorID
 
 // Actor returns the part that is a node or a broker.
 func Actor(id clock.ActorID) Part { return Part{id, id} }
+
+// Link returns the part that is the link between two nodes or relays.
+func Link(a, b clock.ActorID) Part { return Part{min(a, b), max(a, b)} }
 
 // IsLink tells a link from an actor.
 func (p Part) IsLink() bool { return p[0] != p[1] }
@@ -43,7 +47,8 @@ type Plan struct {
 	Began clock.Time // random failures count from here
 	Name  func(Part) string
 
-	LinksFail bool // whether some rule is for links
+	LinksFail bool                            // whether some rule is for links
+	LinksAt   func(node clock.ActorID) []Part // a node's own links; needed only if links fail
 
 	// OnLoss, if set, is told of each message that will never arrive, with the time when it was sent.
 	OnLoss func(clock.Event)

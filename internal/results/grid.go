@@ -1,7 +1,6 @@
 package results
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -16,12 +15,14 @@ import (
 type Grid struct {
 	*Setup
 	Nodes  []Node
+	Relays []string // their names; in the graph they are numbered after the nodes
 	Graph  *topology.Graph
 	Traits *Traits
 
 	ResourceNames []string // in the order in which the scenario first has them
 
-	byName map[string]clock.ActorID
+	byName   map[string]clock.ActorID
+	vertices map[string]clock.ActorID // the relays, and each group's first node, since a group of one stands for its node
 }
 
 // A Node is a row of nodes.csv. A figure is NaN where it does not exist.
@@ -115,16 +116,15 @@ func (g *Grid) addNode(r *Reader) {
 // applySetup completes the nodes with what only the scenario says of them, and builds the topology.
 func (g *Grid) applySetup() error {
 	first := 0
-	groups := map[string]int{} // each group's first node, since a link may name a group of one in place of its node
+	g.vertices = map[string]clock.ActorID{}
 	for _, group := range g.Setup.Nodes {
-		groups[group.Name] = first
+		g.vertices[group.Name] = clock.ActorID(first)
 		first += max(group.Count, 1)
 	}
 	g.ResourceNames = g.resourceNames()
 	if len(g.ResourceNames) > nodes.MaxResources {
 		return fmt.Errorf("it has more than %d named resources", nodes.MaxResources)
 	}
-	t := &g.Topology
 	if first != len(g.Nodes) || first == 0 {
 		return fmt.Errorf("it has %d nodes, and %s has %d", first, NodesFile, len(g.Nodes))
 	}
@@ -140,31 +140,7 @@ func (g *Grid) applySetup() error {
 			rest = rest[1:]
 		}
 	}
-	if !t.Fits(first) || t.Latency <= 0 || t.Bandwidth <= 0 {
-		return errors.New("its topology is incomplete")
-	}
-	var links []topology.Link
-	for _, l := range t.Links {
-		var ends [2]clock.ActorID
-		for i, name := range l.Between {
-			number, err := strconv.Atoi(name)
-			if id, ok := g.byName[name]; ok {
-				number = int(id)
-			} else if id, ok := groups[name]; ok {
-				number = id
-			} else if err != nil || number < 0 || number >= first {
-				return fmt.Errorf("a link ends at %q, which is no node", name)
-			}
-			ends[i] = clock.ActorID(number)
-		}
-		if l.Latency <= 0 || l.Bandwidth <= 0 {
-			return errors.New("a link is incomplete")
-		}
-		route := nodes.Route{Latency: l.Latency, Bandwidth: l.Bandwidth}
-		links = append(links, topology.Link{A: ends[0], B: ends[1], Route: route, Delay: l.Delay})
-	}
-	g.Graph = topology.New(t.Shape(first, g.Seed), nodes.Route{Latency: t.Latency, Bandwidth: t.Bandwidth}, links)
-	return nil
+	return g.buildGraph()
 }
 
 // Find returns the number of the node with a name.

@@ -77,7 +77,8 @@ func (w *Writer) writeLinks(final clock.Time) (busiest *LinkLoad, err error) {
 	byEnds := func(a, b [2]clock.ActorID) int { return cmp.Or(cmp.Compare(a[0], b[0]), cmp.Compare(a[1], b[1])) }
 	for _, ends := range slices.SortedFunc(maps.Keys(l.carried), byEnds) {
 		c := l.carried[ends]
-		load := LinkLoad{w.Scenario.Names[ends[0]], w.Scenario.Names[ends[1]], Rounded(8 * c.bytes / float64(c.bandwidth) / seconds)}
+		from, to := w.Scenario.VertexName(ends[0]), w.Scenario.VertexName(ends[1])
+		load := LinkLoad{from, to, Rounded(8 * c.bytes / float64(c.bandwidth) / seconds)}
 		if c.bytes > 0 && (busiest == nil || load.Utilisation > busiest.Utilisation) {
 			busiest = &load
 		}

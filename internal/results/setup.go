@@ -21,6 +21,7 @@ type Setup struct {
 		Latency          clock.Duration
 		Bandwidth        nodes.Bandwidth
 		Sharing          string
+		Vertices         vertexList
 		Links            []struct {
 			Between   [2]string
 			Latency   clock.Duration
@@ -100,6 +101,34 @@ func (l *nameList) UnmarshalYAML(n *yaml.Node) error {
 		return nil
 	}
 	return n.Decode((*[]string)(l))
+}
+
+// A Vertex is part of a [Setup]. It has both coordinates, in degrees, or neither.
+type Vertex struct {
+	Name                string
+	Latitude, Longitude *float64
+}
+
+// UnmarshalYAML implements [yaml.Unmarshaler]. A vertex without coordinates is stored as its name.
+func (v *Vertex) UnmarshalYAML(n *yaml.Node) error {
+	if n.Kind == yaml.ScalarNode {
+		v.Name = n.Value
+		return nil
+	}
+	type plain Vertex
+	return n.Decode((*plain)(v))
+}
+
+// A vertexList is stored without brackets if it is only one name.
+type vertexList []Vertex
+
+// UnmarshalYAML implements [yaml.Unmarshaler].
+func (l *vertexList) UnmarshalYAML(n *yaml.Node) error {
+	if n.Kind == yaml.ScalarNode {
+		*l = vertexList{{Name: n.Value}}
+		return nil
+	}
+	return n.Decode((*[]Vertex)(l))
 }
 
 // A Resource is part of a [Setup].

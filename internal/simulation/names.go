@@ -13,10 +13,11 @@ import (
 // outageName returns a part's kind and name, as in outages.csv. They seed its random outages, so a node, a
 // link or a broker at one place fails at the same times under every scheme.
 func (s *simulation) outageName(p outage.Part) string {
+	if p.IsLink() {
+		return "link " + s.scenario.VertexName(p[0]) + " " + s.scenario.VertexName(p[1])
+	}
 	node := s.grid.Names[s.grid.NodeOf(p[0])]
 	switch {
-	case p.IsLink():
-		return "link " + node + " " + s.grid.Names[p[1]]
 	case p[0] < s.grid.Broker():
 		return "node " + node
 	case s.brokerSpec(p[0]).Name == "":

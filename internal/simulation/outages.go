@@ -3,6 +3,7 @@ package simulation
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/input/config"
@@ -12,12 +13,12 @@ import (
 
 // planOutages turns the scenario's outages into a plan. If none applies there is no plan, as if it had listed none.
 func (s *simulation) planOutages() error {
-	plan := &outage.Plan{Seed: s.grid.Seed, Began: s.grid.Began, Name: s.outageName}
+	plan := &outage.Plan{Seed: s.grid.Seed, Began: s.grid.Began, Name: s.outageName, LinksAt: s.linksAt}
 	for i := range s.scenario.Outages {
 		o, path := &s.scenario.Outages[i], fmt.Sprint("outages.", i)
 		switch {
 		case o.Ends != nil && !s.linked(o.Ends[0], o.Ends[1]):
-			return s.scenario.Errorf(path+".link", "the topology has no link between %s and %s; name two neighbours",
+			return s.scenario.Errorf(path+".link", "the topology has no link between %s and %s; name the two ends of one link",
 				o.Link[0], o.Link[1])
 		case !o.Applies:
 		case o.Broker != "" && !s.hasBrokerAt(o.Nodes):
@@ -59,12 +60,14 @@ func (s *simulation) checkCheckpoints() error {
 }
 
 func (s *simulation) linked(a, b clock.ActorID) bool {
-	for id := range s.graph.Links(a) {
-		if id == b {
-			return true
-		}
+	return slices.Contains(s.linksAt(a), outage.Link(a, b))
+}
+
+func (s *simulation) linksAt(vertex clock.ActorID) (links []outage.Part) {
+	for other := range s.graph.Links(vertex) {
+		links = append(links, outage.Link(vertex, other))
 	}
-	return false
+	return links
 }
 
 func (s *simulation) ruleOf(number int, o *config.Outage) outage.Rule {
@@ -95,7 +98,7 @@ func (s *simulation) failures(network nodes.Network) *nodes.Failures {
 			return nil
 		}
 		for _, l := range s.graph.AppendPath(nil, network, s.grid.NodeOf(a), s.grid.NodeOf(b)) {
-			links = append(links, outage.Part{min(l.A, l.B), max(l.A, l.B)})
+			links = append(links, outage.Link(l.A, l.B))
 		}
 		return links
 	}
@@ -113,9 +116,9 @@ func (s *simulation) parts(yield func(outage.Part) bool) {
 			return
 		}
 	}
-	for id := range s.grid.Broker() {
+	for id := range clock.ActorID(len(s.scenario.Names) + len(s.scenario.Relays)) {
 		for other := range s.graph.Links(id) {
-			if id < other && !yield(outage.Part{id, other}) {
+			if id < other && !yield(outage.Link(id, other)) {
 				return
 			}
 		}

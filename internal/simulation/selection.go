@@ -15,13 +15,13 @@ import (
 // ErrNoSuchActor matches the refusal of a name in a [Query].
 var ErrNoSuchActor = errors.New("there is no node or broker")
 
-// findActors says for each actor whether one of some lists names it. Their names are divided by commas. It returns nil
-// if there is no list.
+// findActors says for each actor, and then each relay, whether one of some lists names it. Their names are divided by
+// commas. It returns nil if there is no list.
 func (s *simulation) findActors(lists []string) (named []bool, _ error) {
 	if lists == nil {
 		return nil, nil
 	}
-	named = make([]bool, s.actorCount())
+	named = make([]bool, int(s.actorCount())+len(s.scenario.Relays))
 	for _, list := range lists {
 		names := strings.Split(list, ",")
 		if s.actorsCalled(list) != nil { // A name may have a comma of its own.
@@ -40,8 +40,11 @@ func (s *simulation) findActors(lists []string) (named []bool, _ error) {
 	return named, nil
 }
 
-// actorsCalled looks up nodes as a scenario does, and then brokers, "all" and a range such as 4..7.
+// actorsCalled looks up relays and nodes as a scenario does, and then brokers, "all" and a range such as 4..7.
 func (s *simulation) actorsCalled(name string) (found []clock.ActorID) {
+	if i := slices.Index(s.scenario.Relays, name); i >= 0 {
+		return actorsFrom(s.actorCount()+clock.ActorID(i), 1)
+	}
 	if nodes, ok := s.nodesCalled(name); ok {
 		return actorsFrom(nodes.First, nodes.Count)
 	}
@@ -54,7 +57,7 @@ func (s *simulation) actorsCalled(name string) (found []clock.ActorID) {
 		return found
 	}
 	if name == "all" {
-		return actorsFrom(0, int(s.actorCount()))
+		return actorsFrom(0, int(s.actorCount())+len(s.scenario.Relays))
 	}
 	from, to, _ := strings.Cut(name, "..")
 	first, hasFirst := s.nodesCalled(from)

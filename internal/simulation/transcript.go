@@ -24,7 +24,7 @@ func Transcribe(ctx context.Context, scenario *config.Scenario, options Options)
 	if err != nil {
 		return "", err
 	}
-	s.transcript = story.NewTranscript(&s.grid, s.transcriptName, story.Everything, story.Unlimited)
+	s.transcript = story.NewTranscript(&s.grid, s.transcriptName, s.scenario.Relays, story.Everything, story.Unlimited)
 	s.transcript.Check = func(m clock.Message) error {
 		_, err := codec.Append(nil, m)
 		return err
@@ -60,7 +60,7 @@ func Messages(ctx context.Context, scenario *config.Scenario, query Query, optio
 	if limit := options.MemoryLimit; limit != nil {
 		room.Bytes = (limit.bytes - s.estimateMemory().Total()) / 3 // The rest is for garbage and for errors in the estimate.
 	}
-	s.transcript = story.NewTranscript(&s.grid, s.transcriptName, query.Selection, room)
+	s.transcript = story.NewTranscript(&s.grid, s.transcriptName, s.scenario.Relays, query.Selection, room)
 	summary, err := s.transcribe(ctx)
 	if _, failed := errors.AsType[*clock.Failure](err); failed {
 		return s.transcript.Listing(), err

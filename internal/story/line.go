@@ -16,6 +16,7 @@ type Line struct {
 	Kind LineKind
 
 	// Peer is a message's receiver or a link's other end. In any other line it is the same as Actor.
+	// A link's end may be a relay, and those are numbered after all the actors.
 	Actor, Peer clock.ActorID
 
 	Subject string // a message's kind or a job's name

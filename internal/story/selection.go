@@ -16,7 +16,7 @@ type Selection struct {
 	// Kinds keeps only the messages of these kinds and the other lines of these events, such as "print". It is nil for all.
 	Kinds []string
 
-	// Actors says, for each actor, whether its lines are wanted. It is nil if all are.
+	// Actors says, for each actor and then each relay, whether its lines are wanted. It is nil if all are.
 	Actors []bool
 	// Between asks for both ends of a message or a link to be among the actors, and not only one.
 	Between bool

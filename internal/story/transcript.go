@@ -26,6 +26,8 @@ type Transcript struct {
 	job       *jobFinder     // nil unless a job is selected
 	jobWord   *regexp.Regexp // likewise
 
+	firstBroker, firstRelay clock.ActorID // In lines, the relays are numbered after all the actors.
+
 	began     clock.Time
 	step      *clock.Context           // that of the actor that is taking a step; nil between steps
 	delayed   map[messageID]clock.Time // when each message was sent that an outage delays, until it arrives
@@ -39,11 +41,21 @@ type messageID struct {
 
 func idOf(e clock.Event) messageID { return messageID{e.From, e.Counter} }
 
-// NewTranscript returns an empty one for a grid whose actors have these names.
-func NewTranscript(grid *nodes.Grid, actorName func(clock.ActorID) string, selection Selection, limit Limit) *Transcript {
+// NewTranscript returns an empty one for a grid whose actors and relays have these names.
+func NewTranscript(
+	grid *nodes.Grid, actorName func(clock.ActorID) string, relays []string, selection Selection, limit Limit,
+) *Transcript {
+	firstRelay := grid.Broker() + clock.ActorID(len(grid.Brokers()))
+	name := func(id clock.ActorID) string {
+		if id >= firstRelay {
+			return relays[id-firstRelay]
+		}
+		return actorName(id)
+	}
 	t := &Transcript{
 		describer: describer{jobName: grid.JobName, actorName: actorName},
-		selection: selection, listing: newListing(actorName, limit), began: grid.Began,
+		selection: selection, listing: newListing(name, limit), began: grid.Began,
+		firstBroker: grid.Broker(), firstRelay: firstRelay,
 		delayed: map[messageID]clock.Time{}, unhandled: map[messageID]*Line{},
 	}
 	if selection.Job != "" {
@@ -143,12 +155,21 @@ func (t *Transcript) Outages(schedule *outage.Schedule, parts iter.Seq[outage.Pa
 		}
 	}
 	for actor := range t.listing.Actors {
+		if actor >= t.firstRelay {
+			continue
+		}
 		t.listing.Down[actor] = slices.Collect(schedule.Within(outage.Actor(actor), t.selection.From, min(t.selection.To, last)))
 	}
 }
 
 func (t *Transcript) addOutageLine(part outage.Part, at clock.Time, kind LineKind) {
-	if l := (Line{At: at, Kind: kind, Actor: part[0], Peer: part[1]}); t.covers(&l) && t.job == nil {
+	ends := part
+	for i, end := range part {
+		if part.IsLink() && end >= t.firstBroker {
+			ends[i] += t.firstRelay - t.firstBroker
+		}
+	}
+	if l := (Line{At: at, Kind: kind, Actor: ends[0], Peer: ends[1]}); t.covers(&l) && t.job == nil {
 		t.add(l)
 	}
 }
@@ -223,7 +244,7 @@ func (t *Transcript) String() string {
 	var text strings.Builder
 	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	for _, l := range t.Listing().Lines {
-		_, _ = fmt.Fprintf(columns, "%s\t%s\n", l.when(), l.text(t.actorName, (*Line).arrival)) // a strings.Builder never fails
+		_, _ = fmt.Fprintf(columns, "%s\t%s\n", l.when(), l.text(t.listing.Name, (*Line).arrival)) // a strings.Builder never fails
 	}
 	_ = columns.Flush()
 	return text.String()

@@ -74,7 +74,7 @@ func expectText(t *testing.T, got, want string) {
 }
 
 func TestAPrintStandsAmongTheMessagesOfItsInstant(t *testing.T) {
-	transcript := NewTranscript(twoNodes, compassName, Everything, Unlimited)
+	transcript := NewTranscript(twoNodes, compassName, nil, Everything, Unlimited)
 	transcript.Print(1, "built")
 	north := playedActor{first: func(c *clock.Context) {
 		transcript.Print(0, "z")
@@ -109,7 +109,7 @@ func TestAJobKeepsThePrintsThatHaveItsNameAsAWord(t *testing.T) {
 		"w0!1": 1, "moved w0!1.": 1, "[w0!12, w0!1]": 1, "w0!1->south": 1, "first\nw0!1": 1, "job=w0!1-": 1,
 		"w0!12": 0, "w0!1_2": 0, "w0!1.5": 0, "w0!1-b": 0, "w0!1é": 0, "aw0!1": 0, "my-w0!1": 0, "1": 0,
 	} {
-		transcript := NewTranscript(twoNodes, compassName, Selection{To: clock.Never, Job: "w0!1"}, Unlimited)
+		transcript := NewTranscript(twoNodes, compassName, nil, Selection{To: clock.Never, Job: "w0!1"}, Unlimited)
 		transcript.Print(0, text)
 		if got := transcript.Listing().Selected; got != want {
 			t.Errorf("%q gives %d lines, want %d", text, got, want)
@@ -118,7 +118,7 @@ func TestAJobKeepsThePrintsThatHaveItsNameAsAWord(t *testing.T) {
 }
 
 func TestAMessageIsDescribedBeforeItsReceiverChangesIt(t *testing.T) {
-	transcript := NewTranscript(twoNodes, compassName, Everything, Unlimited)
+	transcript := NewTranscript(twoNodes, compassName, nil, Everything, Unlimited)
 	play(t, transcript,
 		playedActor{first: func(c *clock.Context) { c.Send(1, clock.Second, &mixedNote{Text: "sent"}) }},
 		playedActor{receive: func(m clock.Message) { m.(*mixedNote).Text = "changed" }})
@@ -127,7 +127,7 @@ func TestAMessageIsDescribedBeforeItsReceiverChangesIt(t *testing.T) {
 
 func TestAListingThatOutgrowsItsRoomKeepsItsFirstInstantsWhole(t *testing.T) {
 	for _, limit := range []Limit{{Lines: 20, Bytes: Unlimited.Bytes}, {Lines: Unlimited.Lines, Bytes: 2000}} {
-		transcript := NewTranscript(twoNodes, compassName, Everything, limit)
+		transcript := NewTranscript(twoNodes, compassName, nil, Everything, limit)
 		for i := range 300 { // Each of 100 instants gets three lines, out of order.
 			transcript.Lost(clock.Event{At: clock.Time(i * 7 % 100), To: 1, Message: number(i)})
 		}

@@ -34,6 +34,7 @@ func (s *Scenario) Resolve(catalog Catalog) (*Resolved, error) {
 		return nil, r.Errorf("version", "this build reads version %d; use a newer gridweave", formatVersion)
 	}
 	r.nameNodes()
+	r.nameRelays()
 	r.resolveTraits("brokering", &r.Brokering.Scheme)
 	r.noteIdleScript()
 	r.checkMeteredAlike()
@@ -70,7 +71,8 @@ func (r *Resolved) Errorf(path, format string, args ...any) error {
 type resolver struct {
 	decoder
 	*Resolved
-	byName map[string]NodeRange // nil if the nodes' names cannot be trusted
+	byName map[string]NodeRange     // nil if the nodes' names cannot be trusted
+	relays map[string]clock.ActorID // by name; nil if the vertices' names cannot be trusted
 }
 
 // reject reports a mistake, unless one at or above its path is the likely cause.
@@ -136,11 +138,20 @@ func (r *resolver) findNodes(path, name string) (NodeRange, bool) {
 	if found, ok := r.byName[name]; ok || r.byName == nil {
 		return found, ok
 	}
-	if i, err := strconv.Atoi(name); err == nil && i >= 0 && i < len(r.Names) {
-		return NodeRange{clock.ActorID(i), 1}, true
+	if _, isRelay := r.relays[name]; isRelay {
+		r.reject(path, "%q is a relay, which only passes messages on; name a node, or add it to nodes", name)
+		return NodeRange{}, false
+	}
+	if id, ok := r.nodeNumbered(name); ok {
+		return NodeRange{id, 1}, true
 	}
 	r.reject(path, "there is no node %q; %s", name, suggestNode(name, r.Names))
 	return NodeRange{}, false
+}
+
+func (r *resolver) nodeNumbered(name string) (clock.ActorID, bool) {
+	i, err := strconv.Atoi(name)
+	return clock.ActorID(i), err == nil && i >= 0 && i < len(r.Names)
 }
 
 func (r *resolver) findNode(path, name string) (clock.ActorID, bool) {

@@ -30,6 +30,7 @@ func (r *resolver) checkTopology() {
 		}
 		seen[l.Ends] = i
 	}
+	r.noteUnlinkedRelays()
 	if narrowest > 0 && 8*float64(r.Migration.Data)/float64(narrowest) > clock.MaxInput.Seconds() {
 		r.reject("migration.data", "%v takes centuries at %v; check both units", r.Migration.Data, narrowest)
 	}
@@ -61,8 +62,8 @@ func (r *resolver) findEnds(path string, l *Link) bool {
 		r.reject(path, "a link joins two nodes; write it like [a, b]")
 		return false
 	}
-	a, foundA := r.findNode(entry(path, 0), l.Between[0])
-	b, foundB := r.findNode(entry(path, 1), l.Between[1])
+	a, foundA := r.findVertex(entry(path, 0), l.Between[0])
+	b, foundB := r.findVertex(entry(path, 1), l.Between[1])
 	if foundA && foundB && a == b {
 		r.reject(path, "the link joins %q to itself; name two different nodes", l.Between[0])
 	}

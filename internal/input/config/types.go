@@ -25,6 +25,7 @@ type Resolved struct {
 	Sweep     *Sweep      `key:"sweep"`
 
 	Names         []string // of the nodes, by number
+	Relays        []string // their names; as the ends of links they are numbered after the nodes
 	ResourceNames []string
 	Notices       []string
 

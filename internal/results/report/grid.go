@@ -128,6 +128,9 @@ func (d *drawing) links(radius vg.Length) {
 	var lines [][]vg.Point
 	for from := range clock.ActorID(len(d.grid.Nodes)) {
 		for to := range d.grid.Graph.Links(from) {
+			if int(to) >= len(d.grid.Nodes) {
+				continue // A relay has no place.
+			}
 			for _, segment := range d.segments(d.place(from), d.place(to)) {
 				if from < to {
 					lines = append(lines, []vg.Point{d.at(segment[0]), d.at(segment[1])})

@@ -11,15 +11,15 @@ import (
 // A finder runs Dijkstra's search. It reuses its memory, so a search costs only as much as it finds.
 type finder struct {
 	graph *Graph
-	best  []nodes.Route // by node: the best route so far, and zero between searches
+	best  []nodes.Route // by vertex: the best route so far, and zero between searches
 	open  minheap.Heap[destination]
 	found []destination
 }
 
-func newFinder(g *Graph) *finder { return &finder{graph: g, best: make([]nodes.Route, g.shape.size)} }
+func newFinder(g *Graph) *finder { return &finder{graph: g, best: make([]nodes.Route, g.size)} }
 
-// find returns the nodes nearest to a source, by latency and then by number, and whether they are all that it can
-// reach. It stops when it has so many, and has passed the target. The result lasts until the next search.
+// find returns the vertices nearest to a source, by latency and then by number, and whether they are all that it can
+// reach. It stops when it has so many nodes, and has passed the target. The result lasts until the next search.
 func (f *finder) find(source clock.ActorID, count int, target clock.ActorID) (_ []destination, whole bool) {
 	f.found = f.found[:0]
 	f.open = f.open[:0]
@@ -32,6 +32,9 @@ func (f *finder) find(source clock.ActorID, count int, target clock.ActorID) (_ 
 			continue // A better route was found after this one.
 		}
 		f.found = append(f.found, d)
+		if f.graph.isRelay(d.node) {
+			count++
+		}
 		passed = passed || d.node == target
 		if passed && len(f.found) > count {
 			whole = false
@@ -48,13 +51,13 @@ func (f *finder) find(source clock.ActorID, count int, target clock.ActorID) (_ 
 	return f.found[1:], whole
 }
 
-// expand follows a node's links. It does without [Graph.Links], since their order does not matter here.
+// expand follows a vertex's links. It does without [Graph.Links], since their order does not matter here.
 func (f *finder) expand(d destination) {
 	follow := func(to clock.ActorID, link nodes.Route) {
 		f.reach(to, nodes.Route{Latency: d.Latency + link.Latency, Bandwidth: min(d.Bandwidth, link.Bandwidth)})
 	}
 	extra := f.graph.extra[d.node]
-	for _, n := range f.graph.shape.neighbours(int(d.node)) {
+	for _, n := range f.graph.inShape(d.node) {
 		if _, replaced := findLink(extra, clock.ActorID(n)); !replaced {
 			follow(clock.ActorID(n), f.graph.regular)
 		}

@@ -9,7 +9,7 @@ import (
 	"github.com/gridweave/gridweave/nodes"
 )
 
-// standIns is how many ordinary nodes a route can need: its two ends and a relay.
+// standIns is how many ordinary nodes a route can need: its two ends and one between them.
 const standIns = 3
 
 // fullRouter serves a full graph with a few links of its own. Searching it whole would cost the
@@ -17,7 +17,7 @@ const standIns = 3
 // so a small graph with a few stand-ins for them has the same routes.
 type fullRouter struct {
 	*router
-	touched []clock.ActorID // the nodes with links of their own, ascending; they follow the stand-ins in the small graph
+	touched []clock.ActorID // the vertices with links of their own, ascending; they follow the stand-ins in the small graph
 	small   nodes.Network
 }
 
@@ -32,11 +32,12 @@ func newFullRouter(whole *router) *fullRouter {
 			}
 		}
 	}
-	r.small = New(Full(standIns+len(r.touched)), g.regular, links).Router()
+	touchedNodes, _ := slices.BinarySearch(r.touched, clock.ActorID(g.shape.size)) // The relays follow them.
+	r.small = New(Full(standIns+touchedNodes), g.regular, links).Router()
 	return r
 }
 
-// inSmall returns a node's number in the small graph, which is the given stand-in's if the node is an ordinary one.
+// inSmall returns a vertex's number in the small graph, which is the given stand-in's for an ordinary node.
 func (r *fullRouter) inSmall(node, standIn clock.ActorID) clock.ActorID {
 	if i, ok := slices.BinarySearch(r.touched, node); ok {
 		return clock.ActorID(standIns + i)

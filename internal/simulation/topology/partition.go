@@ -39,21 +39,23 @@ func (g *Graph) Partition(shards int) []int {
 	return owners
 }
 
-// A candidate is a node, with the latency of the link by which it would join those already lined up.
+// A candidate is a vertex, with the latency of the link by which it would join those already lined up.
 type candidate struct {
 	node    clock.ActorID
 	latency clock.Duration
 	found   int // breaks ties: breadth first, but depth first on a tree, to keep its branches whole
 }
 
-// primOrder returns the nodes in the order in which Prim's algorithm adds them to a minimum spanning forest.
+// primOrder returns the nodes in the order in which Prim's algorithm adds them to a minimum spanning forest. Each has
+// the latency of the slowest link that was added since the node before it, which may be a link to a relay.
 func (g *Graph) primOrder() (line []candidate) {
-	joined := make([]bool, g.shape.size)
+	joined := make([]bool, g.size)
 	found, step := 0, 1
 	if g.shape.tree {
 		step = -1
 	}
-	for root := range joined {
+	var slowest clock.Duration
+	for root := range g.shape.size {
 		open := minheap.Heap[candidate]{{clock.ActorID(root), clock.Forever, 0}}
 		for len(open) > 0 {
 			next := open.Pop()
@@ -61,7 +63,11 @@ func (g *Graph) primOrder() (line []candidate) {
 				continue
 			}
 			joined[next.node] = true
-			line = append(line, next)
+			slowest = max(slowest, next.latency)
+			if !g.isRelay(next.node) {
+				line = append(line, candidate{node: next.node, latency: slowest})
+				slowest = 0
+			}
 			for to, link := range g.Links(next.node) {
 				found += step
 				if !joined[to] {
@@ -75,26 +81,4 @@ func (g *Graph) primOrder() (line []candidate) {
 
 func (c candidate) Before(o candidate) bool {
 	return c.latency < o.latency || c.latency == o.latency && c.found < o.found
-}
-
-// Lookahead returns the least latency of a link between two shards, or Forever. Every route
-// between shards uses such a link. Owners gives each node's shard.
-func (g *Graph) Lookahead(owners []int) clock.Duration {
-	least := clock.Forever
-	for from := range clock.ActorID(g.shape.size) {
-		for _, l := range g.extra[from] {
-			if owners[from] != owners[l.B] {
-				least = min(least, l.Latency)
-			}
-		}
-	}
-	// The shape's links are all alike, so the first that crosses settles it.
-	for from := 0; from < g.shape.size && least > g.regular.Latency; from++ {
-		for to, link := range g.Links(clock.ActorID(from)) {
-			if owners[from] != owners[to] {
-				least = min(least, link.Latency)
-			}
-		}
-	}
-	return least
 }

@@ -13,7 +13,7 @@ import (
 const maxCachedRoutes = 7 << 20
 
 // Router returns a view of the graph for one goroutine. It caches, but answers the same whatever
-// it was asked before.
+// it was asked before. Its answers name no relay, but a route may be asked for that ends at one.
 func (g *Graph) Router() nodes.Network {
 	r := &router{graph: g}
 	if len(g.extra) == 0 {
@@ -32,10 +32,10 @@ type router struct {
 	finder *finder
 }
 
-// surroundings are the nodes nearest to a source. Its slices never change, so a walk over them may ask for routes.
+// surroundings are the vertices nearest to a source. Its slices never change, so a walk over them may ask for routes.
 type surroundings struct {
 	routes  []destination   // in order of number
-	outward []clock.ActorID // in order of latency, then of number
+	outward []clock.ActorID // only the nodes, in order of latency, then of number
 	whole   bool            // whether no other node can be reached
 }
 
@@ -67,7 +67,7 @@ func (r *router) Route(a, b clock.ActorID) nodes.Route {
 // around returns what is known of a source's surroundings, until the next search.
 func (r *router) around(source clock.ActorID) *surroundings {
 	if r.known == nil {
-		r.known = make([]surroundings, r.graph.shape.size)
+		r.known = make([]surroundings, r.graph.size)
 		r.finder = newFinder(r.graph)
 	}
 	return &r.known[source]
@@ -81,9 +81,11 @@ func (r *router) widen(source clock.ActorID, count int, target clock.ActorID) *s
 		r.cached = 0
 	}
 	found, whole := r.finder.find(source, count, target)
-	outward := make([]clock.ActorID, len(found))
-	for i, d := range found {
-		outward[i] = d.node
+	outward := make([]clock.ActorID, 0, len(found))
+	for _, d := range found {
+		if !r.graph.isRelay(d.node) {
+			outward = append(outward, d.node)
+		}
 	}
 	routes := slices.Clone(found)
 	slices.SortFunc(routes, func(x, y destination) int { return byNode(x, y.node) })
@@ -129,8 +131,9 @@ func (r *router) MostHops() int {
 	return r.graph.shape.mostHops
 }
 
+// Within counts no hop for a relay, so two nodes that only relays separate are neighbours.
 func (r *router) Within(centre clock.ActorID, hops int) []clock.ActorID {
-	if hops >= r.MostHops() {
+	if r.graph.shape.hops != nil && hops >= r.MostHops() {
 		others := make([]clock.ActorID, 0, r.graph.shape.size-1)
 		for node := range clock.ActorID(r.graph.shape.size) {
 			if node != centre {
@@ -142,12 +145,17 @@ func (r *router) Within(centre clock.ActorID, hops int) []clock.ActorID {
 	found := []clock.ActorID{centre}
 	seen := map[clock.ActorID]bool{centre: true}
 	for done := 0; hops > 0 && done < len(found) && len(found) < r.graph.shape.size; hops-- {
-		frontier := found[done:]
+		frontier := slices.Clip(found[done:]) // Relays are appended to it, and must not overwrite what is found.
 		done = len(found)
-		for _, node := range frontier {
-			for to := range r.graph.Links(node) {
-				if !seen[to] {
-					seen[to] = true
+		for i := 0; i < len(frontier); i++ {
+			for to := range r.graph.Links(frontier[i]) {
+				if seen[to] {
+					continue
+				}
+				seen[to] = true
+				if r.graph.isRelay(to) {
+					frontier = append(frontier, to)
+				} else {
 					found = append(found, to)
 				}
 			}
