@@ -9,24 +9,23 @@ import (
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
 
-	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/numbers/human"
 )
 
-const (
-	mostFlows = 60
-	mostLinks = 800
-)
+const mostFlows = 60
 
 func (r *run) gridChart() *chart {
 	l, flows := r.layout, r.layout.flows()
+	columns, first, second := 2, "On the left", "On the right"
+	if l.isMap { // Its names need the whole width.
+		columns, first, second = 1, "Above", "Below"
+	}
 	c := &chart{
-		Name: "grid", Title: "Load and migration", columns: 2, panelHeight: 3.7 * vg.Inch,
+		Name: "grid", Title: "Load and migration", columns: columns, panelHeight: l.panelHeight(),
 		scale: &scale{label: "Share of the node's capacity (%)", high: 100, colours: sequential},
-		Caption: "On the left is the work submitted at each node, over what it can do until the grid's last submission. " +
-			"On the right is how busy it was until the last finish.",
+		Caption: first + " is the work submitted at each node, over what it can do until the grid's last submission. " +
+			second + " is how busy it was until the last finish.",
 	}
 	for i := range r.grid.Nodes {
 		if load := 100 * r.load(i); load > c.scale.high {
@@ -41,8 +40,8 @@ func (r *run) gridChart() *chart {
 	load := func(node int) float64 { return 100 * r.load(node) }
 	utilisation := func(node int) float64 { return 100 * r.grid.Nodes[node].Utilisation }
 	c.panels = []*plot.Plot{
-		l.panel("Work submitted", c.scale, load, nil),
-		l.panel("Utilisation, and net migration", c.scale, utilisation, drawn),
+		l.nodePanel("Work submitted", c.scale, load, nil),
+		l.nodePanel("Utilisation, and net migration", c.scale, utilisation, drawn),
 	}
 	if r.lastSubmit <= r.began {
 		c.panels = c.panels[1:]
@@ -62,99 +61,64 @@ func (r *run) gridChart() *chart {
 			c.Caption += fmt.Sprintf(" The largest %d of %d are drawn.", len(drawn), len(flows))
 		}
 	}
-	if l.wraps {
-		c.Caption += " Opposite edges are joined, and a way around them is drawn as a stub at each end."
-	}
+	l.explain(c)
 	return c
 }
 
-// A drawing is a layout on a canvas, at one scale in both directions.
-type drawing struct {
-	*layout
-	canvas draw.Canvas
-	step   vg.Length
-}
-
-func (d *drawing) at(p plotter.XY) vg.Point {
-	fromCentre := vg.Point{X: vg.Length(p.X - float64(d.columns-1)/2), Y: vg.Length(float64(d.rows-1)/2 - p.Y)}
-	return d.canvas.Center().Add(fromCentre.Scale(d.step))
-}
-
-func (l *layout) panel(title string, colours *scale, value func(node int) float64, flows []flow) *plot.Plot {
-	p := newPanel("", "")
-	p.Title.Text = title
-	p.HideAxes()
-	p.Add(painter(func(c draw.Canvas, _ func(x, y float64) vg.Point) {
-		spare := vg.Length(0)
-		if l.wraps {
-			spare = 0.7 * vg.Length(l.block)
-		}
-		d := &drawing{l, c, min(c.Size().X/(vg.Length(l.columns)+spare), c.Size().Y/(vg.Length(l.rows)+spare), 90)}
-		radius := min(0.3*d.step, 20)
-		if len(l.grid.Nodes) > mostDiscs {
-			radius = 1
-			d.cells(colours, value)
+// nodePanel colours the nodes by a value, and draws some flows between them.
+func (l *layout) nodePanel(title string, colours *scale, value func(node int) float64, flows []flow) *plot.Plot {
+	colour := func(node int) color.NRGBA { return colours.at(value(node)) }
+	return l.panel(title, func(d *drawing) {
+		if l.isPicture() {
+			d.cells(colour)
 		} else {
-			radius = max(radius, 2.2)
-			d.links(radius)
+			d.links()
 		}
 		for _, f := range slices.Backward(flows) {
 			width := 0.4 + min(3.4, d.step*vg.Length(l.block)/8+1)*vg.Length(f.jobs)/vg.Length(flows[0].jobs)
 			for _, segment := range l.segments(f.from, f.to) {
-				arrow(&c, vermilion, width, d.at(segment[0]), d.at(segment[1]), radius+1)
+				arrow(&d.canvas, vermilion, width, d.at(segment[0]), d.at(segment[1]), d.radius+1)
 			}
 		}
-		if len(l.grid.Nodes) <= mostDiscs {
-			d.discs(radius, colours, value)
+		if !l.isPicture() {
+			d.marks(colour)
 		}
-	}))
-	return p
-}
-
-func (d *drawing) cells(colours *scale, value func(node int) float64) {
-	pixels := max(600/max(d.columns, d.rows), 1)
-	picture := raster(d.columns, d.rows, pixels, pixels, func(column, row int) color.NRGBA {
-		if node := row*d.columns + column; node < len(d.grid.Nodes) {
-			return colours.at(value(node))
-		}
-		return rgb(0xffffff)
 	})
-	bottomLeft := d.at(plotter.XY{X: -0.5, Y: float64(d.rows) - 0.5})
-	topRight := d.at(plotter.XY{X: float64(d.columns) - 0.5, Y: -0.5})
-	d.canvas.DrawImage(vg.Rectangle{Min: bottomLeft, Max: topRight}, picture)
 }
 
-func (d *drawing) links(radius vg.Length) {
-	var lines [][]vg.Point
-	for from := range clock.ActorID(len(d.grid.Nodes)) {
-		for to := range d.grid.Graph.Links(from) {
-			if int(to) >= len(d.grid.Nodes) {
-				continue // A relay has no place.
-			}
-			for _, segment := range d.segments(d.place(from), d.place(to)) {
-				if from < to {
-					lines = append(lines, []vg.Point{d.at(segment[0]), d.at(segment[1])})
-				}
-			}
-		}
+// panelHeight returns the height of a panel that has a chart's whole width.
+func (l *layout) panelHeight() vg.Length {
+	if !l.isMap {
+		return 3.7 * vg.Inch
 	}
-	if len(lines) <= mostLinks {
-		d.canvas.StrokeLines(draw.LineStyle{Color: rgb(0xcfcfcf), Width: min(radius/8, 0.8)}, lines...)
-	}
+	const title = 0.4 * vg.Inch
+	return min(chartWidth*vg.Length(l.rows)/vg.Length(l.columns)+title, 5*vg.Inch)
 }
 
-func (d *drawing) discs(radius vg.Length, colours *scale, value func(node int) float64) {
-	for i, n := range d.grid.Nodes {
-		at, colour := d.at(d.place(clock.ActorID(i))), colours.at(value(i))
-		d.canvas.DrawGlyphNoClip(draw.GlyphStyle{Color: colour, Radius: radius, Shape: draw.CircleGlyph{}}, at)
-		d.canvas.DrawGlyphNoClip(draw.GlyphStyle{Color: rgb(0x777777), Radius: radius, Shape: draw.RingGlyph{}}, at)
-		style := centred(min(0.8*radius, 7.5), legibleOn(colour))
-		// A node goes by its number where its name has no room.
-		for _, label := range []string{n.Name, fmt.Sprint(i)} {
-			if radius >= 6 && style.Width(label) < 1.9*radius {
-				d.canvas.FillText(style, at, label)
-				break
-			}
-		}
+// explain tells a chart's reader what is not plain from the drawing.
+func (l *layout) explain(c *chart) {
+	if len(l.grid.Relays) > 0 && !l.isPicture() {
+		c.key("relay", relayKey{})
+	}
+	if l.wraps {
+		c.Caption += " Opposite edges are joined, and a way around them is drawn as a stub at each end."
+	}
+	if !l.isMap {
+		return
+	}
+	c.Caption += " Places are by their coordinates, and moved apart where they would touch."
+	if left, right, _, _ := plotter.XYRange(plotter.XYs(l.places)); right-left > l.period.X/2 {
+		c.Caption += " A way around the back of the globe is drawn as a stub at each end."
+	}
+	const mostNamed = 6
+	var names []string
+	for _, id := range l.unlocated[:min(len(l.unlocated), mostNamed)] {
+		names = append(names, l.grid.VertexName(id))
+	}
+	if others := len(l.unlocated) - len(names); others > 0 {
+		names = append(names, human.Count(others, "other"))
+	}
+	if names != nil {
+		c.Caption += " Without coordinates, and so set near their neighbours: " + human.List(names) + "."
 	}
 }

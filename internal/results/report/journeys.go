@@ -33,15 +33,18 @@ func compareLegs(a, b leg) int {
 type journeys struct {
 	grid            *results.Grid
 	moves, attempts *results.Reader
-	onMove          func(from, to clock.ActorID) // is called for every move, also for those of copies that outlive their jobs
+	onMove          moveCounter
 
 	lastMove           clock.Time // when the move that was read last began
 	moved, interrupted map[string][]leg
 	current            journey
 }
 
+// A moveCounter is called for every move, also for those of copies that outlive their jobs.
+type moveCounter func(move leg, congestion clock.Duration)
+
 // openJourneys returns a reader that must be closed.
-func openJourneys(stored *results.Stored, grid *results.Grid, onMove func(from, to clock.ActorID)) *journeys {
+func openJourneys(stored *results.Stored, grid *results.Grid, onMove moveCounter) *journeys {
 	return &journeys{
 		grid: grid, moves: stored.Read(results.MigrationsFile), attempts: stored.Read(results.AttemptsFile), onMove: onMove,
 		moved: map[string][]leg{}, interrupted: map[string][]leg{},
@@ -85,7 +88,11 @@ func (all *journeys) readMove() leg {
 	row := all.moves
 	move := leg{row.Time("time"), row.Time("arrival"), all.grid.In(row, "from"), all.grid.In(row, "to")}
 	all.lastMove = move.start
-	all.onMove(move.from, move.to)
+	var congestion clock.Duration
+	if row.Has("congestion") { // Older folders lack it.
+		congestion = row.Duration("congestion")
+	}
+	all.onMove(move, congestion)
 	return move
 }
 

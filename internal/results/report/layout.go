@@ -13,30 +13,40 @@ import (
 )
 
 const (
-	mostDiscs  = 200 // a larger grid is drawn as a picture, with a cell for each node
+	mostDiscs  = 200 // unless it is a map, a larger grid is drawn as a picture, with a cell for each node
 	mostBlocks = 10  // the most blocks of nodes along one side of that picture
 )
 
-// A layout gives a grid's nodes their places, and adds up the jobs that move between them.
+// A layout gives a grid's nodes and relays their places, and adds up the jobs that move between them.
 type layout struct {
 	grid          *results.Grid
 	columns, rows int          // the size of the drawing, in steps between nodes
 	lattice       bool         // whether the nodes are set in rows, by number
 	wraps         bool         // whether opposite edges are joined
 	block         int          // the side of the squares of nodes between which flows are drawn
-	places        []plotter.XY // by node, unless it is a lattice; y runs down
+	places        []plotter.XY // by vertex; nil for a lattice whose relays, if any, are not drawn; y runs down
+	period        plotter.XY   // how far it is once around a torus or the globe; infinite where there is no way around
+	margin        float64      // the steps by which relays lie beyond the nodes
+
+	isMap     bool            // whether the places follow from coordinates
+	unlocated []clock.ActorID // the vertices of a map that have none
 
 	moves map[[2]plotter.XY]int64 // the net number of jobs moved, from the lesser place to the greater
 }
 
 func newLayout(grid *results.Grid) *layout {
 	l, size := &layout{grid: grid, block: 1, moves: map[[2]plotter.XY]int64{}}, len(grid.Nodes)
+	l.period = plotter.XY{X: math.Inf(1), Y: math.Inf(1)}
+	if degrees := coordinatesOf(grid); degrees != nil {
+		l.onMap(degrees)
+		return l
+	}
 	switch t := &grid.Topology; {
 	case l.isRectangle():
 		l.lattice = true
 		l.columns = t.Width
 		l.wraps = t.Kind == "torus"
-	case size > mostDiscs:
+	case l.isPicture():
 		l.lattice = true
 		l.columns = int(math.Ceil(math.Sqrt(float64(size))))
 	case t.Kind == "tree" || size == 2:
@@ -47,11 +57,28 @@ func newLayout(grid *results.Grid) *layout {
 	if l.lattice {
 		l.rows = (size + l.columns - 1) / l.columns
 	}
-	if size > mostDiscs {
+	if l.wraps {
+		l.period = plotter.XY{X: float64(l.columns), Y: float64(l.rows)}
+	}
+	if l.isPicture() {
 		l.block = (max(l.columns, l.rows) + mostBlocks - 1) / mostBlocks
+	} else if len(grid.Relays) > 0 {
+		l.addRelays()
 	}
 	return l
 }
+
+func (l *layout) vertices() int { return len(l.grid.Nodes) + len(l.grid.Relays) }
+
+func (l *layout) isRelay(vertex clock.ActorID) bool { return int(vertex) >= len(l.grid.Nodes) }
+
+// isPicture reports whether the nodes are drawn as cells, without links or relays.
+func (l *layout) isPicture() bool {
+	return !l.isMap && (len(l.grid.Nodes) > mostDiscs || l.vertices() > mostOnMap)
+}
+
+// mostLinks returns how many links can be told apart.
+func (l *layout) mostLinks() int { return max(800, 2*l.vertices()) }
 
 // isRectangle reports whether the grid is a mesh or a torus that is not too long to be drawn as one.
 func (l *layout) isRectangle() bool {
@@ -99,11 +126,11 @@ func (l *layout) inLevels(fanout int) {
 	}
 }
 
-func (l *layout) place(node clock.ActorID) plotter.XY {
-	if !l.lattice {
-		return l.places[node]
+func (l *layout) place(vertex clock.ActorID) plotter.XY {
+	if l.places != nil {
+		return l.places[vertex]
 	}
-	return plotter.XY{X: float64(int(node) % l.columns), Y: float64(int(node) / l.columns)}
+	return plotter.XY{X: float64(int(vertex) % l.columns), Y: float64(int(vertex) / l.columns)}
 }
 
 // centre returns the middle of a node's block.
@@ -150,14 +177,23 @@ func (l *layout) flows() (flows []flow) {
 	return flows
 }
 
+// goesAround reports whether the shortest way between two places leaves the drawing at one edge and returns at the other.
+func (l *layout) goesAround(from, to plotter.XY) bool {
+	return math.Abs(to.X-from.X) > l.period.X/2 || math.Abs(to.Y-from.Y) > l.period.Y/2
+}
+
 // segments returns the lines that join two places: one line, or a stub at each end if the path around
-// a torus is shorter.
+// a torus or the globe is shorter.
 func (l *layout) segments(from, to plotter.XY) [][2]plotter.XY {
-	dx, dy := math.Remainder(to.X-from.X, float64(l.columns)), math.Remainder(to.Y-from.Y, float64(l.rows))
-	if !l.wraps || math.Abs(dx)+math.Abs(dy) >= math.Abs(to.X-from.X)+math.Abs(to.Y-from.Y) {
+	if !l.goesAround(from, to) {
 		return [][2]plotter.XY{{from, to}}
 	}
-	stub := 0.8 * float64(l.block) / max(math.Abs(dx), math.Abs(dy))
+	dx, dy := math.Remainder(to.X-from.X, l.period.X), math.Remainder(to.Y-from.Y, l.period.Y)
+	steps := 0.8 * float64(l.block)
+	if l.isMap {
+		steps = 1.4 // as far as its margin allows
+	}
+	stub := steps / max(math.Abs(dx), math.Abs(dy), 1e-9)
 	dx, dy = dx*stub, dy*stub
 	return [][2]plotter.XY{{from, {X: from.X + dx, Y: from.Y + dy}}, {{X: to.X - dx, Y: to.Y - dy}, to}}
 }

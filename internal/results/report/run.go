@@ -32,6 +32,7 @@ type run struct {
 	resources          *resourceUse
 	nodeQueues         *nodeQueues
 	migration          *migration
+	transits           *transits
 }
 
 // A step is a row of the timeline.
@@ -67,6 +68,9 @@ func runPage(ctx context.Context, stored *results.Stored, options Options) (_ *p
 	p.add("Over time", "", r.timelineCharts()...)
 	r.nodeQueues.describe(p)
 	r.migration.describe(p)
+	if err := describeNetwork(p, stored, r); err != nil {
+		return nil, err
+	}
 	if err := describeMessages(p, stored, r); err != nil {
 		return nil, err
 	}
@@ -129,6 +133,7 @@ func (r *run) read(ctx context.Context, stored *results.Stored, options Options)
 	}
 	r.nodeQueues = newNodeQueues(r)
 	r.migration = newMigration(r)
+	r.transits = &transits{run: r}
 	jobs, journeys := stored.Read(results.JobsFile), openJourneys(stored, r.grid, r.countMove)
 	for jobs.Next() && ctx.Err() == nil {
 		r.readJob(jobs)
@@ -139,9 +144,10 @@ func (r *run) read(ctx context.Context, stored *results.Stored, options Options)
 	return cmp.Or(jobs.Close(), journeys.close(ctx), ctx.Err(), stored.Each(results.AttemptsFile, r.readAttempt))
 }
 
-func (r *run) countMove(from, to clock.ActorID) {
-	r.layout.addMove(from, to)
-	r.migration.addMove(from, to)
+func (r *run) countMove(move leg, congestion clock.Duration) {
+	r.layout.addMove(move.from, move.to)
+	r.migration.addMove(move.from, move.to)
+	r.transits.add(move, congestion)
 }
 
 func (r *run) readAttempt(row *results.Reader) {

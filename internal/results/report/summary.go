@@ -53,6 +53,9 @@ func SummaryTable(s *results.Summary) *Table {
 			s.BusiestActor.Name, humanize.Comma(int64(s.BusiestActor.Messages)))
 	}
 	add("Migrations", migrations)
+	if n := s.Network; n != nil && n.Bytes > 0 {
+		add("In transit", describeTransit(n))
+	}
 	add("Messages", messages)
 	if s.BusiestServer != nil && s.MaxBusyness != nil {
 		add("Busyness", fmt.Sprintf("%s worked the most on brokering, %s of the time",
@@ -100,6 +103,17 @@ func describeJobs(j results.JobCounts) string {
 		}
 	}
 	return humanize.Comma(j.Read) + ": " + strings.Join(parts, ", ")
+}
+
+func describeTransit(n *results.Network) string {
+	text := "mean " + human.Span(results.OrNaN(n.MeanTransit))
+	if n.LateMoves > 0 {
+		text += ", of which " + human.Span(results.OrNaN(n.MeanCongestion)) + " was congestion"
+	}
+	if l := n.BusiestLink; l != nil {
+		text += fmt.Sprintf("; the busiest link, %s to %s, at %s", l.From, l.To, human.Percent(l.Utilisation))
+	}
+	return text
 }
 
 func describeSpread(mean *float64, p *results.Percentiles, format func(float64) string) string {
