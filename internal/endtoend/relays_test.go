@@ -5,9 +5,13 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/gridweave/gridweave"
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/input/config"
+	"github.com/gridweave/gridweave/internal/machines/remote"
+	"github.com/gridweave/gridweave/internal/simulation"
 	"github.com/gridweave/gridweave/internal/story"
 )
 
@@ -140,4 +144,14 @@ func TestRelaysUnderEveryScheme(t *testing.T) {
 			expectAuditPasses(t, whole)
 		})
 	}
+}
+
+func TestRelaysGiveTheSameFilesOnWorkers(t *testing.T) {
+	scenario := parse(routed, "migration.data=2MB", "outages=[{link: all, mtbf: 100, mttr: 1}]")
+	pool := must(remote.NewPool(t.Context(), startCluster(t, 2), 2, time.Minute, func(string) {}))
+	options := simulation.Options{Dir: t.TempDir(), Catalog: catalogWith()}
+	if summary := must(pool.RunPartitioned(t.Context(), (*config.Scenario)(scenario), options)); summary.Workers != 2 {
+		t.Fatalf("it ran on %d workers", summary.Workers)
+	}
+	expectSameFiles(t, simulateWith(t, gridweave.Options{}, scenario), result{dir: options.Dir})
 }

@@ -149,7 +149,13 @@ func (l *linkLoads) chart() *chart {
 		c.Caption += fmt.Sprintf(" The busiest %d of %d halves are coloured.", len(drawn), len(l.loads))
 	}
 	layout.explain(c)
+	if !layout.isMap {
+		c.panelHeight = 5 * vg.Inch
+	}
 	c.panels = []*plot.Plot{layout.panel("", func(d *drawing) {
+		if !d.isMap {
+			d.radius *= 0.72 // The links of a ring would hardly show between its discs.
+		}
 		d.links()
 		for _, load := range slices.Backward(drawn) {
 			share := min(100*load.utilisation/c.scale.high, 1)

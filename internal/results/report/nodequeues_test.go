@@ -84,7 +84,7 @@ func TestTheQueuesAndTheJobsInTransitAddUpToTheTimeline(t *testing.T) {
 		q.columns = len(r.steps)
 		q.byNode = make([]nodeQueue, len(q.byNode)+1)
 		transit := clock.ActorID(len(q.byNode) - 1)
-		journeys := openJourneys(stored, r.grid, func(_, _ clock.ActorID) {})
+		journeys := openJourneys(stored, r.grid, func(leg, clock.Duration) {})
 		counted := q.atNodes + q.inTransit
 		must(0, stored.Each(results.JobsFile, func(row *results.Reader) { q.add(journeys.of(row)) }))
 		must(0, stored.Each(results.MigrationsFile, func(row *results.Reader) {

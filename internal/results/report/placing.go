@@ -129,6 +129,6 @@ func (l *layout) addRelays() {
 	l.besideNeighbours(relays, room)
 	// Crowded relays may have been pushed over an edge. The drawing grows on both sides, to keep its centre.
 	left, right, top, bottom := plotter.XYRange(plotter.XYs(l.places))
-	over := math.Ceil(max(-left, -top, right-float64(l.columns-1), bottom-float64(l.rows-1)) - 0.4)
+	over := max(-left, -top, right-float64(l.columns-1), bottom-float64(l.rows-1))
 	l.margin = max(over, 0)
 }
