@@ -26,6 +26,16 @@ func NewStream(seed uint64, owner, purpose string) *Stream {
 	return s
 }
 
+// Branch returns the nth of many independent streams that derive from this one, which it leaves as it is. Unlike [NewStream],
+// it is cheap enough to call for a single draw.
+func (s *Stream) Branch(n uint64) Stream {
+	branch := *s
+	branch.pcg.Seed(branch.pcg.Uint64(), n)
+	// Neighbouring seeds would give related sequences, so their output is the real seed.
+	branch.pcg.Seed(branch.pcg.Uint64(), branch.pcg.Uint64())
+	return branch
+}
+
 // Float64 draws uniformly from [0, 1).
 func (s *Stream) Float64() float64 { return float64(float64(s.pcg.Uint64()>>11) * 0x1p-53) }
 

@@ -91,6 +91,10 @@ func describeTrace(in *traces.Inspection) []string {
 		lines = append(lines, fmt.Sprintf("Bags\t%s, with %s in all; the largest has %s",
 			human.Count(b.Count, "bag"), human.Count(b.Tasks, "task"), human.Count(b.Largest, "task")))
 	}
+	if d := in.Data; d != nil {
+		lines = append(lines, fmt.Sprintf("Data\t%s on average in %s; at most %s in a job",
+			humanize.Bytes(uint64(d.Mean)), human.Count(d.Jobs, "job"), humanize.Bytes(uint64(d.Largest))))
+	}
 	lines = append(lines, describeResources(in)...)
 	lines = append(lines, describeCalendar(in)...)
 	list := func(title string, entries []string) {

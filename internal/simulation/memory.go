@@ -92,7 +92,8 @@ func (s *simulation) estimateParts(workers int, owners []int) []Memory {
 	for node, spec := range s.grid.Specs {
 		own[owners[node]] += ofAnyNode + float64(float64(spec.Hosts)*hostBytes) + float64(float64(spec.Capacity())*coreBytes)
 	}
-	tables := s.workloads.NeedsBytes() + s.workloads.OriginsBytes() + s.workloads.BagsBytes() + s.workloads.ArrivalsBytes()
+	tables := s.workloads.NeedsBytes() + s.workloads.DataBytes() + s.workloads.OriginsBytes() +
+		s.workloads.BagsBytes() + s.workloads.ArrivalsBytes()
 	common := float64(size*listedNodeBytes) + float64(tables)
 	parts := make([]Memory, workers)
 	for i := range parts {

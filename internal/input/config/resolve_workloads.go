@@ -40,6 +40,7 @@ func (r *resolver) checkWorkloads() {
 			r.checkListedBags(path, w)
 		}
 	}
+	r.checkData()
 }
 
 func (r *resolver) checkTrace(path string, w *Workload) {

@@ -84,7 +84,4 @@ func (r *resolver) checkObjective() {
 	case b.Defer != nil && *b.Defer && !b.Defers() && b.Scheme.Objectives:
 		r.notices = append(r.notices, "brokering.defer has no effect under the objective "+b.Objective+"; it needs carbon or price")
 	}
-	if m := r.Migration; m.JoulesPerByte != nil && *m.JoulesPerByte > 0 && m.Data == 0 {
-		r.notices = append(r.notices, "migration.joules_per_byte has no effect, since migration.data is 0")
-	}
 }

@@ -26,6 +26,7 @@ type Workload struct {
 	Group     *int32     `key:"group" only:"lublin poisson bag" min:"0"`
 	Queue     *int32     `key:"queue" only:"poisson bag" min:"0"`
 	Resources []Resource `key:"resources" default:"[]"`
+	Data      *Data      `key:"data"`
 
 	Node      string          `key:"node"`
 	NodeFrom  string          `key:"node_from" oneof:"partition site random"`
@@ -92,6 +93,7 @@ type Job struct {
 	RunTime   Work           `key:"run_time" required:"yes"`
 	Estimate  *Work          `key:"estimate" min:"1us"`
 	Memory    *nodes.Bytes   `key:"memory"`
+	Data      *nodes.Bytes   `key:"data"`
 	Node      string         `key:"node"`
 	User      *int32         `key:"user" min:"0"`
 	Group     *int32         `key:"group" min:"0"`

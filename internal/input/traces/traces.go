@@ -28,6 +28,7 @@ type Inspection struct {
 	TimeZone      sheet.Zone `json:"time_zone,omitempty"`
 	Resources     []Resource `json:"resources,omitempty"`
 	Bags          *Bags      `json:"bags,omitempty"`
+	Data          *Data      `json:"data,omitempty"`
 
 	Sites    []Site                     `json:"sites"` // the busiest first
 	Oddities map[workload.Rule]int64    `json:"oddities"`
@@ -87,7 +88,7 @@ func Inspect(t *workload.Trace, jobs []workload.Job, cores int) *Inspection {
 	in := &Inspection{
 		Format: t.Format, Records: t.Records, Jobs: len(jobs), Cores: cmp.Or(cores, t.Declared),
 		Sites: []Site{}, Oddities: t.Counts, Numbered: t.Numbered,
-		TimeZone: t.Calendar.Zone, Resources: resourcesOf(jobs, t.Resources), Bags: bagsOf(jobs),
+		TimeZone: t.Calendar.Zone, Resources: resourcesOf(jobs, t.Resources), Bags: bagsOf(jobs), Data: dataOf(jobs),
 	}
 	if zero := t.Calendar.Zero; zero != nil {
 		in.UnixStartTime = new(zero.Seconds())

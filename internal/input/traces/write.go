@@ -80,11 +80,12 @@ func WriterFor(path string) (Writer, error) {
 		buffer := bufio.NewWriter(out) // Flush returns the first error, so no single write is checked
 		switch format {
 		case ".swf":
-			notices = slices.Concat(writeSWF(buffer, list), list.noticeOfResources("SWF"), list.noticeOfBags("SWF"))
+			notices = slices.Concat(writeSWF(buffer, list), list.noticeOfResources("SWF"), list.noticeOfBags("SWF"), list.noticeOfData("SWF"))
 		case ".json":
 			notices = writeBatsim(buffer, list, strings.HasSuffix(name, batsim5Ending))
 			const batsim = "Batsim's format"
-			notices = slices.Concat(notices, list.noticeOfResources(batsim), list.noticeOfCalendar(batsim), list.noticeOfBags(batsim))
+			notices = slices.Concat(notices, list.noticeOfResources(batsim), list.noticeOfCalendar(batsim),
+				list.noticeOfBags(batsim), list.noticeOfData(batsim))
 		default:
 			writeCSV(buffer, list)
 			notices = append(list.noticeOfCalendar("CSV"), list.noticeOfBagEstimates()...)
@@ -120,6 +121,10 @@ func writeCSV(out *bufio.Writer, list List) {
 	if hasBags {
 		header = append(header, "bag")
 	}
+	hasData := dataOf(list.Jobs) != nil
+	if hasData {
+		header = append(header, "data (B)")
+	}
 	resources := resourcesOf(list.Jobs, list.Resources)
 	for _, r := range resources {
 		header = append(header, headerOf(r.Name, list.Resources))
@@ -134,6 +139,9 @@ func writeCSV(out *bufio.Writer, list List) {
 		}
 		if hasBags {
 			row = append(row, results.Inert(j.Bag))
+		}
+		if hasData {
+			row = append(row, dataCell(&j))
 		}
 		for _, r := range resources {
 			row = append(row, strconv.FormatInt(needOf(&j, r.index), 10))

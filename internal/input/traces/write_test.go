@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"os"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -14,6 +16,7 @@ import (
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/input/config"
 	"github.com/gridweave/gridweave/internal/input/workload"
+	"github.com/gridweave/gridweave/nodes"
 )
 
 // twoJobs has one job of which everything is known, and one of which only what is required is.
@@ -52,6 +55,35 @@ func TestCSVLeavesWhatIsUnknownEmpty(t *testing.T) {
 		"'=1+1,3600,5,1,,,,,,north\n"
 	if got, notices := written(t, "jobs.csv", list); got != want || notices != nil {
 		t.Errorf("notices %q, and the file\n%s", notices, got)
+	}
+}
+
+func TestOnlyCSVKeepsTheJobsData(t *testing.T) {
+	list := twoJobs()
+	list.Jobs = append(list.Jobs, list.Jobs[1])
+	list.Jobs[0].Data = new(nodes.Bytes(1_500_000_001))
+	list.Jobs[1].Data = new(nodes.Bytes(0))
+	text, notices := written(t, "jobs.csv", list)
+	path := filepath.Join(t.TempDir(), "jobs.csv")
+	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	trace, jobs, err := workload.ReadTrace(t.Context(), config.Workload{Path: path})
+	if err != nil || notices != nil {
+		t.Fatal(err, notices)
+	}
+	for i := range list.Jobs {
+		if !reflect.DeepEqual(jobs[i].Data, list.Jobs[i].Data) {
+			t.Errorf("job %d is read back with the data %v from\n%s", i, jobs[i].Data, text)
+		}
+	}
+	if got := *Inspect(trace, jobs, 0).Data; got != (Data{Jobs: 2, Mean: 750_000_000.5, Largest: 1_500_000_001}) {
+		t.Errorf("the inspection has %+v", got)
+	}
+	for _, name := range []string{"jobs.swf", "jobs.json"} {
+		if _, notices := written(t, name, list); !mentions(notices, "no room for the jobs' data") {
+			t.Errorf("%s has the notices %q", name, notices)
+		}
 	}
 }
 

@@ -22,6 +22,7 @@ const (
 	allocatedRole
 	estimateRole
 	memoryRole
+	dataRole // it has no headers, because [tableParser.findData] goes by the cells too
 	hostsRole
 	userRole
 	groupRole
@@ -68,7 +69,7 @@ type column struct {
 	label   string   // the header, or what it is renamed to, without any factor
 	name    string   // the header, or what it is renamed to, as [sheet.Name] gives it, without any unit
 	unit    float64  // the seconds in a time that is written as a bare number; 0 if that is not known
-	size    string   // the unit of an amount of memory that is written as a bare number
+	size    string   // the unit of an amount of memory or data that is written as a bare number
 	scale   *big.Rat // the factor for its numbers; nil if there is none
 	renamed bool
 	zoned   bool // whether it names a time zone other than UTC
@@ -94,6 +95,10 @@ func readHeader(header string) column {
 		c.zoned = true
 	case name == "memory" && strings.HasSuffix(strings.ToUpper(unit), "B"):
 		c.size = sizeIn(unit)
+	case name == dataHeader && sizeUnit.MatchString(unit):
+		c.size = sizeIn(unit)
+	case name == dataHeader && strings.EqualFold(unit, "bytes"):
+		c.size = "B"
 	case c.name == "timelimitraw":
 		name = c.name
 		c.unit = 60
@@ -127,9 +132,9 @@ func readRenamed(written, newName string) column {
 	case sheet.UnitOf(unit) > 0:
 		c.name = name
 		c.unit = sheet.UnitOf(unit)
-	case scale != nil && (old.unit != 1 || sheet.UnitUnder(written) != 1 || c.name == "memory"):
+	case scale != nil && (old.unit != 1 || sheet.UnitUnder(written) != 1 || c.holdsSizes()):
 		c.unit = 0
-	case c.name == "memory" && c.size == "":
+	case c.holdsSizes() && c.size == "":
 		_, size := sheet.CutUnit(written)
 		c.size = sizeIn(sizeUnit.FindString(size))
 	case old.unit != 1 && isKnown(old.name):
@@ -139,6 +144,8 @@ func readRenamed(written, newName string) column {
 	}
 	return c
 }
+
+func (c *column) holdsSizes() bool { return c.name == "memory" || c.name == dataHeader }
 
 func isKnown(name string) bool {
 	return slices.ContainsFunc(headers[:], func(names []string) bool { return slices.Contains(names, name) })

@@ -29,7 +29,7 @@ func open(t *testing.T, text string, trace []byte) (*Set, error) {
 		Schemes:  []config.Choice{{Name: "subgrid", NewSettings: none}},
 	})
 	if err != nil {
-		t.Fatal(err)
+		return nil, err
 	}
 	var specs []*nodes.Spec
 	for _, g := range resolved.Nodes {

@@ -16,6 +16,7 @@ type Job struct {
 	RunTime, Estimate  clock.Duration
 	Cores              int
 	Memory             nodes.Bytes
+	Data               *nodes.Bytes // nil if it has none of its own
 	User, Group, Queue int32
 	Needs              *nodes.Needs // nil if it asks for no named resource
 	Bag                string       // the id of its bag; empty if it is in none
@@ -23,11 +24,14 @@ type Job struct {
 }
 
 // listed describes a job of a workload. Its id and that of its bag begin with the prefix.
-func listed(w workload, r *record, bag nodes.Bag, prefix, site string) Job {
+func listed(w workload, data *workloadData, r *record, bag nodes.Bag, prefix, site string) Job {
 	j := Job{
 		ID: string(w.appendID([]byte(prefix), r.position)), Site: site,
 		Submit: r.submit, RunTime: r.runTime, Estimate: max(r.estimate, 0), Cores: int(r.cores), Memory: r.memory,
 		User: r.user, Group: r.group, Queue: r.queue, BagEstimate: bag.Estimate,
+	}
+	if size := data.of(r.position, j.Cores); size != noData {
+		j.Data = new(size)
 	}
 	table := w.needsOfJobs()
 	if needs := table.of(r.position); *needs != (nodes.Needs{}) {
@@ -52,10 +56,11 @@ func ReadTrace(ctx context.Context, settings config.Workload) (*Trace, []Job, er
 	t.jobs.countMissingEstimates(t.Reading)
 	t.jobs.remarkOnEstimates(t.Reading)
 	t.jobs.tidy(t.Reading)
+	data := &workloadData{given: t.jobs.data}
 	jobs := make([]Job, len(t.jobs.records))
 	for i := range jobs {
 		r := &t.jobs.records[i]
-		jobs[i] = listed(t.jobs, r, t.jobs.bags.of(r), "", t.Sites[r.node])
+		jobs[i] = listed(t.jobs, data, r, t.jobs.bags.of(r), "", t.Sites[r.node])
 	}
 	return t, jobs, nil
 }
@@ -79,7 +84,7 @@ func (s *Set) Jobs(ctx context.Context, names []string) ([]Job, error) {
 					break
 				}
 				key := nodes.Key{Submit: r.submit, Workload: int32(i), Position: r.position}
-				all = append(all, keyed{key, listed(w, r, bag, prefix, name)})
+				all = append(all, keyed{key, listed(w, &s.data[i], r, bag, prefix, name)})
 			}
 		}
 	}

@@ -191,6 +191,8 @@ func (m *model) appendID(b []byte, position int64) []byte {
 
 func (m *model) needsOfJobs() needsTable { return alike(m.settings.Needs) }
 
+func (m *model) dataOfJobs() dataTable { return nil }
+
 func (m *model) originOf(position int64) clock.ActorID {
 	if m.held != nil {
 		arrival, _ := m.arrivalOf(position)

@@ -1,11 +1,8 @@
 package workload
 
 import (
-	"math"
-
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/input/config"
-	"github.com/gridweave/gridweave/internal/numbers/portable"
 )
 
 // poisson has exponential gaps with a mean of one second, and sizes drawn evenly from a list.
@@ -19,21 +16,10 @@ type poisson struct {
 func newPoisson(settings *config.Workload) *poisson {
 	d := settings.RunTime
 	mean := d.Mean.Duration().Seconds()
-	p := &poisson{cores: settings.Cores, tasks: valueOr(settings.Tasks, 1), meanRunTime: mean}
-	switch d.Kind {
-	case "exponential":
-		p.runTime = func(s *clock.Stream) float64 { return mean * s.Exponential() }
-	case "constant":
-		p.runTime = func(*clock.Stream) float64 { return mean }
-	case "uniform":
+	runTimes := newDistribution(d.Kind, mean, d.CV, d.Min.Duration().Seconds(), d.Max.Duration().Seconds())
+	p := &poisson{cores: settings.Cores, tasks: valueOr(settings.Tasks, 1), meanRunTime: mean, runTime: runTimes.draw}
+	if d.Kind == "uniform" {
 		p.meanRunTime = (d.Min + d.Max).Duration().Seconds() / 2
-		p.runTime = func(s *clock.Stream) float64 {
-			return s.Uniform(d.Min.Duration().Seconds(), d.Max.Duration().Seconds())
-		}
-	case "lognormal":
-		variance := portable.Log(1 + float64(d.CV*d.CV))
-		sigma, mu := math.Sqrt(variance), -float64(variance/2)
-		p.runTime = func(s *clock.Stream) float64 { return mean * portable.Exp(mu+float64(sigma*s.Normal())) }
 	}
 	return p
 }

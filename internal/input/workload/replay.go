@@ -19,6 +19,7 @@ type replay struct {
 	labels  map[int64]string // by position
 	bags    bagTable
 	needs   needsTable
+	data    dataTable
 	origins originTable
 	byNode  []int32 // indexes of records, node after node
 	starts  []int32 // by node: where its indexes begin; the last entry is their end
@@ -205,6 +206,8 @@ func (p *replay) appendBagID(b []byte, number int32) []byte { return append(b, p
 
 func (p *replay) needsOfJobs() needsTable { return p.needs }
 
+func (p *replay) dataOfJobs() dataTable { return p.data }
+
 func (p *replay) originOf(position int64) clock.ActorID { return p.origins.of(position) }
 
 func (p *replay) expectedJobs() float64 { return float64(p.whole.Jobs) }
@@ -220,6 +223,7 @@ func newListed(scenario *config.Resolved, settings *config.Workload, reading *Re
 			bags[j.Bag] = p.bags.add(j.Bag, nodes.Bag{})
 		}
 		needs.add(valueOr(j.Needs, settings.Needs))
+		p.data.add(i, valueOr(j.Data, noData))
 		p.add(&record{
 			submit: clock.Time(j.Submit), runTime: j.RunTime.Duration(), estimate: valueOr(j.Estimate, 0).Duration(),
 			memory: valueOr(j.Memory, 0), cores: int32(j.Cores), node: j.Origin,

@@ -58,7 +58,7 @@ func (t *Trace) reshape(scenario *config.Resolved, path string) error {
 	return nil
 }
 
-// only returns a workload of some of the records. They keep their ids, bags and needs, and get new positions.
+// only returns a workload of some of the records. They keep their ids, bags, needs and data, and get new positions.
 func (p *replay) only(records []record) *replay {
 	kept := &replay{records: make([]record, 0, len(records)), labels: map[int64]string{}}
 	needs := newNeedsBuilder(p.needs.Distinct[0])
@@ -67,6 +67,7 @@ func (p *replay) only(records []record) *replay {
 			kept.labels[int64(i)] = label
 		}
 		needs.add(*p.needs.of(r.position))
+		kept.data.add(i, p.data.of(r.position))
 		kept.add(&r, p.number(r.position))
 	}
 	kept.needs = needs.needsTable

@@ -148,7 +148,7 @@ func TestScalingAndDefaultCores(t *testing.T) {
 		{"", "rename: {x: cores / 0}", tableOf("x", "1"), "one number above 0", ""},
 		{"", "rename: {x: cores * 2 / 3}", tableOf("x", "1"), "one number above 0", ""},
 		{"", "rename: {x: cores /}", tableOf("x", "1"), "one number above 0", ""},
-		{"", "rename: {x: user * 2}", tableOf("x", "1"), "only counts, times and memory", ""},
+		{"", "rename: {x: user * 2}", tableOf("x", "1"), "only counts, times and sizes", ""},
 		{"", "rename: {x: run_time * 2}", tableOf("x", "1:00:00"), "must hold plain numbers", ""},
 		{"", "rename: {x_ms: run_time / 1000}", tableOf("x_ms", "1"), "{x_ms: 'run_time (s) / 1000'}", ""},
 		{"", "rename: {x_mib: memory / 1024}", tableOf("x_mib", "1024"), "give the numbers' unit", ""},

@@ -29,8 +29,8 @@ func (p *tableParser) checkScale(c *column) error {
 	case strayOperator.MatchString(c.label):
 		return fmt.Errorf("%q is renamed to %q; to scale it, end the name with * or / and one number above 0, as in %s",
 			c.header, p.header.Names[c.index], p.layout.Renaming(c.header, "cores / 1000"))
-	case c.scale != nil && !isMeasure && !p.namesResource(c):
-		return fmt.Errorf("%q is renamed to %q, but only counts, times and memory can be scaled; remove the factor",
+	case c.scale != nil && !isMeasure && c.name != dataHeader && !p.namesResource(c):
+		return fmt.Errorf("%q is renamed to %q, but only counts, times and sizes can be scaled; remove the factor",
 			c.header, p.header.Names[c.index])
 	}
 	return nil
@@ -68,7 +68,7 @@ func (c *column) count(text string) (count int32, rounded bool, err error) {
 	return int32(x), rounded, nil
 }
 
-// measure returns the current row's text for a time or an amount of memory, after any scaling.
+// measure returns the current row's text for a time or an amount of memory or data, after any scaling.
 func (p *tableParser) measure(r role) string {
 	text := p.cell(r)
 	if p.columns[r].scale == nil || text == "" {

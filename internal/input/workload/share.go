@@ -22,13 +22,14 @@ type Outline struct {
 	Traces []*traceOutline // by workload; nil for one that is no trace
 }
 
-// A traceOutline has the ids, bags, needs and origins of all the jobs, since any of them may migrate to the worker and end there.
+// A traceOutline has the ids, bags, needs, data and origins of all the jobs, since any of them may migrate to the worker.
 type traceOutline struct {
 	Whole   extent
 	Numbers []int64
 	Labels  map[int64]string
 	Bags    bagTable
 	Needs   needsTable
+	Data    dataTable
 	Origins originTable
 }
 
@@ -52,7 +53,7 @@ func (s *Set) Outline() *Outline {
 	o := &Outline{Began: s.Began, Traces: make([]*traceOutline, len(s.workloads))}
 	for i := range s.workloads {
 		if p := s.trace(i); p != nil {
-			o.Traces[i] = &traceOutline{p.whole, p.numbers, p.labels, p.bags, p.needs, p.origins}
+			o.Traces[i] = &traceOutline{p.whole, p.numbers, p.labels, p.bags, p.needs, p.data, p.origins}
 		}
 	}
 	if slices.ContainsFunc(o.Traces, func(t *traceOutline) bool { return t != nil }) {
@@ -98,12 +99,14 @@ func (p *replay) deal(chunks []JobChunk, owners []int, send func(worker int, chu
 	return nil
 }
 
-// DropTraces frees the traces' jobs once the workers have them. Their ids, bags, needs and origins stay.
+// DropTraces frees the traces' jobs once the workers have them. Their ids, bags, needs, data and origins stay.
 // No [Set.Source] may be used afterwards.
 func (s *Set) DropTraces() {
 	for i := range s.workloads {
 		if p := s.trace(i); p != nil {
-			*p = replay{numbers: p.numbers, labels: p.labels, bags: p.bags, needs: p.needs, origins: p.origins, whole: p.whole}
+			*p = replay{
+				numbers: p.numbers, labels: p.labels, bags: p.bags, needs: p.needs, data: p.data, origins: p.origins, whole: p.whole,
+			}
 			s.dropped = true
 		}
 	}
@@ -137,7 +140,7 @@ func (s *Share) Add(chunk *JobChunk) error {
 
 // Open is [Open] for a worker, and opens no file. The set has the traces' jobs only at the nodes to which they were dealt.
 func (s *Share) Open(_ context.Context, scenario *config.Resolved, specs []*nodes.Spec) (*Set, error) {
-	set := &Set{Began: s.outline.Began, specs: specs, atOnce: s.outline.AtOnce}
+	set := &Set{Began: s.outline.Began, scenario: scenario, specs: specs, atOnce: s.outline.AtOnce}
 	for i := range scenario.Workloads {
 		settings := &scenario.Workloads[i]
 		set.Readings = append(set.Readings, newReading(settings))
@@ -146,14 +149,14 @@ func (s *Share) Open(_ context.Context, scenario *config.Resolved, specs []*node
 		if t := s.outline.Traces[i]; t != nil {
 			p := &replay{
 				records: s.records[i], numbers: t.Numbers, labels: t.Labels, bags: t.Bags,
-				needs: t.Needs, origins: t.Origins, whole: t.Whole,
+				needs: t.Needs, data: t.Data, origins: t.Origins, whole: t.Whole,
 			}
 			p.indexByNode(len(specs))
 			w = p
 		} else if w, err = fromScenario(scenario, i, specs, &set.Readings[i]); err != nil {
 			return nil, err
 		}
-		set.add(w)
+		set.add(w, settings)
 	}
 	return set, nil
 }

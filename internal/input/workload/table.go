@@ -7,7 +7,6 @@ import (
 	"math"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -154,6 +153,7 @@ func (p *tableParser) readJob() error {
 	r.runTime = p.runTime(r.submit)
 	r.estimate = p.duration(estimateRole)
 	r.memory = p.memory(r.cores)
+	data := p.data()
 	if p.err != nil {
 		return p.err
 	}
@@ -164,7 +164,7 @@ func (p *tableParser) readJob() error {
 		p.loseTask()
 		return nil
 	}
-	if err := p.accept(&r); err != nil {
+	if err := p.accept(&r, data); err != nil {
 		return err
 	}
 	status := strings.ToLower(p.cell(statusRole))
@@ -177,8 +177,8 @@ func (p *tableParser) readJob() error {
 	return nil
 }
 
-// accept gives a job its node, needs, owners and bag, and adds it.
-func (p *tableParser) accept(r *record) (err error) {
+// accept gives a job its node, needs, owners, bag and data, and adds it.
+func (p *tableParser) accept(r *record, data nodes.Bytes) (err error) {
 	if p.readsOrigins() {
 		if r.node, err = p.nodeOf(norm.NFC.String(p.cell(p.site))); err != nil {
 			return err
@@ -196,6 +196,7 @@ func (p *tableParser) accept(r *record) (err error) {
 	r.group = p.owner(groupRole)
 	r.queue = p.owner(queueRole)
 	p.joinBag(r)
+	p.jobs.data.add(len(p.jobs.records), data)
 	p.add(r, strings.Clone(p.cell(idRole)))
 	p.noteJob(r)
 	return nil
@@ -324,7 +325,7 @@ func (p *tableParser) runTime(submit clock.Time) clock.Duration {
 var slurmMemory = regexp.MustCompile(`^(\d+\.?\d*)([KMGTP]?)([nc?]?)$`)
 
 // memory returns the memory of the whole job, or 0 if it is unknown.
-func (p *tableParser) memory(cores int32) (size nodes.Bytes) {
+func (p *tableParser) memory(cores int32) nodes.Bytes {
 	text := p.measure(memoryRole)
 	if text == "" {
 		return 0
@@ -355,13 +356,7 @@ func (p *tableParser) memory(cores int32) (size nodes.Bytes) {
 			bytes = 0
 		}
 	default:
-		if x, err := sheet.Number(text); err == nil && p.columns[memoryRole].size != "" {
-			text = strconv.FormatFloat(x, 'f', -1, 64) + p.columns[memoryRole].size
-		}
-		if err := size.UnmarshalText([]byte(text)); err != nil {
-			p.fail(memoryRole, err, "or give the numbers' unit, as in "+p.layout.Renaming(p.columns[memoryRole].header, "memory (MiB)"))
-		}
-		return size
+		return p.size(memoryRole, text, "memory (MiB)")
 	}
 	return nodes.Bytes(min(math.Ceil(max(bytes, 0)), float64(nodes.MaxBytes)))
 }

@@ -27,10 +27,11 @@ func (t *Trace) newTable(h *sheet.Header) (lineParser, error) {
 		return nil, fmt.Errorf("two columns are called %q; keep one, or rename the other to %s. In all, %s",
 			h.Names[twice.index], sheet.Unused, h.Found())
 	}
-	if err := cmp.Or(h.CheckRenaming(), p.checkNewNames(), p.checkMissing(), p.findResources(), p.findBags()); err != nil {
+	err := cmp.Or(h.CheckRenaming(), p.checkNewNames(), p.checkMissing(), p.findResources(), p.findBags(), p.findData())
+	if err != nil {
 		return nil, err
 	}
-	for _, c := range columns[:nodeListRole] {
+	for _, c := range p.columns[:nodeListRole] {
 		p.needed = max(p.needed, c.index+1)
 	}
 	for _, index := range p.resources.used() {
@@ -58,9 +59,9 @@ func (p *tableParser) checkNewNames() error {
 		if err := p.checkScale(&c); err != nil {
 			return err
 		}
-		if !isKnown(c.name) && c.name != sheet.Unused && !isTRES(c.name) && !p.namesResource(&c) {
+		if !isKnown(c.name) && c.name != dataHeader && c.name != sheet.Unused && !isTRES(c.name) && !p.namesResource(&c) {
 			return fmt.Errorf("%q is renamed to %q, which is no column of a trace; use submit, run_time, cores, estimate, "+
-				"memory, id, user, group, queue, bag, partition, site, status, start, end or %s, or for a resource gpus or gres/NAME",
+				"memory, data, id, user, group, queue, bag, partition, site, status, start, end or %s, or for a resource gpus or gres/NAME",
 				c.header, p.header.Names[c.index], sheet.Unused)
 		}
 	}

@@ -44,6 +44,7 @@ type Trace struct {
 	settings    *config.Workload
 	names       []string      // the names of the grid's nodes; nil when there is no grid
 	specs       []*nodes.Spec // the grid's nodes; nil when there is no grid
+	mostData    nodes.Bytes   // what a job may have; 0 when there is no grid
 	layout      sheet.Layout
 	head        []byte // the start of the text, until its format is told
 	jobs        *replay
@@ -66,7 +67,10 @@ func openTrace(
 	ctx context.Context, scenario *config.Resolved, index int, specs []*nodes.Spec, reading *Reading,
 ) (*replay, error) {
 	settings := &scenario.Workloads[index]
-	t := &Trace{Reading: reading, Resources: scenario.ResourceNames, settings: settings, names: scenario.Names, specs: specs}
+	t := &Trace{
+		Reading: reading, Resources: scenario.ResourceNames, settings: settings,
+		names: scenario.Names, specs: specs, mostData: scenario.MostData(),
+	}
 	if err := t.readFile(ctx); err != nil {
 		return nil, err
 	}

@@ -38,6 +38,7 @@ type workload interface {
 	hasBags() bool
 	appendBagID(b []byte, number int32) []byte
 	needsOfJobs() needsTable
+	dataOfJobs() dataTable
 	originOf(position int64) clock.ActorID
 	expectedJobs() float64
 	span() (first, last clock.Time) // within which it submits
@@ -50,7 +51,8 @@ type Set struct {
 	Notices  []string
 
 	workloads []workload
-	needs     []needsTable // by workload
+	needs     []needsTable   // by workload
+	data      []workloadData // by workload
 	scenario  *config.Resolved
 	specs     []*nodes.Spec
 	atOnce    []bool // as in an [Outline]; nil unless the set is a worker's share
@@ -67,6 +69,7 @@ func Open(ctx context.Context, scenario *config.Resolved, specs []*nodes.Spec) (
 	if err := errors.Join(mistakes...); err != nil {
 		return nil, err
 	}
+	s.noteIdleDataKeys()
 	for i := range s.Readings {
 		s.Notices = append(s.Notices, s.Readings[i].Notices()...)
 	}
@@ -98,13 +101,14 @@ func (s *Set) open(ctx context.Context, scenario *config.Resolved, index int) (e
 		return scenario.Errorf(pathOf(index), "workload %s has no jobs; %s", settings.Name, whyEmpty(settings, reading))
 	}
 	s.Began = min(s.Began, first)
-	s.add(w)
+	s.add(w, settings)
 	return nil
 }
 
-func (s *Set) add(w workload) {
+func (s *Set) add(w workload, settings *config.Workload) {
 	s.workloads = append(s.workloads, w)
 	s.needs = append(s.needs, w.needsOfJobs())
+	s.data = append(s.data, newWorkloadData(s.scenario, settings, w.dataOfJobs()))
 }
 
 func pathOf(workload int) string { return "workloads." + strconv.Itoa(workload) }
