@@ -54,14 +54,18 @@ func (r *run) counter(name string) float64 {
 	return r.summary.Counters[name]
 }
 
-// measuresWith returns the built-in measures, and then one for each resource and each counter, and those of any bags.
-func measuresWith(resources, counters []string, hasBags bool) []measure {
+// measuresWith returns the built-in measures, and then one for each resource and each counter, and those of any bags
+// and of any data that has moved.
+func measuresWith(resources, counters []string, hasBags, movesData bool) []measure {
 	all := slices.Concat(measures, resourceMeasures(resources))
 	for _, name := range counters {
 		all = append(all, measure{name: CounterMeasure(name), of: func(r *run) float64 { return r.counter(name) }})
 	}
 	if hasBags {
 		all = append(all, bagMeasures...)
+	}
+	if movesData {
+		all = append(all, networkMeasures...)
 	}
 	return all
 }

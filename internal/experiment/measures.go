@@ -47,7 +47,7 @@ type measure struct {
 	of     func(*run) float64
 }
 
-// The columns of these measures come before a table's other columns, so any new measure belongs in trailingMeasures.
+// The columns of these measures come before a table's other columns, so no new measure belongs here.
 var leadingMeasures = []measure{
 	{JobsNotRun, "jobs_not_run", false, (*run).jobsNotRun},
 	{Wait, "paired_mean_wait", true, func(r *run) float64 { return r.wait }},
@@ -77,8 +77,8 @@ var tailMeasures = []measure{
 	{P99BoundedSlowdown, "paired_p99_bounded_slowdown", true, slowdownAt(p99)},
 }
 
-// The columns of these measures come last but for the resources, the counters and the bags, so that scripts find
-// every other column in its place.
+// The columns of these measures come last but for the resources, the counters, the bags and the network, so that
+// scripts find every other column in its place.
 var trailingMeasures = slices.Concat(tailMeasures, []measure{
 	{MaxBusyness, "max_busyness", false, func(r *run) float64 { return results.OrNaN(r.summary.MaxBusyness) }},
 	{LentCoreHours, "lent_core_hours", false, func(r *run) float64 { return results.OrNaN(r.summary.LentCoreHours) }},

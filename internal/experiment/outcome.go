@@ -143,7 +143,7 @@ func (r *runner) analyse() *Outcome {
 		Baseline: r.Settings[r.Baseline].Label, Reference: r.Settings[r.Reference].Label, Labels: r.Labels,
 	}
 	notices := r.notices.forOutcome(o)
-	all := measuresWith(r.resources, r.counters, r.trials[0].runs[0].summary.Bags != nil)
+	all := measuresWith(r.resources, r.counters, r.trials[0].runs[0].summary.Bags != nil, r.movesData)
 	for i, s := range r.Settings {
 		f, own := Finding{Label: s.Label, Values: s.Values}, r.runsOf(i)
 		if i == r.Baseline {

@@ -21,6 +21,7 @@ type runner struct {
 	central   int      // a setting that has a broker, or -1
 	trials    []trial  // by seed
 	resources []string // the sorted names of the resources that any run has
+	movesData bool     // whether any run has moved data
 	counters  []string // the sorted names of the counters that any run has
 	reaches   []reach  // by setting
 
@@ -90,6 +91,7 @@ func (r *runner) gatherNames() {
 		}
 		r.counters = union(r.counters, names)
 		r.resources = union(r.resources, resourcesOf(r.runsOf(setting)))
+		r.movesData = r.movesData || movesData(r.runsOf(setting))
 	}
 }
 

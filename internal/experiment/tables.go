@@ -19,6 +19,9 @@ func (r *runner) writeTables(files results.Files, o *Outcome) error {
 			if o.HasBags() {
 				describeBags(row, one, true)
 			}
+			if o.movesData() {
+				describeMeasures(row, one, networkMeasures, true)
+			}
 		})),
 		writeFindings(files, o),
 		results.WriteRows(files, results.OriginsFile, rows(o, len(r.overview.Scenario.Names), r.describeOrigin)),
@@ -38,6 +41,11 @@ func writeFindings(files results.Files, o *Outcome) error {
 		}
 		if o.HasBags() {
 			for _, m := range bagMeasures {
+				addFigures(row, f, m.name)
+			}
+		}
+		if o.movesData() {
+			for _, m := range networkMeasures {
 				addFigures(row, f, m.name)
 			}
 		}

@@ -51,6 +51,7 @@ type tabulation struct {
 	unpaired      int       // the number of cells in which other jobs ran than in their baseline
 	partialEnergy bool      // whether some run's energy covers only part of the nodes
 	hasBags       bool      // whether any run has bags
+	movesData     bool      // whether any run has moved data
 	resources     []string  // the sorted names of the resources that any run has
 	counters      []string  // the sorted names of the counters that any run has
 }
@@ -115,6 +116,7 @@ func (t *tabulation) survey(cell int) error {
 		}
 		t.partialEnergy = t.partialEnergy || r.summary.Energy.Partial
 	}
+	t.movesData = t.movesData || movesData(runs)
 	t.resources = union(t.resources, resourcesOf(runs))
 	t.counters = union(t.counters, countersOf(runs))
 	t.hashes = append(t.hashes, sum.Sum64())
@@ -143,7 +145,7 @@ func (t *tabulation) analyse(cell int) (own []run, err error) {
 		}
 		f.Baseline = t.Axes.label(other)
 	}
-	if paired := f.measure(own, base, measuresWith(t.resources, t.counters, t.hasBags)); !paired {
+	if paired := f.measure(own, base, measuresWith(t.resources, t.counters, t.hasBags, t.movesData)); !paired {
 		t.unpaired++
 	}
 	t.outcome.Settings = append(t.outcome.Settings, f)
@@ -159,6 +161,9 @@ func (t *tabulation) row(cell, seed int, r *run) *results.Row {
 	describeCounters(row, r, t.counters)
 	if t.hasBags {
 		describeBags(row, r, false)
+	}
+	if t.movesData {
+		describeMeasures(row, r, networkMeasures, false)
 	}
 	return row
 }

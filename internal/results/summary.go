@@ -138,4 +138,6 @@ type WorkloadSummary struct {
 	Read    int64                   `json:"read"`
 	Skipped int64                   `json:"skipped"`
 	Records map[workload.Rule]int64 `json:"records"` // how many odd records each rule was applied to
+
+	OwnData bool `json:"own_data,omitempty"` // whether any of its jobs has data of its own
 }

@@ -136,7 +136,8 @@ func (w *Writer) summarise(stats *clock.Stats) *Summary {
 	for i, r := range w.Workloads.Readings {
 		s.Jobs.Read += r.Skipped
 		s.Jobs.Skipped += r.Skipped
-		s.Workloads = append(s.Workloads, WorkloadSummary{r.Name, r.Skipped + t.byWorkload[i], r.Skipped, r.Counts})
+		read := r.Skipped + t.byWorkload[i]
+		s.Workloads = append(s.Workloads, WorkloadSummary{r.Name, read, r.Skipped, r.Counts, w.Workloads.HasDataIn(i)})
 	}
 	s.JainIndex = fairness.Index()
 	s.NotRunDigest = hex.EncodeToString(t.notRun[:])

@@ -55,6 +55,8 @@ func newWorkloadData(scenario *config.Resolved, settings *config.Workload, given
 	return d
 }
 
+func (d workloadData) exists() bool { return d.key != nil || len(d.given) > 0 }
+
 // of returns a job's own data, or noData.
 func (d *workloadData) of(position int64, cores int) nodes.Bytes {
 	switch size := d.given.of(position); {
@@ -72,9 +74,10 @@ func (d *workloadData) of(position int64, cores int) nodes.Bytes {
 }
 
 // HasData reports whether some job may have data of its own.
-func (s *Set) HasData() bool {
-	return slices.ContainsFunc(s.data, func(d workloadData) bool { return d.key != nil || len(d.given) > 0 })
-}
+func (s *Set) HasData() bool { return slices.ContainsFunc(s.data, workloadData.exists) }
+
+// HasDataIn is [Set.HasData] for one workload.
+func (s *Set) HasDataIn(workload int) bool { return s.data[workload].exists() }
 
 // DataOf returns what a move of a job sends: its own data, or else migration.data. It knows every job, also in a worker's
 // share and after [Set.DropTraces].

@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/gridweave/gridweave/internal/input/config"
+	"github.com/gridweave/gridweave/internal/minheap"
 	"github.com/gridweave/gridweave/internal/results"
 )
 
@@ -69,7 +70,7 @@ type auditor struct {
 
 	checks                                                                   []*Check // all of these:
 	digest, accounted, order, times, cores, moves, energy, figures, scenario *Check
-	resources, guests, presence, bags                                        *Check
+	resources, guests, presence, bags, links                                 *Check
 
 	hasOutages bool
 	hasLeavers bool // whether any node leaves the grid
@@ -83,6 +84,8 @@ type auditor struct {
 	byBag           map[bagName]*bag      // until the bag's row comes
 	queues          map[queueName]queueTotals
 	hops            int64
+	network         networkTotals
+	flows           minheap.Heap[*flow] // over shared links, until they begin
 	jobs            jobTotals
 	nodes           []nodeTotals
 	timeline        []step
@@ -106,7 +109,7 @@ func newAuditor(stored *results.Stored) *auditor {
 	a := &auditor{
 		stored: stored, summary: stored.Summary,
 		journeys: map[string]*journey{}, byJob: map[string][]*attempt{}, queues: map[queueName]queueTotals{},
-		byBag: map[bagName]*bag{},
+		byBag: map[bagName]*bag{}, network: networkTotals{links: map[linkEnds]*link{}},
 	}
 	add := func(name, claim string) *Check {
 		a.checks = append(a.checks, &Check{Name: name, Claim: claim, Examples: []string{}})
@@ -121,6 +124,7 @@ func newAuditor(stored *results.Stored) *auditor {
 	a.guests = add("guests", "each node's guests kept to its rules and within their share")
 	a.presence = add("presence", "no job started on a node before it joined or after it left")
 	a.moves = add("migrations", "jobs moved only while waiting, and paid for the way")
+	a.links = add("links", "the links' loads follow from the moves, and no shared link exceeded its bandwidth")
 	a.bags = add("bags", "each bag's row and the response times follow from the tasks")
 	a.energy = add("energy", "the jobs' shares and the rest add up to the total")
 	a.figures = add("figures", "the nodes, the timeline and the summary follow from the jobs")
@@ -143,7 +147,7 @@ func (a *auditor) run(ctx context.Context) (err error) {
 	for _, step := range []func() error{
 		a.checkDigest, a.readTimeline, a.readOutages, a.readMigrations, a.readAttempts, a.readJobs,
 		a.checkNodes, a.checkParts, a.checkQueues, a.checkOutages, a.checkServers, a.checkTimeline,
-		a.checkPools, a.checkResourceUse, a.checkLoans, a.checkNodePower, a.checkBags,
+		a.checkPools, a.checkResourceUse, a.checkLoans, a.checkNodePower, a.checkBags, a.checkNetwork,
 		a.checkSummary, a.checkMessageTimeline, a.checkSchemeTables, a.checkScenario,
 	} {
 		if err := cmp.Or(ctx.Err(), step()); err != nil {

@@ -45,17 +45,21 @@ func newForger(t *testing.T, scenario string) forger {
 	return f
 }
 
-// audit returns the checks that fail.
-func (f forger) audit(forge bool) (failed []string) {
+func (f forger) findings(forge bool) (*Findings, error) {
 	stored, err := results.Inspect(f.Dir)
 	if err == nil && forge {
 		stored.Damage = nil
 		stored.Summary.Digest, err = stored.Digest()
 	}
-	var findings *Findings
-	if err == nil {
-		findings, err = Run(f.Context(), stored)
+	if err != nil {
+		return nil, err
 	}
+	return Run(f.Context(), stored)
+}
+
+// audit returns the checks that fail.
+func (f forger) audit(forge bool) (failed []string) {
+	findings, err := f.findings(forge)
 	if err != nil {
 		return []string{"unreadable"}
 	}
@@ -70,7 +74,8 @@ func (f forger) audit(forge bool) (failed []string) {
 	return failed
 }
 
-func (f forger) with(name string, change func(text []byte) []byte, forge bool) []string {
+// alter changes a file, and returns what restores it.
+func (f forger) alter(name string, change func(text []byte) []byte) (restore func()) {
 	original := must(os.ReadFile(f.Path(name)))
 	write := func(text []byte) {
 		if err := os.WriteFile(f.Path(name), text, 0o666); err != nil {
@@ -78,8 +83,24 @@ func (f forger) with(name string, change func(text []byte) []byte, forge bool) [
 		}
 	}
 	write(change(slices.Clone(original)))
-	defer write(original)
+	return func() { write(original) }
+}
+
+func (f forger) with(name string, change func(text []byte) []byte, forge bool) []string {
+	restore := f.alter(name, change)
+	defer restore()
 	return f.audit(forge)
+}
+
+// examplesWith returns what the audit says of a forged file.
+func (f forger) examplesWith(name string, change func(text []byte) []byte) string {
+	restore := f.alter(name, change)
+	defer restore()
+	var examples []string
+	for _, c := range must(f.findings(true)).Checks {
+		examples = append(examples, c.Examples...)
+	}
+	return strings.Join(examples, "\n")
 }
 
 func inRows(change func(rows [][]string) [][]string) func([]byte) []byte {
@@ -96,7 +117,7 @@ func TestEveryChangedCellIsFound(t *testing.T) {
 	free := []string{"profile", "metadata", "reason", "promised_finish", "consumed_energy", "dynamic_energy"}
 	rowToChange := map[string]int{
 		results.JobsFile: 3, results.NodesFile: 2, results.MigrationsFile: 1, results.TimelineFile: 2,
-		results.MessageTimelineFile: 2,
+		results.MessageTimelineFile: 2, results.LinksFile: 1,
 	}
 	for name, row := range rowToChange {
 		r := f.Read(name)

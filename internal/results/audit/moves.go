@@ -11,6 +11,7 @@ type journey struct {
 	from, to      clock.ActorID
 	left, arrives clock.Time
 	hops          int64
+	data          nodes.Bytes
 }
 
 // A position orders the rows of a table.
@@ -29,44 +30,42 @@ func (a *auditor) checkOrder(r *results.Reader, last *position, now position) {
 
 func (a *auditor) readMigrations() error {
 	var last position
-	network := a.grid.Graph.Router()
-	connected := a.grid.Graph.Components() == 1
-	return a.stored.Each(results.MigrationsFile, func(r *results.Reader) {
-		from, to := a.grid.In(r, "from"), a.grid.In(r, "to")
-		at, arrival := r.Time("time"), r.Time("arrival")
-		a.checkOrder(r, &last, position{at, from})
-		a.hops++
-		j := a.journeys[r.JobName()]
-		if j == nil {
-			j = &journey{from: from, left: at}
-			a.journeys[r.JobName()] = j
-		} else if !a.hasCopies && (from != j.to || at < j.arrives) {
-			a.moves.failf(r.Place(), "the job leaves %s at %v, but is on %s from %v",
-				r.Text("from"), at, a.grid.Nodes[j.to].Name, j.arrives)
-		}
-		j.to, j.arrives = to, arrival
-		j.hops++
-
-		linked := from != to
-		if linked && !connected {
-			_, linked = network.Nearest(from, func(id clock.ActorID) bool { return id == to })
-		}
-		if !linked {
+	ways := a.newWayFinder()
+	err := a.stored.Each(results.MigrationsFile, func(r *results.Reader) {
+		m := a.readMove(r)
+		a.checkOrder(r, &last, position{m.left, m.from})
+		a.extendJourney(r, &m)
+		if !ways.isLinked(&m) {
 			a.moves.failf(r.Place(), "there is no way from %s to %s", r.Text("from"), r.Text("to"))
 			return
 		}
-		// An outage may delay a move, but nothing can hasten one.
-		took, needs := arrival.Sub(at), a.transit(network.Route(from, to))
-		if float64(took) <= needs-1 || float64(took) >= needs+1 && !a.hasOutages {
-			a.moves.failf(r.Place(), "the move took %vs, but its route takes %ss", took.Seconds(), describe(needs/1e6))
+		route := ways.routes.Route(m.from, m.to)
+		path, delay := ways.pathOf(&m)
+		a.checkTransit(r, &m, route, delay)
+		a.network.add(&m, path)
+		if a.sharesLinks() && m.data > 0 {
+			a.addFlow(r.Place(), &m, route, path)
 		}
 	})
+	a.finishFlows()
+	return err
 }
 
-// transit returns the time that a move takes over a route, in microseconds and before rounding up.
-func (a *auditor) transit(route nodes.Route) float64 {
-	m := a.grid.Migration
-	return float64(route.Latency+m.Delay) + float64(m.Data)*8e6/float64(route.Bandwidth)
+func (a *auditor) extendJourney(r *results.Reader, m *move) {
+	a.hops++
+	j := a.journeys[r.JobName()]
+	if j == nil {
+		j = &journey{from: m.from, left: m.left, data: m.data}
+		a.journeys[r.JobName()] = j
+	} else if !a.hasCopies && (m.from != j.to || m.left < j.arrives) {
+		a.moves.failf(r.Place(), "the job leaves %s at %v, but is on %s from %v",
+			r.Text("from"), m.left, a.grid.Nodes[j.to].Name, j.arrives)
+	}
+	if m.data != j.data {
+		a.moves.failf(r.Place(), "data is %d, but it was %d in the job's first move", m.data, j.data)
+	}
+	j.to, j.arrives = m.to, m.arrives
+	j.hops++
 }
 
 // checkJourney returns where a job's migrations leave it, and when.

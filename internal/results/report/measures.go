@@ -62,6 +62,10 @@ var jobMeasures = []measure{
 	{experiment.TimeToRecover, "Time to recover (s)", 1, -1, false,
 		"From a repair until the last job that was waiting then has started."},
 	{experiment.MigratedShare, "Jobs migrated (%)", 0.01, -1, false, "The jobs that moved at all."},
+	{experiment.Transit, "Transit (s)", 1, -1, false, "The mean time that a move took."},
+	{experiment.Congestion, "Congestion (s)", 1, -1, false, "The mean time that sharing the links added to a move."},
+	{experiment.MaxLinkUtilisation, "Busiest link (%)", 0.01, 0, false,
+		"The greatest share of a link's bandwidth that the moves used over a run, in one direction."},
 	{experiment.LentCoreHours, "Lent (core-hours)", 1, 0, false, "What jobs held on other nodes than their origins."},
 	{experiment.MessagesPerJob, "Messages a job", 1, -1, false, "Sent by all nodes and brokers."},
 	{experiment.BusiestActor, "Most at one actor", 1, -1, false,
@@ -134,7 +138,8 @@ func (m measure) isWorthARow(o *experiment.Outcome) bool {
 	if m.isOfOneClass() && !o.HasLongBags() {
 		return false
 	}
-	if m.name == experiment.LostWork || m.name == experiment.MaxBusyness || m.name == experiment.LentCoreHours {
+	switch m.name {
+	case experiment.LostWork, experiment.MaxBusyness, experiment.LentCoreHours, experiment.Congestion:
 		return m.exceeds(o, 0)
 	}
 	return m.exists(o)
