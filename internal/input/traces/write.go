@@ -80,7 +80,8 @@ func WriterFor(path string) (Writer, error) {
 		buffer := bufio.NewWriter(out) // Flush returns the first error, so no single write is checked
 		switch format {
 		case ".swf":
-			notices = slices.Concat(writeSWF(buffer, list), list.noticeOfResources("SWF"), list.noticeOfBags("SWF"), list.noticeOfData("SWF"))
+			notices = slices.Concat(writeSWF(buffer, list), list.noticeOfResources("SWF"),
+				list.noticeOfBags("SWF"), list.noticeOfData("SWF"))
 		case ".json":
 			notices = writeBatsim(buffer, list, strings.HasSuffix(name, batsim5Ending))
 			const batsim = "Batsim's format"

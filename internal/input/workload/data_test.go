@@ -90,7 +90,8 @@ func TestAColumnGivesData(t *testing.T) {
 }
 
 func TestDataThatTakesCenturiesIsRefusedOrBounded(t *testing.T) {
-	const grid = "{nodes: [{count: 2, cores: 8}], topology: {links: [{between: [0, 1], bandwidth: 8bit/s}]}, workloads: [{node: 0, %s}]}"
+	const grid = "{nodes: [{count: 2, cores: 8}], topology: {links: [{between: [0, 1], bandwidth: 8bit/s}]}, " +
+		"workloads: [{node: 0, %s}]}"
 	const most = 100_000 * 86_400 // a byte a second
 	for workload, want := range map[string]string{
 		"jobs: [{run_time: 1, data: 9GB}]":                     "workloads.0.jobs.0.data: 9GB takes centuries at 8bit/s",
@@ -100,7 +101,8 @@ func TestDataThatTakesCenturiesIsRefusedOrBounded(t *testing.T) {
 		"file: t.swf, data: {distribution: uniform, max: 9GB}": "data.max: 9GB takes centuries",
 		"file: t.swf": "t.swf:2: data: 9GB takes centuries",
 	} {
-		if _, err := open(t, fmt.Sprintf(grid, workload), []byte(tableOf("data", "9GB"))); !strings.Contains(fmt.Sprint(err), want) {
+		_, err := open(t, fmt.Sprintf(grid, workload), []byte(tableOf("data", "9GB")))
+		if !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%s: %v, want %s", workload, err, want)
 		}
 	}
@@ -168,8 +170,9 @@ func TestDrawnDataDependsOnTheSeedAndTheWorkloadAndChangesNoJob(t *testing.T) {
 }
 
 func TestEveryProcessKnowsTheDataOfEveryJob(t *testing.T) {
-	whole := mustOpen(t, "{nodes: [{cores: 2}], migration: {data: 7B}, workloads: [{file: t.swf, data: {mean: 1GB}}, {file: t.swf}, "+
-		"{jobs: [{run_time: 1, data: 3GB}]}, {model: bag, jobs: 1, cores: 2, run_time: {mean: 1}, data: {per_core: 2GB}}]}",
+	whole := mustOpen(t, "{nodes: [{cores: 2}], migration: {data: 7B}, workloads: [{file: t.swf, data: {mean: 1GB}}, "+
+		"{file: t.swf}, {jobs: [{run_time: 1, data: 3GB}]}, "+
+		"{model: bag, jobs: 1, cores: 2, run_time: {mean: 1}, data: {per_core: 2GB}}]}",
 		[]byte(tableOf("data", "", "1GB", "")))
 	want := allData(whole)
 	if !slices.Equal(want[3:], []float64{7, 1e9, 7, 3e9, 4e9}) || want[1] != 1e9 || want[0] == want[2] {
@@ -187,7 +190,8 @@ func TestEveryProcessKnowsTheDataOfEveryJob(t *testing.T) {
 	for _, set := range []*Set{whole, part} {
 		for i := range jobs {
 			var got nodes.Bytes
-			if allocations := testing.AllocsPerRun(1, func() { got = set.DataOf(&jobs[i]) }); allocations > 0 || float64(got) != want[i] {
+			allocations := testing.AllocsPerRun(1, func() { got = set.DataOf(&jobs[i]) })
+			if allocations > 0 || float64(got) != want[i] {
 				t.Errorf("job %d has %v after %v allocations, want %v", i, got, allocations, want[i])
 			}
 		}

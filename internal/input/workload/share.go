@@ -105,7 +105,8 @@ func (s *Set) DropTraces() {
 	for i := range s.workloads {
 		if p := s.trace(i); p != nil {
 			*p = replay{
-				numbers: p.numbers, labels: p.labels, bags: p.bags, needs: p.needs, data: p.data, origins: p.origins, whole: p.whole,
+				numbers: p.numbers, labels: p.labels, bags: p.bags, needs: p.needs, data: p.data,
+				origins: p.origins, whole: p.whole,
 			}
 			s.dropped = true
 		}

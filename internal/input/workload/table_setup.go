@@ -61,7 +61,8 @@ func (p *tableParser) checkNewNames() error {
 		}
 		if !isKnown(c.name) && c.name != dataHeader && c.name != sheet.Unused && !isTRES(c.name) && !p.namesResource(&c) {
 			return fmt.Errorf("%q is renamed to %q, which is no column of a trace; use submit, run_time, cores, estimate, "+
-				"memory, data, id, user, group, queue, bag, partition, site, status, start, end or %s, or for a resource gpus or gres/NAME",
+				"memory, data, id, user, group, queue, bag, partition, site, status, start, end or %s, "+
+				"or for a resource gpus or gres/NAME",
 				c.header, p.header.Names[c.index], sheet.Unused)
 		}
 	}

@@ -38,8 +38,8 @@ func (u unsentData) Before(other unsentData) bool { return u.flow.arrives < othe
 
 // addFlow keeps a move's data until it begins to flow. It counts back from the arrival, since an outage may have held it up.
 func (a *auditor) addFlow(place string, m *move, route nodes.Route, path []topology.Link) {
-	f := &flow{place: place, begins: m.arrives.Add(-m.congestion - sendingTime(m.data, route.Bandwidth)), arrives: m.arrives, data: m.data}
-	f.begins = max(f.begins, m.left)
+	begins := m.arrives.Add(-m.congestion - sendingTime(m.data, route.Bandwidth))
+	f := &flow{place: place, begins: max(begins, m.left), arrives: m.arrives, data: m.data}
 	for _, step := range path {
 		f.links = append(f.links, a.network.linkOf(step))
 	}
@@ -70,7 +70,8 @@ func (a *auditor) replayLink(l *link, until clock.Time) {
 		if first.takes == 0 {
 			s.unsent.Pop()
 		} else if end >= first.flow.arrives {
-			a.links.failf(first.flow.place, "the link from %s to %s cannot have carried this move and the others by %v; that takes %v longer",
+			a.links.failf(first.flow.place,
+				"the link from %s to %s cannot have carried this move and the others by %v; that takes %v longer",
 				a.vertexName(l.from), a.vertexName(l.to), first.flow.arrives, first.takes)
 			s.unsent.Pop()
 		}

@@ -75,7 +75,8 @@ func (a *auditor) hasLinkLoads() bool {
 func (a *auditor) checkNetwork() error {
 	stated, t := a.summary.Network, &a.network
 	if a.stored.Has(results.LinksFile) != a.hasLinkLoads() {
-		a.links.failf(a.stored.Path(results.LinksFile), "it must be there if the jobs have data and the summary has a network, and only then")
+		a.links.failf(a.stored.Path(results.LinksFile),
+			"it must be there if the jobs have data and the summary has a network, and only then")
 		return nil
 	}
 	if stated == nil {
@@ -105,7 +106,9 @@ func (a *auditor) checkLinkLoads() (busiest *results.LinkLoad, _ error) {
 	seconds := max(a.jobs.end, a.network.lastArrival).Sub(a.jobs.first).Seconds()
 	err := a.stored.Each(results.LinksFile, func(r *results.Reader) {
 		row := results.LinkLoad{From: r.Text("from"), To: r.Text("to"), Utilisation: r.Number("utilisation")}
-		i := slices.IndexFunc(unlisted, func(l *link) bool { return a.vertexName(l.from) == row.From && a.vertexName(l.to) == row.To })
+		i := slices.IndexFunc(unlisted, func(l *link) bool {
+			return a.vertexName(l.from) == row.From && a.vertexName(l.to) == row.To
+		})
 		if i < 0 {
 			a.links.failf(r.Place(), "no move went from %s to %s, or the row is repeated or out of order", row.From, row.To)
 			return

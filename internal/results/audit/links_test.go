@@ -23,8 +23,11 @@ const sharedLinks = `{nodes: [{name: a}, {name: b}, {name: c, cores: 3}], broker
 	{node: a, jobs: [{submit: 100, run_time: 9, data: 1MB}, {submit: 100, run_time: 9, data: 4MB}]},
 	{node: a, jobs: [{submit: 100, run_time: 9}]}]}`
 
-// adding returns a change that adds to some cells of a row, which are given by their columns.
-func adding(row int, amounts map[string]float64) func([]byte) []byte {
+// cells has an amount for each of some columns.
+type cells map[string]float64
+
+// adding returns a change that adds to some cells of a row.
+func adding(row int, amounts cells) func([]byte) []byte {
 	return inRows(func(rows [][]string) [][]string {
 		for i, column := range rows[0] {
 			if amount, changes := amounts[column]; changes {
@@ -45,7 +48,6 @@ func TestEachGuaranteeOfTheNetworkHasItsCheck(t *testing.T) {
 	if n := f.Summary.Network; n.Bytes != 7e6 || n.LateMoves != 3 {
 		t.Fatalf("the network is %+v", n)
 	}
-	type cells = map[string]float64
 	const moves, loads, summary, setup = results.MigrationsFile, results.LinksFile, results.SummaryFile, results.ScenarioFile
 	for _, c := range []struct {
 		file   string
@@ -88,7 +90,8 @@ func TestAFolderCannotPassForAnOlderOneByLosingItsNetwork(t *testing.T) {
 	if failed := f.audit(true); !slices.Contains(failed, "links") {
 		t.Errorf("without %s, %v fail", results.LinksFile, failed)
 	}
-	if got := f.examplesWith(results.SummaryFile, replacing(`"network"`, `"other"`)); !strings.Contains(got, "there is no network") {
+	got := f.examplesWith(results.SummaryFile, replacing(`"network"`, `"other"`))
+	if !strings.Contains(got, "there is no network") {
 		t.Error(got)
 	}
 }
@@ -96,10 +99,10 @@ func TestAFolderCannotPassForAnOlderOneByLosingItsNetwork(t *testing.T) {
 func TestAnOutageMayDelayAMoveButNotHastenIt(t *testing.T) {
 	f := newForger(t, "{outages: [{node: b, at: 500s, for: 1s}], "+sharedLinks[1:])
 	const complaint = "but its route takes"
-	if got := f.examplesWith(results.MigrationsFile, adding(1, map[string]float64{"time": -0.001})); strings.Contains(got, complaint) {
+	if got := f.examplesWith(results.MigrationsFile, adding(1, cells{"time": -0.001})); strings.Contains(got, complaint) {
 		t.Errorf("a slower move gives %s", got)
 	}
-	if got := f.examplesWith(results.MigrationsFile, adding(1, map[string]float64{"time": 1e-6})); !strings.Contains(got, complaint) {
+	if got := f.examplesWith(results.MigrationsFile, adding(1, cells{"time": 1e-6})); !strings.Contains(got, complaint) {
 		t.Errorf("a faster move gives %s", got)
 	}
 }

@@ -79,7 +79,8 @@ type wayFinder struct {
 }
 
 func (a *auditor) newWayFinder() *wayFinder {
-	w := &wayFinder{grid: a.grid, routes: a.grid.Graph.Router(), connected: a.grid.Graph.Components() == 1, needsPath: a.hasLinkLoads()}
+	w := &wayFinder{grid: a.grid, routes: a.grid.Graph.Router(), connected: a.grid.Graph.Components() == 1}
+	w.needsPath = a.hasLinkLoads()
 	for _, l := range a.grid.Topology.Links {
 		w.needsPath = w.needsPath || l.Delay != nil
 	}
