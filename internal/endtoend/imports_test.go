@@ -16,7 +16,7 @@ var layers = []string{
 	"clock internal/numbers/column internal/shutdown",
 	"actors energy nodes/profile internal/outage internal/flows internal/input/sheet internal/machines/wire internal/machines/gvt",
 	"nodes internal/input/simgrid",
-	"internal/simulation/pace internal/simulation/gain internal/simulation/forwarding",
+	"internal/simulation/pace internal/simulation/gain internal/simulation/forwarding internal/input/network",
 	"subgrid broker broker/economy broker/tasks nodes/policy nodes/policy/capacity",
 	"internal/input/config internal/simulation/topology internal/story",
 	"configs internal/input/workload internal/input/series internal/machines/cluster internal/simulation/external",

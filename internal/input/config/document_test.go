@@ -48,8 +48,8 @@ func TestAnUnknownKeyGetsTheWholeListOfKeys(t *testing.T) {
 		}
 	}
 	_, err := resolve(base, "nodes.0.unheard_of=1")
-	expectError(t, err, "use one of name, platform, count, hosts, cores, memory, speed, mips, price, resources, policy, "+
-		"allocation, ties, power, pue, carbon, electricity_price")
+	expectError(t, err, "use one of name, platform, sites, count, hosts, cores, memory, speed, mips, price, resources, "+
+		"policy, allocation, ties, power, pue, carbon, electricity_price")
 	_, err = resolve(base, "nodes.0.count=2000", "brokering.at=nowhere")
 	expectError(t, err, "use one of site-0, site-1, site-2, ... site-1999")
 }

@@ -14,7 +14,7 @@ import (
 // YAML returns the scenario with its defaults filled in and its paths as written.
 func (r *Resolved) YAML() ([]byte, error) { return marshal(encode(reflect.ValueOf(r))) }
 
-// YAML returns the scenario as it was given, with its overrides, and with any platform or edge list written out.
+// YAML returns the scenario as it was given, with its overrides, and with any platform or network's file written out.
 func (s *Scenario) YAML() ([]byte, error) {
 	s, err := s.inline()
 	if err != nil {

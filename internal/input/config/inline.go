@@ -8,10 +8,10 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// inline returns the scenario with its platforms and its edge list written out as nodes and links. The scenario
-// that is stored with the results, or sent to a worker, then needs neither file.
+// inline returns the scenario with its platforms and its network's file written out as nodes and links. The
+// scenario that is stored with the results, or sent to a worker, then needs neither file.
 func (s *Scenario) inline() (*Scenario, error) {
-	out := &Scenario{s.file, s.root, slices.Clone(s.overrides), s.find}
+	out := &Scenario{s.file, s.root, slices.Clone(s.overrides), s.find, slices.Clone(s.notices)}
 	if s.root.Kind != yaml.MappingNode {
 		return s, nil
 	}
@@ -25,12 +25,10 @@ func (s *Scenario) inline() (*Scenario, error) {
 		}
 		out.root = with(out.root, "nodes", groups)
 	}
-	if topology, ok := nearest(s.root, "topology"); ok {
-		topology, err := out.inlineEdges(topology)
-		out.root = with(out.root, "topology", topology)
-		mistakes = append(mistakes, err)
+	if err := errors.Join(mistakes...); err != nil {
+		return nil, err // the network cannot be matched with nodes that are not known
 	}
-	return out, errors.Join(mistakes...)
+	return out, out.inlineNetwork()
 }
 
 // open opens the file that a block names under a key. It returns nil if there is none.

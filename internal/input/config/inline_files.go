@@ -2,14 +2,22 @@ package config
 
 import "go.yaml.in/yaml/v3"
 
-// An InlineFile is a platform or an edge list.
+// An InlineFile is a platform or a network's file.
 type InlineFile struct {
 	File string // as the scenario gives it
 	Path string // from the working directory
 }
 
-// Inlined returns the scenario with its platforms and its edge list written out.
+// Inlined returns the scenario with its platforms and its network's file written out.
 func (s *Scenario) Inlined() (*Scenario, error) { return s.inline() }
+
+// Notices returns the notices about the files that [Scenario.Inlined] has written out, which its text does not have.
+func (s *Scenario) Notices() []string { return s.notices }
+
+// WithNotices returns the scenario with the notices that its text has lost.
+func (s *Scenario) WithNotices(notices []string) *Scenario {
+	return &Scenario{s.file, s.root, s.overrides, s.find, notices}
+}
 
 // InlineFiles lists the files that [Scenario.Inlined] would write out.
 func (s *Scenario) InlineFiles() (files []InlineFile) {

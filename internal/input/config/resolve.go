@@ -25,7 +25,7 @@ func (s *Scenario) Resolve(catalog Catalog) (*Resolved, error) {
 		return nil, err
 	}
 	r := resolver{
-		decoder:  decoder{scenario: s, catalog: &catalog, failed: map[string]bool{}},
+		decoder:  decoder{scenario: s, catalog: &catalog, failed: map[string]bool{}, notices: s.notices},
 		Resolved: &Resolved{scenario: s},
 	}
 	r.decode(withRenamesAsText(s.root), "", "", reflect.ValueOf(r.Resolved).Elem())
@@ -176,6 +176,9 @@ func (r *resolver) checkSize() {
 
 func (r *resolver) checkGroup(path string, g *NodeGroup) {
 	r.resolveTraits(path, &g.Policy)
+	if g.Sites != "" {
+		r.reject(path+".sites", "the sites are those of topology.file; give a file, or remove this key")
+	}
 	if g.Hosts*g.Cores > nodes.MaxCores {
 		r.reject(path+".hosts", "the node has more than %d cores; split it into several", nodes.MaxCores)
 	}

@@ -25,6 +25,8 @@ type Scenario struct {
 	overrides []string
 	// find is set by WithFiles.
 	find func(file string) string
+	// notices are about the files that have been written out.
+	notices []string
 }
 
 // Load reads a scenario in YAML or JSON.
@@ -76,7 +78,7 @@ func (s *Scenario) locate(path string) string {
 // WithFiles returns the scenario with its input files looked for elsewhere: find is given a path as
 // the scenario has it, and returns where that file is.
 func (s *Scenario) WithFiles(find func(file string) string) *Scenario {
-	return &Scenario{s.file, s.root, s.overrides, find}
+	return &Scenario{s.file, s.root, s.overrides, find, s.notices}
 }
 
 // Place names where the value at a path was given: a line of the file, or an override.
@@ -104,5 +106,5 @@ func (s *Scenario) SetFrom(source, path, value string) (*Scenario, error) {
 	if edit.hits == 0 {
 		return nil, Invalidf(source, "the scenario has nothing at %s, so this would change nothing; check the path", path)
 	}
-	return &Scenario{s.file, root, append(slices.Clip(s.overrides), source), s.find}, nil
+	return &Scenario{s.file, root, append(slices.Clip(s.overrides), source), s.find, s.notices}, nil
 }

@@ -35,7 +35,8 @@ type Resolved struct {
 // A NodeGroup is one node, or several that are alike.
 type NodeGroup struct {
 	Name       string           `key:"name"`
-	Platform   string           `key:"platform" verbatim:"yes"` // empty once resolved: see inline
+	Platform   string           `key:"platform" verbatim:"yes"`        // empty once resolved: see inline
+	Sites      string           `key:"sites" oneof:"all" yields:"yes"` // likewise
 	Count      *int             `key:"count" min:"1" max:"4000000"`
 	Hosts      int              `key:"hosts" default:"1" min:"1" max:"16777216"`
 	Cores      int              `key:"cores" default:"1" min:"1" max:"16777216"`
@@ -114,6 +115,7 @@ type Topology struct {
 	File      string          `key:"file" verbatim:"yes"` // empty once resolved: see inline
 	Rename    Renames         `key:"rename"`              // for the file, and so also empty
 	Delimiter sheet.Delimiter `key:"delimiter"`           // likewise
+	RoundTrip *bool           `key:"round_trip"`          // likewise
 	Vertices  []Vertex        `key:"vertices" default:"[]"`
 	Links     []Link          `key:"links" default:"[]"`
 }

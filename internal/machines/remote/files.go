@@ -67,7 +67,12 @@ func newAssignment(scenario *config.Scenario, inputs []results.Input) (a assignm
 		a.Inputs = append(a.Inputs, input{in.File, in.SHA256, info.Size()})
 		a.paths = append(a.paths, in.Path)
 	}
-	a.Scenario, err = scenario.YAML()
+	inlined, err := scenario.Inlined()
+	if err != nil {
+		return a, err
+	}
+	a.Notices = inlined.Notices()
+	a.Scenario, err = inlined.YAML()
 	return a, err
 }
 

@@ -25,6 +25,7 @@ import (
 // A task opens a session.
 type task struct {
 	Scenario []byte
+	Notices  []string // about the files that are written out in the scenario
 	Inputs   []input
 	Shards   int // of a whole run
 
