@@ -134,7 +134,7 @@ func (w *worker) runTask(l *link, t *task) (err error) {
 		return err
 	}
 	// Whatever path a scenario gives, only the cache is opened.
-	scenario = scenario.WithFiles(func(name string) string {
+	scenario = scenario.WithNotices(t.Notices).WithFiles(func(name string) string {
 		if i := slices.IndexFunc(t.Inputs, func(in input) bool { return in.File == name }); i >= 0 {
 			return w.cache.path(t.Inputs[i].SHA256)
 		}
