@@ -127,7 +127,7 @@ func TestWhatIsOddInAMatrixGetsANotice(t *testing.T) {
 		",a,b,a\na,,1,\nb,1,,1":               `1: column 4 has the name "a"`,
 		"Gbit/s,a,b\na,,1\nb,1,":              "must hold latencies",
 		",a,b\na,,\nb,,":                      "no latency off its diagonal",
-		"Source,a,b\nx,1,2\ny,3,4":            "its rows and its columns need the same names",
+		"Source,p,q\nx,1,2\ny,3,4":            "its rows and its columns need the same names",
 		"0 1 2\n1 2 3\n2 0 4":                 "2 has no unit",
 		"0 1 2\n0 2 3\n1 2 4\n2 3 1":          "2 has no unit",
 		"graph [\n  node [\n    id 0\n  ]\n]": "the file is GML",
