@@ -151,7 +151,8 @@ func (f *networkFile) links(own []*yaml.Node, ends *linkEnds) []*yaml.Node {
 	}
 	// An edge list that has no column for an amount is plainly meant to take the default.
 	if !f.IsEdgeList || slices.ContainsFunc(f.Links, func(l network.Link) bool { return l.Latency > 0 }) {
-		f.note("topology.latency is used for %s, whose latency is not known", "link", lacking["latency"])
+		f.note("topology.latency is used for %s, whose latency is not known; too low a value makes short cuts",
+			"link", lacking["latency"])
 	}
 	if !f.IsEdgeList || slices.ContainsFunc(f.Links, func(l network.Link) bool { return l.Bandwidth > 0 }) {
 		f.note("topology.bandwidth is used for %s, whose bandwidth is not known", "link", lacking["bandwidth"])

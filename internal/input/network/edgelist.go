@@ -45,7 +45,7 @@ func readEdgeList(rows []sheet.Row, options *Options) (*Network, error) {
 	for _, row := range list.rows {
 		l, err := list.read(row)
 		if err != nil && row.Line == rows[0].Line {
-			err = fmt.Errorf("%w. If the file is a matrix, its rows and its columns need the same names", err)
+			err = fmt.Errorf("%w. If the file is a matrix, its first row and its first column need the same names", err)
 		}
 		switch earlier := d.find(l.From, l.To); {
 		case err != nil:

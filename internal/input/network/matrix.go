@@ -50,10 +50,10 @@ func findMatrix(rows []sheet.Row, layout *sheet.Layout) *matrix {
 
 var (
 	markdownRow  = regexp.MustCompile(`^\s*\|(.*)\|\s*$`)
-	markdownRule = regexp.MustCompile(`^[-:| ]*---[-:| ]*$`)
+	markdownRule = regexp.MustCompile("^[-:| ]*---[-:| ]*$|^```")
 )
 
-// withoutMarkdown removes the frame and the bold type of a table in Markdown, in which some clouds publish.
+// withoutMarkdown removes the frame, the fences and the bold type of a table in Markdown, in which some clouds publish.
 func withoutMarkdown(rows []sheet.Row) (plain []sheet.Row) {
 	for _, row := range rows {
 		if inside := markdownRow.FindStringSubmatch(row.Text); inside != nil {
@@ -68,8 +68,8 @@ func withoutMarkdown(rows []sheet.Row) (plain []sheet.Row) {
 }
 
 func matrixUnder(h *sheet.Header, rows []sheet.Row) *matrix {
-	m := &matrix{header: h, columns: sheet.Trimmed(h.Written)}
-	named := map[string]bool{}
+	m := &matrix{header: h, columns: slices.Clone(sheet.Trimmed(h.Written))}
+	named := map[string]string{} // the rows' names, by their small letters
 	widest := 0
 	for _, row := range rows {
 		cells, err := h.Delimiter.Split(row.Text, nil)
@@ -80,7 +80,7 @@ func matrixUnder(h *sheet.Header, rows []sheet.Row) *matrix {
 		}
 		if len(cells) > 0 {
 			m.rows = append(m.rows, matrixRow{row.Line, cells[0], cells[1:]})
-			named[cells[0]] = true
+			named[strings.ToLower(cells[0])] = cells[0]
 			widest = max(widest, len(sheet.Trimmed(cells[1:])))
 		}
 	}
@@ -88,14 +88,19 @@ func matrixUnder(h *sheet.Header, rows []sheet.Row) *matrix {
 	case len(m.columns) == 0:
 	case amountCell.MatchString(m.columns[0]) && widest != len(m.columns):
 		return m // this is a link between numbered nodes, with a weight
-	case m.columns[0] == "" || !named[m.columns[0]] && widest < len(m.columns):
-		// R writes no corner, and an empty one is lost between spaces.
+	case named[strings.ToLower(m.columns[0])] == "":
+		// There need not be a corner: R writes none, and an empty one is lost between spaces.
 		m.corner = m.columns[0]
 		m.columns = m.columns[1:]
 	}
-	for _, name := range m.columns {
-		if named[name] {
-			m.shared++
+	for i, column := range m.columns {
+		name := named[strings.ToLower(column)]
+		if name == "" {
+			continue
+		}
+		m.shared++
+		if !slices.ContainsFunc(m.rows, func(row matrixRow) bool { return row.name == column }) {
+			m.columns[i] = name // headers are often put in capitals
 		}
 	}
 	return m
@@ -161,6 +166,8 @@ func (m *matrix) describe(unit string, roundTrip bool) string {
 		"; if they are round trips, as clouds publish, set topology.round_trip to true"
 }
 
+var summary = regexp.MustCompile(`(?i)^((grand )?total|sum|mean|average|avg|median|min|max)\W*$`)
+
 // addVertices goes by the order of the columns.
 func (m *matrix) addVertices(n *Network) error {
 	lines := map[string]int{}
@@ -187,6 +194,9 @@ func (m *matrix) addVertices(n *Network) error {
 			unpaired = append(unpaired, row.name)
 			n.Vertices = append(n.Vertices, Vertex{Name: row.name, Line: row.line, IsSite: true})
 		}
+	}
+	if i := slices.IndexFunc(unpaired, summary.MatchString); i >= 0 {
+		return errorAt(cmp.Or(lines[unpaired[i]], m.header.Line), "%q is no site; remove its row or column", unpaired[i])
 	}
 	n.note("there is only a row or only a column for %s; check the spelling", "site", unpaired)
 	return nil
@@ -225,8 +235,9 @@ func (m *matrix) latencies(n *Network, unit string) (map[[2]string]clock.Duratio
 // checkLength lets a row be short only if it ends at the diagonal, since there is else no telling which cells it lacks.
 func (m *matrix) checkLength(row matrixRow) error {
 	diagonal := slices.Index(m.columns, row.name)
-	isShort := len(row.cells) < len(m.columns) && len(row.cells) != diagonal && len(row.cells) != diagonal+1
-	if isShort && len(row.cells) > 0 || len(sheet.Trimmed(row.cells)) > len(m.columns) {
+	endsAtDiagonal := diagonal >= 0 && (len(row.cells) == diagonal || len(row.cells) == diagonal+1)
+	isShort := len(row.cells) < len(m.columns) && !endsAtDiagonal
+	if isShort || len(sheet.Trimmed(row.cells)) > len(m.columns) {
 		return errorAt(row.line, "the matrix has %d columns, and this row has %d; write - where there is no value, "+
 			"and quote any cell that has the delimiter %q in it", len(m.columns), len(row.cells), m.header.Delimiter)
 	}

@@ -11,7 +11,6 @@ import (
 	"io"
 	"regexp"
 	"slices"
-	"strconv"
 
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/input/sheet"
@@ -113,7 +112,7 @@ func Notice(format, noun string, names []string) string {
 	const most = 3
 	few := names
 	if len(names) > most {
-		few = append(slices.Clone(names[:most]), strconv.Itoa(len(names)-most)+" more")
+		few = append(slices.Clone(names[:most]), human.Figure(float64(len(names)-most))+" more")
 	}
 	count := human.Count(len(names), noun)
 	if noun == "vertex" && len(names) > 1 {
