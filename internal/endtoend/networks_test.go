@@ -39,7 +39,8 @@ func TestGeantLoadsUneditedAndIsCompared(t *testing.T) {
 	}
 	comparison := must(experiment.Comparison((*config.Scenario)(scenario), "local,subgrid,central", "", 2))
 	outcome := must(experiment.Run(t.Context(), comparison, optionsFor(t.TempDir())))
-	if notices := strings.Join(outcome.Notices, "\n"); strings.Count(notices, "no coordinates for 3 vertices (UA, MD and BY)") != 1 {
+	notices := strings.Join(outcome.Notices, "\n")
+	if strings.Count(notices, "no coordinates for 3 vertices (UA, MD and BY)") != 1 {
 		t.Error(notices)
 	}
 }
@@ -90,7 +91,9 @@ func TestAVertexThatIsNoNodeOnlyRelays(t *testing.T) {
 		t.Errorf("the summary is %+v, want %+v", got.Summary, want.Summary)
 	}
 	expectReproduced(t, got.dir)
-	expectRefusals(t, text, map[string]string{"nodes=[{name: x}, {name: why}]": `edges:2: topology.links.1.between.1: there is no node`})
+	expectRefusals(t, text, map[string]string{
+		"nodes=[{name: x}, {name: why}]": `edges:2: topology.links.1.between.1: there is no node`,
+	})
 }
 
 func TestSitesWithOddNamesRunOnWorkersAndAreReproduced(t *testing.T) {

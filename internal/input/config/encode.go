@@ -83,7 +83,7 @@ func encodeList(v reflect.Value) *yaml.Node {
 	if list.Content[0].Kind != yaml.ScalarNode {
 		return list
 	}
-	if v.Len() == 1 {
+	if v.Len() == 1 && v.Type().Elem().Kind() != reflect.Struct { // see decoder.list
 		return list.Content[0]
 	}
 	list.Style = yaml.FlowStyle
