@@ -14,7 +14,9 @@ const maxMin = "topology.sharing=max-min"
 
 // randomMoves gives jobs data and links delays. On the random grids' links, a megabyte takes 0.1 or 0.8 s.
 func randomMoves(g *randomGrid, data ...string) (overrides []string) {
-	overrides = []string{"migration.data=" + pick(g.Stream, data...)}
+	size := pick(g.Stream, data...)
+	overrides = []string{fmt.Sprintf(pick(g.Stream,
+		"migration.data=%s", "workloads.0.data={per_core: %s}", "workloads.0.data={mean: %s}"), size)}
 	for i := range g.links {
 		if g.IntN(4) == 0 {
 			overrides = append(overrides, fmt.Sprintf("topology.links.%d.delay=%d", i, pick(g.Stream, 0, 2, 9)))

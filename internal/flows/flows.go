@@ -36,6 +36,11 @@ type Arrival struct {
 	At clock.Time
 }
 
+// Crowded is the record that so many routes share links with each other that they make the run slow.
+type Crowded struct {
+	Routes int
+}
+
 var (
 	departureKind = clock.Kind{Name: "departure"}
 	overdueKind   = clock.Kind{Name: "overdue"}

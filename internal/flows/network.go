@@ -29,6 +29,7 @@ type Network struct {
 	routes   map[[2]clock.ActorID]*route // those that have flows
 	channels map[Link]*channel           // those that have ever had any
 	solver   solver
+	effort   int // how many routes have changed in large solutions
 }
 
 type timedFlow struct {
@@ -98,13 +99,27 @@ func (n *Network) runInstant(c *clock.Context, now clock.Time) {
 	for firstOf(n.toBegin) == now {
 		n.begin(n.toBegin.Pop().flow)
 	}
-	for _, r := range n.solver.solve() {
+	changes := n.solver.solve()
+	n.noteEffort(c, len(changes))
+	for _, r := range changes {
 		if len(r.sending) > 0 {
 			r.advance(now)
 			r.speed = r.rate / r.bandwidth
 			r.next = max(r.firstEnd(), now+1)
 			heap.Fix(&n.active, r.place)
 		}
+	}
+}
+
+// noteEffort emits [Crowded] once large solutions have taken some seconds in all.
+func (n *Network) noteEffort(c *clock.Context, changes int) {
+	const large, slow = 500, 3_000_000
+	if changes < large || n.effort >= slow {
+		return
+	}
+	n.effort += changes
+	if n.effort >= slow {
+		c.Emit(Crowded{len(n.routes)})
 	}
 }
 

@@ -69,7 +69,9 @@ func flowSlowly(bandwidths []rate, paths [][]int, departures []*Departure) (ends
 			}
 		}
 		rates := fillProgressively(bandwidths, flows)
-		endOf := func(k int) float64 { return now + (8*float64(departures[active[k]].Bytes)-sent[active[k]])/rates[k]*1e6 }
+		endOf := func(k int) float64 {
+			return now + (8*float64(departures[active[k]].Bytes)-sent[active[k]])/rates[k]*1e6
+		}
 		for k := range active {
 			next = min(next, endOf(k))
 		}

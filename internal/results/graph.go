@@ -41,6 +41,9 @@ func (g *Grid) buildGraph() error {
 		links = append(links, topology.Link{A: ends[0], B: ends[1], Route: route, Delay: l.Delay})
 	}
 	g.Graph = topology.New(t.Shape(len(g.Nodes), g.Seed), nodes.Route{Latency: t.Latency, Bandwidth: t.Bandwidth}, links)
+	if t.Paths == "spread" {
+		g.Graph.SpreadPaths(g.Seed)
+	}
 	return nil
 }
 

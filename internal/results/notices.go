@@ -6,6 +6,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/gridweave/gridweave/clock"
+	"github.com/gridweave/gridweave/internal/flows"
 	"github.com/gridweave/gridweave/nodes"
 )
 
@@ -31,4 +32,10 @@ func (w *Writer) noteLongQueue(e *clock.Entry, q nodes.LongQueue) {
 			"under a scheme that needs no reservations such as local",
 			w.Scenario.Names[e.Actor], humanize.Comma(int64(q.Jobs)), e.At))
 	}
+}
+
+func (w *Writer) noteCrowdedNetwork(e *clock.Entry, c flows.Crowded) {
+	w.Notify(fmt.Sprintf("transfers are under way between %s pairs of nodes at %v, and each changes the rates of hundreds of "+
+		"others, so the run will be slow; the network may be overloaded, which less data, more bandwidth or a scheme "+
+		"that moves jobs less far would avoid", humanize.Comma(int64(c.Routes)), e.At))
 }

@@ -20,7 +20,7 @@ type Setup struct {
 		topology.Pattern `yaml:",inline"`
 		Latency          clock.Duration
 		Bandwidth        nodes.Bandwidth
-		Sharing          string
+		Sharing, Paths   string
 		Vertices         vertexList
 		Links            []struct {
 			Between   [2]string

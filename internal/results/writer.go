@@ -122,7 +122,7 @@ func NewWriter(files Files, subject Subject) (_ *Writer, err error) {
 var Records = []any{
 	&nodes.Change{}, &nodes.Outcome{}, &nodes.Migration{}, &nodes.Totals{}, nodes.Traffic{}, nodes.LongQueue{},
 	&nodes.Attempt{}, &nodes.Increment{}, &nodes.Row{}, nodes.Copies{}, Notice{}, &ledger{}, &account{}, &nodes.ServerTotals{},
-	nodes.Effort{}, &flows.Arrival{},
+	nodes.Effort{}, &flows.Arrival{}, flows.Crowded{},
 }
 
 // A Notice is the record of something that the user is to be told. It is told once, however many actors emit it.
@@ -168,6 +168,8 @@ func (w *Writer) Take(e *clock.Entry) error {
 		w.advanceNotice(r.Text, noticeDue)
 	case nodes.Effort:
 		w.advanceNotice(r.Notice, r.Percent)
+	case flows.Crowded:
+		w.noteCrowdedNetwork(e, r)
 	case nodes.LongQueue:
 		w.noteLongQueue(e, r)
 	default:

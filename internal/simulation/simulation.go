@@ -206,7 +206,11 @@ func graphOf(scenario *config.Resolved) *topology.Graph {
 		links = append(links, topology.Link{A: l.Ends[0], B: l.Ends[1], Route: route, Delay: l.Delay})
 	}
 	usual := nodes.Route{Latency: t.Latency, Bandwidth: t.Bandwidth}
-	return topology.New(pattern.Shape(size, scenario.Seed), usual, links)
+	graph := topology.New(pattern.Shape(size, scenario.Seed), usual, links)
+	if t.Paths == "spread" {
+		graph.SpreadPaths(scenario.Seed)
+	}
+	return graph
 }
 
 func (s *simulation) notifyOfInputs() {

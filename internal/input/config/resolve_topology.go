@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/gridweave/gridweave/clock"
 )
@@ -15,13 +16,12 @@ func (r *resolver) checkTopology() {
 	if t.Kind == "small-world" && t.Degree%2 != 0 {
 		r.reject("topology.degree", "a small world starts as a ring with as many links to each side; write an even number")
 	}
-	narrowest := t.Bandwidth
+	r.choosePaths()
 	seen := map[[2]clock.ActorID]int{}
 	for i := range t.Links {
 		l, path := &t.Links[i], entry("topology.links", i)
 		l.Latency = cmp.Or(l.Latency, &t.Latency)
 		l.Bandwidth = cmp.Or(l.Bandwidth, &t.Bandwidth)
-		narrowest = min(narrowest, *l.Bandwidth)
 		if !r.findEnds(path+".between", l) {
 			continue
 		}
@@ -31,8 +31,25 @@ func (r *resolver) checkTopology() {
 		seen[l.Ends] = i
 	}
 	r.noteUnlinkedRelays()
-	if narrowest > 0 && 8*float64(r.Migration.Data)/float64(narrowest) > clock.MaxInput.Seconds() {
-		r.reject("migration.data", "%v takes centuries at %v; check both units", r.Migration.Data, narrowest)
+	if r.Migration.Data > r.MostData() {
+		r.rejectData("migration.data", r.Migration.Data)
+	}
+}
+
+// choosePaths spreads equally good routes over the links, unless links fail. The path then decides which messages are lost,
+// and scenarios that are stored without the key must keep their results.
+func (r *resolver) choosePaths() {
+	t := &r.Topology
+	switch {
+	case t.Paths != "":
+	case !slices.ContainsFunc(r.Outages, func(o Outage) bool { return o.Link != nil }):
+		t.Paths = "spread"
+	default:
+		t.Paths = "lowest"
+		if t.SharesLinks() {
+			r.notices = append(r.notices, "since links fail, equally good routes all go by the lowest-numbered nodes, "+
+				"whose links may then congest; \"paths: spread\" in the topology avoids that")
+		}
 	}
 }
 

@@ -93,6 +93,8 @@ topology:
   width: 3
   latency: 50ms
   bandwidth: 1Gbit/s
+  sharing: none
+  paths: spread
 workloads:
   - name: w0
     model: lublin

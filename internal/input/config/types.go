@@ -112,10 +112,11 @@ type Topology struct {
 	Latency   clock.Duration  `key:"latency" default:"50ms" min:"1us" max:"1d"`
 	Bandwidth nodes.Bandwidth `key:"bandwidth" default:"1Gbit/s" min:"1bit/s"`
 	Sharing   string          `key:"sharing" default:"none" oneof:"none max-min"`
-	File      string          `key:"file" verbatim:"yes"` // empty once resolved: see inline
-	Rename    Renames         `key:"rename"`              // for the file, and so also empty
-	Delimiter sheet.Delimiter `key:"delimiter"`           // likewise
-	RoundTrip *bool           `key:"round_trip"`          // likewise
+	Paths     string          `key:"paths" oneof:"spread lowest"` // never empty once resolved
+	File      string          `key:"file" verbatim:"yes"`         // empty once resolved: see inline
+	Rename    Renames         `key:"rename"`                      // for the file, and so also empty
+	Delimiter sheet.Delimiter `key:"delimiter"`                   // likewise
+	RoundTrip *bool           `key:"round_trip"`                  // likewise
 	Vertices  []Vertex        `key:"vertices" default:"[]"`
 	Links     []Link          `key:"links" default:"[]"`
 }

@@ -72,7 +72,7 @@ func (a *auditor) replayLink(l *link, until clock.Time) {
 		} else if end >= first.flow.arrives {
 			a.links.failf(first.flow.place,
 				"the link from %s to %s cannot have carried this move and the others by %v; that takes %v longer",
-				a.vertexName(l.from), a.vertexName(l.to), first.flow.arrives, first.takes)
+				a.grid.VertexName(l.from), a.grid.VertexName(l.to), first.flow.arrives, first.takes)
 			s.unsent.Pop()
 		}
 	}

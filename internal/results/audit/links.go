@@ -63,8 +63,6 @@ func (t *networkTotals) sortedLinks() []*link {
 	return slices.SortedFunc(maps.Values(t.links), func(a, b *link) int { return a.compare(b.linkEnds) })
 }
 
-func (a *auditor) vertexName(id clock.ActorID) string { return a.grid.Nodes[id].Name }
-
 // hasLinkLoads reports whether the run must have written link-load.csv. A build that did not has no network in its summary.
 func (a *auditor) hasLinkLoads() bool {
 	hasOwn := slices.ContainsFunc(a.summary.Workloads, func(w results.WorkloadSummary) bool { return w.OwnData })
@@ -107,7 +105,7 @@ func (a *auditor) checkLinkLoads() (busiest *results.LinkLoad, _ error) {
 	err := a.stored.Each(results.LinksFile, func(r *results.Reader) {
 		row := results.LinkLoad{From: r.Text("from"), To: r.Text("to"), Utilisation: r.Number("utilisation")}
 		i := slices.IndexFunc(unlisted, func(l *link) bool {
-			return a.vertexName(l.from) == row.From && a.vertexName(l.to) == row.To
+			return a.grid.VertexName(l.from) == row.From && a.grid.VertexName(l.to) == row.To
 		})
 		if i < 0 {
 			a.links.failf(r.Place(), "no move went from %s to %s, or the row is repeated or out of order", row.From, row.To)
@@ -133,6 +131,6 @@ func (a *auditor) checkLinkLoads() (busiest *results.LinkLoad, _ error) {
 func (a *auditor) missLinks(missing []*link) {
 	for _, l := range missing {
 		a.links.failf(a.stored.Path(results.LinksFile), "the row for the link from %s to %s is missing or out of order",
-			a.vertexName(l.from), a.vertexName(l.to))
+			a.grid.VertexName(l.from), a.grid.VertexName(l.to))
 	}
 }

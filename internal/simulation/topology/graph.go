@@ -33,12 +33,13 @@ type Link struct {
 	Delay *clock.Duration // what a move over it pays; nil if that is the scenario's usual delay
 }
 
-// A Graph is a shape and the links that are added to it. It never changes.
+// A Graph is a shape and the links that are added to it. It never changes once it is in use.
 type Graph struct {
 	shape   Shape
 	size    int                      // the nodes, and the relays up to the last that has a link
 	regular nodes.Route              // the latency and bandwidth of each of the shape's links
 	extra   map[clock.ActorID][]Link // by A, each link both ways, in order of B
+	spread  *clock.Stream            // nil unless equally good paths are chosen at random
 }
 
 // New adds links to a shape. A link between two of the shape's neighbours replaces the shape's. An end that is

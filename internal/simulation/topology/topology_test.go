@@ -158,6 +158,9 @@ func TestAPathIsItsRoute(t *testing.T) {
 			links = append(links, link(b, far, clock.Duration(1+s.IntN(5)), nodes.Bandwidth(1+s.IntN(3))))
 		}
 		g := New(Pattern{Kind: []string{"ring", "full"}[seed%2]}.Shape(12, seed), nodes.Route{Latency: 2, Bandwidth: 2}, links)
+		if seed%3 == 0 {
+			g.SpreadPaths(seed)
+		}
 		for to := clock.ActorID(1); to < 12; to++ {
 			path, at, sum := g.AppendPath(nil, g.Router(), 0, to), clock.ActorID(0), nodes.Route{Bandwidth: 9}
 			for _, l := range path {
@@ -174,5 +177,24 @@ func TestAPathIsItsRoute(t *testing.T) {
 				t.Errorf("seed %d: the path is %v, but the way back %v", seed, path, back)
 			}
 		}
+	}
+}
+
+func TestSpreadPathsLoadATorusEvenly(t *testing.T) {
+	const size = 256
+	busiestOverMean := func(g *Graph) float64 {
+		uses, sum := map[[2]clock.ActorID]int{}, 0
+		for pair := range clock.ActorID(size * size) {
+			for _, l := range g.AppendPath(nil, g.Router(), pair/size, pair%size) {
+				uses[[2]clock.ActorID{l.A, l.B}]++
+				sum++
+			}
+		}
+		return float64(slices.Max(slices.Collect(maps.Values(uses)))) / (float64(sum) / (4 * size))
+	}
+	g := New(Torus(size, 16), regular, nil)
+	g.SpreadPaths(1)
+	if spread := busiestOverMean(g); spread > 1.3 {
+		t.Errorf("the busiest link has %.2f times the mean", spread)
 	}
 }
