@@ -11,20 +11,21 @@ import (
 // A Cluster is a node as its policy sees it: the queue and the cores.
 type Cluster struct {
 	// What every step reads comes first, to share few cache lines.
-	grid       *Grid
-	free       profile.Profile // by the estimates of running jobs and reservations
-	queue      queue
-	nextStart  clock.Time // no reservation is earlier than this
-	nextFinish clock.Time
-	timer      clock.Time // the policy's
-	demand     int        // the [Spec.Demand] of all entries, claims, running and expected jobs
-	id         clock.ActorID
-	hadPass    bool // whether the policy has ever been called
-	warned     bool // whether the node has emitted LongQueue
-	attendance attendance
-	step       *stepScratch
-	spec       *Spec
-	rejected   []*Job // the jobs that the policy has rejected, of which the agent has yet to hear
+	grid           *Grid
+	free           profile.Profile // by the estimates of running jobs and reservations
+	queue          queue
+	nextStart      clock.Time // no reservation is earlier than this
+	nextFinish     clock.Time
+	timer          clock.Time // the policy's
+	demand         int        // the [Spec.Demand] of all entries, claims, running and expected jobs
+	id             clock.ActorID
+	hadPass        bool // whether the policy has ever been called
+	warned         bool // whether the node has emitted LongQueue
+	awaitsLateJobs bool // whether its inflows have any, which spares most steps a look
+	attendance     attendance
+	step           *stepScratch
+	spec           *Spec
+	rejected       []*Job // the jobs that the policy has rejected, of which the agent has yet to hear
 
 	// Each of these concerns owns its state. The pointers are nil on a node that does not have the concern.
 	outages *outageState

@@ -13,7 +13,7 @@ import (
 
 // inflows is the jobs whose data is flowing to a node.
 type inflows struct {
-	coming []inflow // those that are not yet due, in order of that time
+	coming []inflow // those that are not known to be late, in the order in which they are due
 	late   []inflow
 }
 
@@ -55,7 +55,7 @@ func (n *Node) followFlows(arrived []clock.Event, down bool) {
 	now := n.step.now
 	for _, e := range arrived {
 		if m, ok := e.Message.(interface{ transfer() *Transfer }); ok && m.transfer().Job.Arrival > now {
-			n.ensureUnqueued().inflows.add(m.transfer())
+			n.ensureUnqueued().inflows.add(m.transfer(), now)
 		}
 	}
 	for _, signal := range n.step.signals {
@@ -66,13 +66,11 @@ func (n *Node) followFlows(arrived []clock.Event, down bool) {
 			n.takeLateArrival(m.Move, down)
 		}
 	}
-	if n.unqueuedOrNil == nil {
+	if !n.awaitsLateJobs && len(n.step.signals) == 0 {
 		return
 	}
 	in := &n.unqueuedOrNil.inflows
-	for len(in.coming) > 0 && in.coming[0].Due <= now {
-		in.coming = in.coming[1:]
-	}
+	n.awaitsLateJobs = len(in.late) > 0
 	for i := range in.late {
 		if f := &in.late[i]; f.awaited <= now && f.transfer != nil {
 			f.awaited = n.putOff(f.transfer)
@@ -80,7 +78,11 @@ func (n *Node) followFlows(arrived []clock.Event, down bool) {
 	}
 }
 
-func (in *inflows) add(t *Transfer) {
+// add also drops the moves that have come on time.
+func (in *inflows) add(t *Transfer, now clock.Time) {
+	for len(in.coming) > 0 && in.coming[0].Due < now {
+		in.coming = in.coming[1:]
+	}
 	i := len(in.coming)
 	for i > 0 && in.coming[i-1].Due > t.Job.Arrival {
 		i--

@@ -2,7 +2,6 @@ package flows
 
 import (
 	"container/heap"
-	"iter"
 
 	"github.com/gridweave/gridweave/clock"
 	"github.com/gridweave/gridweave/internal/minheap"
@@ -10,12 +9,12 @@ import (
 
 // A Link is one direction of a link of the topology.
 type Link struct {
-	From, To      clock.ActorID
+	Ends          [2]clock.ActorID // from and to
 	BitsPerSecond int64
 }
 
-// Paths yields the links of the route from one node to another.
-type Paths func(from, to clock.ActorID) iter.Seq[Link]
+// Paths returns the links of the route from one node to another, in a list that is valid until the next call.
+type Paths func(from, to clock.ActorID) []Link
 
 // A Network is the actor that follows every flow. At each step it is at the flows' time, which is ahead of the nodes' by
 // the [Address.Lead].
@@ -26,8 +25,8 @@ type Network struct {
 	toBegin  minheap.Heap[timedFlow]
 	due      minheap.Heap[timedFlow] // the flows that have begun, until they are due
 	active   byNextEnd
-	routes   map[[2]clock.ActorID]*route // those that have flows
-	channels map[Link]*channel           // those that have ever had any
+	routes   map[[2]clock.ActorID]*route   // those that have flows
+	channels map[[2]clock.ActorID]*channel // those that have ever had any
 	solver   solver
 	effort   int // how many routes have changed in large solutions
 }
@@ -48,7 +47,9 @@ func firstOf(h minheap.Heap[timedFlow]) clock.Time {
 
 // New returns an empty network.
 func New(address *Address, paths Paths) *Network {
-	return &Network{lead: address.Lead, paths: paths, routes: map[[2]clock.ActorID]*route{}, channels: map[Link]*channel{}}
+	return &Network{
+		lead: address.Lead, paths: paths, routes: map[[2]clock.ActorID]*route{}, channels: map[[2]clock.ActorID]*channel{},
+	}
 }
 
 // Name implements [clock.Actor].
@@ -157,12 +158,13 @@ func (n *Network) begin(f *flow) {
 }
 
 func (n *Network) newRoute(ends [2]clock.ActorID) *route {
-	r := &route{progress: progress{ends: ends, bandwidth: unlimited, next: clock.Never}}
-	for link := range n.paths(ends[0], ends[1]) {
-		c := n.channels[link]
+	path := n.paths(ends[0], ends[1])
+	r := &route{channels: make([]*channel, 0, len(path)), progress: progress{ends: ends, bandwidth: unlimited, next: clock.Never}}
+	for _, link := range path {
+		c := n.channels[link.Ends]
 		if c == nil {
 			c = newChannel(rate(link.BitsPerSecond))
-			n.channels[link] = c
+			n.channels[link.Ends] = c
 		}
 		r.channels = append(r.channels, c)
 		r.bandwidth = min(r.bandwidth, c.bandwidth)

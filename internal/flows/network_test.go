@@ -1,7 +1,6 @@
 package flows
 
 import (
-	"iter"
 	"math"
 	"slices"
 	"testing"
@@ -131,12 +130,12 @@ func TestFlowsEndWhenTheirSlowTwinsDo(t *testing.T) {
 
 // run returns the arrivals by job.
 func run(t *testing.T, node *sender, bandwidths []rate, paths [][]int) map[int64]clock.Time {
-	network := New(node.network, func(_, to clock.ActorID) iter.Seq[Link] {
+	network := New(node.network, func(_, to clock.ActorID) []Link {
 		var links []Link
 		for _, c := range paths[to] {
-			links = append(links, Link{From: clock.ActorID(c), BitsPerSecond: int64(bandwidths[c])})
+			links = append(links, Link{Ends: [2]clock.ActorID{clock.ActorID(c)}, BitsPerSecond: int64(bandwidths[c])})
 		}
-		return slices.Values(links)
+		return links
 	})
 	actors := append(slices.Repeat([]clock.Actor{node}, len(paths)), checkedNetwork{network, t})
 	layout, arrivals := clock.NewLayout(make([]int, len(actors)), clock.Forever), map[int64]clock.Time{}

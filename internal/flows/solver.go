@@ -27,10 +27,14 @@ type channel struct {
 	touched bool // whether share and turn are out of date
 	share   rate // as fairShare gives it
 	turn    rate // the rate at which it next changes any route
+
+	room [3]*route // backs routes on most channels, which spares a cache miss
 }
 
 func newChannel(bandwidth rate) *channel {
-	return &channel{bandwidth: bandwidth, level: unlimited, turn: unlimited}
+	c := &channel{bandwidth: bandwidth, level: unlimited, turn: unlimited}
+	c.routes = c.room[:0]
+	return c
 }
 
 // A route is all the flows from one node to another. They always have the same rate, so the solver treats them as one.
@@ -51,17 +55,20 @@ type route struct {
 // again unless a channel says otherwise. A channel need then be looked at only if one of its routes has changed.
 type solver struct {
 	touched []*channel
+	fresh   []turn // those given last, which are not in the heap yet
 	turns   minheap.Heap[turn]
 	changes []*route
 }
 
-// A turn is a channel's place in the order of rates. It is void if the channel has another by then.
+// A turn is a channel's place in the order of rates.
 type turn struct {
 	at      rate
 	channel *channel
 }
 
 func (t turn) Before(o turn) bool { return t.at < o.at }
+
+func (t turn) isVoid() bool { return t.at != t.channel.turn }
 
 // setFlows changes the number of flows on a route. The rates are out of date until solve is called.
 func (s *solver) setFlows(r *route, flows int) {
@@ -100,13 +107,11 @@ func (s *solver) touch(c *channel) {
 // solve brings the rates up to date. It returns the routes whose flows or rates may have changed, in a list that is valid
 // until the next change.
 func (s *solver) solve() []*route {
-	for s.giveTurns(); len(s.turns) > 0; s.giveTurns() {
-		switch t := s.turns.Pop(); {
-		case t.at != t.channel.turn:
-		case t.channel.share/tolerance > t.channel.level:
-			s.release(t.channel)
-		default:
-			s.fill(t.channel)
+	for c := s.nextTurn(); c != nil; c = s.nextTurn() {
+		if c.share/tolerance > c.level {
+			s.release(c)
+		} else {
+			s.fill(c)
 		}
 	}
 	changes := s.changes
@@ -117,19 +122,36 @@ func (s *solver) solve() []*route {
 	return changes
 }
 
-// giveTurns works out at what rate each touched channel becomes full, or stops holding its routes back.
-func (s *solver) giveTurns() {
+// nextTurn returns the channel that is the next to become full, or to stop holding its routes back, or nil if none does.
+func (s *solver) nextTurn() *channel {
+	// A route that rises gives a turn to each of its channels, and the first of those makes most of the others void. New turns
+	// therefore stay out of the heap until one turn has been taken.
+	for _, t := range s.fresh {
+		if !t.isVoid() && !t.channel.touched {
+			s.turns.Push(t)
+		}
+	}
+	s.fresh = s.fresh[:0]
+	first := turn{at: unlimited}
 	for _, c := range s.touched {
 		c.touched = false
 		c.share = c.fairShare()
-		if at := min(c.share, c.level); at != c.turn {
-			c.turn = at
-			if at != unlimited {
-				s.turns.Push(turn{at, c})
-			}
+		c.turn = min(c.share, c.level)
+		if c.turn == unlimited {
+			continue
+		}
+		s.fresh = append(s.fresh, turn{c.turn, c})
+		if c.turn < first.at {
+			first = turn{c.turn, c}
 		}
 	}
 	s.touched = s.touched[:0]
+	for len(s.turns) > 0 && s.turns[0].Before(first) {
+		if t := s.turns.Pop(); !t.isVoid() {
+			return t.channel
+		}
+	}
+	return first.channel
 }
 
 // release lets the routes rise that a channel has held back, since it now has room at their old rate.
@@ -163,9 +185,12 @@ func (s *solver) fill(c *channel) {
 // fairShare returns the rate at which the channel becomes full, if its routes rise together and each stops where another
 // channel holds it. That is unlimited if it never does.
 func (c *channel) fairShare() rate {
+	if len(c.routes) == 1 {
+		return c.shareOfOne(c.routes[0])
+	}
 	// The first pass takes every other channel to hold its routes first, which is mostly right. Further passes rise to the
 	// answer from below.
-	share, settled := c.shareBeside(math.Nextafter(unlimited, 0))
+	share, settled := c.shareBeside(unlimited / 2)
 	for !settled {
 		var next rate
 		next, settled = c.shareBeside(share)
@@ -173,6 +198,14 @@ func (c *channel) fairShare() rate {
 		share = max(share, next)
 	}
 	return share
+}
+
+// shareOfOne is fairShare for the usual case of a single route.
+func (c *channel) shareOfOne(r *route) rate {
+	if share := c.bandwidth / r.flows; r.bottleneck == c || r.rate > share {
+		return share
+	}
+	return unlimited
 }
 
 // shareBeside divides what is left by the routes that other channels hold to some rate or less. It reports whether the

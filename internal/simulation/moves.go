@@ -1,7 +1,6 @@
 package simulation
 
 import (
-	"iter"
 	"slices"
 
 	"github.com/gridweave/gridweave/clock"
@@ -89,14 +88,13 @@ func (s *simulation) cachedDelays(routes nodes.Network) func(from, to clock.Acto
 
 func (s *simulation) buildNetwork(grid *nodes.Grid) clock.Actor {
 	var path []topology.Link
-	return flows.New(grid.Moves.Sharing, func(from, to clock.ActorID) iter.Seq[flows.Link] {
+	var links []flows.Link
+	return flows.New(grid.Moves.Sharing, func(from, to clock.ActorID) []flows.Link {
 		path = s.graph.AppendPath(path[:0], grid.Network, from, to)
-		return func(yield func(flows.Link) bool) {
-			for _, l := range path {
-				if !yield(flows.Link{From: l.A, To: l.B, BitsPerSecond: int64(l.Bandwidth)}) {
-					return
-				}
-			}
+		links = links[:0]
+		for _, l := range path {
+			links = append(links, flows.Link{Ends: [2]clock.ActorID{l.A, l.B}, BitsPerSecond: int64(l.Bandwidth)})
 		}
+		return links
 	})
 }

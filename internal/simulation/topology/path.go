@@ -48,7 +48,18 @@ func (g *Graph) AppendPath(path []Link, routes nodes.Network, from, to clock.Act
 
 // appendNextHops appends the neighbours of a vertex through which a path has the given latency, and at least the given
 // bandwidth.
-func (g *Graph) appendNextHops(hops []clock.ActorID, routes nodes.Network, from, to clock.ActorID, left nodes.Route) []clock.ActorID {
+func (g *Graph) appendNextHops(
+	hops []clock.ActorID, routes nodes.Network, from, to clock.ActorID, left nodes.Route,
+) []clock.ActorID {
+	if hopsBetween := g.shape.hops; hopsBetween != nil && len(g.extra) == 0 { // The formula is several times as fast.
+		rest := int(left.Latency/g.regular.Latency) - 1
+		for _, n := range g.shape.neighbours(int(from)) {
+			if hopsBetween(n, int(to)) == rest {
+				hops = append(hops, clock.ActorID(n))
+			}
+		}
+		return hops
+	}
 	for id, link := range g.Links(from) {
 		if id != to && link.Bandwidth >= left.Bandwidth && link.Latency < left.Latency {
 			if rest := routes.Route(to, id); link.Latency+rest.Latency == left.Latency && rest.Bandwidth >= left.Bandwidth {
