@@ -156,7 +156,11 @@ func (c *central) cancel(now clock.Time, job nodes.Key) {
 
 func (c *central) end(now clock.Time, jobs []nodes.Key) {
 	for _, key := range jobs {
-		c.plan.end(now, key)
+		if c.plan.started[key] != nil {
+			c.plan.end(now, key)
+		} else {
+			c.cancel(now, key) // Its node has recalled it, since it is late.
+		}
 		c.roomFreed = true
 	}
 }

@@ -89,7 +89,7 @@ func (a *centralAgent) Act(n *nodes.Node, due nodes.Instant) {
 	for _, key := range a.receive(n, due.Inbox) {
 		a.carryOut(n, key)
 	}
-	a.giveBackMissedStarts(n)
+	a.recallLateJobs(n)
 	// The broker must have taken a job out of its plan before it is given the job again.
 	a.reporter.send(n, a.resubmit != nil)
 	a.reportChange(n)
@@ -146,6 +146,11 @@ func (a *centralAgent) receive(n *nodes.Node, inbox []clock.Event) (touched []no
 		}
 	}
 	for j := range n.Arrivals() {
+		if a.late.takeRecalled(j.Key) {
+			delete(a.deferred, j.Key)
+			a.resubmit = append(a.resubmit, j)
+			continue
+		}
 		n.Park(j)
 		touched = append(touched, j.Key)
 	}
@@ -182,8 +187,6 @@ func (a *centralAgent) follow(n *nodes.Node, j *nodes.Job, instruction clock.Mes
 		a.planned.add(&j.Request, n.Now())
 	case *startOrder:
 		switch late := n.Now().Sub(m.At); {
-		case a.late.takeMissed(j.Key):
-			a.resubmit = append(a.resubmit, j)
 		case late == 0:
 			start(n, j)
 		case !a.startsLate:

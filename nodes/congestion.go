@@ -71,10 +71,15 @@ func (n *Node) followFlows(arrived []clock.Event, down bool) {
 	}
 	in := &n.unqueuedOrNil.inflows
 	n.awaitsLateJobs = len(in.late) > 0
+	freed := false
 	for i := range in.late {
 		if f := &in.late[i]; f.awaited <= now && f.transfer != nil {
-			f.awaited = n.putOff(f.transfer)
+			freed = n.putOff(f) || freed
 		}
+	}
+	if freed { // This comes last, or it would pull other late jobs forward to starts that they must then miss.
+		n.step.news.Freed = true
+		n.Compress()
 	}
 }
 
@@ -120,22 +125,24 @@ func (in *inflows) forget(j *Job) {
 	}
 }
 
-// putOff is for a job that should be here by now. It returns when to look at the job again.
+// putOff is for a job that should be here by now. It reports whether that has freed any cores.
 //
 // The job keeps a reservation until that falls due, since it may yet arrive in time. Only then do others get the cores.
-func (n *Node) putOff(t *Transfer) clock.Time {
-	n.changeArrival(t, clock.Never)
-	w := n.Find(t.Job.Key)
-	if w == nil || w.job != t.Job {
-		return clock.Never
+func (n *Node) putOff(f *inflow) (freed bool) {
+	j := f.transfer.Job
+	n.changeArrival(f.transfer, clock.Never)
+	f.awaited = clock.Never
+	w := n.Find(j.Key)
+	if w == nil || w.job != j {
+		return false
 	}
-	if w.booking.Start <= n.step.now {
+	freed = w.booking.Start <= n.step.now
+	if freed {
 		n.unbook(w)
-		n.step.news.Freed = true
-		n.Compress()
 	}
 	w.booking.Ready = w.booking.Start
-	return w.booking.Ready
+	f.awaited = w.booking.Start
+	return freed
 }
 
 // takeLateArrival counts a regret for a job that has come later than its transfer said, and has it reserved afresh.

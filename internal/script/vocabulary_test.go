@@ -1,8 +1,12 @@
 package script_test
 
 import (
+	"fmt"
 	"math"
+	"strings"
 	"testing"
+
+	"github.com/gridweave/gridweave"
 )
 
 func TestWhatANodeKnows(t *testing.T) {
@@ -332,4 +336,17 @@ func TestNamedResources(t *testing.T) {
 	expectChecks(t, 1, onSubmit+`expect([job.resources, node.resources, node.neighbours[0].resources], [{"gpu": n} for n in (2, 0, 4)])
     queue(job)
 `, "nodes.1.resources=[{name: gpu, count: 4}]", "workloads.0.jobs=[{run_time: 1, resources: [{name: gpu, count: 2}]}]")
+}
+
+func TestAScriptPlansWithAJobsOwnData(t *testing.T) {
+	const script = `
+def on_submit(node, job):
+    expect((job.data, node.transit(all_nodes()[1], job)), (250000000, 7.0))
+    queue(job)
+`
+	expectChecks(t, 2, script, "workloads.0.data=250MB")
+	scenario, _ := scenarioWith(t, strings.Replace(script, "[1], job", "[1]", 1)+expect, "workloads.0.data=250MB")
+	if _, err := gridweave.Run(t.Context(), scenario, gridweave.Options{}); !strings.Contains(fmt.Sprint(err), "transit(to, job)") {
+		t.Errorf("error %v", err)
+	}
 }

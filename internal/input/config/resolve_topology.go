@@ -46,10 +46,10 @@ func (r *resolver) choosePaths() {
 		t.Paths = "spread"
 	default:
 		t.Paths = "lowest"
-		if t.SharesLinks() {
-			r.notices = append(r.notices, "since links fail, equally good routes all go by the lowest-numbered nodes, "+
-				"whose links may then congest; \"paths: spread\" in the topology avoids that")
-		}
+	}
+	if t.SharesLinks() && t.Paths == "lowest" {
+		r.notices = append(r.notices, "topology.paths is lowest, as it is by default if links fail, so equally good routes all "+
+			"pass the lowest-numbered nodes, whose links may then congest; \"paths: spread\" avoids that")
 	}
 }
 

@@ -76,6 +76,8 @@ var rows = []row{
 	{"reading", "reading 100,000 and 1,000,000 jobs", false, (*bench).reading},
 	{"sparrow", "10,000 nodes of 4 cores, 1,000,000 tasks under `sparrow`", false, (*bench).sparrow},
 	{"script", "`gossip.star`", false, (*bench).scripts},
+	{"sharing", "1,000 nodes, 1,000,000 jobs, shared links", false, (*bench).sharing},
+	{"sharing-far", "the same with every job sent to a random node", false, (*bench).sharingLongRoutes},
 	{"economy", "100 users x 1,000 jobs on the World-Wide Grid", false, (*bench).economy},
 	{"capacity", "200,000 jobs in two queues, with preemption", false, (*bench).capacity},
 	{"growth", "a size and ten times that", false, (*bench).growth},
