@@ -15,6 +15,7 @@
 //	n.Migrate(job, to, promised) send a job to another node
 //	n.Expect(transfer)           accept a job that was sent here, while its data is on the way
 //	n.Arrivals()                 take the expected jobs that have arrived
+//	n.Grid().TransitOf(r, a, b)  how long a job's move from a to b takes on an empty network
 //	n.RejectAsTooLarge(job)      give up a job that no node can hold
 //	n.Send(to, message)          send a message to a node or a broker
 //	n.SetTimer(t)                act again at t
@@ -45,6 +46,10 @@
 //   - [Node.Propose] queues a stand-in for a job that waits on several nodes at once. When the policy
 //     starts the stand-in, it only claims the cores, until [Node.Confirm] or [Node.Retract]. The scheme
 //     must need [HoldsBack].
+//
+// If transfers share the links, a job may arrive later than its [Transfer] said. The node then puts off a job
+// that it was told to expect or place, and reserves it afresh when it comes. The comment on [Transfer] says
+// what an agent must do if it keeps the job elsewhere.
 //
 // The records, such as [Outcome] and [Totals], and the constructors of actors are for the simulator
 // itself. docs/library.md works through a whole scheme.
