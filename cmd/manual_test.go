@@ -27,6 +27,7 @@ func TestTheManualsCommands(t *testing.T) {
 	for page, figure := range map[string]struct{ made, shown string }{
 		"README.md":        {"study/figures/mean_wait.svg", "crossover.svg"},
 		"docs/tutorial.md": {"study/figures/gain-mean_turnaround.svg", "break-even.svg"},
+		"docs/moves.md":    {"study/figures/gain-mean_turnaround.svg", "break-even-data.svg"},
 		"docs/concepts.md": {"round.svg", "round.svg"},
 		"docs/messages.md": {"round.svg", "round.svg"},
 	} {

@@ -4,7 +4,8 @@
 #
 # Under "neighbour" a job is placed once, when it arrives. Under "subgrid" it is placed again whenever
 # a job ends nearby. The claim is that this gains much under heavy load, and nothing when the load is
-# light or moving is costly. The report's heat map shows where.
+# light or moving is costly. The report's heat map shows where. break-even-data.yaml goes on to
+# jobs whose data must share the links.
 
 version: 1
 seed: 1

@@ -15,7 +15,8 @@ func TestEveryExampleShowsWhatItSays(t *testing.T) {
 			shared := summarise(t, example("torus"), "workloads.0.duration=3d")
 			return r.Migrations > 0 && *r.Energy.Total > 0 && *shared.MeanTurnaround < *alone.MeanTurnaround/2
 		},
-		"break-even": func(_ *testing.T, r result) bool { return r.Migrations > 0 }, // its figure is the tutorial's test
+		"break-even":      func(_ *testing.T, r result) bool { return r.Migrations > 0 }, // its figure is the tutorial's test
+		"break-even-data": func(_ *testing.T, r result) bool { return r.Network.LateMoves > 0 },
 		"wwg": func(t *testing.T, r result) bool {
 			done := func(deadline, budget string) int64 {
 				return summarise(t, example("wwg"), "brokering.deadline="+deadline, "brokering.budget="+budget).Jobs.Completed
