@@ -62,7 +62,8 @@ import (
 //	Energy                  struct{ Total, Attributed, Unattributed, From, To, RestingPower, Idle, Asleep, Switching,
 //	                          Down, Migration, Facility, Carbon, RestingCarbon, Cost, RestingCost *float64;
 //	                          Partial bool; Afterwards []struct{ Time float64; Use [3]float64 } }
-//	Workloads               []struct{ Name string; Read, Skipped int64; Records map[Rule]int64 } // a rule is a string
+//	Workloads               []struct{ Name string; Read, Skipped int64; Records map[Rule]int64;
+//	                          OwnData bool } // a rule is a string
 //	Notices                 []string
 //	Digest                  string
 //	NotRunDigest            string

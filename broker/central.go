@@ -21,7 +21,7 @@ type CentralSettings struct {
 func CentralMessages() []clock.Message {
 	return []clock.Message{
 		&submission{}, &order{}, &nodes.Transfer{}, &startOrder{}, &termination{}, nodes.Probe{}, &unreachedReport{},
-		&homeReport{}, &queueReport{}, &moveOrder{}, &deferral{}, &declined{},
+		&homeReport{}, &queueReport{}, &moveOrder{}, &deferral{}, &declined{}, &lateReport{},
 	}
 }
 
@@ -83,7 +83,7 @@ func (c *central) Planned(key nodes.Key) (place nodes.Offer, atHome clock.Time, 
 }
 
 // work is that of placing the new jobs and, after a termination, every waiting job again. Hearing that jobs have
-// started at home takes no decision.
+// started at home, or are late, takes no decision.
 func (c *central) work(ctx *nodes.BrokerContext, news []clock.Event) nodes.Decision {
 	d, again := nodes.Decision{Continues: true}, false
 	for _, e := range news {
@@ -98,6 +98,8 @@ func (c *central) work(ctx *nodes.BrokerContext, news []clock.Event) nodes.Decis
 				continue
 			}
 			again = true
+		case *lateReport:
+			continue
 		}
 		d.Continues = false
 	}
@@ -136,6 +138,8 @@ func (c *central) learn(now clock.Time, e clock.Event) {
 		c.submitted = append(c.submitted, newEntry(m))
 	case *unreachedReport:
 		c.roomFreed = c.plan.noteUnreached(m) || c.roomFreed
+	case *lateReport:
+		c.plan.noteLateJobs(now, e.From, m)
 	case *termination:
 		c.end(now, m.Jobs)
 	case *homeReport:

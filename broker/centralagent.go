@@ -89,7 +89,7 @@ func (a *centralAgent) Act(n *nodes.Node, due nodes.Instant) {
 	for _, key := range a.receive(n, due.Inbox) {
 		a.carryOut(n, key)
 	}
-	a.recallLateJobs(n)
+	a.reportLateJobs(n)
 	// The broker must have taken a job out of its plan before it is given the job again.
 	a.reporter.send(n, a.resubmit != nil)
 	a.reportChange(n)

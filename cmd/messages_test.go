@@ -37,7 +37,8 @@ func (boastingAgent) Act(n *nodes.Node, due nodes.Instant) {
 }
 
 func printed(text string, room story.Limit) *story.Listing {
-	transcript := story.NewTranscript(&nodes.Grid{}, func(clock.ActorID) string { return "north" }, nil, story.Everything, room)
+	oneNode := &nodes.Grid{Specs: make([]*nodes.Spec, 1)}
+	transcript := story.NewTranscript(oneNode, func(clock.ActorID) string { return "north" }, nil, story.Everything, room)
 	transcript.Print(0, text)
 	return transcript.Listing()
 }

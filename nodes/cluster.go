@@ -190,6 +190,9 @@ func (c *Cluster) Release(w *Waiting) *Job {
 	c.queue.remove(w)
 	c.demand -= c.spec.demand(w.booking.Key, w.booking.Held)
 	c.takePromise(w.booking.Key)
+	if w.regretted && c.unqueuedOrNil != nil {
+		c.unqueuedOrNil.inflows.noteRegret(w.booking.Key)
+	}
 	c.step.news.Freed = true
 	return w.job
 }

@@ -19,9 +19,10 @@ type inflows struct {
 
 type inflow struct {
 	flows.Move
-	transfer *Transfer  // nil once the node has given the job up
-	promised clock.Time // the transfer's first Arrival, which is later than the move is due if the job is deferred
-	awaited  clock.Time // when the node next counts on the job being here, or Never
+	transfer  *Transfer  // nil once the node has given the job up
+	promised  clock.Time // the transfer's first Arrival, which is later than the move is due if the job is deferred
+	awaited   clock.Time // when the node next counts on the job being here, or Never
+	regretted bool       // whether its hold has counted as a regret, and is gone
 }
 
 func moveOf(j *Job) flows.Move {
@@ -30,7 +31,7 @@ func moveOf(j *Job) flows.Move {
 
 // beginFlow tells the network of a job that is leaving.
 func (n *Node) beginFlow(j *Job, data Bytes) {
-	network := n.grid.Moves.Sharing
+	network := n.grid.Moves.Network
 	if network == nil || data == 0 {
 		return
 	}
@@ -42,7 +43,7 @@ func (n *Node) beginFlow(j *Job, data Bytes) {
 func (n *Node) takeSignals(arrived []clock.Event) []clock.Event {
 	n.step.signals = n.step.signals[:0]
 	return slices.DeleteFunc(arrived, func(e clock.Event) bool {
-		isSignal := e.From == n.grid.Moves.Sharing.ID
+		isSignal := e.From == n.grid.Moves.Network.ID
 		if isSignal {
 			n.step.signals = append(n.step.signals, e.Message)
 		}
@@ -92,7 +93,7 @@ func (in *inflows) add(t *Transfer, now clock.Time) {
 	for i > 0 && in.coming[i-1].Due > t.Job.Arrival {
 		i--
 	}
-	in.coming = slices.Insert(in.coming, i, inflow{moveOf(t.Job), t, t.Arrival, t.Arrival})
+	in.coming = slices.Insert(in.coming, i, inflow{Move: moveOf(t.Job), transfer: t, promised: t.Arrival, awaited: t.Arrival})
 }
 
 // take removes a move from a list, and returns it.
@@ -114,14 +115,30 @@ func (in *inflows) markLate(m flows.Move) {
 	in.late = append(in.late, f)
 }
 
-// forget keeps the node from changing a job that it no longer owns.
-func (in *inflows) forget(j *Job) {
+// all yields the moves whose jobs the node still has.
+func (in *inflows) all(yield func(*inflow) bool) {
 	for _, list := range [...][]inflow{in.coming, in.late} {
 		for i := range list {
-			if t := list[i].transfer; t != nil && t.Job == j {
-				list[i].transfer = nil
+			if list[i].transfer != nil && !yield(&list[i]) {
+				return
 			}
 		}
+	}
+}
+
+// forget keeps the node from changing a job that it no longer owns.
+func (in *inflows) forget(j *Job) {
+	for f := range in.all {
+		if f.transfer.Job == j {
+			f.transfer = nil
+		}
+	}
+}
+
+// noteRegret keeps a job whose hold was a regret from counting again if it is late.
+func (in *inflows) noteRegret(job Key) {
+	for f := range in.all {
+		f.regretted = f.regretted || f.transfer.Job.Key == job
 	}
 }
 
@@ -162,7 +179,7 @@ func (n *Node) takeLateArrival(m flows.Move, down bool) {
 		n.step.ctx.WakeAt(n.downUntil())
 	}
 	w := n.Find(j.Key)
-	if w == nil || !w.regretted {
+	if !f.regretted && (w == nil || !w.regretted) {
 		n.regrets++
 	}
 	if w == nil || w.job != j {

@@ -37,7 +37,7 @@ func (g *Grid) DecisionsTakeTime() bool { return g.DecisionTime > 0 || g.Costs.A
 // its receiver is busy, or whether a job can arrive later than planned, because transfers share the links. A protocol must
 // then not count on an answer, an order or a job coming on the dot.
 func (g *Grid) MayBeLate() bool {
-	return g.Failures != nil || g.Costs.Message > 0 || g.Moves.Sharing != nil
+	return g.Failures != nil || g.Costs.Message > 0 || g.Moves.Network != nil
 }
 
 // Decide charges the actor for a decision, and returns when it will be done. Set a timer for that time, and only

@@ -68,7 +68,7 @@ func (n *Node) Open(c *clock.Context) {
 func (n *Node) Step(c *clock.Context, arrived []clock.Event) {
 	step := n.step
 	step.begin(c)
-	sharesLinks := n.grid.Moves.Sharing != nil
+	sharesLinks := n.grid.Moves.Network != nil
 	if sharesLinks {
 		arrived = n.takeSignals(arrived)
 	}

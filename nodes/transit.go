@@ -15,7 +15,7 @@ type Moves struct {
 	Delay      func(from, to clock.ActorID) clock.Duration // nil unless some link has its own
 	LeastDelay clock.Duration                              // of any link, if so
 
-	Sharing *flows.Address // nil unless transfers share the links
+	Network *flows.Address // nil unless transfers share the links
 }
 
 // DataOf returns what must be sent to move a job.

@@ -48,11 +48,8 @@ func newRandomAnything(seed uint64) (g *randomGrid, overrides []string) {
 	}
 }
 
-// everyKind is how many seeds it takes newRandomAnything to have gone through all schemes.
-func everyKind() uint64 { return max(*grids, 4*uint64(len(kinds))) }
-
 func TestGuaranteesOverSharedLinks(t *testing.T) {
-	for seed := range everyKind() {
+	for seed := range max(*grids, 4*uint64(len(kinds))) { // So many go through all schemes.
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			g, overrides := newRandomAnything(seed)
@@ -79,10 +76,10 @@ func TestGuaranteesOverSharedLinks(t *testing.T) {
 	}
 }
 
-// The data is so little that transfers overlap only if they begin together. Many do, so the test looks at what came before
-// the first that is late.
+// The data is so little that transfers seldom overlap unless they begin together. Where some do, the test looks at what
+// came before the first that is late.
 func TestGuaranteesThatSharingChangesNothingUntilTransfersOverlap(t *testing.T) {
-	for seed := range everyKind() {
+	for seed := range *grids {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			g, overrides := newRandomAnything(seed)

@@ -90,7 +90,7 @@ func TestTheResultsTellWhatCongestionCost(t *testing.T) {
 		t.Errorf("there are %d messages with sharing, and %d without", r.Messages, apart.Messages)
 	}
 	_, words := tell(t, twoMoves, "w0!1", maxMin)
-	for _, want := range []string{"Of that, 10 s was lost to other transfers", "Lost its reservation on c", "25 s in transit"} {
+	for _, want := range []string{"Of that, 10 s was lost to other transfers", "Lost its reservation, since it was still in transit to c", "25 s in transit"} {
 		if !strings.Contains(words, want) {
 			t.Errorf("the story lacks %q:\n%s", want, words)
 		}
@@ -126,6 +126,35 @@ func TestEverySchemePlansWithAJobsOwnData(t *testing.T) {
 		for sizes, want := range map[[2]string]string{{"40MB", "1GB"}: "a|b", {"60MB", "0"}: "a|a"} {
 			r := simulate(t, scenario, "brokering={kind: "+scheme+"}", "workloads.0.jobs.1.data="+sizes[0], "migration.data="+sizes[1])
 			expectColumn(t, r, "node", want)
+		}
+	}
+}
+
+// Jobs 2 and 3 are reserved for 30 and 80 s, and are due at 11 s. They arrive at 21 s, after job 1 has ended early.
+func TestALateJobKeepsAStartThatItCanMakeUnderCentralAsUnderSubgrid(t *testing.T) {
+	const scenario = `{nodes: [{name: a}, {name: b, cores: 2}], migration: {data: 10MB},
+		topology: {latency: 1ms, bandwidth: 1MB/s, sharing: max-min}, workloads: [{jobs: [
+		{node: b, cores: 2, run_time: 12, estimate: 30}, {node: a, submit: 1, cores: 2, run_time: 50},
+		{node: a, submit: 1, cores: 2, run_time: 50}, {node: b, submit: 15, cores: 2, run_time: 1000}]}]}`
+	for _, kind := range []string{"subgrid", "central"} {
+		jobs := simulate(t, scenario, "brokering.kind="+kind).jobsByID()
+		for id, want := range map[string]float64{"2": 21, "3": 71} {
+			near(t, "the start of job "+id+" under "+kind, jobs[id].number("starting_time"), want, 0.1)
+		}
+	}
+	if _, words := tell(t, twoMoves, "w0!1", maxMin, "brokering.kind=central"); !strings.Contains(words, "Lost its reservation") {
+		t.Errorf("the story lacks the recall:\n%s", words)
+	}
+}
+
+// Job 3 takes the cores first, so both holds are regrets. The cost of a message makes the transfers replace the holds.
+func TestALateJobWhoseHoldWasARegretDoesNotCountAgain(t *testing.T) {
+	const scenario = `{nodes: [{name: a}, {name: b, cores: 2}], migration: {data: 10MB},
+		topology: {latency: 1s, bandwidth: 1MB/s, sharing: max-min}, workloads: [{jobs: [{node: a, cores: 2, run_time: 50},
+		{node: a, cores: 2, run_time: 50}, {node: b, submit: 1.5, cores: 2, run_time: 100}]}]}`
+	for _, cost := range []string{"0", "10ms"} {
+		if s := summarise(t, scenario, "brokering.costs.message="+cost); s.Regrets != 2 || s.Network.LateMoves != 2 {
+			t.Errorf("at a cost of %s, %d late moves give %d regrets", cost, s.Network.LateMoves, s.Regrets)
 		}
 	}
 }

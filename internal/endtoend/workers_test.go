@@ -86,6 +86,9 @@ func TestRandomGridsGiveTheSameFilesOnWorkers(t *testing.T) {
 		if g.IntN(2) == 0 && !g.hasBags() {
 			overrides = append(overrides, asTrace(t, g))
 		}
+		if seed%2 == 0 {
+			overrides = append(overrides, randomSharing(g)...)
+		}
 		if file := scripted[g]; file != "" {
 			overrides = append(overrides, "brokering.kind=script", "brokering.file="+file)
 		}

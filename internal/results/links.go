@@ -38,7 +38,7 @@ type carried struct {
 
 // newLinkLoads returns nil if no job has data, and the methods then do nothing.
 func newLinkLoads(subject *Subject) *linkLoads {
-	if subject.Scenario.Migration.Data == 0 && !subject.Workloads.HasData() {
+	if !subject.Workloads.MovesSendData() {
 		return nil
 	}
 	return &linkLoads{graph: subject.Graph, routes: subject.Graph.Router(), carried: map[[2]clock.ActorID]*carried{}}

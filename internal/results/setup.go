@@ -47,6 +47,9 @@ type Setup struct {
 	Nodes []NodeGroup
 }
 
+// SharesLinks reports whether the transfers on a link shared its bandwidth.
+func (s *Setup) SharesLinks() bool { return s.Topology.Sharing == "max-min" }
+
 // resourceNames lists the named resources in the order in which the nodes first have them.
 func (s *Setup) resourceNames() (names []string) {
 	for _, group := range s.Nodes {

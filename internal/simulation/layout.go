@@ -50,7 +50,7 @@ func (s *simulation) divide(shards int) (_ *clock.Layout, width float64) {
 	if s.outages != nil || s.grid.Churns {
 		tick = 0 // an actor that comes back, joins or leaves may send at once, at no tick
 	}
-	if network := s.grid.Moves.Sharing; network != nil {
+	if network := s.grid.Moves.Network; network != nil {
 		owners = append(owners, 0)
 		lookahead = min(lookahead, network.Lead)
 		tick = 0 // a late job makes its node act at no tick

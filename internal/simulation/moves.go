@@ -32,17 +32,13 @@ func (s *simulation) describeMoves() {
 	if m.JoulesPerByte != nil {
 		moves.JoulesPerByte = *m.JoulesPerByte
 	}
-	if t.SharesLinks() && !s.grid.Silent && s.jobsHaveData() {
-		moves.Sharing = flows.NewAddress(s.actorCount(), leastLatency+moves.LeastDelay)
+	if t.SharesLinks() && !s.grid.Silent && s.workloads.MovesSendData() {
+		moves.Network = flows.NewAddress(s.actorCount(), leastLatency+moves.LeastDelay)
 	}
 }
 
-func (s *simulation) jobsHaveData() bool {
-	return s.scenario.Migration.Data > 0 || s.workloads.HasData()
-}
-
 func (s *simulation) notifyOfMoves() {
-	if s.scenario.Topology.SharesLinks() && !s.jobsHaveData() {
+	if s.scenario.Topology.SharesLinks() && !s.workloads.MovesSendData() {
 		s.notify("topology.sharing has no effect, since no job has data to send; give migration.data, or data in a workload")
 	}
 }
@@ -89,7 +85,7 @@ func (s *simulation) cachedDelays(routes nodes.Network) func(from, to clock.Acto
 func (s *simulation) buildNetwork(grid *nodes.Grid) clock.Actor {
 	var path []topology.Link
 	var links []flows.Link
-	return flows.New(grid.Moves.Sharing, func(from, to clock.ActorID) []flows.Link {
+	return flows.New(grid.Moves.Network, func(from, to clock.ActorID) []flows.Link {
 		path = s.graph.AppendPath(path[:0], grid.Network, from, to)
 		links = links[:0]
 		for _, l := range path {

@@ -157,7 +157,7 @@ func (w *Watch) setback(e event) Step {
 	case Undelivered:
 		return w.step(e.kind, e.at, e.node, "Its transfer to %s had been lost to an outage, so it was to be placed again.", name)
 	case Missed:
-		return w.step(e.kind, e.at, e.node, "Lost its reservation on %s, since it was still in transit.", name)
+		return w.step(e.kind, e.at, e.node, "Lost its reservation, since it was still in transit to %s.", name)
 	case Evicted:
 		return w.step(e.kind, e.at, e.node, "Was taken out of the queue of %s, which had left the grid.", name)
 	}

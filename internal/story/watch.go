@@ -21,14 +21,15 @@ type Watch struct {
 	ended    bool           // whether an agent has seen the job end
 	estimate clock.Duration // as submitted
 
-	events  []event
-	seen    map[clock.ActorID]nodes.Booking // the job's entry in each node's queue, as last seen
-	holder  clock.ActorID                   // the node that last received the job
-	hops    int32                           // how many of its moves have been seen
-	plan    *nodes.Offer                    // its latest place in a broker's plan, or nil
-	central bool                            // whether a broker plans, in which case the nodes' own forecasts mean nothing
-	keeper  bool                            // whether the broker is a [Keeper]
-	forgone []clock.Time                    // for each move that a broker has ordered, the finish that the job gave up
+	events   []event
+	seen     map[clock.ActorID]nodes.Booking // the job's entry in each node's queue, as last seen
+	holder   clock.ActorID                   // the node that last received the job
+	hops     int32                           // how many of its moves have been seen
+	plan     *nodes.Offer                    // its latest place in a broker's plan, or nil
+	central  bool                            // whether a broker plans, in which case the nodes' own forecasts mean nothing
+	recalled bool                            // whether it is out of that plan until it arrives
+	keeper   bool                            // whether the broker is a [Keeper]
+	forgone  []clock.Time                    // for each move that a broker has ordered, the finish that the job gave up
 
 	outcome    *nodes.Outcome
 	ranOn      clock.ActorID
@@ -96,8 +97,9 @@ func (a watchedAgent) Act(n *nodes.Node, due nodes.Instant) {
 	if slices.Contains(n.Evicted(), a.job) {
 		a.events = append(a.events, event{kind: Evicted, at: n.Now(), node: n.ID()})
 	}
-	stays := a.finishIfItStays(n)
+	stays, recalls := a.finishIfItStays(n), a.job.Recalls
 	a.agent.Act(n, due)
+	a.noteRecall(n, recalls)
 	if a.job.Migrations > a.hops {
 		a.hops++
 		if len(a.forgone) > 0 {
@@ -138,6 +140,19 @@ func (w *Watch) noteUndelivered(n *nodes.Node, due nodes.Instant) {
 			w.plan = nil
 		}
 	}
+}
+
+// noteRecall notes if the node has had the job taken out of a broker's plan because it is overdue. That voids the plan,
+// and the moves that the broker has ordered.
+func (w *Watch) noteRecall(n *nodes.Node, recallsBefore int32) {
+	overdue := w.job.Arrival == clock.Never
+	if overdue && w.job.Recalls > recallsBefore {
+		w.events = append(w.events, event{kind: Missed, at: n.Now(), node: n.ID()})
+		w.forgone = nil
+		w.plan = nil
+		w.recalled = true
+	}
+	w.recalled = w.recalled && overdue
 }
 
 // finishIfItStays returns when the job would finish on this node, going by its reservation or else by the
@@ -243,7 +258,7 @@ type watchedBroker struct {
 
 func (b watchedBroker) Act(d *nodes.BrokerContext, inbox []clock.Event) {
 	b.broker.Act(d, inbox)
-	if b.job == nil || b.ended {
+	if b.job == nil || b.ended || b.recalled {
 		return
 	}
 	now, atHome, ok := b.broker.Planned(b.job.Key)

@@ -18,6 +18,9 @@ func (f *networkFile) inlineSites() error {
 	}
 	all := list.Content[i]
 	place := s.Place(entry("nodes", i)+".sites") + ": " + entry("nodes", i) + ".sites"
+	if sites, _ := nearest(all, "sites"); sites.Value != "all" {
+		return Invalidf(place, "the only value is all; for some of the sites, give each an entry with its name, and the others relay")
+	}
 	if max(indexOf(all, "name"), indexOf(all, "count")) >= 0 {
 		return Invalidf(place, "the file gives the sites' names and their number; remove this entry's name, count or platform")
 	}
@@ -42,7 +45,7 @@ func (f *networkFile) inlineSites() error {
 
 func standsForSites(entry *yaml.Node) bool {
 	sites, ok := nearest(entry, "sites")
-	return ok && entry.Kind == yaml.MappingNode && sites.Value == "all"
+	return ok && entry.Kind == yaml.MappingNode && !isNull(sites)
 }
 
 // nameNodes returns a resolver that knows nothing but the names that some entries of nodes give.

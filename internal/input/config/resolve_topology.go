@@ -49,7 +49,8 @@ func (r *resolver) choosePaths() {
 	}
 	if t.SharesLinks() && t.Paths == "lowest" {
 		r.notices = append(r.notices, "topology.paths is lowest, as it is by default if links fail, so equally good routes all "+
-			"pass the lowest-numbered nodes, whose links may then congest; \"paths: spread\" avoids that")
+			"pass the lowest-numbered nodes, whose links may then congest; give \"paths: spread\", above all "+
+			"to compare runs with and without outages")
 	}
 }
 

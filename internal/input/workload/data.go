@@ -88,6 +88,9 @@ func (s *Set) DataOf(job *nodes.Request) nodes.Bytes {
 	return s.scenario.Migration.Data
 }
 
+// MovesSendData reports whether some job may have data, be it migration.data.
+func (s *Set) MovesSendData() bool { return s.scenario.Migration.Data > 0 || s.HasData() }
+
 // DataBytes returns the memory that [Set.DataOf] takes, in every process of a run.
 func (s *Set) DataBytes() (bytes int) {
 	for i := range s.data {
@@ -98,7 +101,7 @@ func (s *Set) DataBytes() (bytes int) {
 
 // noteIdleDataKeys says which keys about data have no effect. That is known only once the tables have been read.
 func (s *Set) noteIdleDataKeys() {
-	if m := s.scenario.Migration; m.JoulesPerByte != nil && *m.JoulesPerByte > 0 && m.Data == 0 && !s.HasData() {
+	if m := s.scenario.Migration; m.JoulesPerByte != nil && *m.JoulesPerByte > 0 && !s.MovesSendData() {
 		s.Notices = append(s.Notices, "migration.joules_per_byte has no effect, since migration.data is 0")
 	}
 	allOwn := true

@@ -78,7 +78,7 @@ func (a *auditor) checkNetwork() error {
 		return nil
 	}
 	if stated == nil {
-		if a.sharesLinks() {
+		if a.grid.SharesLinks() {
 			a.links.failf(a.inSummary(), "the links are shared, but there is no network")
 		}
 		return nil

@@ -43,7 +43,7 @@ func (a *auditor) readMigrations() error {
 		path, delay := ways.pathOf(&m)
 		a.checkTransit(r, &m, route, delay)
 		a.network.add(&m, path)
-		if a.sharesLinks() && m.data > 0 {
+		if a.grid.SharesLinks() && m.data > 0 {
 			a.addFlow(r.Place(), &m, route, path)
 		}
 	})

@@ -36,14 +36,12 @@ func (a *auditor) hasOwnData(workload string) bool {
 	return slices.ContainsFunc(a.summary.Workloads, func(w results.WorkloadSummary) bool { return w.OwnData && w.Name == workload })
 }
 
-func (a *auditor) sharesLinks() bool { return a.grid.Topology.Sharing == "max-min" }
-
 // checkTransit sets a move against its route.
 func (a *auditor) checkTransit(r *results.Reader, m *move, route nodes.Route, delay clock.Duration) {
 	if usual := a.grid.Migration.Data; m.data != usual && !a.hasOwnData(r.Text("workload_name")) {
 		a.moves.failf(r.Place(), "data is %d, but the job has none of its own, and migration.data is %d", m.data, usual)
 	}
-	if m.congestion > 0 && (!a.sharesLinks() || m.data == 0) {
+	if m.congestion > 0 && (!a.grid.SharesLinks() || m.data == 0) {
 		a.moves.failf(r.Place(), "congestion is %vs, but the move shared no link", m.congestion.Seconds())
 	}
 	took, needs := m.arrives.Sub(m.left), route.Latency+delay+sendingTime(m.data, route.Bandwidth)

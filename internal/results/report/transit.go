@@ -29,8 +29,6 @@ func (t *transits) add(move leg, congestion clock.Duration) {
 	t.longest = max(t.longest, move.end.Sub(move.start))
 }
 
-func (t *transits) sharesLinks() bool { return t.run.grid.Topology.Sharing == "max-min" }
-
 func (t *transits) table() *Table {
 	n := t.run.summary.Network
 	mean, congestion := results.OrNaN(n.MeanTransit), results.OrNaN(n.MeanCongestion)
@@ -43,7 +41,7 @@ func (t *transits) table() *Table {
 			{"Time in transit", "mean " + human.Span(mean) + ", worst " + human.Span(t.longest.Seconds())},
 		},
 	}
-	if !t.sharesLinks() {
+	if !t.run.grid.SharesLinks() {
 		table.Rows = append(table.Rows, []string{"Congestion", "not modelled, since sharing is off"})
 		return table
 	}
@@ -79,7 +77,7 @@ func (t *transits) chart() *chart {
 			fillBox(&canvas, vermilion, at(left, unhindered), at(right, whole))
 		}
 	}))
-	if t.sharesLinks() {
+	if t.run.grid.SharesLinks() {
 		c.key("as on an empty network", swatch{light})
 		c.key("congestion", swatch{vermilion})
 	}
