@@ -2,7 +2,6 @@ package config
 
 import (
 	"slices"
-	"strconv"
 
 	"go.yaml.in/yaml/v3"
 
@@ -20,8 +19,8 @@ func (e *linkEnds) node(name string) (_ string, found bool) {
 	if _, found := e.nodes.byName[name]; found || e.relays[name] {
 		return name, found
 	}
-	if i, err := strconv.Atoi(name); err == nil && i >= 0 && i < len(e.nodes.Names) {
-		return e.nodes.Names[i], true
+	if id, ok := e.nodes.nodeNumbered(name); ok {
+		return e.nodes.Names[id], true
 	}
 	return name, false
 }

@@ -39,14 +39,11 @@ func (r *resolver) checkTopology() {
 // choosePaths spreads equally good routes over the links, unless links fail. The path then decides which messages are lost,
 // and scenarios that are stored without the key must keep their results.
 func (r *resolver) choosePaths() {
-	t := &r.Topology
-	switch {
-	case t.Paths != "":
-	case !slices.ContainsFunc(r.Outages, func(o Outage) bool { return o.Link != nil }):
-		t.Paths = "spread"
-	default:
-		t.Paths = "lowest"
+	t, usual := &r.Topology, "spread"
+	if slices.ContainsFunc(r.Outages, func(o Outage) bool { return o.Link != nil }) {
+		usual = "lowest"
 	}
+	t.Paths = cmp.Or(t.Paths, usual)
 	if t.SharesLinks() && t.Paths == "lowest" {
 		r.notices = append(r.notices, "topology.paths is lowest, as it is by default if links fail, so equally good routes all "+
 			"pass the lowest-numbered nodes, whose links may then congest; give \"paths: spread\", above all "+

@@ -30,7 +30,8 @@ func (r *resolver) nameRelays() {
 		}
 		id, known := relays[v.Name]
 		if _, isNode := r.byName[v.Name]; isNode {
-			if id, known = r.findNode(path, v.Name); !known {
+			id, known = r.findNode(path, v.Name)
+			if !known {
 				continue
 			}
 		} else if !known {
